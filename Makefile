@@ -1,0 +1,47 @@
+# Sets up the pinned dependencies under build/, and lets CMake do the building.
+
+ENV ?= build/env
+# `make SANITIZE=address,undefined` builds in a folder of its own.
+SANITIZE ?=
+comma := ,
+BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
+CMAKE_FLAGS ?=
+
+# The environment comes with a linker, which must not stand in for the compiler's own.
+export PATH := $(abspath $(ENV))/tools:$(PATH)
+export RONDO := $(abspath $(BUILD))/rondo
+
+.PHONY: all demo test bench lint format clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/build.ninja
+	@cmake --build $(BUILD)
+
+$(ENV)/ready: environment.yml
+	@tools/create-environment "$(ENV)"
+	@touch "$@"
+
+node_modules/.package-lock.json: package-lock.json | $(ENV)/ready
+	npm ci --ignore-scripts
+
+%/node_modules/.package-lock.json: %/package-lock.json | $(ENV)/ready
+	npm ci --ignore-scripts --prefix $*
+
+$(BUILD)/build.ninja: $(ENV)/ready | node_modules/.package-lock.json
+	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(abspath $(ENV))" \
+		-DCMAKE_C_FLAGS="$(if $(SANITIZE),-O1 -g,-O2 -g)" -DRONDO_SANITIZE=$(SANITIZE) $(CMAKE_FLAGS)
+
+test: all tests/packages/node_modules/.package-lock.json tests/apps/node_modules/.package-lock.json
+	@cmake --build $(BUILD) --target c_tests
+	@tests/run $(TESTS)
+
+lint: $(BUILD)/build.ninja
+	@tools/lint $(BUILD)
+
+format: node_modules/.package-lock.json
+	@tools/lint --format
+
+clean:
+	rm -rf build node_modules
+
+include cmake/install.mk

@@ -1,0 +1,1 @@
+# librondo, and what `make install` puts in place.

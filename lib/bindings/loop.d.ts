@@ -1,0 +1,64 @@
+/** src/loop/host.h explains each. */
+interface HostRules {
+  hasTaskQueues: boolean;
+  rejectionIsFatal: boolean;
+  hasExceptionMonitor: boolean;
+  awaitWrapsPromises: boolean;
+  readFileSteps: number;
+  writeFileSteps: number;
+  badCallbackCode: string;
+}
+
+type QueueName = 'network' | 'system' | 'pending' | 'closing' | 'messages' | 'dom' | 'input';
+
+interface Bindings {
+  loop: {
+    readonly rules: HostRules;
+    readonly scope: 'node' | 'window' | 'worker';
+    readonly isWorker: boolean;
+
+    /** Calls a function of the program: reports what it throws, and holds a checkpoint if the stack is then empty. */
+    invoke(callback: AnyFunction, self?: unknown, ...args: unknown[]): unknown;
+    /** HTML's microtask checkpoint, if none of the program's callbacks is on the stack. */
+    checkpoint(): void;
+    /** Hands an error to the host as uncaught. */
+    reportException(error: unknown): void;
+    /**
+     * Queues a function of the library, which runs with the program's stack empty.
+     * `kind` is one word for reports and traces. Tasks with the same `queue` keep their order.
+     */
+    queueTask(queue: QueueName, kind: string, task: () => void): void;
+    nextTick<Args extends unknown[]>(callback: (...args: Args) => void, ...args: Args): void;
+    queueMicrotask(callback: () => void): void;
+
+    /** A page has one request of each kind at a time. `null` withdraws it, and running it uses it up. */
+    requestFrame(step: (() => void) | null): void;
+    requestIdlePeriod(period: (() => void) | null): void;
+    /** Runs once the page is idle, or at any time under `--eager-input`. */
+    requestInput(action: (() => void) | null): void;
+    /** Milliseconds until the next timer or frame, at most 50. */
+    idleTimeLeft(): number;
+
+    /** Each `ref` keeps the loop alive until its `unref`. */
+    ref(): void;
+    unref(): void;
+    /** The status that the run will end with. */
+    status: number;
+    /** Ends this thread at once, with no further event. */
+    stop(status: number): never;
+    /** Ends it with rondo's own error: prints `rondo: ` and the message, with status 2. */
+    refuse(message: string): never;
+    /** Prints an uncaught error on standard error, and keeps the text for reports and embedders. */
+    printFailure(text: string): void;
+    /** Standard output or standard error. Returns 0 or a negative errno. */
+    write(stream: 1 | 2, data: string | ArrayBufferView): number;
+
+    /** Milliseconds since the program started, with a fraction. */
+    now(): number;
+    fillRandom(bytes: ArrayBufferView): void;
+    /** The async context, which ticks, timers, immediates, queueMicrotask and I/O callbacks carry along. */
+    context: unknown;
+    /** Keeps a rejected promise from being reported. */
+    forgetRejection(promise: Promise<unknown>): void;
+  };
+}

@@ -1,0 +1,40 @@
+/* One QuickJS runtime with its context, its memory limit and the embedded library. */
+#pragma once
+
+#include <quickjs.h>
+#include <stdbool.h>
+
+#include "base/parts.h"
+
+/* Script recurses about as deep as on Node. A thread that runs script needs ENGINE_STACK_SPARE beyond its limit. */
+#define ENGINE_MAIN_STACK ((size_t)20 << 20)
+#define ENGINE_WORKER_STACK ((size_t)80 << 20)
+#define ENGINE_STACK_SPARE ((size_t)4 << 20)
+
+typedef struct Library Library;
+
+typedef struct Engine {
+    JSRuntime *rt;
+    JSContext *ctx;
+    const Library *library;
+    JSValue *modules;  /* The `module` object of each library module that has been loaded. */
+    JSValue *bindings; /* Each binding that has been made. */
+    JSValue require, binding;
+    Parts parts;
+    /* For tests: if above 0, it counts allocations down, and the one that reaches 0 fails. */
+    long allocations_until_failure;
+} Engine;
+
+/* Call on the thread, and near the top of the stack, that will run the script. False if memory ran out. */
+bool engine_init(Engine *engine, const Library *library, size_t stack_size, size_t memory_limit);
+
+/* Call parts_close first. A leaked script value aborts here, which makes every test a leak test. */
+void engine_free(Engine *engine);
+
+static inline Engine *engine_of(JSContext *ctx)
+{
+    return JS_GetRuntimeOpaque(JS_GetRuntime(ctx));
+}
+
+/* A module's state in this engine. NULL, with an exception thrown, if memory ran out at first use. */
+void *engine_part(JSContext *ctx, const PartType *type);

@@ -1,0 +1,31 @@
+/* What every binding needs to pass values between C and script. Parameters are borrowed, and results owned. */
+#pragma once
+
+#include "base/list.h"
+#include "engine/engine.h"
+
+/* A plain object that holds these functions: the usual result of NAME_binding. */
+JSValue values_new_object(JSContext *ctx, const JSCFunctionListEntry *entries, size_t count);
+
+/* Registers a class with this engine, gives it a prototype that holds `members`, and returns the prototype.
+ * `id` is a static of the caller's: QuickJS numbers classes once for the whole process, under its own lock. */
+JSValue values_define_class(JSContext *ctx, JSClassID *id, const JSClassDef *definition,
+                            const JSCFunctionListEntry *members, size_t count);
+
+/* The bytes of a typed array, a DataView or a buffer; NULL with an exception for anything else or if detached.
+ * Any script that runs may move or free them, so convert all other arguments first. Never runs script itself. */
+uint8_t *values_bytes(JSContext *ctx, JSValueConst value, size_t *length);
+
+/* A Uint8Array that holds a copy. */
+JSValue values_new_bytes(JSContext *ctx, const void *data, size_t length);
+
+/* A Uint8Array that takes over `data`, which came from malloc. `data` is freed on failure too. */
+JSValue values_adopt_bytes(JSContext *ctx, void *data, size_t length);
+
+/* Throws a "TypeError", a "RangeError" or an "Error" that has Node's `code`. */
+JSValue values_throw(JSContext *ctx, const char *type, const char *code, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+/* Appends "file:line" of the innermost running frame of the program, as opposed to rondo's library. A frame outside
+ * node_modules is preferred. Returns false if there is none. It costs as much as making an Error. */
+bool values_place(JSContext *ctx, Bytes *place);

@@ -1,0 +1,64 @@
+/* The one door into script. It owns the microtask checkpoint, uncaught errors and the recorder's hooks. */
+#pragma once
+
+#include "loop/loop.h"
+
+/* A function that the loop will call later. Its holder marks it, if a script object, and frees it. */
+typedef struct Callback {
+    JSValue function, context;
+    Cause cause;
+} Callback;
+
+Cause door_name(Loop *loop, const char *kind, uint64_t key);
+
+/* Names an operation that the running code starts; 0, at no cost, if nobody is watching. `kind` is the word that a
+ * report shows, such as "readFile": letters only, and it lives as long as the loop. `key` tells it from siblings of the
+ * same kind, so that adding one does not rename the others: a delay, or a hash of a file's base name. It may be 0. */
+static inline Cause loop_cause(Loop *loop, const char *kind, uint64_t key)
+{
+    return js_unlikely(loop->observed) ? door_name(loop, kind, key) : 0;
+}
+
+/* Captures the function and the async context, names the operation, and tells the recorder that it waits in `queue`. */
+void callback_init(Loop *loop, Callback *callback, JSValueConst function, Queue queue, const char *kind, uint64_t key);
+
+/* For a handle that calls back many times: call this after each delivery, or before all but the first. */
+void callback_renew(Loop *loop, Callback *callback, Queue queue, const char *kind);
+
+void callback_mark(JSRuntime *rt, const Callback *callback, JS_MarkFunc *mark);
+
+/* Safe in a finalizer, and safe to repeat. */
+void callback_free(JSRuntime *rt, Callback *callback);
+
+/* Hands the result of I/O to a function of the library; call it from a world's callback. Under libuv's loop it runs now,
+ * and a drain follows. Under HTML's it is queued as a task. The callback may be freed while it runs. Does nothing once
+ * the loop has stopped. An argument that is JS_EXCEPTION is reported as an uncaught error instead. */
+void loop_deliver(Loop *loop, const Callback *callback, Queue queue, JSValueConst self, int argc, JSValueConst *argv);
+
+/* Calls a function of the program from inside a task, as for each listener of an event. What it throws is reported, and
+ * the result is then JS_UNINITIALIZED. Under HTML's loop a checkpoint follows if that leaves the stack empty. */
+JSValue loop_invoke(Loop *loop, JSValueConst function, JSValueConst self, int argc, JSValueConst *argv);
+
+/* Takes the pending exception, and hands it to the host as uncaught. */
+void loop_report_exception(Loop *loop);
+
+/* For a task whose body is C. Between the two, call the program with loop_invoke. */
+void loop_begin_task(Loop *loop, Cause cause, JSValueConst context);
+void loop_end_task(Loop *loop);
+
+/* Runs one callback of the library, or of a host without task queues, as a task. No drain follows.
+ * Returns false if it threw. */
+bool loop_run(Loop *loop, const Callback *callback, JSValueConst self, int argc, JSValueConst *argv);
+
+/* Runs an export of the host's library module as a task of its own, and then drains. */
+void loop_run_host_event(Loop *loop, const char *name);
+
+/* Ticks, microtasks and the report of rejections, until none is left: HTML's microtask checkpoint. It never nests. */
+void loop_drain(Loop *loop);
+
+/* Microtasks alone. */
+void loop_run_microtasks(Loop *loop);
+
+/* Both return false with an exception if memory ran out. */
+bool loop_queue_tick(Loop *loop, JSValueConst function, int argc, JSValueConst *argv);
+bool loop_queue_microtask(Loop *loop, JSValueConst function);

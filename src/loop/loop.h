@@ -1,0 +1,139 @@
+/* One thread's event loop: its engine, its queues and what keeps it alive. The host decides the order of phases. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "engine/values.h"
+#include "loop/host.h"
+#include "loop/observer.h"
+#include "loop/timers.h"
+#include "world/world.h"
+
+typedef enum RunEnd {
+    END_EXIT,
+    END_IDLE,    /* Simulated: only listeners and unreferenced timers were left. */
+    END_LIMIT,   /* Too many callbacks, or past the embedder's time limit. */
+    END_STUCK,   /* Simulated: it never returned to the loop. */
+    END_REFUSED, /* rondo's own error, not the program's. */
+} RunEnd;
+
+/* What a main thread and its workers have in common. It outlives them all, and does not change. */
+typedef struct LoopSetup {
+    const Host *host;
+    const Library *library;
+    bool (*install)(Loop *loop); /* Defines the globals. */
+    size_t memory_limit;
+    bool any_source, eager_input;
+    const LoopObserver *observer; /* May be NULL. */
+    void *observer_data;
+    /* Optional: the main loop has stopped. If the process is rondo's own, this ends it, which is the only sure stop. */
+    void (*stopped)(Loop *loop, void *data);
+    void *stopped_data;
+} LoopSetup;
+
+typedef struct Ticks {
+    JSValue *values; /* A ring. Each tick is its argument count, its context, its function and its arguments. */
+    size_t capacity, head, length;
+} Ticks;
+
+struct Loop {
+    Engine engine;
+    JSContext *ctx;
+    World *world;
+    const LoopSetup *setup;
+    const HostRules *rules;
+    Scope scope;
+    bool is_worker;
+
+    /* Once set, no script runs and no native has any effect. A native that finds it set returns loop_throw_stop. */
+    bool stopped;
+    atomic_bool stop_requested;
+    RunEnd end;
+    int status;    /* The exit status so far: `process.exitCode`, or 1 after an uncaught error in a page. */
+    Bytes failure; /* The last uncaught error, or why rondo ended the run, as it was printed. */
+    int64_t time_limit; /* In the world's `elapsed`, or NEVER. */
+
+    size_t references; /* Handles and requests that keep the loop alive, apart from timers and immediates. */
+    int depth;         /* The program's callbacks on the stack. The library's own do not count. */
+    bool draining;
+    uint64_t turns, callbacks;
+    JSValue context; /* What AsyncLocalStorage holds now. Each callback gets back the one it was queued under. */
+
+    Ticks ticks;
+    Bytes rejections, handled_rejections; /* Promises, not yet reported. */
+    Table unreported;                     /* Those in `rejections` that still have no handler. */
+    Timers timers;
+    Link immediates;
+    size_t referenced_immediates;
+    Link pending, closing, tasks; /* Of Task. */
+    Link sources;                 /* Of Source: the ready ones, by order of creation. */
+    uint64_t source_count;
+    struct Task *frame, *idle, *input; /* A page's requests for each; NULL if none. */
+    int64_t last_frame, input_requested;
+    bool frame_follows_input;
+    int timer_nesting;
+
+    /* Naming, which is on in a simulation and under a recorder. */
+    bool observed;
+    Cause current;
+    Table siblings; /* How many causes of each kind and key the current callback has made. */
+    const LoopObserver *observer;
+    void *observer_data;
+};
+
+/* Call on the thread that will run it. A worker passes the cause of its creation. NULL if memory ran out. */
+Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause, size_t stack_size);
+
+/* Leaves the world for the caller to free. */
+void loop_free(Loop *loop);
+
+static inline Loop *loop_of(JSContext *ctx)
+{
+    return JS_GetContextOpaque(ctx);
+}
+
+/* Runs an export of a library module as the main script, and then drains. Follow it with loop_turn until false. */
+void loop_start(Loop *loop, const char *module, const char *name, int argc, JSValueConst *argv);
+
+static inline bool loop_turn(Loop *loop, bool may_wait)
+{
+    return !loop->stopped && loop->setup->host->turn(loop, may_wait) && !loop->stopped;
+}
+
+static inline void loop_ref(Loop *loop)
+{
+    loop->references++;
+}
+
+static inline void loop_unref(Loop *loop)
+{
+    loop->references--;
+}
+
+/* Whether a callback is waiting for a later phase, so that the poll phase must not block. */
+bool loop_is_busy(const Loop *loop);
+bool loop_is_alive(const Loop *loop);
+
+/* Ends the run, with no further event. On the main thread of rondo's own process it does not return. */
+void loop_stop(Loop *loop, RunEnd end, int status);
+
+/* The same, after printing `rondo: ` and the message, which names the cause and the way out. */
+void loop_abort(Loop *loop, RunEnd end, int status, const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+/* From any thread: the loop stops at its next callback or interrupt, with status 1. The caller wakes its poll. */
+static inline void loop_request_stop(Loop *loop)
+{
+    atomic_store(&loop->stop_requested, true);
+}
+
+/* Unwinds the script after a stop. */
+JSValue loop_throw_stop(Loop *loop);
+
+/* The program's standard output (1) or standard error (2). Returns 0 or a negative errno. */
+int loop_write(Loop *loop, int stream, const void *bytes, size_t length);
+
+static inline void loop_enter_phase(Loop *loop, Phase phase)
+{
+    if (js_unlikely(loop->observer != NULL))
+        loop->observer->phase(loop, phase);
+}

@@ -1,0 +1,45 @@
+/* Callbacks that are ready and wait only for their phase or their turn. */
+#pragma once
+
+#include "loop/door.h"
+
+typedef struct Task Task;
+struct Task {
+    Link link;
+    Cause cause;
+    Queue queue;
+    const void *source; /* With `queue`, HTML's task source: each port is one. Tasks of one source keep their order. */
+    /* Runs it through the door, drain included, and releases it. If the loop has stopped, only releases it. */
+    void (*run)(Loop *loop, Task *task);
+};
+
+/* QUEUE_PENDING and QUEUE_CLOSING are libuv's phases of those names. Under that loop any other queue is served as
+ * pending; under HTML's all are task sources. The task keeps the loop alive. */
+void loop_queue_task(Loop *loop, Task *task);
+
+/* A task that calls a function of the library. It is not yet queued. NULL with an exception if memory ran out. */
+Task *task_new(Loop *loop, const Callback *callback, Queue queue, JSValueConst self, int argc, JSValueConst *argv);
+
+/* Releases a task from task_new that is in no queue. */
+void task_discard(Loop *loop, Task *task);
+
+/* Runs the tasks that are in the list now. */
+void loop_run_tasks(Loop *loop, Link *tasks);
+
+/* Something that libuv's loop serves in the poll phase, after the world's I/O and in order of creation: a port. */
+typedef struct Source Source;
+struct Source {
+    Link link;
+    uint64_t order;
+    void (*serve)(Loop *loop, Source *source); /* It may free the source. */
+};
+
+void source_init(Loop *loop, Source *source, void (*serve)(Loop *loop, Source *source));
+
+/* It is served in this poll phase if its place has not been passed, and otherwise in the next. Being ready stops the
+ * poll from blocking, but does not keep the loop alive. */
+void source_ready(Loop *loop, Source *source);
+void source_cancel(Source *source);
+
+/* libuv's poll phase: the world's I/O, then the ready sources. */
+void loop_poll(Loop *loop, bool may_wait);

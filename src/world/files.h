@@ -1,0 +1,7 @@
+#pragma once
+
+#include "world/world.h"
+
+typedef struct WorldFiles {
+    char empty;
+} WorldFiles;

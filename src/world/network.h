@@ -1,0 +1,7 @@
+#pragma once
+
+#include "world/world.h"
+
+typedef struct WorldNetwork {
+    char empty;
+} WorldNetwork;

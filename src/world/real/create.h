@@ -1,0 +1,18 @@
+/* How the layers above make a real world, without seeing libuv. */
+#pragma once
+
+#include "world/world.h"
+
+typedef struct RealOptions {
+    /* Takes the program's output in place of the process's own streams. Any thread may call it. */
+    int (*write)(void *data, int stream, const void *bytes, size_t length);
+    void *write_data;
+    /* The process is rondo's own, so output may be batched behind handlers for the signals that would lose it. */
+    bool owns_process;
+} RealOptions;
+
+/* NULL if memory ran out. */
+World *real_world_new(const RealOptions *options);
+
+/* Writes out whatever output has been batched. */
+void real_flush(World *world);

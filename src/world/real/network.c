@@ -1,0 +1,4 @@
+#include "world/network.h"
+#include "world/real/real.h"
+
+const WorldNetwork real_network = {0};

@@ -1,0 +1,4 @@
+#include "world/system.h"
+#include "world/real/real.h"
+
+const WorldSystem real_system = {0};

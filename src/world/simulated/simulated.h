@@ -1,0 +1,103 @@
+/* What the files of the simulated world share. All its threads take turns on one real thread, so it has no locks. */
+#pragma once
+
+#include "world/simulated/create.h"
+
+extern const struct WorldFiles simulated_files;
+extern const struct WorldNetwork simulated_network;
+extern const struct WorldThreads simulated_threads;
+extern const struct WorldSystem simulated_system;
+
+/* The real world, for reading only: files not yet written, the environment. Use its synchronous calls alone, and keep
+ * none of its descriptors open, since a search forks. */
+World *sim_outside(World *world);
+
+const SimulationOptions *sim_options(World *world);
+
+/* State that all threads of the simulation share. `world->parts` has what is one thread's own. */
+void *sim_part(World *world, const PartType *type);
+
+/* Nanoseconds since 1970, without moving the clock. */
+int64_t sim_wall_time(World *world);
+
+/* All of standard input, read at first use and the same in every run. */
+const char *sim_input(World *world, size_t *length);
+
+/* Stops the run with status 2 and the place of the call, because it cannot be simulated. It may return, and then the
+ * caller fails with any error. The message names the cause and the way out. */
+void sim_refuse(World *world, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Names something that the world itself brings about. `kind` is a short word for reports, such as "data". */
+Cause sim_cause(World *world, Cause parent, const char *kind, uint64_t ordinal);
+
+/* --- Events: something is ready, and one thread will hear of it in a poll phase. ---
+ *
+ * CHOICE: ready events come in any order, oldest first by default. To keep a series in order, as for one socket, have
+ * only its head ready. Every event multiplies the orders to search, so make none that the program cannot tell. */
+typedef struct SimEvent SimEvent;
+struct SimEvent {
+    Cause cause; /* Never the same twice in a run: step a reused event with cause_next. */
+    void (*deliver)(SimEvent *event); /* On the owner's thread. It may free the event, or make it ready again. */
+    /* The rest is the simulation's, and starts zeroed. */
+    Link link;
+    World *owner;
+    uint64_t birth;
+    uint32_t turns_held;
+};
+
+/* Does nothing if the event is ready already. Events still ready when their owner is freed are unlinked, not freed. */
+void sim_event_ready(World *owner, SimEvent *event);
+void sim_event_cancel(SimEvent *event);
+
+/* CHOICE: where to cut a byte stream. Returns one of `lengths`, the first by default. */
+size_t sim_choose_cut(World *world, Cause cause, const size_t *lengths, size_t count);
+
+/* --- Jobs: work that has effects, on the pool or on the calling thread. ---
+ *
+ * CHOICE: each step takes effect at any time between the job's start and its callback. Steps are put off until
+ * something depends on them, so the search branches only where two jobs conflict. */
+typedef struct SimJob SimJob;
+struct SimJob {
+    Cause cause;
+    bool (*step)(SimJob *job); /* Makes one system call's worth of change. Returns true if that was the last. */
+    /* Whether the order of the two jobs' remaining steps can matter. It is asked only of jobs that have the same
+     * function here; NULL conflicts with nothing. */
+    bool (*conflicts)(const SimJob *job, const SimJob *other);
+    /* A hash of what the job is about, such as its path, or 0; and whether it changes that. The random search favours
+     * jobs whose subject some job changes. */
+    uint64_t subject;
+    bool writes;
+    void (*done)(SimJob *job); /* In a poll phase. It may free the job. */
+    /* The rest is the simulation's, and starts zeroed. */
+    SimEvent event;
+    Link link;
+    uint32_t steps_taken;
+    uint8_t state;
+    bool resolving;
+};
+
+void sim_job_submit(World *world, SimJob *job);
+
+/* A synchronous call: runs all of the steps, and does not call `done`. It needs no `cause`. */
+void sim_job_run_now(World *world, SimJob *job);
+
+/* --- Threads. Each has its own stack, and one runs at a time. --- */
+
+/* Returns the new thread's world, or NULL. `main` starts at some later choice, on a stack that fits
+ * ENGINE_WORKER_STACK. The world stays valid until it is freed, which any other thread may do after sim_thread_join. */
+World *sim_thread_start(World *parent, Cause cause, void (*main)(World *world, void *data), void *data);
+
+/* Runs `thread` until its `main` has returned, which it must have been told to do. */
+void sim_thread_join(World *world, World *thread);
+
+/* CHOICE: another thread may run here, as before an Atomics call. */
+void sim_thread_yield(World *world);
+
+/* Blocks until sim_thread_wake, and returns true; or for `timeout` nanoseconds, which may be NEVER. */
+bool sim_thread_block(World *world, int64_t timeout);
+
+/* Ends the thread's sim_thread_block or its poll, whichever it is in. */
+void sim_thread_wake(World *thread);
+
+/* Threads share memory, whose plain races are not explored. The report says so. */
+void sim_note_shared_memory(World *world);

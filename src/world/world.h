@@ -1,0 +1,76 @@
+/* All that is outside the program: time, chance, output, files, sockets, threads and the system.
+ *
+ * Each thread that runs script has one World, real or simulated. Functions that can fail return a negative errno.
+ * A world calls back only from `poll` or `settle`, on its own thread, never from the call that starts the work. It
+ * does not decide what keeps the program alive: the APIs tell the loop that. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/cause.h"
+#include "base/list.h"
+#include "base/parts.h"
+
+#define NS_PER_MS ((int64_t)1000000)
+#define NEVER INT64_MAX
+
+typedef struct World World;
+typedef struct Loop Loop;
+
+/* Why the loop reads its clock. In a simulation each is a chance for time to pass. */
+typedef enum Reading {
+    READING_PLAIN,        /* No choice is made. */
+    READING_TIMER_START,  /* A timer starts, or is refreshed. */
+    READING_INTERVAL,     /* An interval starts its next period. */
+    READING_TIMERS_PHASE, /* To see which timers are due. */
+    READING_FIRST_PHASE,  /* The same after the main script, whose 1 ms timers are due by default. */
+} Reading;
+
+/* Something that a host could do next. */
+typedef struct Candidate {
+    Cause cause;
+    int64_t not_before; /* In loop time. If it is later than now, choosing this means that the others were slow. */
+} Candidate;
+
+/* A job for the thread pool. The caller owns it, and keeps it until `done`. */
+typedef struct WorldWork WorldWork;
+struct WorldWork {
+    Cause cause;
+    void (*run)(WorldWork *work); /* On a pool thread: it must touch no script value. */
+    void (*done)(WorldWork *work);
+    Link link; /* The world's. */
+};
+
+typedef struct WorldCore {
+    /* Nanoseconds since the main thread's world was made, for the program's own clock readings. */
+    int64_t (*elapsed)(World *world);
+    /* Nanoseconds since 1970. */
+    int64_t (*wall_time)(World *world);
+    /* The loop's clock, in whole milliseconds. `delay` is that of the timer which is starting, if one is. */
+    int64_t (*loop_time)(World *world, Reading reading, double delay);
+    /* Fit for keys in the real world, and seeded in a simulation. */
+    int (*random)(World *world, void *bytes, size_t length);
+    /* Writes all of it to standard output (1) or standard error (2), in order. */
+    int (*write)(World *world, int stream, const void *bytes, size_t length);
+    int (*work)(World *world, WorldWork *work);
+    /* Delivers what has finished. If nothing has, waits for that or until `deadline` in loop time: 0 never waits. */
+    void (*poll)(World *world, int64_t deadline);
+    /* CHOICE: returns the index of the candidate that goes next. The first is the default. */
+    size_t (*choose)(World *world, const Candidate *candidates, size_t count);
+    /* Script has been running for a while. */
+    void (*interrupt)(World *world);
+    /* The loop has stopped: sees all pool work through to its `done`, and finishes closing handles. */
+    void (*settle)(World *world);
+    void (*free)(World *world);
+} WorldCore;
+
+struct World {
+    const WorldCore *core;
+    const struct WorldFiles *files;       /* world/files.h */
+    const struct WorldNetwork *network;   /* world/network.h */
+    const struct WorldThreads *threads;   /* world/threads.h */
+    const struct WorldSystem *system;     /* world/system.h */
+    Loop *loop;                           /* The loop that runs in this world, once there is one. */
+    Parts parts;                          /* This thread's state for each of the tables above. */
+    struct Schedule *schedule;            /* Makes the choices. NULL in the real world, where chance does. */
+};

@@ -1,0 +1,99 @@
+// Turns lib/**/*.ts, and the npm packages that they import, into one script for each module, and writes the manifest
+// that tools/embed-library.c compiles to bytecode. Usage: node build-library.mjs OUT_FOLDER
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { createRequire, isBuiltin } from 'node:module';
+import path from 'node:path';
+
+const require = createRequire(import.meta.url);
+const root = path.join(import.meta.dirname, '..');
+const lib = path.join(root, 'lib');
+const out = process.argv[2];
+
+const SCOPES = { node: 1, window: 2, worker: 4 };
+const GLOBAL_TAG = /@global ([a-z ]+?)(?: as (\w+))?\s*\*\/\s*export (?:async )?(?:const|class|function) (\w+)/g;
+
+const recipe = fs.readFileSync(import.meta.filename) + fs.readFileSync(path.join(root, 'package-lock.json'));
+
+/** Returns the path of a file that holds what `make` returns, which is called only if `input` is new. */
+function cached(input, make) {
+  const file = path.join(out, `${createHash('sha1').update(recipe).update(input).digest('hex')}.js`);
+  if (!fs.existsSync(file)) {
+    fs.writeFileSync(`${file}.part`, `(function (exports, require, module, binding) {${make()}\n})`);
+    fs.renameSync(`${file}.part`, file);
+  }
+  return file;
+}
+
+/** The id of the module that `specifier` names. A package's import of a built-in means rondo's own. */
+function resolve(specifier, importer) {
+  if (specifier.startsWith('.')) return path.posix.join(importer, '..', specifier);
+  const bare = specifier.replace(/\/$/, '');
+  return isBuiltin(bare) ? `node/${bare.replace(/^node:/, '')}` : `npm/${specifier}`;
+}
+
+// TypeScript's CommonJS exports are plain properties. esbuild's are getters, which an interpreter pays for at each use.
+function transpile(id, source) {
+  const ts = require('typescript');
+  const compilerOptions = { target: 'es2024', module: 'commonjs', removeComments: true, isolatedModules: true };
+  const { outputText, diagnostics } = ts.transpileModule(source, { compilerOptions, reportDiagnostics: true });
+  if (diagnostics.length > 0) throw new Error(`lib/${id}.ts: ${ts.flattenDiagnosticMessageText(diagnostics[0].messageText)}`);
+  return outputText
+    .replace('Object.defineProperty(exports, "__esModule", { value: true });', '')
+    .replace(/\brequire\((["'])([^"']+)\1\)/g, (_, _quote, specifier) => `require("${resolve(specifier, id)}")`);
+}
+
+async function bundle(name) {
+  const builtins = {
+    name: 'builtins',
+    setup(build) {
+      build.onResolve({ filter: /^[^.]/ }, ({ path: specifier, kind }) => {
+        const id = resolve(specifier, '');
+        return kind !== 'entry-point' && id.startsWith('node/') ? { path: id, external: true } : undefined;
+      });
+    },
+  };
+  const { outputFiles } = await require('esbuild').build({
+    stdin: { contents: `module.exports = require(${JSON.stringify(name)});`, resolveDir: root },
+    bundle: true,
+    format: 'cjs',
+    platform: 'neutral',
+    mainFields: ['main', 'module'],
+    target: 'es2024',
+    minifySyntax: true,
+    minifyWhitespace: true,
+    plugins: [builtins],
+    write: false,
+  });
+  return outputFiles[0].text;
+}
+
+fs.mkdirSync(out, { recursive: true });
+const modules = new Map();
+const packages = new Set();
+const globals = [];
+
+for (const name of fs.globSync('**/*.ts', { cwd: lib, exclude: ['**/*.d.ts'] })) {
+  const id = name.slice(0, -'.ts'.length);
+  const source = fs.readFileSync(path.join(lib, name), 'utf8');
+  const file = cached(id + source, () => transpile(id, source));
+  modules.set(id, file);
+  for (const [, used] of fs.readFileSync(file, 'utf8').matchAll(/require\("npm\/([^"]+)"\)/g)) packages.add(used);
+  for (const [, words, alias, exported] of source.matchAll(GLOBAL_TAG)) {
+    const scopes = words.split(' ').reduce((bits, word) => bits | (SCOPES[word] ?? 0), 0);
+    globals.push({ name: alias ?? exported, exported, id, scopes, enumerable: words.includes('enumerable') });
+  }
+}
+
+for (const name of packages) {
+  const text = await bundle(name);
+  modules.set(`npm/${name}`, cached(text, () => text));
+}
+
+const ids = [...modules.keys()].sort();
+globals.sort((a, b) => (a.name < b.name ? -1 : 1));
+const lines = [
+  ...ids.map((id) => `module ${id} ${path.basename(modules.get(id))}`),
+  ...globals.map((g) => `global ${g.name} ${g.exported} ${ids.indexOf(g.id)} ${g.scopes} ${Number(g.enumerable)}`),
+];
+fs.writeFileSync(path.join(out, 'manifest'), `${lines.join('\n')}\n`);
