@@ -1,0 +1,301 @@
+import { exportLate } from '../internal/late';
+
+// biome-ignore lint/suspicious/noExplicitAny: each event has arguments of its own
+type Listener = ((...args: any[]) => unknown) & { listener?: Listener };
+type EventName = string | symbol;
+type Listeners = Listener[] & { warned?: boolean };
+/** Packages read this layout: a lone listener is stored bare. */
+type Events = Record<EventName, Listener | Listeners | undefined>;
+type Helpers = typeof import('../internal/events/helpers');
+
+interface EventEmitter {
+  _events: Events;
+  _eventsCount: number;
+  _maxListeners: number | undefined;
+  addListener(type: EventName, listener: Listener): this;
+  on(type: EventName, listener: Listener): this;
+  once(type: EventName, listener: Listener): this;
+  prependListener(type: EventName, listener: Listener): this;
+  prependOnceListener(type: EventName, listener: Listener): this;
+  removeListener(type: EventName, listener: Listener): this;
+  off(type: EventName, listener: Listener): this;
+  removeAllListeners(type?: EventName): this;
+  emit(type: EventName, ...args: unknown[]): boolean;
+  listeners(type: EventName): Listener[];
+  rawListeners(type: EventName): Listener[];
+  listenerCount(type: EventName, listener?: Listener): number;
+  eventNames(): EventName[];
+  setMaxListeners(count: number): this;
+  getMaxListeners(): number;
+}
+
+interface Options {
+  captureRejections?: boolean;
+}
+
+interface EventEmitterConstructor extends Helpers {
+  new (options?: Options): EventEmitter;
+  (this: EventEmitter, options?: Options): void;
+  prototype: EventEmitter;
+  EventEmitter: EventEmitterConstructor;
+  init(this: EventEmitter, options?: Options): void;
+  readonly errorMonitor: symbol;
+  readonly captureRejectionSymbol: symbol;
+  captureRejections: boolean;
+  defaultMaxListeners: number;
+}
+
+const kCapture = Symbol('kCapture');
+const errorMonitor = Symbol('events.errorMonitor');
+type Emitter = EventEmitter & { [kCapture]?: boolean };
+
+const validate = (): typeof import('../internal/validate') => require('../internal/validate');
+const faults = (): typeof import('../internal/events/faults') => require('../internal/events/faults');
+const { apply, getPrototypeOf, ownKeys } = Reflect;
+const { create } = Object;
+
+let defaultMaxListeners = 10;
+
+// Not a class: old packages call it as `EventEmitter.call(this)`.
+const EventEmitter = function EventEmitter(this: EventEmitter, options?: Options) {
+  (EventEmitter as EventEmitterConstructor).init.call(this, options);
+} as EventEmitterConstructor;
+
+const prototype: Emitter = EventEmitter.prototype;
+
+function init(this: Emitter, options?: Options): void {
+  if (this._events === undefined || this._events === (getPrototypeOf(this) as Emitter)._events) clear(this);
+  this._maxListeners = this._maxListeners || undefined;
+  if (options?.captureRejections) {
+    checked(options.captureRejections, 'boolean', 'options.captureRejections');
+    this[kCapture] = true;
+  } else {
+    this[kCapture] = prototype[kCapture];
+  }
+}
+
+function checked(value: unknown, type: 'boolean' | 'function', name: string): void {
+  if (typeof value === type) return;
+  const { invalidArgType }: typeof import('../internal/errors') = require('../internal/errors');
+  throw invalidArgType(name, type, value);
+}
+
+function checkLimit(count: unknown, name: string): void {
+  if (typeof count === 'number' && count >= 0) return;
+  const check: (value: unknown, name: string, min: number) => void = validate().validateNumber;
+  check(count, name, 0);
+}
+
+function clear(emitter: Emitter): void {
+  emitter._events = create(null);
+  emitter._eventsCount = 0;
+}
+
+function add(emitter: Emitter, type: EventName, listener: Listener, prepend: boolean): Emitter {
+  if (typeof listener !== 'function') checked(listener, 'function', 'listener');
+  if (emitter._events === undefined) clear(emitter);
+  else if (emitter._events.newListener !== undefined) emitter.emit('newListener', type, listener.listener ?? listener);
+
+  const events = emitter._events;
+  let present = events[type];
+  if (present === undefined) {
+    events[type] = listener;
+    emitter._eventsCount++;
+    return emitter;
+  }
+  if (typeof present === 'function') present = events[type] = [present];
+  if (prepend) present.unshift(listener);
+  else present.push(listener);
+
+  const limit = emitter._maxListeners ?? defaultMaxListeners;
+  if (limit > 0 && present.length > limit && !present.warned) {
+    present.warned = true;
+    faults().warnOfLeak(emitter, type, present.length, limit);
+  }
+  return emitter;
+}
+
+function wrapOnce(emitter: Emitter, type: EventName, listener: Listener): Listener {
+  if (typeof listener !== 'function') checked(listener, 'function', 'listener');
+  let fired = false;
+  const onceWrapper: Listener = (...args) => {
+    if (fired) return undefined;
+    fired = true;
+    emitter.removeListener(type, onceWrapper);
+    return apply(listener, emitter, args);
+  };
+  onceWrapper.listener = listener;
+  return onceWrapper;
+}
+
+function rawListeners(emitter: Emitter, type: EventName): Listener[] {
+  const present = emitter._events?.[type];
+  return present === undefined ? [] : typeof present === 'function' ? [present] : present.slice();
+}
+
+function watchResult(emitter: Emitter, result: unknown, type: EventName, args: unknown[]): void {
+  faults().captureRejection(emitter, result, type, args, kCapture);
+}
+
+Object.assign(prototype, {
+  _events: undefined,
+  _eventsCount: 0,
+  _maxListeners: undefined,
+
+  setMaxListeners(this: Emitter, count: number) {
+    checkLimit(count, 'setMaxListeners');
+    this._maxListeners = count;
+    return this;
+  },
+
+  getMaxListeners(this: Emitter) {
+    return this._maxListeners ?? defaultMaxListeners;
+  },
+
+  emit(this: Emitter, type: EventName, ...args: unknown[]) {
+    const events = this._events;
+    if (type === 'error') {
+      if (events?.[errorMonitor] !== undefined) this.emit(errorMonitor, ...args);
+      if (events?.error === undefined) throw faults().unhandledError(args[0]);
+    }
+    const present = events?.[type];
+    if (present === undefined) return false;
+    if (typeof present === 'function') {
+      const result = apply(present, this, args);
+      if (result !== undefined && this[kCapture]) watchResult(this, result, type, args);
+      return true;
+    }
+    const snapshot = present.slice();
+    for (let i = 0, count = snapshot.length; i < count; i++) {
+      const result = apply(snapshot[i], this, args);
+      if (result !== undefined && this[kCapture]) watchResult(this, result, type, args);
+    }
+    return true;
+  },
+
+  addListener(this: Emitter, type: EventName, listener: Listener) {
+    return add(this, type, listener, false);
+  },
+
+  prependListener(this: Emitter, type: EventName, listener: Listener) {
+    return add(this, type, listener, true);
+  },
+
+  once(this: Emitter, type: EventName, listener: Listener) {
+    this.on(type, wrapOnce(this, type, listener));
+    return this;
+  },
+
+  prependOnceListener(this: Emitter, type: EventName, listener: Listener) {
+    this.prependListener(type, wrapOnce(this, type, listener));
+    return this;
+  },
+
+  removeListener(this: Emitter, type: EventName, listener: Listener) {
+    if (typeof listener !== 'function') checked(listener, 'function', 'listener');
+    const events = this._events;
+    const present = events?.[type];
+    if (present === undefined) return this;
+    let removed = listener;
+    if (typeof present === 'function') {
+      if (present !== listener && present.listener !== listener) return this;
+      removed = present.listener ?? listener;
+      delete events[type];
+      this._eventsCount--;
+    } else {
+      let at = present.length - 1;
+      while (at >= 0 && present[at] !== listener && present[at].listener !== listener) at--;
+      if (at < 0) return this;
+      present.splice(at, 1);
+      if (present.length === 1) events[type] = present[0];
+    }
+    if (events.removeListener !== undefined) this.emit('removeListener', type, removed);
+    return this;
+  },
+
+  removeAllListeners(this: Emitter, type?: EventName) {
+    const events = this._events;
+    if (events === undefined) return this;
+    const isWatched = events.removeListener !== undefined;
+    if (arguments.length === 0) {
+      if (isWatched) {
+        for (const name of ownKeys(events)) if (name !== 'removeListener') this.removeAllListeners(name);
+        this.removeAllListeners('removeListener');
+      }
+      clear(this);
+    } else if (isWatched) {
+      const name = type as EventName;
+      for (const listener of rawListeners(this, name).reverse()) this.removeListener(name, listener);
+    } else if (events[type as EventName] !== undefined) {
+      delete events[type as EventName];
+      this._eventsCount--;
+    }
+    return this;
+  },
+
+  listeners(this: Emitter, type: EventName) {
+    return rawListeners(this, type).map((listener) => listener.listener ?? listener);
+  },
+
+  rawListeners(this: Emitter, type: EventName) {
+    return rawListeners(this, type);
+  },
+
+  listenerCount(this: Emitter, type: EventName, listener?: Listener) {
+    const present = this._events?.[type];
+    if (present === undefined) return 0;
+    if (listener === undefined || listener === null) return typeof present === 'function' ? 1 : present.length;
+    return rawListeners(this, type).filter((each) => each === listener || each.listener === listener).length;
+  },
+
+  eventNames(this: Emitter) {
+    return this._eventsCount > 0 ? ownKeys(this._events).filter((name) => this._events[name] !== undefined) : [];
+  },
+});
+prototype.on = prototype.addListener;
+prototype.off = prototype.removeListener;
+Object.defineProperty(prototype, kCapture, { value: false, writable: true });
+
+Object.assign(EventEmitter, {
+  EventEmitter,
+  usingDomains: false,
+  captureRejectionSymbol: Symbol.for('nodejs.rejection'),
+  errorMonitor,
+  init,
+});
+
+Object.defineProperties(EventEmitter, {
+  captureRejections: {
+    enumerable: true,
+    get: () => prototype[kCapture],
+    set(value: boolean) {
+      checked(value, 'boolean', 'EventEmitter.captureRejections');
+      prototype[kCapture] = value;
+    },
+  },
+  defaultMaxListeners: {
+    enumerable: true,
+    get: () => defaultMaxListeners,
+    set(count: number) {
+      checkLimit(count, 'defaultMaxListeners');
+      defaultMaxListeners = count;
+    },
+  },
+});
+
+exportLate(EventEmitter, (): Helpers => require('../internal/events/helpers'), [
+  'addAbortListener',
+  'once',
+  'on',
+  'getEventListeners',
+  'getMaxListeners',
+  'setMaxListeners',
+  'listenerCount',
+]);
+exportLate(
+  EventEmitter,
+  (): typeof import('../internal/events/async-resource') => require('../internal/events/async-resource'),
+  ['EventEmitterAsyncResource'],
+);
+
+export = EventEmitter;
