@@ -1,4 +1,185 @@
+/* Real files: libuv's synchronous calls, made on the calling thread or on one of the pool's. */
 #include "world/files.h"
+
+#include <errno.h>
+
 #include "world/real/real.h"
 
-const WorldFiles real_files = {0};
+static FileTime file_time(uv_timespec_t time)
+{
+    return (FileTime){time.tv_sec, time.tv_nsec};
+}
+
+static int stat_file(uv_fs_t *fs, FileRequest *call)
+{
+    int result = !call->path       ? uv_fs_fstat(NULL, fs, call->descriptor, NULL)
+                 : call->no_follow ? uv_fs_lstat(NULL, fs, call->path, NULL)
+                                   : uv_fs_stat(NULL, fs, call->path, NULL);
+    if (result < 0)
+        return result;
+    const uv_stat_t *stat = &fs->statbuf;
+    call->stat = (FileStat){.device = stat->st_dev,
+                            .mode = stat->st_mode,
+                            .links = stat->st_nlink,
+                            .user = stat->st_uid,
+                            .group = stat->st_gid,
+                            .special_device = stat->st_rdev,
+                            .block_size = stat->st_blksize,
+                            .inode = stat->st_ino,
+                            .size = stat->st_size,
+                            .blocks = stat->st_blocks,
+                            .accessed = file_time(stat->st_atim),
+                            .modified = file_time(stat->st_mtim),
+                            .changed = file_time(stat->st_ctim),
+                            .born = file_time(stat->st_birthtim)};
+    return 0;
+}
+
+static int stat_volume(uv_fs_t *fs, FileRequest *call)
+{
+    int result = uv_fs_statfs(NULL, fs, call->path, NULL);
+    if (result < 0)
+        return result;
+    const uv_statfs_t *stat = fs->ptr;
+    call->volume = (FileVolume){stat->f_type,  stat->f_bsize,  stat->f_frsize, stat->f_blocks,
+                                stat->f_bfree, stat->f_bavail, stat->f_files,  stat->f_ffree};
+    return 0;
+}
+
+static int list_directory(uv_fs_t *fs, FileRequest *call)
+{
+    int result = uv_fs_scandir(NULL, fs, call->path, 0, NULL);
+    if (result < 0)
+        return result;
+    for (uv_dirent_t entry; uv_fs_scandir_next(fs, &entry) == 0;) {
+        bytes_append(&call->output, &(char){(char)entry.type}, 1);
+        bytes_append(&call->output, entry.name, strlen(entry.name) + 1);
+    }
+    return call->output.failed ? -ENOMEM : 0;
+}
+
+static int give_text(FileRequest *call, int result, const char *text)
+{
+    if (result < 0)
+        return result;
+    return bytes_append_text(&call->output, text) ? 0 : -ENOMEM;
+}
+
+static int dispatch(uv_fs_t *fs, FileRequest *call)
+{
+    const char *path = call->path;
+    int descriptor = call->descriptor, result;
+    uv_buf_t buffer = {.base = call->data, .len = call->length};
+    switch (call->operation) {
+    case FILE_OPEN:
+        return uv_fs_open(NULL, fs, path, call->flags, call->mode, NULL);
+    case FILE_CLOSE:
+        return uv_fs_close(NULL, fs, descriptor, NULL);
+    case FILE_READ:
+        return uv_fs_read(NULL, fs, descriptor, &buffer, 1, call->offset, NULL);
+    case FILE_WRITE:
+        return uv_fs_write(NULL, fs, descriptor, &buffer, 1, call->offset, NULL);
+    case FILE_STAT:
+        return stat_file(fs, call);
+    case FILE_STAT_VOLUME:
+        return stat_volume(fs, call);
+    case FILE_ACCESS:
+        return uv_fs_access(NULL, fs, path, call->mode, NULL);
+    case FILE_LIST:
+        return list_directory(fs, call);
+    case FILE_READ_LINK:
+        result = uv_fs_readlink(NULL, fs, path, NULL);
+        return give_text(call, result, fs->ptr);
+    case FILE_REAL_PATH:
+        result = uv_fs_realpath(NULL, fs, path, NULL);
+        return give_text(call, result, fs->ptr);
+    case FILE_MAKE_DIRECTORY:
+        return uv_fs_mkdir(NULL, fs, path, call->mode, NULL);
+    case FILE_MAKE_TEMPORARY:
+        result = uv_fs_mkdtemp(NULL, fs, path, NULL);
+        return give_text(call, result, fs->path);
+    case FILE_REMOVE_DIRECTORY:
+        return uv_fs_rmdir(NULL, fs, path, NULL);
+    case FILE_UNLINK:
+        return uv_fs_unlink(NULL, fs, path, NULL);
+    case FILE_RENAME:
+        return uv_fs_rename(NULL, fs, path, call->destination, NULL);
+    case FILE_LINK:
+        return uv_fs_link(NULL, fs, path, call->destination, NULL);
+    case FILE_SYMLINK:
+        return uv_fs_symlink(NULL, fs, path, call->destination, 0, NULL);
+    case FILE_COPY:
+        return uv_fs_copyfile(NULL, fs, path, call->destination, call->flags, NULL);
+    case FILE_TRUNCATE:
+        return uv_fs_ftruncate(NULL, fs, descriptor, call->offset, NULL);
+    case FILE_SYNC:
+        return uv_fs_fsync(NULL, fs, descriptor, NULL);
+    case FILE_SYNC_DATA:
+        return uv_fs_fdatasync(NULL, fs, descriptor, NULL);
+    case FILE_SET_MODE:
+        return path ? uv_fs_chmod(NULL, fs, path, call->mode, NULL)
+                    : uv_fs_fchmod(NULL, fs, descriptor, call->mode, NULL);
+    case FILE_SET_OWNER:
+        if (!path)
+            return uv_fs_fchown(NULL, fs, descriptor, call->owner[0], call->owner[1], NULL);
+        return (call->no_follow ? uv_fs_lchown : uv_fs_chown)(NULL, fs, path, call->owner[0], call->owner[1], NULL);
+    case FILE_SET_TIMES:
+        if (!path)
+            return uv_fs_futime(NULL, fs, descriptor, call->times[0], call->times[1], NULL);
+        return (call->no_follow ? uv_fs_lutime : uv_fs_utime)(NULL, fs, path, call->times[0], call->times[1], NULL);
+    default:
+        return -ENOSYS;
+    }
+}
+
+static int64_t system_call(void *data, FileRequest *call)
+{
+    uv_fs_t fs = {0};
+    int result = dispatch(&fs, call);
+    uv_fs_req_cleanup(&fs);
+    return result;
+}
+
+static void perform(WorldWork *work)
+{
+    while (!file_request_step(CONTAINER_OF(work, FileRequest, work), system_call, NULL))
+        continue;
+}
+
+static void deliver(WorldWork *work)
+{
+    FileRequest *request = CONTAINER_OF(work, FileRequest, work);
+    request->done(request);
+}
+
+/* Another process may be watching the file, and the file may be standard output by another name. */
+static void flush_before(World *world, const FileRequest *request)
+{
+    switch (request->operation) {
+    case FILE_READ:
+    case FILE_READ_WHOLE:
+    case FILE_STAT:
+    case FILE_ACCESS:
+    case FILE_LIST:
+    case FILE_READ_LINK:
+    case FILE_REAL_PATH:
+        return;
+    default:
+        real_flush(world);
+    }
+}
+
+static void run(World *world, FileRequest *request)
+{
+    flush_before(world, request);
+    perform(&request->work);
+}
+
+static int submit(World *world, FileRequest *request)
+{
+    flush_before(world, request);
+    request->work = (WorldWork){.cause = request->cause, .run = perform, .done = deliver};
+    return world->core->work(world, &request->work);
+}
+
+const WorldFiles real_files = {.run = run, .submit = submit};
