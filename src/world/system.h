@@ -93,7 +93,7 @@ struct Child {
 
 /* A child that the caller waits for. */
 typedef struct ChildRun {
-    /* One for each of its descriptors. A pipe is fed what is here at the start, which its output then replaces. */
+    /* One for each of its descriptors, used if that is a pipe: first its input, and then its outputs. */
     Bytes *data;
     int64_t timeout; /* In milliseconds; 0 for none. */
     size_t output_limit;
@@ -125,7 +125,8 @@ typedef struct WorldSystem {
     int (*set_priority)(World *world, int pid, int priority);
 
     DescriptorKind (*descriptor_kind)(World *world, int descriptor);
-    /* A new descriptor for a terminal or a stream, which the caller may make non-blocking, and closes. */
+    /* A descriptor for the same terminal or stream, hidden from children. The caller may make it non-blocking, and
+     * closes it. One above 2 is handed over as it is. */
     int (*reopen)(World *world, int descriptor);
     int (*window_size)(World *world, int descriptor, int *columns, int *rows);
     int (*set_raw_mode)(World *world, int descriptor, bool raw);
@@ -136,7 +137,7 @@ typedef struct WorldSystem {
     int (*watch_signal)(World *world, SignalWatch *watch);
     void (*unwatch_signal)(World *world, SignalWatch *watch);
 
-    /* On success each STDIO_PIPE in `options->stdio` has become our end of that pipe, which the caller closes. */
+    /* Each STDIO_PIPE in `options->stdio` becomes our end of that pipe, which the caller closes, even on failure. */
     int (*spawn)(World *world, const SpawnOptions *options, Child *child);
     /* The child runs on, and `exited` is not called. */
     void (*forget_child)(World *world, Child *child);
