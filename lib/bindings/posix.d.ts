@@ -1,0 +1,3 @@
+interface Bindings {
+  posix: Record<'errno' | 'signals' | 'dlopen', Record<string, number>>;
+}

@@ -1,0 +1,120 @@
+/** Most programs load this, so it holds only what is cheap, and reaches the rest in lib/internal/process when used. */
+import EventEmitter = require('./events');
+import { defineLate } from '../internal/late';
+import type { Process } from '../internal/process/types';
+
+const loop = binding('loop');
+const system = binding('system');
+
+const control = (): typeof import('../internal/process/control') => require('../internal/process/control');
+const facts = (): typeof import('../internal/process/facts') => require('../internal/process/facts');
+const signals = (): typeof import('../internal/process/signals') => require('../internal/process/signals');
+const usage = (): typeof import('../internal/process/usage') => require('../internal/process/usage');
+const warnings = (): typeof import('../internal/process/warnings') => require('../internal/process/warnings');
+
+/** As on Node, the object is the one instance of a function named `process`. */
+const constructors = { process: function () {} };
+Object.setPrototypeOf(constructors.process.prototype, EventEmitter.prototype);
+
+const isSignalName = (name: unknown): name is string => typeof name === 'string' && name.startsWith('SIG');
+
+let exitCode: number | undefined;
+let directory: string | undefined;
+
+const hrtime = (earlier?: [number, number]) => usage().hrtime(earlier);
+hrtime.bigint = () => BigInt(system.elapsed());
+const memoryUsage = () => usage().memoryUsage();
+memoryUsage.rss = system.residentMemory;
+
+const members = {
+  __proto__: constructors.process.prototype,
+  [Symbol.toStringTag]: 'process',
+  title: 'rondo',
+  version: 'v26.10.0',
+  arch: system.architecture,
+  platform: system.platform,
+  _events: {
+    __proto__: null,
+    newListener: (name: unknown) => isSignalName(name) && signals().watch(name),
+    removeListener: (name: unknown) => isSignalName(name) && signals().unwatchIfUnheard(name),
+    warning: (warning: unknown) => warnings().print(warning),
+  },
+  _eventsCount: 3,
+  _maxListeners: undefined,
+  domain: null,
+  _exiting: false,
+  _captureCallback: null,
+  sourceMapsEnabled: false,
+
+  get exitCode() {
+    return exitCode;
+  },
+  set exitCode(code: number | undefined) {
+    exitCode = code === undefined || code === (code | 0) ? code : control().toExitCode(code);
+    loop.status = exitCode ?? 0;
+  },
+  exit(...code: [number?]) {
+    if (code[0] !== undefined) process.exitCode = code[0];
+    require<typeof import('../host/node')>('../host/node').exit();
+  },
+  reallyExit: (status: number) => loop.stop(status | 0),
+  nextTick: loop.nextTick,
+
+  cwd() {
+    // Only the main thread can change it, so only that one may remember it.
+    if (directory === undefined || loop.isWorker) {
+      const found = system.directory();
+      directory = typeof found === 'string' ? found : control().failToFindDirectory(found);
+    }
+    return directory;
+  },
+  chdir(path: string) {
+    control().chdir(path);
+    directory = undefined;
+  },
+  umask: (mask?: number | string) => control().umask(mask),
+  abort: () => signals().abort(),
+  kill: (pid: number, signal?: string | number) => signals().kill(pid, signal),
+  _kill: system.kill,
+
+  getuid: system.getuid,
+  geteuid: system.geteuid,
+  getgid: system.getgid,
+  getegid: system.getegid,
+  getgroups: () => facts().getgroups(),
+
+  hrtime,
+  uptime: () => system.elapsed() / 1e9,
+  memoryUsage,
+  availableMemory: system.availableMemory,
+  constrainedMemory: system.constrainedMemory,
+  cpuUsage: (earlier?: unknown) => usage().cpuUsage(false, earlier),
+  threadCpuUsage: (earlier?: unknown) => usage().cpuUsage(true, earlier),
+  resourceUsage: () => usage().resourceUsage(),
+  getActiveResourcesInfo: () => usage().getActiveResourcesInfo(),
+
+  emitWarning: (warning: unknown, ...details: unknown[]) => warnings().emitWarning(warning, ...details),
+  getBuiltinModule: (id: string) => control().getBuiltinModule(id),
+  setUncaughtExceptionCaptureCallback: (callback: unknown) => control().setCaptureCallback(callback),
+  hasUncaughtExceptionCaptureCallback: (): boolean => process._captureCallback !== null,
+  loadEnvFile: (path?: string) => control().loadEnvFile(path),
+  ref: (resource: unknown) => control().changeReference(resource, 'ref'),
+  unref: (resource: unknown) => control().changeReference(resource, 'unref'),
+  openStdin: (): unknown => process.stdin.resume(),
+  _rawDebug: (...values: unknown[]) => control().rawDebug(values),
+};
+const process = members as unknown as Process;
+
+const LATE = [
+  ...['env', 'argv', 'execArgv', 'argv0', 'execPath', 'pid', 'ppid', 'versions', 'release', 'features', 'config'],
+  ...['stdout', 'stderr', 'stdin', 'allowedNodeEnvironmentFlags'],
+  ...['binding', 'dlopen', 'execve', 'setSourceMapsEnabled', 'setuid', 'seteuid', 'setgid', 'setegid', 'setgroups'],
+];
+defineLate(process, LATE, (name) => facts().make(name));
+
+const channel = loop.isWorker ? undefined : system.parentChannel();
+if (channel !== undefined) {
+  require<typeof import('../internal/children/channel')>('../internal/children/channel').connectToParent(process, channel);
+}
+
+export = process;
