@@ -1,0 +1,138 @@
+/** https://dom.spec.whatwg.org/#aborting-ongoing-activities */
+import { DOMException } from './dom-exception';
+import { defineEventHandlers, EventTarget, fire } from './events';
+import { defineInterface, illegalConstructor, inspectFields } from './webidl';
+
+const { listen, unlisten } = binding('events');
+const { rules } = binding('loop');
+
+const CREATE = Symbol('create');
+
+function invalid(what: string, expected: string): TypeError {
+  return Object.assign(new TypeError(`The "${what}" argument must be ${expected}.`), { code: 'ERR_INVALID_ARG_TYPE' });
+}
+
+let abort: (signal: AbortSignal, reason: unknown) => void;
+let algorithmsOf: (signal: AbortSignal) => Set<() => void>;
+let hasBrand: (value: object) => boolean;
+
+/** @global node window worker */
+export class AbortSignal extends EventTarget {
+  #aborted = false;
+  #reason: unknown;
+  #algorithms: Set<() => void> | undefined;
+  /** For a signal from `any`: those that can abort it, none of which is from `any` itself. */
+  #sources: Set<AbortSignal> | undefined;
+  #dependents: Set<AbortSignal> | undefined;
+
+  constructor(key: symbol | undefined = undefined) {
+    if (key !== CREATE) throw illegalConstructor();
+    super();
+  }
+
+  get aborted(): boolean {
+    return this.#aborted;
+  }
+
+  get reason(): unknown {
+    return this.#reason;
+  }
+
+  throwIfAborted(): void {
+    if (this.#aborted) throw this.#reason;
+  }
+
+  static abort(reason: unknown = undefined): AbortSignal {
+    const signal = new AbortSignal(CREATE);
+    abort(signal, reason);
+    return signal;
+  }
+
+  static timeout(delay: number): AbortSignal {
+    if (rules.hasTaskQueues) {
+      if (!Number.isFinite(+delay) || delay < 0) throw invalid('delay', 'a number that is not negative');
+    } else if (typeof delay !== 'number') {
+      throw invalid('delay', 'of type number');
+    } else if (delay >>> 0 !== delay) {
+      const message = `The value of "delay" is out of range. It must be an integer from 0 to 4294967295. Received ${delay}`;
+      throw Object.assign(new RangeError(message), { code: 'ERR_OUT_OF_RANGE' });
+    }
+    const signal = new AbortSignal(CREATE);
+    const message = rules.hasTaskQueues ? 'signal timed out' : 'The operation was aborted due to timeout';
+    const timer = binding('timers').startTimer(() => abort(signal, new DOMException(message, 'TimeoutError')), +delay);
+    if (!rules.hasTaskQueues) timer.unref();
+    return signal;
+  }
+
+  static any(signals: Iterable<AbortSignal>): AbortSignal {
+    if (typeof signals?.[Symbol.iterator] !== 'function') throw invalid('signals', 'iterable');
+    const given = [...signals];
+    if (!given.every(isAbortSignal)) throw invalid('signals', 'a list of instances of AbortSignal');
+    const first = given.find((signal) => signal.#aborted);
+    const result = new AbortSignal(CREATE);
+    if (first) {
+      abort(result, first.#reason);
+      return result;
+    }
+    result.#sources = new Set(given.flatMap((signal) => [...(signal.#sources ?? [signal])]));
+    for (const source of result.#sources) (source.#dependents ??= new Set()).add(result);
+    return result;
+  }
+
+  static {
+    hasBrand = (value) => #aborted in value;
+    algorithmsOf = (signal) => (signal.#algorithms ??= new Set());
+    abort = (signal, given) => {
+      if (signal.#aborted) return;
+      const message = rules.hasTaskQueues ? 'signal is aborted without reason' : 'This operation was aborted';
+      const reason = given === undefined ? new DOMException(message, 'AbortError') : given;
+      const all = [signal, ...(signal.#dependents ?? [])];
+      for (const each of all) {
+        each.#aborted = true;
+        each.#reason = reason;
+        for (const source of each.#sources ?? []) source.#dependents?.delete(each);
+      }
+      for (const each of all) {
+        for (const algorithm of each.#algorithms ?? []) algorithm();
+        each.#algorithms = undefined;
+        fire(each, 'abort');
+      }
+    };
+  }
+}
+defineEventHandlers(AbortSignal.prototype, ['abort']);
+defineInterface(AbortSignal);
+inspectFields(AbortSignal, ['aborted']);
+
+/** @global node window worker */
+export class AbortController {
+  #signal = new AbortSignal(CREATE);
+
+  get signal(): AbortSignal {
+    return this.#signal;
+  }
+
+  abort(reason: unknown = undefined): void {
+    abort(this.#signal, reason);
+  }
+}
+defineInterface(AbortController);
+inspectFields(AbortController, ['signal']);
+
+export function isAbortSignal(value: unknown): value is AbortSignal {
+  return typeof value === 'object' && value !== null && hasBrand(value);
+}
+
+/** Runs `algorithm` on abort, ahead of the signal's listeners. Returns a function that withdraws it. */
+export function onAbort(signal: AbortSignal, algorithm: () => void): () => void {
+  const algorithms = algorithmsOf(signal);
+  algorithms.add(algorithm);
+  return () => void algorithms.delete(algorithm);
+}
+
+/** `addEventListener` with a `signal`. */
+export function listenUntilAborted(target: object, type: string, callback: EventCallback, flags: number, signal: unknown) {
+  if (!isAbortSignal(signal)) throw invalid('options.signal', 'an instance of AbortSignal');
+  const serial = signal.aborted ? 0 : listen(target, type, callback, flags);
+  if (serial) onAbort(signal, () => unlisten(target, type, callback, flags, serial));
+}

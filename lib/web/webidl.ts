@@ -1,0 +1,47 @@
+/** Web IDL's conventions for interfaces that are written as classes. */
+
+const { defineProperty, getOwnPropertyNames } = Object;
+const ENUMERABLE = { enumerable: true };
+
+interface Class {
+  name: string;
+  prototype: object;
+}
+
+/** Makes the members enumerable, and gives instances their `[object Name]`. */
+export function defineInterface(Interface: Class, constants?: Record<string, number>): void {
+  const { prototype } = Interface;
+  for (const name of getOwnPropertyNames(prototype)) {
+    if (name !== 'constructor') defineProperty(prototype, name, ENUMERABLE);
+  }
+  defineProperty(prototype, Symbol.toStringTag, { value: Interface.name, configurable: true });
+  if (constants) defineConstants(Interface, constants);
+}
+
+export function defineConstants(Interface: Class, constants: Record<string, number>): void {
+  for (const name in constants) {
+    const constant = { value: constants[name], enumerable: true };
+    defineProperty(Interface, name, constant);
+    defineProperty(Interface.prototype, name, constant);
+  }
+}
+
+export function illegalConstructor(): TypeError {
+  return Object.assign(new TypeError('Illegal constructor'), { code: 'ERR_ILLEGAL_CONSTRUCTOR' });
+}
+
+/** The key under which `util.inspect` looks for an object's own way to show itself. */
+export const INSPECT = Symbol.for('nodejs.util.inspect.custom');
+
+/** Shows instances as their class's name and the named fields. */
+export function inspectFields(Interface: Class, names: string[]): void {
+  function show(this: Record<string, unknown>, depth: number, options: { depth: number | null }, inspect: Inspect) {
+    const { name } = this.constructor;
+    if (depth < 0) return name;
+    const fields = Object.fromEntries(names.map((field) => [field, this[field]]));
+    return `${name} ${inspect(fields, { ...options, depth: options.depth === null ? null : options.depth - 1 })}`;
+  }
+  defineProperty(Interface.prototype, INSPECT, { value: show, writable: true, configurable: true });
+}
+
+type Inspect = (value: unknown, options: object) => string;
