@@ -92,11 +92,11 @@ int main(int argc, char **argv)
     fprintf(c, "static const LibraryGlobal globals[] = {\n%s{0}};\n", bytes_text(&globals));
     for (int i = 3; i < argc; i++)
         fprintf(c, "JSValue %s_binding(JSContext *ctx);\n", argv[i]);
-    fprintf(c, "static const LibraryBinding bindings[] = {\n");
+    fprintf(c, "static const LibraryBinding bindings[] = {\n{\"library\", library_index},\n");
     for (int i = 3; i < argc; i++)
         fprintf(c, "{\"%s\", %s_binding},\n", argv[i], argv[i]);
     fprintf(c, "};\nconst Library embedded_library = {library_bytecode, %s, modules, globals, bindings, %zu, %zu, %d};\n",
-            bytes_text(&names.text), module_count, global_count, argc - 3);
+            bytes_text(&names.text), module_count, global_count, argc - 2);
     if (fclose(c) != 0 || fclose(bytecode) != 0)
         fail(argv[2], "cannot write");
     return 0;

@@ -4,6 +4,7 @@ interface HostRules {
   rejectionIsFatal: boolean;
   hasExceptionMonitor: boolean;
   awaitWrapsPromises: boolean;
+  announcesSpawn: boolean;
   readFileSteps: number;
   writeFileSteps: number;
   badCallbackCode: string;
@@ -50,6 +51,8 @@ interface Bindings {
     refuse(message: string): never;
     /** Prints an uncaught error on standard error, and keeps the text for reports and embedders. */
     printFailure(text: string): void;
+    /** Keeps the text of a failure that has been shown some other way, as by a test's reporter. */
+    noteFailure(text: string): void;
     /** Standard output or standard error. Returns 0 or a negative errno. */
     write(stream: 1 | 2, data: string | ArrayBufferView): number;
 

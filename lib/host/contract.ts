@@ -8,6 +8,8 @@ export interface Program {
   source?: string;
   /** For the program. */
   args: string[];
+  /** rondo's own options that the library acts on, such as `--test-name-pattern=…`. */
+  execArgv: string[];
   input: UserInput[];
 }
 
@@ -21,6 +23,8 @@ export interface HostLibrary {
    * Each promise in `handled` was once in `unhandled`, unless its rejection was forgotten.
    */
   rejections(unhandled: [promise: Promise<unknown>, reason: unknown][], handled: Promise<unknown>[]): void;
+  /** Under HTML's loop: runs a timer's handler that was given as text. */
+  runTimerSource?(source: string): void;
   /** Under libuv's loop: nothing is left to do. A drain follows, and the loop goes on if it is alive again. */
   beforeExit?(): void;
   /** Under libuv's loop: the natural end. Microtasks follow, and ticks do not. */

@@ -20,7 +20,10 @@ typedef struct Engine {
     JSValue *modules;  /* The `module` object of each library module that has been loaded. */
     JSValue *bindings; /* Each binding that has been made. */
     JSValue require, binding;
+    JSValue error_constructor; /* The engine's own, whatever the program puts in its place. */
     Parts parts;
+    size_t heap_size, memory_limit, next_collection;
+    bool refused_memory; /* An allocation has failed for the limit's sake. */
     /* For tests: if above 0, it counts allocations down, and the one that reaches 0 fails. */
     long allocations_until_failure;
 } Engine;
@@ -30,6 +33,9 @@ bool engine_init(Engine *engine, const Library *library, size_t stack_size, size
 
 /* Call parts_close first. A leaked script value aborts here, which makes every test a leak test. */
 void engine_free(Engine *engine);
+
+/* Collects cycles if the heap has grown enough. Returns false if what is live is past the limit. */
+bool engine_tend_heap(Engine *engine);
 
 static inline Engine *engine_of(JSContext *ctx)
 {

@@ -56,3 +56,12 @@ JSValue library_binding(JSContext *ctx, const char *name);
 
 /* Defines the scope's globals as accessors, each of which turns into its value when first used. */
 bool library_define_globals(JSContext *ctx, Scope scope);
+
+/* One export of a module. */
+JSValue library_export(JSContext *ctx, const char *id, const char *name);
+
+/* The module's index, or -1. */
+int library_find(const Library *library, const char *id);
+
+/* What `binding('library')` gives. */
+JSValue library_index(JSContext *ctx);

@@ -4,6 +4,19 @@
 #include "base/list.h"
 #include "engine/engine.h"
 
+bool values_init(JSContext *ctx);
+
+static inline void values_free(JSContext *ctx, JSValue *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        JS_FreeValue(ctx, values[i]);
+}
+
+/* For building an object or an array with one check at the end. Both consume `value`. If that or `*target` is an
+ * exception, or the definition fails, `*target` is freed and becomes JS_EXCEPTION. */
+void values_set(JSContext *ctx, JSValue *target, const char *name, JSValue value);
+void values_set_item(JSContext *ctx, JSValue *target, uint32_t index, JSValue value);
+
 /* A plain object that holds these functions: the usual result of NAME_binding. */
 JSValue values_new_object(JSContext *ctx, const JSCFunctionListEntry *entries, size_t count);
 

@@ -9,14 +9,17 @@ typedef struct Callback {
     Cause cause;
 } Callback;
 
-Cause door_name(Loop *loop, const char *kind, uint64_t key);
+Cause loop_name(Loop *loop, const char *kind, uint64_t key);
+
+/* cause_next, for a series that the loop runs. */
+Cause loop_name_next(Loop *loop, Cause cause);
 
 /* Names an operation that the running code starts; 0, at no cost, if nobody is watching. `kind` is the word that a
  * report shows, such as "readFile": letters only, and it lives as long as the loop. `key` tells it from siblings of the
  * same kind, so that adding one does not rename the others: a delay, or a hash of a file's base name. It may be 0. */
 static inline Cause loop_cause(Loop *loop, const char *kind, uint64_t key)
 {
-    return js_unlikely(loop->observed) ? door_name(loop, kind, key) : 0;
+    return js_unlikely(loop->observed) ? loop_name(loop, kind, key) : 0;
 }
 
 /* Captures the function and the async context, names the operation, and tells the recorder that it waits in `queue`. */
@@ -39,6 +42,9 @@ void loop_deliver(Loop *loop, const Callback *callback, Queue queue, JSValueCons
  * the result is then JS_UNINITIALIZED. Under HTML's loop a checkpoint follows if that leaves the stack empty. */
 JSValue loop_invoke(Loop *loop, JSValueConst function, JSValueConst self, int argc, JSValueConst *argv);
 
+/* The same with no checkpoint, and without counting as the program's stack. Every callback comes through here. */
+JSValue loop_call(Loop *loop, JSValueConst function, JSValueConst self, int argc, JSValueConst *argv);
+
 /* Takes the pending exception, and hands it to the host as uncaught. */
 void loop_report_exception(Loop *loop);
 
@@ -50,7 +56,9 @@ void loop_end_task(Loop *loop);
  * Returns false if it threw. */
 bool loop_run(Loop *loop, const Callback *callback, JSValueConst self, int argc, JSValueConst *argv);
 
-/* Runs an export of the host's library module as a task of its own, and then drains. */
+void loop_run_and_drain(Loop *loop, const Callback *callback, JSValueConst self, int argc, JSValueConst *argv);
+
+/* Runs an export of the host's library module as a task of its own. No drain follows. */
 void loop_run_host_event(Loop *loop, const char *name);
 
 /* Ticks, microtasks and the report of rejections, until none is left: HTML's microtask checkpoint. It never nests. */
@@ -62,3 +70,12 @@ void loop_run_microtasks(Loop *loop);
 /* Both return false with an exception if memory ran out. */
 bool loop_queue_tick(Loop *loop, JSValueConst function, int argc, JSValueConst *argv);
 bool loop_queue_microtask(Loop *loop, JSValueConst function);
+
+void loop_free_ticks(Loop *loop);
+
+static inline void loop_set_context(Loop *loop, JSValueConst context)
+{
+    JSValue previous = loop->context;
+    loop->context = JS_DupValue(loop->ctx, context);
+    JS_FreeValue(loop->ctx, previous);
+}

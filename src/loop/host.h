@@ -21,6 +21,7 @@ typedef struct HostRules {
     bool rejection_is_fatal;     /* A rejection that nobody listens for is an uncaught exception, not a warning. */
     bool has_exception_monitor;  /* `uncaughtExceptionMonitor` is emitted. */
     bool await_wraps_promises;   /* `await x` is `new Promise((r) => r(x)).then(resume)`. */
+    bool announces_spawn;        /* A child process emits `spawn`. */
     int read_file_steps;         /* Trips through the pool for a small readFile, */
     int write_file_steps;        /* and for a writeFile. */
     const char *bad_callback_code;

@@ -9,6 +9,8 @@
 #include "loop/timers.h"
 #include "world/world.h"
 
+enum { FRAME_INTERVAL = 16 };
+
 typedef enum RunEnd {
     END_EXIT,
     END_IDLE,    /* Simulated: only listeners and unreferenced timers were left. */
@@ -32,7 +34,7 @@ typedef struct LoopSetup {
 } LoopSetup;
 
 typedef struct Ticks {
-    JSValue *values; /* A ring. Each tick is its argument count, its context, its function and its arguments. */
+    JSValue *values; /* Each tick is its argument count, its context, its function and its arguments. */
     size_t capacity, head, length;
 } Ticks;
 
@@ -50,18 +52,19 @@ struct Loop {
     atomic_bool stop_requested;
     RunEnd end;
     int status;    /* The exit status so far: `process.exitCode`, or 1 after an uncaught error in a page. */
-    Bytes failure; /* The last uncaught error, or why rondo ended the run, as it was printed. */
+    Bytes failure; /* The first uncaught error, or why rondo ended the run, as it was printed. */
     int64_t time_limit; /* In the world's `elapsed`, or NEVER. */
 
     size_t references; /* Handles and requests that keep the loop alive, apart from timers and immediates. */
     int depth;         /* The program's callbacks on the stack. The library's own do not count. */
     bool draining;
-    uint64_t turns, callbacks;
+    bool turning; /* Between the first phase and the point where the loop runs dry. */
+    uint64_t turns;
     JSValue context; /* What AsyncLocalStorage holds now. Each callback gets back the one it was queued under. */
 
     Ticks ticks;
     Bytes rejections, handled_rejections; /* Promises, not yet reported. */
-    Table unreported;                     /* Those in `rejections` that still have no handler. */
+    Table unreported;                     /* Their places in `rejections`. */
     Timers timers;
     Link immediates;
     size_t referenced_immediates;
@@ -69,8 +72,8 @@ struct Loop {
     Link sources;                 /* Of Source: the ready ones, by order of creation. */
     uint64_t source_count;
     struct Task *frame, *idle, *input; /* A page's requests for each; NULL if none. */
-    int64_t last_frame, input_requested;
-    bool frame_follows_input;
+    int64_t frame_due, last_frame, last_idle, input_requested;
+    bool frame_follows_input, frame_ran_last;
     int timer_nesting;
 
     /* Naming, which is on in a simulation and under a recorder. */
@@ -79,6 +82,10 @@ struct Loop {
     Table siblings; /* How many causes of each kind and key the current callback has made. */
     const LoopObserver *observer;
     void *observer_data;
+    int muted; /* While above 0 the recorder's own script is running, which the world must not notice. */
+
+    /* Optional. Takes this thread's output, as a Node worker's goes through its parent. */
+    int (*redirect)(Loop *loop, int stream, const void *bytes, size_t length);
 };
 
 /* Call on the thread that will run it. A worker passes the cause of its creation. NULL if memory ran out. */
@@ -95,10 +102,7 @@ static inline Loop *loop_of(JSContext *ctx)
 /* Runs an export of a library module as the main script, and then drains. Follow it with loop_turn until false. */
 void loop_start(Loop *loop, const char *module, const char *name, int argc, JSValueConst *argv);
 
-static inline bool loop_turn(Loop *loop, bool may_wait)
-{
-    return !loop->stopped && loop->setup->host->turn(loop, may_wait) && !loop->stopped;
-}
+bool loop_turn(Loop *loop, bool may_wait);
 
 static inline void loop_ref(Loop *loop)
 {
@@ -119,6 +123,11 @@ void loop_stop(Loop *loop, RunEnd end, int status);
 
 /* The same, after printing `rondo: ` and the message, which names the cause and the way out. */
 void loop_abort(Loop *loop, RunEnd end, int status, const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+void loop_abort_for_memory(Loop *loop);
+
+/* Stops the loop if that has been requested, or if its time is up. */
+void loop_check_limits(Loop *loop);
 
 /* From any thread: the loop stops at its next callback or interrupt, with status 1. The caller wakes its poll. */
 static inline void loop_request_stop(Loop *loop)

@@ -43,3 +43,17 @@ void source_cancel(Source *source);
 
 /* libuv's poll phase: the world's I/O, then the ready sources. */
 void loop_poll(Loop *loop, bool may_wait);
+
+/* The world's part of it: waits until `deadline` in loop time, if the loop has nothing else to do. */
+void loop_poll_world(Loop *loop, int64_t deadline);
+
+/* Releases every task of a loop that has stopped. */
+void tasks_free(Loop *loop);
+
+static inline void loop_run_phase(Loop *loop, Phase phase, Link *tasks)
+{
+    if (list_is_empty(tasks))
+        return;
+    loop_enter_phase(loop, phase);
+    loop_run_tasks(loop, tasks);
+}

@@ -28,7 +28,7 @@ typedef enum Reading {
 
 /* Something that a host could do next. */
 typedef struct Candidate {
-    Cause cause;
+    Cause cause; /* 0 stands for waiting. */
     int64_t not_before; /* In loop time. If it is later than now, choosing this means that the others were slow. */
 } Candidate;
 
@@ -44,6 +44,8 @@ struct WorldWork {
 typedef struct WorldCore {
     /* Nanoseconds since the main thread's world was made, for the program's own clock readings. */
     int64_t (*elapsed)(World *world);
+    /* The same for a recorder: looking does not move a virtual clock. */
+    int64_t (*peek)(World *world);
     /* Nanoseconds since 1970. */
     int64_t (*wall_time)(World *world);
     /* The loop's clock, in whole milliseconds. `delay` is that of the timer which is starting, if one is. */

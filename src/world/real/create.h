@@ -14,5 +14,5 @@ typedef struct RealOptions {
 /* NULL if memory ran out. */
 World *real_world_new(const RealOptions *options);
 
-/* Writes out whatever output has been batched. */
-void real_flush(World *world);
+/* Writes out whatever output has been batched. Returns the error of a batch that the program has not heard of. */
+int real_flush(World *world);

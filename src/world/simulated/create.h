@@ -12,7 +12,13 @@ typedef struct Bounds {
     uint64_t stuck_after;    /* Milliseconds of computing in one callback, after which it ends as `stuck`. */
     uint64_t split_writes, any_source, eager_input;
     uint64_t must_exit; /* The default order exits, so `idle` and `limit` are failures. */
+    uint64_t no_pruning; /* Offer even the choices that cannot matter. */
 } Bounds;
+
+#define DEFAULT_BOUNDS                                                                                                 \
+    ((Bounds){.seed = 1, .latency = 1000, .jitter = 4, .callback_limit = 10000000, .stuck_after = 10000})
+
+enum { MOST_JITTER = 20 };
 
 typedef struct SimulationOptions {
     Bounds bounds;

@@ -1,0 +1,28 @@
+/* The commands. Each returns the exit status, or ends the process itself. */
+#pragma once
+
+#include "cli/options.h"
+#include "loop/schedule.h"
+
+int command_run(const Options *options);
+int command_explore(const Options *options);
+int command_compare(const Options *options);
+int command_merge(const Options *options);
+int command_trace(const Options *options);
+
+/* Writes `options->trace`. Returns 0, or 2 after saying why not. */
+int trace_two_orders(const Options *options, const char *failing_token, const char *default_token);
+
+/* How `trace` takes part in a run. All of it is optional. */
+typedef struct RunHooks {
+    const LoopObserver *observer;
+    void *data; /* Also the LoopSetup's `observer_data`. */
+    /* Takes the program's output, which is then not printed. */
+    int (*write)(void *data, int stream, const void *bytes, size_t length);
+    /* The run is over, in whatever way, and its loop is still there. In a simulation `loop->world->schedule` has the
+     * departures, with their descriptions. Returns the status that the process exits with. */
+    int (*finish)(void *data, Loop *loop, int status);
+} RunHooks;
+
+/* Runs the program once and ends the process. It is simulated if `options` has `simulate` or `replay`. */
+_Noreturn void run_program(const Options *options, const RunHooks *hooks);

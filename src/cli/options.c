@@ -1,0 +1,317 @@
+#include "cli/options.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "base/save.h"
+
+enum {
+    RUN = COMMAND_RUN,
+    EXPLORE = COMMAND_EXPLORE,
+    TRACE = COMMAND_TRACE,
+    COMPARE = COMMAND_COMPARE,
+    MERGE = COMMAND_MERGE,
+    PROGRAMS = RUN | EXPLORE | TRACE | COMPARE,
+};
+
+typedef enum Kind { HEADING, FLAG, TEXT, NUMBER, DURATION, SIZE, CLICK, TYPE } Kind;
+
+typedef struct Definition {
+    const char *name, *value;
+    Kind kind;
+    size_t field;
+    int commands;
+    const char *help;
+} Definition;
+
+#define FIELD(name) offsetof(Options, name)
+
+static const Definition definitions[] = {
+    {.help = "Options for every program:"},
+    {"--host", "NAME", TEXT, FIELD(host_name), PROGRAMS & ~COMPARE, "node, node10 or browser (browser for .html, else node)"},
+    {"-e", "CODE", TEXT, FIELD(code), PROGRAMS, "run CODE in place of a file; the file - is standard input"},
+    {"--click", "SELECTOR", CLICK, 0, PROGRAMS, "click an element once the page is idle"},
+    {"--type", "SELECTOR TEXT", TYPE, 0, PROGRAMS, "type into an element once the page is idle"},
+    {"--eager-input", NULL, FLAG, FIELD(bounds.eager_input), PROGRAMS, "let input race with what the page is doing"},
+    {"--test-name-pattern", "REGEX", TEXT, FIELD(test_name_pattern), PROGRAMS, "run only the node:test tests that match"},
+    {"--max-memory", "SIZE", SIZE, FIELD(max_memory), PROGRAMS, "limit of each heap (4G, or half of the machine's memory)"},
+
+    {.help = "Options for a simulation (run --simulate, explore, trace, compare):"},
+    {"--simulate", NULL, FLAG, FIELD(simulate), RUN, "run on a virtual clock and in-memory I/O"},
+    {"--replay", "TOKEN", TEXT, FIELD(replay), RUN | TRACE, "run or trace the order that explore reported"},
+    {"--seed", "N", NUMBER, FIELD(bounds.seed), PROGRAMS, "seed for randomness and for the search (1)"},
+    {"--har", "FILE", TEXT, FIELD(har), PROGRAMS, "answer outside requests from this recording"},
+    {"--max-callbacks", "N", NUMBER, FIELD(bounds.callback_limit), PROGRAMS, "end a run as \"limit\" (10000000; in a search 100000)"},
+    {"--stuck-after", "TIME", DURATION, FIELD(bounds.stuck_after), PROGRAMS, "end a callback as \"stuck\" (10s; in a search half the budget)"},
+
+    {.help = "Options for explore:"},
+    {"--budget", "TIME", DURATION, FIELD(budget), EXPLORE | COMPARE, "stop after this long (10s, unless --runs is given)"},
+    {"--runs", "N", NUMBER, FIELD(runs), EXPLORE | COMPARE, "stop after N orders, with the same result each time"},
+    {"--keep-going", NULL, FLAG, FIELD(keep_going), EXPLORE, "do not stop at the first failure"},
+    {"--deterministic", NULL, FLAG, FIELD(deterministic), EXPLORE | MERGE, "two distinct outputs are a failure"},
+    {"--require-complete", NULL, FLAG, FIELD(require_complete), EXPLORE | MERGE, "exit 3 if the search was cut short"},
+    {"--latency", "TIME", DURATION, FIELD(bounds.latency), EXPLORE | COMPARE, "total delay of slow operations in one run (1s)"},
+    {"--jitter", "TIME", DURATION, FIELD(bounds.jitter), EXPLORE | COMPARE, "total time that passes while code runs (4ms)"},
+    {"--split-writes", NULL, FLAG, FIELD(bounds.split_writes), EXPLORE | COMPARE, "also cut byte streams inside a write"},
+    {"--any-source", NULL, FLAG, FIELD(bounds.any_source), EXPLORE | COMPARE, "in a browser, let any task source go next"},
+    {"--no-pruning", NULL, FLAG, FIELD(bounds.no_pruning), EXPLORE, "also try choices that cannot matter, to check the search"},
+    {"--jobs", "N", NUMBER, FIELD(jobs), EXPLORE | COMPARE, "processes to search with (one for each core)"},
+    {"--shard", "I/N", TEXT, FIELD(shard_text), EXPLORE, "search only part I of N; merge joins the --json reports"},
+    {"--json", NULL, FLAG, FIELD(json), EXPLORE | MERGE, "print the report as JSON"},
+    {"--junit", "FILE", TEXT, FIELD(junit), EXPLORE | MERGE, "also write the report as JUnit XML"},
+    {"--trace", "OUT.html", TEXT, FIELD(trace), EXPLORE, "write the failing order beside the default one"},
+
+    {.help = "Options for trace:"},
+    {"-o", "OUT", TEXT, FIELD(output), TRACE, "the page to write, or OUT.json for Perfetto"},
+    {"--real", NULL, FLAG, FIELD(real), TRACE, "trace a real run, not a simulated one"},
+    {"--open", NULL, FLAG, FIELD(open), TRACE | EXPLORE, "open the page"},
+    {"--trace-packages", NULL, FLAG, FIELD(trace_packages), TRACE | EXPLORE, "step through node_modules too"},
+    {"--max-steps", "N", NUMBER, FIELD(max_steps), TRACE | EXPLORE, "past this many steps, record tasks alone"},
+};
+
+static const char *const command_names[] = {"run", "explore", "trace", "compare", "merge"};
+
+void cli_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("rondo: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputs("\n", stderr);
+    va_end(arguments);
+    _exit(2);
+}
+
+static _Noreturn void end_after_printing(void)
+{
+    if (fflush(stdout) != 0)
+        cli_fail("cannot write to standard output: %m");
+    _exit(0);
+}
+
+static _Noreturn void print_help(void)
+{
+    puts("rondo runs JavaScript under three exact event loops, and finds every order that a program can take.\n\n"
+         "Usage:\n"
+         "  rondo [run] [OPTIONS] FILE [ARGS...]    run a program\n"
+         "  rondo explore [OPTIONS] FILE [ARGS...]  try its legal orders; exit 1 if one fails\n"
+         "  rondo trace -o OUT.html FILE [ARGS...]  write a page that steps through it\n"
+         "  rondo compare FILE [ARGS...]            show its output on the three hosts\n"
+         "  rondo merge REPORT...                   join the reports of shards\n"
+         "  rondo --help | --version");
+    for (const Definition *option = definitions; option < definitions + COUNT_OF(definitions); option++) {
+        if (option->kind == HEADING)
+            printf("\n%s\n", option->help);
+        else
+            printf("  %s %-*s%s\n", option->name, 27 - (int)strlen(option->name), option->value ? option->value : "",
+                   option->help);
+    }
+    puts("\nTIME is like 500ms, 2s, 5m or 1h. SIZE is like 512M or 2G. Options go before FILE.");
+    end_after_printing();
+}
+
+typedef struct Unit {
+    const char *suffix;
+    double factor;
+} Unit;
+
+static uint64_t parse_quantity(const Definition *option, const char *text)
+{
+    static const Unit plain[] = {{"", 1}, {0}};
+    static const Unit times[] = {{"ms", 1}, {"s", 1e3}, {"m", 6e4}, {"h", 3.6e6}, {0}};
+    static const Unit sizes[] = {{"K", 0x1p10},  {"M", 0x1p20},  {"G", 0x1p30}, {"KB", 0x1p10},
+                                 {"MB", 0x1p20}, {"GB", 0x1p30}, {0}};
+    const char *suffix = text + strspn(text, option->kind == NUMBER ? "0123456789" : "0123456789.");
+    char *end;
+    double number = strtod(text, &end);
+    if (strcmp(text, "0") == 0)
+        return 0;
+    for (const Unit *unit = option->kind == DURATION ? times : option->kind == SIZE ? sizes : plain; unit->suffix; unit++) {
+        double quantity = number * unit->factor;
+        if (suffix != text && end == suffix && strcasecmp(suffix, unit->suffix) == 0 && quantity < 0x1p53 &&
+            (quantity >= 1 || number == 0))
+            return (uint64_t)quantity;
+    }
+    cli_fail("%s needs %s, not '%s'.", option->name,
+             option->kind == DURATION ? "a time such as 500ms or 2s"
+             : option->kind == SIZE   ? "a size such as 512M or 2G"
+                                      : "a whole number",
+             text);
+}
+
+static const Definition *find_option(const Options *options, const char *word, size_t length)
+{
+    if (length == strlen("--eval") && strncmp(word, "--eval", length) == 0)
+        return find_option(options, "-e", 2);
+    for (const Definition *option = definitions; option < definitions + COUNT_OF(definitions); option++) {
+        if (!option->name || strlen(option->name) != length || strncmp(option->name, word, length) != 0)
+            continue;
+        if (!(option->commands & (int)options->command))
+            cli_fail("%s is an option of 'rondo %s', not of 'rondo %s'. See 'rondo --help'.", option->name,
+                     command_names[__builtin_ctz(option->commands)], command_names[__builtin_ctz(options->command)]);
+        return option;
+    }
+    cli_fail("unknown option '%.*s'. See 'rondo --help'.", (int)length, word);
+}
+
+/* Returns the word after the option and its values. */
+static char **parse_option(Options *options, char **words, UserInput *input)
+{
+    const char *word = *words++, *equals = strchr(word, '=');
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+        print_help();
+    if (strcmp(word, "--version") == 0 || strcmp(word, "-v") == 0) {
+        puts("rondo " RONDO_VERSION);
+        end_after_printing();
+    }
+    const Definition *option = find_option(options, word, equals ? (size_t)(equals - word) : strlen(word));
+    void *field = (char *)options + option->field;
+    if (option->kind == FLAG) {
+        if (equals)
+            cli_fail("%s takes no value.", option->name);
+        *(uint64_t *)field = 1;
+        return words;
+    }
+    const char *value = equals ? equals + 1 : *words++;
+    if (!value || (option->kind == TYPE && !*words))
+        cli_fail("%s needs %s after it.", option->name, option->value);
+    if (option->kind == TEXT) {
+        *(const char **)field = value;
+    } else if (option->kind == CLICK || option->kind == TYPE) {
+        input[options->program.input_count++] = (UserInput){value, option->kind == TYPE ? *words++ : NULL};
+    } else {
+        *(uint64_t *)field = parse_quantity(option, value);
+        bool may_be_zero = field == &options->bounds.seed || field == &options->bounds.latency ||
+                           field == &options->bounds.jitter || field == &options->max_steps;
+        if (!*(uint64_t *)field && !may_be_zero)
+            cli_fail("%s must be above 0.", option->name);
+    }
+    return words;
+}
+
+static void find_program(Options *options, char **words)
+{
+    Program *program = &options->program;
+    if (options->code) {
+        program->path = "[eval]";
+        program->source = options->code;
+        program->source_length = strlen(options->code);
+    } else if (*words && (strcmp(*words, "-") != 0 || options->command == COMMAND_MERGE)) {
+        program->path = *words++;
+    } else if (*words || (options->command == COMMAND_RUN && !isatty(STDIN_FILENO))) {
+        words += *words != NULL;
+        Bytes source = {0};
+        int status = load_descriptor(STDIN_FILENO, &source);
+        if (status < 0)
+            cli_fail("cannot read the program from standard input: %s.", strerror(-status));
+        program->path = "[stdin]";
+        program->source = bytes_text(&source);
+        program->source_length = source.length;
+    } else {
+        cli_fail("name %s. See 'rondo --help'.", options->command == COMMAND_MERGE ? "the reports to merge" : "a file to run");
+    }
+    program->args = (const char *const *)words;
+    while (words[program->arg_count])
+        program->arg_count++;
+}
+
+static bool is_page(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+    return extension && (strcasecmp(extension, ".html") == 0 || strcasecmp(extension, ".htm") == 0);
+}
+
+static void check_and_complete(Options *options)
+{
+    const char *host = options->host_name ? options->host_name : is_page(options->program.path) ? "browser" : "node";
+    if (!(options->host = runtime_find_host(host)))
+        cli_fail("there is no host '%s'. Choose node, node10 or browser.", host);
+    if (!options->host->rules.has_task_queues && is_page(options->program.path) && options->command != COMMAND_MERGE)
+        cli_fail("%s is a page, which only the browser host runs. Leave out --host.", options->program.path);
+    if (!options->host->rules.has_task_queues && options->program.input_count && !options->replay &&
+        options->command != COMMAND_COMPARE)
+        cli_fail("--click and --type need a page, or --host browser.");
+    if (options->real && options->replay)
+        cli_fail("--replay runs in the simulation, so it does not go with --real.");
+    if (options->har && (options->real || (options->command == COMMAND_RUN && !options->simulate && !options->replay)))
+        cli_fail("--har answers the requests of a simulation. Add --simulate.");
+    if (options->har && access(options->har, R_OK) != 0)
+        cli_fail("cannot read %s: %m.", options->har);
+    if (options->bounds.jitter > MOST_JITTER)
+        cli_fail("--jitter is at most %dms. Use --latency for longer delays.", MOST_JITTER);
+
+    options->shard = options->shards = 1;
+    if (options->shard_text) {
+        char *end;
+        options->shard = strtoul(options->shard_text, &end, 10);
+        options->shards = *end == '/' ? strtoul(end + 1, &end, 10) : 0;
+        if (*end || options->shard < 1 || options->shard > options->shards || options->shards > UINT16_MAX)
+            cli_fail("--shard needs I/N, with I from 1 to N, not '%s'.", options->shard_text);
+    }
+
+    if (options->test_name_pattern) {
+        char **exec_args = malloc(sizeof(char *));
+        if (!exec_args || asprintf(exec_args, "--test-name-pattern=%s", options->test_name_pattern) < 0)
+            cli_fail("out of memory.");
+        options->program.exec_args = (const char *const *)exec_args;
+        options->program.exec_arg_count = 1;
+    }
+}
+
+void options_parse(Options *options, int argc, char **argv)
+{
+    *options = (Options){.command = COMMAND_RUN, .bounds = DEFAULT_BOUNDS, .max_steps = UINT64_MAX};
+    /* These two depend on the command. */
+    options->bounds.callback_limit = options->bounds.stuck_after = 0;
+    char **words = argv + (argc > 0);
+    for (size_t i = 0; *words && i < COUNT_OF(command_names); i++) {
+        if (strcmp(*words, command_names[i]) == 0) {
+            options->command = 1 << i;
+            words++;
+            break;
+        }
+    }
+    UserInput *input = calloc((size_t)argc + 1, sizeof(UserInput));
+    if (!input)
+        cli_fail("out of memory.");
+    options->program.input = input;
+    while (*words && (*words)[0] == '-' && (*words)[1] && strcmp(*words, "--") != 0)
+        words = parse_option(options, words, input);
+    find_program(options, words + (*words && strcmp(*words, "--") == 0));
+    check_and_complete(options);
+}
+
+static void append_words(Bytes *command, const char *option, const char *value)
+{
+    if (option)
+        bytes_format(command, " %s", option);
+    bytes_append_text(command, " ");
+    escape_shell(command, value);
+}
+
+void options_append_program(const Options *options, Bytes *command)
+{
+    const Program *program = &options->program;
+    if (options->har)
+        append_words(command, "--har", options->har);
+    if (options->test_name_pattern)
+        append_words(command, "--test-name-pattern", options->test_name_pattern);
+    if (options->max_memory)
+        bytes_format(command, " --max-memory %luK", (unsigned long)(options->max_memory >> 10));
+    for (size_t i = 0; i < program->input_count; i++) {
+        append_words(command, program->input[i].text ? "--type" : "--click", program->input[i].selector);
+        if (program->input[i].text)
+            append_words(command, NULL, program->input[i].text);
+    }
+    if (options->code)
+        append_words(command, "-e", options->code);
+    if (options->code ? program->arg_count > 0 : program->path[0] == '-')
+        bytes_append_text(command, " --");
+    if (!options->code)
+        append_words(command, NULL, program->source ? "-" : program->path);
+    for (size_t i = 0; i < program->arg_count; i++)
+        append_words(command, NULL, program->args[i]);
+}

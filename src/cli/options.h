@@ -1,0 +1,38 @@
+/* The command line, parsed. */
+#pragma once
+
+#include "runtime/runtime.h"
+
+/* As bits, so that an option can list the commands that take it. */
+typedef enum Command {
+    COMMAND_RUN = 1,
+    COMMAND_EXPLORE = 2,
+    COMMAND_TRACE = 4,
+    COMMAND_COMPARE = 8,
+    COMMAND_MERGE = 16,
+} Command;
+
+/* Flags are 0 or 1, durations are in milliseconds, and a number that was not given and has no default is 0. */
+typedef struct Options {
+    Command command;
+    Program program; /* For `merge`, its path and its arguments are the reports. */
+    const Host *host;
+    Bounds bounds;
+    const char *host_name, *code, *replay, *har, *test_name_pattern;
+    uint64_t simulate, max_memory;
+    const char *junit, *trace, *shard_text;
+    uint64_t json, keep_going, deterministic, require_complete, budget, runs, jobs, shard, shards;
+    const char *output;
+    uint64_t real, open, trace_packages;
+    uint64_t max_steps; /* UINT64_MAX if not given. */
+    size_t stack_size;
+} Options;
+
+/* Ends the process after --help, --version or a mistake. What it returns lasts as long as the process. */
+void options_parse(Options *options, int argc, char **argv);
+
+/* The options and the program as shell words, for a command that runs the same program again. */
+void options_append_program(const Options *options, Bytes *command);
+
+/* Prints `rondo: ` and the message, and exits with status 2. */
+_Noreturn void cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

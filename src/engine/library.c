@@ -1,0 +1,180 @@
+#include "engine/library.h"
+
+#include "engine/values.h"
+
+int library_find(const Library *library, const char *id)
+{
+    int low = 0, high = (int)library->module_count - 1;
+    while (low <= high) {
+        int middle = (low + high) / 2;
+        int order = strcmp(id, library->names + library->modules[middle].id);
+        if (order == 0)
+            return middle;
+        if (order < 0)
+            high = middle - 1;
+        else
+            low = middle + 1;
+    }
+    return -1;
+}
+
+static bool load(Engine *engine, int index)
+{
+    JSContext *ctx = engine->ctx;
+    const LibraryModule *entry = &engine->library->modules[index];
+    JSValue script = JS_ReadObject(ctx, engine->library->bytecode + entry->offset, entry->size, JS_READ_OBJ_BYTECODE);
+    JSValue body = JS_IsException(script) ? script : JS_EvalFunction(ctx, script);
+    JSValue module = JS_NewObject(ctx), exports = JS_NewObject(ctx), result = JS_EXCEPTION;
+    if (!JS_IsException(body) && !JS_IsException(module) && !JS_IsException(exports) &&
+        JS_DefinePropertyValueStr(ctx, module, "exports", JS_DupValue(ctx, exports), JS_PROP_C_W_E) > 0) {
+        /* It counts as loaded while its body runs, so that a cycle sees the exports so far. */
+        engine->modules[index] = module;
+        result = JS_Call(ctx, body, exports, 4, (JSValue[]){exports, engine->require, module, engine->binding});
+    }
+    if (JS_IsException(result)) {
+        engine->modules[index] = JS_UNDEFINED;
+        JS_FreeValue(ctx, module);
+    }
+    values_free(ctx, (JSValue[]){body, exports, result}, 3);
+    return !JS_IsException(result);
+}
+
+static JSValue exports_of(JSContext *ctx, int index)
+{
+    Engine *engine = engine_of(ctx);
+    if (!JS_IsObject(engine->modules[index]) && !load(engine, index))
+        return JS_EXCEPTION;
+    return JS_GetPropertyStr(ctx, engine->modules[index], "exports");
+}
+
+JSValue library_require(JSContext *ctx, const char *id)
+{
+    int index = library_find(engine_of(ctx)->library, id);
+    return index >= 0 ? exports_of(ctx, index)
+                      : values_throw(ctx, "Error", "ERR_RONDO_UNSUPPORTED", "%s is not part of rondo", id);
+}
+
+/* Consumes `exports`. */
+static JSValue take_export(JSContext *ctx, JSValue exports, const char *name)
+{
+    JSValue value = JS_IsException(exports) ? exports : JS_GetPropertyStr(ctx, exports, name);
+    JS_FreeValue(ctx, exports);
+    return value;
+}
+
+JSValue library_export(JSContext *ctx, const char *id, const char *name)
+{
+    return take_export(ctx, library_require(ctx, id), name);
+}
+
+JSValue library_call(JSContext *ctx, const char *id, const char *name, int argc, JSValueConst *argv)
+{
+    JSValue exports = library_require(ctx, id);
+    JSValue function = take_export(ctx, JS_DupValue(ctx, exports), name);
+    JSValue result = JS_IsException(function) ? function : JS_Call(ctx, function, exports, argc, argv);
+    values_free(ctx, (JSValue[]){exports, function}, 2);
+    return result;
+}
+
+JSValue library_binding(JSContext *ctx, const char *name)
+{
+    Engine *engine = engine_of(ctx);
+    for (size_t i = 0; i < engine->library->binding_count; i++) {
+        if (strcmp(engine->library->bindings[i].name, name) != 0)
+            continue;
+        if (!JS_IsObject(engine->bindings[i])) {
+            JSValue made = engine->library->bindings[i].create(engine->ctx);
+            if (JS_IsException(made))
+                return made;
+            /* Making it may have asked for it. */
+            JS_FreeValue(ctx, engine->bindings[i]);
+            engine->bindings[i] = made;
+        }
+        return JS_DupValue(ctx, engine->bindings[i]);
+    }
+    return JS_ThrowReferenceError(ctx, "there is no binding '%s'", name);
+}
+
+static JSValue look_up(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int is_binding)
+{
+    const char *name = JS_ToCString(ctx, argv[0]);
+    if (!name)
+        return JS_EXCEPTION;
+    JSValue found = is_binding ? library_binding(ctx, name) : library_require(ctx, name);
+    JS_FreeCString(ctx, name);
+    return found;
+}
+
+/* One function is both the getter and the setter, which halves the cost of defining the globals. */
+static JSValue access_global(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int index)
+{
+    const Library *library = engine_of(ctx)->library;
+    const LibraryGlobal *entry = &library->globals[index];
+    JSValue value = argc > 0 ? JS_DupValue(ctx, argv[0])
+                             : take_export(ctx, exports_of(ctx, entry->module), library->names + entry->export_name);
+    /* An export is undefined while its module is still loading; the next reader gets the real one. */
+    if (JS_IsException(value) || (argc == 0 && JS_IsUndefined(value)))
+        return value;
+
+    JSValue global = JS_GetGlobalObject(ctx);
+    JSAtom name = JS_NewAtom(ctx, library->names + entry->name);
+    JSPropertyDescriptor current;
+    int status = JS_GetOwnProperty(ctx, &current, global, name);
+    if (status > 0) {
+        /* The program may have kept this getter, and put a value of its own in its place. */
+        if (argc > 0 || (JS_IsObject(current.getter) && JS_SameValue(ctx, current.getter, current.setter))) {
+            int flags = JS_PROP_CONFIGURABLE | JS_PROP_WRITABLE | (current.flags & JS_PROP_ENUMERABLE);
+            status = JS_DefinePropertyValue(ctx, global, name, JS_DupValue(ctx, value), flags);
+        }
+        values_free(ctx, (JSValue[]){current.value, current.getter, current.setter}, 3);
+    }
+    JS_FreeAtom(ctx, name);
+    JS_FreeValue(ctx, global);
+    if (status >= 0)
+        return value;
+    JS_FreeValue(ctx, value);
+    return JS_EXCEPTION;
+}
+
+bool library_define_globals(JSContext *ctx, Scope scope)
+{
+    const Library *library = engine_of(ctx)->library;
+    JSValue global = JS_GetGlobalObject(ctx);
+    bool defined = true;
+    for (size_t i = 0; defined && i < library->global_count; i++) {
+        const LibraryGlobal *entry = &library->globals[i];
+        if (!(entry->scopes & scope))
+            continue;
+        const char *text = library->names + entry->name;
+        JSAtom name = JS_NewAtom(ctx, text);
+        JSValue access = JS_NewCFunctionMagic(ctx, access_global, text, 0, JS_CFUNC_generic_magic, (int)i);
+        int flags = JS_PROP_CONFIGURABLE | (entry->enumerable ? JS_PROP_ENUMERABLE : 0);
+        defined = !JS_IsException(access) &&
+                  JS_DefinePropertyGetSet(ctx, global, name, JS_DupValue(ctx, access), access, flags) > 0;
+        JS_FreeAtom(ctx, name);
+    }
+    JS_FreeValue(ctx, global);
+    return defined;
+}
+
+bool library_init(Engine *engine)
+{
+    JSContext *ctx = engine->ctx;
+    const Library *library = engine->library;
+    engine->modules = js_mallocz(ctx, (library->module_count + library->binding_count) * sizeof(JSValue));
+    if (!engine->modules)
+        return false;
+    engine->bindings = engine->modules + library->module_count;
+    engine->require = JS_NewCFunctionMagic(ctx, look_up, "require", 1, JS_CFUNC_generic_magic, false);
+    engine->binding = JS_NewCFunctionMagic(ctx, look_up, "binding", 1, JS_CFUNC_generic_magic, true);
+    return !JS_IsException(engine->require) && !JS_IsException(engine->binding);
+}
+
+void library_free(Engine *engine)
+{
+    if (engine->modules)
+        values_free(engine->ctx, engine->modules, engine->library->module_count + engine->library->binding_count);
+    js_free(engine->ctx, engine->modules);
+    JS_FreeValue(engine->ctx, engine->require);
+    JS_FreeValue(engine->ctx, engine->binding);
+}

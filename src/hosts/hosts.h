@@ -1,0 +1,9 @@
+/* The three hosts. tests/cases/node/RULES.md and tests/cases/browser/RULES.md have their rules, as recorded. */
+#pragma once
+
+#include "loop/host.h"
+
+extern const Host node_host, node10_host, browser_host;
+
+/* How both of Node's loops end. Returns true if a `beforeExit` listener has brought the loop back to life. */
+bool node_run_dry(Loop *loop);

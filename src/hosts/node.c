@@ -1,0 +1,100 @@
+/* Node's loop since libuv 1.45, in which timers end each turn. https://docs.libuv.org/en/v1.x/design.html */
+#include "hosts/hosts.h"
+#include "loop/immediates.h"
+#include "loop/tasks.h"
+
+enum { PENDING_ROUNDS = 8 };
+
+/* Runs every head that is due, even ahead of older timers in other lists. The drain that a timer owes is held just
+ * before the next callback, so by then its list has been freed or set again; a throw cancels it. */
+static void run_list(Loop *loop, TimerList *list, int64_t now, bool *owes_drain)
+{
+    list->running = true;
+    for (Timer *timer; !loop->stopped && (timer = timer_list_head(list));) {
+        if (!timer_is_due(timer, now)) {
+            timers_rearm(&loop->timers, list, timer->start + (int64_t)list->delay, loop->timers.next_order++);
+            break;
+        }
+        if (*owes_drain) {
+            *owes_drain = false;
+            loop_drain(loop);
+            continue;
+        }
+        timers_take(loop, timer);
+        *owes_drain = timers_fire(loop, timer);
+    }
+    timers_release(&loop->timers, list);
+}
+
+static void run_timers(Loop *loop)
+{
+    Timers *timers = &loop->timers;
+    if (!timers_first(timers))
+        return;
+    /* One reading serves the whole phase, so a timer that is started in it never runs in it. */
+    int64_t now = timers_begin_phase(loop);
+    if (timers_next_deadline(timers) > now)
+        return;
+    bool owes_drain = false;
+    for (TimerList *list; !loop->stopped && (list = timers_first(timers)) && list->expiry <= now;) {
+        if (owes_drain) {
+            owes_drain = false;
+            loop_drain(loop);
+        } else {
+            run_list(loop, list, now, &owes_drain);
+        }
+    }
+    timers->earliest_phase = timers->last_reading + 1;
+    loop_drain(loop);
+}
+
+bool node_run_dry(Loop *loop)
+{
+    loop_run_host_event(loop, "beforeExit");
+    loop_drain(loop);
+    if (loop_is_alive(loop))
+        return true;
+    loop_run_host_event(loop, "exit");
+    loop_run_microtasks(loop);
+    return false;
+}
+
+static bool node_turn(Loop *loop, bool may_wait)
+{
+    if (!loop->turning) {
+        if (!loop_is_alive(loop))
+            return node_run_dry(loop);
+        run_timers(loop);
+    }
+    loop_run_phase(loop, PHASE_PENDING, &loop->pending);
+    loop_poll(loop, may_wait);
+    for (int round = 0; round < PENDING_ROUNDS && !list_is_empty(&loop->pending); round++)
+        loop_run_phase(loop, PHASE_PENDING, &loop->pending);
+    immediates_run(loop, true);
+    loop_run_phase(loop, PHASE_CLOSE, &loop->closing);
+    run_timers(loop);
+    loop->turning = loop_is_alive(loop);
+    return true;
+}
+
+const Host node_host = {
+    .name = "node",
+    .library = "host/node",
+    .main_scope = SCOPE_NODE,
+    .worker_scope = SCOPE_NODE,
+    .turn = node_turn,
+    .rules =
+        {
+            .timer_objects = true,
+            .whole_delays = true,
+            .warns_of_small_delays = true,
+            .throw_defers_ticks = true,
+            .drains_after_script_throw = true,
+            .rejection_is_fatal = true,
+            .has_exception_monitor = true,
+            .announces_spawn = true,
+            .read_file_steps = 1,
+            .write_file_steps = 1,
+            .bad_callback_code = "ERR_INVALID_ARG_TYPE",
+        },
+};

@@ -1,0 +1,68 @@
+/* Node 10's loop, on libuv 1.39: timers open each turn, and nothing is drained inside a list or a batch. */
+#include "hosts/hosts.h"
+#include "loop/immediates.h"
+#include "loop/tasks.h"
+
+/* Each list is a libuv timer of its own, and reads the clock afresh. */
+static void run_list(Loop *loop, TimerList *list)
+{
+    Timers *timers = &loop->timers;
+    int64_t now = timers_read_clock(loop, READING_PLAIN, 0);
+    list->running = true;
+    for (Timer *timer; !loop->stopped && (timer = timer_list_head(list));) {
+        if (!timer_is_due(timer, now)) {
+            int64_t earliest = timers_read_clock(loop, READING_PLAIN, 0) + 1;
+            int64_t due = timer->start + (int64_t)list->delay;
+            timers_rearm(timers, list, due > earliest ? due : earliest, timers->next_order++);
+            break;
+        }
+        timers_take(loop, timer);
+        timers_fire(loop, timer);
+    }
+    timers->closed_a_list |= list_is_empty(&list->timers);
+    timers_release(timers, list);
+    loop_drain(loop);
+}
+
+/* The phase goes by the latest reading, so a timer that is started in it can run in it. */
+static void run_timers(Loop *loop)
+{
+    Timers *timers = &loop->timers;
+    if (!timers_first(timers))
+        return;
+    timers_begin_phase(loop);
+    for (TimerList *list; !loop->stopped && (list = timers_first(timers)) && list->expiry <= timers->last_reading;)
+        run_list(loop, list);
+}
+
+static bool node10_turn(Loop *loop, bool may_wait)
+{
+    /* Until the close phase, an emptied list's timer is a closing handle. */
+    if (!loop_is_alive(loop) && !loop->timers.closed_a_list)
+        return node_run_dry(loop);
+    run_timers(loop);
+    loop_run_phase(loop, PHASE_PENDING, &loop->pending);
+    loop_poll(loop, may_wait && !(loop->timers.closed_a_list && !list_is_empty(&loop->immediates)));
+    immediates_run(loop, false);
+    loop->timers.closed_a_list = false;
+    loop_run_phase(loop, PHASE_CLOSE, &loop->closing);
+    return true;
+}
+
+const Host node10_host = {
+    .name = "node10",
+    .library = "host/node",
+    .main_scope = SCOPE_NODE,
+    .worker_scope = SCOPE_NODE,
+    .turn = node10_turn,
+    .rules =
+        {
+            .timer_objects = true,
+            .unref_leaves_list = true,
+            .throw_stops_interval = true,
+            .await_wraps_promises = true,
+            .read_file_steps = 4,
+            .write_file_steps = 3,
+            .bad_callback_code = "ERR_INVALID_CALLBACK",
+        },
+};

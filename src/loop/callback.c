@@ -1,0 +1,63 @@
+/* Names operations, and holds their callbacks. */
+#include "loop/door.h"
+#include "loop/schedule.h"
+
+Cause loop_name(Loop *loop, const char *kind, uint64_t key)
+{
+    uint64_t family = hash_combine(hash_text(kind), key) | 1;
+    TableEntry *siblings = table_put(&loop->siblings, family);
+    uint64_t ordinal = siblings ? siblings->number++ : 0;
+    Cause cause = cause_make(kind, hash_combine(hash_combine(loop->current, family), ordinal));
+    if (loop->world->schedule)
+        schedule_introduce(loop->world->schedule, cause, kind, loop->current, loop->ctx);
+    return cause;
+}
+
+Cause loop_name_next(Loop *loop, Cause cause)
+{
+    Cause next = cause_next(cause);
+    if (loop->world->schedule)
+        schedule_introduce(loop->world->schedule, next, NULL, cause, NULL);
+    return next;
+}
+
+static void announce(Loop *loop, const Callback *callback, Queue queue, const char *kind)
+{
+    if (js_unlikely(loop->observer != NULL))
+        loop->observer->queued(loop, callback->cause, queue, kind, callback->function, NEVER);
+}
+
+void callback_init(Loop *loop, Callback *callback, JSValueConst function, Queue queue, const char *kind, uint64_t key)
+{
+    callback->function = JS_DupValue(loop->ctx, function);
+    callback->context = JS_DupValue(loop->ctx, loop->context);
+    callback->cause = loop_cause(loop, kind, key);
+    announce(loop, callback, queue, kind);
+}
+
+void callback_renew(Loop *loop, Callback *callback, Queue queue, const char *kind)
+{
+    if (js_likely(!loop->observed))
+        return;
+    callback->cause = loop_name_next(loop, callback->cause);
+    announce(loop, callback, queue, kind);
+}
+
+void callback_mark(JSRuntime *rt, const Callback *callback, JS_MarkFunc *mark)
+{
+    JS_MarkValue(rt, callback->function, mark);
+    JS_MarkValue(rt, callback->context, mark);
+}
+
+void callback_free(JSRuntime *rt, Callback *callback)
+{
+    Callback freed = *callback;
+    *callback = (Callback){JS_UNDEFINED, JS_UNDEFINED, 0};
+    if (js_unlikely(freed.cause != 0)) {
+        Loop *loop = CONTAINER_OF(JS_GetRuntimeOpaque(rt), Loop, engine);
+        if (loop->observer)
+            loop->observer->cancelled(loop, freed.cause);
+    }
+    JS_FreeValueRT(rt, freed.function);
+    JS_FreeValueRT(rt, freed.context);
+}

@@ -1,0 +1,145 @@
+#include "loop/door.h"
+
+#include "loop/immediates.h"
+#include "loop/schedule.h"
+#include "loop/tasks.h"
+
+void loop_begin_task(Loop *loop, Cause cause, JSValueConst context)
+{
+    if (js_unlikely(atomic_load_explicit(&loop->stop_requested, memory_order_relaxed)))
+        loop_check_limits(loop);
+    loop_set_context(loop, context);
+    if (js_likely(!loop->observed))
+        return;
+    loop->current = cause;
+    table_clear(&loop->siblings);
+    if (loop->world->schedule)
+        schedule_callback_runs(loop->world->schedule, cause);
+    if (loop->observer)
+        loop->observer->task_begin(loop, cause);
+}
+
+void loop_end_task(Loop *loop)
+{
+    if (js_unlikely(loop->observer != NULL))
+        loop->observer->task_end(loop);
+}
+
+/* The host's own handling has thrown, so nothing is left that could show the error well. */
+static void abort_for_broken_host(Loop *loop)
+{
+    JSValue error = JS_GetException(loop->ctx);
+    const char *text = loop->stopped ? NULL : JS_ToCString(loop->ctx, error);
+    loop_abort(loop, END_REFUSED, 2, "an uncaught error could not be reported: %s", text ? text : "out of memory");
+    JS_FreeCString(loop->ctx, text);
+    JS_FreeValue(loop->ctx, error);
+}
+
+void loop_report_exception(Loop *loop)
+{
+    JSContext *ctx = loop->ctx;
+    JSValue error = JS_GetException(ctx);
+    if (loop->engine.refused_memory)
+        loop_abort_for_memory(loop);
+    if (!loop->stopped) {
+        if (loop->observer)
+            loop->observer->uncaught(loop, error);
+        /* The thrower still counts as on the stack, so no checkpoint runs between the listeners of `error`. */
+        loop->depth++;
+        JSValue result = library_call(ctx, loop->setup->host->library, "uncaught", 1, &error);
+        loop->depth--;
+        /* Node makes sure of one more turn, for the ticks that the throw left behind. */
+        if (JS_IsException(result) || (!loop->rules->has_task_queues && !immediates_queue_empty(loop)))
+            abort_for_broken_host(loop);
+        JS_FreeValue(ctx, result);
+    }
+    JS_FreeValue(ctx, error);
+}
+
+JSValue loop_call(Loop *loop, JSValueConst function, JSValueConst self, int argc, JSValueConst *argv)
+{
+    if (js_unlikely(loop->stopped))
+        return JS_UNINITIALIZED;
+    JSValue result = JS_Call(loop->ctx, function, self, argc, argv);
+    if (js_likely(!JS_IsException(result)))
+        return result;
+    loop_report_exception(loop);
+    return JS_UNINITIALIZED;
+}
+
+JSValue loop_invoke(Loop *loop, JSValueConst function, JSValueConst self, int argc, JSValueConst *argv)
+{
+    loop->depth++;
+    JSValue result = loop_call(loop, function, self, argc, argv);
+    /* HTML, "clean up after running script". */
+    if (--loop->depth == 0 && loop->rules->has_task_queues)
+        loop_drain(loop);
+    return result;
+}
+
+bool loop_run(Loop *loop, const Callback *callback, JSValueConst self, int argc, JSValueConst *argv)
+{
+    JSValue function = JS_DupValue(loop->ctx, callback->function);
+    loop_begin_task(loop, callback->cause, callback->context);
+    JSValue result = loop_call(loop, function, self, argc, argv);
+    loop_end_task(loop);
+    values_free(loop->ctx, (JSValue[]){function, result}, 2);
+    return !JS_IsUninitialized(result);
+}
+
+void loop_run_and_drain(Loop *loop, const Callback *callback, JSValueConst self, int argc, JSValueConst *argv)
+{
+    /* Under libuv's loop a throw skips the drain that was due. */
+    if (loop_run(loop, callback, self, argc, argv) || loop->rules->has_task_queues)
+        loop_drain(loop);
+}
+
+void loop_deliver(Loop *loop, const Callback *callback, Queue queue, JSValueConst self, int argc, JSValueConst *argv)
+{
+    bool failed = false;
+    for (int i = 0; i < argc; i++)
+        failed |= JS_IsException(argv[i]);
+    if (failed) {
+        loop_report_exception(loop);
+    } else if (!loop->rules->has_task_queues) {
+        if (!loop->stopped)
+            loop_run_and_drain(loop, callback, self, argc, argv);
+    } else if (!loop->stopped) {
+        Task *task = task_new(loop, callback, queue, self, argc, argv);
+        if (task)
+            loop_queue_task(loop, task);
+        else
+            loop_report_exception(loop);
+    }
+}
+
+/* Runs an export as a task that waited in no queue. Returns false if it threw. */
+static bool run_export(Loop *loop, const char *kind, const char *module, const char *name, int argc, JSValueConst *argv)
+{
+    if (loop->stopped)
+        return false;
+    JSValue function = library_export(loop->ctx, module, name);
+    if (JS_IsException(function)) {
+        loop_report_exception(loop);
+        return false;
+    }
+    Callback callback;
+    callback_init(loop, &callback, function, QUEUE_SCRIPT, kind, 0);
+    bool returned = JS_IsUndefined(function) || loop_run(loop, &callback, JS_UNDEFINED, argc, argv);
+    callback_free(loop->engine.rt, &callback);
+    JS_FreeValue(loop->ctx, function);
+    return returned;
+}
+
+void loop_start(Loop *loop, const char *module, const char *name, int argc, JSValueConst *argv)
+{
+    loop_enter_phase(loop, PHASE_SCRIPT);
+    if (run_export(loop, "script", module, name, argc, argv) || loop->rules->drains_after_script_throw)
+        loop_drain(loop);
+}
+
+void loop_run_host_event(Loop *loop, const char *name)
+{
+    loop_enter_phase(loop, PHASE_EXIT);
+    run_export(loop, name, loop->setup->host->library, name, 0, NULL);
+}

@@ -1,0 +1,179 @@
+#include "loop/loop.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "loop/immediates.h"
+#include "loop/rejections.h"
+#include "loop/tasks.h"
+
+/* The engine calls this every 10,000 calls or jumps. */
+static int on_interrupt(JSRuntime *rt, void *data)
+{
+    Loop *loop = data;
+    if (loop->stopped)
+        return true;
+    if (loop->muted)
+        return false;
+    loop->world->core->interrupt(loop->world);
+    if (!engine_tend_heap(&loop->engine))
+        loop_abort_for_memory(loop);
+    loop_check_limits(loop);
+    return loop->stopped;
+}
+
+Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause, size_t stack_size)
+{
+    Loop *loop = calloc(1, sizeof(Loop));
+    if (!loop)
+        return NULL;
+    loop->world = world;
+    loop->setup = setup;
+    loop->rules = &setup->host->rules;
+    loop->scope = is_worker ? setup->host->worker_scope : setup->host->main_scope;
+    loop->is_worker = is_worker;
+    loop->time_limit = NEVER;
+    loop->context = JS_UNDEFINED;
+    loop->last_frame = loop->last_idle = INT32_MIN;
+    loop->observed = world->schedule || setup->observer;
+    loop->current = cause;
+    Link *lists[] = {&loop->immediates, &loop->pending, &loop->closing, &loop->tasks, &loop->sources};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        list_init(lists[i]);
+    world->loop = loop;
+
+    bool made = engine_init(&loop->engine, setup->library, stack_size, setup->memory_limit);
+    loop->ctx = loop->engine.ctx;
+    if (made) {
+        JS_SetContextOpaque(loop->ctx, loop);
+        JS_SetInterruptHandler(loop->engine.rt, on_interrupt, loop);
+        rejections_track(loop);
+    }
+    if (!made || !timers_init(loop) || !setup->install(loop)) {
+        loop_free(loop);
+        return NULL;
+    }
+    loop->observer = setup->observer;
+    if (loop->observer)
+        loop->observer->attach(loop);
+    return loop;
+}
+
+static void stop_script(Loop *loop)
+{
+    loop->stopped = true;
+    /* A promise catches even an uncatchable error, so make every later call throw as well. */
+    if (loop->engine.rt)
+        JS_SetMaxStackSize(loop->engine.rt, 1);
+}
+
+void loop_free(Loop *loop)
+{
+    if (loop->observer)
+        loop->observer->detach(loop);
+    loop->observer = NULL;
+    stop_script(loop);
+
+    World *world = loop->world;
+    world->core->settle(world);
+    tasks_free(loop);
+    parts_close(&loop->engine.parts);
+    world->core->settle(world);
+    tasks_free(loop);
+    if (loop->ctx) {
+        timers_free(loop);
+        immediates_free(loop);
+        loop_free_ticks(loop);
+        rejections_free(loop);
+        JS_FreeValue(loop->ctx, loop->context);
+    }
+    engine_free(&loop->engine);
+    table_free(&loop->siblings);
+    bytes_free(&loop->failure);
+    world->loop = NULL;
+    free(loop);
+}
+
+bool loop_turn(Loop *loop, bool may_wait)
+{
+    loop_check_limits(loop);
+    bool goes_on = !loop->stopped && loop->setup->host->turn(loop, may_wait);
+    loop->turns++;
+    return goes_on && !loop->stopped;
+}
+
+static bool has_tasks(const Loop *loop)
+{
+    return !list_is_empty(&loop->pending) || !list_is_empty(&loop->closing) || !list_is_empty(&loop->tasks);
+}
+
+bool loop_is_busy(const Loop *loop)
+{
+    return loop->referenced_immediates || has_tasks(loop) || !list_is_empty(&loop->sources);
+}
+
+bool loop_is_alive(const Loop *loop)
+{
+    return loop->referenced_immediates || loop->timers.referenced || loop->references || has_tasks(loop) ||
+           loop->frame || loop->idle || loop->input;
+}
+
+void loop_stop(Loop *loop, RunEnd end, int status)
+{
+    if (loop->stopped)
+        return;
+    loop->end = end;
+    loop->status = status;
+    loop->stopped = true;
+    if (!loop->is_worker && loop->setup->stopped)
+        loop->setup->stopped(loop, loop->setup->stopped_data);
+    stop_script(loop);
+}
+
+void loop_abort(Loop *loop, RunEnd end, int status, const char *format, ...)
+{
+    if (loop->stopped)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    char message[4096];
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    bytes_free(&loop->failure);
+    bytes_format(&loop->failure, "rondo: %s\n", message);
+    loop_write(loop, 2, loop->failure.data, loop->failure.length);
+    loop_stop(loop, end, status);
+}
+
+void loop_abort_for_memory(Loop *loop)
+{
+    loop_abort(loop, END_REFUSED, 2, "out of memory: the heap's limit is %zu MB. Raise it with --max-memory.",
+               loop->engine.memory_limit >> 20);
+}
+
+void loop_check_limits(Loop *loop)
+{
+    if (atomic_load_explicit(&loop->stop_requested, memory_order_relaxed))
+        loop_stop(loop, END_EXIT, 1);
+    else if (loop->time_limit != NEVER && loop->world->core->peek(loop->world) >= loop->time_limit)
+        loop_abort(loop, END_LIMIT, 2, "the program ran past its time limit.");
+}
+
+JSValue loop_throw_stop(Loop *loop)
+{
+    JS_Throw(loop->ctx, JS_NULL);
+    JS_SetUncatchableException(loop->ctx, true);
+    return JS_EXCEPTION;
+}
+
+int loop_write(Loop *loop, int stream, const void *bytes, size_t length)
+{
+    if (loop->stopped || length == 0)
+        return 0;
+    if (loop->redirect)
+        return loop->redirect(loop, stream, bytes, length);
+    if (js_unlikely(loop->observer != NULL))
+        loop->observer->output(loop, stream, bytes, length);
+    return loop->world->core->write(loop->world, stream, bytes, length);
+}

@@ -1,0 +1,172 @@
+#include "loop/schedule.h"
+
+#include <stdlib.h>
+
+static Departure *departure_at(const Bytes *departures, uint64_t index)
+{
+    return &BYTES_ITEMS(departures, Departure)[index];
+}
+
+bool schedule_plan(Schedule *schedule, const Departure *departures, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        TableEntry *entry = table_put(&schedule->planned, departures[i].subject);
+        if (!entry || (departures[i].until && !table_put(&schedule->awaited, departures[i].until)))
+            return false;
+        entry->number = i;
+    }
+    return bytes_append(&schedule->plan, departures, count * sizeof(Departure));
+}
+
+const Departure *schedule_misfit(const Schedule *schedule)
+{
+    for (size_t i = 0; i < BYTES_COUNT(&schedule->plan, Departure); i++) {
+        const Departure *departure = departure_at(&schedule->plan, i);
+        if (schedule->misfit == i + 1)
+            return departure;
+        /* A hold is still planned if the run ended during it, but then its event has at least been passed over. */
+        if (table_find(&schedule->planned, departure->subject) && !table_find(&schedule->held, departure->subject))
+            return departure;
+        if (departure->until && !table_find(&schedule->awaited, departure->until)->number)
+            return departure;
+    }
+    return NULL;
+}
+
+static void happen(Schedule *schedule, Cause cause)
+{
+    if (cause == schedule->last_event || !cause)
+        return;
+    schedule->last_event = cause;
+    schedule->moments++;
+    schedule->moments_since_event = 0;
+    if (schedule->keeps_history)
+        bytes_append(&schedule->history, &cause, sizeof cause);
+    TableEntry *awaited = table_find(&schedule->awaited, cause);
+    if (awaited)
+        awaited->number = true;
+    /* Until the next choice nothing that was passed over can happen, so it might as well wait for this. */
+    for (size_t i = 0; i < schedule->passed_over_count; i++) {
+        Departure *hold = departure_at(&schedule->taken, schedule->passed_over[i]);
+        hold->until = cause;
+        hold->last_moment = (uint32_t)schedule->moments - 1;
+    }
+}
+
+void schedule_callback_runs(Schedule *schedule, Cause cause)
+{
+    schedule->callbacks++;
+    happen(schedule, cause);
+}
+
+Cause schedule_moment(Schedule *schedule, const char *kind)
+{
+    Cause cause = cause_make(kind, hash_combine(schedule->last_event, schedule->moments_since_event++));
+    schedule_introduce(schedule, cause, kind, schedule->last_event, NULL);
+    return cause;
+}
+
+static const Departure *planned_for(const Schedule *schedule, Cause subject)
+{
+    TableEntry *entry = table_find(&schedule->planned, subject);
+    return entry ? departure_at(&schedule->plan, entry->number) : NULL;
+}
+
+static bool is_held(const Schedule *schedule, Cause cause)
+{
+    const Departure *hold = planned_for(schedule, cause);
+    return hold && !(hold->until && table_find(&schedule->awaited, hold->until)->number);
+}
+
+static void settle_plan(Schedule *schedule, Cause subject, bool followed)
+{
+    TableEntry *entry = table_find(&schedule->planned, subject);
+    if (!entry)
+        return;
+    if (!followed && !schedule->misfit)
+        schedule->misfit = entry->number + 1;
+    table_remove(&schedule->planned, subject);
+}
+
+static size_t follow_plan(Schedule *schedule, const Choice *choice)
+{
+    if (choice->kind == DEPARTURE_HOLD) {
+        size_t chosen = 0;
+        while (chosen < choice->count && is_held(schedule, choice->options[chosen].cause))
+            chosen++;
+        Cause cause = choice->options[chosen % choice->count].cause;
+        settle_plan(schedule, cause, chosen < choice->count || !planned_for(schedule, cause)->until);
+        return chosen % choice->count;
+    }
+    const Departure *departure = planned_for(schedule, choice->subject);
+    size_t chosen = 0;
+    while (departure && chosen < choice->count && choice->options[chosen].value != departure->value)
+        chosen++;
+    settle_plan(schedule, choice->subject, chosen < choice->count);
+    return chosen % choice->count;
+}
+
+static void record_holds(Schedule *schedule, const Choice *choice, size_t chosen)
+{
+    schedule->passed_over_count = 0;
+    for (size_t i = 0; i < chosen; i++) {
+        TableEntry *entry = table_put(&schedule->held, choice->options[i].cause);
+        if (entry && !choice->options[i].was_held) {
+            entry->number = BYTES_COUNT(&schedule->taken, Departure);
+            Departure hold = {.subject = choice->options[i].cause, .first_moment = (uint32_t)schedule->moments};
+            bytes_append(&schedule->taken, &hold, sizeof hold);
+        }
+        schedule->taken.failed |= !entry;
+        if (!schedule->taken.failed)
+            schedule->passed_over[schedule->passed_over_count++] = (uint32_t)entry->number;
+    }
+    happen(schedule, choice->options[chosen].cause);
+}
+
+size_t schedule_choose(Schedule *schedule, Choice *choice)
+{
+    if (choice->count > 1 && schedule->before_first_choice) {
+        void (*before_first_choice)(Schedule *) = schedule->before_first_choice;
+        schedule->before_first_choice = NULL;
+        before_first_choice(schedule);
+    }
+    for (size_t i = 0; choice->kind == DEPARTURE_HOLD && i < choice->count; i++)
+        choice->options[i].was_held = table_find(&schedule->held, choice->options[i].cause) != NULL;
+
+    size_t chosen = 0;
+    if (schedule->strategy && choice->count > 1)
+        chosen = schedule->strategy(schedule, choice);
+    else if (schedule->planned.count)
+        chosen = follow_plan(schedule, choice);
+
+    if (choice->kind == DEPARTURE_HOLD) {
+        record_holds(schedule, choice, chosen);
+    } else if (chosen > 0) {
+        Departure departure = {.subject = choice->subject, .kind = choice->kind, .value = choice->options[chosen].value};
+        departure.first_moment = departure.last_moment = (uint32_t)schedule->moments;
+        bytes_append(&schedule->taken, &departure, sizeof departure);
+    }
+    return chosen;
+}
+
+void schedule_free(Schedule *schedule)
+{
+    for (size_t i = 0; i < schedule->kinds.capacity; i++) {
+        if (schedule->kinds.entries[i].key)
+            free(schedule->kinds.entries[i].pointer);
+    }
+    for (size_t i = 0; i < schedule->descriptions.capacity; i++) {
+        Description *description = schedule->descriptions.entries[i].pointer;
+        if (schedule->descriptions.entries[i].key && description) {
+            free(description->place);
+            free(description);
+        }
+    }
+    Table *tables[] = {&schedule->planned, &schedule->awaited, &schedule->held, &schedule->kinds,
+                       &schedule->descriptions};
+    for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++)
+        table_free(tables[i]);
+    bytes_free(&schedule->plan);
+    bytes_free(&schedule->taken);
+    bytes_free(&schedule->history);
+}

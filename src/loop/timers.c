@@ -1,0 +1,241 @@
+#include "loop/timers.h"
+
+#include "loop/door.h"
+
+static TimerList **heap_of(const Timers *timers)
+{
+    return BYTES_ITEMS(&timers->heap, TimerList *);
+}
+
+static size_t heap_count(const Timers *timers)
+{
+    return BYTES_COUNT(&timers->heap, TimerList *);
+}
+
+static bool expires_before(const TimerList *list, const TimerList *other)
+{
+    return list->expiry != other->expiry ? list->expiry < other->expiry : list->order < other->order;
+}
+
+/* Moves `list` up or down from the free place `index` to where it belongs. */
+static void heap_place(Timers *timers, TimerList *list, size_t index)
+{
+    TimerList **heap = heap_of(timers);
+    for (size_t parent; index > 0 && expires_before(list, heap[parent = (index - 1) / 2]); index = parent)
+        (heap[index] = heap[parent])->heap_index = index;
+    for (size_t child, count = heap_count(timers); (child = 2 * index + 1) < count; index = child) {
+        child += child + 1 < count && expires_before(heap[child + 1], heap[child]);
+        if (!expires_before(heap[child], list))
+            break;
+        (heap[index] = heap[child])->heap_index = index;
+    }
+    (heap[index] = list)->heap_index = index;
+}
+
+static uint64_t key_of(double delay)
+{
+    uint64_t key;
+    memcpy(&key, &delay, sizeof key);
+    return key;
+}
+
+static TimerList *add_list(Loop *loop, double delay, int64_t expiry, bool alone)
+{
+    Timers *timers = &loop->timers;
+    TimerList *list = js_malloc(loop->ctx, sizeof(TimerList));
+    if (!list)
+        return NULL;
+    *list = (TimerList){.delay = delay, .expiry = expiry, .order = timers->next_order++, .alone = alone};
+    list_init(&list->timers);
+    TableEntry *entry = alone ? NULL : table_put(&timers->by_delay, key_of(delay));
+    if ((!alone && !entry) || !bytes_extend(&timers->heap, sizeof(TimerList *))) {
+        if (entry)
+            table_remove(&timers->by_delay, key_of(delay));
+        js_free(loop->ctx, list);
+        JS_ThrowOutOfMemory(loop->ctx);
+        return NULL;
+    }
+    if (entry)
+        entry->pointer = list;
+    heap_place(timers, list, heap_count(timers) - 1);
+    return list;
+}
+
+void timers_release(Timers *timers, TimerList *list)
+{
+    list->running = false;
+    if (!list_is_empty(&list->timers))
+        return;
+    TimerList *last = heap_of(timers)[heap_count(timers) - 1];
+    timers->heap.length -= sizeof(TimerList *);
+    if (last != list)
+        heap_place(timers, last, list->heap_index);
+    if (!list->alone)
+        table_remove(&timers->by_delay, key_of(list->delay));
+    js_free(CONTAINER_OF(timers, Loop, timers)->ctx, list);
+}
+
+void timers_rearm(Timers *timers, TimerList *list, int64_t expiry, uint64_t order)
+{
+    list->expiry = expiry;
+    list->order = order;
+    heap_place(timers, list, list->heap_index);
+}
+
+int64_t timers_read_clock(Loop *loop, Reading reading, double delay)
+{
+    return loop->timers.last_reading = loop->world->core->loop_time(loop->world, reading, delay);
+}
+
+int64_t timers_begin_phase(Loop *loop)
+{
+    loop_enter_phase(loop, PHASE_TIMERS);
+    bool has_textbook_timer = loop->turns == 0 && table_find(&loop->timers.by_delay, key_of(1));
+    return timers_read_clock(loop, has_textbook_timer ? READING_FIRST_PHASE : READING_TIMERS_PHASE, 0);
+}
+
+void timers_take(Loop *loop, Timer *timer)
+{
+    list_remove(&timer->link);
+    timer->list = NULL;
+    loop->timers.referenced -= timer->referenced;
+}
+
+/* Takes it out of a list that the host is perhaps not looking at. Returns true if that freed the list. */
+static bool withdraw(Loop *loop, Timer *timer)
+{
+    TimerList *list = timer->list;
+    timers_take(loop, timer);
+    if (list->running || !list_is_empty(&list->timers))
+        return false;
+    timers_release(&loop->timers, list);
+    return true;
+}
+
+static void join(Loop *loop, Timer *timer, TimerList *list)
+{
+    if (timer->list == list)
+        timers_take(loop, timer);
+    else if (timer->list)
+        withdraw(loop, timer);
+    else
+        JS_DupValue(loop->ctx, TIMER_OBJECT(timer));
+    list_append(&list->timers, &timer->link);
+    timer->list = list;
+    loop->timers.referenced += timer->referenced;
+}
+
+bool timers_start_for(Loop *loop, Timer *timer, int64_t start, double delay)
+{
+    if (loop->rules->whole_delays)
+        delay = (double)(int64_t)delay;
+    int64_t expiry = start + (int64_t)delay;
+    TimerList *list = timer->alone ? NULL : table_get(&loop->timers.by_delay, key_of(delay));
+    if (!list && !(list = add_list(loop, delay, expiry, timer->alone)))
+        return false;
+    join(loop, timer, list);
+    timer->start = start;
+    timer->finished = false;
+    if (js_unlikely(loop->observed))
+        timer_announce(loop, timer, expiry);
+    return true;
+}
+
+void timers_clear(Loop *loop, Timer *timer)
+{
+    if (js_unlikely(loop->observer != NULL) && !timer->finished)
+        loop->observer->cancelled(loop, timer->cause);
+    timer->cleared = timer->finished = true;
+    if (timer->list) {
+        loop->timers.closed_a_list |= withdraw(loop, timer);
+        JS_FreeValue(loop->ctx, TIMER_OBJECT(timer));
+    }
+}
+
+bool timers_set_referenced(Loop *loop, Timer *timer, bool referenced)
+{
+    if (timer->list)
+        loop->timers.referenced += (size_t)(referenced - timer->referenced);
+    timer->referenced = referenced;
+    if (referenced || timer->alone || !loop->rules->unref_leaves_list)
+        return true;
+    timer->alone = true;
+    if (!timer->list)
+        return true;
+    int64_t now = timers_read_clock(loop, READING_PLAIN, 0), due = timer->start + (int64_t)timer->delay;
+    TimerList *list = add_list(loop, (double)(int64_t)timer->delay, due > now ? due : now, true);
+    if (list)
+        join(loop, timer, list);
+    return list != NULL;
+}
+
+bool timers_fire(Loop *loop, Timer *timer)
+{
+    /* An interval's next period is counted from before its callback, but it rejoins its list only after it. */
+    int64_t start = timer->repeats ? timers_read_clock(loop, READING_INTERVAL, timer->delay) : 0;
+    timer->running = true;
+    bool returned = timer_call(loop, timer);
+    if (timer->repeats && !timer->cleared && (returned || !loop->rules->throw_stops_interval)) {
+        if (!timers_start(loop, timer, start))
+            loop_report_exception(loop);
+    }
+    timer->running = false;
+    timer->finished = !timer->list;
+    JS_FreeValue(loop->ctx, TIMER_OBJECT(timer));
+    return returned;
+}
+
+int64_t timers_next_deadline(const Timers *timers)
+{
+    TimerList *first = timers_first(timers);
+    if (!first)
+        return NEVER;
+    return first->expiry > timers->earliest_phase ? first->expiry : timers->earliest_phase;
+}
+
+bool timers_has_timeout_set_before(const Timers *timers, int64_t time)
+{
+    for (size_t i = 0; i < heap_count(timers); i++) {
+        const Timer *head = timer_list_head(heap_of(timers)[i]);
+        if (head && head->referenced && !head->repeats && head->start < time)
+            return true;
+    }
+    return false;
+}
+
+uint64_t timers_deadlines_from(const Timers *timers, int64_t from)
+{
+    enum { MOST_LISTS = 64, MOST_IN_A_LIST = 8 };
+    uint64_t deadlines = 0;
+    for (size_t i = 0; i < heap_count(timers) && i < MOST_LISTS; i++) {
+        const TimerList *list = heap_of(timers)[i];
+        size_t looked_at = 0;
+        LIST_EACH (link, &list->timers) {
+            double due = (double)CONTAINER_OF(link, Timer, link)->start + list->delay;
+            int64_t deadline = (int64_t)due + (due > (double)(int64_t)due);
+            deadline = deadline > list->expiry ? deadline : list->expiry;
+            deadline = deadline > timers->earliest_phase ? deadline : timers->earliest_phase;
+            if (deadline - from >= 64 || ++looked_at > MOST_IN_A_LIST)
+                break;
+            if (deadline >= from)
+                deadlines |= (uint64_t)1 << (deadline - from);
+        }
+    }
+    return deadlines;
+}
+
+void timers_free(Loop *loop)
+{
+    Timers *timers = &loop->timers;
+    for (TimerList *list; (list = timers_first(timers));) {
+        list->running = true;
+        for (Timer *timer; (timer = timer_list_head(list));)
+            timers_clear(loop, timer);
+        timers_release(timers, list);
+    }
+    bytes_free(&timers->heap);
+    table_free(&timers->by_delay);
+    table_free(&timers->by_id);
+    JS_FreeValue(loop->ctx, timers->timeout_prototype);
+    JS_FreeValue(loop->ctx, timers->immediate_prototype);
+}

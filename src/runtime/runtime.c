@@ -1,0 +1,118 @@
+#include "runtime/runtime.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "api/common/natives.h"
+#include "hosts/hosts.h"
+#include "loop/door.h"
+
+const Host *runtime_find_host(const char *name)
+{
+    static const Host *const hosts[] = {&node_host, &node10_host, &browser_host};
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        if (strcmp(hosts[i]->name, name) == 0)
+            return hosts[i];
+    }
+    return NULL;
+}
+
+static bool install(Loop *loop)
+{
+    JSContext *ctx = loop->ctx;
+    return (!loop->world->schedule || virtual_time_install(ctx)) && language_install(ctx) &&
+           stack_traces_install(ctx) && shared_memory_install(ctx) && library_define_globals(ctx, loop->scope);
+}
+
+/* 4 GB, or half of the machine's memory if that is less. */
+static size_t default_memory_limit(void)
+{
+    size_t half = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE), most = (size_t)4 << 30;
+    return half < most ? half : most;
+}
+
+Runtime *runtime_new(const RuntimeOptions *options)
+{
+    Runtime *runtime = calloc(1, sizeof(Runtime));
+    if (!runtime)
+        return NULL;
+    runtime->setup = (LoopSetup){
+        .host = options->host,
+        .library = &embedded_library,
+        .install = install,
+        .memory_limit = options->memory_limit ? options->memory_limit : default_memory_limit(),
+        .any_source = options->simulation.bounds.any_source,
+        .eager_input = options->simulation.bounds.eager_input,
+        .observer = options->observer,
+        .observer_data = options->observer_data,
+        .stopped = options->stopped,
+        .stopped_data = options->stopped_data,
+    };
+    runtime->world = runtime->real = real_world_new(&options->real);
+    if (runtime->real && options->simulation.schedule)
+        runtime->world = simulated_world_new(runtime->real, &options->simulation);
+    if (runtime->world)
+        runtime->loop = loop_new(&runtime->setup, runtime->world, false, 0, options->stack_size);
+    if (runtime->loop)
+        return runtime;
+    runtime_free(runtime);
+    return NULL;
+}
+
+void runtime_free(Runtime *runtime)
+{
+    if (runtime->loop)
+        loop_free(runtime->loop);
+    if (runtime->world && runtime->world != runtime->real)
+        runtime->world->core->free(runtime->world);
+    if (runtime->real)
+        runtime->real->core->free(runtime->real);
+    free(runtime);
+}
+
+static JSValue string_array(JSContext *ctx, const char *const *strings, size_t count)
+{
+    JSValue array = JS_NewArray(ctx);
+    for (uint32_t i = 0; i < count; i++)
+        values_set_item(ctx, &array, i, JS_NewString(ctx, strings[i]));
+    return array;
+}
+
+static JSValue input_array(JSContext *ctx, const UserInput *input, size_t count)
+{
+    JSValue array = JS_NewArray(ctx);
+    for (uint32_t i = 0; i < count; i++) {
+        JSValue entry = JS_NewObject(ctx);
+        values_set(ctx, &entry, "action", JS_NewString(ctx, input[i].text ? "type" : "click"));
+        values_set(ctx, &entry, "selector", JS_NewString(ctx, input[i].selector));
+        if (input[i].text)
+            values_set(ctx, &entry, "text", JS_NewString(ctx, input[i].text));
+        values_set_item(ctx, &array, i, entry);
+    }
+    return array;
+}
+
+void runtime_start(Runtime *runtime, const Program *program)
+{
+    Loop *loop = runtime->loop;
+    JSContext *ctx = loop->ctx;
+    JSValue description = JS_NewObject(ctx);
+    values_set(ctx, &description, "path", JS_NewString(ctx, program->path));
+    if (program->source)
+        values_set(ctx, &description, "source", JS_NewStringLen(ctx, program->source, program->source_length));
+    values_set(ctx, &description, "args", string_array(ctx, program->args, program->arg_count));
+    values_set(ctx, &description, "execArgv", string_array(ctx, program->exec_args, program->exec_arg_count));
+    values_set(ctx, &description, "input", input_array(ctx, program->input, program->input_count));
+    if (JS_IsException(description))
+        loop_report_exception(loop);
+    else
+        loop_start(loop, runtime->setup.host->library, "start", 1, &description);
+    JS_FreeValue(ctx, description);
+}
+
+int runtime_run(Runtime *runtime)
+{
+    while (loop_turn(runtime->loop, true)) {
+    }
+    return runtime->loop->status;
+}

@@ -1,0 +1,55 @@
+/* Puts a host, its APIs and a world together. */
+#pragma once
+
+#include "loop/loop.h"
+#include "world/real/create.h"
+#include "world/simulated/create.h"
+
+/* A click, or typing if there is `text`. */
+typedef struct UserInput {
+    const char *selector, *text;
+} UserInput;
+
+/* lib/host/contract.ts describes it. */
+typedef struct Program {
+    const char *path;
+    const char *source; /* NULL to read `path`. */
+    size_t source_length;
+    const char *const *args, *const *exec_args;
+    size_t arg_count, exec_arg_count;
+    const UserInput *input;
+    size_t input_count;
+} Program;
+
+typedef struct RuntimeOptions {
+    const Host *host;
+    RealOptions real;
+    /* The world is simulated if this has a schedule. Its `any_source` and `eager_input` count in both worlds. */
+    SimulationOptions simulation;
+    size_t memory_limit; /* 0 for the default. */
+    size_t stack_size;
+    /* As in LoopSetup. */
+    const LoopObserver *observer;
+    void *observer_data;
+    void (*stopped)(Loop *loop, void *data);
+    void *stopped_data;
+} RuntimeOptions;
+
+typedef struct Runtime {
+    LoopSetup setup;
+    World *real, *world; /* The same, unless the world is simulated. */
+    Loop *loop;
+} Runtime;
+
+/* NULL if there is no host of that name. */
+const Host *runtime_find_host(const char *name);
+
+/* NULL if memory ran out. */
+Runtime *runtime_new(const RuntimeOptions *options);
+void runtime_free(Runtime *runtime);
+
+/* Runs the main script. */
+void runtime_start(Runtime *runtime, const Program *program);
+
+/* Turns the loop until the program ends, and returns its status. */
+int runtime_run(Runtime *runtime);
