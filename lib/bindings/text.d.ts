@@ -1,0 +1,20 @@
+interface Bindings {
+  /** An `encoding` is any of Node's names, and UTF-8 by default. */
+  text: {
+    encode(text: string, encoding?: string): Uint8Array<ArrayBuffer>;
+    /** Keeps a byte order mark, and replaces what is ill-formed. */
+    decode(bytes: ArrayBufferView | ArrayBufferLike, encoding?: string): string;
+    utf8Length(text: string): number;
+    /** Writes as many whole characters as fit, and returns the number of bytes. */
+    write(target: ArrayBufferView, text: string, offset: number, most: number, encoding?: string): number;
+    isAscii(bytes: ArrayBufferView | ArrayBufferLike): boolean;
+    isUtf8(bytes: ArrayBufferView | ArrayBufferLike): boolean;
+    /** `charset` is iconv's name. `left` counts the bytes of an unfinished character. Null if fatal and ill-formed. */
+    decodeLegacy(
+      bytes: Uint8Array,
+      charset: string,
+      isFatal: boolean,
+      isSingleByte: boolean,
+    ): [text: string, left: number] | null;
+  };
+}

@@ -1,0 +1,29 @@
+const text = binding('text');
+
+function argumentText(args: unknown[]): string {
+  if (args.length > 0) return `${args[0]}`;
+  const { missingArgs }: typeof import('../internal/errors') = require('../internal/errors');
+  throw missingArgs('input');
+}
+
+function invalidCharacter(message = 'Invalid character'): Error {
+  const { DOMException }: typeof import('./dom-exception') = require('./dom-exception');
+  return new DOMException(message, 'InvalidCharacterError');
+}
+
+/** @global node window worker enumerable */
+export function btoa(...args: [data: string]): string {
+  const data = argumentText(args);
+  if (/[^\0-\xff]/.test(data)) throw invalidCharacter();
+  return text.decode(text.encode(data, 'latin1'), 'base64');
+}
+
+// https://infra.spec.whatwg.org/#forgiving-base64-decode
+/** @global node window worker enumerable */
+export function atob(...args: [data: string]): string {
+  let data = argumentText(args).replace(/[\t\n\f\r ]/g, '');
+  if (data.length % 4 === 0 && data.endsWith('=')) data = data.slice(0, data.endsWith('==') ? -2 : -1);
+  if (/[^A-Za-z0-9+/]/.test(data)) throw invalidCharacter();
+  if (data.length % 4 === 1) throw invalidCharacter('The string to be decoded is not correctly encoded.');
+  return text.decode(text.encode(data, 'base64'), 'latin1');
+}

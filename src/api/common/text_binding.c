@@ -1,0 +1,148 @@
+/* Conversions between strings and plain bytes, which need no Buffer. */
+#include <errno.h>
+#include <iconv.h>
+#include <string.h>
+
+#include "api/common/text.h"
+
+static JSValue encode(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    TextBytes text;
+    if (!text_or_bytes(ctx, argv[0], argv[1], &text))
+        return JS_EXCEPTION;
+    JSValue bytes = values_new_bytes(ctx, text.data, text.length);
+    text_bytes_free(ctx, &text);
+    return bytes;
+}
+
+static JSValue decode(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Encoding encoding;
+    size_t length;
+    const uint8_t *bytes = text_encoding(ctx, argv[1], &encoding) ? values_bytes(ctx, argv[0], &length) : NULL;
+    return bytes ? text_from_bytes(ctx, bytes, length, encoding) : JS_EXCEPTION;
+}
+
+static JSValue utf8_length(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    size_t length;
+    const char *text = JS_ToCStringLen(ctx, &length, argv[0]);
+    JS_FreeCString(ctx, text);
+    return text ? JS_NewInt64(ctx, (int64_t)length) : JS_EXCEPTION;
+}
+
+/* How much of the text fits in `room` without splitting a character. */
+static size_t whole_characters(const TextBytes *text, Encoding encoding, size_t room)
+{
+    if (text->length <= room)
+        return text->length;
+    while (encoding == ENCODING_UTF8 && room > 0 && (text->data[room] & 0xC0) == 0x80)
+        room--;
+    return encoding == ENCODING_UTF16LE ? room & ~(size_t)1 : room;
+}
+
+static JSValue write_text(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    uint64_t offset, most;
+    Encoding encoding;
+    TextBytes text;
+    if (JS_ToIndex(ctx, &offset, argv[2]) < 0 || JS_ToIndex(ctx, &most, argv[3]) < 0 ||
+        !text_encoding(ctx, argv[4], &encoding) || !text_to_bytes(ctx, argv[1], encoding, &text))
+        return JS_EXCEPTION;
+    size_t length, written = 0;
+    uint8_t *target = values_bytes(ctx, argv[0], &length);
+    if (target && offset < length) {
+        written = whole_characters(&text, encoding, most < length - offset ? most : length - offset);
+        memcpy(target + offset, text.data, written);
+    }
+    text_bytes_free(ctx, &text);
+    return target ? JS_NewInt64(ctx, (int64_t)written) : JS_EXCEPTION;
+}
+
+static JSValue is_valid(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int encoding)
+{
+    size_t length;
+    const uint8_t *bytes = values_bytes(ctx, argv[0], &length);
+    if (!bytes)
+        return JS_EXCEPTION;
+    return JS_NewBool(ctx, (encoding == ENCODING_ASCII ? text_ascii_prefix : text_utf8_prefix)(bytes, length) == length);
+}
+
+/* Appends UTF-8 until the input ends or is at fault. Returns 0, EILSEQ, EINVAL (it was cut short) or ENOMEM. */
+static int convert(iconv_t converter, char **input, size_t *left, Bytes *out)
+{
+    for (;;) {
+        char chunk[4096], *end = chunk;
+        size_t room = sizeof chunk;
+        int status = iconv(converter, input, left, &end, &room) == (size_t)-1 ? errno : 0;
+        if (!bytes_append(out, chunk, end - chunk))
+            return ENOMEM;
+        if (status != E2BIG)
+            return status;
+    }
+}
+
+static JSValue new_pair(JSContext *ctx, JSValue text, size_t left)
+{
+    JSValue pair = JS_IsException(text) ? JS_EXCEPTION : JS_NewArray(ctx);
+    if (JS_IsException(pair)) {
+        JS_FreeValue(ctx, text);
+        return pair;
+    }
+    if (JS_DefinePropertyValueUint32(ctx, pair, 0, text, JS_PROP_C_W_E) >= 0 &&
+        JS_DefinePropertyValueUint32(ctx, pair, 1, JS_NewInt64(ctx, (int64_t)left), JS_PROP_C_W_E) >= 0)
+        return pair;
+    JS_FreeValue(ctx, pair);
+    return JS_EXCEPTION;
+}
+
+static JSValue decode_legacy(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    const char *charset = JS_ToCString(ctx, argv[1]);
+    if (!charset)
+        return JS_EXCEPTION;
+    size_t left;
+    char *input = (char *)values_bytes(ctx, argv[0], &left);
+    iconv_t converter = input ? iconv_open("UTF-8", charset) : (iconv_t)-1;
+    if (input && converter == (iconv_t)-1)
+        values_throw(ctx, "RangeError", "ERR_ENCODING_NOT_SUPPORTED", "The \"%s\" encoding is not supported", charset);
+    JS_FreeCString(ctx, charset);
+    if (converter == (iconv_t)-1)
+        return JS_EXCEPTION;
+
+    bool is_fatal = JS_ToBool(ctx, argv[2]), is_single_byte = JS_ToBool(ctx, argv[3]);
+    Bytes out = {0};
+    int status;
+    while ((status = convert(converter, &input, &left, &out)) == EILSEQ && left > 0) {
+        /* The web gives the holes at 0x80 to 0x9F in Windows' code pages to the control characters. */
+        if (is_single_byte && (uint8_t)*input < 0xA0)
+            bytes_append(&out, (char[]){(char)0xC2, *input}, 2);
+        else if (is_fatal)
+            break;
+        else
+            bytes_append_text(&out, "\xEF\xBF\xBD");
+        input++;
+        left--;
+    }
+    convert(converter, NULL, NULL, &out);
+    iconv_close(converter);
+    JSValue result = out.failed                     ? JS_ThrowOutOfMemory(ctx)
+                     : is_fatal && status == EILSEQ ? JS_NULL
+                                                    : new_pair(ctx, text_from_utf8(ctx, out.data, out.length), left);
+    bytes_free(&out);
+    return result;
+}
+
+JSValue text_binding(JSContext *ctx)
+{
+    static const JSCFunctionListEntry FUNCTIONS[] = {
+        JS_CFUNC_DEF("encode", 2, encode),
+        JS_CFUNC_DEF("decode", 2, decode),
+        JS_CFUNC_DEF("utf8Length", 1, utf8_length),
+        JS_CFUNC_DEF("write", 5, write_text),
+        JS_CFUNC_MAGIC_DEF("isAscii", 1, is_valid, ENCODING_ASCII),
+        JS_CFUNC_MAGIC_DEF("isUtf8", 1, is_valid, ENCODING_UTF8),
+        JS_CFUNC_DEF("decodeLegacy", 4, decode_legacy),
+    };
+    return values_new_object(ctx, FUNCTIONS, sizeof FUNCTIONS / sizeof *FUNCTIONS);
+}
