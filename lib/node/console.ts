@@ -1,0 +1,3 @@
+import { console } from '../web/console';
+
+export = console;
