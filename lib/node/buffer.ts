@@ -1,7 +1,7 @@
 import { bytesOf, isAnyArrayBuffer, normalizeEncoding } from '../internal/buffer/encodings';
 import { checkBytes, checkOffset, MAX_LENGTH, methods, settings } from '../internal/buffer/methods';
 import type { BufferConstructor, Buffer as Bytes, Needle } from '../internal/buffer/types';
-import { defineLate, exportLate } from '../internal/late';
+import { exportLate } from '../internal/late';
 
 const native = binding('buffer');
 const text = binding('text');
@@ -184,4 +184,4 @@ Object.defineProperty(exports, 'INSPECT_MAX_BYTES', {
 });
 
 exportLate(exports, (): typeof import('../web/base64') => require('../web/base64'), ['btoa', 'atob']);
-defineLate(exports, ['Blob', 'File'], (name) => require<Record<string, unknown>>('web/blob')[name]);
+exportLate(exports, (): typeof import('../web/blob') => require('../web/blob'), ['Blob', 'File']);

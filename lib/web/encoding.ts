@@ -1,6 +1,7 @@
 /** https://encoding.spec.whatwg.org/#api */
 import { bytesOf, isAnyArrayBuffer, joinBytes, unfinishedUtf8, unfinishedUtf16 } from '../internal/buffer/encodings';
 import type { LegacyEncoding } from '../internal/buffer/labels';
+import { defineInterface, INSPECT } from './webidl';
 
 const text = binding('text');
 const errors = (): typeof import('../internal/errors') => require('../internal/errors');
@@ -22,10 +23,6 @@ export class TextEncoder {
     const start = `${source}`.slice(0, destination.length + 1);
     const written = text.write(destination, start, 0, destination.length);
     return { read: text.decode(destination.subarray(0, written)).length, written };
-  }
-
-  get [Symbol.toStringTag](): string {
-    return 'TextEncoder';
   }
 }
 
@@ -123,11 +120,10 @@ export class TextDecoder {
     return text.decodeLegacy(bytes, encoding.charset, this.#fatal, encoding.isSingleByte);
   }
 
-  get [Symbol.toStringTag](): string {
-    return 'TextDecoder';
-  }
-
-  [Symbol.for('nodejs.util.inspect.custom')](): object {
+  [INSPECT](): object {
     return { encoding: this.encoding, fatal: this.fatal, ignoreBOM: this.ignoreBOM };
   }
 }
+
+defineInterface(TextEncoder);
+defineInterface(TextDecoder);

@@ -175,8 +175,8 @@ export function on(emitter: object, type: EventName, options: OnOptions = {}): A
 export function getEventListeners(emitter: object, type: EventName): AnyFunction[] {
   const source: Source = emitter;
   if (typeof source?.listeners === 'function') return source.listeners(type);
-  const events: { listenersOf(target: object, type: string): AnyFunction[] } = require('../../web/events');
-  return events.listenersOf(asTarget(source, 'emitter'), String(type));
+  const { listListeners }: typeof import('../../web/events') = require('../../web/events');
+  return listListeners(asTarget(source, 'emitter') as never, String(type)) as AnyFunction[];
 }
 
 export function listenerCount(emitter: object, type: EventName): number {

@@ -136,7 +136,7 @@ static JSValue adopt_class(JSContext *ctx, JSValueConst self, int argc, JSValueC
         return JS_EXCEPTION;
     close_class(class);
     *class = (BufferClass){ctx, JS_DupValue(ctx, argv[0]), JS_DupValue(ctx, argv[1])};
-    bool defined = JS_SetPropertyFunctionList(ctx, argv[2], METHODS, sizeof METHODS / sizeof *METHODS) == 0 &&
+    bool defined = JS_SetPropertyFunctionList(ctx, argv[2], METHODS, COUNT_OF(METHODS)) == 0 &&
                    buffer_define_numbers(ctx, argv[2]);
     return defined ? JS_UNDEFINED : JS_EXCEPTION;
 }
@@ -303,5 +303,5 @@ JSValue buffer_binding(JSContext *ctx)
         JS_CFUNC_DEF("fill", 4, fill),              JS_CFUNC_DEF("indexOf", 5, index_of),
         JS_CFUNC_DEF("swap", 2, swap),
     };
-    return values_new_object(ctx, FUNCTIONS, sizeof FUNCTIONS / sizeof *FUNCTIONS);
+    return values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
 }

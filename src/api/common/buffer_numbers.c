@@ -156,5 +156,5 @@ bool buffer_define_numbers(JSContext *ctx, JSValueConst prototype)
         BOTH_ORDERS("Float", 4 | FLOAT),
         BOTH_ORDERS("Double", 8 | FLOAT),
     };
-    return JS_SetPropertyFunctionList(ctx, prototype, METHODS, sizeof METHODS / sizeof *METHODS) == 0;
+    return JS_SetPropertyFunctionList(ctx, prototype, METHODS, COUNT_OF(METHODS)) == 0;
 }

@@ -272,12 +272,12 @@ JSValue console_binding(JSContext *ctx)
         JS_PROP_STRING_DEF("[Symbol.toStringTag]", "console", JS_PROP_CONFIGURABLE),
     };
     static const JSCFunctionListEntry FUNCTIONS[] = {
-        JS_OBJECT_DEF("console", METHODS, sizeof METHODS / sizeof *METHODS, JS_PROP_C_W_E),
+        JS_OBJECT_DEF("console", METHODS, COUNT_OF(METHODS), JS_PROP_C_W_E),
         JS_CFUNC_DEF("attach", 3, attach),
         JS_CFUNC_DEF("isDirect", 1, is_direct),
         JS_CFUNC_DEF("streamOf", 1, stream_of),
         JS_CFUNC_DEF("mayHaveColors", 1, has_colors),
         JS_CFUNC_DEF("setIndented", 1, set_indented),
     };
-    return values_new_object(ctx, FUNCTIONS, sizeof FUNCTIONS / sizeof *FUNCTIONS);
+    return values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
 }

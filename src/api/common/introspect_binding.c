@@ -31,27 +31,12 @@ typedef struct MapIteratorRecord {
     const MapEntry *last;
 } MapIteratorRecord;
 
-/* Takes over `value`. */
-static bool push(JSContext *ctx, JSValueConst list, uint32_t *count, JSValue value)
+static JSValue new_pair(JSContext *ctx, JSValueConst first, JSValueConst second)
 {
-    return !JS_IsException(value) && JS_DefinePropertyValueUint32(ctx, list, (*count)++, value, JS_PROP_C_W_E) >= 0;
-}
-
-static JSValue finish(JSContext *ctx, JSValue list, bool is_good)
-{
-    if (is_good)
-        return list;
-    JS_FreeValue(ctx, list);
-    return JS_EXCEPTION;
-}
-
-static JSValue new_pair(JSContext *ctx, JSValue first, JSValue second)
-{
-    uint32_t count = 0;
     JSValue pair = JS_NewArray(ctx);
-    bool is_good = !JS_IsException(pair) && push(ctx, pair, &count, JS_DupValue(ctx, first)) &&
-                   push(ctx, pair, &count, JS_DupValue(ctx, second));
-    return finish(ctx, pair, is_good);
+    values_set_item(ctx, &pair, 0, JS_DupValue(ctx, first));
+    values_set_item(ctx, &pair, 1, JS_DupValue(ctx, second));
+    return pair;
 }
 
 static JSValue class_of(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -81,14 +66,14 @@ static JSValue peek_iterator(JSContext *ctx, JSValueConst self, int argc, JSValu
     const MapRecord *map = JS_GetAnyOpaque(iterator->map, &class);
     uint32_t count = 0;
     JSValue list = JS_NewArray(ctx);
-    bool is_good = !JS_IsException(list) && push(ctx, list, &count, JS_NewInt32(ctx, iterator->yields));
+    values_set_item(ctx, &list, count++, JS_NewInt32(ctx, iterator->yields));
     const EngineLink *link = !map ? NULL : iterator->last ? iterator->last->link.next : map->entries.next;
-    for (; is_good && map && link != &map->entries; link = link->next) {
+    for (; map && link != &map->entries; link = link->next) {
         const MapEntry *entry = (const MapEntry *)((const char *)link - offsetof(MapEntry, link));
         if (!entry->is_deleted)
-            is_good = push(ctx, list, &count, new_pair(ctx, entry->key, entry->value));
+            values_set_item(ctx, &list, count++, new_pair(ctx, entry->key, entry->value));
     }
-    return finish(ctx, list, is_good);
+    return list;
 }
 
 static JSValue named_keys(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -101,13 +86,12 @@ static JSValue named_keys(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     if (JS_GetOwnPropertyNames(ctx, &keys, &length, argv[0], flags) < 0)
         return JS_EXCEPTION;
     JSValue list = JS_NewArray(ctx);
-    bool is_good = !JS_IsException(list);
-    for (uint32_t at = 0; is_good && at < length; at++) {
+    for (uint32_t at = 0; at < length; at++) {
         if (!(keys[at].atom & index_tag))
-            is_good = push(ctx, list, &count, JS_AtomToValue(ctx, keys[at].atom));
+            values_set_item(ctx, &list, count++, JS_AtomToValue(ctx, keys[at].atom));
     }
     JS_FreePropertyEnum(ctx, keys, length);
-    return finish(ctx, list, is_good);
+    return list;
 }
 
 JSValue introspect_binding(JSContext *ctx)
@@ -117,5 +101,5 @@ JSValue introspect_binding(JSContext *ctx)
         JS_CFUNC_DEF("proxyDetails", 1, proxy_details), JS_CFUNC_DEF("peekIterator", 1, peek_iterator),
         JS_CFUNC_DEF("namedKeys", 2, named_keys),
     };
-    return values_new_object(ctx, FUNCTIONS, sizeof FUNCTIONS / sizeof *FUNCTIONS);
+    return values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
 }

@@ -106,7 +106,7 @@ bool text_encoding(JSContext *ctx, JSValueConst name, Encoding *encoding)
     const char *text = JS_ToCStringLen(ctx, &length, name);
     if (!text)
         return false;
-    size_t at = 0, count = sizeof NAMES / sizeof *NAMES;
+    size_t at = 0, count = COUNT_OF(NAMES);
     while (at < count && (strcasecmp(text, NAMES[at].name) != 0 || strlen(text) != length))
         at++;
     if (at < count)

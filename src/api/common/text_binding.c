@@ -82,18 +82,12 @@ static int convert(iconv_t converter, char **input, size_t *left, Bytes *out)
     }
 }
 
-static JSValue new_pair(JSContext *ctx, JSValue text, size_t left)
+static JSValue new_result(JSContext *ctx, const Bytes *text, size_t left)
 {
-    JSValue pair = JS_IsException(text) ? JS_EXCEPTION : JS_NewArray(ctx);
-    if (JS_IsException(pair)) {
-        JS_FreeValue(ctx, text);
-        return pair;
-    }
-    if (JS_DefinePropertyValueUint32(ctx, pair, 0, text, JS_PROP_C_W_E) >= 0 &&
-        JS_DefinePropertyValueUint32(ctx, pair, 1, JS_NewInt64(ctx, (int64_t)left), JS_PROP_C_W_E) >= 0)
-        return pair;
-    JS_FreeValue(ctx, pair);
-    return JS_EXCEPTION;
+    JSValue pair = JS_NewArray(ctx);
+    values_set_item(ctx, &pair, 0, text_from_utf8(ctx, text->data, text->length));
+    values_set_item(ctx, &pair, 1, JS_NewInt64(ctx, (int64_t)left));
+    return pair;
 }
 
 static JSValue decode_legacy(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -128,7 +122,7 @@ static JSValue decode_legacy(JSContext *ctx, JSValueConst self, int argc, JSValu
     iconv_close(converter);
     JSValue result = out.failed                     ? JS_ThrowOutOfMemory(ctx)
                      : is_fatal && status == EILSEQ ? JS_NULL
-                                                    : new_pair(ctx, text_from_utf8(ctx, out.data, out.length), left);
+                                                    : new_result(ctx, &out, left);
     bytes_free(&out);
     return result;
 }
@@ -144,5 +138,5 @@ JSValue text_binding(JSContext *ctx)
         JS_CFUNC_MAGIC_DEF("isUtf8", 1, is_valid, ENCODING_UTF8),
         JS_CFUNC_DEF("decodeLegacy", 4, decode_legacy),
     };
-    return values_new_object(ctx, FUNCTIONS, sizeof FUNCTIONS / sizeof *FUNCTIONS);
+    return values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
 }
