@@ -1,0 +1,65 @@
+/** Streams of the oldest kind, which only emit `data` and `end`. */
+import { fail } from './lifecycle';
+import { Listeners } from './listeners';
+import { Readable } from './readable';
+import { destroyStream } from './status';
+import type { Chunk, Failure, StreamLike, StreamOptions } from './types';
+
+/** `Stream#pipe`. */
+export function pipeEvents(source: StreamLike, destination: StreamLike, ends: boolean): void {
+  const listeners = new Listeners();
+  listeners.add(source, 'data', (chunk: Chunk) => {
+    if (destination.writable && destination.write(chunk) === false) source.pause?.();
+  });
+  listeners.add(destination, 'drain', () => source.readable && source.resume?.());
+  if (ends && !destination._isStdio) {
+    let isOver = false;
+    for (const [type, method] of Object.entries({ end: 'end', close: 'destroy' })) {
+      listeners.add(source, type, () => {
+        if (isOver) return;
+        isOver = true;
+        destination[method]?.();
+      });
+    }
+  }
+  for (const stream of [source, destination]) {
+    const failed = (error: Failure) => {
+      listeners.removeAll();
+      if (stream.listenerCount('error') === 0) stream.emit('error', error);
+    };
+    listeners.add(stream, 'error', failed, stream.prependListener ? 'prependListener' : 'on');
+    listeners.add(stream, 'close', () => listeners.removeAll());
+  }
+  listeners.add(source, 'end', () => listeners.removeAll());
+  destination.emit('pipe', source);
+}
+
+/** Feeds `stream` from `source`, and lends it those of the source's own methods that it lacks. */
+export function wrap(stream: StreamLike, source: StreamLike): void {
+  let isPaused = false;
+  source.on('data', (chunk: Chunk) => {
+    if (stream.push(chunk) || !source.pause) return;
+    isPaused = true;
+    source.pause();
+  });
+  source.on('end', () => stream.push(null));
+  source.on('error', (error: Failure) => fail(stream, error));
+  for (const type of ['close', 'destroy']) source.on(type, () => stream.destroy());
+  stream._read = () => {
+    if (!isPaused || !source.resume) return;
+    isPaused = false;
+    source.resume();
+  };
+  for (const name of Object.keys(source)) {
+    if (stream[name] === undefined && typeof source[name] === 'function') stream[name] = source[name].bind(source);
+  }
+}
+
+export function newWrapper(source: StreamLike, options?: StreamOptions): Readable {
+  const objectMode = source.readableObjectMode ?? source.objectMode ?? true;
+  const destroy: StreamOptions['destroy'] = (error, done) => {
+    destroyStream(source, error);
+    done(error);
+  };
+  return new Readable({ objectMode, ...options, destroy }).wrap(source);
+}

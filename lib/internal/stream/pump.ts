@@ -1,0 +1,57 @@
+/** Writes the values of an iterable to a stream, with back-pressure. Each function calls `done` once. */
+import { errors } from './base';
+import { finished } from './finished';
+import { Slot } from './listeners';
+import type { Done, Failure, StreamLike } from './types';
+
+export async function pumpToNode(source: StreamLike, sink: StreamLike, ends: boolean, done: Done): Promise<void> {
+  let failure: Failure;
+  const sleeper = new Slot();
+  const wake: Done = (error) => {
+    failure = error || failure;
+    sleeper.release();
+  };
+  const news = () =>
+    new Promise<void>((resolve, reject) => {
+      sleeper.held = () => (failure ? reject(failure) : resolve());
+      if (failure) sleeper.release();
+    });
+
+  sink.on('drain', wake);
+  const stopWatching = finished(sink, { readable: false }, wake);
+  try {
+    if (sink.writableNeedDrain) await news();
+    for await (const chunk of source) if (!sink.write(chunk)) await news();
+    if (ends) {
+      sink.end();
+      await news();
+    }
+    done();
+  } catch (error) {
+    done(errors().combine(failure, error as Failure));
+  }
+  stopWatching();
+  sink.off('drain', wake);
+}
+
+export async function pumpToWeb(source: StreamLike, sink: StreamLike, ends: boolean, done: Done): Promise<void> {
+  const writer = sink.getWriter();
+  let failure: unknown;
+  try {
+    for await (const chunk of source) {
+      await writer.ready;
+      // A failed write shows in the next `ready`.
+      writer.write(chunk).catch(() => {});
+    }
+    await writer.ready;
+    if (ends) await writer.close();
+  } catch (error) {
+    failure = error;
+    try {
+      await writer.abort(error);
+    } catch (abortError) {
+      failure = abortError;
+    }
+  }
+  done(failure as Failure);
+}

@@ -1,0 +1,115 @@
+/** What kind of stream a value is and what state it is in, for streams that rondo may not have made. */
+import { errors } from './base';
+import type { Failure, StreamLike } from './types';
+
+const { nextTick } = binding('loop');
+const webStreams = (): typeof import('../../web/streams') => require('../../web/streams');
+
+/** Marks a stream that has no `destroyed` of its own. Copies of the module from npm read it too. */
+const kDestroyed = Symbol.for('nodejs.stream.destroyed');
+
+const has = (value: StreamLike, method: PropertyKey) => typeof value?.[method] === 'function';
+
+export function isNodeStream(value: StreamLike): boolean {
+  if (value?._readableState || value?._writableState) return true;
+  return has(value, 'on') && (has(value, 'write') || has(value, 'pipe'));
+}
+
+/** Writable has a `pipe` as well, and a duplex may lack a side. */
+export function hasReadableSide(value: StreamLike): boolean {
+  if (!has(value, 'pipe') || !has(value, 'on')) return false;
+  return !value._writableState || (!!value._readableState && value._readableState.readable !== false);
+}
+
+export function hasWritableSide(value: StreamLike): boolean {
+  return has(value, 'write') && has(value, 'on') && (!value._readableState || value._writableState?.writable !== false);
+}
+
+export const isDuplex = (value: StreamLike) =>
+  has(value, 'pipe') && has(value, 'write') && has(value, 'on') && !!value._readableState;
+export const isClientRequest = (value: StreamLike) => !!value?.setHeader && has(value, 'abort');
+
+export const isWebReadable = (value: StreamLike) =>
+  has(value, 'getReader') && has(value, 'pipeThrough') && has(value, 'cancel') && !isNodeStream(value);
+export const isWebWritable = (value: StreamLike) =>
+  has(value, 'getWriter') && has(value, 'abort') && !isNodeStream(value);
+export const isWebPair = (value: StreamLike) =>
+  typeof value?.readable === 'object' && typeof value.writable === 'object' && !isNodeStream(value);
+export const isWebStream = (value: StreamLike) => isWebReadable(value) || isWebWritable(value) || isWebPair(value);
+
+export const isAsyncIterable = (value: unknown) => has(value, Symbol.asyncIterator);
+export const isIterable = (value: unknown) => has(value, Symbol.asyncIterator) || has(value, Symbol.iterator);
+export const isThenable = (value: unknown): value is PromiseLike<unknown> => has(value, 'then');
+
+const webState = (value: StreamLike) =>
+  isWebReadable(value) || isWebWritable(value) ? webStreams().stateOf(value) : undefined;
+
+/** These three give `null` for what is no stream. */
+export function isDestroyed(stream: StreamLike): boolean | null {
+  if (!isNodeStream(stream)) return null;
+  return !!(stream.destroyed || stream[kDestroyed] || (stream._writableState || stream._readableState)?.destroyed);
+}
+
+export function isReadable(stream: StreamLike): boolean | null {
+  if (isWebReadable(stream)) return webState(stream) === 'readable';
+  if (typeof stream?.readable !== 'boolean') return null;
+  return stream.readable && !isDestroyed(stream) && hasReadableSide(stream) && !hasEmittedEnd(stream);
+}
+
+export function isWritable(stream: StreamLike): boolean | null {
+  if (isWebWritable(stream)) return webState(stream) === 'writable';
+  if (typeof stream?.writable !== 'boolean') return null;
+  const state = stream._writableState;
+  const hasEnded = stream.writableEnded === true || (state?.ended === true && !state.errored);
+  return stream.writable && !isDestroyed(stream) && hasWritableSide(stream) && !hasEnded;
+}
+
+export function isErrored(stream: StreamLike): boolean {
+  if (webState(stream) === 'errored') return true;
+  const state = stream?._readableState ?? stream?._writableState;
+  return !!(stream?.readableErrored ?? stream?.writableErrored ?? state?.errorEmitted ?? state?.errored);
+}
+
+export function isDisturbed(stream: StreamLike): boolean {
+  return isWebReadable(stream) ? webStreams().isDisturbed(stream) : !!(stream?.readableDidRead || stream?.readableAborted);
+}
+
+export function hasEmittedEnd(stream: StreamLike): boolean {
+  const state = stream._readableState;
+  return hasReadableSide(stream) && !!state?.endEmitted && !state.errored;
+}
+
+/** All has been read, though `end` may be yet to come. */
+export function isReadOut(stream: StreamLike): boolean {
+  const state = stream._readableState;
+  if (!hasReadableSide(stream) || !state || state.errored) return false;
+  return !!state.endEmitted || (state.ended === true && state.length === 0);
+}
+
+/** All has been written, though `finish` may be yet to come. */
+export function isWrittenOut(stream: StreamLike): boolean {
+  if (!hasWritableSide(stream)) return false;
+  const state = stream._writableState;
+  if (stream.writableFinished === true) return true;
+  return !!state && !state.errored && (!!state.finished || (state.ended === true && state.length === 0));
+}
+
+/** Destroys a stream of any kind. One that had more to do gets an AbortError, if no other is given. */
+export function destroyStream(stream: StreamLike, error?: Failure): void {
+  if (!stream || isDestroyed(stream)) return;
+  if (!error && (!isNodeStream(stream) || isReadable(stream) || isWritable(stream))) error = errors().aborted();
+  const isServerRequest = typeof stream._consuming === 'boolean' && typeof stream._dumped === 'boolean' && !stream.req;
+  const request = [stream, stream.req].find(isClientRequest);
+  // The response still needs the connection.
+  if (isServerRequest) stream.socket = null;
+  if (request) request.abort();
+  else if (has(stream, 'destroy')) stream.destroy(error);
+  else if (has(stream, 'close')) stream.close();
+  else nextTick(pretendDestroyed, stream, error);
+  if (!stream.destroyed) stream[kDestroyed] = true;
+}
+
+function pretendDestroyed(stream: StreamLike, error: Failure): void {
+  stream.emit(error ? 'error' : 'close', ...(error ? [error] : []));
+  if (error) nextTick(pretendDestroyed, stream, null);
+}

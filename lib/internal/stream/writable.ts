@@ -1,0 +1,238 @@
+import { Buffer } from '../../node/buffer';
+import EventEmitter = require('../../node/events');
+import { adoptOptions, callable, errors, Stream, toBuffer } from './base';
+import { construct, destroy, dispose, fail, undestroy } from './lifecycle';
+import type { Chunk, Done, Failure, StreamLike, StreamOptions } from './types';
+import { failQueued, noCallback, submit, tryToFinish, WritableState, type Write, writeQueued } from './write-side';
+
+const { nextTick } = binding('loop');
+const web = (): typeof import('./web') => require('./web');
+
+/** Returns whether there is room for more, or why the stream takes no more. */
+function write(stream: Writable, chunk: Chunk, encoding: string | null | undefined, callback: Done): boolean | Error {
+  const state = stream._writableState;
+  if (chunk === null) throw errors().nullValue();
+  if (!state.objectMode) {
+    const isText = typeof chunk === 'string';
+    if (!encoding) encoding = state.defaultEncoding;
+    else if (encoding === 'buffer' ? isText : !Buffer.isEncoding(encoding)) throw errors().unknownEncoding(encoding);
+    if (!isText || state.decodeStrings) {
+      if (isText) chunk = Buffer.from(chunk, encoding);
+      else if (!(chunk instanceof Buffer)) chunk = viewAsBuffer(chunk);
+      encoding = 'buffer';
+    }
+  }
+  if (!state.ending && !state.destroyed) return submit(stream, state, chunk, encoding as string, callback);
+  const refusal = state.ending ? errors().writeAfterEnd() : errors().destroyed('write');
+  nextTick(callback, refusal);
+  fail(stream, refusal, true);
+  return refusal;
+}
+
+function viewAsBuffer(chunk: unknown): Buffer {
+  if (ArrayBuffer.isView(chunk)) return toBuffer(chunk);
+  throw errors().badChunk(chunk);
+}
+
+/** Returns why the stream cannot be ended, if that is an error. */
+function beginEnding(stream: Writable, state: WritableState): Failure {
+  if (state.ending || state.errored) {
+    return state.finished ? errors().alreadyFinished() : state.destroyed ? errors().destroyed('end') : null;
+  }
+  state.ending = true;
+  tryToFinish(stream, state, true);
+  state.ended = true;
+  return null;
+}
+
+class WritableMembers extends Stream {
+  declare _writableState: WritableState;
+  declare static WritableState: typeof WritableState;
+
+  // biome-ignore lint/complexity/noUselessConstructor: it gives the function below its type
+  constructor(options?: StreamOptions) {
+    super(options);
+  }
+
+  static fromWeb(stream: StreamLike, options?: StreamOptions): Writable {
+    return web().writableFromWeb(stream, options);
+  }
+
+  static toWeb(stream: StreamLike): StreamLike {
+    return web().writableToWeb(stream);
+  }
+
+  _write(chunk: Chunk, encoding: string, done: Done): void {
+    if (!this._writev) throw errors().notImplemented('_write');
+    this._writev([{ chunk, encoding }], done);
+  }
+
+  _destroy(error: Failure, done: Done): void {
+    done(error);
+  }
+
+  write(chunk: Chunk, encoding?: string | null | Done, callback?: Done): boolean {
+    if (typeof encoding === 'function') return write(this, chunk, null, encoding) === true;
+    return write(this, chunk, encoding, typeof callback === 'function' ? callback : noCallback) === true;
+  }
+
+  end(chunk?: Chunk, encoding?: string | null | Done, callback?: Done): this {
+    const state = this._writableState;
+    if (typeof chunk === 'function') {
+      callback = chunk;
+      chunk = encoding = null;
+    } else if (typeof encoding === 'function') {
+      callback = encoding;
+      encoding = null;
+    }
+    const outcome = chunk === undefined || chunk === null || write(this, chunk, encoding, noCallback);
+    if (state.corked > 0) {
+      state.corked = 1;
+      this.uncork();
+    }
+    const refusal = typeof outcome === 'boolean' ? beginEnding(this, state) : outcome;
+    if (typeof callback !== 'function') return this;
+    if (refusal || state.errored || state.finished) nextTick(callback, refusal || state.errored);
+    else (state.endCallbacks ??= []).push(callback);
+    return this;
+  }
+
+  cork(): void {
+    this._writableState.corked++;
+  }
+
+  uncork(): void {
+    const state = this._writableState;
+    if (state.corked > 0 && --state.corked === 0 && !state.writing) writeQueued(this, state);
+  }
+
+  setDefaultEncoding(encoding: string): this {
+    const name = typeof encoding === 'string' ? encoding.toLowerCase() : encoding;
+    if (!Buffer.isEncoding(name)) throw errors().unknownEncoding(name);
+    this._writableState.defaultEncoding = name === 'utf-8' ? 'utf8' : name;
+    return this;
+  }
+
+  destroy(error?: Failure, callback?: Done): this {
+    const state = this._writableState;
+    if (!state.destroyed && (state.queue || state.endCallbacks)) nextTick(failQueued, state);
+    return destroy.call(this, error, callback);
+  }
+
+  override pipe(): never {
+    return fail(this, errors().cannotPipe()) as never;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return dispose(this, this.writableFinished);
+  }
+
+  [Symbol.for('nodejs.rejection')](error: Error): void {
+    this.destroy(error);
+  }
+
+  get writable(): boolean {
+    const state = this._writableState;
+    return !!state && state.writable !== false && !(state.ending || state.ended || state.destroyed || state.errored);
+  }
+
+  set writable(value: boolean) {
+    if (this._writableState) this._writableState.writable = !!value;
+  }
+
+  get destroyed(): boolean {
+    return this._writableState?.destroyed ?? false;
+  }
+
+  set destroyed(value: boolean) {
+    if (this._writableState) this._writableState.destroyed = !!value;
+  }
+
+  get writableNeedDrain(): boolean {
+    const state = this._writableState;
+    return !!state && state.needDrain && !state.ending && !state.destroyed;
+  }
+
+  get writableAborted(): boolean {
+    const state = this._writableState;
+    return state.writable !== false && (state.destroyed || !!state.errored) && !state.finished;
+  }
+
+  get writableEnded(): boolean {
+    return this._writableState?.ending ?? false;
+  }
+
+  get writableFinished(): boolean {
+    return this._writableState?.finished ?? false;
+  }
+
+  get writableObjectMode(): boolean {
+    return this._writableState?.objectMode ?? false;
+  }
+
+  get writableBuffer(): Write[] {
+    return this._writableState?.getBuffer();
+  }
+
+  get writableHighWaterMark(): number {
+    return this._writableState?.highWaterMark;
+  }
+
+  get writableCorked(): number {
+    return this._writableState?.corked ?? 0;
+  }
+
+  get writableLength(): number {
+    return this._writableState?.length;
+  }
+
+  get errored(): Failure {
+    return this._writableState?.errored ?? null;
+  }
+
+  get closed(): boolean {
+    return this._writableState?.closed ?? false;
+  }
+}
+
+interface WritableMembers {
+  _writev?(chunks: { chunk: Chunk; encoding: string }[], done: Done): void;
+  _final?(done: Done): void;
+  _construct?(done: Done): void;
+  _undestroy(): void;
+}
+
+Object.assign(WritableMembers.prototype, { _writev: null, _undestroy: undestroy });
+WritableMembers.WritableState = WritableState;
+
+export function adoptWriteOptions(stream: StreamLike, options: StreamOptions): void {
+  if (typeof options.write === 'function') stream._write = options.write;
+  if (typeof options.writev === 'function') stream._writev = options.writev;
+  if (typeof options.final === 'function') stream._final = options.final;
+}
+
+export function startWriting(stream: Writable): void {
+  const state = stream._writableState;
+  if (!state.writing) writeQueued(stream, state);
+  tryToFinish(stream, state, false);
+}
+
+export type Writable = WritableMembers;
+export const Writable = callable(function Writable(this: Writable, options?: StreamOptions): unknown {
+  if (!(this instanceof Writable)) return Reflect.construct(Writable, [options]);
+  this._writableState = new WritableState(options, this);
+  EventEmitter.init.call(this, options);
+  if (options) {
+    adoptWriteOptions(this, options);
+    adoptOptions(this, options);
+  }
+  if (this._construct) construct(this, startWriting);
+}, WritableMembers);
+
+// A duplex extends Readable, and counts as a Writable too.
+const isInstance = Function.prototype[Symbol.hasInstance];
+Object.defineProperty(Writable, Symbol.hasInstance, {
+  value(value: StreamLike) {
+    return isInstance.call(this, value) || (this === Writable && value?._writableState instanceof WritableState);
+  },
+});

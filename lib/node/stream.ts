@@ -1,0 +1,50 @@
+import { defineLate, exportLate } from '../internal/late';
+import { getDefaultHighWaterMark, Stream, setDefaultHighWaterMark, toBuffer } from '../internal/stream/base';
+
+type Status = typeof import('../internal/stream/status');
+type Parts = Pick<typeof import('../internal/stream/readable'), 'Readable'> &
+  Pick<typeof import('../internal/stream/writable'), 'Writable'> &
+  Pick<typeof import('../internal/stream/pipeline'), 'pipeline'> &
+  Pick<typeof import('../internal/stream/abort'), 'addAbortSignal'> &
+  Pick<typeof import('../internal/stream/compose'), 'compose'> &
+  typeof import('../internal/stream/duplex') &
+  typeof import('../internal/stream/transform') &
+  typeof import('../internal/stream/finished') &
+  typeof import('../internal/stream/pair');
+
+/** Which file under internal/stream has each export. */
+const FILES: Record<keyof Parts, string> = {
+  Readable: 'readable',
+  Writable: 'writable',
+  Duplex: 'duplex',
+  Transform: 'transform',
+  PassThrough: 'transform',
+  duplexPair: 'pair',
+  pipeline: 'pipeline',
+  addAbortSignal: 'abort',
+  finished: 'finished',
+  compose: 'compose',
+};
+
+const status = (): Status => require('../internal/stream/status');
+const promises = (): typeof import('./stream/promises') => require('./stream/promises');
+
+exportLate(Stream, status, ['isDestroyed', 'isDisturbed', 'isErrored', 'isReadable', 'isWritable']);
+defineLate(Stream, Object.keys(FILES), (name) => {
+  const value = require<Parts>(`internal/stream/${FILES[name as keyof Parts]}`)[name as keyof Parts];
+  if (name === 'pipeline' || name === 'finished') {
+    Object.defineProperty(value, Symbol.for('nodejs.util.promisify.custom'), { get: () => promises()[name] });
+  }
+  return value;
+});
+defineLate(Stream, ['destroy'], () => status().destroyStream);
+defineLate(Stream, ['promises'], promises);
+
+export = Object.assign(Stream as typeof Stream & Parts, {
+  setDefaultHighWaterMark,
+  getDefaultHighWaterMark,
+  Stream,
+  _isArrayBufferView: ArrayBuffer.isView,
+  _isUint8Array: (value: unknown) => value instanceof Uint8Array,
+  _uint8ArrayToBuffer: toBuffer,
+});

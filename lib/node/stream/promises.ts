@@ -1,0 +1,25 @@
+import { type FinishedOptions, finished as watch } from '../../internal/stream/finished';
+import { runPipeline } from '../../internal/stream/pipeline';
+import { isIterable, isNodeStream, isWebStream } from '../../internal/stream/status';
+import type { StreamLike } from '../../internal/stream/types';
+import { validateBoolean } from '../../internal/validate';
+
+export function finished(stream: StreamLike, options?: FinishedOptions): Promise<void> {
+  if (options?.cleanup) validateBoolean(options.cleanup, 'cleanup');
+  return new Promise((resolve, reject) => {
+    const cleanup = watch(stream, options, (error) => {
+      if (options?.cleanup) cleanup();
+      if (error) reject(error);
+      else resolve();
+    });
+  });
+}
+
+export function pipeline(...stages: StreamLike[]): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    const last = stages.at(-1);
+    const isOptions = last && typeof last === 'object' && !isNodeStream(last) && !isIterable(last) && !isWebStream(last);
+    const options = isOptions ? stages.pop() : undefined;
+    runPipeline(stages, (error, value) => (error ? reject(error) : resolve(value)), options);
+  });
+}
