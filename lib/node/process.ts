@@ -3,6 +3,8 @@ import EventEmitter = require('./events');
 import { defineLate } from '../internal/late';
 import type { Process } from '../internal/process/types';
 
+declare const module: { exports: unknown };
+
 const loop = binding('loop');
 const system = binding('system');
 
@@ -112,9 +114,12 @@ const LATE = [
 ];
 defineLate(process, LATE, (name) => facts().make(name));
 
-const channel = loop.isWorker ? undefined : system.parentChannel();
-if (channel !== undefined) {
-  require<typeof import('../internal/children/channel')>('../internal/children/channel').connectToParent(process, channel);
+// What follows loads modules that need this one.
+module.exports = process;
+if (loop.isWorker) {
+  require<typeof import('../internal/workers/inside')>('../internal/workers/inside').adaptProcess(process);
+} else if (system.parentChannel() !== undefined) {
+  require<typeof import('../internal/children/channel')>('../internal/children/channel').connectToParent();
 }
 
 export = process;

@@ -1,0 +1,108 @@
+import { validateAbortSignal, validateBoolean, validateNumber, validateObject } from '../../internal/validate';
+
+interface Signal {
+  aborted: boolean;
+  reason: unknown;
+}
+
+interface Options {
+  signal?: Signal;
+  ref?: boolean;
+}
+
+const timers = binding('timers');
+const NativePromise = Promise;
+const { then, finally: always } = Promise.prototype;
+
+function abortError(signal: Signal): Error {
+  const { AbortError }: typeof import('../../internal/errors') = require('../../internal/errors');
+  return new AbortError(undefined, { cause: signal.reason });
+}
+
+/** Returns the function that stops listening. */
+function onAbort(signal: Signal, listener: () => void): () => void {
+  const listening = require<typeof import('../events')>('../events').addAbortListener(signal as never, listener);
+  return () => listening[Symbol.dispose]();
+}
+
+function validate(delay: unknown, options: Options): void {
+  if (delay !== undefined) validateNumber(delay, 'delay');
+  validateObject(options, 'options');
+  validateAbortSignal(options.signal, 'options.signal');
+  if (options.ref !== undefined) validateBoolean(options.ref, 'options.ref');
+  if (options.signal?.aborted) throw abortError(options.signal);
+}
+
+function wait<Value, Handle extends Immediate>(
+  delay: unknown,
+  options: Options,
+  start: (resolve: (value: Value) => void) => Handle,
+  clear: (handle: Handle) => void,
+): Promise<Value> {
+  let stopListening: (() => void) | undefined;
+  const promise = new NativePromise<Value>((resolve, reject) => {
+    validate(delay, options);
+    const { signal, ref } = options;
+    const handle = start(resolve);
+    if (ref === false) handle.unref();
+    if (!signal) return;
+    stopListening = onAbort(signal, () => {
+      clear(handle);
+      reject(abortError(signal));
+    });
+  });
+  // With a signal, Node's promise settles five microtasks later.
+  return stopListening ? (then.call(always.call(then.call(promise), stopListening)) as Promise<Value>) : promise;
+}
+
+export function setTimeout<Value>(delay?: number, value?: Value, options: Options = {}): Promise<Value> {
+  return wait(delay, options, (resolve) => timers.setTimeout(resolve, delay, value as Value), timers.clearTimeout);
+}
+
+export function setImmediate<Value>(value?: Value, options: Options = {}): Promise<Value> {
+  return wait(undefined, options, (resolve) => timers.setImmediate(resolve, value as Value), timers.clearImmediate);
+}
+
+/** Periods that end while the consumer is busy are yielded back to back. */
+export async function* setInterval<Value>(delay?: number, value?: Value, options: Options = {}) {
+  validate(delay, options);
+  const { signal, ref } = options;
+  let owed = 0;
+  let wake: ((outcome?: unknown) => void) | undefined;
+  const interval = timers.setInterval(() => {
+    owed++;
+    wake?.();
+    wake = undefined;
+  }, delay);
+  if (ref === false) interval.unref();
+  const stopListening =
+    signal &&
+    onAbort(signal, () => {
+      timers.clearInterval(interval);
+      wake?.(NativePromise.reject(abortError(signal)));
+    });
+
+  try {
+    while (owed > 0 || !signal?.aborted) {
+      if (owed === 0) await new NativePromise((resolve) => (wake = resolve));
+      yield value;
+      owed--;
+    }
+    throw abortError(signal);
+  } finally {
+    timers.clearInterval(interval);
+    stopListening?.();
+  }
+}
+
+class Scheduler {
+  wait(delay?: number, options?: Options) {
+    return setTimeout(delay, undefined, options);
+  }
+
+  yield() {
+    return setImmediate();
+  }
+}
+
+export const scheduler = new Scheduler();
