@@ -45,6 +45,12 @@ void run_program(const Options *options, const RunHooks *hooks)
         .stopped = on_stopped,
         .stopped_data = &run,
     };
+    static Schedule schedule;
+    Bounds *bounds = &setup.simulation.bounds;
+    bounds->callback_limit = bounds->callback_limit ? bounds->callback_limit : DEFAULT_BOUNDS.callback_limit;
+    bounds->stuck_after = bounds->stuck_after ? bounds->stuck_after : DEFAULT_BOUNDS.stuck_after;
+    if (options->simulate)
+        setup.simulation.schedule = &schedule;
     if (!(run.runtime = runtime_new(&setup)))
         cli_fail("out of memory before the program started. Raise --max-memory.");
     runtime_start(run.runtime, &options->program);

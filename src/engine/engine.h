@@ -6,6 +6,11 @@
 
 #include "base/parts.h"
 
+/* quickjs.h withdraws its own at its end. */
+#undef js_likely
+#define js_likely(condition) __builtin_expect(!!(condition), 1)
+#define js_unlikely(condition) __builtin_expect(!!(condition), 0)
+
 /* Script recurses about as deep as on Node. A thread that runs script needs ENGINE_STACK_SPARE beyond its limit. */
 #define ENGINE_MAIN_STACK ((size_t)20 << 20)
 #define ENGINE_WORKER_STACK ((size_t)80 << 20)

@@ -59,10 +59,10 @@ void schedule_callback_runs(Schedule *schedule, Cause cause)
     happen(schedule, cause);
 }
 
-Cause schedule_moment(Schedule *schedule, const char *kind)
+Cause schedule_moment(Schedule *schedule, const char *kind, JSContext *ctx)
 {
     Cause cause = cause_make(kind, hash_combine(schedule->last_event, schedule->moments_since_event++));
-    schedule_introduce(schedule, cause, kind, schedule->last_event, NULL);
+    schedule_introduce(schedule, cause, kind, schedule->last_event, ctx);
     return cause;
 }
 
@@ -125,10 +125,9 @@ static void record_holds(Schedule *schedule, const Choice *choice, size_t chosen
 
 size_t schedule_choose(Schedule *schedule, Choice *choice)
 {
-    if (choice->count > 1 && schedule->before_first_choice) {
-        void (*before_first_choice)(Schedule *) = schedule->before_first_choice;
-        schedule->before_first_choice = NULL;
-        before_first_choice(schedule);
+    if (choice->count > 1 && schedule->before_first_choice && !schedule->forked) {
+        schedule->forked = true;
+        schedule->before_first_choice(schedule);
     }
     for (size_t i = 0; choice->kind == DEPARTURE_HOLD && i < choice->count; i++)
         choice->options[i].was_held = table_find(&schedule->held, choice->options[i].cause) != NULL;

@@ -54,6 +54,7 @@ struct Schedule {
     /* Optional. Some job changes this subject. */
     void (*on_write)(Schedule *schedule, uint64_t subject);
     void *data;
+    bool forked; /* `before_first_choice` has been called. */
 
     Bytes plan;     /* Of Departure. */
     Table planned;  /* The index in `plan` of each subject that has yet to come up. */
@@ -86,11 +87,17 @@ bool schedule_plan(Schedule *schedule, const Departure *departures, size_t count
 /* The first planned departure that the run did not follow, or NULL. Ask when the run has ended. */
 const Departure *schedule_misfit(const Schedule *schedule);
 
+/* If not, every choice takes its default, and need not be asked. It does not change during a run. */
+static inline bool schedule_is_steered(const Schedule *schedule)
+{
+    return schedule->before_first_choice || schedule->plan.length;
+}
+
 /* Returns the index of the option that is taken. Call it even with one option, if that is an event. */
 size_t schedule_choose(Schedule *schedule, Choice *choice);
 
 /* A name for something that has no parent but the moment: the end of this poll phase, this reading of the clock. */
-Cause schedule_moment(Schedule *schedule, const char *kind);
+Cause schedule_moment(Schedule *schedule, const char *kind, JSContext *ctx);
 
 void schedule_callback_runs(Schedule *schedule, Cause cause);
 

@@ -1,5 +1,7 @@
 #include "loop/timers.h"
 
+#include <math.h>
+
 #include "loop/door.h"
 
 static TimerList **heap_of(const Timers *timers)
@@ -203,25 +205,32 @@ bool timers_has_timeout_set_before(const Timers *timers, int64_t time)
     return false;
 }
 
-uint64_t timers_deadlines_from(const Timers *timers, int64_t from)
+/* Walks only the top of the heap, where the lists expire by `last`. `effort` bounds the work on very many timers. */
+static uint64_t deadlines_under(const Timers *timers, size_t index, int64_t first, int64_t last, int *effort)
 {
-    enum { MOST_LISTS = 64, MOST_IN_A_LIST = 8 };
+    const TimerList *list = index < heap_count(timers) ? heap_of(timers)[index] : NULL;
+    if (!list || list->expiry > last || *effort <= 0)
+        return 0;
     uint64_t deadlines = 0;
-    for (size_t i = 0; i < heap_count(timers) && i < MOST_LISTS; i++) {
-        const TimerList *list = heap_of(timers)[i];
-        size_t looked_at = 0;
-        LIST_EACH (link, &list->timers) {
-            double due = (double)CONTAINER_OF(link, Timer, link)->start + list->delay;
-            int64_t deadline = (int64_t)due + (due > (double)(int64_t)due);
-            deadline = deadline > list->expiry ? deadline : list->expiry;
-            deadline = deadline > timers->earliest_phase ? deadline : timers->earliest_phase;
-            if (deadline - from >= 64 || ++looked_at > MOST_IN_A_LIST)
-                break;
-            if (deadline >= from)
-                deadlines |= (uint64_t)1 << (deadline - from);
-        }
+    int looked_at = 0;
+    LIST_EACH (link, &list->timers) {
+        int64_t deadline = CONTAINER_OF(link, Timer, link)->start + (int64_t)ceil(list->delay);
+        deadline = deadline > list->expiry ? deadline : list->expiry;
+        deadline = deadline > timers->earliest_phase ? deadline : timers->earliest_phase;
+        if (deadline > last || ++looked_at > *effort / 2)
+            break;
+        if (deadline >= first)
+            deadlines |= (uint64_t)1 << (deadline - first);
     }
-    return deadlines;
+    *effort -= 1 + looked_at / 8;
+    deadlines |= deadlines_under(timers, 2 * index + 1, first, last, effort);
+    return deadlines | deadlines_under(timers, 2 * index + 2, first, last, effort);
+}
+
+uint64_t timers_deadlines_from(const Timers *timers, int64_t from, uint64_t most)
+{
+    int effort = 128;
+    return deadlines_under(timers, 0, from, from + (int64_t)most, &effort);
 }
 
 void timers_free(Loop *loop)

@@ -38,11 +38,13 @@ typedef struct SimEvent SimEvent;
 struct SimEvent {
     Cause cause; /* Never the same twice in a run: step a reused event with cause_next. */
     void (*deliver)(SimEvent *event); /* On the owner's thread. It may free the event, or make it ready again. */
+    /* It may come in a poll phase that was under way before it was ready, as a thread's message may. */
+    bool joins_poll;
     /* The rest is the simulation's, and starts zeroed. */
     Link link;
     World *owner;
-    uint64_t birth;
-    uint32_t turns_held;
+    uint64_t birth, ready_since, subject;
+    uint32_t passes;
 };
 
 /* Does nothing if the event is ready already. Events still ready when their owner is freed are unlinked, not freed. */
@@ -72,8 +74,7 @@ struct SimJob {
     SimEvent event;
     Link link;
     uint32_t steps_taken;
-    uint8_t state;
-    bool resolving;
+    bool started, effective, resolving;
 };
 
 void sim_job_submit(World *world, SimJob *job);

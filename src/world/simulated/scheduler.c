@@ -1,0 +1,313 @@
+/* Decides what happens next: which ready event is delivered, which thread goes on, or whether time passes first. */
+#include "world/simulated/simulation.h"
+
+enum {
+    /* Fairness: nothing is passed over more often, so a program that spins until it happens does end. */
+    MOST_PASSES = 1000,
+    QUIET_SECONDS = 60,
+};
+
+/* One of the things that could happen. With no event, the thread goes on from where it stands. */
+typedef struct Action {
+    SimThread *thread;
+    SimEvent *event;
+    uint64_t birth;
+} Action;
+
+/* In the default order: oldest first. One place is kept free for waiting. */
+typedef struct Actions {
+    Action items[MOST_OPTIONS];
+    size_t count;
+    bool overflowed;
+} Actions;
+
+void scheduler_add_event(World *owner, SimEvent *event)
+{
+    Link *ready = &simulation_of(owner)->ready, *position = ready;
+    if (!list_is_empty(ready) && CONTAINER_OF(ready->previous, SimEvent, link)->birth > event->birth) {
+        for (position = ready->next; CONTAINER_OF(position, SimEvent, link)->birth < event->birth;)
+            position = position->next;
+    }
+    event->owner = owner;
+    event->passes = 0;
+    list_append(position, &event->link);
+}
+
+void sim_event_ready(World *owner, SimEvent *event)
+{
+    if (list_is_linked(&event->link))
+        return;
+    event->birth = event->ready_since = ++simulation_of(owner)->births;
+    /* It then goes ahead of the end of the phase, as if it had been ready all along. */
+    if (event->joins_poll && thread_of(owner)->state == THREAD_RUNNING)
+        thread_of(owner)->birth = ++simulation_of(owner)->births;
+    scheduler_add_event(owner, event);
+}
+
+void sim_event_cancel(SimEvent *event)
+{
+    if (list_is_linked(&event->link))
+        list_remove(&event->link);
+}
+
+static void add_action(Actions *actions, Action action)
+{
+    size_t i = actions->count;
+    if (i == MOST_OPTIONS - 1) {
+        actions->overflowed = true;
+        if (actions->items[--i].birth < action.birth)
+            return;
+    } else {
+        actions->count++;
+    }
+    for (; i > 0 && actions->items[i - 1].birth > action.birth; i--)
+        actions->items[i] = actions->items[i - 1];
+    actions->items[i] = action;
+}
+
+static bool is_waiting(const SimThread *thread)
+{
+    return thread->state == THREAD_POLLING || thread->state == THREAD_BLOCKED;
+}
+
+static bool can_go_on(const SimThread *thread)
+{
+    if (is_waiting(thread))
+        return thread->woken || thread->deadline <= thread->simulation->now;
+    return thread->state == THREAD_NEW || thread->state == THREAD_YIELDED || thread->state == THREAD_PREEMPTED;
+}
+
+static void gather(Simulation *simulation, Actions *actions)
+{
+    actions->count = actions->overflowed = 0;
+    bool wants_all = schedule_is_steered(simulation->schedule);
+    LIST_EACH (link, &simulation->ready) {
+        SimEvent *event = CONTAINER_OF(link, SimEvent, link);
+        SimThread *owner = thread_of(event->owner);
+        if (owner->state != THREAD_POLLING || (event->ready_since > owner->horizon && !event->joins_poll))
+            continue;
+        add_action(actions, (Action){owner, event, event->birth});
+        if (actions->overflowed || !wants_all)
+            break;
+    }
+    LIST_EACH (link, &simulation->threads) {
+        SimThread *thread = CONTAINER_OF(link, SimThread, link);
+        if (can_go_on(thread))
+            add_action(actions, (Action){thread, NULL, thread->birth});
+    }
+}
+
+/* The waiting thread whose deadline comes first, or NULL. */
+static SimThread *first_to_time_out(Simulation *simulation)
+{
+    SimThread *first = NULL;
+    LIST_EACH (link, &simulation->threads) {
+        SimThread *thread = CONTAINER_OF(link, SimThread, link);
+        if (is_waiting(thread) && thread->deadline < (first ? first->deadline : NEVER))
+            first = thread;
+    }
+    return first;
+}
+
+static bool expects_something(Simulation *simulation)
+{
+    LIST_EACH (link, &simulation->threads) {
+        SimThread *thread = CONTAINER_OF(link, SimThread, link);
+        const Loop *loop = thread->world.loop;
+        if (thread->state == THREAD_BLOCKED && thread->deadline != NEVER)
+            return true;
+        if (thread->state == THREAD_POLLING && (loop->timers.referenced || loop->frame || loop->idle || loop->input))
+            return true;
+    }
+    return false;
+}
+
+/* Nothing can happen now, so the clock jumps to the next deadline, or the run ends. */
+static void pass_time(Simulation *simulation)
+{
+    SimThread *first = first_to_time_out(simulation);
+    if (expects_something(simulation))
+        simulation->quiet_since = NEVER;
+    else if (simulation->quiet_since == NEVER)
+        simulation->quiet_since = simulation->now;
+
+    if (first && first->deadline - simulation->quiet_since <= (int64_t)QUIET_SECONDS * 1000 * NS_PER_MS) {
+        simulation->now = first->deadline;
+        simulation->spins = 0;
+    } else if (simulation->main.state == THREAD_POLLING) {
+        simulation_end(simulation, END_IDLE, "the program went idle: it waits for something that nothing in it will bring about.");
+    } else {
+        simulation_end(simulation, END_STUCK, "the program is stuck: its main thread waits, and no thread will wake it.");
+    }
+}
+
+static Cause name_of(Simulation *simulation, const Action *action)
+{
+    if (action->event)
+        return action->event->cause;
+    SimThread *thread = action->thread;
+    if (!thread->resumption)
+        thread->resumption = schedule_moment(simulation->schedule, thread->state == THREAD_POLLING ? "poll" : "thread", NULL);
+    return thread->resumption;
+}
+
+static uint32_t *passes_of(const Action *action)
+{
+    return action->event ? &action->event->passes : &action->thread->passes;
+}
+
+/* CHOICE: any of the actions; or, if all of them can be slow, none until the next deadline. */
+static Action choose(Simulation *simulation, Actions *actions)
+{
+    Choice choice;
+    choice.kind = DEPARTURE_HOLD;
+    choice.count = 0;
+    bool may_wait = true;
+    for (const Action *action = actions->items; action < actions->items + actions->count; action++) {
+        Cause cause = name_of(simulation, action);
+        choice.options[choice.count++] = (Option){
+            .cause = cause, .job = cause, .subject = action->event ? action->event->subject : 0};
+        may_wait &= action->event || action->thread->state == THREAD_NEW || action->thread->state == THREAD_PREEMPTED;
+        if (*passes_of(action) >= MOST_PASSES) {
+            may_wait = false;
+            break;
+        }
+    }
+    size_t immediate_count = choice.count;
+    SimThread *first = may_wait ? first_to_time_out(simulation) : NULL;
+    if (first && clock_may_delay(simulation, first->deadline)) {
+        Cause cause = schedule_moment(simulation->schedule, "wait", NULL);
+        choice.options[choice.count++] = (Option){.cause = cause, .job = cause, .delays = true};
+    }
+    simulation->schedule->truncated |= actions->overflowed;
+
+    size_t chosen = schedule_choose(simulation->schedule, &choice);
+    for (size_t i = 0; i < chosen; i++)
+        ++*passes_of(&actions->items[i]);
+    if (chosen < immediate_count)
+        return actions->items[chosen];
+    clock_delay(simulation, first->deadline);
+    return (Action){first};
+}
+
+static Action next_action(Simulation *simulation)
+{
+    while (!simulation->ended) {
+        Actions actions;
+        gather(simulation, &actions);
+        if (actions.count == 0)
+            pass_time(simulation);
+        else if (!schedule_is_steered(simulation->schedule))
+            return actions.items[0];
+        else if (actions.count == 1 && !actions.items[0].event && actions.items[0].thread->state == THREAD_POLLING)
+            return actions.items[0];
+        else
+            return choose(simulation, &actions);
+    }
+    return (Action){&simulation->main};
+}
+
+SimEvent *scheduler_wait(SimThread *self, ThreadState state, int64_t deadline)
+{
+    self->state = state;
+    self->deadline = deadline;
+    self->handed = NULL;
+    /* A thread that is being joined only runs to its end. */
+    Action action = !self->joiner           ? next_action(self->simulation)
+                    : state == THREAD_ENDED ? (Action){self->joiner}
+                                            : (Action){self};
+    if (action.event) {
+        list_remove(&action.event->link);
+    } else {
+        action.thread->resumption = 0;
+        action.thread->passes = 0;
+    }
+    action.thread->handed = action.event;
+    if (action.thread != self)
+        fiber_switch(&self->fiber, &action.thread->fiber);
+    self->state = THREAD_RUNNING;
+    return self->handed;
+}
+
+/* Whether the program could tell if the poll phase ended here: something else would run before the next one. */
+static bool boundary_matters(const Simulation *simulation, const Loop *loop)
+{
+    return simulation->options.bounds.no_pruning || loop_is_busy(loop) || !list_is_empty(&loop->immediates) ||
+           timers_next_deadline(&loop->timers) <= simulation->now / NS_PER_MS || !loop_is_alive(loop) || loop->frame ||
+           loop->idle;
+}
+
+void scheduler_poll(World *world, int64_t deadline)
+{
+    SimThread *self = thread_of(world);
+    Simulation *simulation = self->simulation;
+    clock_count_turn(simulation);
+    if (simulation->schedule->callbacks > simulation->options.bounds.callback_limit) {
+        char message[160];
+        snprintf(message, sizeof message, "the run was ended after %llu callbacks. If it needs more, raise --max-callbacks.",
+                 (unsigned long long)simulation->options.bounds.callback_limit);
+        simulation_end(simulation, END_LIMIT, message);
+        return;
+    }
+    if (deadline == 0 && list_is_empty(&simulation->ready) && simulation->live_threads == 1)
+        return;
+
+    self->birth = ++simulation->births;
+    self->horizon = UINT64_MAX;
+    self->yields = 0;
+    self->resumption = 0;
+    deadline = deadline > NEVER / NS_PER_MS ? NEVER : deadline * NS_PER_MS;
+    for (SimEvent *event; (event = scheduler_wait(self, THREAD_POLLING, deadline)); deadline = 0) {
+        /* The phase takes what is ready by its first callback. What the callbacks start waits for a later one. */
+        if (self->horizon == UINT64_MAX) {
+            self->horizon = simulation->births;
+            self->birth = ++simulation->births;
+        }
+        schedule_introduce(simulation->schedule, cause_next(event->cause), NULL, event->cause, NULL);
+        event->deliver(event);
+        /* Ending the phase only adds to what may come next, so where it cannot be seen it is no choice. */
+        if (world->loop->stopped || !boundary_matters(simulation, world->loop))
+            break;
+    }
+    self->woken = false;
+    self->passes = 0;
+}
+
+size_t scheduler_choose(World *world, const Candidate *candidates, size_t count)
+{
+    Simulation *simulation = simulation_of(world);
+    if (!schedule_is_steered(simulation->schedule))
+        return 0;
+    Choice choice;
+    choice.kind = DEPARTURE_HOLD;
+    choice.count = 0;
+    size_t indices[MOST_OPTIONS];
+    for (size_t i = 0; i < count && i < MOST_OPTIONS; i++) {
+        bool delays = candidates[i].not_before * NS_PER_MS > simulation->now;
+        if (delays && !clock_may_delay(simulation, candidates[i].not_before * NS_PER_MS))
+            continue;
+        Cause cause = candidates[i].cause ? candidates[i].cause : schedule_moment(simulation->schedule, "wait", NULL);
+        indices[choice.count] = i;
+        choice.options[choice.count++] = (Option){.cause = cause, .job = cause, .delays = delays};
+        /* The first is the one that has waited longest. */
+        if (thread_of(world)->task_passes >= MOST_PASSES)
+            break;
+    }
+    size_t chosen = indices[schedule_choose(simulation->schedule, &choice)];
+    thread_of(world)->task_passes = chosen ? thread_of(world)->task_passes + 1 : 0;
+    clock_delay(simulation, candidates[chosen].not_before * NS_PER_MS);
+    return chosen;
+}
+
+size_t sim_choose_cut(World *world, Cause cause, const size_t *lengths, size_t count)
+{
+    if (count < 2 || !schedule_is_steered(world->schedule))
+        return lengths[0];
+    Choice choice;
+    choice.kind = DEPARTURE_CUT;
+    choice.subject = sim_cause(world, cause, "chunk", 0);
+    for (choice.count = 0; choice.count < count && choice.count < MOST_OPTIONS; choice.count++)
+        choice.options[choice.count] = (Option){.value = (uint32_t)lengths[choice.count]};
+    world->schedule->truncated |= count > MOST_OPTIONS;
+    return lengths[schedule_choose(world->schedule, &choice)];
+}

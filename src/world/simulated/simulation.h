@@ -1,0 +1,104 @@
+/* The simulation's own state: its clock, its threads and what is ready. */
+#pragma once
+
+#include "loop/loop.h"
+#include "loop/schedule.h"
+#include "world/simulated/fiber.h"
+#include "world/simulated/simulated.h"
+
+typedef struct Simulation Simulation;
+
+typedef enum ThreadState {
+    THREAD_RUNNING,
+    THREAD_NEW,
+    THREAD_YIELDED,   /* At a choice of its own. */
+    THREAD_PREEMPTED, /* It has computed for long, and the others get their turn. */
+    THREAD_POLLING,
+    THREAD_BLOCKED,
+    THREAD_JOINING,
+    THREAD_ENDED,
+} ThreadState;
+
+typedef struct SimThread SimThread;
+struct SimThread {
+    World world;
+    Simulation *simulation;
+    Link link;
+    Fiber fiber;
+    void (*main)(World *world, void *data);
+    void *data;
+    SimThread *joiner;
+
+    ThreadState state;
+    Cause resumption; /* The name of its going on from where it stands. */
+    uint64_t birth;   /* When it came to stand there. */
+    uint32_t passes, task_passes, yields;
+    int64_t deadline; /* In nanoseconds: it can go on by itself then. */
+    bool woken;
+    uint64_t horizon; /* A poll phase delivers only what was ready by then. */
+    SimEvent *handed; /* What it is to deliver now that it runs, if anything. */
+
+    Link jobs; /* Not yet called back, in order of submission. The first few have started. */
+    size_t started_jobs;
+    Link *first_queued;
+};
+
+struct Simulation {
+    SimulationOptions options;
+    World *outside;
+    Schedule *schedule;
+    Parts parts;
+    uint64_t random;
+    Bytes input;
+    bool has_input;
+
+    int64_t now; /* Nanoseconds. */
+    uint64_t jitter_used, readings, spins;
+    int64_t quiet_since;
+    uint64_t interrupts, callbacks_at_interrupt;
+    int64_t computing_since;
+
+    SimThread main;
+    Link threads;
+    size_t live_threads;
+    Link ready; /* Of SimEvent, by birth. */
+    uint64_t births;
+    bool threads_write; /* A file has been changed by a synchronous call while there were several threads. */
+    bool ended;
+};
+
+static inline SimThread *thread_of(World *world)
+{
+    return CONTAINER_OF(world, SimThread, world);
+}
+
+static inline Simulation *simulation_of(World *world)
+{
+    return thread_of(world)->simulation;
+}
+
+void thread_init(SimThread *thread, Simulation *simulation);
+
+/* Ends the run for every thread. */
+void simulation_end(Simulation *simulation, RunEnd end, const char *message);
+
+int64_t clock_elapsed(World *world);
+int64_t clock_loop_time(World *world, Reading reading, double delay);
+void clock_count_turn(Simulation *simulation);
+
+/* Whether the latency bound allows everything else to wait until `time`. */
+bool clock_may_delay(const Simulation *simulation, int64_t time);
+void clock_delay(Simulation *simulation, int64_t time);
+
+/* Like sim_event_ready, for an event whose place in the default order was fixed earlier. */
+void scheduler_add_event(World *owner, SimEvent *event);
+
+/* Runs other threads until this one is chosen. Returns the event that it is to deliver, or NULL if it just goes on. */
+SimEvent *scheduler_wait(SimThread *self, ThreadState state, int64_t deadline);
+void scheduler_poll(World *world, int64_t deadline);
+size_t scheduler_choose(World *world, const Candidate *candidates, size_t count);
+
+int jobs_submit_work(World *world, WorldWork *work);
+void jobs_settle(World *world);
+
+void threads_interrupt(World *world);

@@ -1,0 +1,134 @@
+/* The simulation's threads take turns: how one starts, yields, blocks and ends, and what happens if it does none. */
+#include <stdlib.h>
+#include <time.h>
+
+#include "world/simulated/simulation.h"
+
+enum {
+    /* An interrupt is 10,000 calls or jumps. A callback that is shorter than this many is never cut into. */
+    INTERRUPTS_BEFORE_PREEMPTION = 32,
+    INTERRUPTS_PER_CLOCK_READING = 16,
+    YIELDS_BEFORE_PREEMPTION = 32,
+};
+
+static void run_thread(Fiber *fiber)
+{
+    SimThread *thread = CONTAINER_OF(fiber, SimThread, fiber);
+    thread->state = THREAD_RUNNING;
+    thread->main(&thread->world, thread->data);
+    thread->simulation->live_threads--;
+    scheduler_wait(thread, THREAD_ENDED, NEVER);
+}
+
+World *sim_thread_start(World *parent, Cause cause, void (*main)(World *world, void *data), void *data)
+{
+    SimThread *thread = calloc(1, sizeof(SimThread));
+    if (!thread || !fiber_init(&thread->fiber, ENGINE_WORKER_STACK + ENGINE_STACK_SPARE, run_thread)) {
+        free(thread);
+        return NULL;
+    }
+    thread_init(thread, simulation_of(parent));
+    thread->main = main;
+    thread->data = data;
+    thread->state = THREAD_NEW;
+    thread->birth = ++thread->simulation->births;
+    thread->resumption = sim_cause(parent, cause, "thread", 0);
+    return &thread->world;
+}
+
+void sim_thread_join(World *world, World *other)
+{
+    SimThread *self = thread_of(world), *thread = thread_of(other);
+    if (thread->state == THREAD_ENDED)
+        return;
+    thread->joiner = self;
+    thread->handed = NULL;
+    self->state = THREAD_JOINING;
+    fiber_switch(&self->fiber, &thread->fiber);
+    self->state = THREAD_RUNNING;
+}
+
+/* Time passes while it computes, and faster as it goes on, so that another thread's timer can come to stop it. */
+static void preempt(SimThread *self)
+{
+    Simulation *simulation = self->simulation;
+    for (int i = 0; i < 256; i++)
+        clock_count_turn(simulation);
+    self->birth = ++simulation->births;
+    scheduler_wait(self, THREAD_PREEMPTED, NEVER);
+}
+
+void sim_thread_yield(World *world)
+{
+    SimThread *self = thread_of(world);
+    if (self->simulation->live_threads == 1 || (world->loop && world->loop->muted))
+        return;
+    /* By default it goes straight on, unless it seems to be spinning. */
+    if (++self->yields % YIELDS_BEFORE_PREEMPTION == 0) {
+        preempt(self);
+    } else {
+        self->birth = 0;
+        self->resumption = schedule_moment(world->schedule, "thread", world->loop ? world->loop->ctx : NULL);
+        scheduler_wait(self, THREAD_YIELDED, NEVER);
+    }
+}
+
+bool sim_thread_block(World *world, int64_t timeout)
+{
+    SimThread *self = thread_of(world);
+    int64_t now = self->simulation->now;
+    self->woken = false;
+    self->birth = ++self->simulation->births;
+    scheduler_wait(self, THREAD_BLOCKED, timeout < NEVER - now ? now + timeout : NEVER);
+    bool woken = self->woken || self->joiner || self->simulation->ended;
+    self->woken = false;
+    return woken;
+}
+
+void sim_thread_wake(World *world)
+{
+    SimThread *thread = thread_of(world);
+    thread->woken = true;
+    if (thread->state == THREAD_BLOCKED)
+        thread->birth = ++thread->simulation->births;
+}
+
+/* The one reading of a real clock in a simulation. It is processor time, so that a busy machine makes no run stuck. */
+static int64_t processor_milliseconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * 1000 + time.tv_nsec / NS_PER_MS;
+}
+
+static void check_for_stuck(World *world)
+{
+    Simulation *simulation = simulation_of(world);
+    uint64_t limit = simulation->options.bounds.stuck_after;
+    if (simulation->interrupts == INTERRUPTS_PER_CLOCK_READING)
+        simulation->computing_since = processor_milliseconds();
+    if ((uint64_t)(processor_milliseconds() - simulation->computing_since) < limit)
+        return;
+    Bytes message = {0}, place = {0};
+    bytes_format(&message, "the program is stuck: it has not returned to the loop for %g s. If it is only slow, raise --stuck-after.",
+                 (double)limit / 1000);
+    if (values_place(world->loop->ctx, &place))
+        bytes_format(&message, "\n    at %s", bytes_text(&place));
+    simulation_end(simulation, END_STUCK, bytes_text(&message));
+    bytes_free(&message);
+    bytes_free(&place);
+}
+
+void threads_interrupt(World *world)
+{
+    SimThread *self = thread_of(world);
+    Simulation *simulation = self->simulation;
+    if (simulation->callbacks_at_interrupt != simulation->schedule->callbacks) {
+        simulation->callbacks_at_interrupt = simulation->schedule->callbacks;
+        simulation->interrupts = 0;
+    }
+    if (++simulation->interrupts % INTERRUPTS_PER_CLOCK_READING == 0)
+        check_for_stuck(world);
+    if (simulation->interrupts >= INTERRUPTS_BEFORE_PREEMPTION && simulation->live_threads > 1)
+        preempt(self);
+}

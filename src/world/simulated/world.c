@@ -1,0 +1,178 @@
+/* Makes the simulated world, and ends its runs. */
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/save.h"
+#include "world/simulated/simulation.h"
+
+/* Every run starts at 2027-01-01T00:00:00Z. */
+#define EPOCH ((int64_t)1798761600 * 1000 * NS_PER_MS)
+
+World *sim_outside(World *world)
+{
+    return simulation_of(world)->outside;
+}
+
+const SimulationOptions *sim_options(World *world)
+{
+    return &simulation_of(world)->options;
+}
+
+void *sim_part(World *world, const PartType *type)
+{
+    return parts_get(&simulation_of(world)->parts, type);
+}
+
+int64_t sim_wall_time(World *world)
+{
+    return EPOCH + simulation_of(world)->now;
+}
+
+const char *sim_input(World *world, size_t *length)
+{
+    Simulation *simulation = simulation_of(world);
+    if (simulation->options.read_input)
+        return simulation->options.read_input(simulation->options.data, length);
+    int status = simulation->has_input ? 0 : load_descriptor(STDIN_FILENO, &simulation->input);
+    simulation->has_input = true;
+    if (status < 0)
+        sim_refuse(world, "cannot read standard input: %s", strerror(-status));
+    *length = simulation->input.length;
+    return bytes_text(&simulation->input);
+}
+
+void simulation_end(Simulation *simulation, RunEnd end, const char *message)
+{
+    int status = end == END_REFUSED ? 2 : end == END_STUCK || simulation->options.bounds.must_exit;
+    simulation->ended = true;
+    if (simulation->main.world.loop)
+        loop_abort(simulation->main.world.loop, end, status, "%s", message);
+    LIST_EACH (link, &simulation->threads) {
+        Loop *loop = CONTAINER_OF(link, SimThread, link)->world.loop;
+        if (loop)
+            loop_stop(loop, END_EXIT, status);
+    }
+}
+
+void sim_refuse(World *world, const char *format, ...)
+{
+    char cause[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+
+    Bytes message = {0}, place = {0};
+    bytes_append_text(&message, cause);
+    if (world->loop && values_place(world->loop->ctx, &place))
+        bytes_format(&message, "\n    at %s", bytes_text(&place));
+    simulation_end(simulation_of(world), END_REFUSED, bytes_text(&message));
+    bytes_free(&message);
+    bytes_free(&place);
+}
+
+Cause sim_cause(World *world, Cause parent, const char *kind, uint64_t ordinal)
+{
+    Cause cause = cause_make(kind, hash_combine(hash_combine(parent, hash_text(kind)), ordinal));
+    schedule_introduce(world->schedule, cause, kind, parent, NULL);
+    return cause;
+}
+
+void sim_note_shared_memory(World *world)
+{
+    world->schedule->shares_memory = true;
+}
+
+static int64_t peek(World *world)
+{
+    return simulation_of(world)->now;
+}
+
+static int64_t wall_time(World *world)
+{
+    return EPOCH + clock_elapsed(world);
+}
+
+static int fill_random(World *world, void *bytes, size_t length)
+{
+    for (size_t i = 0; i < length; i += sizeof(uint64_t)) {
+        uint64_t bits = random_next(&simulation_of(world)->random);
+        memcpy((char *)bytes + i, &bits, length - i < sizeof bits ? length - i : sizeof bits);
+    }
+    return 0;
+}
+
+static int write_output(World *world, int stream, const void *bytes, size_t length)
+{
+    Simulation *simulation = simulation_of(world);
+    return simulation->options.write ? simulation->options.write(simulation->options.data, stream, bytes, length)
+                                     : simulation->outside->core->write(simulation->outside, stream, bytes, length);
+}
+
+static void free_world(World *world)
+{
+    SimThread *thread = thread_of(world);
+    Simulation *simulation = thread->simulation;
+    bool is_main = thread == &simulation->main;
+    for (Link *link = simulation->ready.next; link != &simulation->ready;) {
+        SimEvent *event = CONTAINER_OF(link, SimEvent, link);
+        link = link->next;
+        if (event->owner == world || is_main)
+            sim_event_cancel(event);
+    }
+    parts_close(&world->parts);
+    if (is_main)
+        parts_close(&simulation->parts);
+    parts_free(&world->parts);
+    list_remove(&thread->link);
+    fiber_free(&thread->fiber);
+    if (!is_main) {
+        free(thread);
+        return;
+    }
+    parts_free(&simulation->parts);
+    bytes_free(&simulation->input);
+    free(simulation);
+}
+
+void thread_init(SimThread *thread, Simulation *simulation)
+{
+    static const WorldCore core = {
+        .elapsed = clock_elapsed,
+        .peek = peek,
+        .wall_time = wall_time,
+        .loop_time = clock_loop_time,
+        .random = fill_random,
+        .write = write_output,
+        .work = jobs_submit_work,
+        .poll = scheduler_poll,
+        .choose = scheduler_choose,
+        .interrupt = threads_interrupt,
+        .settle = jobs_settle,
+        .free = free_world,
+    };
+    thread->world = (World){&core, &simulated_files, &simulated_network, &simulated_threads, &simulated_system,
+                            .schedule = simulation->schedule};
+    thread->simulation = simulation;
+    list_init(&thread->jobs);
+    thread->first_queued = &thread->jobs;
+    list_append(&simulation->threads, &thread->link);
+    simulation->live_threads++;
+}
+
+World *simulated_world_new(World *outside, const SimulationOptions *options)
+{
+    Simulation *simulation = calloc(1, sizeof(Simulation));
+    if (!simulation)
+        return NULL;
+    simulation->options = *options;
+    simulation->outside = outside;
+    simulation->schedule = options->schedule;
+    simulation->random = hash_scramble(options->bounds.seed);
+    simulation->quiet_since = NEVER;
+    list_init(&simulation->threads);
+    list_init(&simulation->ready);
+    thread_init(&simulation->main, simulation);
+    return &simulation->main.world;
+}
