@@ -1,0 +1,6 @@
+#include "api/common/natives.h"
+
+bool stack_traces_install(JSContext *ctx)
+{
+    return true;
+}
