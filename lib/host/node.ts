@@ -1,0 +1,50 @@
+/** Node's side of lib/host/contract.ts: the main module, and the events of a process's life. */
+import { importHook } from '../internal/compile';
+import { realPath } from '../internal/files';
+import { runMain } from '../internal/modules/commonjs';
+import type { Program } from './contract';
+
+type Lifecycle = typeof import('../internal/lifecycle');
+
+const library = binding('library');
+let started: { program: Program; folder: string } | undefined;
+
+importHook.load = (request) => {
+  require<typeof import('../internal/modules/import')>('../internal/modules/import').importDynamically(request);
+};
+
+/** `process.argv` without its first word, and `process.execArgv`. */
+export function commandLine(): { args: string[]; execArgv: string[] } {
+  if (!started) return { args: [], execArgv: [] };
+  const { path, source, args, execArgv = [] } = started.program as Program & { execArgv?: string[] };
+  if (source !== undefined) return { args: path === '[stdin]' ? ['-', ...args] : args, execArgv };
+  const { join }: typeof import('../internal/modules/paths') = require('../internal/modules/paths');
+  return { args: [join(started.folder, path), ...args], execArgv };
+}
+
+export function start(program: Program): void {
+  const { path, source } = program;
+  started ??= { program, folder: path[0] === '/' ? '/' : realPath('.') };
+  if (source === undefined) runMain(path);
+  else require<typeof import('../internal/modules/text')>('../internal/modules/text').runText(source, path);
+}
+
+export function uncaught(error: unknown): void {
+  require<Lifecycle>('../internal/lifecycle').raise(error, 'uncaughtException');
+}
+
+export function rejections(unhandled: [Promise<unknown>, unknown][], handled: Promise<unknown>[]): void {
+  require<Lifecycle>('../internal/lifecycle').reportRejections(unhandled, handled);
+}
+
+// Nobody can be listening unless `process` has been loaded.
+export function beforeExit(): void {
+  if (library.isLoaded('node/process')) require<Lifecycle>('../internal/lifecycle').emitBeforeExit();
+}
+
+export function exit(): void {
+  if (library.isLoaded('node/process')) require<Lifecycle>('../internal/lifecycle').emitExit();
+  if (library.isLoaded('internal/modules/import')) {
+    require<typeof import('../internal/modules/import')>('../internal/modules/import').checkMainSettled();
+  }
+}

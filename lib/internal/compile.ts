@@ -1,0 +1,73 @@
+/** The one place where the program's text becomes code, on every host. ES modules go on in ./es-modules. */
+import type { ImportRequest } from './es-modules';
+
+const native = binding('compile');
+
+/** A `function` is a body that will be wrapped, as a CommonJS module is, so it may `return`. */
+export type SourceKind = 'script' | 'function' | 'module';
+
+/** Must keep each line on its line. If it throws a SyntaxError it is skipped, and the engine reports the fault. */
+export type Rewrite = (source: string, name: string, kind: SourceKind) => string;
+
+/** Applied in order. The first sees the text as it was written. */
+export const rewrites: Rewrite[] = [];
+
+if (binding('loop').rules.awaitWrapsPromises) {
+  rewrites.push((source, _name, kind) =>
+    source.includes('async') || source.includes('await')
+      ? require<typeof import('./slow-await')>('./slow-await').rewriteAwaits(source, kind)
+      : source,
+  );
+}
+
+/** The latest text under each name that is no file, for error reports. */
+export const unsavedSources = new Map<string, string>();
+
+/** How many columns of wrapper precede the first line of each function body. */
+export const wrapperWidths = new Map<string, number>();
+
+/** The host's answer to `import()`. Throwing rejects it. */
+export const importHook: { load?: (request: ImportRequest) => void } = {};
+
+/** The text that the engine gets. */
+export function prepare(text: string, name: string, kind: SourceKind): string {
+  let source = text[0] === '\ufeff' ? text.slice(1) : text;
+  if (source[0] === '#' && source[1] === '!') source = `//${source.slice(2)}`;
+  if (name[0] !== '/' && !name.startsWith('file:')) unsavedSources.set(name, source);
+  for (let i = 0; i < rewrites.length; i++) {
+    try {
+      source = rewrites[i](source, name, kind);
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
+    }
+  }
+  return source;
+}
+
+/** A classic script, which may be run many times. `name` is the path or URL that stacks show. */
+export function compileScript(source: string, name: string): () => unknown {
+  const code = native.compileScript(prepare(source, name, 'script'), name);
+  return () => native.runCode(code);
+}
+
+export function runScript(source: string, name: string): unknown {
+  return native.runCode(native.compileScript(prepare(source, name, 'script'), name));
+}
+
+/**
+ * A function with this body. `parameters` is a list with commas. Names that the body does not declare are looked up
+ * in `scopes`, from the last to the first, and then in the global object.
+ */
+export function compileFunction(
+  body: string,
+  name: string,
+  parameters: string,
+  scopes?: readonly object[],
+): (...args: unknown[]) => unknown {
+  let head = `(function (${parameters}) {`;
+  if (scopes) head = `(function () {${scopes.map((_, i) => `with (this[${i}]) `).join('')}return ${head}`;
+  wrapperWidths.set(name, head.length);
+  const text = `${head}${prepare(body, name, 'function')}\n})${scopes ? '})' : ''}`;
+  const made = native.runCode(native.compileScript(text, name)) as () => () => unknown;
+  return scopes ? made.call(scopes) : made;
+}

@@ -1,0 +1,53 @@
+/** The text of an uncaught error, for any host. */
+import { unsavedSources } from './compile';
+import { type Frame, framesOf, repairStack } from './stack';
+
+/** A minified line is shown only around the fault. */
+const WIDEST_LINE = 200;
+
+export function show(value: unknown): string {
+  repairStack(value);
+  try {
+    return require<typeof import('./inspect/inspect')>('./inspect/inspect').inspect(value);
+  } catch {
+    return String((Error.isError(value) && value.stack) || '[a value that cannot be shown]');
+  }
+}
+
+function sourceNamed(name: string): string | undefined {
+  const unsaved = unsavedSources.get(name);
+  if (unsaved !== undefined) return unsaved;
+  try {
+    const { readText }: typeof import('./files') = require('./files');
+    return readText(name.startsWith('file://') ? decodeURIComponent(name.slice(7).replace(/[?#].*/, '')) : name);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The innermost frame of the program's own. */
+export function placeOf(error: unknown): Frame | undefined {
+  return framesOf(error).find(({ file, line }) => line > 0 && !/^(rondo:|<input>)/.test(file));
+}
+
+function excerpt({ file, line, column }: Frame): string {
+  const text = sourceNamed(file)?.split('\n', line)[line - 1]?.trimEnd();
+  if (text === undefined) return `${file}:${line}\n`;
+  const start = text.length > WIDEST_LINE ? Math.max(0, column - WIDEST_LINE / 2) : 0;
+  const indent = text.slice(start, column - 1).replace(/[^\t]/g, ' ');
+  return `${file}:${line}\n${text.slice(start, start + WIDEST_LINE)}\n${indent}^\n\n`;
+}
+
+/** File and line, the source line, and then the error with its stack. */
+export function describeFailure(error: unknown): string {
+  const place = placeOf(error);
+  if (place) return `${excerpt(place)}${show(error)}\n`;
+  return `${Error.isError(error) ? '' : 'Uncaught '}${show(error)}\n`;
+}
+
+/** An API that rondo lacks is rondo's failure, not the program's. */
+export function refuseIfUnsupported(error: unknown): void {
+  if (!Error.isError(error) || Object.getOwnPropertyDescriptor(error, 'code')?.value !== 'ERR_RONDO_UNSUPPORTED') return;
+  const place = placeOf(error);
+  binding('loop').refuse(error.message + (place ? ` (called at ${place.file}:${place.line})` : ''));
+}

@@ -1,0 +1,115 @@
+/** The events of `process` that tell how a Node program ends. Each goes through `process.emit`, which packages patch. */
+
+type Origin = 'uncaughtException' | 'unhandledRejection';
+
+interface Process {
+  exitCode?: number | string | null;
+  _exiting?: boolean;
+  _captureCallback?: ((error: unknown) => void) | null;
+  emit(name: string, ...args: unknown[]): boolean;
+  emitWarning(warning: string, type: string, code?: string): void;
+  reallyExit(status: number): void;
+}
+
+const loop = binding('loop');
+const library = binding('library');
+const process = () => require<Process>('../node/process');
+const failure = () => require<typeof import('./failure')>('./failure');
+
+const LISTENER_THREW = 7;
+
+/** In a worker, `fatal` takes the place of printing an uncaught error. The `exit` event and the stop come after it. */
+export const hooks: { fatal?: (error: unknown) => void } = {};
+
+export function emitBeforeExit(): void {
+  process().emit('beforeExit', loop.status);
+}
+
+export function emitExit(): void {
+  const self = process();
+  if (self._exiting) return;
+  self._exiting = true;
+  self.emit('exit', loop.status);
+}
+
+/** What `process.exit` does once it has set `exitCode`. */
+export function exitProcess(): void {
+  emitExit();
+  process().reallyExit(loop.status);
+}
+
+function offer(error: unknown, origin: Origin): boolean {
+  const self = process();
+  if (loop.rules.hasExceptionMonitor) self.emit('uncaughtExceptionMonitor', error, origin);
+  if (!self._captureCallback) return self.emit('uncaughtException', error, origin);
+  self._captureCallback(error);
+  return true;
+}
+
+function report(error: unknown): void {
+  if (hooks.fatal) hooks.fatal(error);
+  else loop.printFailure(failure().describeFailure(error));
+}
+
+/** An error that nothing caught. Returns only if a listener takes it. */
+export function raise(error: unknown, origin: Origin): void {
+  failure().refuseIfUnsupported(error);
+  if (!library.isLoaded('node/process')) {
+    report(error);
+    loop.stop(1);
+  }
+  try {
+    if (offer(error, origin)) return;
+  } catch (second) {
+    report(second);
+    loop.stop(hooks.fatal ? 1 : LISTENER_THREW);
+  }
+  if (hooks.fatal) report(error);
+  const self = process();
+  if (!self._exiting) self.exitCode = 1;
+  try {
+    emitExit();
+  } catch {
+    // The first error is the one to report.
+  }
+  if (!hooks.fatal) report(error);
+  loop.stop(self.exitCode == null ? 1 : loop.status);
+}
+
+function asError(reason: unknown): unknown {
+  if (typeof reason === 'object' && reason !== null && Object.hasOwn(reason, 'stack')) return reason;
+  const message = `A promise was rejected, and nothing handled it. The promise rejected with the reason "${summary(reason)}".`;
+  return Object.assign(new Error(message), { code: 'ERR_UNHANDLED_REJECTION', name: 'UnhandledPromiseRejection' });
+}
+
+function summary(reason: unknown): string {
+  return typeof reason === 'string' ? reason : failure().show(reason);
+}
+
+const rejectionIds = new WeakMap<Promise<unknown>, number>();
+let lastRejectionId = 0;
+
+function reportUnhandled(promise: Promise<unknown>, reason: unknown): void {
+  rejectionIds.set(promise, ++lastRejectionId);
+  if (library.isLoaded('node/process') && process().emit('unhandledRejection', reason, promise)) return;
+  if (loop.rules.rejectionIsFatal) {
+    raise(asError(reason), 'unhandledRejection');
+    return;
+  }
+  failure().refuseIfUnsupported(reason);
+  const type = 'UnhandledPromiseRejectionWarning';
+  process().emitWarning(summary(reason), type);
+  process().emitWarning(`Unhandled promise rejection. (rejection id: ${lastRejectionId})`, type);
+}
+
+function reportHandled(promise: Promise<unknown>): void {
+  const id = rejectionIds.get(promise);
+  if (!rejectionIds.delete(promise) || process().emit('rejectionHandled', promise)) return;
+  const message = `Promise rejection was handled asynchronously (rejection id: ${id})`;
+  process().emitWarning(message, 'PromiseRejectionHandledWarning');
+}
+
+export function reportRejections(unhandled: [Promise<unknown>, unknown][], handled: Promise<unknown>[]): void {
+  for (const promise of handled) loop.invoke(reportHandled, undefined, promise);
+  for (const [promise, reason] of unhandled) loop.invoke(reportUnhandled, undefined, promise, reason);
+}

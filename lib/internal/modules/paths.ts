@@ -1,0 +1,38 @@
+/** The little that loaders need of paths and file URLs, which spares them `node:path` and `URL`. */
+
+export function dirname(path: string): string {
+  const slash = path.lastIndexOf('/');
+  return slash > 0 ? path.slice(0, slash) : slash === 0 ? '/' : '.';
+}
+
+/** The absolute and normal form of `path`, seen from `folder`, which is both already. */
+export function join(folder: string, path: string): string {
+  let result = path[0] === '/' || folder === '/' ? '' : folder;
+  for (const part of path.split('/')) {
+    if (part === '..') result = result.slice(0, Math.max(0, result.lastIndexOf('/')));
+    else if (part !== '' && part !== '.') result += `/${part}`;
+  }
+  return result || '/';
+}
+
+export function isRelative(specifier: string): boolean {
+  return specifier[0] === '.' && /^\.\.?(\/|$)/.test(specifier);
+}
+
+/** Characters that mean the same in a path and in a URL. */
+const PLAIN = /^[\w./@+-]*$/;
+
+export function isPlain(text: string): boolean {
+  return PLAIN.test(text);
+}
+
+type Urls = { pathToFileURL(path: string): { href: string }; fileURLToPath(url: string | object): string };
+
+export function urlOfPath(path: string): string {
+  return path[0] === '/' && isPlain(path) ? `file://${path}` : require<Urls>('../../node/url').pathToFileURL(path).href;
+}
+
+export function pathOfUrl(url: string): string {
+  const isSimple = url.startsWith('file:///') && isPlain(url.slice(7));
+  return isSimple ? url.slice(7) : require<Urls>('../../node/url').fileURLToPath(url);
+}
