@@ -28,5 +28,7 @@ interface Bindings {
     promiseState(value: unknown): number;
     promiseResult(promise: Promise<unknown>): unknown;
     forgetRejectionsWith(reason: unknown): void;
+    /** The engine's own text for the frames that are running. */
+    captureFrames(): string;
   };
 }

@@ -1,10 +1,4 @@
-interface Bindings {
-  stack: {
-    /** The engine's own text for the frames that are running, from the caller's on. */
-    capture(): string;
-  };
-}
-
+/** src/api/common/stack_traces.c adds these. */
 interface ErrorConstructor {
   stackTraceLimit: number;
   /** Gives `target` a `stack` that starts at the caller of `above`. */

@@ -16,7 +16,7 @@ importHook.load = (request) => {
 /** `process.argv` without its first word, and `process.execArgv`. */
 export function commandLine(): { args: string[]; execArgv: string[] } {
   if (!started) return { args: [], execArgv: [] };
-  const { path, source, args, execArgv = [] } = started.program as Program & { execArgv?: string[] };
+  const { path, source, args, execArgv } = started.program;
   if (source !== undefined) return { args: path === '[stdin]' ? ['-', ...args] : args, execArgv };
   const { join }: typeof import('../internal/modules/paths') = require('../internal/modules/paths');
   return { args: [join(started.folder, path), ...args], execArgv };

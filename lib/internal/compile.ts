@@ -6,8 +6,11 @@ const native = binding('compile');
 /** A `function` is a body that will be wrapped, as a CommonJS module is, so it may `return`. */
 export type SourceKind = 'script' | 'function' | 'module';
 
-/** Must keep each line on its line. If it throws a SyntaxError it is skipped, and the engine reports the fault. */
-export type Rewrite = (source: string, name: string, kind: SourceKind) => string;
+/** Text to add between two tokens. It has no line break. */
+export type Insertion = [offset: number, text: string];
+
+/** Gives insertions in order of offset, or none if the text does not parse: the engine reports that. */
+export type Rewrite = (source: string, name: string, kind: SourceKind) => Insertion[];
 
 /** Applied in order. The first sees the text as it was written. */
 export const rewrites: Rewrite[] = [];
@@ -15,8 +18,8 @@ export const rewrites: Rewrite[] = [];
 if (binding('loop').rules.awaitWrapsPromises) {
   rewrites.push((source, _name, kind) =>
     source.includes('async') || source.includes('await')
-      ? require<typeof import('./slow-await')>('./slow-await').rewriteAwaits(source, kind)
-      : source,
+      ? require<typeof import('./slow-await')>('./slow-await').slowAwaits(source, kind)
+      : [],
   );
 }
 
@@ -34,13 +37,7 @@ export function prepare(text: string, name: string, kind: SourceKind): string {
   let source = text[0] === '\ufeff' ? text.slice(1) : text;
   if (source[0] === '#' && source[1] === '!') source = `//${source.slice(2)}`;
   if (name[0] !== '/' && !name.startsWith('file:')) unsavedSources.set(name, source);
-  for (let i = 0; i < rewrites.length; i++) {
-    try {
-      source = rewrites[i](source, name, kind);
-    } catch (error) {
-      if (!(error instanceof SyntaxError)) throw error;
-    }
-  }
+  if (rewrites.length > 0) source = require<typeof import('./insertions')>('./insertions').rewrite(source, name, kind);
   return source;
 }
 

@@ -12,6 +12,8 @@ export interface Frame {
 
 type ErrorStatics = { stackTraceLimit?: unknown; prepareStackTrace?: unknown };
 
+const native = binding('compile');
+const library = binding('library');
 const errorStatics = Error as ErrorStatics;
 const errorToString = Error.prototype.toString;
 
@@ -35,17 +37,21 @@ function parseFrames(text: string): Frame[] {
 
 /** How many frames to drop so that `above` is the last one dropped. The engine tells only names and files. */
 function depthOf(frames: Frame[], above: unknown): number {
-  if (typeof above !== 'function') return 0;
+  if (typeof above !== 'function') return above === null ? 0 : 1;
   const { name, fileName = '' } = above as { name: string; fileName?: string };
-  return frames.findIndex((frame) => frame.name === name && frame.file === fileName) + 1;
+  // The first frame is the native that captured them.
+  return Math.max(1, frames.findIndex((frame) => frame.name === name && frame.file === fileName) + 1);
 }
 
-function selectFrames(raw: string, limit: number, above?: unknown): Frame[] {
+function selectFrames(raw: string, limit: number, above: unknown): Frame[] {
   const all = parseFrames(raw);
   const frames: Frame[] = [];
   for (let i = depthOf(all, above); i < all.length && frames.length < limit; i++) {
     const frame = all[i];
     if (frame.line === 1) frame.column = Math.max(1, frame.column - (wrapperWidths.get(frame.file) ?? 0));
+    if (library.isLoaded('internal/insertions')) {
+      frame.column = require<typeof import('./insertions')>('./insertions').writtenColumn(frame);
+    }
     if (frame.file || !UNSEEN_NATIVES.has(frame.name)) frames.push(frame);
   }
   return frames;
@@ -66,7 +72,8 @@ function headingOf(error: object): string {
 
 let isPreparing = false;
 
-/** The value of `error.stack`, from the engine's text. Frames down to the function `above` are left out. */
+/** The value of `error.stack`, from the engine's text. Frames down to the function `above` are left out;
+ * null means that the engine captured them by itself. */
 export function formatStack(error: object, raw: string, limit: number, above?: unknown): unknown {
   const frames = selectFrames(raw, limit, above);
   const { prepareStackTrace } = errorStatics;
@@ -93,7 +100,7 @@ export function repairStack(error: unknown): void {
   if (!Error.isError(error)) return;
   const raw = Object.getOwnPropertyDescriptor(error, 'stack')?.value;
   if (typeof raw !== 'string' || (raw !== '' && !raw.startsWith('    at '))) return;
-  Reflect.set(error, 'stack', formatStack(error, raw, Number(errorStatics.stackTraceLimit)));
+  Reflect.set(error, 'stack', formatStack(error, raw, Number(errorStatics.stackTraceLimit), null));
 }
 
 /** The frames that an error's stack lists. It never throws. */
@@ -110,12 +117,12 @@ export function framesOf(error: unknown): Frame[] {
   }
 }
 
-/** Every frame that is running, from the caller's on, natives included. */
+/** Every frame that is running, natives included. */
 export function runningFrames(): Frame[] {
-  return parseFrames(binding('stack').capture()).slice(1);
+  return parseFrames(native.captureFrames());
 }
 
 /** At most `limit` frames, from the caller of `above` on, as a stack would list them. */
 export function framesBelow(above: AnyFunction, limit: number): Frame[] {
-  return selectFrames(binding('stack').capture(), limit, above);
+  return selectFrames(native.captureFrames(), limit, above);
 }

@@ -26,13 +26,13 @@ export function isPlain(text: string): boolean {
   return PLAIN.test(text);
 }
 
-type Urls = { pathToFileURL(path: string): { href: string }; fileURLToPath(url: string | object): string };
+const urls = () => require<typeof import('../url/files')>('../url/files');
 
 export function urlOfPath(path: string): string {
-  return path[0] === '/' && isPlain(path) ? `file://${path}` : require<Urls>('../../node/url').pathToFileURL(path).href;
+  return path[0] === '/' && isPlain(path) ? `file://${path}` : urls().pathToFileURL(path).href;
 }
 
 export function pathOfUrl(url: string): string {
   const isSimple = url.startsWith('file:///') && isPlain(url.slice(7));
-  return isSimple ? url.slice(7) : require<Urls>('../../node/url').fileURLToPath(url);
+  return isSimple ? url.slice(7) : urls().fileURLToPath(url);
 }

@@ -4,7 +4,7 @@
  * at a freed module. So each module is compiled alone, against a stand-in for its imports, and is linked only when the
  * library has the whole graph in hand: the specification's ParseModule, then Link, then Evaluate. */
 #include "engine/library.h"
-#include "loop/loop.h"
+#include "loop/rejections.h"
 
 typedef enum Stage { STAGE_RUNNING, STAGE_PARSING, STAGE_LINKING } Stage;
 
@@ -281,10 +281,18 @@ static JSValue forget_rejections_with(JSContext *ctx, JSValueConst self, int arg
         JSValueConst promise = BYTES_ITEMS(&loop->rejections, JSValue)[i];
         JSValue reason = JS_PromiseResult(ctx, promise);
         if (JS_SameValue(ctx, reason, argv[0]))
-            table_remove(&loop->unreported, (uintptr_t)JS_VALUE_GET_PTR(promise));
+            rejections_forget(loop, promise);
         JS_FreeValue(ctx, reason);
     }
     return JS_UNDEFINED;
+}
+
+static JSValue capture_frames(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    JSValue error = JS_CallConstructor(ctx, engine_of(ctx)->error_constructor, 0, NULL);
+    JSValue frames = JS_IsException(error) ? error : JS_GetPropertyStr(ctx, error, "stack");
+    JS_FreeValue(ctx, error);
+    return frames;
 }
 
 JSValue compile_binding(JSContext *ctx)
@@ -305,6 +313,7 @@ JSValue compile_binding(JSContext *ctx)
         JS_CFUNC_DEF("promiseState", 1, promise_state),
         JS_CFUNC_DEF("promiseResult", 1, promise_result),
         JS_CFUNC_DEF("forgetRejectionsWith", 1, forget_rejections_with),
+        JS_CFUNC_DEF("captureFrames", 0, capture_frames),
     };
     Compiler *compiler = engine_part(ctx, &compiler_part);
     JSValue prototype = compiler ? values_define_class(ctx, &code_class, &definition, NULL, 0) : JS_EXCEPTION;
