@@ -1,0 +1,3 @@
+const punycode: object = require('punycode/punycode.js');
+
+export = punycode;
