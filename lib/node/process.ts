@@ -55,9 +55,9 @@ const members = {
     exitCode = code === undefined || code === (code | 0) ? code : control().toExitCode(code);
     loop.status = exitCode ?? 0;
   },
-  exit(...code: [number?]) {
-    if (code[0] !== undefined) process.exitCode = code[0];
-    require<typeof import('../host/node')>('../host/node').exit();
+  exit(code?: number) {
+    if (code !== undefined) process.exitCode = code;
+    require<typeof import('../internal/lifecycle')>('../internal/lifecycle').exitProcess();
   },
   reallyExit: (status: number) => loop.stop(status | 0),
   nextTick: loop.nextTick,
@@ -109,7 +109,7 @@ const process = members as unknown as Process;
 
 const LATE = [
   ...['env', 'argv', 'execArgv', 'argv0', 'execPath', 'pid', 'ppid', 'versions', 'release', 'features', 'config'],
-  ...['stdout', 'stderr', 'stdin', 'allowedNodeEnvironmentFlags'],
+  ...['stdout', 'stderr', 'stdin', 'mainModule', 'allowedNodeEnvironmentFlags'],
   ...['binding', 'dlopen', 'execve', 'setSourceMapsEnabled', 'setuid', 'seteuid', 'setgid', 'setegid', 'setgroups'],
 ];
 defineLate(process, LATE, (name) => facts().make(name));

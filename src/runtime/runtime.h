@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loop/loop.h"
+#include "rondo.h"
 #include "world/real/create.h"
 #include "world/simulated/create.h"
 
@@ -35,10 +36,11 @@ typedef struct RuntimeOptions {
     void *stopped_data;
 } RuntimeOptions;
 
-typedef struct Runtime {
+typedef struct rondo {
     LoopSetup setup;
     World *real, *world; /* The same, unless the world is simulated. */
     Loop *loop;
+    struct Embedding *embedding; /* NULL if the process is rondo's own. */
 } Runtime;
 
 /* NULL if there is no host of that name. */

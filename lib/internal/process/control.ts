@@ -53,8 +53,8 @@ export function umask(mask?: number | string): number {
 
 export function getBuiltinModule(id: string): unknown {
   validateString(id, 'id');
-  const { isBuiltin }: typeof import('../../node/module') = require('../../node/module');
-  return isBuiltin(id) ? require(`node/${id.replace(/^node:/, '')}`) : undefined;
+  const { isBuiltin, loadBuiltin }: typeof import('../modules/builtins') = require('../modules/builtins');
+  return isBuiltin(id) ? loadBuiltin(id) : undefined;
 }
 
 export function setCaptureCallback(callback: unknown): void {

@@ -29,6 +29,7 @@ const makers: Record<string, () => unknown> = {
     typescript: false,
   }),
   config: () => Object.freeze({ target_defaults: {}, variables: { host_arch: process.arch, target_arch: process.arch } }),
+  mainModule: () => require<typeof import('../modules/commonjs')>('../modules/commonjs').mainModule,
   allowedNodeEnvironmentFlags: () => new Set(),
   stdout: () => stdio().openOutput(1),
   stderr: () => stdio().openOutput(2),

@@ -1,5 +1,5 @@
-import { Writable } from '../../node/stream';
 import { errnoError, systemError } from '../errors';
+import { Writable } from '../stream/writable';
 
 type Done = (error?: Error | null) => void;
 

@@ -1,7 +1,8 @@
 /** Makes process.stdin, process.stdout and process.stderr, each to suit what its descriptor is. */
 import process = require('../../node/process');
-import type { Readable } from '../../node/stream';
 import { errnoError } from '../errors';
+import { undestroy } from '../stream/lifecycle';
+import type { Readable } from '../stream/readable';
 
 const { nextTick } = binding('loop');
 const system = binding('system');
@@ -23,8 +24,22 @@ export function openOutput(fd: 1 | 2): object {
   // The descriptor stays open, so the stream can be written again after an error or an end.
   stream._destroy = (error, done) => {
     done(error);
-    stream._undestroy();
+    undestroy.call(stream);
+    attach();
   };
+  // The console passes the stream by, except while that would overtake what the stream holds.
+  const { write } = stream;
+  const attach = () => binding('console').attach(fd, stream, stream.writable && !stream.writableCorked ? write : null);
+  for (const name of ['cork', 'uncork', 'end'] as const) {
+    const original: AnyFunction = stream[name];
+    const value = (...args: unknown[]) => {
+      const result = Reflect.apply(original, stream, args);
+      attach();
+      return result;
+    };
+    Object.defineProperty(stream, name, { value, writable: true, configurable: true });
+  }
+  attach();
   return Object.assign(stream, { _type: { terminal: 'tty', stream: 'pipe', file: 'fs', closed: 'fs' }[kind], _isStdio: true });
 }
 

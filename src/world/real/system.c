@@ -264,4 +264,9 @@ const WorldSystem real_system = {
     .spawn = real_spawn,
     .forget_child = real_forget_child,
     .run_child = real_run_child,
+    .open_bell = real_open_bell,
+    .ring_bell = real_ring_bell,
+    .close_bell = real_close_bell,
+    .poll_descriptor = real_poll_descriptor,
+    .needs_poll = real_needs_poll,
 };

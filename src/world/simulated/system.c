@@ -239,7 +239,23 @@ static int run_child(World *world, const SpawnOptions *options, ChildRun *run)
     return spawn(world, options, NULL);
 }
 
-/* No child starts, so none is forgotten. */
+static int open_bell(World *world, Bell *bell)
+{
+    sim_refuse(world, "work on a thread of the embedder's cannot be simulated. Return its result at once");
+    return -ENOSYS;
+}
+
+static int poll_descriptor(World *world)
+{
+    return -1;
+}
+
+static bool needs_poll(World *world)
+{
+    return true;
+}
+
+/* No child starts and no bell opens, so the entries that would follow those are left out. */
 const WorldSystem simulated_system = {
     .text = text,
     .number = number,
@@ -265,4 +281,7 @@ const WorldSystem simulated_system = {
     .unwatch_signal = unwatch_signal,
     .spawn = spawn,
     .run_child = run_child,
+    .open_bell = open_bell,
+    .poll_descriptor = poll_descriptor,
+    .needs_poll = needs_poll,
 };

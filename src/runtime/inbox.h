@@ -1,0 +1,22 @@
+/* Where other threads leave the outcomes of an embedder's promises. It lasts until the last of those is settled. */
+#pragma once
+
+#include "loop/loop.h"
+#include "rondo.h"
+
+typedef struct Inbox Inbox;
+
+/* NULL if memory ran out. */
+Inbox *inbox_new(Loop *loop);
+
+/* Call before the loop is freed. */
+void inbox_close(Inbox *inbox);
+
+/* From now on inbox_wake ends the loop's poll. Returns 0 or a negative errno. */
+int inbox_listen(Inbox *inbox);
+
+/* From any thread. */
+void inbox_wake(Inbox *inbox);
+
+/* Returns the script's side of a new promise, and gives the embedder's. On an exception that is NULL. */
+JSValue inbox_promise(Inbox *inbox, rondo_promise **promise);
