@@ -1,4 +1,6 @@
 /* binding('system'): the process and the machine, as the world has them. */
+#include <stdlib.h>
+
 #include "loop/loop.h"
 #include "world/system.h"
 
@@ -34,14 +36,8 @@ static bool read_integers(JSContext *ctx, JSValueConst *argv, int count, int *va
 static JSValue new_row(JSContext *ctx, JSValue *values, size_t count)
 {
     JSValue row = JS_NewArray(ctx);
-    for (size_t i = 0; i < count; i++) {
-        if (JS_IsException(row)) {
-            JS_FreeValue(ctx, values[i]);
-        } else if (JS_IsException(values[i]) || JS_DefinePropertyValueUint32(ctx, row, i, values[i], JS_PROP_C_W_E) < 0) {
-            JS_FreeValue(ctx, row);
-            row = JS_EXCEPTION;
-        }
-    }
+    for (uint32_t i = 0; i < count; i++)
+        values_set_item(ctx, &row, i, values[i]);
     return row;
 }
 
@@ -50,13 +46,8 @@ typedef JSValue Describe(JSContext *ctx, const void *item);
 static JSValue new_list(JSContext *ctx, const void *items, size_t count, size_t size, Describe *describe)
 {
     JSValue list = JS_NewArray(ctx);
-    for (size_t i = 0; i < count && !JS_IsException(list); i++) {
-        JSValue item = describe(ctx, (const char *)items + i * size);
-        if (JS_IsException(item) || JS_DefinePropertyValueUint32(ctx, list, i, item, JS_PROP_C_W_E) < 0) {
-            JS_FreeValue(ctx, list);
-            list = JS_EXCEPTION;
-        }
-    }
+    for (uint32_t i = 0; i < count; i++)
+        values_set_item(ctx, &list, i, describe(ctx, (const char *)items + i * size));
     return list;
 }
 
@@ -176,15 +167,11 @@ static JSValue environment(JSContext *ctx, JSValueConst self, int argc, JSValueC
     JSValue variables = JS_NewObject(ctx);
     for (char *const *entry = world_of(ctx)->system->environment(world_of(ctx)); *entry; entry++) {
         const char *equals = strchr(*entry, '=');
-        if (!equals || JS_IsException(variables))
+        if (!equals)
             continue;
-        JSAtom name = JS_NewAtomLen(ctx, *entry, (size_t)(equals - *entry));
-        JSValue value = name == JS_ATOM_NULL ? JS_EXCEPTION : JS_NewString(ctx, equals + 1);
-        if (JS_IsException(value) || JS_DefinePropertyValue(ctx, variables, name, value, JS_PROP_C_W_E) < 0) {
-            JS_FreeValue(ctx, variables);
-            variables = JS_EXCEPTION;
-        }
-        JS_FreeAtom(ctx, name);
+        char *name = strndup(*entry, (size_t)(equals - *entry));
+        values_set(ctx, &variables, name, name ? JS_NewString(ctx, equals + 1) : JS_ThrowOutOfMemory(ctx));
+        free(name);
     }
     return variables;
 }

@@ -137,19 +137,13 @@ static JSValue spawn(JSContext *ctx, JSValueConst self, int argc, JSValueConst *
 static JSValue describe_run(JSContext *ctx, int error, const ChildRun *run, int stdio_count)
 {
     const int numbers[] = {error, run->pid, run->status, run->signal};
-    const int number_count = COUNT_OF(numbers);
     JSValue result = JS_NewArray(ctx);
-    for (int i = 0; i < number_count + stdio_count && !JS_IsException(result); i++) {
-        JSValue item = JS_NULL;
-        if (i < number_count)
-            item = JS_NewInt32(ctx, numbers[i]);
-        else if (i > number_count)
-            item = values_new_bytes(ctx, bytes_text(&run->data[i - number_count]), run->data[i - number_count].length);
-        if (JS_IsException(item) || JS_DefinePropertyValueUint32(ctx, result, i, item, JS_PROP_C_W_E) < 0) {
-            JS_FreeValue(ctx, result);
-            result = JS_EXCEPTION;
-        }
-    }
+    uint32_t length = 0;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        values_set_item(ctx, &result, length++, JS_NewInt32(ctx, numbers[i]));
+    values_set_item(ctx, &result, length++, JS_NULL);
+    for (Bytes *output = run->data + 1; output < run->data + stdio_count; output++)
+        values_set_item(ctx, &result, length++, values_new_bytes(ctx, bytes_text(output), output->length));
     return result;
 }
 
