@@ -1,1 +1,44 @@
-# librondo, and what `make install` puts in place.
+# librondo, and what `make install` puts in place. Every path in the result is relative, so it can be moved.
+include(CMakePackageConfigHelpers)
+
+# The linker takes from rondo_core whatever these need.
+add_library(rondo_shared SHARED EXCLUDE_FROM_ALL src/runtime/embedding.c src/runtime/calls.c)
+target_link_libraries(rondo_shared PRIVATE rondo_core)
+set(generated ${CMAKE_BINARY_DIR}/install)
+file(CONFIGURE OUTPUT ${generated}/exports.map CONTENT "{ global: rondo_*; local: *; };\n")
+target_link_options(rondo_shared PRIVATE LINKER:--version-script=${generated}/exports.map)
+set_target_properties(rondo_shared PROPERTIES OUTPUT_NAME rondo EXPORT_NAME rondo VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "$ORIGIN/rondo")
+set_target_properties(rondo PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/rondo")
+
+add_custom_command(
+  OUTPUT ${generated}/rondo.1 ${generated}/rondo.bash ${generated}/_rondo
+  COMMAND ${NODE} ${CMAKE_SOURCE_DIR}/tools/describe-command.mjs $<TARGET_FILE:rondo> ${generated}
+  DEPENDS rondo tools/describe-command.mjs
+  COMMENT "Writing the manual page and the completions"
+  VERBATIM)
+add_custom_target(installable DEPENDS rondo rondo_shared ${generated}/rondo.1)
+
+# The component `program` is all that the command needs. `development` is for embedders.
+install(TARGETS rondo DESTINATION bin COMPONENT program)
+install(FILES ${generated}/rondo.1 DESTINATION share/man/man1 COMPONENT program)
+install(FILES ${generated}/rondo.bash DESTINATION share/bash-completion/completions RENAME rondo COMPONENT program)
+install(FILES ${generated}/_rondo DESTINATION share/zsh/site-functions COMPONENT program)
+install(FILES LICENSE DESTINATION share/doc/rondo COMPONENT program)
+
+# src/base/dynamic.h loads these by name, so no linker knows of them.
+foreach(name curl crypto z)
+  find_library(LOADED_${name} ${name} REQUIRED)
+  list(APPEND loaded_libraries ${LOADED_${name}})
+endforeach()
+install(CODE "set(libraries [[${UV_LIBRARY};${MIMALLOC_LIBRARY};${loaded_libraries}]])
+              set(CMAKE_OBJDUMP [[${CMAKE_OBJDUMP}]])" COMPONENT program)
+install(SCRIPT cmake/InstallLibraries.cmake COMPONENT program)
+
+install(TARGETS rondo_shared EXPORT rondo DESTINATION lib COMPONENT development INCLUDES DESTINATION include)
+install(FILES include/rondo.h DESTINATION include COMPONENT development)
+install(EXPORT rondo NAMESPACE rondo:: FILE rondoConfig.cmake DESTINATION lib/cmake/rondo COMPONENT development)
+write_basic_package_version_file(${generated}/rondoConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${generated}/rondoConfigVersion.cmake DESTINATION lib/cmake/rondo COMPONENT development)
+configure_file(cmake/rondo.pc.in ${generated}/rondo.pc @ONLY)
+install(FILES ${generated}/rondo.pc DESTINATION lib/pkgconfig COMPONENT development)
