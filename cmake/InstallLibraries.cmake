@@ -1,4 +1,7 @@
 # Runs at install time. Copies `libraries`, and those that they need, to lib/rondo, unless they are the system's own.
+if(POLICY CMP0207)
+  cmake_policy(SET CMP0207 NEW)
+endif()
 set(system_folders "^/(usr/)?lib")
 # Like the C library, the compiler's run-time libraries must be the ones that the rest of the process uses.
 file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${libraries} RESOLVED_DEPENDENCIES_VAR needed
