@@ -9,6 +9,7 @@ import { arrayShape, objectShape, prefixOf, type Shape, type Subject } from './s
 
 const { proxyDetails } = binding('introspect');
 const { getPrototypeOf, getOwnPropertyDescriptor } = Object;
+const promisePrototype = Promise.prototype;
 
 /** Past this much text at one indentation, nothing more is opened. */
 const MOST_TEXT = 2 ** 27;
@@ -29,7 +30,8 @@ function isInstance(value: object, maker: AnyFunction): boolean {
 
 function classNameOf(value: object, context: Context, level: number): string | null {
   for (let holder = value; holder !== null; holder = getPrototypeOf(holder)) {
-    const maker = getOwnPropertyDescriptor(holder, 'constructor')?.value;
+    // AsyncLocalStorage turns this one into an accessor, which must not run.
+    const maker = holder === promisePrototype ? Promise : getOwnPropertyDescriptor(holder, 'constructor')?.value;
     if (typeof maker === 'function' && maker.name !== '' && isInstance(value, maker)) return String(maker.name);
   }
   const prototype = getPrototypeOf(value);

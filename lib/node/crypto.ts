@@ -1,0 +1,39 @@
+import { defineLate, exportLate } from '../internal/late';
+
+const web = (): typeof import('../web/crypto') => require('../web/crypto');
+const random = (): typeof import('../internal/crypto/random') => require('../internal/crypto/random');
+
+exportLate(exports, random, ['randomBytes', 'randomFill', 'randomFillSync', 'randomInt', 'randomUUID']);
+exportLate(exports, (): typeof import('../internal/crypto/keys') => require('../internal/crypto/keys'), ['KeyObject', 'createSecretKey']);
+exportLate(exports, (): typeof import('../internal/crypto/hashes') => require('../internal/crypto/hashes'), [
+  'Hash', 'Hmac', 'createHash', 'createHmac', 'getHashes', 'hash', 'timingSafeEqual',
+]);
+exportLate(exports, (): typeof import('../internal/crypto/derive') => require('../internal/crypto/derive'), [
+  'hkdf', 'hkdfSync', 'pbkdf2', 'pbkdf2Sync', 'scrypt', 'scryptSync',
+]);
+defineLate(exports, ['webcrypto', 'subtle'], (name) => (name === 'subtle' ? web().crypto.subtle : web().crypto));
+defineLate(exports, ['pseudoRandomBytes'], () => random().randomBytes);
+
+export const getRandomValues = (target: ArrayBufferView) => web().crypto.getRandomValues(target);
+export const getFips = () => 0;
+/** Those of Node are all for ciphers, keys and TLS. */
+export const constants = {};
+
+// Packages import these by name, and then often never call them.
+const ABSENT =
+  'Certificate Cipheriv Decipheriv DiffieHellman DiffieHellmanGroup ECDH Sign Verify X509Certificate argon2 argon2Sync ' +
+  'checkPrime checkPrimeSync createCipheriv createDecipheriv createDiffieHellman createDiffieHellmanGroup createECDH ' +
+  'createPrivateKey createPublicKey createSign createVerify decapsulate diffieHellman encapsulate generateKey ' +
+  'generateKeyPair generateKeyPairSync generateKeySync generatePrime generatePrimeSync getCipherInfo getDiffieHellman ' +
+  'privateDecrypt privateEncrypt publicDecrypt publicEncrypt setEngine setFips sign verify';
+
+for (const name of ABSENT.split(' ')) {
+  // Not an arrow, so that it can be constructed and extended.
+  exports[name] = function () {
+    const { unsupported }: typeof import('../internal/errors') = require('../internal/errors');
+    throw unsupported(`crypto.${name}`);
+  };
+}
+
+export const getCiphers = (): string[] => [];
+export const getCurves = (): string[] => [];

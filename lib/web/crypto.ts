@@ -1,0 +1,37 @@
+/** https://w3c.github.io/webcrypto/#crypto-interface */
+import { randomFillSync, randomUUID } from '../internal/crypto/random';
+import { defineInterface, illegalConstructor } from './webidl';
+
+function refusal(message: string, name: string): Error {
+  const { DOMException }: typeof import('./dom-exception') = require('./dom-exception');
+  return new DOMException(message, name);
+}
+
+/** @global node window worker */
+export class Crypto {
+  constructor() {
+    throw illegalConstructor();
+  }
+
+  get subtle() {
+    const { subtle }: typeof import('./subtle-crypto') = require('./subtle-crypto');
+    return subtle;
+  }
+
+  getRandomValues<Target extends ArrayBufferView>(target: Target): Target {
+    if (!ArrayBuffer.isView(target) || !/Int|Uint/.test(Reflect.get(target, Symbol.toStringTag) as string)) {
+      throw refusal('The data argument must be an integer-type TypedArray', 'TypeMismatchError');
+    }
+    if (target.byteLength > 65536) throw refusal('The requested length exceeds 65,536 bytes', 'QuotaExceededError');
+    return randomFillSync(target);
+  }
+
+  randomUUID(): string {
+    return randomUUID();
+  }
+}
+
+defineInterface(Crypto);
+
+/** @global node window worker enumerable */
+export const crypto: Crypto = Object.create(Crypto.prototype);
