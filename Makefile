@@ -1,10 +1,11 @@
 # Sets up the pinned dependencies under build/, and lets CMake do the building.
 
-ENV ?= build/env
+# Set only on the command line: shells use this name too.
+ENV = build/env
 # `make SANITIZE=address,undefined` builds in a folder of its own.
-SANITIZE ?=
+SANITIZE =
 comma := ,
-BUILD ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
+BUILD = build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
 CMAKE_FLAGS ?=
 
 # The environment comes with a linker, which must not stand in for the compiler's own.

@@ -24,5 +24,8 @@ typedef struct RunHooks {
     int (*finish)(void *data, Loop *loop, int status);
 } RunHooks;
 
+/* What every command makes its runtime with. The world is real until it is given a schedule. */
+RuntimeOptions runtime_options_of(const Options *options);
+
 /* Runs the program once and ends the process. It is simulated if `options` has `simulate` or `replay`. */
 _Noreturn void run_program(const Options *options, const RunHooks *hooks);

@@ -52,6 +52,12 @@ int main(int argc, char **argv)
     switch (options.command) {
     case COMMAND_TRACE:
         return command_trace(&options);
+    case COMMAND_EXPLORE:
+        return command_explore(&options);
+    case COMMAND_COMPARE:
+        return command_compare(&options);
+    case COMMAND_MERGE:
+        return command_merge(&options);
     default:
         return command_run(&options);
     }

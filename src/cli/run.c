@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "explore/explain.h"
+#include "explore/token.h"
 #include "world/system.h"
 
 typedef struct Run {
@@ -22,6 +24,16 @@ static int finish(Run *run)
         fprintf(stderr, "rondo: output was lost: %s.\n", strerror(-lost));
         status = status ? status : 2;
     }
+    const Schedule *schedule = loop->world->schedule;
+    const Departure *misfit = schedule && loop->end != END_REFUSED ? schedule_misfit(schedule) : NULL;
+    if (misfit) {
+        Bytes where = {0};
+        explain_misfit(&where, schedule, misfit);
+        fprintf(stderr, "rondo: the replay token stops fitting the program at %s. So this was not that order; explore again for a new token.\n",
+                bytes_text(&where));
+        bytes_free(&where);
+        status = 2;
+    }
     return run->hooks->finish ? run->hooks->finish(run->hooks->data, loop, status) : status;
 }
 
@@ -31,35 +43,65 @@ static void on_stopped(Loop *loop, void *data)
     _exit(finish(data));
 }
 
+RuntimeOptions runtime_options_of(const Options *options)
+{
+    Bounds bounds = options->bounds;
+    bounds.callback_limit = bounds.callback_limit ? bounds.callback_limit : DEFAULT_BOUNDS.callback_limit;
+    bounds.stuck_after = bounds.stuck_after ? bounds.stuck_after : DEFAULT_BOUNDS.stuck_after;
+    return (RuntimeOptions){
+        .host = options->host,
+        .simulation = {.bounds = bounds, .har_path = options->har},
+        .memory_limit = options->max_memory,
+        .stack_size = options->stack_size,
+    };
+}
+
+/* The token decides the host and the bounds. Only the limits that end a run can be given anew. */
+static void plan_replay(const Options *options, RuntimeOptions *setup, Schedule *schedule)
+{
+    Token token;
+    Bytes problem = {0};
+    if (!token_read(options->replay, &token, schedule, &problem))
+        cli_fail("the replay token is damaged: %s. Copy it whole from the report.", bytes_text(&problem));
+    if (!(setup->host = runtime_find_host(token.host)))
+        cli_fail("the replay token is for the host '%s', which this rondo does not have.", token.host);
+    if (setup->host != options->host && (options->host_name || options->host->rules.has_task_queues))
+        cli_fail("the replay token is for the host %s, not %s.", token.host, options->host->name);
+    if (options->bounds.callback_limit)
+        token.bounds.callback_limit = options->bounds.callback_limit;
+    if (options->bounds.stuck_after)
+        token.bounds.stuck_after = options->bounds.stuck_after;
+    setup->simulation.bounds = token.bounds;
+    schedule->describes = token.departures.length > 0;
+    if (!schedule_plan(schedule, BYTES_ITEMS(&token.departures, Departure), BYTES_COUNT(&token.departures, Departure)))
+        cli_fail("out of memory.");
+    bytes_free(&token.departures);
+}
+
 void run_program(const Options *options, const RunHooks *hooks)
 {
     Run run = {.hooks = hooks};
-    RuntimeOptions setup = {
-        .host = options->host,
-        .real = {.write = hooks->write, .write_data = hooks->data, .owns_process = true},
-        .simulation = {.bounds = options->bounds, .har_path = options->har},
-        .memory_limit = options->max_memory,
-        .stack_size = options->stack_size,
-        .observer = hooks->observer,
-        .observer_data = hooks->data,
-        .stopped = on_stopped,
-        .stopped_data = &run,
-    };
-    static Schedule schedule;
-    Bounds *bounds = &setup.simulation.bounds;
-    bounds->callback_limit = bounds->callback_limit ? bounds->callback_limit : DEFAULT_BOUNDS.callback_limit;
-    bounds->stuck_after = bounds->stuck_after ? bounds->stuck_after : DEFAULT_BOUNDS.stuck_after;
-    if (options->simulate)
+    RuntimeOptions setup = runtime_options_of(options);
+    setup.real = (RealOptions){.write = hooks->write, .write_data = hooks->data, .owns_process = true};
+    setup.observer = hooks->observer;
+    setup.observer_data = hooks->data;
+    setup.stopped = on_stopped;
+    setup.stopped_data = &run;
+    Schedule schedule = {0};
+    if (options->replay)
+        plan_replay(options, &setup, &schedule);
+    if (options->simulate || options->replay)
         setup.simulation.schedule = &schedule;
     if (!(run.runtime = runtime_new(&setup)))
         cli_fail("out of memory before the program started. Raise --max-memory.");
     runtime_start(run.runtime, &options->program);
-    runtime_run(run.runtime);
+    rondo_run(run.runtime);
     int status = finish(&run);
 #ifdef RONDO_SYSTEM_MALLOC
     /* Under a sanitizer everything is freed, so that a leak fails the test. */
     if (!hooks->observer) {
-        runtime_free(run.runtime);
+        rondo_free(run.runtime);
+        schedule_free(&schedule);
         exit(status);
     }
 #endif

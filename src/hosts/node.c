@@ -15,7 +15,7 @@ static void run_list(Loop *loop, TimerList *list, int64_t now, bool *owes_drain)
             timers_rearm(&loop->timers, list, timer->start + (int64_t)list->delay, loop->timers.next_order++);
             break;
         }
-        if (*owes_drain) {
+        if (*owes_drain && loop->rules->drains_between_callbacks) {
             *owes_drain = false;
             loop_drain(loop);
             continue;
@@ -70,7 +70,7 @@ static bool node_turn(Loop *loop, bool may_wait)
     loop_poll(loop, may_wait);
     for (int round = 0; round < PENDING_ROUNDS && !list_is_empty(&loop->pending); round++)
         loop_run_phase(loop, PHASE_PENDING, &loop->pending);
-    immediates_run(loop, true);
+    immediates_run(loop);
     loop_run_phase(loop, PHASE_CLOSE, &loop->closing);
     run_timers(loop);
     loop->turning = loop_is_alive(loop);
@@ -86,6 +86,7 @@ const Host node_host = {
     .rules =
         {
             .timer_objects = true,
+            .drains_between_callbacks = true,
             .whole_delays = true,
             .warns_of_small_delays = true,
             .throw_defers_ticks = true,

@@ -43,7 +43,7 @@ static bool node10_turn(Loop *loop, bool may_wait)
     run_timers(loop);
     loop_run_phase(loop, PHASE_PENDING, &loop->pending);
     loop_poll(loop, may_wait && !(loop->timers.closed_a_list && !list_is_empty(&loop->immediates)));
-    immediates_run(loop, false);
+    immediates_run(loop);
     loop->timers.closed_a_list = false;
     loop_run_phase(loop, PHASE_CLOSE, &loop->closing);
     return true;

@@ -75,6 +75,8 @@ void loop_free_ticks(Loop *loop);
 
 static inline void loop_set_context(Loop *loop, JSValueConst context)
 {
+    if (js_unlikely(loop->follow_context != NULL))
+        loop->follow_context(loop, false);
     JSValue previous = loop->context;
     loop->context = JS_DupValue(loop->ctx, context);
     JS_FreeValue(loop->ctx, previous);

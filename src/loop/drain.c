@@ -51,6 +51,8 @@ static bool run_tick(Loop *loop)
     JSValue call[argc + 1];
     for (int i = 0; i <= argc; i++)
         call[i] = tick[2 + i];
+    if (js_unlikely(loop->follow_context != NULL))
+        loop->follow_context(loop, false);
     JSValue previous = loop->context;
     loop->context = tick[1];
     ticks->head += TICK_HEADER + (size_t)argc;
@@ -89,6 +91,8 @@ bool loop_queue_microtask(Loop *loop, JSValueConst function)
 void loop_run_microtasks(Loop *loop)
 {
     while (!loop->stopped) {
+        if (js_unlikely(loop->follow_context != NULL))
+            loop->follow_context(loop, true);
         JSContext *ctx;
         int status = js_unlikely(loop->observer != NULL) ? loop->observer->run_microtask(loop)
                                                          : JS_ExecutePendingJob(loop->engine.rt, &ctx);

@@ -12,6 +12,7 @@ typedef struct HostRules {
     bool has_task_queues;
     /* Node's timers: Timeout objects, and a least delay of 1 ms. Otherwise numbers, 0 ms and the nesting clamp. */
     bool timer_objects;
+    bool drains_between_callbacks; /* Also between the timers of a list, and the immediates of a batch. */
     bool whole_delays;           /* A delay is truncated before it picks its list. */
     bool warns_of_small_delays;  /* A negative or NaN delay emits a warning, once. */
     bool unref_leaves_list;      /* An unreferenced timer waits by itself. */

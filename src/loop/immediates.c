@@ -47,7 +47,7 @@ bool immediates_queue_empty(Loop *loop)
     return true;
 }
 
-void immediates_run(Loop *loop, bool drain_between)
+void immediates_run(Loop *loop)
 {
     if (list_is_empty(&loop->immediates))
         return;
@@ -60,7 +60,7 @@ void immediates_run(Loop *loop, bool drain_between)
         take(loop, immediate);
         bool returned = timer_call(loop, immediate);
         JS_FreeValue(loop->ctx, TIMER_OBJECT(immediate));
-        if (returned && (drain_between || list_is_empty(&batch)))
+        if (returned && (loop->rules->drains_between_callbacks || list_is_empty(&batch)))
             loop_drain(loop);
     }
 }

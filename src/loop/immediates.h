@@ -11,6 +11,6 @@ void immediates_set_referenced(Loop *loop, Timer *immediate, bool referenced);
 bool immediates_queue_empty(Loop *loop);
 
 /* libuv's check phase. The queue as it is now is the batch; what the batch adds waits for the next turn. */
-void immediates_run(Loop *loop, bool drain_between);
+void immediates_run(Loop *loop);
 
 void immediates_free(Loop *loop);

@@ -61,6 +61,8 @@ struct Loop {
     bool turning; /* Between the first phase and the point where the loop runs dry. */
     uint64_t turns;
     JSValue context; /* What AsyncLocalStorage holds now. Each callback gets back the one it was queued under. */
+    /* Once AsyncLocalStorage is in use: called ahead of each microtask, and ahead of any other change of `context`. */
+    void (*follow_context)(Loop *loop, bool is_microtask);
 
     Ticks ticks;
     Bytes rejections, handled_rejections; /* Promises, not yet reported. */

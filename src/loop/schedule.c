@@ -158,6 +158,7 @@ void schedule_free(Schedule *schedule)
         Description *description = schedule->descriptions.entries[i].pointer;
         if (schedule->descriptions.entries[i].key && description) {
             free(description->place);
+            free(description->detail);
             free(description);
         }
     }

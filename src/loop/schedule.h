@@ -42,6 +42,7 @@ typedef struct Choice {
 /* What a report says of a name. */
 typedef struct Description {
     char *place; /* "file:line", or NULL. */
+    char *detail; /* What it is about, such as a file's name, or NULL. */
     const char *aspect; /* Words ahead of the kind, as in "the effect of", or NULL. */
 } Description;
 
@@ -68,7 +69,8 @@ struct Schedule {
     Cause last_event;
     uint64_t moments, moments_since_event;
     bool keeps_history;
-    Bytes history; /* Of Cause: all that has happened, in order. */
+    uint64_t first_kept_moment;
+    Bytes history; /* Of Cause: all that has happened since then, in order. */
 
     uint64_t callbacks;
     uint64_t delay;   /* Milliseconds that slow operations have added. */
@@ -104,6 +106,9 @@ void schedule_callback_runs(Schedule *schedule, Cause cause);
 /* Tells the schedule of a new name. `kind` may be NULL if it is the parent's. With `ctx`, its place is that of the
  * running script; failing that, it is the parent's. */
 void schedule_introduce(Schedule *schedule, Cause cause, const char *kind, Cause parent, JSContext *ctx);
+
+/* Lets a report say what the operation is about, as in "readFile of prices.json". */
+void schedule_detail(Schedule *schedule, Cause cause, const char *detail);
 
 /* Keeps a copy of the word. False if memory ran out. */
 bool schedule_learn_kind(Schedule *schedule, const char *kind);

@@ -49,4 +49,13 @@ void schedule_introduce(Schedule *schedule, Cause cause, const char *kind, Cause
     else if (inherited && inherited->place)
         description->place = strdup(inherited->place);
     bytes_free(&place);
+    if (!kind && inherited && inherited->detail)
+        description->detail = strdup(inherited->detail);
+}
+
+void schedule_detail(Schedule *schedule, Cause cause, const char *detail)
+{
+    Description *description = schedule_description(schedule, cause);
+    if (description && !description->detail)
+        description->detail = strdup(detail);
 }

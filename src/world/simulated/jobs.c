@@ -154,7 +154,8 @@ static void prepare(SimThread *thread, SimJob *job, World *owner)
     job->steps_taken = 0;
     job->started = job->effective = false;
     Schedule *schedule = thread->world.schedule;
-    if (job->writes && schedule->on_write)
+    /* What a program writes before its first choice only sets the scene. */
+    if (job->writes && schedule->on_write && (owner || schedule->forked))
         schedule->on_write(schedule, job->subject);
 }
 

@@ -1,0 +1,198 @@
+/* `rondo explore`, `rondo merge` and `rondo compare`: the commands that print a report. */
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/save.h"
+#include "cli/commands.h"
+#include "explore/compare.h"
+#include "explore/shared_input.h"
+
+enum { EXPLORE_BUDGET = 10000, COMPARE_BUDGET = 3000, SEARCH_CALLBACK_LIMIT = 100000, CUT_SHORT = 3 };
+
+static volatile sig_atomic_t interruptions;
+
+static void on_interrupt(int number)
+{
+    interruptions++;
+}
+
+static bool is_capable_terminal(int descriptor)
+{
+    const char *terminal = getenv("TERM");
+    return isatty(descriptor) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static bool uses_colours(void)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    return is_capable_terminal(STDOUT_FILENO) && !(no_colour && *no_colour);
+}
+
+static void show_progress(const Report *report)
+{
+    fprintf(stderr, "\r\033[K%.1f s: %llu orders, %zu outcomes, %zu failures; complete up to %lld departures", report->seconds,
+            (unsigned long long)report->runs, report_count(report), report->failures.count,
+            (long long)(report->complete_up_to > 0 ? report->complete_up_to : 0));
+}
+
+static uint64_t usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
+}
+
+static SearchOptions prepare_search(const Options *options, uint64_t budget)
+{
+    SearchOptions search = {
+        .subject = {runtime_options_of(options), options->program, shared_input_new()},
+        .budget = budget,
+        .runs = options->runs,
+        .jobs = options->jobs ? options->jobs : usable_cores(),
+        .shard = options->shard,
+        .shards = options->shards,
+        .keep_going = options->keep_going,
+        .must_agree = options->deterministic,
+        .interrupted = &interruptions,
+    };
+    if (!search.subject.input)
+        cli_fail("cannot start the search: %m.");
+    Bounds *bounds = &search.subject.runtime.simulation.bounds;
+    if (!options->bounds.callback_limit)
+        bounds->callback_limit = SEARCH_CALLBACK_LIMIT;
+    if (!options->bounds.stuck_after && budget && budget / 2 < bounds->stuck_after)
+        bounds->stuck_after = (budget + 1) / 2;
+    struct sigaction action = {.sa_handler = on_interrupt};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    return search;
+}
+
+static void print(Bytes *text)
+{
+    if (text->failed)
+        cli_fail("out of memory while writing the report.");
+    if (fwrite(bytes_text(text), 1, text->length, stdout) != text->length || fflush(stdout) != 0)
+        cli_fail("cannot write the report: %m.");
+    bytes_free(text);
+}
+
+static _Noreturn void fail_with(Bytes *problem)
+{
+    fputs(bytes_text(problem), stderr);
+    _exit(2);
+}
+
+static int publish(const Options *options, const Report *report)
+{
+    int status = report_has_failed(report) ? 1 : options->require_complete && !report_is_complete(report) ? CUT_SHORT : 0;
+    Bytes text = {0};
+    if (options->json)
+        report_write_json(report, &text);
+    else
+        report_write_text(report, uses_colours(), &text);
+    print(&text);
+    if (options->junit) {
+        report_write_junit(report, status != 0, &text);
+        int saved = text.failed ? -ENOMEM : save_file(options->junit, text.data, text.length);
+        if (saved < 0)
+            cli_fail("cannot write %s: %s.", options->junit, strerror(-saved));
+        bytes_free(&text);
+    }
+    return status;
+}
+
+static void refuse_to_overwrite(const char *output, const char *input)
+{
+    struct stat first, second;
+    if (output && input && stat(output, &first) == 0 && stat(input, &second) == 0 && first.st_dev == second.st_dev &&
+        first.st_ino == second.st_ino)
+        cli_fail("%s is an input of this command, and would be lost. Name another file to write.", output);
+}
+
+/* Returns 0, or 2 if the page could not be written. */
+static int trace_failure(const Options *options, Report *report)
+{
+    const Outcome *chosen = report_disagreement(report);
+    for (size_t i = report_count(report); i-- > 0;)
+        chosen = report_leads_group(report, report_outcome(report, i)) ? report_outcome(report, i) : chosen;
+    if (!chosen) {
+        fprintf(stderr, "No order fails or differs, so %s was not written.\n", options->trace);
+        return 0;
+    }
+    return trace_two_orders(options, bytes_text((Bytes *)&chosen->token), bytes_text(&report_outcome(report, 0)->token));
+}
+
+int command_explore(const Options *options)
+{
+    refuse_to_overwrite(options->junit, options->program.path);
+    refuse_to_overwrite(options->junit, options->har);
+    refuse_to_overwrite(options->trace, options->program.path);
+    SearchOptions how = prepare_search(options, options->budget ? options->budget : options->runs ? 0 : EXPLORE_BUDGET);
+    how.explains_outputs = !options->json;
+    how.progress = is_capable_terminal(STDERR_FILENO) ? show_progress : NULL;
+    Report report;
+    Bytes problem = {0};
+    bool searched = search(&how, &report, &problem);
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+    if (how.progress)
+        fputs("\r\033[K", stderr);
+    if (!searched)
+        fail_with(&problem);
+
+    bytes_append_text(&report.program, options->program.path);
+    options_append_program(options, &report.arguments);
+    int status = publish(options, &report);
+    /* A search that has seen no run end has shown nothing, and must not pass. */
+    if (report.runs == 0 && status == 0 && !interruptions)
+        cli_fail("the default order did not end within the budget. Raise --budget.");
+    if (options->trace && trace_failure(options, &report) != 0)
+        status = 2;
+    report_free(&report);
+    return status == 0 && interruptions ? 128 + SIGINT : status;
+}
+
+int command_merge(const Options *options)
+{
+    Report whole = {0};
+    Table seen = {0};
+    for (size_t i = 0; i <= options->program.arg_count; i++) {
+        const char *path = i == 0 ? options->program.path : options->program.args[i - 1];
+        refuse_to_overwrite(options->junit, path);
+        Bytes text = {0}, problem = {0};
+        int loaded = load_file(path, &text);
+        if (loaded < 0)
+            cli_fail("cannot read %s: %s.", path, strerror(-loaded));
+        Report shard;
+        const char *json = bytes_text(&text);
+        if (!report_read_json(&shard, json, text.length, &problem) || !report_merge(&whole, &seen, &shard, &problem))
+            cli_fail("cannot merge %s: %s. Give the --json reports of one search's shards.", path, bytes_text(&problem));
+        report_free(&shard);
+        bytes_free(&text);
+    }
+    report_end_merge(&whole, &seen);
+    whole.must_agree |= options->deterministic;
+    int status = publish(options, &whole);
+    report_free(&whole);
+    table_free(&seen);
+    return status;
+}
+
+int command_compare(const Options *options)
+{
+    if (options->host->rules.has_task_queues)
+        cli_fail("%s is a page, which only the browser host runs. Compare a script.", options->program.path);
+    SearchOptions how = prepare_search(options, (options->budget ? options->budget : COMPARE_BUDGET) / 3 + 1);
+    how.keep_going = true;
+    struct winsize window;
+    size_t width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col >= 40 ? window.ws_col : 120;
+    Bytes text = {0}, problem = {0};
+    if (!compare_hosts(&how, width, uses_colours(), &text, &problem))
+        fail_with(&problem);
+    print(&text);
+    return 0;
+}
