@@ -1,7 +1,7 @@
 /** https://encoding.spec.whatwg.org/#api */
 import { bytesOf, isAnyArrayBuffer, joinBytes, unfinishedUtf8, unfinishedUtf16 } from '../internal/buffer/encodings';
 import type { LegacyEncoding } from '../internal/buffer/labels';
-import { defineInterface, INSPECT } from './webidl';
+import { defineInterface, inspectFields } from './webidl';
 
 const text = binding('text');
 const errors = (): typeof import('../internal/errors') => require('../internal/errors');
@@ -119,11 +119,8 @@ export class TextDecoder {
     if (encoding.name === 'iso-2022-jp' && !isLast) return ['', bytes.length];
     return text.decodeLegacy(bytes, encoding.charset, this.#fatal, encoding.isSingleByte);
   }
-
-  [INSPECT](): object {
-    return { encoding: this.encoding, fatal: this.fatal, ignoreBOM: this.ignoreBOM };
-  }
 }
 
 defineInterface(TextEncoder);
 defineInterface(TextDecoder);
+inspectFields(TextDecoder, ['encoding', 'fatal', 'ignoreBOM']);

@@ -1,3 +1,4 @@
+import { invalidArgType } from '../errors';
 import { validateObject } from '../validate';
 
 export interface Failure {
@@ -53,7 +54,9 @@ type Describe = (actual: unknown, expected: unknown) => unknown;
 export function customMessage([message, ...args]: unknown[], actual?: unknown, expected?: unknown): unknown {
   if (message instanceof Error) throw message;
   if (typeof message === 'function') return (message as Describe)(actual, expected);
-  if (typeof message !== 'string' || args.length === 0) return message;
+  if (message === undefined || message === null) return undefined;
+  if (typeof message !== 'string') throw invalidArgType('message', ['string', 'function'], message);
+  if (args.length === 0) return message;
   const { formatWithOptions }: typeof import('../inspect/format') = require('../inspect/format');
   return formatWithOptions(undefined, [message, ...args]);
 }
@@ -62,6 +65,6 @@ export function customMessage([message, ...args]: unknown[], actual?: unknown, e
 export function failure(details: Failure, given: unknown[], describe?: () => string | undefined): AssertionError {
   const message = customMessage(given, details.actual, details.expected);
   const error = new AssertionError({ ...details, message: message ?? describe?.() });
-  error.generatedMessage = message === undefined || message === null;
+  error.generatedMessage = !message;
   return error;
 }

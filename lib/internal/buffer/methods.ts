@@ -79,7 +79,7 @@ export const methods: Record<string | symbol, unknown> & ThisType<Buffer> = {
     return this.length === other.length && native.compare(this, other) === 0;
   },
 
-  compare(other: Uint8Array, otherStart = 0, otherEnd = other?.length, start = 0, end = this.length) {
+  compare(this: Buffer, other: Uint8Array, otherStart = 0, otherEnd = other?.length, start = 0, end = this.length) {
     checkBytes(other, 'target');
     if (arguments.length === 1) return native.compare(this, other);
     checkOffset(otherStart, 'targetStart');

@@ -66,8 +66,8 @@ abstract class Digest extends LazyStream {
   }
 
   _flush(done: () => void): void {
-    this.#streamed = this.digest() as Uint8Array;
-    this.push(this.digest() as Uint8Array);
+    this.#streamed = this.#digester.finish(undefined, this.#length);
+    this.push(this.#streamed);
     done();
   }
 }
@@ -91,12 +91,21 @@ export class Hash extends Digest {
 }
 
 export class Hmac extends Digest {
+  #isSpent = false;
+
   constructor(algorithm: string, key: unknown, options?: Options) {
     if (typeof algorithm !== 'string') throw errors().invalidArgType('hmac', 'string', algorithm);
     const { keyBytes }: typeof import('./keys') = require('./keys');
     const digester = native.create(algorithm, keyBytes(key, 'key', options?.encoding));
     if (!digester) throw invalidDigest(algorithm);
     super(digester, 0, options);
+  }
+
+  /** Unlike a hash, it answers a second call, with nothing. */
+  override digest(encoding?: string) {
+    if (this.#isSpent) return knownEncoding(encoding) ? '' : binding('buffer').create(0);
+    this.#isSpent = true;
+    return super.digest(encoding);
   }
 }
 

@@ -182,11 +182,6 @@ const DESCRIBE: Partial<Record<Kind, Describe>> = {
     braced(subject, context, prefixOf(subject, 'DataView'), (level) =>
       showGetters(context, subject.value, ['byteLength', 'byteOffset', 'buffer'], level),
     ),
-  WeakRef: (subject, context) =>
-    braced(subject, context, prefixOf(subject, 'WeakRef'), (level) => {
-      const target = WeakRef.prototype.deref.call(subject.value);
-      return [target ? context.show(target, level, 2) : context.stylize('<cleared>', 'special')];
-    }),
 };
 
 export const builtinShape: Describe = (subject, context) => {

@@ -126,10 +126,8 @@ function formatObject(context: Context, value: object, kind: Kind, level: number
 
 function formatProxy(context: Context, proxy: object, level: number): string {
   const parts = proxyDetails(proxy);
-  if (!context.options.showProxy) {
-    if (parts[0] === null) return context.stylize('<Revoked Proxy>', 'special');
-    return formatTarget(context, parts[0], proxy, level);
-  }
+  if (parts[0] === null) return context.stylize('<Revoked Proxy>', 'special');
+  if (!context.options.showProxy) return formatTarget(context, parts[0], proxy, level);
   if (level > (context.options.depth ?? Infinity)) return context.stylize('Proxy [Array]', 'special');
   const entries = parts.map((part) => context.show(part, level + 1, 2));
   return layOut(context, { base: '', open: 'Proxy [', close: ']' }, entries, level + 1);
@@ -142,7 +140,7 @@ function formatCustom(context: Context, value: object, self: object, level: numb
   if (getOwnPropertyDescriptor(value, 'constructor')?.value?.prototype === value) return undefined;
   const { options, stylize } = context;
   const depth = options.depth === null ? null : options.depth - level;
-  const result = method.call(self, depth, { ...options, stylize, depth }, inspect);
+  const result = method.call(self, depth, { stylize, ...options }, inspect);
   if (result === self) return undefined;
   if (typeof result !== 'string') return formatValue(context, result, level);
   return result.replaceAll('\n', `\n${' '.repeat(context.indentation)}`);

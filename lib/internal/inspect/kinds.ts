@@ -23,7 +23,6 @@ const SAMPLES = {
   Set: new Set(),
   WeakMap: new WeakMap(),
   WeakSet: new WeakSet(),
-  WeakRef: new WeakRef(native),
   'Map Iterator': new Map().keys(),
   'Set Iterator': new Set().keys(),
   Promise: new Promise(() => {}),

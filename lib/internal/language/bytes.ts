@@ -60,7 +60,7 @@ function parseBase64(text: string, room: number, options?: Options): Parsed {
   });
 
   const size = Math.floor((count * 3) / 4);
-  if (size > room || (size === room && partial === 0 && rest !== '')) return upTo(Math.floor(room / 3) * 4, false);
+  if (room === 0 || size > room || (size === room && partial === 0 && rest !== '')) return upTo(Math.floor(room / 3) * 4, false);
   const isPadded = partial >= 2 && rest === '='.repeat(4 - partial);
   if (!isPadded && (partial > 0 || rest !== '')) {
     const isUnfinished = rest === '' || (partial === 2 && rest === '=');

@@ -150,7 +150,8 @@ function resolveAgainst(this: Url, given: string | Url): Url {
     Object.assign(result, { slashes: slashes ?? this.slashes, pathname: null });
   }
   if (pathname) result.pathname = mergePaths(result.pathname ?? '', pathname, Boolean(result.host));
-  else if (result.hostname && isSlashed(result.protocol)) result.pathname ??= '/';
+  else if (result.pathname) result.pathname = mergePaths('', result.pathname, Boolean(result.host));
+  else if (result.hostname && isSlashed(result.protocol)) result.pathname = '/';
   if (host || pathname || search !== null) Object.assign(result, { search, query });
   result.path = result.pathname === null && result.search === null ? null : (result.pathname ?? '') + (result.search ?? '');
   result.href = result.format();

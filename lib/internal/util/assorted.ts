@@ -53,5 +53,5 @@ export function parseEnv(content: string): Record<string, string> {
   const variables = [...content.replace(/^\ufeff|\r/g, '').matchAll(ASSIGNMENT)].map(
     ([, name, double, single, backquoted, bare]) => [name, double?.replaceAll('\\n', '\n') ?? single ?? backquoted ?? bare.trim()],
   );
-  return Object.fromEntries(variables.sort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0)));
+  return Object.setPrototypeOf(Object.fromEntries(variables.sort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0))), null);
 }

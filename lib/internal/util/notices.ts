@@ -34,7 +34,7 @@ export function deprecate(original: AnyFunction, message: string, code?: string,
 function isDebugged(section: string): boolean {
   const wanted = process().env.NODE_DEBUG;
   if (!wanted) return false;
-  const patterns = wanted.split(',').map((name) => name.split('*').map(RegExp.escape).join('.*'));
+  const patterns = wanted.split(',').map((name) => name.replace(/[^\w*]/g, '\\$&').replaceAll('*', '.*'));
   return new RegExp(`^(?:${patterns.join('|')})$`, 'i').test(section);
 }
 

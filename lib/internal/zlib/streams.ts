@@ -72,11 +72,11 @@ Object.assign(Zlib.prototype, {
   // With its own, `finish` does not wait for `_flush`.
   _final: (done: Done) => done(),
 
-  _read(this: Zlib, size: number) {
+  _read(this: Zlib) {
     const { resume } = this[kState];
     this[kState].resume = undefined;
     resume?.();
-    Transform.prototype._read.call(this, size);
+    Transform.prototype._read.call(this);
   },
 
   _destroy(this: Zlib, error: Error | null, done: Done) {
