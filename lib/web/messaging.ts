@@ -1,0 +1,70 @@
+/** MessageChannel and MessagePort. Queues and delivery are C, in src/api/common/messaging. */
+import { defineEventHandlers, Event, EventTarget, fire, MessageEvent } from './events';
+import { defineInterface, illegalConstructor } from './webidl';
+
+const native = binding('ports');
+const { hasTaskQueues } = binding('loop').rules;
+
+/** @global node window worker */
+export class MessagePort extends EventTarget {
+  // biome-ignore lint/correctness/noUnreachableSuper: only the C side makes ports.
+  constructor() {
+    throw illegalConstructor();
+    // @ts-expect-error: a derived constructor must have this call, even where nothing reaches it.
+    super();
+  }
+}
+
+export const portPrototype = MessagePort.prototype;
+Object.assign(portPrototype, { postMessage: native.postMessage, start: native.start, close: native.close });
+defineEventHandlers(portPrototype, ['message', 'messageerror']);
+defineInterface(MessagePort);
+
+if (hasTaskQueues) {
+  const handler = Object.getOwnPropertyDescriptor(portPrototype, 'onmessage');
+  Object.defineProperty(portPrototype, 'onmessage', {
+    set(this: NativePort, value: unknown) {
+      handler?.set?.call(this, value);
+      native.start.call(this);
+    },
+  });
+} else {
+  require<typeof import('../internal/messaging/node-port')>('../internal/messaging/node-port').extend(portPrototype);
+}
+
+/** @global node window worker */
+export class MessageChannel {
+  declare readonly port1: NativePort;
+  declare readonly port2: NativePort;
+  #ports = native.newPair();
+
+  constructor() {
+    if (hasTaskQueues) return;
+    [this.port1, this.port2] = this.#ports;
+  }
+
+  // On Node the ports are own properties, and in a browser accessors.
+  static {
+    for (const [index, name] of hasTaskQueues ? ['port1', 'port2'].entries() : []) {
+      function get(this: MessageChannel) {
+        return this.#ports[index];
+      }
+      Object.defineProperty(MessageChannel.prototype, name, { get, configurable: true });
+    }
+  }
+}
+if (hasTaskQueues) defineInterface(MessageChannel);
+
+// src/api/common/messaging/port.c calls the rest.
+
+export const withPorts = (details: object | undefined, ports: object[]) => ({ ...details, ports: Object.freeze(ports) });
+
+export function fireClose(port: MessagePort): void {
+  fire(port, new Event('close'));
+}
+
+/** `recipient` is a function for the ports of a Node worker, which leave the error to the loop. */
+export function fireMessageError(recipient: object, error: unknown): void {
+  if (typeof recipient === 'function') throw error;
+  fire(recipient, new MessageEvent('messageerror', { data: hasTaskQueues ? null : error }));
+}

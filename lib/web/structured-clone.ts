@@ -1,0 +1,2 @@
+/** @global node window worker enumerable */
+export const structuredClone = binding('ports').structuredClone;
