@@ -1,4 +1,276 @@
-#include "world/network.h"
-#include "world/simulated/simulated.h"
+/* The simulated network's addresses: a machine with only loopback, and recordings for all that is outside. */
+#include <arpa/inet.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
 
-const WorldNetwork simulated_network = {0};
+#include "world/simulated/streams.h"
+
+/* Linux's range of ephemeral ports. */
+enum { FIRST_PORT = 32768, PORT_COUNT = 28232 };
+
+/* What every recorded name resolves to. RFC 2544 sets it aside for tests. */
+#define RECORDED_ADDRESS "198.18.0.1"
+#define MAPPED_PREFIX "::ffff:"
+
+typedef struct Network {
+    Link listeners;
+    uint64_t ports_given;
+} Network;
+
+static const PartType network_part = {.size = sizeof(Network)};
+
+static Network *network_of(World *world)
+{
+    Network *network = sim_part(world, &network_part);
+    if (network && !list_is_linked(&network->listeners))
+        list_init(&network->listeners);
+    return network;
+}
+
+static NetAddress make_address(int family, const char *prefix, const char *host, int port)
+{
+    NetAddress address = {.family = family, .port = port};
+    snprintf(address.host, sizeof address.host, "%s%.64s", prefix, host);
+    return address;
+}
+
+/* Spells the address in the one way that the system would, and takes IPv4 out of IPv6. */
+static bool normalize(NetAddress *address)
+{
+    if (!address->family)
+        return true;
+    struct in6_addr bytes;
+    int family = address->family == 4 ? AF_INET : AF_INET6;
+    if (inet_pton(family, address->host, &bytes) != 1)
+        return false;
+    *address = (NetAddress){.family = address->family, .port = address->port};
+    if (family == AF_INET || !IN6_IS_ADDR_V4MAPPED(&bytes))
+        return inet_ntop(family, &bytes, address->host, sizeof address->host);
+    address->family = 4;
+    return inet_ntop(AF_INET, bytes.s6_addr + 12, address->host, sizeof address->host);
+}
+
+static const char *loopback(int family)
+{
+    return family == 6 ? "::1" : "127.0.0.1";
+}
+
+static bool is_wildcard(const NetAddress *address)
+{
+    return address->family && strcmp(address->host, address->family == 4 ? "0.0.0.0" : "::") == 0;
+}
+
+static bool is_local(const NetAddress *address)
+{
+    return !address->family || is_wildcard(address) || strncmp(address->host, "127.", 4) == 0 ||
+           strcmp(address->host, "::1") == 0;
+}
+
+/* Whether something bound to `bound` gets what is sent to `to`. */
+static bool covers(const NetAddress *bound, int flags, const NetAddress *to)
+{
+    if (bound->port != to->port)
+        return false;
+    if (bound->family == to->family)
+        return is_wildcard(bound) || memcmp(bound->host, to->host, sizeof to->host) == 0;
+    return bound->family == 6 && to->family == 4 && is_wildcard(bound) && !(flags & NET_IPV6_ONLY);
+}
+
+/* The listener that gets what is sent to the address, or that one bound there would take from. */
+static SimStream *find_listener(Network *network, const NetAddress *address, int flags)
+{
+    LIST_EACH (link, &network->listeners) {
+        SimStream *listener = CONTAINER_OF(link, SimStream, link);
+        if (covers(&listener->local, listener->flags, address) || covers(address, flags, &listener->local))
+            return listener;
+    }
+    return NULL;
+}
+
+static int free_port(World *world, Network *network, NetAddress address)
+{
+    uint64_t start = hash_scramble(sim_options(world)->bounds.seed + 1) % PORT_COUNT;
+    for (int tries = 0; tries < PORT_COUNT; tries++) {
+        address.port = FIRST_PORT + (int)((start + network->ports_given++) % PORT_COUNT);
+        if (!find_listener(network, &address, 0))
+            return address.port;
+    }
+    return -EADDRINUSE;
+}
+
+static int stream_listen(World *world, const NetAddress *wanted, int backlog, int flags, NetStream **out)
+{
+    Network *network = network_of(world);
+    NetAddress address = *wanted;
+    if (!network)
+        return -ENOMEM;
+    if (!normalize(&address) || !is_local(&address))
+        return -EADDRNOTAVAIL;
+    if (address.family && !address.port && (address.port = free_port(world, network, address)) < 0)
+        return address.port;
+    const SimStream *rival = find_listener(network, &address, flags);
+    if (rival && !(rival->flags & flags & NET_REUSE_PORT))
+        return -EADDRINUSE;
+    SimStream *listener = sim_stream_new(world);
+    if (!listener)
+        return -ENOMEM;
+    listener->is_listener = true;
+    listener->local = address;
+    listener->flags = flags;
+    list_append(&network->listeners, &listener->link);
+    *out = &listener->base;
+    return 0;
+}
+
+/* How an address looks to a listener, which may take IPv4 as IPv6. */
+static NetAddress seen_by(const SimStream *listener, const NetAddress *address)
+{
+    bool is_mapped = listener->local.family != address->family;
+    return is_mapped ? make_address(6, MAPPED_PREFIX, address->host, address->port) : *address;
+}
+
+/* As on Linux, the connection is whole before either side hears of it. */
+static int join_listener(SimStream *client, SimStream *listener)
+{
+    SimStream *server = sim_stream_new(listener->world);
+    if (!server)
+        return -ENOMEM;
+    server->local = seen_by(listener, &client->remote);
+    server->remote = seen_by(listener, &client->local);
+    server->peer = client;
+    client->peer = server;
+    list_append(&listener->backlog, &server->link);
+    sim_stream_update(listener);
+    return 0;
+}
+
+static int join_recording(SimStream *client)
+{
+    client->server = calloc(1, sizeof *client->server);
+    if (!client->server)
+        return -ENOMEM;
+    client->server->port = client->remote.port;
+    client->base.is_recorded = true;
+    return 0;
+}
+
+static int join(World *world, Network *network, SimStream *client)
+{
+    const NetAddress *to = &client->remote;
+    SimStream *listener = is_local(to) ? find_listener(network, to, 0) : NULL;
+    if (listener)
+        return join_listener(client, listener);
+    if (to->family && (strcmp(to->host, RECORDED_ADDRESS) == 0 || recording_has_host(world, to->host, to->port)))
+        return join_recording(client);
+    if (is_local(to)) {
+        client->error = to->family || !to->host[0] ? -ECONNREFUSED : -ENOENT;
+        client->input_ended = client->output_ended = true;
+        return 0;
+    }
+    char place[sizeof to->host + 32];
+    snprintf(place, sizeof place, "%s port %d", to->host, to->port);
+    recording_refuse(world, place);
+    return -ENETUNREACH;
+}
+
+static int give_addresses(World *world, Network *network, SimStream *client, NetAddress to, const NetAddress *from)
+{
+    NetAddress local = from ? *from : (NetAddress){0};
+    if (!normalize(&to) || !normalize(&local) || !is_local(&local))
+        return -EADDRNOTAVAIL;
+    if (is_wildcard(&to))
+        to = make_address(to.family, "", loopback(to.family), to.port);
+    if (to.family && (!from || is_wildcard(&local)))
+        local = make_address(to.family, "", loopback(to.family), local.port);
+    if (to.family && !local.port)
+        local.port = free_port(world, network, local);
+    client->local = local;
+    client->remote = to;
+    return local.port < 0 ? -EADDRNOTAVAIL : 0;
+}
+
+static int stream_connect(World *world, const NetAddress *to, const NetAddress *from, Cause cause, NetStream **out)
+{
+    Network *network = network_of(world);
+    SimStream *client = network ? sim_stream_new(world) : NULL;
+    if (!client)
+        return -ENOMEM;
+    int status = give_addresses(world, network, client, *to, from);
+    if (status == 0)
+        status = join(world, network, client);
+    if (status < 0) {
+        sim_stream_close(&client->base, false);
+        return status;
+    }
+    client->connecting = true;
+    client->base.output_cause = cause;
+    sim_stream_update(client);
+    *out = &client->base;
+    return 0;
+}
+
+static int stream_open(World *world, int descriptor, NetStream **out)
+{
+    sim_refuse(world, "a socket on descriptor %d cannot be simulated; run the program for real", descriptor);
+    return -EBADF;
+}
+
+static int stream_address(NetStream *base, bool remote, NetAddress *address)
+{
+    const SimStream *stream = CONTAINER_OF(base, SimStream, base);
+    *address = remote ? stream->remote : stream->local;
+    return !address->family ? -EAFNOSUPPORT : remote && stream->was_reset ? -ENOTCONN : 0;
+}
+
+/* Neither changes which orders can happen. */
+static int stream_set_option(NetStream *stream, NetOption option, int value)
+{
+    return 0;
+}
+
+static bool is_in_domain(const char *name, const char *domain)
+{
+    size_t length = strlen(name), suffix = strlen(domain);
+    return length >= suffix && strcasecmp(name + length - suffix, domain) == 0 &&
+           (length == suffix || name[length - suffix - 1] == '.');
+}
+
+static void do_nothing(WorldWork *work)
+{
+}
+
+/* The answer is found at once, so that a refusal can name the call. It still takes its turn in the pool. */
+static int start_lookup(World *world, NetLookup *lookup)
+{
+    NetAddress address = make_address(4, "", RECORDED_ADDRESS, 0);
+    if (is_in_domain(lookup->name, "localhost")) {
+        address = make_address(lookup->family == 6 ? 6 : 4, "", loopback(lookup->family), 0);
+    } else if (recording_has_host(world, lookup->name, 0)) {
+        lookup->failure = lookup->family == 6 ? "ENOTFOUND" : NULL;
+    } else {
+        lookup->failure = "ENOTFOUND";
+        if (!is_in_domain(lookup->name, "invalid")) /* RFC 6761: such a name never resolves. */
+            recording_refuse(world, lookup->name);
+    }
+    if (!lookup->failure)
+        bytes_append(&lookup->addresses, &address, sizeof address);
+    lookup->work.run = do_nothing;
+    return world->core->work(world, &lookup->work);
+}
+
+const WorldNetwork simulated_network = {
+    .listen = stream_listen,
+    .connect = stream_connect,
+    .open = stream_open,
+    .set_reading = sim_stream_set_reading,
+    .write = sim_stream_write,
+    .shutdown = sim_stream_shutdown,
+    .close = sim_stream_close,
+    .address = stream_address,
+    .set_option = stream_set_option,
+    .lookup = start_lookup,
+    .request = recording_request,
+    .cancel = recording_request_cancel,
+};

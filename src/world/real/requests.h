@@ -1,0 +1,7 @@
+/* The `request` and `cancel` of the real network. */
+#pragma once
+
+#include "world/network.h"
+
+int real_request(World *world, NetRequest *request, bool wait);
+void real_request_cancel(NetRequest *request);

@@ -1,0 +1,260 @@
+#include "world/simulated/streams.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum {
+    /* About what Linux holds between a writer and a reader that has stopped. */
+    TCP_CAPACITY = 2560 * 1024,
+    UNIX_CAPACITY = 208 * 1024,
+    MOST_CUTS = 64,
+};
+
+static SimStream *sim_stream(NetStream *stream)
+{
+    return CONTAINER_OF(stream, SimStream, base);
+}
+
+static size_t unread(const SimStream *stream)
+{
+    return stream->inbox.length - stream->taken;
+}
+
+/* How much of the inbox is past what the system holds, and so is really still with the writer. */
+static size_t overflow(const SimStream *stream)
+{
+    size_t capacity = stream->local.family ? TCP_CAPACITY : UNIX_CAPACITY;
+    return unread(stream) > capacity ? unread(stream) - capacity : 0;
+}
+
+static void set_ready(SimStream *stream, SimEvent *event, Cause cause, bool ready)
+{
+    if (!ready) {
+        sim_event_cancel(event);
+    } else if (!list_is_linked(&event->link)) {
+        event->cause = cause;
+        sim_event_ready(stream->world, event);
+    }
+}
+
+void sim_stream_update(SimStream *stream)
+{
+    if (stream->delivering)
+        return;
+    bool has_input = stream->is_listener ? !list_is_empty(&stream->backlog)
+                                         : stream->reading && !stream->connecting && (unread(stream) || stream->input_ended);
+    set_ready(stream, &stream->input, stream->base.input_cause, has_input);
+    bool has_drained = stream->blocked && !(stream->peer && overflow(stream->peer));
+    set_ready(stream, &stream->output, stream->base.output_cause, stream->connecting || has_drained);
+}
+
+static void free_stream(SimStream *stream)
+{
+    if (stream->server)
+        recorded_server_free(stream->server);
+    free(stream->server);
+    bytes_free(&stream->inbox);
+    bytes_free(&stream->write_ends);
+    free(stream);
+}
+
+static void end_delivery(SimStream *stream)
+{
+    stream->delivering = false;
+    if (stream->closed)
+        free_stream(stream);
+    else
+        sim_stream_update(stream);
+}
+
+static int take_error(SimStream *stream, int otherwise)
+{
+    int error = stream->error;
+    stream->error = 0;
+    return error ? error : otherwise;
+}
+
+/* CHOICE: a read takes all that has come, or stops where a write did; or anywhere, under --split-writes. */
+static size_t choose_length(SimStream *stream)
+{
+    size_t most = unread(stream) < NET_READ_SIZE ? unread(stream) : NET_READ_SIZE;
+    size_t lengths[MOST_CUTS] = {most}, count = 1;
+    const size_t *ends = BYTES_ITEMS(&stream->write_ends, size_t);
+    size_t end_count = BYTES_COUNT(&stream->write_ends, size_t);
+    while (stream->ends_passed < end_count && ends[stream->ends_passed] <= stream->taken)
+        stream->ends_passed++;
+    for (size_t i = stream->ends_passed; i < end_count && count < MOST_CUTS && ends[i] - stream->taken < most; i++)
+        lengths[count++] = ends[i] - stream->taken;
+    if (sim_options(stream->world)->bounds.split_writes && count < MOST_CUTS) {
+        size_t first_write = count > 1 ? lengths[1] : most;
+        size_t stride = first_write / (MOST_CUTS - count + 1) + 1;
+        for (size_t length = 1; length < first_write && count < MOST_CUTS; length += stride)
+            lengths[count++] = length;
+    }
+    return count == 1 ? most : sim_choose_cut(stream->world, stream->input.cause, lengths, count);
+}
+
+/* Drops what has been read, once that is most of the inbox. */
+static void compact(SimStream *stream)
+{
+    if (stream->taken < unread(stream))
+        return;
+    size_t *ends = BYTES_ITEMS(&stream->write_ends, size_t), kept = 0;
+    for (size_t i = stream->ends_passed; i < BYTES_COUNT(&stream->write_ends, size_t); i++) {
+        if (ends[i] > stream->taken)
+            ends[kept++] = ends[i] - stream->taken;
+    }
+    stream->write_ends.length = kept * sizeof(size_t);
+    stream->inbox.length = unread(stream);
+    memmove(stream->inbox.data, stream->inbox.data + stream->taken, stream->inbox.length);
+    stream->taken = stream->ends_passed = 0;
+}
+
+static void deliver_bytes(SimStream *stream)
+{
+    /* The reader may write to the peer, which may be on this thread, so it gets a copy. */
+    char bytes[NET_READ_SIZE];
+    size_t length = choose_length(stream);
+    memcpy(bytes, stream->inbox.data + stream->taken, length);
+    stream->taken += length;
+    compact(stream);
+    if (stream->peer)
+        sim_stream_update(stream->peer);
+    stream->base.events->read(&stream->base, bytes, (ssize_t)length);
+}
+
+static void deliver_input(SimEvent *event)
+{
+    SimStream *stream = CONTAINER_OF(event, SimStream, input);
+    stream->delivering = true;
+    if (stream->is_listener) {
+        SimStream *client = CONTAINER_OF(list_shift(&stream->backlog), SimStream, link);
+        stream->base.events->accepted(&stream->base, 0, &client->base);
+    } else if (unread(stream)) {
+        deliver_bytes(stream);
+    } else {
+        stream->reading = false;
+        stream->base.events->read(&stream->base, NULL, stream->error == -EPIPE ? NET_END : take_error(stream, NET_END));
+    }
+    end_delivery(stream);
+}
+
+static void deliver_output(SimEvent *event)
+{
+    SimStream *stream = CONTAINER_OF(event, SimStream, output);
+    stream->delivering = true;
+    if (stream->connecting) {
+        stream->connecting = false;
+        stream->base.events->connected(&stream->base, take_error(stream, 0));
+    } else {
+        stream->blocked = false;
+        stream->base.events->drained(&stream->base, stream->was_reset ? take_error(stream, -EPIPE) : 0);
+    }
+    end_delivery(stream);
+}
+
+SimStream *sim_stream_new(World *world)
+{
+    SimStream *stream = malloc(sizeof *stream);
+    if (!stream)
+        return NULL;
+    *stream = (SimStream){
+        .base.descriptor = -1, .world = world, .input.deliver = deliver_input, .output.deliver = deliver_output};
+    list_init(&stream->backlog);
+    return stream;
+}
+
+int sim_stream_set_reading(NetStream *base, bool reading)
+{
+    SimStream *stream = sim_stream(base);
+    stream->reading = reading;
+    sim_stream_update(stream);
+    return 0;
+}
+
+/* What has already come can still be read. After an orderly end, only writing notices. */
+static void receive_reset(SimStream *stream)
+{
+    stream->error = stream->input_ended ? -EPIPE : -ECONNRESET;
+    stream->input_ended = stream->output_ended = stream->was_reset = true;
+}
+
+static int mark_write_end(SimStream *reader)
+{
+    bytes_append(&reader->write_ends, &reader->inbox.length, sizeof(size_t));
+    sim_stream_update(reader);
+    return reader->inbox.failed || reader->write_ends.failed ? -ENOBUFS : 0;
+}
+
+static int write_to_server(SimStream *stream, const struct iovec *pieces, size_t count)
+{
+    /* Finding an answer runs script, which must not happen while the pieces are still needed. */
+    Bytes request = {0};
+    for (size_t i = 0; i < count; i++)
+        bytes_append(&request, pieces[i].iov_base, pieces[i].iov_len);
+    size_t before = stream->inbox.length;
+    if (!stream->input_ended)
+        stream->input_ended = request.failed || !recorded_server_receive(stream->world, stream->server, request.data, request.length, &stream->inbox);
+    bytes_free(&request);
+    return stream->inbox.length > before || stream->input_ended ? mark_write_end(stream) : 0;
+}
+
+ssize_t sim_stream_write(NetStream *base, const struct iovec *pieces, size_t count)
+{
+    SimStream *stream = sim_stream(base), *peer = stream->peer;
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++)
+        length += pieces[i].iov_len;
+    if (length == 0)
+        return stream->blocked;
+    if (stream->output_ended)
+        return take_error(stream, -EPIPE);
+    if (stream->server)
+        return write_to_server(stream, pieces, count);
+    if (!peer) {
+        /* TCP finds out that the other end has gone only by sending to it. */
+        receive_reset(stream);
+        return stream->local.family ? 0 : -EPIPE;
+    }
+    for (size_t i = 0; i < count; i++)
+        bytes_append(&peer->inbox, pieces[i].iov_base, pieces[i].iov_len);
+    int status = mark_write_end(peer);
+    stream->blocked |= status == 0 && overflow(peer) > 0;
+    sim_stream_update(stream);
+    return status < 0 ? status : stream->blocked;
+}
+
+int sim_stream_shutdown(NetStream *base)
+{
+    SimStream *stream = sim_stream(base), *reader = stream->server ? stream : stream->peer;
+    if (stream->was_reset && stream->local.family)
+        return -ENOTCONN;
+    stream->output_ended = true;
+    if (reader) {
+        reader->input_ended = true;
+        sim_stream_update(reader);
+    }
+    return 0;
+}
+
+void sim_stream_close(NetStream *base, bool reset)
+{
+    SimStream *stream = sim_stream(base), *peer = stream->peer;
+    sim_event_cancel(&stream->input);
+    sim_event_cancel(&stream->output);
+    if (list_is_linked(&stream->link))
+        list_remove(&stream->link);
+    for (Link *waiting; (waiting = list_shift(&stream->backlog));)
+        sim_stream_close(&CONTAINER_OF(waiting, SimStream, link)->base, true);
+    if (peer) {
+        peer->peer = stream->peer = NULL;
+        peer->inbox.length -= overflow(peer);
+        if (reset || unread(stream))
+            receive_reset(peer);
+        peer->input_ended = true;
+        sim_stream_update(peer);
+    }
+    stream->closed = true;
+    if (!stream->delivering)
+        free_stream(stream);
+}

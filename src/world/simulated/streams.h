@@ -1,0 +1,42 @@
+/* Byte streams in memory, which behave as Linux's do on loopback. network.c decides who is connected to whom. */
+#pragma once
+
+#include "world/simulated/recording.h"
+#include "world/simulated/simulated.h"
+
+typedef struct SimStream SimStream;
+struct SimStream {
+    NetStream base;
+    World *world;
+    NetAddress local, remote;
+    Link link;    /* A listener is among the listeners, and a connection that waits to be accepted in a backlog. */
+    Link backlog; /* A listener's. */
+    int flags;    /* A listener's. */
+
+    SimStream *peer;        /* NULL once that has closed. */
+    RecordedServer *server; /* Takes the place of a peer. */
+    Bytes inbox;            /* What the peer has written, of which `taken` bytes have been read. */
+    size_t taken;
+    Bytes write_ends; /* Of size_t: where each write ends in the inbox, of which `ends_passed` have been read. */
+    size_t ends_passed;
+
+    SimEvent input, output;
+    int error; /* For the next call to report. */
+    bool is_listener, connecting, reading;
+    bool blocked;      /* It has written more than the system would hold, and waits for `drained`. */
+    bool input_ended;  /* Nothing more will be added to the inbox. */
+    bool output_ended; /* By shutdown or by a reset. */
+    bool was_reset;
+    bool delivering, closed;
+};
+
+/* NULL if memory ran out. */
+SimStream *sim_stream_new(World *world);
+
+/* Makes its events ready, or withdraws them, to suit its state. */
+void sim_stream_update(SimStream *stream);
+
+int sim_stream_set_reading(NetStream *stream, bool reading);
+ssize_t sim_stream_write(NetStream *stream, const struct iovec *pieces, size_t count);
+int sim_stream_shutdown(NetStream *stream);
+void sim_stream_close(NetStream *stream, bool reset);
