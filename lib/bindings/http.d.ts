@@ -1,0 +1,44 @@
+/** src/base/http_parser.h says more. */
+interface HttpParser {
+  feed(bytes: ArrayBufferView): void;
+  /** No more will be fed. */
+  end(): void;
+  /**
+   * A head, as its flags (lib/internal/network/incoming.ts); a piece of a body; the trailer lines, which end a message;
+   * null for an error; or undefined when the input is used up.
+   */
+  next(): number | NodeBuffer | string | null | undefined;
+  /** Just after a head: sets the message's version, its `_lines`, and its method and URL or its status. */
+  describe(message: object): void;
+  skipBody(): void;
+  takeRest(): NodeBuffer;
+  /** Whether part of a message has come, and not all of it. */
+  isBusy(): boolean;
+  /** With the input that it was found in, and how much of that was good. */
+  error(): [code: string, reason: string, input: NodeBuffer, position: number];
+}
+
+/** By lower-case name. */
+type HeaderStore = Record<string, [name: string, value: unknown]>;
+
+interface Bindings {
+  http: {
+    readonly methods: string[];
+    createParser(readsResponses: boolean, headLimit: number): HttpParser;
+    /** Header lines as Node's `headers`, with repeated fields joined or dropped. At most `most` are read. */
+    mergeFields(lines: string, most: number, joinsAll: boolean): Record<string, string | string[] | undefined>;
+    /** Names and values in turn. */
+    listFields(lines: string, most: number): string[];
+    isToken(text: unknown): boolean;
+    /** These throw Node's errors for a name or a value that HTTP does not allow. */
+    checkName(name: unknown, label?: string): void;
+    checkValue(name: string, value: unknown): void;
+    setField(store: HeaderStore, name: unknown, value: unknown): void;
+    /** Header lines from a store; or, if `isPlain`, from an object of values or an array of names and values. */
+    formatFields(fields: object, isPlain: boolean): string;
+    /** What the last `formatFields` came across, as flags (lib/internal/network/outgoing.ts). */
+    lastFound(): number;
+    /** The present second, as a Date header has it. */
+    date(): string;
+  };
+}

@@ -1,0 +1,15 @@
+/** The head of a response, as text; a piece of its body; its end, as null; or why it failed, in an array. */
+type RequestEvent = string | Uint8Array<ArrayBuffer> | null | [failure: string];
+
+/** `headers` are lines that each end in CRLF. */
+type OutsideRequest = [method: string, url: string, headers: string, body: Uint8Array | null];
+
+interface Bindings {
+  /** A page's requests. Each event is a task, and `kind` is its word in reports. */
+  requests: {
+    /** With no request, the only event is the end, at a moment when an answer could arrive. */
+    start(kind: string, key: string, onEvent: (event: RequestEvent) => void, request?: OutsideRequest): { cancel(): void };
+    /** Waits for all of the events. */
+    wait(request: OutsideRequest): RequestEvent[];
+  };
+}

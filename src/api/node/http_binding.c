@@ -1,0 +1,282 @@
+/* The HTTP parser as a script object. */
+#include <time.h>
+
+#include "api/common/buffer.h"
+#include "api/common/text.h"
+#include "api/node/http.h"
+#include "loop/loop.h"
+
+/* The flags of a head. lib/internal/network/incoming.ts has the same. */
+enum {
+    KEEP_ALIVE = 1,
+    UPGRADE = 2,
+    HAS_BODY = 4,
+    HAS_HOST = 8,
+    HAS_EXPECT = 16,
+    HAS_TE = 32,
+    HAS_KEEP_ALIVE_FIELD = 64,
+    IS_HTTP_1_1 = 128,
+};
+
+typedef enum Field { LINES, URL, METHOD, STATUS, REASON, MAJOR, MINOR, VERSION, FIELD_COUNT } Field;
+
+static const char *const field_names[FIELD_COUNT] = {
+    "_lines", "url", "method", "statusCode", "statusMessage", "httpVersionMajor", "httpVersionMinor", "httpVersion"};
+
+typedef struct Http {
+    JSContext *ctx;
+    JSAtom fields[FIELD_COUNT];
+    JSValue date, version_1_1;
+    int64_t date_second;
+} Http;
+
+typedef struct Parser {
+    HttpParser core;
+    Http *http;
+    bool at_head; /* The head's spans are still good. */
+} Parser;
+
+static JSClassID parser_class;
+
+static void close_http(void *part)
+{
+    Http *http = part;
+    for (int i = 0; i < FIELD_COUNT; i++)
+        JS_FreeAtom(http->ctx, http->fields[i]);
+    JS_FreeValue(http->ctx, http->date);
+    JS_FreeValue(http->ctx, http->version_1_1);
+}
+
+static const PartType http_part = {.size = sizeof(Http), .close = close_http};
+
+static void finalize_parser(JSRuntime *rt, JSValue value)
+{
+    Parser *parser = JS_GetOpaque(value, parser_class);
+    if (parser)
+        bytes_free(&parser->core.input);
+    js_free_rt(rt, parser);
+}
+
+static Parser *parser_of(JSContext *ctx, JSValueConst value)
+{
+    return JS_GetOpaque2(ctx, value, parser_class);
+}
+
+bool http_check_parser(JSContext *ctx, JSValueConst value)
+{
+    return parser_of(ctx, value) != NULL;
+}
+
+bool http_feed(JSContext *ctx, JSValueConst value, const void *bytes, size_t length)
+{
+    Parser *parser = parser_of(ctx, value);
+    if (!parser)
+        return false;
+    parser->at_head = false;
+    if (http_parser_feed(&parser->core, bytes, length))
+        return true;
+    JS_ThrowOutOfMemory(ctx);
+    return false;
+}
+
+static JSValue parser_feed(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    size_t length;
+    const uint8_t *bytes = values_bytes(ctx, argv[0], &length);
+    return bytes && http_feed(ctx, self, bytes, length) ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
+static JSValue latin1(JSContext *ctx, HttpSpan span)
+{
+    return text_from_bytes(ctx, (const uint8_t *)span.data, span.length, ENCODING_LATIN1);
+}
+
+static bool is_version_1_1(const HttpHead *head)
+{
+    return head->major == 1 && head->minor == 1;
+}
+
+static JSValue parser_next(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Parser *parser = parser_of(ctx, self);
+    if (!parser)
+        return JS_EXCEPTION;
+    const HttpHead *head = &parser->core.head;
+    HttpEvent event = http_parser_next(&parser->core);
+    parser->at_head = event == HTTP_HEAD;
+    switch (event) {
+    case HTTP_HEAD:
+        return JS_NewInt32(ctx, head->keep_alive * KEEP_ALIVE | head->upgrade * UPGRADE | head->has_body * HAS_BODY |
+                                    head->has_host * HAS_HOST | head->has_expect * HAS_EXPECT | head->has_te * HAS_TE |
+                                    head->has_keep_alive_field * HAS_KEEP_ALIVE_FIELD | is_version_1_1(head) * IS_HTTP_1_1);
+    case HTTP_BODY:
+        return buffer_new(ctx, parser->core.piece.data, parser->core.piece.length);
+    case HTTP_END:
+        return latin1(ctx, parser->core.piece);
+    case HTTP_ERROR:
+        return JS_NULL;
+    default:
+        return JS_UNDEFINED;
+    }
+}
+
+static JSValue parser_describe(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Parser *parser = parser_of(ctx, self);
+    if (!parser)
+        return JS_EXCEPTION;
+    if (!parser->at_head || !JS_IsObject(argv[0]))
+        return JS_ThrowTypeError(ctx, "there is no head to describe");
+    const HttpHead *head = &parser->core.head;
+    bool is_response = parser->core.reads_responses;
+    char version[] = {(char)('0' + head->major), '.', (char)('0' + head->minor)};
+    /* All are made before any is set, since a setter could feed the parser. */
+    struct {
+        Field field;
+        JSValue value;
+    } facts[] = {
+        {MAJOR, JS_NewInt32(ctx, head->major)},
+        {MINOR, JS_NewInt32(ctx, head->minor)},
+        {VERSION, is_version_1_1(head) ? JS_DupValue(ctx, parser->http->version_1_1) : JS_NewStringLen(ctx, version, sizeof version)},
+        {LINES, latin1(ctx, parser->core.piece)},
+        {is_response ? STATUS : METHOD, is_response ? JS_NewInt32(ctx, head->status) : JS_NewString(ctx, http_methods[head->method])},
+        {is_response ? REASON : URL, latin1(ctx, http_parser_text(&parser->core))},
+    };
+    bool ok = true;
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        if (ok && !JS_IsException(facts[i].value)) {
+            ok = JS_SetProperty(ctx, argv[0], parser->http->fields[facts[i].field], facts[i].value) >= 0;
+        } else {
+            JS_FreeValue(ctx, facts[i].value);
+            ok = false;
+        }
+    }
+    return ok ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
+static JSValue describe_error(JSContext *ctx, const HttpParser *parser)
+{
+    if (!parser->error_code)
+        return JS_ThrowTypeError(ctx, "the parser has not failed");
+    size_t position = parser->cursor;
+    JSValue error = JS_NewArray(ctx);
+    values_set_item(ctx, &error, 0, JS_NewString(ctx, parser->error_code));
+    values_set_item(ctx, &error, 1, JS_NewString(ctx, parser->error_reason));
+    values_set_item(ctx, &error, 2, buffer_new(ctx, parser->input.data ? parser->input.data : "", parser->input.length));
+    values_set_item(ctx, &error, 3, JS_NewInt64(ctx, (int64_t)position));
+    return error;
+}
+
+enum { END, SKIP_BODY, TAKE_REST, IS_BUSY, ERROR };
+
+static JSValue parser_operation(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int operation)
+{
+    Parser *parser = parser_of(ctx, self);
+    if (!parser)
+        return JS_EXCEPTION;
+    switch (operation) {
+    case END:
+        parser->core.input_ended = true;
+        return JS_UNDEFINED;
+    case SKIP_BODY:
+        http_parser_skip_body(&parser->core);
+        return JS_UNDEFINED;
+    case TAKE_REST: {
+        HttpSpan rest = http_parser_take_rest(&parser->core);
+        return buffer_new(ctx, rest.data, rest.length);
+    }
+    case IS_BUSY:
+        return JS_NewBool(ctx, http_parser_is_busy(&parser->core));
+    default:
+        return describe_error(ctx, &parser->core);
+    }
+}
+
+static JSValue create_parser(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    uint64_t limit;
+    if (JS_ToIndex(ctx, &limit, argv[1]))
+        return JS_EXCEPTION;
+    JSValue value = JS_NewObjectClass(ctx, (int)parser_class);
+    Parser *parser = JS_IsException(value) ? NULL : js_malloc(ctx, sizeof *parser);
+    if (!parser) {
+        JS_FreeValue(ctx, value);
+        return JS_EXCEPTION;
+    }
+    *parser = (Parser){.core = {.reads_responses = JS_ToBool(ctx, argv[0]), .head_limit = limit}, .http = engine_part(ctx, &http_part)};
+    JS_SetOpaque(value, parser);
+    return value;
+}
+
+static JSValue http_date(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Http *http = engine_part(ctx, &http_part);
+    World *world = loop_of(ctx)->world;
+    time_t second = world->core->wall_time(world) / (1000 * NS_PER_MS);
+    if (second != http->date_second || !JS_IsString(http->date)) {
+        /* strftime's names follow an embedder's locale. */
+        struct tm now;
+        char text[64];
+        gmtime_r(&second, &now);
+        snprintf(text, sizeof text, "%.3s, %02d %.3s %d %02d:%02d:%02d GMT", &"SunMonTueWedThuFriSat"[now.tm_wday * 3], now.tm_mday,
+                 &"JanFebMarAprMayJunJulAugSepOctNovDec"[now.tm_mon * 3], now.tm_year + 1900, now.tm_hour, now.tm_min, now.tm_sec);
+        JS_FreeValue(ctx, http->date);
+        http->date = JS_NewString(ctx, text);
+        http->date_second = second;
+    }
+    return JS_DupValue(ctx, http->date);
+}
+
+static const JSCFunctionListEntry parser_members[] = {
+    JS_CFUNC_DEF("feed", 1, parser_feed),
+    JS_CFUNC_DEF("next", 0, parser_next),
+    JS_CFUNC_DEF("describe", 1, parser_describe),
+    JS_CFUNC_MAGIC_DEF("end", 0, parser_operation, END),
+    JS_CFUNC_MAGIC_DEF("skipBody", 0, parser_operation, SKIP_BODY),
+    JS_CFUNC_MAGIC_DEF("takeRest", 0, parser_operation, TAKE_REST),
+    JS_CFUNC_MAGIC_DEF("isBusy", 0, parser_operation, IS_BUSY),
+    JS_CFUNC_MAGIC_DEF("error", 0, parser_operation, ERROR),
+};
+
+static const JSCFunctionListEntry functions[] = {
+    JS_CFUNC_DEF("createParser", 2, create_parser),
+    JS_CFUNC_DEF("date", 0, http_date),
+};
+
+static bool start_part(JSContext *ctx)
+{
+    Http *http = engine_part(ctx, &http_part);
+    if (!http)
+        return false;
+    http->ctx = ctx;
+    for (int i = 0; i < FIELD_COUNT; i++) {
+        if (!http->fields[i] && !(http->fields[i] = JS_NewAtom(ctx, field_names[i])))
+            return false;
+    }
+    JS_FreeValue(ctx, http->version_1_1);
+    http->version_1_1 = JS_NewString(ctx, "1.1");
+    /* Making a Buffer must never load its class, and so run script, while the parser's input is being copied. */
+    JSValue first_buffer = JS_IsException(http->version_1_1) ? JS_EXCEPTION : buffer_new(ctx, "", 0);
+    JS_FreeValue(ctx, first_buffer);
+    return !JS_IsException(first_buffer);
+}
+
+JSValue http_binding(JSContext *ctx)
+{
+    static const JSClassDef definition = {"HTTPParser", .finalizer = finalize_parser};
+    if (!start_part(ctx))
+        return JS_EXCEPTION;
+    JSValue prototype = values_define_class(ctx, &parser_class, &definition, parser_members, COUNT_OF(parser_members));
+    if (JS_IsException(prototype))
+        return prototype;
+    JS_FreeValue(ctx, prototype);
+    JSValue methods = JS_NewArray(ctx);
+    for (uint32_t i = 0; i < http_method_count; i++)
+        values_set_item(ctx, &methods, i, JS_NewString(ctx, http_methods[i]));
+    JSValue binding = values_new_object(ctx, functions, COUNT_OF(functions));
+    values_set(ctx, &binding, "methods", methods);
+    if (JS_IsException(binding) || http_define_fields(ctx, binding))
+        return binding;
+    JS_FreeValue(ctx, binding);
+    return JS_EXCEPTION;
+}
