@@ -14,6 +14,8 @@ interface HttpParser {
   takeRest(): NodeBuffer;
   /** Whether part of a message has come, and not all of it. */
   isBusy(): boolean;
+  /** In milliseconds, from the last head's Keep-Alive field. */
+  keepAliveTimeout(): number;
   /** With the input that it was found in, and how much of that was good. */
   error(): [code: string, reason: string, input: NodeBuffer, position: number];
 }
@@ -30,6 +32,8 @@ interface Bindings {
     /** Names and values in turn. */
     listFields(lines: string, most: number): string[];
     isToken(text: unknown): boolean;
+    /** Whether it can stand in a request line: Latin-1, with no blank or control character. */
+    isTarget(text: unknown): boolean;
     /** These throw Node's errors for a name or a value that HTTP does not allow. */
     checkName(name: unknown, label?: string): void;
     checkValue(name: string, value: unknown): void;

@@ -11,8 +11,8 @@ interface StreamHandle {
   adopt<Owner>(owner: Owner, onDrained: (this: Owner, status: number) => void): void;
   startReading(onRead: (this: never, result: ReadResult) => void): number;
   stopReading(): void;
-  /** From inside `onRead`: calls it once more, with nothing, after the ticks and microtasks. */
-  readAgain(): void;
+  /** Calls `onRead` once more, with nothing, after the ticks and microtasks. False if not called from inside it. */
+  readAgain(): boolean;
   /** Feeds what is read to the parser, with no Buffer in between. */
   consume(parser: HttpParser | null): void;
   /** Sends `head` as Latin-1, and then `data`. Above 0 if some of it has to wait, and then `onDrained` follows. */

@@ -9,6 +9,7 @@ enum {
     /* Blanks do not count against the limit on a head, so its whole size has a looser one. */
     PADDED_HEAD_FACTOR = 8,
     LARGEST_IDLE_INPUT = 4096,
+    MOST_DIGITS = 9, /* That surely fit an int. */
 };
 
 typedef enum State {
@@ -372,10 +373,19 @@ static void note_connection(HttpHead *head, HttpSpan value)
     }
 }
 
+static void note_keep_alive(HttpHead *head, HttpSpan value)
+{
+    if (!http_span_is(take_until(&value, '='), "timeout") || !value.length || !is_digit(*value.data))
+        return;
+    head->has_keep_alive_field = true;
+    head->keep_alive_seconds = 0;
+    for (size_t i = 0; i < value.length && i < MOST_DIGITS && is_digit(value.data[i]); i++)
+        head->keep_alive_seconds = head->keep_alive_seconds * 10 + value.data[i] - '0';
+}
+
 static HttpEvent note_field(HttpParser *parser, HttpSpan name, HttpSpan value)
 {
     HttpHead *head = &parser->head;
-    head->field_count++;
     if (http_span_is(name, "content-length"))
         return note_length(parser, value);
     if (http_span_is(name, "transfer-encoding"))
@@ -385,8 +395,8 @@ static HttpEvent note_field(HttpParser *parser, HttpSpan name, HttpSpan value)
     head->has_upgrade_field |= http_span_is(name, "upgrade") && value.length;
     head->has_host |= http_span_is(name, "host");
     head->has_expect |= http_span_is(name, "expect");
-    head->has_te |= http_span_is(name, "te");
-    head->has_keep_alive_field |= http_span_is(name, "keep-alive");
+    if (http_span_is(name, "keep-alive"))
+        note_keep_alive(head, value);
     return HTTP_WAIT;
 }
 
@@ -467,7 +477,6 @@ static HttpEvent end_head(HttpParser *parser)
         parser->state = parser->remaining ? STATE_BODY : STATE_COMPLETE;
     else
         parser->state = STATE_BODY_UNTIL_CLOSE;
-    head->has_body = parser->state != STATE_COMPLETE;
     head->keep_alive = asks_to_keep_alive(head) && parser->state != STATE_BODY_UNTIL_CLOSE;
     if (is_response && head->status / 100 == 1)
         head->keep_alive = true;
@@ -676,7 +685,6 @@ void http_parser_skip_body(HttpParser *parser)
     if (parser->state <= STATE_FIELDS_END || parser->state >= STATE_COMPLETE)
         return;
     parser->state = STATE_COMPLETE;
-    parser->head.has_body = false;
     parser->head.keep_alive = asks_to_keep_alive(&parser->head);
 }
 

@@ -27,8 +27,8 @@ typedef struct HttpHead {
     int status;
     int major, minor;
     size_t text_start, text_length; /* See http_parser_text. */
-    size_t field_count;
-    bool keep_alive, upgrade, has_body, has_host, has_expect, has_te, has_keep_alive_field;
+    int keep_alive_seconds;         /* As a Keep-Alive field has it, if `has_keep_alive_field`. */
+    bool keep_alive, upgrade, has_host, has_expect, has_keep_alive_field;
     bool has_length, has_coding, chunked, has_upgrade_field;
     bool says_close, says_keep_alive, says_upgrade;
 } HttpHead;

@@ -10,12 +10,10 @@
 enum {
     KEEP_ALIVE = 1,
     UPGRADE = 2,
-    HAS_BODY = 4,
-    HAS_HOST = 8,
-    HAS_EXPECT = 16,
-    HAS_TE = 32,
-    HAS_KEEP_ALIVE_FIELD = 64,
-    IS_HTTP_1_1 = 128,
+    HAS_HOST = 4,
+    HAS_EXPECT = 8,
+    HAS_KEEP_ALIVE_FIELD = 16,
+    IS_HTTP_1_1 = 32,
 };
 
 typedef enum Field { LINES, URL, METHOD, STATUS, REASON, MAJOR, MINOR, VERSION, FIELD_COUNT } Field;
@@ -106,8 +104,8 @@ static JSValue parser_next(JSContext *ctx, JSValueConst self, int argc, JSValueC
     parser->at_head = event == HTTP_HEAD;
     switch (event) {
     case HTTP_HEAD:
-        return JS_NewInt32(ctx, head->keep_alive * KEEP_ALIVE | head->upgrade * UPGRADE | head->has_body * HAS_BODY |
-                                    head->has_host * HAS_HOST | head->has_expect * HAS_EXPECT | head->has_te * HAS_TE |
+        return JS_NewInt32(ctx, head->keep_alive * KEEP_ALIVE | head->upgrade * UPGRADE |
+                                    head->has_host * HAS_HOST | head->has_expect * HAS_EXPECT |
                                     head->has_keep_alive_field * HAS_KEEP_ALIVE_FIELD | is_version_1_1(head) * IS_HTTP_1_1);
     case HTTP_BODY:
         return buffer_new(ctx, parser->core.piece.data, parser->core.piece.length);
@@ -167,7 +165,7 @@ static JSValue describe_error(JSContext *ctx, const HttpParser *parser)
     return error;
 }
 
-enum { END, SKIP_BODY, TAKE_REST, IS_BUSY, ERROR };
+enum { END, SKIP_BODY, TAKE_REST, IS_BUSY, KEEP_ALIVE_TIMEOUT, ERROR };
 
 static JSValue parser_operation(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int operation)
 {
@@ -187,6 +185,8 @@ static JSValue parser_operation(JSContext *ctx, JSValueConst self, int argc, JSV
     }
     case IS_BUSY:
         return JS_NewBool(ctx, http_parser_is_busy(&parser->core));
+    case KEEP_ALIVE_TIMEOUT:
+        return JS_NewInt64(ctx, (int64_t)parser->core.head.keep_alive_seconds * 1000);
     default:
         return describe_error(ctx, &parser->core);
     }
@@ -235,6 +235,7 @@ static const JSCFunctionListEntry parser_members[] = {
     JS_CFUNC_MAGIC_DEF("skipBody", 0, parser_operation, SKIP_BODY),
     JS_CFUNC_MAGIC_DEF("takeRest", 0, parser_operation, TAKE_REST),
     JS_CFUNC_MAGIC_DEF("isBusy", 0, parser_operation, IS_BUSY),
+    JS_CFUNC_MAGIC_DEF("keepAliveTimeout", 0, parser_operation, KEEP_ALIVE_TIMEOUT),
     JS_CFUNC_MAGIC_DEF("error", 0, parser_operation, ERROR),
 };
 

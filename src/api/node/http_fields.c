@@ -197,6 +197,18 @@ static JSValue js_is_token(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return JS_NewBool(ctx, is_token);
 }
 
+static JSValue js_is_target(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    HttpSpan text;
+    if (!read_text(ctx, argv[0], &text))
+        return JS_EXCEPTION;
+    bool is_target = is_latin1(text);
+    for (size_t i = 0; i < text.length; i++)
+        is_target &= (unsigned char)text.data[i] > ' ';
+    JS_FreeCString(ctx, text.data);
+    return JS_NewBool(ctx, is_target);
+}
+
 static JSValue js_check_name(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     const char *label = NULL;
@@ -375,6 +387,7 @@ static const JSCFunctionListEntry functions[] = {
     JS_CFUNC_MAGIC_DEF("mergeFields", 3, read_fields, true),
     JS_CFUNC_MAGIC_DEF("listFields", 2, read_fields, false),
     JS_CFUNC_DEF("isToken", 1, js_is_token),
+    JS_CFUNC_DEF("isTarget", 1, js_is_target),
     JS_CFUNC_DEF("checkName", 2, js_check_name),
     JS_CFUNC_DEF("checkValue", 2, js_check_value),
     JS_CFUNC_DEF("setField", 3, js_set_field),

@@ -15,7 +15,7 @@ typedef struct Handle {
     JSValue context;        /* Reads run in the async context that the handle was made in. */
     Callback input, output; /* Each is set while it is waited for. */
     uint64_t bytes_read, bytes_written;
-    bool referenced, holds_loop, reads_again, is_writing;
+    bool referenced, holds_loop, reads_again, is_delivering, is_writing;
 } Handle;
 
 typedef struct OpenHandles {
@@ -127,6 +127,7 @@ static void deliver_input(Handle *handle, JSValue argument, const char *kind)
 {
     JSContext *ctx = handle->loop->ctx;
     JSValue self = JS_DupValue(ctx, handle->self);
+    handle->is_delivering = true;
     do {
         Cause cause = handle->input.cause;
         handle->reads_again = false;
@@ -137,6 +138,7 @@ static void deliver_input(Handle *handle, JSValue argument, const char *kind)
             handle->stream->input_cause = handle->input.cause;
         }
     } while (handle->reads_again && is_set(&handle->input));
+    handle->is_delivering = false;
     JS_FreeValue(ctx, self);
 }
 
@@ -369,7 +371,7 @@ static JSValue handle_operation(JSContext *ctx, JSValueConst self, int argc, JSV
         break;
     case READ_AGAIN:
         handle->reads_again = true;
-        break;
+        return JS_NewBool(ctx, handle->is_delivering);
     case CONSUME:
         if (!JS_IsNull(argv[0]) && !http_check_parser(ctx, argv[0]))
             return JS_EXCEPTION;

@@ -1,0 +1,279 @@
+/** `http.IncomingMessage`, and the reading of messages from a socket that servers and clients share. */
+import EventEmitter = require('../../node/events');
+import { callable } from '../stream/base';
+import { ReadableState } from '../stream/read-side';
+import { Readable } from '../stream/readable';
+import type { Done, Failure, Listener, StreamLike } from '../stream/types';
+import type { OutgoingMessage } from './outgoing';
+import { divert, endDiversion, kInner, type Socket } from './socket';
+
+const http = binding('http');
+const { nextTick } = binding('loop');
+
+/** The flags of a head, as src/api/node/http_binding.c sets them. */
+export enum Head {
+  KEEP_ALIVE = 1,
+  UPGRADE = 2,
+  HAS_HOST = 4,
+  HAS_EXPECT = 8,
+  HAS_KEEP_ALIVE_FIELD = 16,
+  IS_HTTP_1_1 = 32,
+}
+
+export const MAX_HEADER_SIZE = 16 * 1024;
+const MOST_HEADERS = 1000;
+
+export type Headers = Record<string, string | string[] | undefined>;
+
+/** A socket that HTTP is using. It may be any duplex stream. */
+export type HttpSocket = Socket & { _httpMessage?: OutgoingMessage | null; _paused?: boolean; encrypted?: boolean };
+
+function distinct(raw: string[]): Record<string, string[]> {
+  const fields: Record<string, string[]> = Object.create(null);
+  for (let i = 0; i < raw.length; i += 2) (fields[raw[i].toLowerCase()] ??= []).push(raw[i + 1]);
+  return fields;
+}
+
+/** An error that nobody listens for is dropped, so that a client that goes away cannot end the server. */
+function finishDestroying(message: IncomingMessage, error: Failure, done: Done): void {
+  done(error && message.listenerCount('error') > 0 ? error : null);
+}
+
+class IncomingMembers extends Readable {
+  declare socket: HttpSocket | null;
+  declare httpVersion: string;
+  declare httpVersionMajor: number;
+  declare httpVersionMinor: number;
+  declare url: string;
+  declare method: string | null;
+  declare statusCode: number;
+  declare statusMessage: string | null;
+  declare complete: boolean;
+  declare aborted: boolean;
+  declare upgrade: boolean | null;
+  declare req?: OutgoingMessage;
+  declare joinDuplicateHeaders: boolean;
+  declare _consuming: boolean;
+  declare _dumped: boolean;
+  /** The header lines and the trailer lines as they came. They become objects only if the program looks. */
+  declare _lines: string;
+  declare _trailerLines: string;
+  declare _mostHeaders: number;
+  declare headers: Headers;
+  declare rawHeaders: string[];
+  declare trailers: Headers;
+  declare rawTrailers: string[];
+
+  constructor(_socket: HttpSocket) {
+    super();
+  }
+
+  get connection(): HttpSocket | null {
+    return this.socket;
+  }
+
+  set connection(socket: HttpSocket | null) {
+    this.socket = socket;
+  }
+
+  setTimeout(milliseconds: number, callback?: Listener): this {
+    if (callback) this.on('timeout', callback);
+    this.socket?.setTimeout(milliseconds);
+    return this;
+  }
+
+  override _read(): void {
+    if (!this._consuming) {
+      this._readableState.readingMore = false;
+      this._consuming = true;
+    }
+    if (this.socket) resumeInput(this.socket);
+  }
+
+  override _destroy(error: Failure, done: Done): void {
+    if (!this.complete || !this._readableState.endEmitted) {
+      this.aborted = true;
+      this.emit('aborted');
+    }
+    const { socket } = this;
+    if (!this.aborted || !socket || socket.destroyed) return nextTick(finishDestroying, this, error, done);
+    socket.destroy(error);
+    const stop = require<typeof import('../stream/finished')>('../stream/finished').finished(socket, (cause) => {
+      stop();
+      nextTick(finishDestroying, this, cause && cause.code !== 'ERR_STREAM_PREMATURE_CLOSE' ? cause : error, done);
+    });
+  }
+
+  /** Nobody wants the body, so it is dropped as it comes. */
+  _dump(): void {
+    if (this._dumped) return;
+    this._dumped = true;
+    if (this._events.data !== undefined) this.removeAllListeners('data');
+    this.resume();
+  }
+}
+
+const { prototype } = IncomingMembers;
+Object.assign(prototype, {
+  httpVersion: null,
+  httpVersionMajor: null,
+  httpVersionMinor: null,
+  url: '',
+  method: null,
+  statusCode: null,
+  statusMessage: null,
+  complete: false,
+  aborted: false,
+  upgrade: false,
+  joinDuplicateHeaders: false,
+  _consuming: false,
+  _dumped: false,
+  _lines: '',
+  _trailerLines: '',
+  _mostHeaders: MOST_HEADERS,
+});
+
+/** A property that is worked out when first read, unless it has been set. */
+function derive(name: string, make: (message: IncomingMessage) => unknown, isFinal = (_: IncomingMessage) => true): void {
+  const key = Symbol(name);
+  Object.defineProperty(prototype, name, {
+    configurable: true,
+    get(this: StreamLike) {
+      return this[key] ?? (this._readableState && isFinal(this) ? (this[key] = make(this)) : make(this));
+    },
+    set(this: StreamLike, value: unknown) {
+      this[key] = value;
+    },
+  });
+}
+
+function abortSignalOf(message: IncomingMessage): unknown {
+  const controller = require<typeof import('../stream/abort')>('../stream/abort').newController();
+  if (message.aborted) controller.abort();
+  else message.once('aborted', () => controller.abort());
+  return controller.signal;
+}
+
+const isComplete = (message: IncomingMessage) => message.complete;
+derive('headers', (message) => http.mergeFields(message._lines, message._mostHeaders, message.joinDuplicateHeaders));
+derive('rawHeaders', (message) => http.listFields(message._lines, message._mostHeaders));
+derive('headersDistinct', (message) => distinct(message.rawHeaders));
+derive('trailers', (message) => http.mergeFields(message._trailerLines, MOST_HEADERS, message.joinDuplicateHeaders), isComplete);
+derive('rawTrailers', (message) => http.listFields(message._trailerLines, MOST_HEADERS), isComplete);
+derive('trailersDistinct', (message) => distinct(message.rawTrailers), isComplete);
+derive('client', (message) => message.socket);
+derive('signal', abortSignalOf);
+
+export type IncomingMessage = IncomingMembers;
+export const IncomingMessage = callable(function IncomingMessage(this: IncomingMessage, socket: HttpSocket) {
+  const state = (this._readableState = new ReadableState());
+  state.highWaterMark = socket?._readableState?.highWaterMark ?? state.highWaterMark;
+  // It must not read ahead: the first `_read` is how it knows that the program wants the body.
+  state.readingMore = true;
+  EventEmitter.init.call(this);
+  this.socket = socket;
+}, IncomingMembers);
+
+export function resumeInput(socket: HttpSocket): void {
+  if (socket._readableState?.flowing !== true && !socket._paused && socket.readable) socket.resume();
+}
+
+export interface ReadingLimits {
+  maxHeadersCount?: number | null;
+  joinDuplicateHeaders?: boolean;
+}
+
+/** Turns a socket's input into messages. */
+export abstract class MessageReader {
+  readonly parser: HttpParser;
+  /** The message whose body is coming. */
+  message: IncomingMessage | null = null;
+  /** The socket belongs to another protocol now, or has failed. */
+  isReleased = false;
+  readonly #listeners: Record<string, Listener> = {
+    data: (chunk: NodeBuffer | string) => {
+      this.parser.feed(typeof chunk === 'string' ? binding('text').encode(chunk, this.socket.readableEncoding ?? undefined) : chunk);
+      this.pump();
+    },
+    end: () => this.onEnd(),
+    close: () => this.onClose(),
+    error: (error: Error) => this.onError(error),
+    timeout: () => this.onTimeout(),
+    drain: () => this.onDrain(),
+  };
+
+  constructor(
+    readonly socket: HttpSocket,
+    readonly readsResponses: boolean,
+    readonly headLimit: number,
+  ) {
+    this.parser = http.createParser(readsResponses, headLimit);
+    for (const type in this.#listeners) socket.on(type, this.#listeners[type]);
+    divert(socket, this);
+  }
+
+  /** Returns false to stop reading. */
+  protected abstract onHead(flags: number): boolean;
+  protected abstract onParseError(): void;
+  /** The input is used up. */
+  protected abstract onWaiting(): void;
+  protected abstract onEnd(): void;
+  protected abstract onClose(): void;
+  protected abstract onError(error: Error): void;
+  protected abstract onTimeout(): void;
+  protected abstract onDrain(): void;
+
+  protected begin(message: IncomingMessage, limits: ReadingLimits): void {
+    this.parser.describe(message);
+    if (typeof limits.maxHeadersCount === 'number') message._mostHeaders = limits.maxHeadersCount || 2 ** 31;
+    if (limits.joinDuplicateHeaders) message.joinDuplicateHeaders = true;
+    this.message = message;
+  }
+
+  protected complete(trailerLines: string): void {
+    const { message } = this;
+    this.message = null;
+    if (message) {
+      message.complete = true;
+      if (trailerLines) message._trailerLines = trailerLines;
+      message.push(null);
+    }
+    resumeInput(this.socket);
+  }
+
+  pump(): void {
+    const { parser, socket } = this;
+    while (!this.isReleased) {
+      const event = parser.next();
+      if (typeof event === 'number') {
+        if (!this.onHead(event)) return;
+      } else if (typeof event === 'string') {
+        this.complete(event);
+      } else if (!event) {
+        return event === null ? this.onParseError() : this.onWaiting();
+      } else {
+        if (this.message && !this.message._dumped && !this.message.push(event)) socket.pause();
+        // Node's server runs ticks and microtasks after each piece of a body.
+        const inner = socket[kInner];
+        if (!this.readsResponses && inner?.diversion && inner.isReading && socket._handle?.readAgain()) return;
+      }
+    }
+  }
+
+  /** Stops reading, and takes every listener off the socket. */
+  release(): void {
+    this.isReleased = true;
+    endDiversion(this.socket);
+    for (const type in this.#listeners) this.socket.removeListener(type, this.#listeners[type]);
+  }
+
+  /** Gives the socket to another protocol, and returns what has already come of that. */
+  protected handOver(): NodeBuffer {
+    const rest = this.parser.takeRest();
+    (this.message as IncomingMessage).upgrade = true;
+    this.complete('');
+    this.release();
+    this.socket.readableFlowing = null;
+    return rest;
+  }
+}

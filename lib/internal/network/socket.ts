@@ -1,0 +1,459 @@
+/** `net.Socket`: a duplex stream over a handle. connect.ts makes the connection. */
+import { callable } from '../stream/base';
+import { Duplex } from '../stream/duplex';
+import type { Chunk, Done, Failure, Listener, StreamOptions } from '../stream/types';
+import { type Address, type AddressFilter, faults, normalizeArguments } from './common';
+import type { ConnectOptions } from './connect';
+
+const { nextTick, queueTask } = binding('loop');
+const { startTimer, clearTimeout } = binding('timers');
+
+export const END_OF_STREAM = -4095;
+const ECANCELED = -125;
+const EINVAL = -22;
+const LONGEST_DELAY = 2 ** 31 - 1;
+
+export interface SocketOptions extends StreamOptions {
+  fd?: number;
+  handle?: StreamHandle;
+  noDelay?: boolean;
+  keepAlive?: boolean;
+  keepAliveInitialDelay?: number;
+  pauseOnCreate?: boolean;
+  manualStart?: boolean;
+  blockList?: AddressFilter;
+  onread?: { buffer: Uint8Array | (() => Uint8Array); callback(length: number, buffer: Uint8Array): unknown };
+}
+
+/** Takes a socket's input in place of its `data` event, which spares HTTP a Buffer and a pass through the stream. */
+export interface Diversion {
+  readonly parser: HttpParser;
+  /** The parser has been fed. */
+  pump(): void;
+}
+
+/** What is no part of Node's surface, kept out of the way of packages that walk a socket's keys. */
+export class Inner {
+  isReading = false;
+  isReferenced = true;
+  /** It has had a handle, or is about to, and so its `close` waits for the loop's close phase. */
+  isOpened = false;
+  resets = false;
+  noDelay = false;
+  /** Seconds, or -1 for no probes. */
+  keepAlive = -1;
+  diversion: Diversion | null = null;
+  afterDrain: Done | null = null;
+  timer: Timeout | null = null;
+  timerDelay = 0;
+  /** Those of the last handle, once it has gone. */
+  bytesRead = 0;
+  bytesWritten = 0;
+  local?: Address;
+  remote?: Address;
+  blockList?: AddressFilter;
+  onread?: SocketOptions['onread'];
+  /** Stops whatever connect.ts has under way. */
+  abandon?: () => void;
+}
+
+export const kInner = Symbol('inner');
+
+function startReading(socket: Socket): void {
+  const inner = socket[kInner];
+  if (inner.isReading || !socket._handle || socket.connecting || socket._readableState.ended) return;
+  inner.isReading = true;
+  const status = socket._handle.startReading(onRead);
+  if (status < 0) socket.destroy(faults().errnoError(status, 'read'));
+}
+
+function stopReading(socket: Socket): void {
+  socket[kInner].isReading = false;
+  socket._handle?.stopReading();
+}
+
+/** Copies into the program's own buffer, and returns whether it wants more. */
+function fillOwnBuffer(socket: Socket, { buffer, callback }: NonNullable<Inner['onread']>, bytes: NodeBuffer): boolean {
+  let wantsMore = true;
+  for (let at = 0; at < bytes.length && !socket.destroyed; ) {
+    const target = typeof buffer === 'function' ? buffer() : buffer;
+    const length = bytes.copy(target, 0, at);
+    at += length || bytes.length;
+    wantsMore = callback.call(socket, length, target) !== false && wantsMore;
+  }
+  return wantsMore;
+}
+
+function onRead(this: Socket, result: ReadResult): void {
+  const inner = this[kInner];
+  if (this.timeout) inner.timer?.refresh();
+  if (result === undefined) {
+    inner.diversion?.pump();
+  } else if (typeof result !== 'number') {
+    if (!(inner.onread ? fillOwnBuffer(this, inner.onread, result) : this.push(result))) stopReading(this);
+  } else {
+    inner.isReading = false;
+    if (result !== END_OF_STREAM) return void this.destroy(faults().errnoError(result, 'read'));
+    this.push(null);
+    this.read(0);
+  }
+}
+
+function onDrained(this: Socket, status: number): void {
+  const inner = this[kInner];
+  const done = inner.afterDrain;
+  inner.afterDrain = null;
+  if (this.timeout) inner.timer?.refresh();
+  done?.(status < 0 ? faults().errnoError(status, 'write') : undefined);
+}
+
+function afterSend(socket: Socket, status: number, done: Done): void {
+  if (socket.timeout) socket[kInner].timer?.refresh();
+  if (status > 0) socket[kInner].afterDrain = done;
+  else done(status < 0 ? faults().errnoError(status, 'write') : undefined);
+}
+
+/** Puts `action` off until the socket has connected. */
+function whenConnected(socket: Socket, action: () => void, done: Done): void {
+  const closed = () => done(faults().fault('ERR_SOCKET_CLOSED_BEFORE_CONNECTION'));
+  socket.once('connect', () => {
+    socket.off('close', closed);
+    action();
+  });
+  socket.once('close', closed);
+}
+
+function addressOf(socket: Socket, side: 'local' | 'remote'): Address | undefined {
+  if (side === 'remote' && socket.connecting) return undefined;
+  return (socket[kInner][side] ??= socket._handle?.address(side === 'remote'));
+}
+
+function startIdleTimer(socket: Socket, delay: number): Timeout {
+  return startTimer(() => {
+    if (socket.timeout) socket._onTimeout();
+  }, delay).unref();
+}
+
+/** Gives the socket its handle, with the settings that it has had so far. */
+export function attach(socket: Socket, handle: StreamHandle): void {
+  const inner = socket[kInner];
+  socket._handle = handle;
+  inner.isOpened = true;
+  inner.local = inner.remote = undefined;
+  handle.adopt(socket, onDrained);
+  if (inner.noDelay) handle.setNoDelay(true);
+  if (inner.keepAlive >= 0) handle.setKeepAlive(inner.keepAlive);
+  if (!inner.isReferenced) handle.unref();
+  if (inner.diversion) handle.consume(inner.diversion.parser);
+}
+
+/** The connection is up. */
+export function beginFlow(socket: Socket): void {
+  if (socket._readableState.reading && !(socket[kInner].diversion && socket.isPaused())) startReading(socket);
+  else if (socket.readable && !socket.isPaused()) socket.read(0);
+}
+
+/** Does nothing to a stream of another kind, or to one whose bytes something else is listening to. */
+export function divert(socket: Socket, diversion: Diversion): void {
+  const inner = socket[kInner];
+  if (!inner || inner.onread || socket.readableLength > 0 || socket.push !== Duplex.prototype.push) return;
+  if (socket.listenerCount('data') > 1 || socket.listenerCount('readable') > 0) return;
+  inner.diversion = diversion;
+  socket._handle?.consume(diversion.parser);
+}
+
+export function endDiversion(socket: Socket): void {
+  const inner = socket[kInner];
+  if (!inner?.diversion) return;
+  inner.diversion = null;
+  socket._handle?.consume(null);
+  if (socket._readableState.reading) startReading(socket);
+}
+
+/**
+ * Has the effect of writing `head` and then `data`, at less cost, if nothing could tell the difference: no write is
+ * ahead of it, and the program has not replaced the socket's methods. Otherwise returns false.
+ */
+export function writeDirectly(socket: Socket, head: string | undefined, data: Chunk, encoding: string | undefined, done: Done): boolean {
+  const handle = socket._handle;
+  if (!handle || socket.write !== write || socket._write !== writeChunk || socket.connecting) return false;
+  const state = socket._writableState;
+  if (state.length > 0 || state.writing || state.corked > 0 || state.ending || state.batch) return false;
+  const status = handle.write(data, encoding, head);
+  if (socket.timeout) socket[kInner].timer?.refresh();
+  if (status === 0) nextTick(done);
+  else if (status > 0) socket.write('', done);
+  else nextTick(() => socket.destroy(faults().errnoError(status, 'write')));
+  return true;
+}
+
+class SocketMembers extends Duplex {
+  declare [kInner]: Inner;
+  declare _handle: StreamHandle | null;
+  declare connecting: boolean;
+  declare timeout: number | undefined;
+  declare server: unknown;
+  declare _server: { _connectionClosed(): void } | null;
+  declare _host: string | null;
+  declare _hadError: boolean;
+  declare autoSelectFamilyAttemptedAddresses?: string[];
+
+  // biome-ignore lint/complexity/noUselessConstructor: it gives the function below its type
+  constructor(options?: SocketOptions) {
+    super(options);
+  }
+
+  connect(...args: unknown[]): this {
+    const [options, callback] = Array.isArray(args[0]) ? args[0] : normalizeArguments<ConnectOptions>(args);
+    if (callback) this.once('connect', callback);
+    require<typeof import('./connect')>('./connect').connect(this, options);
+    return this;
+  }
+
+  override _read(): void {
+    startReading(this);
+  }
+
+  override _write(chunk: Chunk, encoding: string, done: Done): void {
+    if (this.connecting) whenConnected(this, () => this._write(chunk, encoding, done), done);
+    else if (this._handle) afterSend(this, this._handle.write(chunk, encoding), done);
+    else done(faults().fault('ERR_SOCKET_CLOSED'));
+  }
+
+  override _writev(writes: { chunk: Chunk; encoding: string }[], done: Done): void {
+    if (this.connecting) return whenConnected(this, () => this._writev(writes, done), done);
+    if (!this._handle) return done(faults().fault('ERR_SOCKET_CLOSED'));
+    const pairs = [];
+    for (let i = 0; i < writes.length; i++) pairs.push(writes[i].chunk, writes[i].encoding);
+    afterSend(this, this._handle.writev(pairs), done);
+  }
+
+  override write(chunk: Chunk, encoding?: string | null | Done, callback?: Done): boolean {
+    const isCutOff = this._writableState.ending && !this.allowHalfOpen && this._readableState.endEmitted;
+    if (!isCutOff) return super.write(chunk, encoding, callback);
+    const error = faults().plain('EPIPE', 'This socket has been ended by the other party');
+    const done = typeof encoding === 'function' ? encoding : callback;
+    if (typeof done === 'function') nextTick(done, error);
+    this.destroy(error);
+    return false;
+  }
+
+  /** libuv shuts a socket down in its pending phase, and Node pays no heed to how that went. */
+  override _final(done: Done): void {
+    const handle = this._handle;
+    if (this.connecting) return void this.once('connect', () => this._final(done));
+    if (!handle) return done();
+    queueTask('pending', 'shutdown', () => {
+      if (handle.shutdown() > 0) this[kInner].afterDrain = () => done();
+      else done();
+    });
+  }
+
+  override _destroy(error: Failure, done: Done): void {
+    const inner = this[kInner];
+    const handle = this._handle;
+    this.connecting = inner.isReading = false;
+    this._handle = null;
+    clearTimeout(inner.timer);
+    inner.timer = null;
+    inner.abandon?.();
+    if (handle) {
+      inner.bytesRead = handle.bytesRead;
+      inner.bytesWritten = handle.bytesWritten;
+      inner.local = undefined;
+      handle.close(inner.resets);
+    }
+    if (inner.isOpened) {
+      inner.isOpened = false;
+      queueTask('closing', 'close', () => {
+        if (inner.afterDrain) onDrained.call(this, ECANCELED);
+        this.emit('close', !!error);
+      });
+      done(error);
+    } else {
+      done(error);
+      nextTick(() => this.emit('close'));
+    }
+    this._server?._connectionClosed();
+    this._server = null;
+  }
+
+  destroySoon(): void {
+    if (this.writable) this.end();
+    if (this.writableFinished) this.destroy();
+    else this.once('finish', this.destroy);
+  }
+
+  resetAndDestroy(): this {
+    if (this.connecting) return this.once('connect', () => this.resetAndDestroy());
+    this[kInner].resets = true;
+    return this.destroy(this._handle ? undefined : faults().fault('ERR_SOCKET_CLOSED'));
+  }
+
+  override pause(): this {
+    if (this[kInner].diversion || this[kInner].onread) stopReading(this);
+    return super.pause();
+  }
+
+  override resume(): this {
+    if (this[kInner].diversion || this[kInner].onread) startReading(this);
+    return super.resume();
+  }
+
+  override on(type: string | symbol, listener: Listener): this {
+    if (type === 'data' || type === 'readable') endDiversion(this);
+    return super.on(type, listener);
+  }
+
+  override prependListener(type: string | symbol, listener: Listener): this {
+    if (type === 'data') endDiversion(this);
+    return super.prependListener(type, listener);
+  }
+
+  /** HTTP turns the time-out on and off with each request, so the timer is kept, and ignored while it is off. */
+  setTimeout(milliseconds: number, callback?: () => void): this {
+    if (this._readableState.destroyed) return this;
+    if (typeof milliseconds !== 'number' || !(milliseconds >= 0) || milliseconds === Number.POSITIVE_INFINITY) {
+      checkDuration(milliseconds);
+    }
+    const inner = this[kInner];
+    this.timeout = milliseconds;
+    if (milliseconds === 0) return callback ? this.off('timeout', callback) : this;
+    if (inner.timer && inner.timerDelay === milliseconds) {
+      inner.timer.refresh();
+    } else {
+      clearTimeout(inner.timer);
+      inner.timerDelay = milliseconds;
+      inner.timer = startIdleTimer(this, Math.min(milliseconds, LONGEST_DELAY));
+    }
+    return callback === undefined ? this : this.once('timeout', callback);
+  }
+
+  _onTimeout(): void {
+    this.emit('timeout');
+  }
+
+  _unrefTimer(): void {
+    if (this.timeout) this[kInner].timer?.refresh();
+  }
+
+  setNoDelay(enable: unknown = true): this {
+    if (this[kInner].noDelay !== !!enable) this._handle?.setNoDelay(!!enable);
+    this[kInner].noDelay = !!enable;
+    return this;
+  }
+
+  setKeepAlive(enable?: unknown, initialDelay = 0): this {
+    const seconds = enable ? Math.max(0, (initialDelay / 1000) | 0) : -1;
+    if (this[kInner].keepAlive !== seconds) this._handle?.setKeepAlive(seconds);
+    this[kInner].keepAlive = seconds;
+    return this;
+  }
+
+  ref(): this {
+    this[kInner].isReferenced = true;
+    this._handle?.ref();
+    return this;
+  }
+
+  unref(): this {
+    this[kInner].isReferenced = false;
+    this._handle?.unref();
+    return this;
+  }
+
+  address(): Partial<Address> {
+    return addressOf(this, 'local') ?? {};
+  }
+
+  get localAddress() {
+    return addressOf(this, 'local')?.address;
+  }
+
+  get localPort() {
+    return addressOf(this, 'local')?.port;
+  }
+
+  get localFamily() {
+    return addressOf(this, 'local')?.family;
+  }
+
+  get remoteAddress() {
+    return addressOf(this, 'remote')?.address;
+  }
+
+  get remotePort() {
+    return addressOf(this, 'remote')?.port;
+  }
+
+  get remoteFamily() {
+    return addressOf(this, 'remote')?.family;
+  }
+
+  get bytesRead(): number {
+    return (this._handle ?? this[kInner]).bytesRead;
+  }
+
+  /** It counts what waits in the stream as well. */
+  get bytesWritten(): number {
+    const { Buffer }: typeof import('../../node/buffer') = require('../../node/buffer');
+    let total = (this._handle ?? this[kInner]).bytesWritten + (this.connecting ? this._writableState.writelen : 0);
+    for (const { chunk, encoding } of this.writableBuffer) total += Buffer.byteLength(chunk, encoding);
+    return total;
+  }
+
+  get bufferSize(): number | undefined {
+    return this._handle || this.connecting ? this.writableLength : undefined;
+  }
+
+  get pending(): boolean {
+    return !this._handle || this.connecting;
+  }
+
+  get readyState(): string {
+    if (this.connecting) return 'opening';
+    return this.readable ? (this.writable ? 'open' : 'readOnly') : this.writable ? 'writeOnly' : 'closed';
+  }
+}
+
+export function checkDuration(milliseconds: unknown, name = 'msecs'): void {
+  if (typeof milliseconds !== 'number') throw faults().invalidArgType(name, 'number', milliseconds);
+  if (milliseconds >= 0 && milliseconds < Number.POSITIVE_INFINITY) return;
+  throw require<typeof import('../errors')>('../errors').outOfRange(name, 'a non-negative finite number', milliseconds);
+}
+
+const { prototype } = SocketMembers;
+const { write, _write: writeChunk } = prototype;
+Object.assign(prototype, { addListener: prototype.on, server: null, _server: null, _host: null, _hadError: false });
+
+function openDescriptor(fd: number): StreamHandle {
+  const check: (value: unknown, name: string, min: number) => void = require<typeof import('../validate')>('../validate').validateInt32;
+  check(fd, 'fd', 0);
+  const handle = binding('sockets').open(fd);
+  if (typeof handle !== 'number') return handle;
+  throw handle === EINVAL ? faults().fault('ERR_INVALID_FD_TYPE') : faults().errnoError(handle, 'open');
+}
+
+export type Socket = SocketMembers;
+export const Socket = callable(function Socket(this: Socket, given?: SocketOptions | number): unknown {
+  if (!(this instanceof Socket)) return Reflect.construct(Socket, [given]);
+  const options = typeof given === 'number' ? { fd: given } : (given ?? {});
+  if (options.objectMode) throw faults().invalidArgValue('options.objectMode', options.objectMode, 'is not supported');
+  const inner = (this[kInner] = new Inner());
+  this.connecting = false;
+  this._handle = null;
+  this.timeout = undefined;
+  const fixed = { allowHalfOpen: !!options.allowHalfOpen, emitClose: false, autoDestroy: true, decodeStrings: false };
+  Duplex.call(this, { ...options, ...fixed });
+  inner.noDelay = !!options.noDelay;
+  inner.blockList = options.blockList;
+  if (options.onread?.buffer && typeof options.onread.callback === 'function') inner.onread = options.onread;
+  if (options.keepAlive) this.setKeepAlive(true, options.keepAliveInitialDelay);
+
+  const handle = options.handle ?? (options.fd === undefined ? undefined : openDescriptor(options.fd));
+  if (!handle) return;
+  if (this.destroyed) return handle.close();
+  attach(this, handle);
+  if (options.pauseOnCreate) this.readableFlowing = false;
+  else if (options.readable !== false && !options.manualStart) this.read(0);
+}, SocketMembers);
