@@ -6,17 +6,19 @@ ENV = build/env
 SANITIZE =
 comma := ,
 BUILD = build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
-CMAKE_FLAGS ?=
+TARGET = all
+CMAKE_FLAGS =
 
 # The environment comes with a linker, which must not stand in for the compiler's own.
 export PATH := $(abspath $(ENV))/tools:$(PATH)
 export RONDO := $(abspath $(BUILD))/rondo
+export SANITIZE
 
 .PHONY: all demo test bench lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/build.ninja
-	@cmake --build $(BUILD)
+	@cmake --build $(BUILD) --target $(TARGET)
 
 $(ENV)/ready: environment.yml
 	@tools/create-environment "$(ENV)"

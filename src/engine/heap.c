@@ -1,0 +1,127 @@
+/* The script's heap: its allocator, its limit, and when cycles are collected. */
+#include "engine/heap.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#ifdef RONDO_SYSTEM_MALLOC
+#include <malloc.h>
+
+static size_t block_size(const void *block)
+{
+    return malloc_usable_size((void *)block);
+}
+
+static void *block_allocate(size_t wanted, size_t *size)
+{
+    void *block = malloc(wanted);
+    *size = block_size(block);
+    return block;
+}
+
+static void block_free(void *block, size_t *size)
+{
+    *size = block_size(block);
+    free(block);
+}
+
+#define block_resize realloc
+
+void heap_prepare_process(void)
+{
+}
+#else
+#include <mimalloc.h>
+
+#define block_size mi_usable_size
+#define block_allocate mi_umalloc
+#define block_free mi_ufree
+#define block_resize mi_realloc
+
+/* mimalloc's own first arena is all huge pages, which makes a large heap faster but costs a small program 4 MB. */
+void heap_prepare_process(void)
+{
+    const size_t size = (size_t)1 << 30, small_pages = (size_t)12 << 20, alignment = mi_arena_min_alignment();
+    char *start = mmap(NULL, size + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (start == MAP_FAILED)
+        return;
+    start += -(uintptr_t)start % alignment;
+    madvise(start, small_pages, MADV_NOHUGEPAGE);
+    madvise(start + small_pages, size - small_pages, MADV_HUGEPAGE);
+    mi_manage_os_memory(start, size, true, false, true, -1);
+}
+#endif
+
+/* Past the limit small requests still succeed for a while, so that engine_tend_heap can collect, or stop the run with
+ * a clear message, before the engine meets a failure in the middle of something. */
+static bool may_grow(Engine *engine, size_t size)
+{
+    if (js_unlikely(engine->allocations_until_failure) && --engine->allocations_until_failure == 0)
+        return false;
+    if (js_likely(engine->heap_size + size <= engine->memory_limit))
+        return true;
+    size_t grace = engine->memory_limit / 4;
+    if (size < grace && engine->heap_size + size <= engine->memory_limit + grace)
+        return true;
+    engine->refused_memory = true;
+    return false;
+}
+
+static void *heap_allocate(JSMallocState *state, size_t wanted)
+{
+    Engine *engine = state->opaque;
+    size_t size;
+    void *block = may_grow(engine, wanted) ? block_allocate(wanted, &size) : NULL;
+    if (js_likely(block))
+        state->malloc_size = engine->heap_size += size;
+    return block;
+}
+
+static void heap_free(JSMallocState *state, void *block)
+{
+    if (!block)
+        return;
+    size_t size;
+    block_free(block, &size);
+    state->malloc_size = ((Engine *)state->opaque)->heap_size -= size;
+}
+
+static void *heap_resize(JSMallocState *state, void *block, size_t size)
+{
+    Engine *engine = state->opaque;
+    if (size == 0) {
+        heap_free(state, block);
+        return NULL;
+    }
+    if (!block)
+        return heap_allocate(state, size);
+    size_t old_size = block_size(block);
+    void *resized = size <= old_size || may_grow(engine, size - old_size) ? block_resize(block, size) : NULL;
+    if (resized)
+        state->malloc_size = engine->heap_size += block_size(resized) - old_size;
+    return resized;
+}
+
+const JSMallocFunctions heap_functions = {heap_allocate, heap_free, heap_resize, block_size};
+
+/* The engine's own trigger stays as a backstop, for script that allocates much between two interrupts. */
+static void plan_collection(Engine *engine, size_t size)
+{
+    size = size < FIRST_COLLECTION ? FIRST_COLLECTION : size;
+    engine->next_collection = size < engine->memory_limit ? size : engine->memory_limit;
+    JS_SetGCThreshold(engine->rt, engine->next_collection + engine->next_collection / 5);
+}
+
+bool engine_tend_heap(Engine *engine)
+{
+    size_t before = engine->heap_size;
+    if (before <= engine->next_collection) {
+        plan_collection(engine, engine->next_collection);
+        return true;
+    }
+    JS_RunGC(engine->rt);
+    /* A collection visits all that is live, so wait longer after one that found little. */
+    bool found_little = before - engine->heap_size < before / 16;
+    plan_collection(engine, engine->heap_size * (found_little ? 4 : 2));
+    return engine->heap_size <= engine->memory_limit;
+}
