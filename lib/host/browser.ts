@@ -1,19 +1,20 @@
-import { readText } from '../internal/files';
+/** The browser host's side of lib/host/contract.ts. Workers use all but `start`, so the page is loaded late. */
 import type { Program } from './contract';
 
-const loop = binding('loop');
-
 export function start(program: Program): void {
-  const global = globalThis as Record<string, unknown>;
-  if (!('console' in global)) global.console = { log: (...args: unknown[]) => loop.write(1, `${args.join(' ')}\n`) };
-  new Function('require', program.source ?? readText(program.path))((id: string) => require(`node/${id.replace('node:', '')}`));
+  require<typeof import('../web/page')>('../web/page').openPage(program);
 }
+
+const report = () => require<typeof import('../web/report')>('../web/report');
 
 export function uncaught(error: unknown): void {
-  loop.printFailure(`${error}\n${(error as Error)?.stack}\n`);
-  loop.stop(1);
+  report().reportUncaught(error);
 }
 
-export function rejections(unhandled: [Promise<unknown>, unknown][]): void {
-  if (unhandled.length > 0) uncaught(unhandled[0][1]);
+export function rejections(unhandled: [Promise<unknown>, unknown][], handled: Promise<unknown>[]): void {
+  report().reportRejections(unhandled, handled);
+}
+
+export function runTimerSource(source: string): void {
+  require<typeof import('../internal/compile')>('../internal/compile').runScript(source, '[timer]');
 }

@@ -49,3 +49,12 @@ export function fileBehind(href: string): string | undefined {
   }
   return path.includes('\0') || path.split('/').includes('..') ? undefined : site.folder + path;
 }
+
+/** The name that a script from this URL has in stacks and reports: its file, if it has one. */
+export const nameOfScript = (href: string): string => fileBehind(href) ?? href;
+
+/** The way back. Code with no place of its own has the page's. */
+export function urlOfScript(name: string): string {
+  if (!name.startsWith(`${site.folder}/`)) return /^[a-z]+:/.test(name) ? name : baseUrl();
+  return ORIGIN + encodeURI(name.slice(site.folder.length)).replace(/[?#]/g, encodeURIComponent);
+}
