@@ -42,3 +42,7 @@ write_basic_package_version_file(${generated}/rondoConfigVersion.cmake COMPATIBI
 install(FILES ${generated}/rondoConfigVersion.cmake DESTINATION lib/cmake/rondo COMPONENT development)
 configure_file(cmake/rondo.pc.in ${generated}/rondo.pc @ONLY)
 install(FILES ${generated}/rondo.pc DESTINATION lib/pkgconfig COMPONENT development)
+
+add_executable(bench-embed EXCLUDE_FROM_ALL bench/embed.c)
+target_include_directories(bench-embed PRIVATE include)
+target_link_libraries(bench-embed PRIVATE rondo_shared)

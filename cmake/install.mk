@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 VERSION = $(shell node -p "require('./package.json').version")
 RELEASE = rondo-$(VERSION)-$(shell uname -sm | tr 'A-Z ' 'a-z-')
 
-.PHONY: installable install dist npm-files
+.PHONY: installable install dist npm-files bench-embed
 
 installable: $(BUILD)/build.ninja
 	@cmake --build $(BUILD) --target installable
@@ -30,3 +30,7 @@ dist: npm-files
 	@tar -czf build/dist/$(RELEASE).tar.gz -C build/release --owner=0 --group=0 $(RELEASE)
 	@npm pack --ignore-scripts --loglevel=error --pack-destination build/dist >/dev/null
 	@ls build/dist/*
+
+bench-embed: $(BUILD)/build.ninja
+	@cmake --build $(BUILD) --target bench-embed
+	@$(BUILD)/bench-embed
