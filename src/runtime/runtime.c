@@ -109,10 +109,3 @@ void runtime_start(Runtime *runtime, const Program *program)
         loop_start(loop, runtime->setup.host->library, "start", 1, &description);
     JS_FreeValue(ctx, description);
 }
-
-int runtime_run(Runtime *runtime)
-{
-    while (loop_turn(runtime->loop, true)) {
-    }
-    return runtime->loop->status;
-}

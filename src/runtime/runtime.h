@@ -1,4 +1,5 @@
-/* Puts a host, its APIs and a world together. */
+/* Puts a host, its APIs and a world together. A Runtime is the `rondo` of rondo.h, whose rondo_new and rondo_load_file
+ * are runtime_new and runtime_start with fewer options. The commands run and free theirs through that header too. */
 #pragma once
 
 #include "loop/loop.h"
@@ -48,10 +49,9 @@ const Host *runtime_find_host(const char *name);
 
 /* NULL if memory ran out. */
 Runtime *runtime_new(const RuntimeOptions *options);
+
+/* The last step of rondo_free. */
 void runtime_free(Runtime *runtime);
 
 /* Runs the main script. */
 void runtime_start(Runtime *runtime, const Program *program);
-
-/* Turns the loop until the program ends, and returns its status. */
-int runtime_run(Runtime *runtime);

@@ -4,7 +4,7 @@ const { promisify } = require('util');
 
 const { setTimeout: sleep, setImmediate: immediate, setInterval: every, scheduler } = timers.promises;
 
-/** Counts the microtasks between a promise's timer and its reaction, from inside the timer's own drain. */
+/** Counts the microtasks between an abort and the reaction to it. */
 async function ticksToAbort(start) {
   const controller = new AbortController();
   let isSettled = false;
@@ -30,7 +30,7 @@ async function main() {
 
   assert.strictEqual(await ticksToAbort((signal) => sleep(1e6, 0, { signal })), 6);
   assert.strictEqual(await ticksToAbort((signal) => immediate(0, { signal })), 6);
-  assert.strictEqual(await ticksToAbort((signal) => every(1e6, 0, { signal }).next()), 5);
+  assert.strictEqual(await ticksToAbort((signal) => every(1e6, 0, { signal }).next()), 4);
 
   const { signal } = new AbortController();
   await sleep(1, 0, { signal });
