@@ -8,8 +8,18 @@ set(generated ${CMAKE_BINARY_DIR}/install)
 file(CONFIGURE OUTPUT ${generated}/exports.map CONTENT "{ global: rondo_*; local: *; };\n")
 target_link_options(rondo_shared PRIVATE LINKER:--version-script=${generated}/exports.map)
 set_target_properties(rondo_shared PROPERTIES OUTPUT_NAME rondo EXPORT_NAME rondo VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "$ORIGIN/rondo")
-set_target_properties(rondo PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/rondo")
+                      SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# An installed file finds its libraries in lib/rondo. Left to itself, CMake would make room for that path by padding the
+# built file's with empty entries, which mean the current folder. So build with both paths, and drop the first later.
+get_filename_component(dependency_folder ${UV_LIBRARY} DIRECTORY)
+set(installed_rpath "$ORIGIN/../lib/rondo")
+set_target_properties(rondo rondo_shared PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                      INSTALL_RPATH "${dependency_folder};${installed_rpath}")
+function(install_rpath file component)
+  install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${file}\" NEW_RPATH [[${installed_rpath}]])"
+          COMPONENT ${component})
+endfunction()
 
 add_custom_command(
   OUTPUT ${generated}/rondo.1 ${generated}/rondo.bash ${generated}/_rondo
@@ -21,6 +31,7 @@ add_custom_target(installable DEPENDS rondo rondo_shared ${generated}/rondo.1)
 
 # The component `program` is all that the command needs. `development` is for embedders.
 install(TARGETS rondo DESTINATION bin COMPONENT program)
+install_rpath(bin/rondo program)
 install(FILES ${generated}/rondo.1 DESTINATION share/man/man1 COMPONENT program)
 install(FILES ${generated}/rondo.bash DESTINATION share/bash-completion/completions RENAME rondo COMPONENT program)
 install(FILES ${generated}/_rondo DESTINATION share/zsh/site-functions COMPONENT program)
@@ -36,6 +47,7 @@ install(CODE "set(libraries [[${UV_LIBRARY};${MIMALLOC_LIBRARY};${loaded_librari
 install(SCRIPT cmake/InstallLibraries.cmake COMPONENT program)
 
 install(TARGETS rondo_shared EXPORT rondo DESTINATION lib COMPONENT development INCLUDES DESTINATION include)
+install_rpath(lib/librondo.so.${PROJECT_VERSION} development)
 install(FILES include/rondo.h DESTINATION include COMPONENT development)
 install(EXPORT rondo NAMESPACE rondo:: FILE rondoConfig.cmake DESTINATION lib/cmake/rondo COMPONENT development)
 write_basic_package_version_file(${generated}/rondoConfigVersion.cmake COMPATIBILITY SameMinorVersion)
