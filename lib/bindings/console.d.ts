@@ -11,6 +11,10 @@ interface Bindings {
     streamOf(descriptor: 1 | 2): object | undefined;
     /** False if it is no terminal and FORCE_COLOR is unset. */
     mayHaveColors(descriptor: 1 | 2): boolean;
+    /** `util.format` of plain data, and otherwise undefined. */
+    formatPlain(...args: unknown[]): string | undefined;
+    /** The program can reach `inspect.defaultOptions`, which C does not read. */
+    stopInspecting(): void;
     /** Inside a group, the library writes every line. */
     setIndented(isIndented: boolean): void;
   };

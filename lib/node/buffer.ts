@@ -77,7 +77,8 @@ function byteLength(value: unknown, encoding?: string): number {
     if (ArrayBuffer.isView(value) || isAnyArrayBuffer(value)) return value.byteLength;
     throw errors().invalidArgType('string', ['string', 'Buffer', 'ArrayBuffer'], value);
   }
-  switch (encoding && normalizeEncoding(encoding)) {
+  if (encoding === undefined || encoding === 'utf8') return text.utf8Length(value);
+  switch (normalizeEncoding(encoding)) {
     case 'latin1':
     case 'ascii':
       return value.length;

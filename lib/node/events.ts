@@ -133,9 +133,17 @@ function rawListeners(emitter: Emitter, type: EventName): Listener[] {
   return present === undefined ? [] : typeof present === 'function' ? [present] : present.slice();
 }
 
-function watchResult(emitter: Emitter, result: unknown, type: EventName, args: unknown[]): void {
-  faults().captureRejection(emitter, result, type, args, kCapture);
+function announceError(this: Emitter, _: undefined, [, ...args]: unknown[]): void {
+  if (this._events?.[errorMonitor] !== undefined) this.emit(errorMonitor, ...args);
+  if (this._events?.error === undefined) throw faults().unhandledError(args[0]);
 }
+
+function watchResult(this: Emitter, result: unknown, [type, ...args]: [EventName, ...unknown[]]): void {
+  faults().captureRejection(this, result, type, args, kCapture);
+}
+
+const emit = binding('emitter').createEmit('_events', 'error', announceError, kCapture, watchResult);
+Object.defineProperty(emit, 'name', { value: 'emit' });
 
 Object.assign(prototype, {
   _events: undefined,
@@ -152,26 +160,7 @@ Object.assign(prototype, {
     return this._maxListeners ?? defaultMaxListeners;
   },
 
-  emit(this: Emitter, type: EventName, ...args: unknown[]) {
-    const events = this._events;
-    if (type === 'error') {
-      if (events?.[errorMonitor] !== undefined) this.emit(errorMonitor, ...args);
-      if (events?.error === undefined) throw faults().unhandledError(args[0]);
-    }
-    const present = events?.[type];
-    if (present === undefined) return false;
-    if (typeof present === 'function') {
-      const result = apply(present, this, args);
-      if (result !== undefined && this[kCapture]) watchResult(this, result, type, args);
-      return true;
-    }
-    const snapshot = present.slice();
-    for (let i = 0, count = snapshot.length; i < count; i++) {
-      const result = apply(snapshot[i], this, args);
-      if (result !== undefined && this[kCapture]) watchResult(this, result, type, args);
-    }
-    return true;
-  },
+  emit,
 
   addListener(this: Emitter, type: EventName, listener: Listener) {
     return add(this, type, listener, false);

@@ -3,7 +3,8 @@ import type { InspectOptions } from '../internal/inspect/options';
 import { defineLate, exportLate } from '../internal/late';
 
 const errors = (): typeof import('../internal/errors') => require('../internal/errors');
-const formatter = (): typeof import('../internal/inspect/format') => require('../internal/inspect/format');
+let formats: typeof import('../internal/inspect/format') | undefined;
+const formatter = () => (formats ??= require<NonNullable<typeof formats>>('../internal/inspect/format'));
 
 export { callbackify, promisify } from '../internal/util/promisify';
 export { debuglog, debuglog as debug, deprecate } from '../internal/util/notices';

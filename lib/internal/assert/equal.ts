@@ -1,12 +1,12 @@
 /** Deep equality, in the senses of `assert`. */
 import { bytesOf } from '../buffer/encodings';
-import { enumerableKeys, isBox, type Kind, kindOf, unbox } from '../inspect/kinds';
+import { enumerableKeys, isBox, type Kind, kindOf, namedKeys, unbox } from '../inspect/kinds';
 
 /** `partial` asks only that all of the expected value is found in the actual one. `structural` ignores prototypes. */
 export type Mode = 'loose' | 'strict' | 'structural' | 'partial';
 
 type Indexable = Record<PropertyKey, unknown>;
-const { namedKeys } = binding('introspect');
+const { arePlainlyEqual } = binding('introspect');
 const { getPrototypeOf, hasOwn, is } = Object;
 const { propertyIsEnumerable, toString: tagOf } = Object.prototype;
 
@@ -139,15 +139,18 @@ class Comparison {
     if (this.#mode === 'partial') return holdsInOrder(present(actual), present(expected), (a, b) => this.equal(a, b));
     for (let at = 0; at < length; at++) {
       const item = expected[at];
-      if (item === undefined && !hasOwn(expected, at)) return this.#sameSparseItems(actual, expected);
-      if (!this.equal(actual[at], item) || (actual[at] === undefined && !hasOwn(actual, at))) return false;
+      const own = actual[at];
+      const isHole = (item === undefined && !hasOwn(expected, at)) || (own === undefined && !hasOwn(actual, at));
+      if (isHole) return this.#sameSparseItems(actual, expected);
+      if (!this.equal(own, item)) return false;
     }
     return true;
   }
 
   /** By their keys, since a hole may be billions long. */
   #sameSparseItems(actual: unknown[], expected: unknown[]): boolean {
-    return this.#sameProperties(actual, expected, 'Object');
+    if (this.#mode !== 'loose') return this.#sameProperties(actual, expected, 'Object');
+    return this.#sameFields(actual, expected, [...Object.keys(actual), ...Object.keys(expected)]);
   }
 
   #sameBytes(actual: Uint8Array, expected: Uint8Array, kind: Kind): boolean {
@@ -180,7 +183,7 @@ class Comparison {
 }
 
 export function isDeepEqual(actual: unknown, expected: unknown, mode: Mode): boolean {
-  return new Comparison(mode).equal(actual, expected);
+  return arePlainlyEqual(actual, expected) || new Comparison(mode).equal(actual, expected);
 }
 
 export function isDeepStrictEqual(actual: unknown, expected: unknown, skipPrototype?: boolean): boolean {

@@ -40,13 +40,6 @@ function swap(bytes: Buffer, size: number): Buffer {
   return bytes;
 }
 
-function copyPosition(value: unknown, name: string, fallback: number, max = Number.POSITIVE_INFINITY): number {
-  if (value === undefined) return fallback;
-  const position = Math.floor(+(value as number)) || 0;
-  if (position >= 0 && position <= max) return position;
-  throw errors().outOfRange(name, max === Number.POSITIVE_INFINITY ? '>= 0' : `>= 0 && <= ${max}`, position);
-}
-
 type Show = (value: unknown, options: object) => string;
 
 function inspect(this: Buffer, _depth?: number, options?: { showHidden?: boolean }, show?: Show): string {
@@ -54,7 +47,8 @@ function inspect(this: Buffer, _depth?: number, options?: { showHidden?: boolean
   const parts = [this.toString('hex', 0, most).replace(/\B(?=(?:..)+$)/g, ' ')];
   const more = this.length - most;
   if (more > 0) parts[0] += ` ... ${more} more byte${more > 1 ? 's' : ''}`;
-  const keys = show ? binding('introspect').namedKeys(this, !options?.showHidden) : [];
+  const { namedKeys }: typeof import('../inspect/kinds') = require('../inspect/kinds');
+  const keys = show ? namedKeys(this, !options?.showHidden) : [];
   if (show && keys.length > 0) {
     const extras = Object.fromEntries(keys.map((key) => [key, Reflect.get(this, key)]));
     parts.push(show(extras, { ...options, breakLength: Number.POSITIVE_INFINITY, compact: true }).slice(2, -2));
@@ -65,13 +59,12 @@ function inspect(this: Buffer, _depth?: number, options?: { showHidden?: boolean
 export const methods: Record<string | symbol, unknown> & ThisType<Buffer> = {
   copy(target: Uint8Array, at?: number, start?: number, end?: number) {
     if (!ArrayBuffer.isView(target)) checkBytes(target, 'target');
-    return native.copy(
-      this,
-      target,
-      copyPosition(at, 'targetStart', 0),
-      copyPosition(start, 'sourceStart', 0, this.byteLength),
-      copyPosition(end, 'sourceEnd', this.byteLength),
-    );
+    if ((at as number) < 0) throw errors().outOfRange('targetStart', '>= 0', at);
+    if ((start as number) < 0 || (start as number) >= this.length + 1) {
+      throw errors().outOfRange('sourceStart', `>= 0 && <= ${this.length}`, start);
+    }
+    if ((end as number) < 0) throw errors().outOfRange('sourceEnd', '>= 0', end);
+    return native.copy(this, target, at, start, end);
   },
 
   equals(other: Uint8Array) {
@@ -126,15 +119,15 @@ export const methods: Record<string | symbol, unknown> & ThisType<Buffer> = {
 
   write(string: string, offset?: number | string, length?: number | string, encoding?: string) {
     const room = this.length;
-    if (offset === undefined) [offset, length, encoding] = [0, room, undefined];
-    else if (typeof offset === 'string' && length === undefined) [offset, length, encoding] = [0, room, offset];
-    else if (typeof length === 'string') [length, encoding] = [room, length];
-    if (length === undefined) length = room;
-    checkOffset(offset, 'offset', room);
-    checkOffset(length, 'length', room);
     if (typeof string !== 'string') {
       throw errors().codedError(TypeError, 'ERR_INVALID_ARG_TYPE', 'argument must be a string');
     }
+    if (offset === undefined) return text.write(this, string, 0, room);
+    if (typeof offset === 'string' && length === undefined) return text.write(this, string, 0, room, offset || undefined);
+    checkOffset(offset, 'offset', room);
+    if (typeof length === 'string') return text.write(this, string, offset, room, length || undefined);
+    if (length === undefined) length = room;
+    else checkOffset(length, 'length', room);
     return text.write(this, string, offset, length, encoding || undefined);
   },
 

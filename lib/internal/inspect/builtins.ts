@@ -1,5 +1,5 @@
 /** The shapes of all that is neither a plain object nor an array. */
-import { isBox, type Kind, peekIterator, typedArrayName, unbox } from './kinds';
+import { isBox, type Kind, namedKeys, peekIterator, typedArrayName, unbox } from './kinds';
 import { layOut } from './layout';
 import { type Context, plural } from './options';
 import { formatPrimitive } from './primitives';
@@ -76,7 +76,7 @@ const typedArray: Describe = (subject, context) => {
     open: `${prefixOf(subject, typedArrayName(array) as string, `(${length})`)}[`,
     close: ']',
     list: array,
-    keys: native.namedKeys(array, !showHidden),
+    keys: namedKeys(array, !showHidden),
     items: length > 0 || showHidden ? items : undefined,
   };
 };

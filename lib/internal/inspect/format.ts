@@ -4,6 +4,7 @@ import { formatNumber } from './primitives';
 
 type Options = InspectOptions | undefined;
 
+const { formatPlain } = binding('console');
 let inspector: typeof import('./inspect') | undefined;
 
 function inspect(value: unknown, options: Options): string {
@@ -59,6 +60,8 @@ function convert(letter: string, value: unknown, options: Options): string {
 }
 
 export function formatWithOptions(options: Options, args: unknown[]): string {
+  const plain = options ? undefined : formatPlain(...args);
+  if (plain !== undefined) return plain;
   const first = args[0];
   let used = 0;
   let text = '';

@@ -7,6 +7,7 @@ import { formatPrimitive } from './primitives';
 import { formatProperty } from './properties';
 import { arrayShape, objectShape, prefixOf, type Shape, type Subject } from './shapes';
 
+const { formatPlain, stopInspecting } = binding('console');
 const { proxyDetails } = binding('introspect');
 const { getPrototypeOf, getOwnPropertyDescriptor } = Object;
 const promisePrototype = Promise.prototype;
@@ -187,6 +188,8 @@ export interface Inspect {
 }
 
 export const inspect = function inspect(value, given, depth, colors) {
+  const text = arguments.length === 1 && typeof value !== 'string' ? formatPlain(value) : undefined;
+  if (text !== undefined) return text;
   const options = { ...defaultOptions };
   if (depth !== undefined) options.depth = depth;
   if (colors !== undefined) options.colors = colors;
@@ -199,11 +202,14 @@ export const inspect = function inspect(value, given, depth, colors) {
 inspect.custom = custom;
 exportLate(inspect, (): typeof import('./colors') => require('./colors'), ['colors', 'styles']);
 Object.defineProperty(inspect, 'defaultOptions', {
-  get: () => defaultOptions,
+  get() {
+    stopInspecting();
+    return defaultOptions;
+  },
   set(options: InspectOptions) {
     const validate: typeof import('../validate') = require('../validate');
     const check: (value: unknown, name: string) => void = validate.validateObject;
     check(options, 'options');
-    Object.assign(defaultOptions, options);
+    Object.assign(inspect.defaultOptions, options);
   },
 });

@@ -90,3 +90,8 @@ export function enumerableKeys(object: object): (string | symbol)[] {
   }
   return keys;
 }
+
+/** The keys of a list that are not indexes. The engine must list every index first, so a huge typed array has none. */
+export function namedKeys(list: object, onlyEnumerable: boolean): (string | symbol)[] {
+  return ArrayBuffer.isView(list) && list.byteLength > 2 ** 16 ? [] : native.namedKeys(list, onlyEnumerable);
+}

@@ -1,5 +1,5 @@
 /** What an object looks like from outside, and the items that it holds besides its properties. */
-import { enumerableKeys, type Kind } from './kinds';
+import { enumerableKeys, type Kind, namedKeys } from './kinds';
 import type { Frame } from './layout';
 import { type Context, plural } from './options';
 import { formatSlot, type Key } from './properties';
@@ -20,8 +20,6 @@ export interface Shape extends Frame {
   /** Shown in place of the braces if there are no keys and no items. */
   bare?: string;
 }
-
-const { namedKeys } = binding('introspect');
 
 /** Such as `Foo(2) [tag] `. */
 export function prefixOf({ className, tag }: Subject, fallback: string, size = ''): string {

@@ -1,7 +1,7 @@
-/* The global console. A line of primitives is formatted and written here, and all else goes to the library. */
-#include <math.h>
+/* The global console. A line of plain data is formatted and written here, and all else goes to the library. */
 #include <string.h>
 
+#include "api/common/plain_data.h"
 #include "api/common/text.h"
 #include "loop/loop.h"
 #include "world/system.h"
@@ -70,34 +70,6 @@ static int may_bypass(JSContext *ctx, Console *console, Output *output)
     return result;
 }
 
-static void append_integer(Bytes *line, int32_t value)
-{
-    char digits[12], *end = digits + sizeof digits, *start = end;
-    uint32_t rest = value < 0 ? -(uint32_t)value : (uint32_t)value;
-    do {
-        *--start = (char)('0' + rest % 10);
-    } while (rest /= 10);
-    if (value < 0)
-        *--start = '-';
-    bytes_append(line, start, end - start);
-}
-
-static void append_primitive(JSContext *ctx, Bytes *line, JSValueConst value)
-{
-    if (JS_VALUE_GET_TAG(value) == JS_TAG_INT) {
-        append_integer(line, JS_VALUE_GET_INT(value));
-        return;
-    }
-    if (JS_IsNumber(value) && JS_VALUE_GET_FLOAT64(value) == 0 && signbit(JS_VALUE_GET_FLOAT64(value)))
-        bytes_append_text(line, "-");
-    size_t length;
-    const char *text = text_utf8(ctx, value, &length);
-    line->failed |= !text || !bytes_append(line, text, length);
-    JS_FreeCString(ctx, text);
-    if (JS_IsBigInt(ctx, value))
-        bytes_append_text(line, "n");
-}
-
 /* Fills in argv[0] from the others. Returns how many it used, or 0 for a conversion that the library must do. */
 static int append_template(JSContext *ctx, Bytes *line, int argc, JSValueConst *argv)
 {
@@ -116,9 +88,9 @@ static int append_template(JSContext *ctx, Bytes *line, int argc, JSValueConst *
             bytes_append(line, mark, 1);
         else if (used == argc || !letter || !strchr("sdifjoOc", letter))
             bytes_append(line, mark, 2);
-        else if (letter == 's' || (letter == 'd' && JS_IsNumber(argv[used])) ||
+        else if ((letter == 's' && !JS_IsObject(argv[used]) && !JS_IsSymbol(argv[used])) || (letter == 'd' && JS_IsNumber(argv[used])) ||
                  (letter == 'i' && JS_VALUE_GET_TAG(argv[used]) == JS_TAG_INT))
-            append_primitive(ctx, line, argv[used++]);
+            plain_append_primitive(ctx, line, argv[used++]);
         else
             used = 0;
     }
@@ -127,26 +99,50 @@ static int append_template(JSContext *ctx, Bytes *line, int argc, JSValueConst *
     return used;
 }
 
-/* False if the library must format it. Runs no script. */
-static bool format_line(JSContext *ctx, Console *console, int stream, int argc, JSValueConst *argv)
+/* As `util.format`, without colors. False if the library must do it. Runs no script. */
+static bool format_arguments(JSContext *ctx, Bytes *line, int argc, JSValueConst *argv)
 {
-    for (int at = 0; at < argc; at++) {
-        if (!JS_IsString(argv[at]) && (JS_IsObject(argv[at]) || JS_IsSymbol(argv[at]) ||
-                                       may_have_colors(loop_of(ctx)->world, &console->outputs[stream - 1], stream)))
-            return false;
-    }
-    Bytes *line = &console->line;
-    line->length = 0;
     int used = 0;
     if (argc > 1 && JS_IsString(argv[0]) && !(used = append_template(ctx, line, argc, argv)))
         return false;
     for (; used < argc; used++) {
-        if (used > 0)
-            bytes_append(line, " ", 1);
-        append_primitive(ctx, line, argv[used]);
+        bytes_append(line, " ", used > 0);
+        if (JS_IsString(argv[used]))
+            plain_append_primitive(ctx, line, argv[used]);
+        else if (!plain_inspect(ctx, line, argv[used]))
+            return false;
     }
-    bytes_append(line, "\n", 1);
     return true;
+}
+
+static bool format_line(JSContext *ctx, Console *console, int stream, int argc, JSValueConst *argv)
+{
+    for (int at = 0; at < argc; at++) {
+        if (!JS_IsString(argv[at]) && may_have_colors(loop_of(ctx)->world, &console->outputs[stream - 1], stream))
+            return false;
+    }
+    console->line.length = 0;
+    if (!format_arguments(ctx, &console->line, argc, argv))
+        return false;
+    bytes_append(&console->line, "\n", 1);
+    return true;
+}
+
+static JSValue format_plain(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Bytes line = {0};
+    bool is_done = format_arguments(ctx, &line, argc, argv);
+    /* U+FFFD may stand for a lone surrogate, which a string can keep. */
+    const char *text = bytes_text(&line);
+    is_done = is_done && !memmem(text, line.length, "\xEF\xBF\xBD", 3);
+    JSValue result = line.failed ? JS_ThrowOutOfMemory(ctx) : is_done ? JS_NewStringLen(ctx, text, line.length) : JS_UNDEFINED;
+    bytes_free(&line);
+    return result;
+}
+
+static JSValue stop_inspecting(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    return plain_stop_inspecting(ctx) ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
 static const char METHOD_NAMES[][16] = {
@@ -273,6 +269,8 @@ JSValue console_binding(JSContext *ctx)
     };
     static const JSCFunctionListEntry FUNCTIONS[] = {
         JS_OBJECT_DEF("console", METHODS, COUNT_OF(METHODS), JS_PROP_C_W_E),
+        JS_CFUNC_DEF("formatPlain", 0, format_plain),
+        JS_CFUNC_DEF("stopInspecting", 0, stop_inspecting),
         JS_CFUNC_DEF("attach", 3, attach),
         JS_CFUNC_DEF("isDirect", 1, is_direct),
         JS_CFUNC_DEF("streamOf", 1, stream_of),
