@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "engine/heap.h"
 
 /* The main thread's stack grows on demand up to this limit, so raising it costs nothing. Returns what script may use. */
 static size_t raise_stack_limit(void)
@@ -50,7 +49,6 @@ int main(int argc, char **argv)
     static Options options;
     options_parse(&options, argc, argv);
     options.stack_size = raise_stack_limit();
-    heap_prepare_process();
     switch (options.command) {
     case COMMAND_TRACE:
         return command_trace(&options);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "engine/heap.h"
 #include "explore/explain.h"
 #include "explore/token.h"
 #include "world/system.h"
@@ -80,6 +81,7 @@ static void plan_replay(const Options *options, RuntimeOptions *setup, Schedule 
 
 void run_program(const Options *options, const RunHooks *hooks)
 {
+    heap_prepare_process();
     Run run = {.hooks = hooks};
     RuntimeOptions setup = runtime_options_of(options);
     setup.real = (RealOptions){.write = hooks->write, .write_data = hooks->data, .owns_process = true};

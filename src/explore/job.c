@@ -5,6 +5,7 @@
 #include "explore/board.h"
 #include "explore/explain.h"
 #include "explore/restart.h"
+#include "explore/rewind.h"
 #include "explore/shared_input.h"
 
 typedef struct Job {
@@ -225,6 +226,7 @@ void job_main(Board *board, size_t index, const Subject *subject, bool describes
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
     restart_die_with_parent();
+    rewind_prepare();
 
     Job job = {.board = board, .index = index, .subject = subject};
     job.schedule = (Schedule){.before_first_choice = take_order, .on_write = note_write, .data = &job, .describes = describes};

@@ -8,6 +8,8 @@
 #include <sys/prctl.h>
 #endif
 
+#include "explore/rewind.h"
+
 void restart_die_with_parent(void)
 {
 #ifdef __linux__
@@ -22,12 +24,16 @@ void restart_from_here(void (*crashed)(void *data, int signal), void *data)
     sigaddset(&heard, SIGUSR1);
     sigaddset(&heard, SIGCHLD);
     sigprocmask(SIG_BLOCK, &heard, NULL);
-    for (pid_t self = getpid();;) {
+    pid_t self = getpid();
+    for (unsigned long forks = 1;; forks++) {
         pid_t child = fork();
         if (child == 0) {
             restart_die_with_parent();
             if (getppid() != self)
                 _exit(0);
+            /* A mark costs a few forks, so it is not set for the first, and ever more rarely if rewinding fails. */
+            if (forks > 1 && (forks & (forks - 1)) == 0)
+                rewind_mark();
             return;
         }
         if (child < 0)
@@ -47,5 +53,6 @@ void restart_from_here(void (*crashed)(void *data, int signal), void *data)
 
 void restart_again(void)
 {
+    rewind_to_mark();
     _exit(0);
 }

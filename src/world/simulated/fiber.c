@@ -25,12 +25,16 @@ static void enter(unsigned high, unsigned low)
 
 bool fiber_init(Fiber *fiber, size_t stack_size, void (*main)(Fiber *fiber))
 {
-    void *stack = mmap(NULL, stack_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (stack == MAP_FAILED)
-        return false;
-    mprotect(stack, (size_t)sysconf(_SC_PAGESIZE), PROT_NONE);
-    fiber->stack = stack;
-    fiber->size = stack_size;
+    if (fiber->stack) {
+        announce_freeing(fiber);
+    } else {
+        void *stack = mmap(NULL, stack_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+        if (stack == MAP_FAILED)
+            return false;
+        mprotect(stack, (size_t)sysconf(_SC_PAGESIZE), PROT_NONE);
+        fiber->stack = stack;
+        fiber->size = stack_size;
+    }
     fiber->main = main;
     getcontext(&fiber->context);
     fiber->context.uc_stack = (stack_t){.ss_sp = fiber->stack, .ss_size = fiber->size};

@@ -60,6 +60,7 @@ struct Simulation {
 
     SimThread main;
     Link threads;
+    Link spare_threads; /* Freed ones, kept for their stacks: mapping one is slow, and a search cannot undo an unmapping. */
     size_t live_threads;
     Link ready; /* Of SimEvent, by birth. */
     uint64_t births;

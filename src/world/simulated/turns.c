@@ -22,7 +22,10 @@ static void run_thread(Fiber *fiber)
 
 World *sim_thread_start(World *parent, Cause cause, void (*main)(World *world, void *data), void *data)
 {
-    SimThread *thread = calloc(1, sizeof(SimThread));
+    Link *spare = list_shift(&simulation_of(parent)->spare_threads);
+    SimThread *thread = spare ? CONTAINER_OF(spare, SimThread, link) : calloc(1, sizeof(SimThread));
+    if (spare)
+        *thread = (SimThread){.fiber = thread->fiber};
     if (!thread || !fiber_init(&thread->fiber, ENGINE_WORKER_STACK + ENGINE_STACK_SPARE, run_thread)) {
         free(thread);
         return NULL;

@@ -126,10 +126,13 @@ static void free_world(World *world)
         parts_close(&simulation->parts);
     parts_free(&world->parts);
     list_remove(&thread->link);
-    fiber_free(&thread->fiber);
     if (!is_main) {
-        free(thread);
+        list_append(&simulation->spare_threads, &thread->link);
         return;
+    }
+    for (Link *link; (link = list_shift(&simulation->spare_threads));) {
+        fiber_free(&CONTAINER_OF(link, SimThread, link)->fiber);
+        free(CONTAINER_OF(link, SimThread, link));
     }
     parts_free(&simulation->parts);
     bytes_free(&simulation->input);
@@ -172,6 +175,7 @@ World *simulated_world_new(World *outside, const SimulationOptions *options)
     simulation->random = hash_scramble(options->bounds.seed);
     simulation->quiet_since = NEVER;
     list_init(&simulation->threads);
+    list_init(&simulation->spare_threads);
     list_init(&simulation->ready);
     thread_init(&simulation->main, simulation);
     return &simulation->main.world;
