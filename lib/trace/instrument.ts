@@ -1,0 +1,361 @@
+/**
+ * Adds calls to the probes of src/trace/probes.c, by insertion alone and with no new line.
+ *
+ * A frame is a token in a local variable. The engine counts references, so the token's finalizer tells when the
+ * function has ended, however it ended, and no `try` has to be put around its body. Variables are read through a small
+ * closure that only the token holds. Once the recorder has had enough steps, tokens are `false` and probes are skipped.
+ */
+import { type AnyNode, type Function as FunctionNode, parse } from 'acorn';
+import type { Insertion, SourceKind } from '../internal/compile';
+import { children, Scope } from './scopes';
+
+/** A global lexical variable, which `globalThis` does not list. */
+const PROBES = '$rondo';
+const MOST_VARIABLES = 40;
+
+interface Frame {
+  token: string;
+  /** What the function uses from outside itself. */
+  captured: Set<string>;
+  usesThis: boolean;
+}
+
+function newFrame(token = `${PROBES}_frame`): Frame {
+  return { token, captured: new Set(), usesThis: false };
+}
+
+/** The arguments that describe variables to a probe: their names, and a function from an index to a value. */
+function reader(own: string[], captured: string[] = [], read = (name: string) => name): string {
+  const names = [...own, ...captured].slice(0, MOST_VARIABLES);
+  const labels = names.map((name, index) => (index < own.length ? name : `^${name}`)).join(' ');
+  const cases = names.map((name, index) => `${PROBES}_index===${index}?${read(name)}:`).join('');
+  return `"${labels}",${names.length},${names.length > 0 ? `${PROBES}_index=>${cases}0` : 0}`;
+}
+
+/** The name that a reader of the source would give to the function or class that is `parent`'s value. */
+function nameFrom(parent: AnyNode): string {
+  switch (parent.type) {
+    case 'Identifier':
+      return parent.name;
+    case 'PrivateIdentifier':
+      return `#${parent.name}`;
+    case 'VariableDeclarator':
+      return nameFrom(parent.id);
+    case 'AssignmentExpression':
+    case 'AssignmentPattern':
+      return nameFrom(parent.left);
+    case 'MemberExpression':
+      return parent.computed ? '' : nameFrom(parent.property);
+    case 'Property':
+    case 'MethodDefinition':
+    case 'PropertyDefinition':
+      return parent.computed ? '' : nameFrom(parent.key);
+    default:
+      return '';
+  }
+}
+
+/** Where the part of a statement ends that runs before any statement inside it. 0 if it is not a step at all. */
+function headEnd(node: AnyNode): number {
+  switch (node.type) {
+    case 'IfStatement':
+      return node.consequent.start;
+    case 'ForStatement':
+    case 'ForInStatement':
+    case 'ForOfStatement':
+    case 'WhileStatement':
+    case 'WithStatement':
+    case 'ClassDeclaration':
+      return node.body.start;
+    case 'SwitchStatement':
+      return node.discriminant.end + 1;
+    case 'LabeledStatement':
+      return headEnd(node.body);
+    case 'ExportNamedDeclaration':
+    case 'ExportDefaultDeclaration':
+      return node.declaration ? headEnd(node.declaration) : 0;
+    case 'BlockStatement':
+    case 'DoWhileStatement':
+    case 'EmptyStatement':
+    case 'ExportAllDeclaration':
+    case 'FunctionDeclaration':
+    case 'ImportDeclaration':
+    case 'TryStatement':
+      return 0;
+    default:
+      return node.end;
+  }
+}
+
+function isDirective(node: AnyNode): boolean {
+  return node.type === 'ExpressionStatement' && node.directive !== undefined;
+}
+
+class Instrumenter {
+  readonly insertions: Insertion[] = [];
+  #frame = newFrame();
+  #scope = new Scope(undefined, this.#frame);
+
+  constructor(
+    readonly file: number,
+    /** Where the source starts in the file, which for an inline script is the page. */
+    readonly base: number,
+  ) {}
+
+  program(statements: AnyNode[], kind: SourceKind, serial: number): void {
+    if (statements.every(isDirective)) return;
+    // All classic scripts share one scope, so each needs a name of its own there.
+    const token = (this.#frame.token = `${PROBES}_file${serial}`);
+    const prologue = this.#body(statements);
+    // A classic script's `var` is a property of the global object, and might be an accessor.
+    const lexical = new Scope(undefined, this.#frame);
+    lexical.declareLexical(statements);
+    const read = (name: string) =>
+      kind === 'script' && !lexical.variables.has(name) ? `${PROBES}.global("${name}")` : name;
+    const variables = reader(this.#scope.shown(), [], read);
+    prologue[1] = `;let ${token}=${PROBES}.on&&${PROBES}.enter(${this.file},0,0,"",${variables});`;
+    // A declaration leaves the script's completion value as it is.
+    this.#insert(statements[statements.length - 1].end, `;let ${token}_end=${token}=${this.#probe('exit', 0, 0)});`);
+  }
+
+  #insert(offset: number, text: string): Insertion {
+    const insertion: Insertion = [offset, text];
+    this.insertions.push(insertion);
+    return insertion;
+  }
+
+  #range(start: number, end: number): string {
+    return end === 0 ? '0,0' : `${this.base + start},${this.base + end}`;
+  }
+
+  /** A call that lacks its closing parenthesis. */
+  #probe(name: string, start: number, end: number): string {
+    return ` ${PROBES}.${name}(${this.#frame.token},${this.#range(start, end)}`;
+  }
+
+  /** Passes the value of `operand`, if there is one, through a probe. */
+  #through(name: string, site: AnyNode, operand: AnyNode | null | undefined, otherwise: number): void {
+    const call = this.#probe(name, site.start, site.end);
+    if (!operand) {
+      this.#insert(otherwise, `${call})`);
+      return;
+    }
+    this.#insert(operand.start, `${call},(`);
+    this.#visit(operand, site);
+    this.#insert(operand.end, '))');
+  }
+
+  /** The top level of a file or a function. Returns the place of its prologue, for the caller to fill. */
+  #body(statements: AnyNode[]): Insertion {
+    this.#scope.declareLexical(statements);
+    for (const statement of statements) this.#scope.declareHoisted(statement);
+    const rest = statements.filter((statement) => !isDirective(statement));
+    const prologue = this.#insert(rest[0]?.start ?? statements[statements.length - 1].end, '');
+    this.#statements(rest);
+    return prologue;
+  }
+
+  #statements(statements: AnyNode[]): void {
+    for (const statement of statements) {
+      const end = headEnd(statement);
+      if (end > 0) {
+        const call = this.#probe('at', statement.start, end);
+        this.#insert(statement.start, `;${this.#frame.token}&&${call},${this.#scope.depth});`);
+      }
+      this.#visit(statement, statement);
+    }
+  }
+
+  #within(scope: Scope, visit: () => void): void {
+    const outer = this.#scope;
+    const frame = this.#frame;
+    this.#scope = scope;
+    this.#frame = scope.owner as Frame;
+    visit();
+    this.#scope = outer;
+    this.#frame = frame;
+  }
+
+  #innerScope(statements: readonly (AnyNode | null | undefined)[]): Scope {
+    const scope = new Scope(this.#scope, this.#frame);
+    scope.declareLexical(statements);
+    return scope;
+  }
+
+  /** Statements in braces. `head` has the variables of the loop or `catch` that they belong to. */
+  #block(statements: AnyNode[], head?: Scope, scope = this.#innerScope(statements)): void {
+    if (statements.length === 0) return;
+    const names = [...new Set([...(head?.shown() ?? []), ...scope.shown()])];
+    if (names.length > 0) {
+      const { token } = this.#frame;
+      scope.depth = this.#scope.depth + 1;
+      this.#insert(statements[0].start, `;${token}&&${PROBES}.block(${token},${scope.depth},${reader(names)});`);
+    }
+    this.#within(scope, () => this.#statements(statements));
+  }
+
+  /** The body of an `if` or a loop, which gets braces to make room for its probe. */
+  #branch(body: AnyNode | null | undefined, head?: Scope, last = ''): void {
+    if (!body) return;
+    if (body.type === 'FunctionDeclaration') {
+      this.#visit(body, body);
+      return;
+    }
+    this.#insert(body.start, '{');
+    this.#block(body.type === 'BlockStatement' ? body.body : [body], head);
+    this.#insert(body.end, `${last}}`);
+  }
+
+  #function(node: FunctionNode, name: string): void {
+    const frame = newFrame();
+    const outside = new Scope(this.#scope, frame);
+    if (node.type === 'FunctionExpression') outside.declarePattern(node.id, 'import');
+    const scope = new Scope(outside, frame);
+    for (const parameter of node.params) scope.declarePattern(parameter);
+    const { body } = node;
+    const enter = (end: number) => {
+      const own = [...(frame.usesThis ? ['this'] : []), ...scope.shown()];
+      const captured = [...frame.captured].filter((variable) => !scope.variables.has(variable));
+      const site = `${this.file},${this.#range(node.start, end)},"${name}"`;
+      return `;var ${frame.token}=${PROBES}.on&&${PROBES}.enter(${site},${reader(own, captured)});`;
+    };
+    this.#within(scope, () => {
+      for (const parameter of node.params) this.#visit(parameter, parameter);
+      if (body.type === 'BlockStatement') {
+        const prologue = body.body.length > 0 ? this.#body(body.body) : this.#insert(body.end - 1, '');
+        prologue[1] = enter(body.start);
+        this.#insert(body.end - 1, `;${frame.token}&&${this.#probe('exit', body.end - 1, body.end)})`);
+      } else {
+        const prologue = this.#insert(body.start, '');
+        this.#through('exit', body, body, 0);
+        prologue[1] = `{${enter(body.end)}return`;
+        this.#insert(body.end, '}');
+      }
+    });
+  }
+
+  #visitAll(nodes: readonly (AnyNode | null | undefined)[], parent: AnyNode): void {
+    for (const node of nodes) if (node) this.#visit(node, parent);
+  }
+
+  #visit(node: AnyNode, parent: AnyNode): void {
+    switch (node.type) {
+      case 'Identifier': {
+        const scope = this.#scope.find(node.name);
+        if (scope?.owner !== this.#frame && scope?.variables.get(node.name) === 'value') {
+          this.#frame.captured.add(node.name);
+        }
+        break;
+      }
+      case 'ThisExpression':
+        this.#frame.usesThis = true;
+        break;
+      case 'MemberExpression':
+        this.#visitAll([node.object, node.computed ? node.property : null], node);
+        break;
+      case 'Property':
+      case 'MethodDefinition':
+        this.#visitAll([node.computed ? node.key : null, node.value], node);
+        break;
+      case 'PropertyDefinition':
+        if (node.computed) this.#visit(node.key, node);
+        this.#within(new Scope(this.#scope, newFrame()), () => this.#visitAll([node.value], node));
+        break;
+      case 'StaticBlock':
+        if (node.body.length === 0) break;
+        this.#function({ ...node, params: [], body: { ...node, type: 'BlockStatement' } } as never, 'static');
+        break;
+      case 'FunctionDeclaration':
+      case 'FunctionExpression':
+      case 'ArrowFunctionExpression':
+        this.#function(node, node.id?.name ?? nameFrom(parent));
+        break;
+      case 'BlockStatement':
+        this.#block(node.body);
+        break;
+      case 'IfStatement':
+        this.#visit(node.test, node);
+        this.#branch(node.consequent);
+        this.#branch(node.alternate);
+        break;
+      case 'WhileStatement':
+      case 'DoWhileStatement':
+        this.#visit(node.test, node);
+        this.#branch(node.body);
+        break;
+      case 'ForStatement': {
+        const head = this.#innerScope([node.init]);
+        this.#within(head, () => {
+          this.#visitAll([node.init, node.test, node.update], node);
+          this.#branch(node.body, head);
+        });
+        break;
+      }
+      case 'ForInStatement':
+      case 'ForOfStatement': {
+        const head = this.#innerScope([node.left]);
+        const awaits = node.type === 'ForOfStatement' && node.await;
+        const site = { ...node, end: node.body.start };
+        this.#within(head, () => {
+          this.#visit(node.left, node);
+          if (awaits) this.#through('await', site, node.right, 0);
+          else this.#visit(node.right, node);
+          this.#branch(node.body, head, awaits ? `;${this.#probe('await', site.start, site.end)})` : '');
+        });
+        break;
+      }
+      case 'SwitchStatement': {
+        this.#visit(node.discriminant, node);
+        const scope = this.#innerScope(node.cases.flatMap(({ consequent }) => consequent));
+        for (const { test, consequent } of node.cases) {
+          this.#within(scope, () => this.#visitAll([test], node));
+          this.#block(consequent, undefined, scope);
+        }
+        break;
+      }
+      case 'CatchClause': {
+        const head = this.#innerScope([]);
+        head.declarePattern(node.param);
+        this.#within(head, () => {
+          this.#visitAll([node.param], node);
+          this.#block(node.body.body, head);
+        });
+        break;
+      }
+      case 'WithStatement':
+        // In its body, even looking up a probe would be visible to the object.
+        this.#visit(node.object, node);
+        break;
+      case 'LabeledStatement':
+        this.#visit(node.body, node);
+        break;
+      case 'ReturnStatement':
+        this.#through('exit', node, node.argument, node.start + 'return'.length);
+        break;
+      case 'AwaitExpression':
+      case 'YieldExpression':
+        this.#insert(node.start, ` ${PROBES}.resume(${this.#frame.token},`);
+        this.#through(node.type === 'AwaitExpression' ? 'await' : 'yield', node, node.argument, node.end);
+        this.#insert(node.end, ')');
+        break;
+      case 'BreakStatement':
+      case 'ContinueStatement':
+      case 'MetaProperty':
+        break;
+      default:
+        this.#visitAll(children(node), node);
+    }
+  }
+}
+
+/** `serial` is different for each call in one thread. Throws if the source does not parse. */
+export function instrument(source: string, kind: SourceKind, file: number, base: number, serial: number): Insertion[] {
+  const { body } = parse(source, {
+    ecmaVersion: 'latest',
+    sourceType: kind === 'function' ? 'commonjs' : kind,
+    preserveParens: true,
+  });
+  const instrumenter = new Instrumenter(file, base);
+  instrumenter.program(body, kind, serial);
+  return instrumenter.insertions.sort(([first], [second]) => first - second);
+}

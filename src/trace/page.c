@@ -1,0 +1,104 @@
+/* The trace page: the viewer, with the recordings as JSON in a script element. */
+#include "base/escape.h"
+#include "explore/explain.h"
+#include "trace/export.h"
+
+/* The build generates them from viewer/. */
+extern const char viewer_before_data[], viewer_after_data[];
+
+static void append_base64(Bytes *out, const Bytes *bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    const uint8_t *data = (const uint8_t *)bytes->data;
+    char *next = bytes_extend(out, (bytes->length + 2) / 3 * 4);
+    for (size_t i = 0; next && i < bytes->length; i += 3) {
+        size_t left = bytes->length - i;
+        uint32_t group = (uint32_t)data[i] << 16 | (left > 1 ? data[i + 1] << 8 : 0) | (left > 2 ? data[i + 2] : 0);
+        for (size_t digit = 0; digit < 4; digit++)
+            *next++ = (char)(digit <= left ? digits[group >> (18 - 6 * digit) & 63] : '=');
+    }
+}
+
+static void append_field(Bytes *out, const char *name, const char *text)
+{
+    bytes_format(out, "\"%s\":", name);
+    escape_json(out, text ? text : "", text ? strlen(text) : 0);
+    bytes_append_text(out, ",");
+}
+
+/* Replaces the comma after the last item, if there is one. */
+static void close_list(Bytes *out, const char *bracket)
+{
+    if (!out->failed && out->data[out->length - 1] == ',')
+        out->length--;
+    bytes_append_text(out, bracket);
+}
+
+static void append_operation(Bytes *out, const char *name, const Schedule *schedule, Cause cause)
+{
+    const Description *description = cause ? schedule_description(schedule, cause) : NULL;
+    bytes_format(out, "\"%s\":{", name);
+    append_field(out, "kind", cause ? schedule_kind(schedule, cause) : NULL);
+    append_field(out, "place", description ? description->place : NULL);
+    append_field(out, "aspect", description ? description->aspect : NULL);
+    close_list(out, "},");
+}
+
+static void append_departures(Bytes *out, const Schedule *schedule)
+{
+    static const char *const kinds[] = {
+        [DEPARTURE_HOLD] = "hold", [DEPARTURE_CLOCK] = "clock", [DEPARTURE_CUT] = "cut"};
+    bytes_append_text(out, "\"departures\":[");
+    for (size_t i = 0; schedule && i < BYTES_COUNT(&schedule->taken, Departure); i++) {
+        const Departure *departure = &BYTES_ITEMS(&schedule->taken, Departure)[i];
+        bytes_format(out, "{\"kind\":\"%s\",\"value\":%u,", kinds[departure->kind], departure->value);
+        Bytes text = {0};
+        explain_departure(&text, schedule, departure);
+        append_field(out, "text", bytes_text(&text));
+        bytes_free(&text);
+        append_operation(out, "subject", schedule, departure->subject);
+        append_operation(out, "until", schedule, departure->until);
+        close_list(out, "},");
+    }
+    close_list(out, "],");
+}
+
+void export_run(const Recording *recording, const Loop *loop, int status, Bytes *out)
+{
+    static const char *const ends[] = {
+        [END_EXIT] = "exit",   [END_IDLE] = "idle",       [END_LIMIT] = "limit",
+        [END_STUCK] = "stuck", [END_REFUSED] = "refused",
+    };
+    const RecordingOptions *options = &recording->options;
+    bytes_append_text(out, "{");
+    append_field(out, "program", options->program);
+    append_field(out, "host", options->host);
+    append_field(out, "token", options->token);
+    append_field(out, "world", options->real ? "real" : "simulated");
+    append_field(out, "end", loop ? ends[loop->end] : "signal");
+    bytes_format(out, "\"status\":%d,\"maxSteps\":%llu,\"cutShort\":%s,", status,
+                 (unsigned long long)options->max_steps, recording->full ? "true" : "false");
+    append_departures(out, loop ? loop->world->schedule : NULL);
+
+    bytes_append_text(out, "\"files\":[");
+    const uint32_t *files = BYTES_ITEMS(&recording->files, uint32_t);
+    for (size_t i = 0; i < BYTES_COUNT(&recording->files, uint32_t); i += 2)
+        bytes_format(out, "[%u,%u],", files[i], files[i + 1]);
+    close_list(out, "],\"texts\":[");
+    bytes_append(out, recording->texts.data, recording->texts.length);
+    close_list(out, "],\"events\":\"");
+    append_base64(out, &recording->events);
+    bytes_append_text(out, "\"}");
+}
+
+void export_page_start(Bytes *out)
+{
+    bytes_append_text(out, viewer_before_data);
+    bytes_format(out, "{\"version\":%d,\"runs\":[", TRACE_VERSION);
+}
+
+void export_page_end(Bytes *out)
+{
+    bytes_append_text(out, "]}");
+    bytes_append_text(out, viewer_after_data);
+}

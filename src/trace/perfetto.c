@@ -1,0 +1,185 @@
+/* A track for each thread, a slice for each task, tick and microtask, and a flow to it from where it was queued. */
+#include <stdlib.h>
+
+#include "base/escape.h"
+#include "trace/export.h"
+
+/* Times are in nanoseconds. */
+typedef struct Job {
+    uint64_t queued_at;
+    uint32_t thread; /* The one that queued it. */
+    uint32_t queue, kind, name, defined, place;
+    bool has_parent; /* It was queued inside a slice, where a flow can start. */
+} Job;
+
+typedef struct Track {
+    Bytes jobs; /* Of Job. */
+    uint64_t clock;
+    size_t open_slices;
+} Track;
+
+/* When each event happened, and whether a slice was open after it. */
+typedef struct Moment {
+    uint64_t time : 63, in_slice : 1;
+} Moment;
+
+typedef struct Exporter {
+    const Recording *recording;
+    Bytes *out;
+    Track *tracks;
+    uint32_t thread;
+    uint64_t time, flows;
+    Bytes moments;
+} Exporter;
+
+static const char *queue_name(uint32_t queue)
+{
+    static const char *const names[] = {
+        [QUEUE_SCRIPT] = "script",   [QUEUE_TIMERS] = "timers",        [QUEUE_IMMEDIATES] = "immediates",
+        [QUEUE_POOL] = "pool",       [QUEUE_NETWORK] = "network",      [QUEUE_SYSTEM] = "system",
+        [QUEUE_PENDING] = "pending", [QUEUE_CLOSING] = "closing",      [QUEUE_MESSAGES] = "messages",
+        [QUEUE_DOM] = "dom",         [QUEUE_INPUT] = "input",          [QUEUE_FRAMES] = "frames",
+        [QUEUE_IDLE] = "idle",       [TRACE_QUEUE_TICKS] = "nextTick", [TRACE_QUEUE_MICROTASKS] = "microtask",
+    };
+    return names[queue];
+}
+
+static void open_event(Exporter *exporter, const char *type, uint32_t thread, uint64_t time)
+{
+    bytes_format(exporter->out, ",\n{\"ph\":\"%s\",\"pid\":1,\"tid\":%u,\"ts\":%llu.%03u", type, thread + 1,
+                 (unsigned long long)(time / 1000), (unsigned)(time % 1000));
+}
+
+static void append_text(Exporter *exporter, const char *before, uint64_t text)
+{
+    size_t length;
+    const char *json = recording_json(exporter->recording, text, &length);
+    bytes_append_text(exporter->out, before);
+    bytes_append(exporter->out, json, length);
+}
+
+static void begin_slice(Exporter *exporter, const Job *job, uint64_t start)
+{
+    Bytes *out = exporter->out;
+    exporter->tracks[exporter->thread].open_slices++;
+    open_event(exporter, "B", exporter->thread, start);
+    if (job->kind)
+        append_text(exporter, ",\"name\":", job->kind);
+    else
+        bytes_format(out, ",\"name\":\"%s\"", queue_name(job->queue));
+    bytes_format(out, ",\"cat\":\"%s\",\"args\":{\"queue\":\"%s\"", queue_name(job->queue), queue_name(job->queue));
+    if (job->defined) {
+        append_text(exporter, ",\"function\":", job->name);
+        append_text(exporter, ",\"defined at\":", job->defined);
+    }
+    if (job->place)
+        append_text(exporter, ",\"queued at\":", job->place);
+    bytes_append_text(out, "}}");
+    if (!job->has_parent)
+        return;
+    static const char flow[] = ",\"name\":\"queued\",\"cat\":\"flow\",\"bp\":\"e\",\"id\":";
+    unsigned long long number = ++exporter->flows;
+    open_event(exporter, "s", job->thread, job->queued_at);
+    bytes_format(out, "%s%llu}", flow, number);
+    open_event(exporter, "f", exporter->thread, start);
+    bytes_format(out, "%s%llu}", flow, number);
+}
+
+static void end_slice(Exporter *exporter)
+{
+    exporter->tracks[exporter->thread].open_slices--;
+    open_event(exporter, "E", exporter->thread, exporter->time);
+    bytes_append_text(exporter->out, "}");
+}
+
+static void add_instant(Exporter *exporter, const char *name, uint64_t text)
+{
+    open_event(exporter, "i", exporter->thread, exporter->time);
+    bytes_format(exporter->out, ",\"s\":\"t\",\"name\":\"%s\"", name);
+    append_text(exporter, ",\"args\":{\"text\":", text);
+    bytes_append_text(exporter->out, "}}");
+}
+
+/* Returns false if memory ran out. */
+static bool export_event(Exporter *exporter, Event event, const uint64_t *fields)
+{
+    Track *track = &exporter->tracks[exporter->thread];
+    Job *jobs_end = BYTES_ITEMS(&track->jobs, Job) + BYTES_COUNT(&track->jobs, Job);
+    switch (event) {
+    case EVENT_THREAD:
+        exporter->thread = (uint32_t)fields[0];
+        break;
+    case EVENT_TIME:
+        track->clock += fields[0] * 1000;
+        if (track->clock > exporter->time)
+            exporter->time = track->clock;
+        break;
+    case EVENT_QUEUED: {
+        Job job = {exporter->time,      exporter->thread,    (uint32_t)fields[0], (uint32_t)fields[1],
+                   (uint32_t)fields[2], (uint32_t)fields[3], (uint32_t)fields[4], track->open_slices > 0};
+        return bytes_append(&track->jobs, &job, sizeof job);
+    }
+    case EVENT_BEGIN:
+        begin_slice(exporter, jobs_end - 1 - fields[0], exporter->time);
+        break;
+    case EVENT_MICROTASK: {
+        const Moment *queued =
+            BYTES_ITEMS(&exporter->moments, Moment) + BYTES_COUNT(&exporter->moments, Moment) - fields[0];
+        /* Between two microtasks, only the second can have queued it, and that starts with the next event. */
+        queued += !queued->in_slice && fields[0] > 1;
+        Job job = {queued->time, exporter->thread, TRACE_QUEUE_MICROTASKS, .has_parent = queued->in_slice};
+        begin_slice(exporter, &job, exporter->time);
+        break;
+    }
+    case EVENT_END:
+        if (track->open_slices)
+            end_slice(exporter);
+        break;
+    case EVENT_OUTPUT:
+        add_instant(exporter, fields[0] == 1 ? "stdout" : "stderr", fields[1]);
+        break;
+    case EVENT_UNCAUGHT:
+        add_instant(exporter, "uncaught", fields[0]);
+        break;
+    default:
+        break;
+    }
+    return true;
+}
+
+void export_perfetto(const Recording *recording, Bytes *out)
+{
+    uint32_t thread_count = recording->thread_count;
+    Exporter exporter = {recording, out, calloc(thread_count + 1, sizeof(Track))};
+    bytes_append_text(out, "{\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":");
+    escape_json(out, recording->options.program, strlen(recording->options.program));
+    bytes_append_text(out, "}}");
+    for (uint32_t thread = 0; thread < thread_count; thread++) {
+        open_event(&exporter, "M", thread, 0);
+        bytes_append_text(out, ",\"name\":\"thread_name\",\"args\":{\"name\":");
+        if (thread)
+            bytes_format(out, "\"worker %u\"}}", thread);
+        else
+            bytes_append_text(out, "\"main\"}}");
+    }
+
+    /* Simulated code takes no time, so each event is given a little, to keep slices apart and wide enough to see. */
+    uint64_t least_gap = recording->options.real ? 1 : 1000;
+    bool complete = exporter.tracks != NULL;
+    for (EventReader reader = recording_reader(recording); complete && recording_read(&reader);) {
+        exporter.time += least_gap;
+        complete = export_event(&exporter, reader.event, reader.fields);
+        Moment moment = {exporter.time, exporter.tracks[exporter.thread].open_slices > 0};
+        complete &= bytes_append(&exporter.moments, &moment, sizeof moment);
+    }
+    exporter.time += least_gap;
+    for (exporter.thread = 0; exporter.tracks && exporter.thread < thread_count; exporter.thread++) {
+        while (exporter.tracks[exporter.thread].open_slices)
+            end_slice(&exporter);
+        bytes_free(&exporter.tracks[exporter.thread].jobs);
+    }
+    bytes_format(out, "\n],\"otherData\":{\"cutShort\":%s}}\n", recording->full ? "true" : "false");
+    out->failed |= !complete;
+    free(exporter.tracks);
+    bytes_free(&exporter.moments);
+}

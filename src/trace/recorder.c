@@ -1,0 +1,335 @@
+#include "trace/recorder.h"
+
+#include "loop/schedule.h"
+#include "trace/dom.h"
+#include "trace/frames.h"
+
+enum {
+    /* Finding the line that queued a job costs more than a short job does. Tracing by task does so this many times. */
+    COARSE_PLACES = 1000,
+    LONGEST_OUTPUT = 16384,
+};
+
+/* --- Microtasks. The engine's queue is private, but it is first in, first out: what runs after a marker job of ours
+ * was queued after it. Whether the next job is a marker shows only once it runs, so a microtask's start is written
+ * late. */
+
+static JSValue run_marker(JSContext *ctx, int argc, JSValueConst *argv)
+{
+    Recorder *recorder = recorder_of(loop_of(ctx));
+    recorder->last_marker = (uint64_t)JS_VALUE_GET_INT(argv[0]);
+    recorder->microtask_may_start = false;
+    recorder->was_marker = true;
+    return JS_UNDEFINED;
+}
+
+static void note_microtask_start(Recorder *recorder)
+{
+    if (js_unlikely(recorder->microtask_may_start)) {
+        recorder->microtask_may_start = false;
+        recording_add(recorder->recording, recorder->thread, EVENT_MICROTASK, &recorder->last_marker, 1);
+    }
+}
+
+uint64_t recorder_add(Recorder *recorder, Event event, const uint64_t *fields, size_t count)
+{
+    note_microtask_start(recorder);
+    return recording_add(recorder->recording, recorder->thread, event, fields, count);
+}
+
+void recorder_add_step(Recorder *recorder, Event event, const uint64_t *fields, size_t count)
+{
+    uint64_t index = recorder_add(recorder, event, fields, count);
+    Loop *loop = recorder->loop;
+    if (!JS_IsJobPending(loop->engine.rt) || recorder->recording->full || JS_HasException(loop->ctx))
+        recorder->last_marker = index;
+    else if (JS_EnqueueJob(loop->ctx, run_marker, 1, (JSValue[]){JS_NewInt32(loop->ctx, (int32_t)index)}) < 0)
+        JS_FreeValue(loop->ctx, JS_GetException(loop->ctx));
+}
+
+static void end_job(Loop *loop)
+{
+    Recorder *recorder = loop->observer_data;
+    if (recorder->detailed)
+        frames_end_job(recorder);
+    if (loop->scope == SCOPE_WINDOW)
+        trace_dom(recorder);
+    recorder_add_step(recorder, EVENT_END, NULL, 0);
+}
+
+static int run_microtask(Loop *loop)
+{
+    Recorder *recorder = loop->observer_data;
+    int status;
+    do {
+        JSContext *ctx;
+        recorder->microtask_may_start = true;
+        recorder->was_marker = false;
+        status = JS_ExecutePendingJob(loop->engine.rt, &ctx);
+    } while (recorder->was_marker);
+    if (status == 0)
+        recorder->microtask_may_start = false;
+    else
+        end_job(loop);
+    return status;
+}
+
+/* --- Tasks and ticks. --- */
+
+static void note_time(Recorder *recorder)
+{
+    World *world = recorder->loop->world;
+    int64_t time = world->core->peek(world) / 1000;
+    if (time > recorder->time) {
+        recorder_add(recorder, EVENT_TIME, RECORDER_FIELDS((uint64_t)(time - recorder->time)));
+        recorder->time = time;
+    }
+}
+
+static uint32_t kind_text(Recorder *recorder, Cause cause, const char *kind)
+{
+    /* A cause's top bits are a hash of its kind, so this also names a later cause that nobody announces. */
+    TableEntry *entry = table_put(&recorder->kinds, cause >> CAUSE_ID_BITS | 1);
+    if (entry && !entry->number)
+        entry->number = recording_word(recorder->recording, kind);
+    return entry ? (uint32_t)entry->number : 0;
+}
+
+static uint32_t caller_place(Recorder *recorder)
+{
+    if (!recorder->detailed && recorder->places_left == 0)
+        return 0;
+    recorder->places_left -= !recorder->detailed;
+    Bytes place = {0};
+    recorder->loop->muted++;
+    bool found = values_place(recorder->loop->ctx, &place) && !place.failed;
+    recorder->loop->muted--;
+    uint32_t text = found ? recording_text(recorder->recording, place.data, place.length) : 0;
+    bytes_free(&place);
+    return text;
+}
+
+static uint64_t add_job(Recorder *recorder, int queue, uint32_t kind, JSValueConst function, int64_t deadline)
+{
+    if (recorder->detailed)
+        frames_refresh(recorder);
+    FunctionLabel label = heap_function_label(&recorder->heap, function);
+    uint64_t fields[] = {(uint64_t)queue,
+                         kind,
+                         label.name,
+                         label.place,
+                         caller_place(recorder),
+                         deadline == NEVER ? 0 : (uint64_t)deadline + 1};
+    size_t count = COUNT_OF(fields);
+    while (count && !fields[count - 1])
+        count--;
+    recorder_add_step(recorder, EVENT_QUEUED, fields, count);
+    return recorder->job_count++;
+}
+
+/* An entry of `jobs` is the job's number above one bit, which says that it is ready. */
+static uint64_t jobs_since(const Recorder *recorder, const TableEntry *entry)
+{
+    return recorder->job_count - 1 - (entry->number >> 1);
+}
+
+static void cancelled(Loop *loop, Cause cause)
+{
+    Recorder *recorder = loop->observer_data;
+    const TableEntry *entry = table_find(&recorder->jobs, cause);
+    if (!entry)
+        return;
+    recorder_add(recorder, EVENT_CANCELLED, RECORDER_FIELDS(jobs_since(recorder, entry)));
+    /* A task that is ready has a copy of its callback, and may still run. */
+    if (!(entry->number & 1))
+        table_remove(&recorder->jobs, cause);
+}
+
+static void track_job(Recorder *recorder, Cause cause, uint64_t job)
+{
+    TableEntry *entry = table_put(&recorder->jobs, cause);
+    if (entry)
+        entry->number = job << 1;
+}
+
+static void queued(Loop *loop, Cause cause, Queue queue, const char *kind, JSValueConst function, int64_t deadline)
+{
+    Recorder *recorder = loop->observer_data;
+    if (recorder->recording->full || !cause)
+        return;
+    cancelled(loop, cause);
+    if (deadline != NEVER && recorder->detailed)
+        note_time(recorder);
+    track_job(recorder, cause, add_job(recorder, (int)queue, kind_text(recorder, cause, kind), function, deadline));
+}
+
+/* A handle may deliver more often than it was announced. */
+static TableEntry *find_job(Recorder *recorder, Cause cause)
+{
+    TableEntry *entry = table_find(&recorder->jobs, cause);
+    if (entry || !cause || recorder->recording->full)
+        return entry;
+    const TableEntry *kind = table_find(&recorder->kinds, cause >> CAUSE_ID_BITS | 1);
+    track_job(recorder, cause, add_job(recorder, QUEUE_SYSTEM, kind ? (uint32_t)kind->number : 0, JS_UNDEFINED, NEVER));
+    return table_find(&recorder->jobs, cause);
+}
+
+static void ready(Loop *loop, Cause cause)
+{
+    Recorder *recorder = loop->observer_data;
+    TableEntry *entry = find_job(recorder, cause);
+    if (!entry)
+        return;
+    note_time(recorder);
+    entry->number |= 1;
+    recorder_add(recorder, EVENT_READY, RECORDER_FIELDS(jobs_since(recorder, entry)));
+}
+
+static void note_departures(Recorder *recorder, const Schedule *schedule)
+{
+    size_t *noted = &recorder->recording->departure_count;
+    for (; *noted < BYTES_COUNT(&schedule->taken, Departure); ++*noted) {
+        const TableEntry *held = table_find(&recorder->jobs, BYTES_ITEMS(&schedule->taken, Departure)[*noted].subject);
+        recorder_add(recorder, EVENT_DEPARTURE, RECORDER_FIELDS(held ? jobs_since(recorder, held) + 1 : 0));
+    }
+}
+
+/* Most phases of most turns are empty, so a phase is written only once something runs in it. */
+static void enter_phase(Loop *loop, Phase phase)
+{
+    Recorder *recorder = loop->observer_data;
+    recorder->phase = phase;
+    recorder->phase_is_new = true;
+}
+
+static void begin_task(Loop *loop, Cause cause)
+{
+    Recorder *recorder = loop->observer_data;
+    note_time(recorder);
+    if (recorder->phase_is_new) {
+        recorder_add(recorder, EVENT_PHASE, RECORDER_FIELDS(recorder->phase, loop->turns - recorder->turns));
+        recorder->phase_is_new = false;
+        recorder->turns = loop->turns;
+    }
+    if (loop->world->schedule)
+        note_departures(recorder, loop->world->schedule);
+    const TableEntry *entry = find_job(recorder, cause);
+    if (!entry) {
+        add_job(recorder, QUEUE_SYSTEM, 0, JS_UNDEFINED, NEVER);
+        recorder_add_step(recorder, EVENT_BEGIN, NULL, 0);
+        return;
+    }
+    uint64_t since = jobs_since(recorder, entry);
+    table_remove(&recorder->jobs, cause);
+    recorder_add_step(recorder, EVENT_BEGIN, &since, since > 0);
+}
+
+static void end_task(Loop *loop)
+{
+    note_time(loop->observer_data);
+    end_job(loop);
+}
+
+static void queue_tick(Loop *loop, JSValueConst function)
+{
+    Recorder *recorder = loop->observer_data;
+    if (recorder->recording->full)
+        return;
+    uint64_t job = add_job(recorder, TRACE_QUEUE_TICKS, 0, function, NEVER);
+    bytes_append(&recorder->ticks, &job, sizeof job);
+}
+
+static void begin_tick(Loop *loop)
+{
+    Recorder *recorder = loop->observer_data;
+    if (recorder->next_tick == BYTES_COUNT(&recorder->ticks, uint64_t))
+        return;
+    uint64_t since = recorder->job_count - 1 - BYTES_ITEMS(&recorder->ticks, uint64_t)[recorder->next_tick++];
+    if (recorder->next_tick == BYTES_COUNT(&recorder->ticks, uint64_t))
+        recorder->ticks.length = recorder->next_tick = 0;
+    recorder_add_step(recorder, EVENT_BEGIN, &since, since > 0);
+}
+
+/* --- What the program says. --- */
+
+static void uncaught(Loop *loop, JSValueConst error)
+{
+    Recorder *recorder = loop->observer_data;
+    recorder_add_step(recorder, EVENT_UNCAUGHT, RECORDER_FIELDS(heap_error_text(&recorder->heap, error)));
+}
+
+static void output(Loop *loop, int stream, const void *bytes, size_t length)
+{
+    Recorder *recorder = loop->observer_data;
+    if (recorder->recording->full)
+        return;
+    size_t kept = length < LONGEST_OUTPUT ? length : LONGEST_OUTPUT;
+    uint32_t text = recording_text(recorder->recording, bytes, kept);
+    if (recorder->detailed)
+        frames_refresh(recorder);
+    recorder_add_step(recorder, EVENT_OUTPUT, (uint64_t[]){(uint64_t)stream, text, length - kept}, 2 + (length > kept));
+}
+
+/* --- Its life. It is a part of the engine, since the finalizers of frames outlast the loop. --- */
+
+static void free_recorder(void *part)
+{
+    Recorder *recorder = part;
+    table_free(&recorder->jobs);
+    table_free(&recorder->kinds);
+    bytes_free(&recorder->ticks);
+    bytes_free(&recorder->stack);
+    bytes_free(&recorder->dom);
+}
+
+static const PartType recorder_type = {.size = sizeof(Recorder), .free = free_recorder};
+
+static void attach(Loop *loop)
+{
+    Recording *recording = loop->setup->observer_data;
+    Recorder *recorder = engine_part(loop->ctx, &recorder_type);
+    if (recorder) {
+        *recorder = (Recorder){.recording = recording, .loop = loop, .places_left = COARSE_PLACES};
+        recorder->thread = atomic_fetch_add(&recording->thread_count, 1);
+        recorder->probes = JS_UNDEFINED;
+        loop->observer_data = recorder;
+        loop->muted++;
+        bool attached = heap_init(&recorder->heap, recorder) && frames_init(recorder) &&
+                        !JS_IsException(library_call(loop->ctx, "trace/rewrite", "install", 0, NULL));
+        loop->muted--;
+        own_files_watch(&recording->own_files, loop->world);
+        if (attached)
+            return;
+    } else {
+        loop->observer = NULL;
+    }
+    JS_FreeValue(loop->ctx, JS_GetException(loop->ctx));
+    loop_abort_for_memory(loop);
+}
+
+static void detach(Loop *loop)
+{
+    Recorder *recorder = loop->observer_data;
+    recorder_add(recorder, EVENT_THREAD_END, NULL, 0);
+    heap_free(&recorder->heap);
+    JS_FreeValue(loop->ctx, recorder->probes);
+    recorder->detailed = false;
+    recorder->loop = NULL;
+}
+
+const LoopObserver recorder_observer = {
+    .attach = attach,
+    .detach = detach,
+    .phase = enter_phase,
+    .queued = queued,
+    .ready = ready,
+    .cancelled = cancelled,
+    .task_begin = begin_task,
+    .task_end = end_task,
+    .tick_queued = queue_tick,
+    .tick_begin = begin_tick,
+    .tick_end = end_job,
+    .run_microtask = run_microtask,
+    .uncaught = uncaught,
+    .output = output,
+};

@@ -1,0 +1,53 @@
+/* Listens to one thread's loop, and turns what it hears into events. It holds no object of the program alive. */
+#pragma once
+
+#include "trace/heap.h"
+#include "trace/recording.h"
+
+/* Give it to LoopSetup, with a Recording as its data. */
+extern const LoopObserver recorder_observer;
+
+typedef struct Recorder {
+    Recording *recording;
+    Loop *loop; /* NULL once it has detached. */
+    uint32_t thread;
+    bool detailed; /* Statements are being recorded. */
+
+    uint64_t job_count;
+    Table jobs;  /* The number of the job that each waiting cause names, and whether it is ready. */
+    Bytes ticks; /* Of uint64_t: the jobs of ticks, from `next_tick` on. */
+    size_t next_tick;
+    Table kinds; /* The text of each kind, by its address and by the top bits of its causes. */
+    size_t places_left, departures;
+
+    int64_t time;
+    Phase phase;
+    bool phase_is_new;
+    uint64_t turns;
+
+    /* The next microtask was queued just after this event. */
+    uint64_t last_marker;
+    bool microtask_may_start, was_marker;
+
+    JSValue probes;
+    Bytes stack; /* Of struct Frame *. */
+    uint32_t frame_count;
+    Heap heap;
+    uint64_t dom_version;
+    Bytes dom;
+    size_t dom_bytes;
+} Recorder;
+
+/* NULL if no recorder listens to it. */
+static inline Recorder *recorder_of(const Loop *loop)
+{
+    return loop->observer == &recorder_observer ? loop->observer_data : NULL;
+}
+
+/* An event that only describes the state. */
+uint64_t recorder_add(Recorder *recorder, Event event, const uint64_t *fields, size_t count);
+
+/* An event after which the program goes on, and so may queue microtasks. */
+void recorder_add_step(Recorder *recorder, Event event, const uint64_t *fields, size_t count);
+
+#define RECORDER_FIELDS(...) (const uint64_t[]){__VA_ARGS__}, COUNT_OF(((const uint64_t[]){__VA_ARGS__}))

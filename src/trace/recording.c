@@ -1,0 +1,177 @@
+#include "trace/recording.h"
+
+#include "base/escape.h"
+
+enum { LONGEST_NUMBER = 10 };
+
+static void lock(Recording *recording)
+{
+    if (recording->options.real)
+        pthread_mutex_lock(&recording->lock);
+}
+
+static void unlock(Recording *recording)
+{
+    if (recording->options.real)
+        pthread_mutex_unlock(&recording->lock);
+}
+
+static void set_full(Recording *recording)
+{
+    recording->closed = true;
+    atomic_store(&recording->full, true);
+}
+
+void recording_init(Recording *recording, const RecordingOptions *options)
+{
+    *recording = (Recording){.options = *options, .lock = PTHREAD_MUTEX_INITIALIZER};
+    recording_word(recording, "");
+}
+
+void recording_free(Recording *recording)
+{
+    bytes_free(&recording->events);
+    bytes_free(&recording->texts);
+    bytes_free(&recording->text_ends);
+    bytes_free(&recording->files);
+    table_free(&recording->text_numbers);
+}
+
+static uint32_t add_text(Recording *recording, uint64_t key, const char *text, size_t length)
+{
+    size_t start = recording->texts.length;
+    escape_json(&recording->texts, text, length);
+    bytes_append_text(&recording->texts, ",");
+    uint32_t end = (uint32_t)recording->texts.length;
+    uint32_t number = (uint32_t)BYTES_COUNT(&recording->text_ends, uint32_t);
+    TableEntry *entry = table_put(&recording->text_numbers, key);
+    if (!entry || recording->texts.failed || end > RECORDING_LIMIT ||
+        !bytes_append(&recording->text_ends, &end, sizeof end)) {
+        recording->texts.length = start;
+        set_full(recording);
+        return 0;
+    }
+    entry->number = number;
+    return number;
+}
+
+uint32_t recording_text(Recording *recording, const char *text, size_t length)
+{
+    uint64_t key = hash_bytes(text, length) | 1;
+    lock(recording);
+    const TableEntry *known = table_find(&recording->text_numbers, key);
+    uint32_t number = known ? (uint32_t)known->number : recording->closed ? 0 : add_text(recording, key, text, length);
+    unlock(recording);
+    return number;
+}
+
+uint32_t recording_file(Recording *recording, uint32_t path, uint32_t source)
+{
+    uint32_t file[] = {path, source};
+    lock(recording);
+    size_t offset = 0;
+    while (offset < recording->files.length && memcmp(recording->files.data + offset, file, sizeof file) != 0)
+        offset += sizeof file;
+    if (offset == recording->files.length && !recording->closed && !bytes_append(&recording->files, file, sizeof file))
+        set_full(recording);
+    unlock(recording);
+    return (uint32_t)(offset / sizeof file);
+}
+
+static uint8_t *write_number(uint8_t *next, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *next++ = (uint8_t)(number | 0x80);
+    *next++ = (uint8_t)number;
+    return next;
+}
+
+static void add_event(Recording *recording, Event event, const uint64_t *fields, size_t count)
+{
+    Bytes *events = &recording->events;
+    size_t most = 1 + (count + 1) * LONGEST_NUMBER;
+    uint8_t *next = (uint8_t *)events->data + events->length;
+    if (js_unlikely(events->length + most > events->capacity))
+        next = bytes_extend(events, most);
+    if (!next) {
+        set_full(recording);
+        return;
+    }
+    *next++ = (uint8_t)(event | (count < EVENT_LONG ? count : EVENT_LONG) << EVENT_TYPE_BITS);
+    if (count >= EVENT_LONG)
+        next = write_number(next, count);
+    for (size_t i = 0; i < count; i++)
+        next = write_number(next, fields[i]);
+    events->length = (size_t)(next - (uint8_t *)events->data);
+    recording->event_count++;
+    if (events->length > RECORDING_LIMIT)
+        set_full(recording);
+}
+
+uint64_t recording_add(Recording *recording, uint32_t thread, Event event, const uint64_t *fields, size_t count)
+{
+    lock(recording);
+    if (thread != recording->thread && !recording->closed) {
+        recording->thread = thread;
+        add_event(recording, EVENT_THREAD, &(uint64_t){thread}, 1);
+    }
+    uint64_t index = recording->event_count;
+    /* The recorder knows an index, and the format holds a distance, which is shorter. */
+    uint64_t distance;
+    if (event == EVENT_MICROTASK) {
+        distance = index - fields[0];
+        fields = &distance;
+    }
+    if (!recording->closed)
+        add_event(recording, event, fields, count);
+    unlock(recording);
+    return index;
+}
+
+void recording_close(Recording *recording)
+{
+    lock(recording);
+    recording->closed = true;
+    unlock(recording);
+}
+
+const char *recording_json(const Recording *recording, uint64_t text, size_t *length)
+{
+    const uint32_t *ends = BYTES_ITEMS(&recording->text_ends, uint32_t);
+    uint32_t start = text ? ends[text - 1] : 0;
+    *length = ends[text] - start - strlen(",");
+    return recording->texts.data + start;
+}
+
+EventReader recording_reader(const Recording *recording)
+{
+    const uint8_t *events = (const uint8_t *)(recording->events.data ? recording->events.data : "");
+    return (EventReader){.next = events, .end = events + recording->events.length};
+}
+
+static uint64_t read_number(EventReader *reader)
+{
+    uint64_t number = 0;
+    for (int shift = 0;; shift += 7) {
+        uint8_t byte = *reader->next++;
+        number |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return number;
+    }
+}
+
+bool recording_read(EventReader *reader)
+{
+    if (reader->next == reader->end)
+        return false;
+    uint8_t head = *reader->next++;
+    reader->event = (Event)(head & ((1 << EVENT_TYPE_BITS) - 1));
+    uint64_t count = head >> EVENT_TYPE_BITS == EVENT_LONG ? read_number(reader) : head >> EVENT_TYPE_BITS;
+    memset(reader->fields, 0, sizeof reader->fields);
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t field = read_number(reader);
+        if (i < EVENT_FIELDS_READ)
+            reader->fields[i] = field;
+    }
+    return true;
+}

@@ -1,0 +1,100 @@
+/** What the page calls files, places, functions, jobs and values. */
+import { Tag } from './format';
+import { entryAt, type Frame, type Job, lineOf, type Run, type Site, type SourceFile } from './model';
+import type { Moment } from './moment';
+import { words } from './words';
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+export function clip(text: string, length: number): string {
+  const line = text
+    .slice(0, length * 8)
+    .replace(/\s+/g, ' ')
+    .trim();
+  return line.length > length ? `${line.slice(0, length - 1)}…` : line;
+}
+
+export function milliseconds(time: number): string {
+  return `${Number(time.toFixed(time < 100 ? 1 : 0)).toLocaleString('en')} ms`;
+}
+
+export interface Place {
+  path: string;
+  line: number;
+}
+
+export function parsePlace(place: string): Place | undefined {
+  const colon = place.lastIndexOf(':');
+  return colon < 0 ? undefined : { path: place.slice(0, colon), line: Number(place.slice(colon + 1)) };
+}
+
+export function placeOf(site: Site): Place {
+  return { path: site.file.path, line: lineOf(site) };
+}
+
+export function fileAt(run: Run, place: Place): SourceFile | undefined {
+  return run.files.find(({ path }) => path === place.path);
+}
+
+export function queuedPlace(job: Job): Place | undefined {
+  return parsePlace(job.place) ?? (job.site?.end ? placeOf(job.site) : undefined);
+}
+
+/** The file's name is left out if the program has only that one. */
+export function placeLabel(run: Run, place: Place | undefined): string {
+  if (!place) return '';
+  const isOnly = run.files.length === 1 && run.files[0].path === place.path;
+  return isOnly ? words().line(place.line) : `${baseName(place.path)}:${place.line}`;
+}
+
+/** A function without a name goes by how its text starts. */
+export function frameLabel({ name, site }: Frame): string {
+  if (site.end === 0) return baseName(site.file.path);
+  if (name) return `${name}()`;
+  const { text } = site.file;
+  return text[site.end] === '{'
+    ? `${clip(text.slice(site.start, site.end), 28)} {…}`
+    : clip(text.slice(site.start, site.end), 40);
+}
+
+export function kindLabel(job: Job): string {
+  if (job.queue === 'ticks') return 'nextTick';
+  return job.queue === 'microtasks' ? words().microtask : job.kind || words().task;
+}
+
+/** What it will run. Empty if that is only the runtime's own code. */
+export function callbackLabel(job: Job): string {
+  if (job.frame && (job.resumes || !job.name || job.defined || !isNamedByCaller(job))) {
+    const name = frameLabel(job.frame);
+    return job.resumes ? words().restOf(name) : name;
+  }
+  if (job.defined) return job.name ? `${job.name}()` : words().functionAt(parsePlace(job.defined)?.line ?? 0);
+  if (!isNamedByCaller(job) || !job.name) return '';
+  return /^(log|info|warn|error|debug)$/.test(job.name) ? `console.${job.name}()` : `${job.name}()`;
+}
+
+/** For these the program hands over the function itself. Other callbacks are wrapped by the runtime. */
+function isNamedByCaller(job: Job): boolean {
+  return job.queue === 'timers' || job.queue === 'immediates' || job.queue === 'ticks';
+}
+
+export function jobLabel(job: Job): string {
+  return callbackLabel(job) || kindLabel(job);
+}
+
+export function valueLabel({ run, thread, index }: Moment, value: number): string {
+  const number = Math.floor(value / 4);
+  const text = run.stored.texts[number];
+  switch (value % 4) {
+    case Tag.String:
+      return JSON.stringify(text);
+    case Tag.Function:
+      return `ƒ ${text}`;
+    case Tag.Object:
+      return entryAt(thread.objects.get(number)?.contents ?? [], index)?.value.title ?? '…';
+    default:
+      return text;
+  }
+}

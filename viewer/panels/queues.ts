@@ -1,0 +1,104 @@
+/** What is ready to run, what waits outside the thread, and the other threads. */
+import { html, show } from '../elements';
+import type { Queue } from '../format';
+import { callbackLabel, jobLabel, kindLabel, milliseconds, placeLabel, queuedPlace } from '../labels';
+import { countUpTo, type Job, type Run, type Thread } from '../model';
+import { type Lane, laneOf, type Waiting } from '../moment';
+import type { View } from '../view';
+import { words } from '../words';
+
+const LIBUV_LANES: Lane[] = ['ticks', 'microtasks', 'timers', 'io', 'immediates', 'closing', 'messages'];
+const BROWSER_LANES: Lane[] = ['microtasks', 'timers', 'input', 'io', 'messages', 'dom', 'frames', 'idle'];
+/** The others get a row only if the program uses them. */
+const ALWAYS = new Set<Lane | Queue>(['ticks', 'microtasks', 'timers', 'io', 'immediates', 'frames']);
+const PLACES = ['timers', 'pool', 'network', 'system', 'messages', 'input', 'dom'] as const;
+
+const usage = new WeakMap<Run, { lanes: Set<Lane>; places: Set<Queue> }>();
+
+function usageOf(run: Run) {
+  let used = usage.get(run);
+  if (used) return used;
+  usage.set(run, (used = { lanes: new Set(), places: new Set() }));
+  for (const { jobs } of run.threads) {
+    for (const job of jobs) {
+      used.lanes.add(laneOf(job.queue));
+      if (job.readyAt > job.queuedAt) used.places.add(job.queue);
+    }
+  }
+  return used;
+}
+
+function chip(view: View, job: Job, isOutside: boolean): HTMLElement {
+  const { run, index, step } = view.moment;
+  const place = placeLabel(run, queuedPlace(job));
+  const isNew = step.subject === job || job.queuedAt === index;
+  const showsKind = laneOf(job.queue) === 'io' && callbackLabel(job) !== '';
+  return html(
+    `button.chip${isOutside ? '.outside' : ''}${isNew ? '.new' : ''}`,
+    {
+      id: `job-${job.number}`,
+      title: [kindLabel(job), callbackLabel(job), place && words().queuedAt(place)].filter(Boolean).join(' · '),
+      'aria-pressed': String(view.selected === job),
+      onclick: () => view.select(job),
+    },
+    html('b', {}, showsKind ? kindLabel(job) : jobLabel(job)),
+    job.deadline >= 0 && html('time', {}, words().due(milliseconds(job.deadline))),
+    html('small', {}, place),
+    job.heldAt <= index && html('em', {}, `◆ ${words().held}`),
+  );
+}
+
+function row(view: View, lane: Lane, key: string, title: string, waiting: Waiting | undefined, isOutside: boolean) {
+  const chips = waiting?.jobs.map((job) => chip(view, job, isOutside)) ?? [];
+  const more = (waiting?.count ?? 0) - chips.length;
+  return html(
+    'div.queue',
+    { 'data-lane': lane, 'data-queue': key },
+    html('h3', {}, title),
+    html('div.chips', {}, ...chips, more > 0 && html('span.note', {}, words().more(more))),
+  );
+}
+
+export function threadName({ number }: Thread): string {
+  return number === 0 ? words().mainThread : words().worker(number);
+}
+
+function threadRow(view: View, thread: Thread): HTMLElement {
+  const { run, index } = view.moment;
+  const done = countUpTo(thread.steps, index, (step) => step);
+  const job = run.steps[thread.steps[done - 1]]?.job;
+  const { unborn, waiting, ended } = words().threadStates;
+  const isRunning = job !== undefined && job.endAt > index;
+  const state = done === 0 ? unborn : thread.endAt <= index ? ended : isRunning ? jobLabel(job) : waiting;
+  const onclick = () => view.go(thread.steps[done] ?? thread.steps[done - 1] ?? index);
+  return html(
+    'div.queue',
+    { 'data-lane': isRunning ? laneOf(job.queue) : 'script', 'data-queue': `thread-${thread.number}` },
+    html('h3', {}, threadName(thread)),
+    html(
+      'div.chips',
+      {},
+      html('button.chip.outside', { id: `thread-${thread.number}`, onclick }, html('b', {}, state)),
+    ),
+  );
+}
+
+const MOST_THREADS = 8;
+
+export function drawQueues(view: View): void {
+  const { run, ready, outside, thread } = view.moment;
+  const used = usageOf(run);
+  const isBrowser = run.stored.host === 'browser';
+  const lanes = (isBrowser ? BROWSER_LANES : LIBUV_LANES).filter((lane) => ALWAYS.has(lane) || used.lanes.has(lane));
+  show('queues', ...lanes.map((lane) => row(view, lane, lane, words().lanes[lane], ready.get(lane), false)));
+
+  const usual: Queue = isBrowser ? 'network' : 'pool';
+  const places = PLACES.filter((queue) => queue === 'timers' || queue === usual || used.places.has(queue));
+  const others = run.threads.filter((other) => other !== thread);
+  show(
+    'outside',
+    ...places.map((queue) => row(view, laneOf(queue), queue, words().places[queue], outside.get(queue), true)),
+    ...others.slice(0, MOST_THREADS).map((other) => threadRow(view, other)),
+    others.length > MOST_THREADS && html('p.note', {}, words().more(others.length - MOST_THREADS)),
+  );
+}

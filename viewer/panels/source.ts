@@ -1,0 +1,106 @@
+/** The source, with the current statement marked. Only the lines in sight are in the document. */
+import { byId, html, show } from '../elements';
+import { tokensOf } from '../highlight';
+import { baseName, fileAt, type Place, parsePlace, placeOf, queuedPlace } from '../labels';
+import { countUpTo, type Run, type Site, type SourceFile } from '../model';
+import { laneOf } from '../moment';
+import type { View } from '../view';
+
+const SPARE_LINES = 40;
+const LONGEST_LINE = 600;
+const MOST_TABS = 5;
+/** In rem, as in the style sheet. */
+const LINE_HEIGHT = 1.5;
+
+let file: SourceFile | undefined;
+let site: Site | undefined;
+/** A line that is pointed at without being run: where a job was queued, or where its callback is. */
+let pointed: Place | undefined;
+
+function lineHeight(): number {
+  return LINE_HEIGHT * Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+}
+
+function drawLine(shown: SourceFile, number: number): HTMLElement {
+  const { text, lineStarts } = shown;
+  const mark = site?.file === shown ? site : { start: 0, end: 0 };
+  let start = lineStarts[number - 1];
+  let end = (lineStarts[number] ?? text.length + 1) - 1;
+  const isCurrent = mark.end > 0 && mark.start >= start && mark.start <= end;
+  if (end - start > LONGEST_LINE) {
+    if (isCurrent) start = Math.max(start, mark.start - 20);
+    end = Math.min(end, start + LONGEST_LINE);
+  }
+  const indent = start + Math.max(0, text.slice(start, end).search(/\S/));
+  const markEnd = mark.start + text.slice(mark.start, mark.end).trimEnd().length;
+  const tokens = tokensOf(shown);
+  const code = html('code');
+  for (let offset = start; offset < end; ) {
+    const next = tokens[countUpTo(tokens, offset, (token) => token.end)];
+    const token = next && next.start <= offset ? next : undefined;
+    const cuts = [end, indent, mark.start, markEnd, token?.end ?? next?.start ?? end];
+    const cut = Math.min(...cuts.filter((position) => position > offset));
+    const isMarked = offset >= Math.max(mark.start, indent) && offset < markEnd;
+    code.append(html(isMarked ? 'mark' : 'span', { class: token?.kind }, text.slice(offset, cut)));
+    offset = cut;
+  }
+  const isPointed = pointed?.path === shown.path && pointed.line === number;
+  const state = isCurrent ? '.current' : isPointed ? '.pointed' : '';
+  return html(`div.line${state}`, {}, html('span.gutter', {}, String(number)), code);
+}
+
+function drawLines(): void {
+  const panel = byId('source');
+  const count = file?.lineStarts.length ?? 0;
+  const first = Math.max(0, Math.floor(panel.scrollTop / lineHeight()) - SPARE_LINES);
+  const last = Math.min(count, first + Math.ceil(panel.clientHeight / lineHeight()) + 2 * SPARE_LINES);
+  const lines = byId('lines');
+  lines.style.paddingTop = `${first * LINE_HEIGHT}rem`;
+  lines.style.height = `${count * LINE_HEIGHT}rem`;
+  lines.replaceChildren();
+  for (let line = first + 1; file && line <= last; line++) lines.append(drawLine(file, line));
+}
+
+function drawTabs(run: Run): void {
+  const open = (chosen: SourceFile) => {
+    file = chosen;
+    byId('source').scrollTop = 0;
+    drawTabs(run);
+    drawLines();
+  };
+  if (run.files.length > MOST_TABS) {
+    const options = run.files.map((each) => html('option', { selected: each === file }, baseName(each.path)));
+    const onchange = ({ target }: Event) => open(run.files[(target as HTMLSelectElement).selectedIndex]);
+    show('files', html('select', { id: 'file-list', title: file?.path, onchange }, ...options));
+    return;
+  }
+  const tab = (each: SourceFile, index: number) =>
+    html(
+      'button.tab',
+      { id: `file-${index}`, title: each.path, 'aria-pressed': String(each === file), onclick: () => open(each) },
+      baseName(each.path),
+    );
+  show('files', ...run.files.map(tab));
+}
+
+export function drawSource({ moment, selected }: View): void {
+  const { run, step } = moment;
+  const about = step.subject ?? step.job;
+  site = moment.site;
+  pointed = selected && queuedPlace(selected);
+  if (!pointed && !site && about && step.kind !== 'end') pointed = queuedPlace(about) ?? parsePlace(about.defined);
+  const target = pointed && fileAt(run, pointed) ? pointed : site && placeOf(site);
+  if (target) file = target === pointed ? fileAt(run, target) : site?.file;
+  if (!file || !run.files.includes(file)) file = run.files[0];
+
+  const panel = byId('source');
+  panel.dataset.lane = laneOf((selected ?? about)?.queue ?? 'script');
+  byId('lines').style.height = `${(file?.lineStarts.length ?? 0) * LINE_HEIGHT}rem`;
+  const top = target ? (target.line - 1) * lineHeight() : panel.scrollTop;
+  if (top < panel.scrollTop || top + 2 * lineHeight() > panel.scrollTop + panel.clientHeight) {
+    panel.scrollTop = top - panel.clientHeight / 3;
+  }
+  panel.onscroll = drawLines;
+  drawTabs(run);
+  drawLines();
+}

@@ -1,0 +1,66 @@
+/** The whole run from left to right: a lane for each thread, coloured by the queue that each step's job came from. */
+import { byId } from '../elements';
+import type { Run } from '../model';
+import { laneOf } from '../moment';
+import { threadName } from './queues';
+
+export function drawTimeline(run: Run): void {
+  const canvas = byId<HTMLCanvasElement>('timeline');
+  const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+  canvas.style.height = `${Math.min(5, 1.3 + 0.9 * run.threads.length)}rem`;
+  const { clientWidth: width, clientHeight: height } = canvas;
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const context = canvas.getContext('2d') as CanvasRenderingContext2D;
+  context.scale(devicePixelRatio, devicePixelRatio);
+  const style = getComputedStyle(canvas);
+  const colours = new Map<string, string>();
+  const paint = (name: string) => {
+    if (!colours.has(name)) colours.set(name, style.getPropertyValue(`--${name}`));
+    context.fillStyle = colours.get(name) as string;
+  };
+
+  const top = 0.6 * rem;
+  const laneHeight = (height - 2 * top) / run.threads.length;
+  const stepWidth = width / run.steps.length;
+  const hasGaps = stepWidth >= 3;
+  for (const thread of run.threads) {
+    const y = top + thread.number * laneHeight;
+    const barHeight = Math.max(1, laneHeight - 2);
+    paint('border');
+    context.fillRect(0, y + barHeight / 2 - 1, width, 2);
+    let paintedUpTo = 0;
+    for (const index of thread.steps) {
+      const { job, kind } = run.steps[index];
+      const x = Math.floor(index * stepWidth) + (hasGaps && kind === 'begin' ? 1 : 0);
+      if (!job || x < paintedUpTo) continue;
+      paintedUpTo = Math.max(x + 1, Math.floor((index + 1) * stepWidth));
+      paint(laneOf(job.queue));
+      context.fillRect(x, y, paintedUpTo - x, barHeight);
+    }
+    if (run.threads.length > 1 && laneHeight > 0.8 * rem) {
+      context.font = `600 ${0.7 * rem}px ${style.fontFamily}`;
+      const name = threadName(thread);
+      paint('panel');
+      context.fillRect(0, y, context.measureText(name).width + 6, barHeight);
+      paint('text');
+      context.fillText(name, 2, y + barHeight / 2 + 0.25 * rem);
+    }
+  }
+
+  const centre = (index: number) => (index + 0.5) * stepWidth;
+  let markedUpTo = 0;
+  for (const { at, isError } of run.outputs) {
+    if (centre(at) < markedUpTo && !isError) continue;
+    markedUpTo = centre(at) + 1;
+    paint(isError ? 'danger' : 'muted');
+    context.fillRect(centre(at) - 1, height - top, 2, top * 0.7);
+  }
+  paint('danger');
+  for (const { at } of run.departures) {
+    const x = centre(at);
+    context.fill(new Path2D(`M${x} 0l${top} ${top}l${-top} ${top}l${-top} ${-top}z`));
+  }
+  // The slider's ends are the middles of the first and the last step.
+  byId('scrub').style.setProperty('--inset', `${stepWidth / 2}px`);
+}
