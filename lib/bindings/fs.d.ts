@@ -13,16 +13,19 @@ interface FileCall<Args extends unknown[], Result> {
   (done: FileDone<Result> | undefined, kind: string, ...args: Args): Result;
 }
 
-/** The fields of FileStat in src/world/files.h, in order. They are BigInts if `raw` is true. */
+/** The fields of FileStat in src/world/files.h, in order. They are BigInts if `bigint` is true. */
 type StatFields = number[];
 
 /** Each name, followed by its UV_DIRENT type. */
 type DirectoryListing = (FilePath | number)[];
 
+/** The name of an encoding; `false` for UTF-8; `true` for a Uint8Array; `null` for a Buffer. */
+type TextForm = string | boolean | null;
+
 type FilePosition = number | bigint;
 
 interface Bindings {
-  /** Named for the system calls, as errors are. `raw` asks for bytes in place of text. */
+  /** Named for the system calls, as errors are. */
   fs: {
     open: FileCall<[path: FilePath, flags: number, mode: number], number>;
     close: FileCall<[fd: number], void>;
@@ -32,17 +35,17 @@ interface Bindings {
       [fd: number, position: FilePosition, start: number, length: number, data: ArrayBufferView | string],
       number
     >;
-    stat: FileCall<[path: FilePath, raw: boolean], StatFields>;
-    lstat: FileCall<[path: FilePath, raw: boolean], StatFields>;
-    fstat: FileCall<[fd: number, raw: boolean], StatFields>;
-    statfs: FileCall<[path: FilePath, raw: boolean], StatFields>;
+    stat: FileCall<[path: FilePath, bigint: boolean], StatFields>;
+    lstat: FileCall<[path: FilePath, bigint: boolean], StatFields>;
+    fstat: FileCall<[fd: number, bigint: boolean], StatFields>;
+    statfs: FileCall<[path: FilePath, bigint: boolean], StatFields>;
     access: FileCall<[path: FilePath, mode: number], void>;
-    scandir: FileCall<[path: FilePath, raw: boolean], DirectoryListing>;
-    opendir: FileCall<[path: FilePath, raw: boolean], DirectoryListing>;
-    readlink: FileCall<[path: FilePath, raw: boolean], FilePath>;
-    realpath: FileCall<[path: FilePath, raw: boolean], FilePath>;
+    scandir: FileCall<[path: FilePath, form: TextForm], DirectoryListing>;
+    opendir: FileCall<[path: FilePath, form: TextForm], DirectoryListing>;
+    readlink: FileCall<[path: FilePath, form: TextForm], FilePath>;
+    realpath: FileCall<[path: FilePath, form: TextForm], FilePath>;
     mkdir: FileCall<[path: FilePath, mode: number], void>;
-    mkdtemp: FileCall<[template: FilePath, raw: boolean], FilePath>;
+    mkdtemp: FileCall<[template: FilePath, form: TextForm], FilePath>;
     rmdir: FileCall<[path: FilePath], void>;
     unlink: FileCall<[path: FilePath], void>;
     rename: FileCall<[from: FilePath, to: FilePath], void>;
@@ -62,10 +65,11 @@ interface Bindings {
     futime: FileCall<[fd: number, accessed: number, modified: number], void>;
     /** A regular file of more than `limit` bytes is left open and unread. */
     readFile: FileCall<
-      [file: FilePath | number, flags: number, limit: number, raw: boolean],
+      [file: FilePath | number, flags: number, limit: number, form: TextForm],
       string | Uint8Array | [fd: number, size: number]
     >;
     writeFile: FileCall<[file: FilePath | number, flags: number, mode: number, data: ArrayBufferView | string], void>;
+    openFlags(): Record<`O_${'CREAT' | 'EXCL' | 'TRUNC' | 'APPEND' | 'SYNC'}`, number>;
     /** A trip through the pool that does nothing. */
     pass: FileCall<[], void>;
   };

@@ -1,10 +1,10 @@
 /** Synchronous access to files, for loaders. Every start-up loads this, so it imports nothing. */
 const fs = binding('fs');
 
-const LARGEST_FILE = 2 ** 31 - 1;
+export const LARGEST_FILE = 2 ** 31 - 1;
 
-export function readWhole(file: FilePath | number, flags: number, raw: boolean): string | Uint8Array {
-  const contents = fs.readFile(undefined, '', file, flags, LARGEST_FILE, raw);
+export function readWhole(file: FilePath | number, flags: number, form: TextForm): string | Uint8Array {
+  const contents = fs.readFile(undefined, '', file, flags, LARGEST_FILE, form);
   if (!Array.isArray(contents)) return contents;
   if (typeof file !== 'number') fs.close(undefined, '', contents[0]);
   throw require<typeof import('./fs/error')>('./fs/error').tooLarge(contents[1]);

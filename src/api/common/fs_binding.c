@@ -1,7 +1,9 @@
 /* File requests for the library. Each function is one row of `calls`, and runs at once or through the pool. */
-#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 
+#include "api/common/buffer.h"
+#include "api/common/text.h"
 #include "loop/door.h"
 #include "world/files.h"
 
@@ -13,6 +15,8 @@ typedef enum Shape {
     SHAPE_VOLUME,
     SHAPE_ENTRIES,
 } Shape;
+
+typedef enum Form { FORM_TEXT, FORM_BYTES, FORM_BUFFER } Form;
 
 /* `parameters` has a letter for each argument after `done` and `kind`: see read_argument. */
 typedef struct Call {
@@ -32,12 +36,12 @@ static const Call calls[] = {
     {"fstat", "dv", FILE_STAT, SHAPE_STAT},
     {"statfs", "pv", FILE_STAT_VOLUME, SHAPE_VOLUME},
     {"access", "pm", FILE_ACCESS},
-    {"scandir", "pv", FILE_LIST, SHAPE_ENTRIES},
-    {"opendir", "pv", FILE_LIST, SHAPE_ENTRIES},
-    {"readlink", "pv", FILE_READ_LINK, SHAPE_TEXT},
-    {"realpath", "pv", FILE_REAL_PATH, SHAPE_TEXT},
+    {"scandir", "pe", FILE_LIST, SHAPE_ENTRIES},
+    {"opendir", "pe", FILE_LIST, SHAPE_ENTRIES},
+    {"readlink", "pe", FILE_READ_LINK, SHAPE_TEXT},
+    {"realpath", "pe", FILE_REAL_PATH, SHAPE_TEXT},
     {"mkdir", "pm", FILE_MAKE_DIRECTORY},
-    {"mkdtemp", "pv", FILE_MAKE_TEMPORARY, SHAPE_TEXT},
+    {"mkdtemp", "pe", FILE_MAKE_TEMPORARY, SHAPE_TEXT},
     {"rmdir", "p", FILE_REMOVE_DIRECTORY},
     {"unlink", "p", FILE_UNLINK},
     {"rename", "pq", FILE_RENAME},
@@ -55,7 +59,7 @@ static const Call calls[] = {
     {"utime", "paw", FILE_SET_TIMES},
     {"lutime", "paw", FILE_SET_TIMES, SHAPE_NONE, true},
     {"futime", "daw", FILE_SET_TIMES},
-    {"readFile", "tflv", FILE_READ_WHOLE, SHAPE_TEXT},
+    {"readFile", "tfle", FILE_READ_WHOLE, SHAPE_TEXT},
     {"writeFile", "tfmi", FILE_WRITE_WHOLE},
     {"pass", "", FILE_NOTHING},
 };
@@ -67,7 +71,9 @@ typedef struct Request {
     Loop *loop;
     Callback callback;
     bool is_async;
-    bool is_raw; /* Bytes in place of text, and BigInts in place of numbers. */
+    bool is_big; /* BigInts in place of numbers. */
+    Form form;
+    Encoding encoding;
     int64_t start, length;
     JSValue target;   /* Where the bytes of a read through the pool go. */
     const char *text; /* A string to write, which cannot change. */
@@ -90,7 +96,7 @@ static bool read_path(JSContext *ctx, JSValueConst value, const char **path)
 {
     size_t length;
     bool is_text = JS_IsString(value);
-    const char *given = is_text ? JS_ToCStringLen(ctx, &length, value) : (char *)values_bytes(ctx, value, &length);
+    const char *given = is_text ? text_utf8(ctx, value, &length) : (char *)values_bytes(ctx, value, &length);
     if (!given)
         return false;
     if (memchr(given, 0, length))
@@ -168,12 +174,20 @@ static bool read_argument(JSContext *ctx, Request *request, char letter, JSValue
     case 'w':
         return JS_ToFloat64(ctx, &file->times[letter == 'w'], value) == 0;
     case 'v':
-        request->is_raw = JS_ToBool(ctx, value) > 0;
+        request->is_big = JS_ToBool(ctx, value) > 0;
+        return true;
+    case 'e':
+        if (JS_IsBool(value))
+            request->form = JS_ToBool(ctx, value) ? FORM_BYTES : FORM_TEXT;
+        else if (JS_IsNull(value))
+            request->form = FORM_BUFFER;
+        else
+            return text_encoding(ctx, value, &request->encoding);
         return true;
     default: /* 'i' is what to write, and 'b' a buffer to fill. They come last, since no script may run after. */
         if (letter == 'b' || !JS_IsString(value))
             return read_buffer(ctx, request, value);
-        file->data = (void *)(request->text = JS_ToCStringLen(ctx, &file->length, value));
+        file->data = (void *)(request->text = text_utf8(ctx, value, &file->length));
         return request->text != NULL;
     }
 }
@@ -197,20 +211,23 @@ static JSValue new_numbers(JSContext *ctx, const int64_t *numbers, size_t count,
     return array;
 }
 
-static JSValue new_text(JSContext *ctx, const char *text, size_t length, bool is_raw)
+static JSValue new_text(JSContext *ctx, const Request *request, const char *text, size_t length)
 {
-    return is_raw ? values_new_bytes(ctx, text, length) : JS_NewStringLen(ctx, text, length);
+    if (request->form == FORM_TEXT)
+        return text_from_bytes(ctx, (const uint8_t *)text, length, request->encoding);
+    return (request->form == FORM_BUFFER ? buffer_new : values_new_bytes)(ctx, text, length);
 }
 
 /* Each name, followed by its type. */
-static JSValue new_entries(JSContext *ctx, const Bytes *output, bool is_raw)
+static JSValue new_entries(JSContext *ctx, const Request *request)
 {
+    const Bytes *output = &request->file.output;
     JSValue array = JS_NewArray(ctx);
     uint32_t count = 0;
     for (size_t at = 0; at < output->length && !JS_IsException(array);) {
         const char *name = output->data + at + 1;
         size_t length = strlen(name);
-        if (!append(ctx, array, count++, new_text(ctx, name, length, is_raw)) ||
+        if (!append(ctx, array, count++, new_text(ctx, request, name, length)) ||
             !append(ctx, array, count++, JS_NewInt32(ctx, name[-1]))) {
             JS_FreeValue(ctx, array);
             return JS_EXCEPTION;
@@ -226,10 +243,10 @@ static JSValue new_output(JSContext *ctx, Request *request)
     if (file->operation == FILE_READ_WHOLE && file->result == 1)
         return new_numbers(ctx, (int64_t[]){file->descriptor, file->stat.size}, 2, false);
     Bytes output = file->output;
-    if (!request->is_raw || output.length <= output.capacity / 2)
-        return new_text(ctx, output.length ? output.data : "", output.length, request->is_raw);
+    if (request->form == FORM_TEXT || output.length <= output.capacity / 2)
+        return new_text(ctx, request, output.length ? output.data : "", output.length);
     file->output = (Bytes){0};
-    return values_adopt_bytes(ctx, output.data, output.length);
+    return (request->form == FORM_BUFFER ? buffer_adopt : values_adopt_bytes)(ctx, output.data, output.length);
 }
 
 static JSValue new_result(JSContext *ctx, Request *request)
@@ -241,11 +258,11 @@ static JSValue new_result(JSContext *ctx, Request *request)
     case SHAPE_TEXT:
         return new_output(ctx, request);
     case SHAPE_STAT:
-        return new_numbers(ctx, (int64_t *)&file->stat, sizeof file->stat / sizeof(int64_t), request->is_raw);
+        return new_numbers(ctx, (int64_t *)&file->stat, sizeof file->stat / sizeof(int64_t), request->is_big);
     case SHAPE_VOLUME:
-        return new_numbers(ctx, (int64_t *)&file->volume, sizeof file->volume / sizeof(int64_t), request->is_raw);
+        return new_numbers(ctx, (int64_t *)&file->volume, sizeof file->volume / sizeof(int64_t), request->is_big);
     case SHAPE_ENTRIES:
-        return new_entries(ctx, &file->output, request->is_raw);
+        return new_entries(ctx, request);
     default:
         return JS_UNDEFINED;
     }
@@ -299,6 +316,10 @@ static void call_back(Loop *loop, Request *request)
         fill_target(ctx, request);
     JSValue arguments[] = {failed ? new_error(ctx, request) : JS_NULL,
                            failed ? JS_UNDEFINED : new_result(ctx, request)};
+    if (JS_IsException(arguments[1])) { /* Such as text that is too long for a string. */
+        arguments[0] = JS_GetException(ctx);
+        arguments[1] = JS_UNDEFINED;
+    }
     loop_deliver(loop, &request->callback, QUEUE_POOL, JS_UNDEFINED, JS_IsUndefined(arguments[1]) ? 1 : 2, arguments);
     JS_FreeValue(ctx, arguments[0]);
     JS_FreeValue(ctx, arguments[1]);
@@ -422,9 +443,24 @@ done:
     return result;
 }
 
+#define OPEN_FLAG(name) JS_PROP_INT32_DEF(#name, name, JS_PROP_C_W_E)
+
+static JSValue js_open_flags(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    static const JSCFunctionListEntry flags[] = {
+        OPEN_FLAG(O_CREAT), OPEN_FLAG(O_EXCL), OPEN_FLAG(O_NOCTTY), OPEN_FLAG(O_TRUNC), OPEN_FLAG(O_APPEND),
+        OPEN_FLAG(O_DIRECTORY), OPEN_FLAG(O_NOFOLLOW), OPEN_FLAG(O_SYNC), OPEN_FLAG(O_DSYNC), OPEN_FLAG(O_NONBLOCK),
+#ifdef __linux__
+        OPEN_FLAG(O_NOATIME), OPEN_FLAG(O_DIRECT),
+#endif
+    };
+    return values_new_object(ctx, flags, COUNT_OF(flags));
+}
+
 JSValue fs_binding(JSContext *ctx)
 {
-    JSValue binding = JS_NewObject(ctx);
+    static const JSCFunctionListEntry others[] = {JS_CFUNC_DEF("openFlags", 0, js_open_flags)};
+    JSValue binding = values_new_object(ctx, others, COUNT_OF(others));
     for (int i = 0; i < (int)COUNT_OF(calls) && !JS_IsException(binding); i++) {
         /* QuickJS pads the arguments to this count. */
         int count = 2 + (int)strlen(calls[i].parameters);

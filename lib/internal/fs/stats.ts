@@ -1,0 +1,110 @@
+/** What the file system says of a file: `Stats`, `StatFs` and `Dirent`. */
+
+const S_IFMT = 0o170000;
+/** For each test: its value of `mode`, and its UV_DIRENT type. */
+const KINDS = {
+  isDirectory: [0o040000, 2],
+  isFile: [0o100000, 1],
+  isBlockDevice: [0o060000, 7],
+  isCharacterDevice: [0o020000, 6],
+  isSymbolicLink: [0o120000, 3],
+  isFIFO: [0o010000, 4],
+  isSocket: [0o140000, 5],
+} as const;
+const TIMES = ['atime', 'mtime', 'ctime', 'birthtime'] as const;
+const kType = Symbol('type');
+
+type Tests = Record<keyof typeof KINDS, () => boolean>;
+type Counts = Record<'dev' | 'mode' | 'nlink' | 'uid' | 'gid' | 'rdev' | 'blksize' | 'ino' | 'size' | 'blocks', number>;
+type Time = (typeof TIMES)[number];
+
+export interface Stats extends Tests, Counts, Record<`${Time}Ms`, number>, Record<Time, Date> {}
+
+/** Packages make these with `Object.create(Stats.prototype)` or without `new`, so it is a plain function. */
+export function Stats(): void {}
+function BigIntStats(): void {}
+
+const common = {};
+Object.setPrototypeOf(Stats.prototype, common);
+Object.setPrototypeOf(BigIntStats.prototype, common);
+
+export interface Dirent extends Tests {}
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the loop below defines the tests
+export class Dirent {
+  name: string;
+  parentPath: string;
+  declare [kType]: number;
+
+  constructor(name: FilePath, type: number, parentPath: FilePath) {
+    this.name = name as string;
+    this.parentPath = parentPath as string;
+    this[kType] = type;
+  }
+}
+
+for (const [name, [mode, type]] of Object.entries(KINDS)) {
+  Reflect.set(common, name, function (this: Stats) {
+    return (Number(this.mode) & S_IFMT) === mode;
+  });
+  const value = function (this: Dirent) {
+    return this[kType] === type;
+  };
+  Object.defineProperty(Dirent.prototype, name, { value, writable: true, configurable: true });
+}
+
+// Each Date is made when first read.
+for (const name of TIMES) {
+  const set = function (this: Stats, value: Date) {
+    Object.defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
+  };
+  const get = function (this: Stats) {
+    const date = new Date(Math.round(Number(this[`${name}Ms`])));
+    set.call(this, date);
+    return date;
+  };
+  Object.defineProperty(common, name, { get, set, enumerable: true, configurable: true });
+}
+
+export function direntType(stats: Stats): number {
+  return Object.values(KINDS).find(([mode]) => (stats.mode & S_IFMT) === mode)?.[1] ?? 0;
+}
+
+export function newStats(fields: StatFields): Stats {
+  const isBig = typeof fields[0] === 'bigint';
+  const stats = Object.create((isBig ? BigIntStats : Stats).prototype);
+  stats.dev = fields[0];
+  stats.mode = fields[1];
+  stats.nlink = fields[2];
+  stats.uid = fields[3];
+  stats.gid = fields[4];
+  stats.rdev = fields[5];
+  stats.blksize = fields[6];
+  stats.ino = fields[7];
+  stats.size = fields[8];
+  stats.blocks = fields[9];
+  if (isBig) {
+    const nanoseconds = TIMES.map((_, i) => BigInt(fields[10 + 2 * i]) * 1_000_000_000n + BigInt(fields[11 + 2 * i]));
+    for (const [i, name] of TIMES.entries()) stats[`${name}Ms`] = nanoseconds[i] / 1_000_000n;
+    for (const [i, name] of TIMES.entries()) stats[`${name}Ns`] = nanoseconds[i];
+  } else {
+    stats.atimeMs = fields[10] * 1e3 + fields[11] / 1e6;
+    stats.mtimeMs = fields[12] * 1e3 + fields[13] / 1e6;
+    stats.ctimeMs = fields[14] * 1e3 + fields[15] / 1e6;
+    stats.birthtimeMs = fields[16] * 1e3 + fields[17] / 1e6;
+  }
+  return stats;
+}
+
+class StatFs {}
+
+export function newStatFs([type, bsize, frsize, blocks, bfree, bavail, files, ffree]: StatFields): StatFs {
+  return Object.assign(new StatFs(), { type, bsize, frsize, blocks, bfree, bavail, files, ffree });
+}
+
+export function toDirents(listing: DirectoryListing, parentPath: FilePath): Dirent[] {
+  const entries = [];
+  for (let i = 0; i < listing.length; i += 2) {
+    entries.push(new Dirent(listing[i] as FilePath, listing[i + 1] as number, parentPath));
+  }
+  return entries;
+}

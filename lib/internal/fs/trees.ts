@@ -1,0 +1,131 @@
+/** Operations that walk a path or a tree, one system call at a time. */
+import type { Options } from './arguments';
+import { fileErrors } from './arguments';
+import { type Dirent, newStats, type Stats, toDirents } from './stats';
+import { type Done, type FileError, inOneTrip, type Step, type Steps, tick, together, unless } from './steps';
+
+const fs = binding('fs');
+const paths = (): typeof import('../../node/path') => require('../../node/path');
+
+const RETRIED = ['EBUSY', 'EMFILE', 'ENFILE', 'ENOTEMPTY', 'EPERM'];
+
+/** Gives `undefined` if there is no such file. */
+export function* look(kind: string, path: FilePath, follows = false): Steps<Stats | undefined> {
+  const fields = yield* unless((done) => (follows ? fs.stat : fs.lstat)(done, kind, path, false), 'ENOENT');
+  return fields && newStats(fields);
+}
+
+/** Gives the step's error, if it has one. */
+function* attempt(step: Step): Steps<FileError | undefined> {
+  try {
+    yield step;
+  } catch (error) {
+    return error as FileError;
+  }
+}
+
+/** Gives the first directory that it had to make. */
+export function* makeDirectories(path: string, mode: number): Steps<string | undefined> {
+  let first: string | undefined;
+  for (const missing = [path]; missing.length > 0; ) {
+    const next = missing.pop() as string;
+    const error = (yield* attempt((done) => fs.mkdir(done, 'mkdir', next, mode))) as FileError & { errno: number };
+    const parent = next.replace(/\/+[^/]*$/, '');
+    if (!error) {
+      first ??= next;
+    } else if (error.code === 'ENOENT' && parent !== next && parent !== '') {
+      missing.push(next, parent);
+    } else {
+      const stats = error.code === 'EEXIST' ? yield* look('mkdir', next, true) : null;
+      if (stats?.isDirectory()) continue;
+      const errno = stats === undefined ? -2 : stats && missing.length > 0 ? -20 : error.errno;
+      throw fileErrors().fileError(errno, 'mkdir', path);
+    }
+  }
+  return first && paths().resolve(first);
+}
+
+/** Names need not be UTF-8, so those that are not stay bytes. */
+function childOf(directory: FilePath, name: Uint8Array): FilePath {
+  const text = binding('text');
+  if (typeof directory === 'string' && text.isUtf8(name)) return `${directory}/${text.decode(name)}`;
+  return Uint8Array.from([...(typeof directory === 'string' ? text.encode(directory) : directory), 0x2f, ...name]);
+}
+
+function* removeEntry(path: FilePath, options: Options): Steps {
+  const stats = yield* look('rm', path);
+  if (!stats) return;
+  if (!stats.isDirectory()) return yield (done) => fs.unlink(done, 'rm', path);
+  const removeDirectory: Step = (done) => fs.rmdir(done, 'rm', path);
+  const error = yield* attempt(removeDirectory);
+  if (!error) return;
+  if (error.code !== 'ENOTEMPTY' && error.code !== 'EEXIST' && error.code !== 'EPERM') throw error;
+  const listing: DirectoryListing = yield (done) => fs.scandir(done, 'rm', path, true);
+  const children = listing.filter((entry) => entry instanceof Uint8Array).map((name) => childOf(path, name));
+  if (children.length > 0) yield together(children.map((child) => removeWithRetries(child, options)));
+  yield removeDirectory;
+}
+
+function* removeWithRetries(path: FilePath, options: Options): Steps {
+  for (let retries = 1; ; retries++) {
+    try {
+      return yield* removeEntry(path, options);
+    } catch (error) {
+      const { code = '' } = error as FileError;
+      if (code === 'ENOENT') return;
+      if (!RETRIED.includes(code) || retries > (options.maxRetries as number)) throw error;
+      yield (done) => done && binding('timers').startTimer(() => done(null), retries * (options.retryDelay as number));
+    }
+  }
+}
+
+export function* remove(path: FilePath, options: Options): Steps {
+  const fields = yield* unless((done) => fs.lstat(done, 'rm', path, false), options.force ? 'ENOENT' : '');
+  if (fields && !options.recursive && newStats(fields).isDirectory()) {
+    throw fileErrors().refusal('ERR_FS_EISDIR', 'Path is a directory', 'rm', 'EISDIR', 'is a directory', path);
+  }
+  yield* removeWithRetries(path, options);
+}
+
+function* walk(root: string, withFileTypes: boolean): Steps<(Dirent | string)[]> {
+  const found: (Dirent | string)[] = [];
+  const folders = [''];
+  for (const folder of folders) {
+    const path = folder ? paths().join(root, folder) : root;
+    for (const entry of toDirents(yield (done) => fs.scandir(done, '', path, false), path)) {
+      const relative = folder ? `${folder}/${entry.name}` : entry.name;
+      found.push(withFileTypes ? entry : relative);
+      const target = entry.isSymbolicLink() ? fs.stat(null, '', `${path}/${entry.name}`, false) : 0;
+      if (typeof target === 'number' ? entry.isDirectory() : newStats(target).isDirectory()) folders.push(relative);
+    }
+  }
+  return found;
+}
+
+export const listTree = (done: Done, root: string, withFileTypes: boolean) =>
+  inOneTrip('readdir', walk(root, withFileTypes))(done);
+
+/** `fs.realpath`, which unlike the system's takes `..` by the letter and looks at each part in a trip of its own. */
+export function* resolveLinks(given: string, form: TextForm): Steps<FilePath> {
+  const { resolve } = paths();
+  const plain = new Set<string>();
+  let path = resolve(given);
+  for (let end = 0; ; ) {
+    yield tick;
+    if (end === path.length || path === '/') break;
+    end = `${path}/`.indexOf('/', end + 1);
+    const part = path.slice(0, end);
+    if (plain.has(part)) continue;
+    if (!newStats(yield (done) => fs.lstat(done, 'realpath', part, false)).isSymbolicLink()) {
+      plain.add(part);
+      continue;
+    }
+    const stats = newStats(yield (done) => fs.stat(done, 'realpath', part, false));
+    path = resolve(part, '..', yield (done) => fs.readlink(done, 'realpath', part, false), `.${path.slice(end)}`);
+    // The link of a descriptor under /proc may lead to a name that is no file's.
+    end = stats.isFIFO() || stats.isSocket() ? path.length : 0;
+  }
+  if (form === false) return path;
+  const bytes = require<typeof import('../../node/buffer')>('../../node/buffer').Buffer.from(path);
+  return form === null ? bytes : bytes.toString(form as string);
+}

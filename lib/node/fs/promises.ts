@@ -1,0 +1,72 @@
+/**
+ * The promise forms of the operations in internal/fs. Node's pass through more promises, but no program can count
+ * those: a request calls back with no other microtask waiting.
+ */
+import { errors, type GivenOptions, toOptions } from '../../internal/fs/arguments';
+import { constants } from '../../internal/fs/constants';
+import type { GlobOptions } from '../../internal/fs/glob';
+import type { FileHandle } from '../../internal/fs/handle';
+import * as operations from '../../internal/fs/operations';
+import { converted, type Operation, promised, run } from '../../internal/fs/steps';
+
+let loadedHandles: typeof import('../../internal/fs/handle') | undefined;
+const handles = (): typeof import('../../internal/fs/handle') => (loadedHandles ??= require('../../internal/fs/handle'));
+const isHandle = (value: unknown): value is FileHandle => !!loadedHandles && value instanceof loadedHandles.FileHandle;
+
+const PLAIN = [
+  'access', 'chmod', 'chown', 'copyFile', 'cp', 'lchown', 'link', 'lstat', 'lutimes', 'mkdir', 'mkdtemp', 'opendir',
+  'readdir', 'readlink', 'realpath', 'rename', 'rm', 'rmdir', 'stat', 'statfs', 'symlink', 'truncate', 'unlink', 'utimes',
+] as const;
+
+const plain = {} as Record<(typeof PLAIN)[number], (...args: unknown[]) => Promise<unknown>>;
+for (const name of PLAIN) {
+  const operation: Operation = operations[name];
+  plain[name] = Object.defineProperty((...args: unknown[]) => promised(operation, args), 'name', { value: name });
+}
+
+function fitsOneTrip(data: unknown): boolean {
+  if (ArrayBuffer.isView(data)) return data.byteLength <= operations.PART_SIZE;
+  if (typeof data !== 'string') return false;
+  return data.length * 3 <= operations.PART_SIZE || binding('text').utf8Length(data) <= operations.PART_SIZE;
+}
+
+const write: Operation = (done, kind: operations.Writer, path, data, options) =>
+  (fitsOneTrip(data) ? operations.writeWhole : handles().writeInParts)(done, kind, path, data, toOptions(options));
+
+const open: Operation = (done, path, flags, mode) =>
+  converted(done, (fd) => new (handles().FileHandle)(fd), (opened) => operations.open(opened, path, flags, mode));
+
+export = Object.assign(plain, {
+  constants,
+
+  open: (path: unknown, flags?: unknown, mode?: unknown): Promise<FileHandle> => promised(open, [path, flags, mode]),
+
+  readFile: (file: unknown, options?: GivenOptions) =>
+    isHandle(file) ? file.readFile(options) : promised(operations.readFile, [file, options]),
+
+  writeFile: (file: unknown, data: unknown, options?: GivenOptions) =>
+    isHandle(file) ? file.writeFile(data, options) : promised(write, ['writeFile', file, data, options]),
+
+  appendFile: (file: unknown, data: unknown, options?: GivenOptions) =>
+    isHandle(file) ? file.writeFile(data, options) : promised(write, ['appendFile', file, data, options]),
+
+  async mkdtempDisposable(prefix: unknown, options?: GivenOptions) {
+    const path = await plain.mkdtemp(prefix, options);
+    const place = operations.realpath(undefined, path);
+    const remove = () => plain.rm(place, { recursive: true, force: true });
+    return { path, remove, [Symbol.asyncDispose]: remove };
+  },
+
+  async *glob(pattern: unknown, options?: GlobOptions) {
+    const { glob }: typeof import('../../internal/fs/glob') = require('../../internal/fs/glob');
+    yield* await promised(run, [glob(pattern, options)]);
+  },
+
+  async lchmod(): Promise<never> {
+    throw errors().codedError(Error, 'ERR_METHOD_NOT_IMPLEMENTED', 'The lchmod() method is not implemented');
+  },
+
+  watch(): never {
+    throw errors().unsupported('fs.promises.watch');
+  },
+});
