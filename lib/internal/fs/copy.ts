@@ -70,7 +70,8 @@ function* copyDirectory(from: string, to: string, source: Stats, isPresent: bool
     throw refusal('ERR_FS_EISDIR', title, 'cp', 'EISDIR', `${from} is a directory (not copied)`, from);
   }
   if (!isPresent) yield (done) => fs.mkdir(done, 'cp', to, 0o777);
-  for (const name of yield (done) => fs.scandir(done, 'cp', from, false)) {
+  const listing: DirectoryListing = yield (done) => fs.scandir(done, 'cp', from, false);
+  for (const name of listing) {
     if (typeof name === 'string') yield* copyEntry(paths.join(from, name), paths.join(to, name), options, false);
   }
   if (!isPresent) yield (done) => fs.chmod(done, 'cp', to, source.mode);

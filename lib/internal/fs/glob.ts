@@ -1,5 +1,4 @@
 /** `fs.glob`: walks only the folders that a pattern can match, one part of the pattern at a time. */
-import picomatch = require('picomatch');
 import paths = require('../../node/path');
 import { invalidArgType } from '../errors';
 import { validateObject, validateString } from '../validate';
@@ -8,6 +7,7 @@ import { Dirent, direntType, newStats, toDirents } from './stats';
 import { type Steps, unless } from './steps';
 
 const fs = binding('fs');
+const picomatch: (pattern: string, options: object) => (path: string) => boolean = require('picomatch');
 
 const UNREADABLE = ['ENOENT', 'ENOTDIR', 'EACCES', 'ELOOP', 'ENAMETOOLONG'];
 const MATCHING = { nonegate: true, posix: true };
@@ -78,7 +78,8 @@ class Search {
     }
     if (entry && !entry.isDirectory() && !entry.isSymbolicLink()) return;
     if (part === '**') yield* this.visit(path, rest, entry);
-    for (const child of yield* this.#list(path)) {
+    const children = yield* this.#list(path);
+    for (const child of children) {
       const childPath = paths.join(path, child.name);
       const matches = part === '**' ? !child.name.startsWith('.') : part(child.name);
       if (!matches || this.#excludes(childPath, child)) continue;

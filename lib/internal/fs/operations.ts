@@ -13,7 +13,7 @@ const { rules } = binding('loop');
 const contents = (): typeof import('./contents') => require('./contents');
 const trees = (): typeof import('./trees') => require('./trees');
 let loadedStats: typeof import('./stats') | undefined;
-const stats = (): typeof import('./stats') => (loadedStats ??= require('./stats'));
+const stats = (): typeof import('./stats') => (loadedStats ??= require<typeof import('./stats')>('./stats'));
 
 /** Up to this size, a file is read in one trip through the pool. A larger one takes a trip for each such part. */
 export const PART_SIZE = 512 * 1024;
@@ -76,7 +76,7 @@ export function readdir(done: Done, path: unknown, given?: GivenOptions): unknow
   const options = toOptions(given);
   const directory = toPath(path);
   if (options.recursive !== undefined && options.recursive !== null) validateBoolean(options.recursive, 'options.recursive');
-  if (options.recursive) return trees().listTree(done, pathText(directory), !!options.withFileTypes);
+  if (options.recursive) return run(done, trees().listTree(pathText(directory), !!options.withFileTypes));
   const convert = options.withFileTypes ? (listing: DirectoryListing) => stats().toDirents(listing, directory) : namesOf;
   return converted(done, convert, (listed) => fs.scandir(listed, 'readdir', directory, nameForm(options)));
 }

@@ -84,15 +84,6 @@ export function together(all: Steps<unknown>[]): Step {
   };
 }
 
-/** One trip through the pool, for what Node does in one job. The calls are made when it is back. */
-export function inOneTrip(kind: string, steps: Steps<unknown>): Step {
-  function* trip() {
-    yield (done: Done) => binding('fs').pass(done, kind);
-    return run(undefined, steps);
-  }
-  return (done) => run(done, done ? trip() : steps);
-}
-
 /** A promise of an operation's result, which a bad argument rejects too. */
 export function promised(operation: Operation, args: unknown[]): Promise<Result> {
   return new Promise((resolve, reject) => {

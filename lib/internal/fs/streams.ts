@@ -19,7 +19,7 @@ const kCalls = Symbol('kCalls');
 /** While a read or write is under way: `null`, or the close that waits for it. Otherwise `undefined`. */
 const kAfterTransfer = Symbol('kAfterTransfer');
 
-interface FileStreamOptions extends StreamOptions {
+interface FileStreamOptions extends Omit<StreamOptions, 'flush'> {
   fd?: unknown;
   flags?: string | number;
   mode?: number;
@@ -197,7 +197,7 @@ export const ReadStream = callable(function ReadStream(this: ReadStream, path: u
   this.end = end;
   this.bytesRead = 0;
   options.highWaterMark ??= 64 * 1024;
-  Readable.call(this, options);
+  Readable.call(this, options as StreamOptions);
 }, ReadStreamMembers);
 
 /** Writes the chunks with `method`, and again whatever that leaves. */
@@ -271,6 +271,6 @@ export const WriteStream = callable(function WriteStream(this: WriteStream, path
   this.flush = options.flush ?? false;
   validateBoolean(this.flush, 'options.flush');
   this.bytesWritten = 0;
-  Writable.call(this, { ...options, decodeStrings: true });
+  Writable.call(this, { ...options, decodeStrings: true } as StreamOptions);
   if (options.encoding) this.setDefaultEncoding(options.encoding);
 }, WriteStreamMembers);

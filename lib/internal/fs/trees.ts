@@ -2,7 +2,7 @@
 import type { Options } from './arguments';
 import { fileErrors } from './arguments';
 import { type Dirent, newStats, type Stats, toDirents } from './stats';
-import { type Done, type FileError, inOneTrip, type Step, type Steps, tick, together, unless } from './steps';
+import { type FileError, type Step, type Steps, tick, together, unless } from './steps';
 
 const fs = binding('fs');
 const paths = (): typeof import('../../node/path') => require('../../node/path');
@@ -87,12 +87,12 @@ export function* remove(path: FilePath, options: Options): Steps {
   yield* removeWithRetries(path, options);
 }
 
-function* walk(root: string, withFileTypes: boolean): Steps<(Dirent | string)[]> {
+function walk(root: string, withFileTypes: boolean): (Dirent | string)[] {
   const found: (Dirent | string)[] = [];
   const folders = [''];
   for (const folder of folders) {
     const path = folder ? paths().join(root, folder) : root;
-    for (const entry of toDirents(yield (done) => fs.scandir(done, '', path, false), path)) {
+    for (const entry of toDirents(fs.scandir(undefined, '', path, false), path)) {
       const relative = folder ? `${folder}/${entry.name}` : entry.name;
       found.push(withFileTypes ? entry : relative);
       const target = entry.isSymbolicLink() ? fs.stat(null, '', `${path}/${entry.name}`, false) : 0;
@@ -102,8 +102,11 @@ function* walk(root: string, withFileTypes: boolean): Steps<(Dirent | string)[]>
   return found;
 }
 
-export const listTree = (done: Done, root: string, withFileTypes: boolean) =>
-  inOneTrip('readdir', walk(root, withFileTypes))(done);
+/** Node does this in one job, so it takes one trip through the pool. The walk is made when that is back. */
+export function* listTree(root: string, withFileTypes: boolean): Steps<(Dirent | string)[]> {
+  yield (done) => fs.pass(done, 'readdir');
+  return walk(root, withFileTypes);
+}
 
 /** `fs.realpath`, which unlike the system's takes `..` by the letter and looks at each part in a trip of its own. */
 export function* resolveLinks(given: string, form: TextForm): Steps<FilePath> {

@@ -9,8 +9,9 @@ import type { FileHandle } from '../../internal/fs/handle';
 import * as operations from '../../internal/fs/operations';
 import { converted, type Operation, promised, run } from '../../internal/fs/steps';
 
-let loadedHandles: typeof import('../../internal/fs/handle') | undefined;
-const handles = (): typeof import('../../internal/fs/handle') => (loadedHandles ??= require('../../internal/fs/handle'));
+type Handles = typeof import('../../internal/fs/handle');
+let loadedHandles: Handles | undefined;
+const handles = () => (loadedHandles ??= require<Handles>('../../internal/fs/handle'));
 const isHandle = (value: unknown): value is FileHandle => !!loadedHandles && value instanceof loadedHandles.FileHandle;
 
 const PLAIN = [
