@@ -412,6 +412,7 @@ static JSValue js_call(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     FileRequest *file = &request.file;
     request.is_async = JS_IsFunction(ctx, argv[0]);
     file->operation = request.call->operation;
+    file->offset = -1;
     file->no_follow = request.call->no_follow;
     JSValue result = JS_EXCEPTION;
     for (const char *letter = request.call->parameters; *letter; letter++) {
