@@ -1,6 +1,6 @@
 /** Messages between a parent and the child that it forked: a line of JSON each, so either side may be Node. */
 import type EventEmitter = require('../../node/events');
-import { Socket } from '../../node/net';
+import { Socket } from '../network/socket';
 import process = require('../../node/process');
 import { codedError, invalidArgType, missingArgs, unsupported } from '../errors';
 

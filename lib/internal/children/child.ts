@@ -1,12 +1,12 @@
 import EventEmitter = require('../../node/events');
-import type { Socket } from '../../node/net';
 import { describeErrno, errnoError, unsupported } from '../errors';
+import type { Socket } from '../network/socket';
 import { signalName, signalNumber } from '../process/signals';
 import { type Command, failureToStart, PIPE, planStdio, toNative } from './command';
 
 const loop = binding('loop');
 
-const net = (): typeof import('../../node/net') => require('../../node/net');
+const sockets = (): typeof import('../network/socket') => require('../network/socket');
 
 /** These failures to start arrive as an `error` event. Any other is thrown. */
 const EMITTED_FAILURES = ['EACCES', 'EAGAIN', 'EMFILE', 'ENFILE', 'ENOENT'];
@@ -70,7 +70,7 @@ export class ChildProcess extends EventEmitter {
   }
 
   #openPipe(fd: number, index: number): Socket {
-    const socket = new (net().Socket)({ fd, readable: index > 0, writable: true });
+    const socket = new (sockets().Socket)({ fd, readable: index > 0, writable: true });
     if (index > 0) {
       this.#open++;
       socket.on('close', () => this.#closeOne());

@@ -67,7 +67,7 @@ function startReading(socket: Socket): void {
   if (status < 0) socket.destroy(faults().errnoError(status, 'read'));
 }
 
-function stopReading(socket: Socket): void {
+export function stopReading(socket: Socket): void {
   socket[kInner].isReading = false;
   socket._handle?.stopReading();
 }

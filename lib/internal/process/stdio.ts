@@ -58,9 +58,15 @@ export function openInput(): Readable {
   if (kind === 'closed') {
     return Object.assign(require<typeof import('../../node/stream')>('../../node/stream').Readable.from([]), { fd: 0 });
   }
-  const { Socket }: typeof import('../../node/net') = require('../../node/net');
+  const { Socket, stopReading }: typeof import('../network/socket') = require('../network/socket');
   const stream = kind === 'terminal' ? new (terminalInput().ReadStream)(0) : new Socket(inputOptions(0));
   // Pausing standard input lets the program end, which pausing a socket does not.
-  stream.on('pause', () => nextTick(() => !stream.readableFlowing && stream._stopReading()));
+  stream.on('pause', () =>
+    nextTick(() => {
+      if (stream.readableFlowing) return;
+      stopReading(stream);
+      stream._readableState.reading = false;
+    }),
+  );
   return Object.assign(stream, { fd: 0 });
 }

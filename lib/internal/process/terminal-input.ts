@@ -1,4 +1,4 @@
-import { Socket } from '../../node/net';
+import { Socket } from '../network/socket';
 import { errnoError } from '../errors';
 import { inputOptions } from './stdio';
 import { validateTerminal } from './terminal-output';
