@@ -52,19 +52,28 @@ void heap_prepare_process(void)
 }
 #endif
 
-/* Past the limit small requests still succeed for a while, so that engine_tend_heap can collect, or stop the run with
- * a clear message, before the engine meets a failure in the middle of something. */
+enum { LARGEST_SMALL_BLOCK = 256 * 1024 };
+
+/* Past the limit, requests still succeed for a while, so that engine_tend_heap can collect or stop the run. */
+static bool is_within_grace(const Engine *engine, size_t size)
+{
+    size_t grace = engine->memory_limit / 4;
+    return size < grace && engine->heap_size + size <= engine->memory_limit + grace;
+}
+
 static bool may_grow(Engine *engine, size_t size)
 {
-    if (js_unlikely(engine->allocations_until_failure) && --engine->allocations_until_failure == 0)
-        return false;
-    if (js_likely(engine->heap_size + size <= engine->memory_limit))
-        return true;
-    size_t grace = engine->memory_limit / 4;
-    if (size < grace && engine->heap_size + size <= engine->memory_limit + grace)
+    bool must_fail = js_unlikely(engine->allocations_until_failure) && --engine->allocations_until_failure == 0;
+    if (js_likely(!must_fail && (engine->heap_size + size <= engine->memory_limit || is_within_grace(engine, size))))
         return true;
     engine->refused_memory = true;
-    return false;
+    if (size > LARGEST_SMALL_BLOCK || engine->refuses_small_blocks)
+        return false;
+    /* QuickJS can crash when a small block is refused, above all while it compiles. Its stack checks unwind safely. */
+    engine->exhausted = true;
+    if (engine->rt)
+        JS_SetMaxStackSize(engine->rt, 1);
+    return true;
 }
 
 static void *heap_allocate(JSMallocState *state, size_t wanted)
@@ -114,6 +123,8 @@ static void plan_collection(Engine *engine, size_t size)
 
 bool engine_tend_heap(Engine *engine)
 {
+    if (engine->exhausted)
+        return false;
     size_t before = engine->heap_size;
     if (before <= engine->next_collection) {
         plan_collection(engine, engine->next_collection);

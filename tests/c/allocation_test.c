@@ -1,6 +1,8 @@
-/* Fails one allocation of the engine's heap in each run of a program. The run may end in any way but a crash.
+/* Runs a program again and again, meeting the heap's limit at a later allocation each time. No run may crash or leak.
  *
- * By default it tries a spread of them. `allocation_test STEP [FILE...]` tries every STEP-th, and lists each crash. */
+ * By default it tries a spread of allocations. `allocation_test [--null] STEP [FILE...]` tries every STEP-th.
+ * With --null the allocator refuses small blocks too, which it otherwise never does. That reaches every error path of
+ * ours, but also faults inside QuickJS, so its list of crashes is for reading and not for CI. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,11 +18,19 @@ enum { TRIES_BY_DEFAULT = 25, SURVIVED = 42, SECONDS_TO_HANG = 20 };
 
 static const char *const sample[] = {
     "tests/cases/node/children/stdin-to-cat.js",
+    "tests/cases/node/modules/esm-cycle.mjs",
+    "tests/cases/node/timers/overdue-list-runs-whole.js",
+    "tests/cases/node/races/lost-update.js",
+    "tests/cases/node/net/close-in-reverse.js",
+    "tests/cases/node/workers/channel-keeps-draining.js",
+    "tests/cases/browser/dom/selectors.html",
+    "tests/cases/browser/messages/transfer-port.js",
     NULL,
 };
 
 static const char *const *files = sample;
 static long step;
+static bool refuses_small_blocks;
 
 static int discard(void *data, int stream, const void *bytes, size_t length)
 {
@@ -35,6 +45,7 @@ static long run(const char *path, rondo_world world, long failing)
     /* A program that has lost a callback may wait for ever. */
     rondo_set_time_limit(runtime, 2000);
     runtime->loop->engine.allocations_until_failure = failing;
+    runtime->loop->engine.refuses_small_blocks = refuses_small_blocks;
     rondo_load_file(runtime, path, NULL);
     rondo_run(runtime);
     long made = failing - runtime->loop->engine.allocations_until_failure;
@@ -87,6 +98,9 @@ static void in_a_simulation(void **state)
 
 int main(int argc, char **argv)
 {
+    refuses_small_blocks = argc > 1 && strcmp(argv[1], "--null") == 0;
+    argc -= refuses_small_blocks;
+    argv += refuses_small_blocks;
     if (argc > 1)
         step = strtol(argv[1], NULL, 10);
     if (argc > 2)
