@@ -52,7 +52,7 @@ const members = {
     return exitCode;
   },
   set exitCode(code: number | undefined) {
-    exitCode = code === undefined || code === (code | 0) ? code : control().toExitCode(code);
+    exitCode = code === undefined || Number.isSafeInteger(code) ? code && code | 0 : control().toExitCode(code);
     loop.status = exitCode ?? 0;
   },
   exit(code?: number) {

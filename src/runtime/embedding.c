@@ -49,6 +49,8 @@ bool embedding_enter(Runtime *runtime)
     for (size_t i = 0; i < COUNT_OF(write_signals); i++)
         sigaddset(&blocked, write_signals[i]);
     pthread_sigmask(SIG_BLOCK, &blocked, &embedding->outer_mask);
+    if (runtime->loop->engine.exhausted)
+        loop_abort_for_memory(runtime->loop);
     loop_check_limits(runtime->loop);
     return true;
 }
