@@ -7,11 +7,9 @@ const { hasTaskQueues } = binding('loop').rules;
 
 /** @global node window worker */
 export class MessagePort extends EventTarget {
-  // biome-ignore lint/correctness/noUnreachableSuper: only the C side makes ports.
   constructor() {
-    throw illegalConstructor();
-    // @ts-expect-error: a derived constructor must have this call, even where nothing reaches it.
     super();
+    throw Object.assign(illegalConstructor(), { code: 'ERR_CONSTRUCT_CALL_INVALID' });
   }
 }
 

@@ -13,11 +13,17 @@ let stdin: { push(chunk: Uint8Array | null): void } | undefined;
 
 const openStdin = () => (stdin ??= stdio().openInput(payload.hasStdin));
 
+function createEnv(): object {
+  const env = require<typeof import('../process/env')>('../process/env').createEnv(payload.env);
+  if (payload.sharedEnv) require<typeof import('./shared-env')>('./shared-env').connect(payload.sharedEnv);
+  return env;
+}
+
 /** `process` calls this as it loads. */
 export function adaptProcess(process: { execPath: string }): void {
-  const { script, args, env } = payload;
+  const { script, args } = payload;
   const makers: Record<string, () => unknown> = {
-    env: () => require<typeof import('../process/env')>('../process/env').createEnv(env),
+    env: createEnv,
     argv: () => [process.execPath, 'path' in script ? script.path : '[worker eval]', ...args],
     execArgv: () => payload.execArgv,
     stdin: openStdin,

@@ -1,6 +1,6 @@
 /** Checks the arguments of `new Worker`, and turns them into what the new thread is sent. */
 import process = require('../../node/process');
-import { codedError, invalidArgType, invalidArgValue, unsupported } from '../errors';
+import { codedError, invalidArgType, invalidArgValue } from '../errors';
 import { validateArray, validateString } from '../validate';
 import { type Payload, type ResourceLimits, type Script, SHARE_ENV, thread } from './state';
 
@@ -43,10 +43,15 @@ function readScript(filename: unknown, isSource: unknown): Script {
 }
 
 function readEnv(env: unknown): Record<string, string> {
-  if (env === undefined || env === null) return { ...process.env } as Record<string, string>;
-  if (env === SHARE_ENV) throw unsupported('worker_threads.SHARE_ENV');
+  if (env === undefined || env === null || env === SHARE_ENV) return { ...process.env } as Record<string, string>;
   if (typeof env === 'object') return Object.fromEntries(Object.entries(env).map(([key, value]) => [key, `${value}`]));
   throw invalidArgType('options.env', ['object', 'undefined', 'null', 'worker_threads.SHARE_ENV'], env);
+}
+
+function shareEnv(): Payload['sharedEnv'] {
+  // It is made when first read.
+  void process.env;
+  return require<typeof import('./shared-env')>('./shared-env').invite();
 }
 
 function readStrings(list: unknown, name: string): string[] | undefined {
@@ -69,6 +74,7 @@ export function readOptions(filename: unknown, options: WorkerOptions): Payload 
   const execArgv = readStrings(options.execArgv, 'options.execArgv') ?? process.execArgv;
   const args = readStrings(options.argv, 'options.argv') ?? [];
   const script = readScript(filename, options.eval);
+  const sharedEnv = options.env === SHARE_ENV ? shareEnv() : undefined;
   const env = readEnv(options.env);
   const name = options.name || 'WorkerThread';
   validateString(name, 'options.name');
@@ -78,6 +84,7 @@ export function readOptions(filename: unknown, options: WorkerOptions): Payload 
     args,
     execArgv,
     env,
+    sharedEnv,
     hasStdin: Boolean(options.stdin),
     resourceLimits: readLimits(options.resourceLimits),
     environmentData: thread.environmentData,

@@ -15,6 +15,7 @@ export interface Payload {
   args: string[];
   execArgv: string[];
   env: Record<string, string>;
+  sharedEnv: import('./shared-env').SharedEnv | undefined;
   hasStdin: boolean;
   resourceLimits: ResourceLimits;
   environmentData: Map<unknown, unknown> | undefined;

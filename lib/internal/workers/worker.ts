@@ -25,7 +25,8 @@ export class Worker extends EventEmitter {
     const payload = readOptions(filename, options);
     const limits = payload.resourceLimits;
     const memoryLimit = Math.min(limits.maxOldGenerationSizeMb + limits.maxYoungGenerationSizeMb, 2 ** 30) * 2 ** 20;
-    const thread = workers.start(payload, options.transferList && [...options.transferList], Math.ceil(memoryLimit));
+    const transfer = [...(options.transferList ?? []), ...(payload.sharedEnv ? [payload.sharedEnv.port] : [])];
+    const thread = workers.start(payload, transfer, Math.ceil(memoryLimit));
     if (typeof thread === 'number') {
       throw codedError(Error, 'ERR_WORKER_INIT_FAILED', `Worker initialization failure: ${describeErrno(thread)[0]}`);
     }
