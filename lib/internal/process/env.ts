@@ -5,6 +5,9 @@ const errors = (): typeof import('../errors') => require('../errors');
 /** A name or a value ends at a NUL, as it would in the system's own table. */
 const toText = (value: unknown) => `${value}`.split('\0', 1)[0];
 
+/** The traps of this thread's `process.env`. Sharing it with a worker wraps them. */
+export let envHandler: ProxyHandler<Environment>;
+
 /**
  * A thread's `process.env`, which takes over `values`. It is a copy, since the system's table is not safe to change
  * while other threads run. Children inherit the copy.
@@ -18,7 +21,7 @@ export function createEnv(values: Environment, changed?: (name: string) => void)
     changed?.(name);
     return true;
   }
-  return new Proxy(values, {
+  envHandler = {
     set,
     defineProperty(_, name, { value, writable, enumerable, configurable }) {
       if (writable && enumerable && configurable) return set(values, name, value);
@@ -30,7 +33,8 @@ export function createEnv(values: Environment, changed?: (name: string) => void)
       return true;
     },
     preventExtensions: () => false,
-  });
+  };
+  return new Proxy(values, envHandler);
 }
 
 export function createMainEnv(): Environment {
