@@ -38,6 +38,15 @@ test: all tests/packages/node_modules/.package-lock.json tests/apps/node_modules
 	@cmake --build $(BUILD) --target c_tests
 	@tests/run $(TESTS)
 
+# The search is meant to find a failure, which is status 1.
+demo: all
+	$(BUILD)/rondo examples/stale-cache.js || true
+	$(BUILD)/rondo explore examples/stale-cache.js; test $$? = 1
+
+bench: all tests/packages/node_modules/.package-lock.json tests/apps/node_modules/.package-lock.json \
+		bench/dom/node_modules/.package-lock.json
+	@bench/run $(BENCH)
+
 lint: $(BUILD)/build.ninja
 	@tools/lint $(BUILD)
 

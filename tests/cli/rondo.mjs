@@ -30,3 +30,10 @@ const folders = [];
 process.on('exit', () => {
   for (const folder of folders) fs.rmSync(folder, { recursive: true, force: true });
 });
+
+/** The JSON report of a search. */
+export function explore(args, options = {}) {
+  const { status, stdout, stderr } = rondo(['explore', '--json', ...args], options);
+  if (status !== 0 && status !== 1) throw new Error(`explore exited with ${status}: ${stderr}`);
+  return JSON.parse(stdout);
+}

@@ -59,6 +59,8 @@ static bool will_wait(const Simulation *simulation, const Loop *loop, int64_t no
 static uint64_t steps_that_matter(Simulation *simulation, Loop *loop, Reading reading, double delay, uint64_t most)
 {
     int64_t now = simulation->now / NS_PER_MS;
+    if (simulation->options.bounds.no_pruning && reading != READING_INTERVAL)
+        return up_to(most);
     if (reading == READING_TIMERS_PHASE || reading == READING_FIRST_PHASE) {
         bool is_pruned = will_wait(simulation, loop, now) &&
                          (list_is_empty(&simulation->ready) ||
