@@ -9,9 +9,8 @@ type Lifecycle = typeof import('../internal/lifecycle');
 const library = binding('library');
 let started: { program: Program; folder: string } | undefined;
 
-importHook.load = (request) => {
-  require<typeof import('../internal/modules/import')>('../internal/modules/import').importDynamically(request);
-};
+const importer = () => require<typeof import('../internal/modules/import')>('../internal/modules/import');
+importHook.load = (request) => importer().importDynamically(request);
 
 /** `process.argv` without its first word, and `process.execArgv`. */
 export function commandLine(): { args: string[]; execArgv: string[] } {
@@ -43,8 +42,6 @@ export function beforeExit(): void {
 }
 
 export function exit(): void {
+  if (library.isLoaded('internal/modules/import')) importer().checkMainSettled();
   if (library.isLoaded('node/process')) require<Lifecycle>('../internal/lifecycle').emitExit();
-  if (library.isLoaded('internal/modules/import')) {
-    require<typeof import('../internal/modules/import')>('../internal/modules/import').checkMainSettled();
-  }
 }

@@ -12,15 +12,14 @@ export type Insertion = [offset: number, text: string];
 /** Gives insertions in order of offset, or none if the text does not parse: the engine reports that. */
 export type Rewrite = (source: string, name: string, kind: SourceKind) => Insertion[];
 
-/** Applied in order. The first sees the text as it was written. */
+/** Applied in order, ahead of the rewrite of awaits. The first sees the text as it was written. */
 export const rewrites: Rewrite[] = [];
 
-if (binding('loop').rules.awaitWrapsPromises) {
-  rewrites.push((source, _name, kind) =>
-    source.includes('async') || source.includes('await')
-      ? require<typeof import('./slow-await')>('./slow-await').slowAwaits(source, kind)
-      : [],
-  );
+/** Whether the text may have an await that takes other turns in the engine than on the host. */
+function needsAwaitsRewritten(source: string): boolean {
+  const { awaitWrapsPromises } = binding('loop').rules;
+  if (!source.includes('await')) return awaitWrapsPromises && source.includes('async') && /async\s*(function\s*)?\*/.test(source);
+  return awaitWrapsPromises || /^(?![ \t]*(\* |\/\/)).*\bfor\s+await\b/m.test(source);
 }
 
 /** The latest text under each name that is no file, for error reports. */
@@ -37,8 +36,12 @@ export function prepare(text: string, name: string, kind: SourceKind): string {
   let source = text[0] === '\ufeff' ? text.slice(1) : text;
   if (source[0] === '#' && source[1] === '!') source = `//${source.slice(2)}`;
   if (name[0] !== '/' && !name.startsWith('file:')) unsavedSources.set(name, source);
-  if (rewrites.length > 0) source = require<typeof import('./insertions')>('./insertions').rewrite(source, name, kind);
-  return source;
+  let steps = rewrites;
+  if (needsAwaitsRewritten(source)) {
+    steps = [...steps, require<typeof import('./awaits/rewrite')>('./awaits/rewrite').rewriteAwaits];
+  }
+  if (steps.length === 0) return source;
+  return require<typeof import('./insertions')>('./insertions').rewrite(source, name, kind, steps);
 }
 
 /** A classic script, which may be run many times. `name` is the path or URL that stacks show. */

@@ -1,5 +1,5 @@
-/** Applies the rewrites, and hides what they add from `Function.prototype.toString` and from stacks. */
-import { rewrites, type SourceKind } from './compile';
+/** Applies rewrites, and hides what they add from `Function.prototype.toString` and from stacks. */
+import type { Rewrite, SourceKind } from './compile';
 import type { Frame } from './stack';
 
 // The space keeps a slash just ahead from starting a line comment.
@@ -32,9 +32,9 @@ function hideFromToString(): void {
   Function.prototype.toString = replacement;
 }
 
-export function rewrite(text: string, name: string, kind: SourceKind): string {
+export function rewrite(text: string, name: string, kind: SourceKind, steps: Rewrite[]): string {
   let source = text;
-  for (const step of rewrites) {
+  for (const step of steps) {
     const pieces = [];
     let done = 0;
     for (const [offset, added] of step(source, name, kind)) {

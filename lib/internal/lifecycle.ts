@@ -18,7 +18,7 @@ const failure = () => require<typeof import('./failure')>('./failure');
 
 const LISTENER_THREW = 7;
 
-/** In a worker, `fatal` takes the place of printing an uncaught error. The `exit` event and the stop come after it. */
+/** In a worker, `fatal` takes the place of printing an uncaught error. */
 export const hooks: { fatal?: (error: unknown) => void } = {};
 
 export function emitBeforeExit(): void {
@@ -64,7 +64,6 @@ export function raise(error: unknown, origin: Origin): void {
     report(second);
     loop.stop(hooks.fatal ? 1 : LISTENER_THREW);
   }
-  if (hooks.fatal) report(error);
   const self = process();
   if (!self._exiting) self.exitCode = 1;
   try {
@@ -72,7 +71,7 @@ export function raise(error: unknown, origin: Origin): void {
   } catch {
     // The first error is the one to report.
   }
-  if (!hooks.fatal) report(error);
+  report(error);
   loop.stop(self.exitCode == null ? 1 : loop.status);
 }
 

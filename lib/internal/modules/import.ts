@@ -11,10 +11,11 @@ const fail = (code: string, message: string) =>
 
 const UNSETTLED_AWAIT = 13;
 
-// Microtask turns that Node 26 takes, less those that the engine has taken by then. tests/api/modules counts them.
+// Microtask turns that Node 26 takes, less those that the engine has taken by then. tests/cases/node/modules counts them.
 const TURNS_TO_EVALUATE = 2;
 const TURNS_TO_RESOLVE = 4;
 const TURNS_TO_RESOLVE_AGAIN = 1;
+const TURNS_TO_FAIL_MAIN = 4;
 
 function afterTurns(turns: number, step: () => void): void {
   if (turns === 0) step();
@@ -25,27 +26,34 @@ let mainUrl: string | undefined;
 let isMainPending = false;
 
 /** Its body is a microtask, so the microtasks that it queues run ahead of its ticks. */
-export function runMainModule(filename: string, source: string, scriptFault: unknown): void {
-  mainUrl = urlOfPath(filename);
-  const record = defineModule(mainUrl, source, true, scriptFault);
+function runAsMain(record: ModuleRecord): void {
+  mainUrl = record.name;
   completeGraph(record);
   isMainPending = true;
   const settle = () => {
     isMainPending = false;
   };
-  loop.queueMicrotask(() =>
-    record.run(settle, (error) => {
-      settle();
-      require<typeof import('../lifecycle')>('../lifecycle').raise(error, 'unhandledRejection');
-    }),
-  );
+  const raise = (error: unknown) => {
+    settle();
+    require<typeof import('../lifecycle')>('../lifecycle').raise(error, 'unhandledRejection');
+  };
+  loop.queueMicrotask(() => record.run(settle, (error) => afterTurns(TURNS_TO_FAIL_MAIN, () => raise(error))));
+}
+
+export function runMainModule(filename: string, source: string, scriptFault: unknown): void {
+  runAsMain(defineModule(urlOfPath(filename), source, true, scriptFault));
+}
+
+/** For a worker whose code is a `data:` URL. */
+export function runMainUrl(url: string): void {
+  runAsMain(fetchModule({ specifier: url, type: undefined }, url));
 }
 
 /** At the natural end. */
 export function checkMainSettled(): void {
   if (!isMainPending || loop.status !== 0) return;
   if (!loop.isWorker) loop.printFailure(`Warning: Detected unsettled top-level await at ${mainUrl}\n`);
-  loop.status = UNSETTLED_AWAIT;
+  require<{ exitCode: number }>('../../node/process').exitCode = UNSETTLED_AWAIT;
 }
 
 /** Code that is in no file imports as the main module would. */
