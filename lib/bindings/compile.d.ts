@@ -8,6 +8,8 @@ interface Bindings {
   compile: {
     compileScript(source: string, name: string): Code;
     runCode(script: Code): unknown;
+    /** A new global object with the language's own built-ins, as the function that runs a script there. */
+    createRealm(): (source: string, name: string) => unknown;
 
     /** Appends a specifier and its attributes (or undefined) to `requests` for each import. */
     parseModule(source: string, name: string, requests: unknown[]): Code;

@@ -64,7 +64,9 @@ export function formatFrame({ name, file, line, column }: Frame): string {
 
 function headingOf(error: object): string {
   try {
-    return errorToString.call(error);
+    // An error of Node's has a `toString` of its own, which adds its code.
+    const own = Object.getOwnPropertyDescriptor(error, 'toString')?.value;
+    return (own?.name === 'toStringWithCode' ? own : errorToString).call(error);
   } catch {
     return '<error>';
   }

@@ -91,6 +91,24 @@ static JSValue run(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     return code ? JS_EvalFunction(ctx, JS_DupValue(ctx, *code)) : JS_EXCEPTION;
 }
 
+static JSValue evaluate_in_realm(JSContext *realm, JSValueConst self, int argc, JSValueConst *argv)
+{
+    JSValue code = compile(realm, argv[0], argv[1], JS_EVAL_TYPE_GLOBAL);
+    return JS_IsException(code) ? code : JS_EvalFunction(realm, code);
+}
+
+/* A native function keeps the realm that it was made in alive, and runs in it. */
+static JSValue create_realm(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    JSContext *realm = JS_NewContext(JS_GetRuntime(ctx));
+    if (!realm)
+        return JS_ThrowOutOfMemory(ctx);
+    JS_SetContextOpaque(realm, loop_of(ctx));
+    JSValue evaluate = JS_NewCFunction(realm, evaluate_in_realm, "", 2);
+    JS_FreeContext(realm);
+    return evaluate;
+}
+
 /* `import()` gets the stand-in, whose `then` export makes it wait until the library has the real namespace. */
 static int init_stand_in(JSContext *ctx, JSModuleDef *module)
 {
@@ -149,6 +167,8 @@ static JSModuleDef *load(JSContext *ctx, const char *name, void *opaque, JSValue
         module = next_dependency(ctx, compiler);
     } else if (compiler->stage == STAGE_PARSING) {
         module = note_request(ctx, compiler, request[0], attributes) ? stand_in(ctx, compiler) : NULL;
+    } else if (ctx != engine_of(ctx)->ctx) {
+        JS_ThrowTypeError(ctx, "import() is not available in a vm context");
     } else if (stand_in(ctx, compiler)) {
         JSValue result = library_call(ctx, "internal/es-modules", "noteImport", COUNT_OF(request), request);
         module = JS_IsException(result) ? NULL : compiler->stand_in;
@@ -301,6 +321,7 @@ JSValue compile_binding(JSContext *ctx)
     static const JSCFunctionListEntry functions[] = {
         JS_CFUNC_DEF("compileScript", 2, compile_script),
         JS_CFUNC_DEF("runCode", 1, run),
+        JS_CFUNC_DEF("createRealm", 0, create_realm),
         JS_CFUNC_DEF("evaluateModule", 1, run),
         JS_CFUNC_DEF("parseModule", 3, parse_module),
         JS_CFUNC_DEF("moduleBytecode", 3, module_bytecode),

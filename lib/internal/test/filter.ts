@@ -1,0 +1,22 @@
+/** What `node:test` and Mocha share: the command line's filter, and the naming of a failure for `rondo explore`. */
+
+export function optionValues(name: string): string[] {
+  const { execArgv } = require<typeof import('../../host/node')>('../../host/node').commandLine();
+  return execArgv.filter((word) => word.startsWith(`${name}=`)).map((word) => word.slice(name.length + 1));
+}
+
+/** `/source/flags`, or a source alone. */
+export function toPattern(text: string | RegExp): RegExp {
+  if (typeof text !== 'string') return text;
+  const literal = /^\/(.*)\/([a-z]*)$/s.exec(text);
+  try {
+    return literal ? new RegExp(literal[1], literal[2]) : new RegExp(text);
+  } catch (error) {
+    return binding('loop').refuse(`the test name pattern ${text} is no regular expression: ${(error as Error).message}`);
+  }
+}
+
+export function noteFailedTest(name: string, error: unknown): void {
+  const { show }: typeof import('../failure') = require('../failure');
+  binding('loop').noteFailure(`test failed: ${name}\n${show(error)}\n`);
+}

@@ -1,0 +1,34 @@
+import { unsupported } from '../../internal/errors';
+import type { TestEvent } from '../../internal/test/harness';
+import * as formats from '../../internal/test/reporters';
+
+async function* reportWith(format: formats.Format, events: AsyncIterable<TestEvent>) {
+  for await (const event of events) {
+    const text = format(event);
+    if (text) yield text;
+  }
+  yield format(null);
+}
+
+export const tap = (events: AsyncIterable<TestEvent>) => reportWith(formats.tap(), events);
+export const dot = (events: AsyncIterable<TestEvent>) => reportWith(formats.dot(), events);
+
+/** A stream, as on Node, with or without `new`. */
+export function spec(): object {
+  type Done = (error: null, text: string) => void;
+  const { Transform } = require<{ Transform: new (options: object) => object }>('../stream');
+  const format = formats.spec();
+  return new Transform({
+    writableObjectMode: true,
+    transform: (event: TestEvent, _encoding: string, done: Done) => done(null, format(event)),
+    flush: (done: Done) => done(null, format(null)),
+  });
+}
+
+export function junit(): never {
+  throw unsupported('The junit reporter');
+}
+
+export function lcov(): never {
+  throw unsupported('The lcov reporter');
+}
