@@ -94,7 +94,7 @@ static size_t follow_picks(Schedule *schedule, const Choice *choice)
     note_branch(job, choice);
     if (is_default_order(job->slot)) {
         ++*(choice->kind == DEPARTURE_HOLD ? &job->profile.holds : &job->profile.values);
-        if (choice->kind == DEPARTURE_HOLD && choice->options[0].cause == choice->options[0].job)
+        if (choice->kind == DEPARTURE_HOLD && !choice->options[0].is_step)
             bytes_append(&job->taken, &choice->options[0], sizeof(Option));
     }
     return 0;

@@ -106,7 +106,7 @@ size_t random_order_choose(RandomOrder *order, const Choice *choice)
         return departs ? 1 + (size_t)(draw(order) * (double)(choice->count - 1)) : 0;
     }
     /* Steps of jobs are offered only where they conflict, so each order of them is worth as much as any other. */
-    if (choice->options[0].cause != choice->options[0].job)
+    if (choice->options[0].is_step)
         return (size_t)(draw(order) * (double)choice->count);
     order->choices++;
     return order->shuffles ? shuffle(order, choice) : pass_over_slow(order, choice);

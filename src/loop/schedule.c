@@ -33,10 +33,27 @@ const Departure *schedule_misfit(const Schedule *schedule)
     return NULL;
 }
 
+/* One operation can come up more than once, as when a response arrives and later its task runs. A departure must mean
+ * just one of those, so each later one gets a name of its own. */
+static Cause name_for_next_use(Schedule *schedule, Cause cause)
+{
+    TableEntry *uses = table_find(&schedule->uses, cause);
+    if (!uses)
+        return cause;
+    Cause name = (cause & ~CAUSE_ID_MASK) | (hash_combine(~cause, uses->number) & CAUSE_ID_MASK);
+    schedule_introduce(schedule, name, NULL, cause, NULL);
+    return name;
+}
+
+static void count_use(Schedule *schedule, Cause cause)
+{
+    TableEntry *uses = table_put(&schedule->uses, cause);
+    if (uses)
+        uses->number++;
+}
+
 static void happen(Schedule *schedule, Cause cause)
 {
-    if (cause == schedule->last_event || !cause)
-        return;
     schedule->last_event = cause;
     schedule->moments++;
     schedule->moments_since_event = 0;
@@ -56,7 +73,12 @@ static void happen(Schedule *schedule, Cause cause)
 void schedule_callback_runs(Schedule *schedule, Cause cause)
 {
     schedule->callbacks++;
-    happen(schedule, cause);
+    /* The callback of what has just been chosen is the same event. */
+    if (cause && cause != schedule->last_chosen && schedule_is_steered(schedule)) {
+        happen(schedule, name_for_next_use(schedule, cause));
+        count_use(schedule, cause);
+    }
+    schedule->last_chosen = 0;
 }
 
 Cause schedule_moment(Schedule *schedule, const char *kind, JSContext *ctx)
@@ -129,8 +151,17 @@ size_t schedule_choose(Schedule *schedule, Choice *choice)
         schedule->forked = true;
         schedule->before_first_choice(schedule);
     }
-    for (size_t i = 0; choice->kind == DEPARTURE_HOLD && i < choice->count; i++)
-        choice->options[i].was_held = table_find(&schedule->held, choice->options[i].cause) != NULL;
+    Cause given[MOST_OPTIONS];
+    for (size_t i = 0; choice->kind == DEPARTURE_HOLD && i < choice->count; i++) {
+        Option *option = &choice->options[i];
+        option->cause = name_for_next_use(schedule, given[i] = option->cause);
+        option->was_held = table_find(&schedule->held, option->cause) != NULL;
+    }
+    if (choice->kind == DEPARTURE_CUT) {
+        Cause subject = choice->subject;
+        choice->subject = name_for_next_use(schedule, subject);
+        count_use(schedule, subject);
+    }
 
     size_t chosen = 0;
     if (schedule->strategy && choice->count > 1)
@@ -140,6 +171,9 @@ size_t schedule_choose(Schedule *schedule, Choice *choice)
 
     if (choice->kind == DEPARTURE_HOLD) {
         record_holds(schedule, choice, chosen);
+        count_use(schedule, given[chosen]);
+        if (!choice->options[chosen].is_step)
+            schedule->last_chosen = given[chosen];
     } else if (chosen > 0) {
         Departure departure = {.subject = choice->subject, .kind = choice->kind, .value = choice->options[chosen].value};
         departure.first_moment = departure.last_moment = (uint32_t)schedule->moments;
@@ -162,7 +196,7 @@ void schedule_free(Schedule *schedule)
             free(description);
         }
     }
-    Table *tables[] = {&schedule->planned, &schedule->awaited, &schedule->held, &schedule->kinds,
+    Table *tables[] = {&schedule->planned, &schedule->awaited, &schedule->held, &schedule->uses, &schedule->kinds,
                        &schedule->descriptions};
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++)
         table_free(tables[i]);

@@ -28,6 +28,7 @@ typedef struct Option {
     uint32_t value;   /* Of the others. */
     uint64_t subject; /* What it is about, such as a path's hash, or 0. */
     uint64_t job;     /* For a step of a job, the job's cause. Otherwise the same as `cause`. */
+    bool is_step;     /* Of a job; the others then are too. */
     bool delays;      /* Choosing it lets time pass while the others wait. */
     bool was_held;    /* It has been passed over before, so doing so again is no new departure. */
 } Option;
@@ -66,7 +67,8 @@ struct Schedule {
     Table held;       /* The index in `taken` of each subject. */
     uint32_t passed_over[MOST_OPTIONS]; /* Those that the last choice held, whose `until` is still moving on. */
     size_t passed_over_count;
-    Cause last_event;
+    Table uses; /* How often each name has come up. */
+    Cause last_event, last_chosen;
     uint64_t moments, moments_since_event;
     bool keeps_history;
     uint64_t first_kept_moment;

@@ -51,6 +51,8 @@ void schedule_introduce(Schedule *schedule, Cause cause, const char *kind, Cause
     bytes_free(&place);
     if (!kind && inherited && inherited->detail)
         description->detail = strdup(inherited->detail);
+    if (!kind && inherited)
+        description->aspect = inherited->aspect;
 }
 
 void schedule_detail(Schedule *schedule, Cause cause, const char *detail)

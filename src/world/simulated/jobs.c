@@ -90,7 +90,7 @@ static SimJob *choose_rival(SimThread *self, const Rivals *rivals)
     for (choice.count = 0; choice.count < rivals->count; choice.count++) {
         SimJob *job = rivals->jobs[choice.count];
         Cause step = name_step(self, job);
-        choice.options[choice.count] = (Option){.cause = step, .job = job->cause, .subject = job->subject};
+        choice.options[choice.count] = (Option){.cause = step, .job = job->cause, .subject = job->subject, .is_step = true};
     }
     return rivals->jobs[schedule_choose(self->world.schedule, &choice)];
 }
