@@ -51,6 +51,8 @@ static bool read_more(FileRequest *request, FileCall *call, void *data)
 
 static bool write_more(FileRequest *request, FileCall *call, void *data)
 {
+    if (request->length == 0)
+        return finish(request, 0);
     FileRequest write = {.operation = FILE_WRITE,
                          .descriptor = request->descriptor,
                          .data = (char *)request->data + request->written,

@@ -79,6 +79,13 @@ struct FileRequest {
     WorldWork work;                     /* The world's. */
 };
 
+/* What names the file in a cause and in a report: unlike the rest of its path, it is the same on every machine. */
+static inline const char *file_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 typedef struct WorldFiles {
     void (*run)(World *world, FileRequest *request);
     /* If this fails, `done` is not called. */

@@ -36,13 +36,19 @@ export function* makeDirectories(path: string, mode: number): Steps<string | und
     } else if (error.code === 'ENOENT' && parent !== next && parent !== '') {
       missing.push(next, parent);
     } else {
-      const stats = error.code === 'EEXIST' ? yield* look('mkdir', next, true) : null;
-      if (stats?.isDirectory()) continue;
-      const errno = stats === undefined ? -2 : stats && missing.length > 0 ? -20 : error.errno;
+      let { errno } = error;
+      try {
+        if (error.code === 'EEXIST') {
+          if (newStats(yield (done) => fs.stat(done, 'mkdir', next, false)).isDirectory()) continue;
+          if (missing.length > 0) errno = -20;
+        }
+      } catch (statError) {
+        ({ errno } = statError as typeof error);
+      }
       throw fileErrors().fileError(errno, 'mkdir', path);
     }
   }
-  return first && paths().resolve(first);
+  return first;
 }
 
 /** Names need not be UTF-8, so those that are not stay bytes. */

@@ -283,7 +283,7 @@ static const char *failed_call(const Request *request)
 static JSValue new_error(JSContext *ctx, const Request *request)
 {
     const FileRequest *file = &request->file;
-    bool names_path = file->path && (file->operation < FILE_READ_WHOLE || file->failed_stage == FILE_OPEN);
+    bool names_path = file->path && (file->operation < FILE_READ_WHOLE || file->failed_stage == FILE_OPEN || (request->is_async && file->operation == FILE_READ_WHOLE));
     JSValue arguments[] = {JS_NewInt64(ctx, file->result), JS_NewString(ctx, failed_call(request)),
                            names_path ? JS_NewString(ctx, file->path) : JS_UNDEFINED,
                            file->destination ? JS_NewString(ctx, file->destination) : JS_UNDEFINED};
@@ -360,14 +360,6 @@ static const char *keep_kind(JSContext *ctx, JSValueConst name, const char *othe
     return entry && entry->pointer ? entry->pointer : otherwise;
 }
 
-static uint64_t hash_base_name(const char *path)
-{
-    if (!path)
-        return 0;
-    const char *slash = strrchr(path, '/');
-    return hash_text(slash ? slash + 1 : path);
-}
-
 static JSValue submit(Loop *loop, Request *prepared, JSValueConst done, JSValueConst name)
 {
     JSContext *ctx = loop->ctx;
@@ -378,7 +370,7 @@ static JSValue submit(Loop *loop, Request *prepared, JSValueConst done, JSValueC
     }
     *request = *prepared;
     const char *kind = loop->observed ? keep_kind(ctx, name, request->call->name) : request->call->name;
-    uint64_t key = loop->observed ? hash_base_name(request->file.path) : 0;
+    uint64_t key = loop->observed && request->file.path ? hash_text(file_base_name(request->file.path)) : 0;
     callback_init(loop, &request->callback, done, QUEUE_POOL, kind, key);
     request->file.cause = request->callback.cause;
     request->file.done = on_done;

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
+#include "loop/schedule.h"
 #include "world/simulated/footprint.h"
 #include "world/simulated/simulated.h"
 
@@ -195,6 +196,8 @@ static int submit(World *world, FileRequest *request)
         free(job);
         return -ENOMEM;
     }
+    if (request->path)
+        schedule_detail(world->schedule, request->cause, file_base_name(request->path));
     sim_job_submit(world, &job->job);
     return 0;
 }

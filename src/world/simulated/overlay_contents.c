@@ -94,7 +94,8 @@ static int find_descriptor(Overlay *overlay)
 int overlay_open(Overlay *overlay, FileRequest *call)
 {
     bool creates = call->flags & O_CREAT;
-    Following following = creates && call->flags & O_EXCL ? FOLLOW_NEVER
+    bool ends_in_slash = *call->path && strchr(call->path, 0)[-1] == '/';
+    Following following = creates && (call->flags & O_EXCL || ends_in_slash) ? FOLLOW_NEVER
                           : call->flags & O_NOFOLLOW      ? FOLLOW_BEFORE_SLASH
                                                           : FOLLOW_ALWAYS;
     Place place;
