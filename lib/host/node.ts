@@ -45,3 +45,6 @@ export function exit(): void {
   if (library.isLoaded('internal/modules/import')) importer().checkMainSettled();
   if (library.isLoaded('node/process')) require<Lifecycle>('../internal/lifecycle').emitExit();
 }
+
+/** @global node enumerable */
+export const global = globalThis;
