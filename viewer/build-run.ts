@@ -296,7 +296,7 @@ class ThreadBuilder {
       case Event.Enter: {
         const site = { file: run.files[fields[0]], start: fields[1], end: fields[2] };
         const variables = this.#variablesOf(this.#frames.length);
-        const frame = { name: texts[fields[3]], site, variables, returned: false };
+        const frame = { name: texts[fields[3]], site, end: fields[4], variables, returned: false };
         this.#frames.push(frame);
         this.#push('call', frame, site);
         break;

@@ -40,7 +40,7 @@ export function note(text: string): HTMLElement {
 }
 
 /** Scrolls one panel, and never the page, until the element is in sight. */
-export function reveal(panel: HTMLElement, element: Element | null): void {
+export function reveal(panel: HTMLElement, element: Element | null | undefined): void {
   if (!element) return;
   const outer = panel.getBoundingClientRect();
   const inner = element.getBoundingClientRect();

@@ -50,13 +50,10 @@ export function placeLabel(run: Run, place: Place | undefined): string {
 }
 
 /** A function without a name goes by how its text starts. */
-export function frameLabel({ name, site }: Frame): string {
+export function frameLabel({ name, site, end }: Frame): string {
   if (site.end === 0) return baseName(site.file.path);
   if (name) return `${name}()`;
-  const { text } = site.file;
-  return text[site.end] === '{'
-    ? `${clip(text.slice(site.start, site.end), 28)} {…}`
-    : clip(text.slice(site.start, site.end), 40);
+  return clip(site.file.text.slice(site.start, end), 40);
 }
 
 export function kindLabel(job: Job): string {

@@ -32,6 +32,8 @@ export interface Frame {
   name: string;
   /** The head of the function. It is empty for the top level of a file. */
   site: Site;
+  /** Where the whole function ends. */
+  end: number;
   variables: History<Variable[]>;
   returned: boolean;
   suspension?: Suspension;

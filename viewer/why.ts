@@ -1,6 +1,6 @@
 /** The sentence that says why a step is next. */
 import { clip, frameLabel, jobLabel, kindLabel, milliseconds, valueLabel } from './labels';
-import { isTask, type Job } from './model';
+import { isTask, type Job, lineOf } from './model';
 import { laneOf, type Moment } from './moment';
 import { words } from './words';
 
@@ -120,7 +120,7 @@ export function whyNext(moment: Moment): string {
       if (step.stack?.frame.site.end === 0) return why.file(name);
       return step.stack?.below ? why.call(name) : why.callback(name);
     case 'statement':
-      return why.statement;
+      return (moment.ready.size > 0 ? why.statementFirst : why.statement)(moment.site ? lineOf(moment.site) : 0);
     case 'return':
       return step.value ? why.returnValue(name, valueLabel(moment, step.value)) : why.return(name);
     case 'finish':

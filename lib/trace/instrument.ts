@@ -113,7 +113,7 @@ class Instrumenter {
     const read = (name: string) =>
       kind === 'script' && !lexical.variables.has(name) ? `${PROBES}.global("${name}")` : name;
     const variables = reader(this.#scope.shown(), [], read);
-    prologue[1] = `;let ${token}=${PROBES}.on&&${PROBES}.enter(${this.file},0,0,"",${variables});`;
+    prologue[1] = `;let ${token}=${PROBES}.on&&${PROBES}.enter(${this.file},0,0,0,"",${variables});`;
     // A declaration leaves the script's completion value as it is.
     this.#insert(statements[statements.length - 1].end, `;let ${token}_end=${token}=${this.#probe('exit', 0, 0)});`);
   }
@@ -216,7 +216,7 @@ class Instrumenter {
     const enter = (end: number) => {
       const own = [...(frame.usesThis ? ['this'] : []), ...scope.shown()];
       const captured = [...frame.captured].filter((variable) => !scope.variables.has(variable));
-      const site = `${this.file},${this.#range(node.start, end)},"${name}"`;
+      const site = `${this.file},${this.#range(node.start, end)},${this.base + node.end},"${name}"`;
       return `;var ${frame.token}=${PROBES}.on&&${PROBES}.enter(${site},${reader(own, captured)});`;
     };
     this.#within(scope, () => {

@@ -22,7 +22,7 @@ typedef enum Event {
     EVENT_END,
     EVENT_OUTPUT,    /* stream, text */
     EVENT_UNCAUGHT,  /* text */
-    EVENT_ENTER,     /* file, start, end, name */
+    EVENT_ENTER,     /* file, start, end of its head, name, end */
     EVENT_STATEMENT, /* start, end */
     EVENT_RETURN,    /* start, end, value */
     EVENT_AWAIT,     /* start, end, value */

@@ -200,7 +200,7 @@ static Frame *running_frame(JSValueConst token)
     return frame->on_stack ? frame : NULL;
 }
 
-/* enter(file, start, end, name, names, count, reader) */
+/* enter(file, start, end of the head, end, name, names, count, reader) */
 static JSValue probe_enter(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Recorder *recorder = recorder_of(loop_of(ctx));
@@ -215,11 +215,11 @@ static JSValue probe_enter(JSContext *ctx, JSValueConst self, int argc, JSValueC
     JS_SetOpaque(token, frame);
     frame->recorder = recorder;
     frame->number = recorder->frame_count++;
-    open_scope(frame, 0, argv + 4);
+    open_scope(frame, 0, argv + 5);
     push(recorder, frame);
     scan(recorder, JS_UNDEFINED);
-    uint32_t name = text(recorder, argv[3]);
-    recorder_add_step(recorder, EVENT_ENTER, RECORDER_FIELDS(number(argv[0]), number(argv[1]), number(argv[2]), name));
+    uint64_t fields[] = {number(argv[0]), number(argv[1]), number(argv[2]), text(recorder, argv[4]), number(argv[3])};
+    recorder_add_step(recorder, EVENT_ENTER, fields, COUNT_OF(fields));
     return token;
 }
 
@@ -278,7 +278,7 @@ static JSValue probe_global(JSContext *ctx, JSValueConst self, int argc, JSValue
 
 static const JSCFunctionListEntry probes[] = {
     JS_PROP_INT32_DEF("on", 1, JS_PROP_WRITABLE),
-    JS_CFUNC_DEF("enter", 7, probe_enter),
+    JS_CFUNC_DEF("enter", 8, probe_enter),
     JS_CFUNC_DEF("block", 5, probe_block),
     JS_CFUNC_DEF("at", 4, probe_at),
     JS_CFUNC_MAGIC_DEF("exit", 4, probe_value, EVENT_RETURN),

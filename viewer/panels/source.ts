@@ -1,25 +1,22 @@
-/** The source, with the current statement marked. Only the lines in sight are in the document. */
-import { byId, html, show } from '../elements';
+/** The source, with the current statement marked. */
+import { byId, html, reveal, show } from '../elements';
 import { tokensOf } from '../highlight';
 import { baseName, fileAt, type Place, parsePlace, placeOf, queuedPlace } from '../labels';
 import { countUpTo, type Run, type Site, type SourceFile } from '../model';
 import { laneOf } from '../moment';
 import type { View } from '../view';
+import { words } from '../words';
 
-const SPARE_LINES = 40;
-const LONGEST_LINE = 600;
-const MOST_TABS = 5;
-/** In rem, as in the style sheet. */
-const LINE_HEIGHT = 1.5;
+/** A long file is shown three of these at a time. */
+const PAGE_LINES = 60;
+const LONGEST_LINE = 400;
+const MOST_TABS = 3;
 
 let file: SourceFile | undefined;
+let lastLine = 1;
 let site: Site | undefined;
 /** A line that is pointed at without being run: where a job was queued, or where its callback is. */
 let pointed: Place | undefined;
-
-function lineHeight(): number {
-  return LINE_HEIGHT * Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
-}
 
 function drawLine(shown: SourceFile, number: number): HTMLElement {
   const { text, lineStarts } = shown;
@@ -49,24 +46,23 @@ function drawLine(shown: SourceFile, number: number): HTMLElement {
   return html(`div.line${state}`, {}, html('span.gutter', {}, String(number)), code);
 }
 
-function drawLines(): void {
-  const panel = byId('source');
-  const count = file?.lineStarts.length ?? 0;
-  const first = Math.max(0, Math.floor(panel.scrollTop / lineHeight()) - SPARE_LINES);
-  const last = Math.min(count, first + Math.ceil(panel.clientHeight / lineHeight()) + 2 * SPARE_LINES);
-  const lines = byId('lines');
-  lines.style.paddingTop = `${first * LINE_HEIGHT}rem`;
-  lines.style.height = `${count * LINE_HEIGHT}rem`;
-  lines.replaceChildren();
-  for (let line = first + 1; file && line <= last; line++) lines.append(drawLine(file, line));
+function drawLines(around: number): void {
+  lastLine = around;
+  const count = file ? file.lineStarts.length - Number(file.text.endsWith('\n')) : 0;
+  const first = Math.max(0, Math.floor(around / PAGE_LINES) - 1) * PAGE_LINES;
+  const last = Math.min(count, Math.max(first, PAGE_LINES) + 3 * PAGE_LINES);
+  const lines = Array.from({ length: last - first }, (_, index) => drawLine(file as SourceFile, first + index + 1));
+  const more = (id: string, hidden: number, line: number) =>
+    hidden > 0 && html('button.note', { id, onclick: () => drawLines(line) }, words().lines(hidden));
+  show('source', more('lines-above', first, first), ...lines, more('lines-below', count - last, last));
+  reveal(byId('source'), lines[around - first - 1]);
 }
 
 function drawTabs(run: Run): void {
   const open = (chosen: SourceFile) => {
     file = chosen;
-    byId('source').scrollTop = 0;
     drawTabs(run);
-    drawLines();
+    drawLines(1);
   };
   if (run.files.length > MOST_TABS) {
     const options = run.files.map((each) => html('option', { selected: each === file }, baseName(each.path)));
@@ -91,16 +87,9 @@ export function drawSource({ moment, selected }: View): void {
   if (!pointed && !site && about && step.kind !== 'end') pointed = queuedPlace(about) ?? parsePlace(about.defined);
   const target = pointed && fileAt(run, pointed) ? pointed : site && placeOf(site);
   if (target) file = target === pointed ? fileAt(run, target) : site?.file;
-  if (!file || !run.files.includes(file)) file = run.files[0];
+  if (!file || !run.files.includes(file)) [file, lastLine] = [run.files[0], 1];
 
-  const panel = byId('source');
-  panel.dataset.lane = laneOf((selected ?? about)?.queue ?? 'script');
-  byId('lines').style.height = `${(file?.lineStarts.length ?? 0) * LINE_HEIGHT}rem`;
-  const top = target ? (target.line - 1) * lineHeight() : panel.scrollTop;
-  if (top < panel.scrollTop || top + 2 * lineHeight() > panel.scrollTop + panel.clientHeight) {
-    panel.scrollTop = top - panel.clientHeight / 3;
-  }
-  panel.onscroll = drawLines;
+  byId('source').dataset.lane = laneOf((selected ?? about)?.queue ?? 'script');
   drawTabs(run);
-  drawLines();
+  drawLines(target?.line ?? lastLine);
 }

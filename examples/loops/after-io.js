@@ -1,0 +1,4 @@
+require('fs').readFile(__filename, () => {
+  setTimeout(() => console.log('timer'), 0);
+  setImmediate(() => console.log('immediate'));
+});

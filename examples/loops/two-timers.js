@@ -1,0 +1,6 @@
+for (const name of ['a', 'b']) {
+  setTimeout(() => {
+    console.log(`timer ${name}`);
+    Promise.resolve().then(() => console.log(`promise ${name}`));
+  }, 0);
+}
