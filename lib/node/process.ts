@@ -1,5 +1,4 @@
 /** Most programs load this, so it holds only what is cheap, and reaches the rest in lib/internal/process when used. */
-import EventEmitter = require('./events');
 import { defineLate } from '../internal/late';
 import type { Process } from '../internal/process/types';
 
@@ -15,8 +14,30 @@ const usage = (): typeof import('../internal/process/usage') => require('../inte
 const warnings = (): typeof import('../internal/process/warnings') => require('../internal/process/warnings');
 
 /** As on Node, the object is the one instance of a function named `process`. */
-const constructors = { process: function () {} };
-Object.setPrototypeOf(constructors.process.prototype, EventEmitter.prototype);
+const { prototype } = { process: function () {} }.process;
+
+function inheritEmitter() {
+  const emitter = require<typeof import('./events')>('./events').prototype;
+  Object.setPrototypeOf(prototype, emitter);
+  return emitter;
+}
+
+function emitLate(this: Process, name: string, ...args: unknown[]): boolean {
+  return (name === 'error' || name in this._events) && inheritEmitter().emit.call(this, name, ...args);
+}
+
+// Loading EventEmitter costs as much as the rest of this file. This stands in for it until something is inherited,
+// and an `exit` that nobody listens for does not count.
+const lateEmitter = new Proxy(
+  {},
+  {
+    get: (_, key, self) =>
+      key === 'emit' && !binding('library').isLoaded('node/events') ? emitLate : Reflect.get(inheritEmitter(), key, self),
+    has: (_, key) => key in inheritEmitter(),
+    getPrototypeOf: inheritEmitter,
+  },
+);
+Object.setPrototypeOf(prototype, lateEmitter);
 
 const isSignalName = (name: unknown): name is string => typeof name === 'string' && name.startsWith('SIG');
 
@@ -29,7 +50,7 @@ const memoryUsage = () => usage().memoryUsage();
 memoryUsage.rss = system.residentMemory;
 
 const members = {
-  __proto__: constructors.process.prototype,
+  __proto__: prototype,
   [Symbol.toStringTag]: 'process',
   title: 'rondo',
   version: 'v26.10.0',

@@ -8,7 +8,7 @@ import { folderWith, RONDO, rondo } from './rondo.mjs';
 
 /** Runs a shell command in which `main` runs the program. */
 function shell(command, program) {
-  const cwd = folderWith({ 'main.js': program, main: 'exec "$RONDO" "$@" main.js', 'input.txt': 'from a file é' });
+  const cwd = folderWith({ 'main.js': program, main: 'exec timeout 20 "$RONDO" "$@" main.js', 'input.txt': 'from a file é' });
   const env = { ...process.env, RONDO };
   return spawnSync('sh', ['-c', command.replaceAll('main', 'sh main')], { cwd, env, encoding: 'utf8', timeout: 30_000 });
 }
@@ -24,7 +24,7 @@ test('standard input may be a file, a pipe, empty or closed, in both worlds', ()
 });
 
 test('standard input holds the program only while it is being read', async () => {
-  for (const source of ['process.stdin', "process.stdin.on('data', () => process.stdin.pause())"]) {
+  for (const source of ['process.stdin', "process.stdin.on('data', () => setImmediate(() => process.stdin.pause()))"]) {
     const child = spawn(RONDO, ['-e', source], { timeout: 30_000 });
     child.stdin.write('never ended');
     assert.deepEqual(await once(child, 'exit'), [0, null]);
@@ -47,10 +47,11 @@ test('the console, the streams and children keep their order', () => {
 });
 
 test('a full disk and a closed pipe are errors', () => {
-  const full = shell('main >/dev/full', "process.stdout.write('a')");
-  assert.match(full.stderr, /ENOSPC/);
-  assert.equal(full.status, 1);
-  for (const write of ['process.stdout.write', 'console.log']) {
+  const page = shell('main --host browser >/dev/full', "console.log('a')");
+  assert.deepEqual([page.status, /^rondo: .*ENOSPC/.test(page.stderr)], [2, true]);
+  for (const write of ['process.stdout.write', 'console.log', 'console.group']) {
+    const full = shell('main >/dev/full', `${write}('a')`);
+    assert.deepEqual([full.status, /ENOSPC/.test(full.stderr)], [1, true]);
     const closed = shell('(main; echo "status $?" >&2) | head -n 1', `setInterval(() => ${write}('a\\n'.repeat(99)), 1)`);
     assert.match(closed.stderr, /(EPIPE|Broken pipe)[^]*status [12]\n$/);
   }

@@ -1,4 +1,3 @@
-import { errnoError, systemError } from '../errors';
 import { Writable } from '../stream/writable';
 
 type Done = (error?: Error | null) => void;
@@ -48,8 +47,7 @@ export class SyncOutput extends Writable {
       }
     }
     const errno = write(fd, data);
-    if (errno === 0) return undefined;
-    return (binding('system').descriptorKind(fd) === 'file' ? systemError : errnoError)(errno, 'write');
+    return errno < 0 ? require<typeof import('./failed-write')>('./failed-write').writeError(fd, errno) : undefined;
   }
 
   destroySoon(): void {

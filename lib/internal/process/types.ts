@@ -8,6 +8,7 @@ export interface OutputStream extends EventEmitter {
   columns?: number;
   rows?: number;
   write(chunk: string | Uint8Array, callback?: (error?: Error | null) => void): boolean;
+  destroy(error?: Error): this;
   getColorDepth?(env?: Environment): number;
 }
 
