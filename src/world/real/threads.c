@@ -3,7 +3,13 @@
 #include <errno.h>
 
 #include "engine/engine.h"
-#include "world/real/real.h"
+#include "world/real/internal.h"
+
+/* A thread that has just rung another often gets an answer sooner than it could go to sleep and be woken. So it first
+ * lingers for this many nanoseconds. After some answers in a row it lets libuv look for I/O. */
+enum { LINGER_TIME = 40000, LONGEST_STREAK = 64, MOST_MISSES = 8 };
+
+typedef enum Lingering { NOT_LINGERING, LINGERING, ANSWERED } Lingering;
 
 /* What other threads touch of a world. */
 typedef struct Inbox {
@@ -14,7 +20,11 @@ typedef struct Inbox {
     uv_mutex_t lock;
     uv_cond_t woken_up;
     bool woken;
-    Link bells; /* Those that have been rung. */
+    Link bells;              /* Those that have been rung. */
+    atomic_int lingering;    /* A Lingering. */
+    bool expects_answer;     /* It has rung since it last waited. */
+    unsigned streak, misses; /* How often it has lingered, and how often in a row for nothing. */
+    unsigned pause;          /* How many times it will not linger, after a miss. */
     size_t peers; /* Its parent and its children. With none, nobody can ring, and the poll need not watch. */
 
     uv_thread_t thread;
@@ -146,11 +156,54 @@ static void ring(World *world, Bell *bell, Cause cause, bool listens)
 {
     if (atomic_fetch_add(&bell->rings, 1) > 0)
         return;
+    inbox_of(world)->expects_answer = true;
     Inbox *inbox = inbox_of(bell->owner);
     uv_mutex_lock(&inbox->lock);
     list_append(&inbox->bells, &bell->link);
     uv_mutex_unlock(&inbox->lock);
-    uv_async_send(&inbox->async);
+    if (!atomic_compare_exchange_strong(&inbox->lingering, &(int){LINGERING}, ANSWERED))
+        uv_async_send(&inbox->async);
+}
+
+static bool has_rung_bells(Inbox *inbox)
+{
+    uv_mutex_lock(&inbox->lock);
+    bool has_any = !list_is_empty(&inbox->bells);
+    uv_mutex_unlock(&inbox->lock);
+    return has_any;
+}
+
+static bool linger(Inbox *inbox)
+{
+    atomic_store(&inbox->lingering, LINGERING);
+    bool is_answered = has_rung_bells(inbox);
+    uint64_t deadline = uv_hrtime() + LINGER_TIME;
+    while (!is_answered && atomic_load(&inbox->lingering) == LINGERING && uv_hrtime() < deadline) {
+    }
+    return atomic_exchange(&inbox->lingering, NOT_LINGERING) == ANSWERED || is_answered;
+}
+
+bool real_threads_linger(World *world)
+{
+    Inbox *inbox = inbox_of(world);
+    if (!inbox || !inbox->expects_answer)
+        return false;
+    inbox->expects_answer = false;
+    if (inbox->pause > 0) {
+        inbox->pause--;
+        return false;
+    }
+    if (++inbox->streak % LONGEST_STREAK == 0)
+        return false;
+    /* Misses mean slow answers, or no free core, and then it tries ever more rarely. */
+    if (!linger(inbox)) {
+        inbox->misses += inbox->misses < MOST_MISSES;
+        inbox->pause = (1U << inbox->misses) / 4;
+        return false;
+    }
+    inbox->misses = 0;
+    collect(world);
+    return true;
 }
 
 static void silence(Bell *bell)

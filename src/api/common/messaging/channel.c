@@ -1,67 +1,75 @@
 #include "api/common/messaging/channel.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 
-typedef struct Channel {
-    pthread_mutex_t lock; /* For its list of ends, and all that is in them. */
-    Link ends;            /* Oldest first. */
-    uint64_t key;         /* In the group's `broadcasts`, or 0 for a pair. */
-} Channel;
+enum { CACHE_LINE = 64 };
 
+/* Its fields are grouped by who writes them, since threads that share a cache line slow each other down. */
 struct Endpoint {
-    Link link;
-    Channel *channel;
-    Receiver *receiver;
-    Link messages; /* Those that its receiver has not heard of. */
-    Message *end;  /* Of a pair: what the other is sent when this one closes, made early so that closing cannot fail. */
+    /* Senders', and its owner's while it changes hands. Receiving needs no lock. */
+    pthread_mutex_t lock;
+    Thread *owner; /* NULL while a message carries it. */
+    bool is_closed;
+
+    /* Written by both. */
+    alignas(CACHE_LINE) _Atomic(Link *) posted; /* Newest first. */
+    Doorbell doorbell;
+
+    /* Its owner's. */
+    alignas(CACHE_LINE) Receiver *receiver;
+    Link unheard; /* Taken from `posted`, but their rings are still on the way. */
+    /* One of a pair has these. `end` is what the peer gets when this one closes, made early so that that cannot fail. */
+    Endpoint *peer;
+    Message *end;
+    atomic_int references;
+    /* One of a broadcast channel has these, under the group's lock. The list is a ring of the members, with no head. */
+    uint64_t key;
+    Link members;
 };
 
-static Channel *new_channel(uint64_t key)
+static Endpoint *new_endpoint(void)
 {
-    Channel *channel = malloc(sizeof(Channel));
-    if (!channel)
+    Endpoint *endpoint = aligned_alloc(CACHE_LINE, sizeof(Endpoint));
+    if (!endpoint)
         return NULL;
-    pthread_mutex_init(&channel->lock, NULL);
-    list_init(&channel->ends);
-    channel->key = key;
-    return channel;
+    *endpoint = (Endpoint){.references = 1};
+    pthread_mutex_init(&endpoint->lock, NULL);
+    list_init(&endpoint->unheard);
+    list_init(&endpoint->members);
+    return endpoint;
 }
 
-static void free_channel(Channel *channel)
+static void release(Endpoint *endpoint)
 {
-    pthread_mutex_destroy(&channel->lock);
-    free(channel);
-}
-
-static void add_end(Channel *channel, Endpoint *endpoint, Message *end)
-{
-    *endpoint = (Endpoint){.channel = channel, .end = end};
-    list_init(&endpoint->messages);
-    pthread_mutex_lock(&channel->lock);
-    list_append(&channel->ends, &endpoint->link);
-    pthread_mutex_unlock(&channel->lock);
+    if (!endpoint || atomic_fetch_sub(&endpoint->references, 1) > 1)
+        return;
+    pthread_mutex_destroy(&endpoint->lock);
+    free(endpoint);
 }
 
 bool channel_new(Loop *loop, const char *kind, Endpoint *ends[2])
 {
     Message *notices[] = {malloc(sizeof(Message)), malloc(sizeof(Message))};
-    ends[0] = malloc(sizeof(Endpoint));
-    ends[1] = malloc(sizeof(Endpoint));
-    Channel *channel = notices[0] && notices[1] && ends[0] && ends[1] ? new_channel(0) : NULL;
+    ends[0] = new_endpoint();
+    ends[1] = new_endpoint();
+    bool made = notices[0] && notices[1] && ends[0] && ends[1];
     for (size_t i = 0; i < 2; i++) {
-        if (channel) {
+        if (made) {
             *notices[i] = (Message){.sequence = UINT64_MAX, .is_end = true, .task.cause = loop_cause(loop, kind, 0)};
-            add_end(channel, ends[i], notices[i]);
+            ends[i]->end = notices[i];
+            ends[i]->peer = ends[1 - i];
+            ends[i]->references++;
         } else {
             free(notices[i]);
-            free(ends[i]);
+            release(ends[i]);
             ends[i] = NULL;
         }
     }
-    return channel != NULL;
+    return made;
 }
 
-/* The hash stands for the name. Two names in one program agree by chance about once in 2^63. */
+/* The hash stands for the name. Two names agree by chance once in 2^63. */
 static uint64_t broadcast_key(const char *name, size_t length)
 {
     uint64_t key = length;
@@ -73,61 +81,109 @@ static uint64_t broadcast_key(const char *name, size_t length)
 Endpoint *channel_join(Thread *thread, const char *name, size_t length)
 {
     ThreadGroup *group = thread->group;
-    uint64_t key = broadcast_key(name, length);
-    Endpoint *endpoint = malloc(sizeof(Endpoint));
+    Endpoint *endpoint = new_endpoint();
     if (!endpoint)
         return NULL;
+    endpoint->key = broadcast_key(name, length);
     pthread_mutex_lock(&group->lock);
-    TableEntry *entry = table_put(&group->broadcasts, key);
-    Channel *channel = !entry ? NULL : entry->pointer ? entry->pointer : (entry->pointer = new_channel(key));
-    if (channel)
-        add_end(channel, endpoint, NULL);
+    TableEntry *oldest = table_put(&group->broadcasts, endpoint->key);
+    if (oldest && oldest->pointer)
+        list_append(oldest->pointer, &endpoint->members);
+    else if (oldest)
+        oldest->pointer = &endpoint->members;
     pthread_mutex_unlock(&group->lock);
-    if (channel)
+    if (oldest)
         return endpoint;
-    free(endpoint);
+    release(endpoint);
     return NULL;
 }
 
-/* With the lock held. Returns the first that it moved, or NULL. */
-static Message *move_to_receiver(Endpoint *endpoint, size_t most)
+static void leave_broadcast(Endpoint *endpoint, ThreadGroup *group)
+{
+    pthread_mutex_lock(&group->lock);
+    TableEntry *oldest = table_find(&group->broadcasts, endpoint->key);
+    if (list_is_empty(&endpoint->members))
+        table_remove(&group->broadcasts, endpoint->key);
+    else if (oldest->pointer == &endpoint->members)
+        oldest->pointer = endpoint->members.next;
+    list_remove(&endpoint->members);
+    pthread_mutex_unlock(&group->lock);
+}
+
+static void take_posted(Endpoint *endpoint)
+{
+    if (!atomic_load(&endpoint->posted))
+        return;
+    Link *position = &endpoint->unheard;
+    for (Link *link = atomic_exchange(&endpoint->posted, NULL), *older; link; position = link, link = older) {
+        older = link->next;
+        list_append(position, link);
+    }
+}
+
+/* This may free the endpoint, if its receiver is collected. */
+static void arrive(Endpoint *endpoint, size_t most)
 {
     Receiver *receiver = endpoint->receiver;
-    Message *first = list_is_empty(&endpoint->messages) ? NULL : CONTAINER_OF(endpoint->messages.next, Message, link);
-    for (Link *link; most-- > 0 && (link = list_shift(&endpoint->messages));) {
+    Link *last_known = receiver->messages.previous;
+    for (Link *link; most-- > 0 && (link = list_shift(&endpoint->unheard)); receiver->count++)
         list_append(&receiver->messages, link);
-        receiver->count++;
-    }
-    return first;
+    if (last_known->next != &receiver->messages)
+        receiver->arrived(receiver, CONTAINER_OF(last_known->next, Message, link));
 }
 
-/* With the lock held. Returns the receiver if it is this thread's. It has then got all of its messages, from `first` on,
- * and the caller tells it so. */
-static Receiver *enqueue(Endpoint *to, Thread *thread, Message *message, Message **first)
+static void hear(Doorbell *doorbell, size_t rings)
 {
-    list_append(&to->messages, &message->link);
-    Receiver *receiver = to->receiver;
-    if (receiver && receiver->doorbell.thread == thread) {
-        *first = move_to_receiver(to, SIZE_MAX);
-        return receiver;
-    }
-    if (receiver) {
-        bool exit_follows = thread->is_ending && receiver->doorbell.thread == thread->parent;
-        doorbell_ring(&receiver->doorbell, thread, message->task.cause, !message->is_quiet && !exit_follows);
-    }
-    return NULL;
+    Endpoint *endpoint = CONTAINER_OF(doorbell, Endpoint, doorbell);
+    take_posted(endpoint);
+    arrive(endpoint, rings);
 }
 
-static Message *copy_message(const Message *message)
+/* Returns false, and leaves the message to the caller, if the endpoint is closed. */
+static bool enqueue(Endpoint *to, Thread *thread, Message *message)
 {
-    Message *copy = malloc(sizeof(Message));
-    if (!copy)
-        return NULL;
-    *copy = *message;
-    if (clone_copy(&copy->clone, &message->clone))
-        return copy;
-    free(copy);
-    return NULL;
+    pthread_mutex_lock(&to->lock);
+    Thread *owner = to->owner;
+    bool is_open = !to->is_closed;
+    if (is_open && owner != thread) {
+        Cause cause = message->task.cause;
+        bool listens = !message->is_quiet && !(thread->is_ending && owner == thread->parent);
+        message->link.next = NULL;
+        while (!atomic_compare_exchange_weak(&to->posted, &message->link.next, &message->link)) {
+        }
+        if (owner)
+            doorbell_ring(&to->doorbell, thread, cause, listens);
+    }
+    pthread_mutex_unlock(&to->lock);
+    if (owner == thread) {
+        take_posted(to);
+        list_append(&to->unheard, &message->link);
+        arrive(to, SIZE_MAX);
+    }
+    return is_open;
+}
+
+static bool broadcast(Endpoint *from, Thread *thread, Message *message)
+{
+    ThreadGroup *group = thread->group;
+    bool copied = true;
+    pthread_mutex_lock(&group->lock);
+    Link *oldest = table_get(&group->broadcasts, from->key), *member = oldest;
+    do {
+        if (member == &from->members)
+            continue;
+        Message *copy = malloc(sizeof(Message));
+        if (copy)
+            *copy = *message;
+        if ((copied = copy && clone_copy(&copy->clone, &message->clone)))
+            enqueue(CONTAINER_OF(member, Endpoint, members), thread, copy);
+        else
+            free(copy);
+        message->task.cause = cause_next(message->task.cause);
+    } while (copied && (member = member->next) != oldest);
+    pthread_mutex_unlock(&group->lock);
+    message_free(message, thread);
+    return copied;
 }
 
 static bool carries(const Message *message, const Endpoint *endpoint)
@@ -141,127 +197,89 @@ static bool carries(const Message *message, const Endpoint *endpoint)
 
 bool channel_post(Endpoint *from, Thread *thread, Message *message)
 {
-    Channel *channel = from->channel;
-    Cause cause = message->task.cause;
     message->sequence = ++thread->messages_sent;
-    bool sent = true;
-    pthread_mutex_lock(&channel->lock);
-    Link *last = channel->ends.previous == &from->link ? from->link.previous : channel->ends.previous;
-    for (Link *link = channel->ends.next; message && link != &channel->ends; link = link->next) {
-        Endpoint *to = CONTAINER_OF(link, Endpoint, link);
-        /* A port that is sent to itself can never be read, so the channel is lost. */
-        if (to == from || carries(message, to))
-            continue;
-        Message *copy = link == last ? message : copy_message(message), *first;
-        if (!(sent = copy != NULL))
-            break;
-        if (copy == message)
-            message = NULL;
-        copy->task.cause = cause;
-        cause = cause_next(cause);
-        Receiver *local = enqueue(to, thread, copy, &first);
-        if (local)
-            local->arrived(local, first);
-    }
-    pthread_mutex_unlock(&channel->lock);
-    if (message)
+    if (!from->peer)
+        return broadcast(from, thread, message);
+    /* A port that is sent to itself could never be read, so it is dropped, and the channel is lost. */
+    if (carries(message, from->peer) || !enqueue(from->peer, thread, message))
         message_free(message, thread);
-    return sent;
+    return true;
 }
 
-/* Frees the endpoint, and adds the messages that waited in it to `dropped`. */
-static void leave_channel(Endpoint *endpoint, Thread *thread, Link *dropped)
+/* Adds the messages that waited in it to `dropped`. */
+static void close_endpoint(Endpoint *endpoint, Thread *thread, Link *dropped)
 {
-    Channel *channel = endpoint->channel;
-    uint64_t key = channel->key;
-    if (key)
-        pthread_mutex_lock(&thread->group->lock);
-    pthread_mutex_lock(&channel->lock);
-    list_remove(&endpoint->link);
-    list_splice(dropped, &endpoint->messages);
-    bool was_last = list_is_empty(&channel->ends);
-    Receiver *local = NULL;
-    Message *first;
-    if (!was_last && endpoint->end)
-        local = enqueue(CONTAINER_OF(channel->ends.next, Endpoint, link), thread, endpoint->end, &first);
-    else
+    if (!endpoint->peer)
+        leave_broadcast(endpoint, thread->group);
+    pthread_mutex_lock(&endpoint->lock);
+    endpoint->is_closed = true;
+    pthread_mutex_unlock(&endpoint->lock);
+    take_posted(endpoint);
+    list_splice(dropped, &endpoint->unheard);
+    if (endpoint->peer && !enqueue(endpoint->peer, thread, endpoint->end))
         free(endpoint->end);
-    pthread_mutex_unlock(&channel->lock);
-    if (key && was_last)
-        table_remove(&thread->group->broadcasts, key);
-    if (key)
-        pthread_mutex_unlock(&thread->group->lock);
-    if (was_last)
-        free_channel(channel);
-    free(endpoint);
-    /* With no lock held, since the receiver may now be collected, and close its own end. */
-    if (local)
-        local->arrived(local, first);
+    release(endpoint->peer);
+    release(endpoint);
+}
+
+/* Adds the messages that waited in its endpoints to `dropped`. */
+static void drop(Message *message, Thread *thread, Link *dropped)
+{
+    for (size_t i = 0; i < message->clone.transfer_count; i++) {
+        Attachment *attachment = &BYTES_ITEMS(&message->clone.attachments, Attachment)[i];
+        if (attachment->kind == ATTACHMENT_OBJECT && attachment->data)
+            close_endpoint(attachment->data, thread, dropped);
+    }
+    clone_free(&message->clone);
+    free(message);
 }
 
 /* Messages hold endpoints, which hold messages, to any depth. So this works through a list instead of recursing. */
-static void drop_messages(Link *dropped, Thread *thread)
+static void drop_all(Link *dropped, Thread *thread)
 {
-    for (Link *link; (link = list_shift(dropped));) {
-        Message *message = CONTAINER_OF(link, Message, link);
-        for (size_t i = 0; i < message->clone.transfer_count; i++) {
-            Attachment *attachment = &BYTES_ITEMS(&message->clone.attachments, Attachment)[i];
-            if (attachment->kind == ATTACHMENT_OBJECT && attachment->data)
-                leave_channel(attachment->data, thread, dropped);
-        }
-        clone_free(&message->clone);
-        free(message);
-    }
+    for (Link *link; (link = list_shift(dropped));)
+        drop(CONTAINER_OF(link, Message, link), thread, dropped);
 }
 
 void endpoint_close(Endpoint *endpoint, Thread *thread)
 {
     Link dropped;
     list_init(&dropped);
-    leave_channel(endpoint, thread, &dropped);
-    drop_messages(&dropped, thread);
+    close_endpoint(endpoint, thread, &dropped);
+    drop_all(&dropped, thread);
 }
 
 void message_free(Message *message, Thread *thread)
 {
     Link dropped;
     list_init(&dropped);
-    list_append(&dropped, &message->link);
-    drop_messages(&dropped, thread);
+    drop(message, thread, &dropped);
+    drop_all(&dropped, thread);
 }
 
-static void take_in(Receiver *receiver, size_t most)
+static void set_owner(Endpoint *endpoint, Thread *owner)
 {
-    Endpoint *endpoint = receiver->endpoint;
-    pthread_mutex_lock(&endpoint->channel->lock);
-    endpoint->receiver = receiver;
-    Message *first = move_to_receiver(endpoint, most);
-    pthread_mutex_unlock(&endpoint->channel->lock);
-    if (first)
-        receiver->arrived(receiver, first);
-}
-
-static void hear(Doorbell *doorbell, size_t rings)
-{
-    take_in(CONTAINER_OF(doorbell, Receiver, doorbell), rings);
+    pthread_mutex_lock(&endpoint->lock);
+    endpoint->owner = owner;
+    pthread_mutex_unlock(&endpoint->lock);
 }
 
 void receiver_attach(Receiver *receiver, Thread *thread, Endpoint *endpoint)
 {
-    doorbell_init(&receiver->doorbell, thread, hear);
     receiver->endpoint = endpoint;
     list_init(&receiver->messages);
-    take_in(receiver, SIZE_MAX);
+    endpoint->receiver = receiver;
+    doorbell_init(&endpoint->doorbell, thread, hear);
+    set_owner(endpoint, thread);
+    hear(&endpoint->doorbell, SIZE_MAX);
 }
 
 Endpoint *receiver_detach(Receiver *receiver)
 {
     Endpoint *endpoint = receiver->endpoint;
-    pthread_mutex_lock(&endpoint->channel->lock);
-    endpoint->receiver = NULL;
-    list_splice(endpoint->messages.next, &receiver->messages);
-    pthread_mutex_unlock(&endpoint->channel->lock);
-    doorbell_silence(&receiver->doorbell);
+    set_owner(endpoint, NULL);
+    doorbell_silence(&endpoint->doorbell);
+    list_splice(endpoint->unheard.next, &receiver->messages);
     receiver->endpoint = NULL;
     receiver->count = 0;
     return endpoint;

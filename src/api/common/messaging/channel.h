@@ -21,7 +21,6 @@ typedef struct Endpoint Endpoint;
 /* The side of an endpoint that is one thread's own. */
 typedef struct Receiver Receiver;
 struct Receiver {
-    Doorbell doorbell;
     Endpoint *endpoint; /* NULL once it has been detached. */
     Link messages;      /* Those that have arrived, as far as this thread can tell. */
     size_t count;

@@ -12,7 +12,7 @@ typedef struct Thread Thread;
 typedef struct ThreadGroup {
     Thread *main;
     pthread_mutex_t lock; /* For these two. */
-    Table broadcasts;     /* Of Channel, by the hash of its name. */
+    Table broadcasts;     /* The oldest member of each broadcast channel, by the hash of its name. */
     Link waiters;         /* Those in Atomics.wait and waitAsync, oldest first. */
     atomic_uint last_id;
     atomic_bool has_sent_memory; /* Some message has carried a SharedArrayBuffer. */
