@@ -1,9 +1,10 @@
 /* A page's HTTP requests, and the moments at which its own files arrive. */
 #include "api/common/text.h"
 #include "loop/door.h"
+#include "loop/schedule.h"
 #include "world/network.h"
 
-/* While the world has it, it holds `self`, its callback and the name of its kind. */
+/* While the world has it, it holds `self`, its callback and its label. */
 typedef struct Request {
     NetRequest exchange;
     Link link;
@@ -11,6 +12,7 @@ typedef struct Request {
     JSValue self;
     Callback callback;
     const char *kind;
+    const char *label; /* For reports. It is the engine's string. */
     JSValue *events; /* Where a request that is waited for collects them. */
     uint32_t event_count;
 } Request;
@@ -24,11 +26,23 @@ static JSClassID request_class;
 /* Causes keep a pointer to their kind, so these are the only ones. */
 static const char *const kinds[] = {"load", "fetch", "body", "XMLHttpRequest", "script", "worker", "import"};
 
+static void describe_request(const Request *request)
+{
+    if (request->loop->world->schedule)
+        schedule_detail(request->loop->world->schedule, request->callback.cause, request->label);
+}
+
+static void forget_names(Request *request)
+{
+    callback_free(request->loop->engine.rt, &request->callback);
+    JS_FreeCString(request->loop->ctx, request->label);
+}
+
 static void release(Request *request)
 {
     list_remove(&request->link);
     loop_unref(request->loop);
-    callback_free(request->loop->engine.rt, &request->callback);
+    forget_names(request);
     JS_FreeValue(request->loop->ctx, request->self);
 }
 
@@ -63,6 +77,7 @@ static void report(Request *request, JSValue event, bool is_last)
     } else {
         callback_renew(loop, &request->callback, QUEUE_NETWORK, request->kind);
         request->exchange.cause = request->callback.cause;
+        describe_request(request);
     }
 }
 
@@ -149,9 +164,10 @@ static bool name_request(Request *request, JSValueConst kind_value, JSValueConst
                 request->kind = kinds[i];
         }
         callback_init(request->loop, &request->callback, function, QUEUE_NETWORK, request->kind, hash_text(key));
+        request->label = key;
+        describe_request(request);
     }
     JS_FreeCString(ctx, kind);
-    JS_FreeCString(ctx, key);
     return key != NULL;
 }
 
@@ -171,7 +187,7 @@ static JSValue js_start(JSContext *ctx, JSValueConst self, int argc, JSValueCons
             loop_ref(loop);
             return value;
         }
-        callback_free(loop->engine.rt, &request->callback);
+        forget_names(request);
     }
     JS_FreeValue(ctx, value);
     return JS_EXCEPTION;

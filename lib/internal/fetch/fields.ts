@@ -1,0 +1,22 @@
+/** The rules for methods and headers that `fetch` and XMLHttpRequest share. */
+import type { Field } from './types';
+
+export const isToken = (text: string) => /^[\w!#$%&'*+.^`|~-]+$/.test(text);
+
+/** Without the blanks around it; undefined if it is no header value. */
+export function normalValue(value: string): string | undefined {
+  let end = value.length;
+  while (end > 0 && '\t\n\r '.includes(value[end - 1])) end--;
+  const normal = value.slice(0, end).replace(/^[\t\n\r ]+/, '');
+  return /[\0\n\r\u0100-\uffff]/.test(normal) ? undefined : normal;
+}
+
+export const isForbiddenMethod = (method: string) => /^(?:CONNECT|TRACE|TRACK)$/i.test(method);
+
+export const normalMethod = (method: string) => (/^(?:DELETE|GET|HEAD|OPTIONS|POST|PUT)$/i.test(method) ? method.toUpperCase() : method);
+
+/** All of the values under a lower-case name, joined. */
+export function valueIn(fields: Field[], key: string): string | null {
+  const values = fields.filter(([name]) => name === key).map(([, value]) => value);
+  return values.length > 0 ? values.join(', ') : null;
+}

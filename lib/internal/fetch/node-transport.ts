@@ -1,0 +1,116 @@
+/** How Node's `fetch` travels: over rondo's own HTTP client, so that it can reach a server in a simulation too. */
+import { URL } from '../../web/url';
+import type { Agent } from '../network/agent';
+import type { IncomingMessage } from '../network/incoming';
+import type { ClientRequest } from '../network/request';
+import type { Failure, StreamLike } from '../stream/types';
+import { Download } from './download';
+import { answerLocally } from './local';
+import type { Answer, Answered, Bytes, Exchange, Field, Question } from './types';
+
+const { queueMicrotask } = binding('loop');
+
+const IDLE_TIMEOUT = 4000;
+const DEFAULT_HEADERS: Field[] = [
+  ['accept', '*/*'],
+  ['accept-language', '*'],
+  ['sec-fetch-mode', 'cors'],
+  ['user-agent', 'node'],
+];
+const DECODERS: Record<string, string | undefined> = { gzip: 'createGunzip', 'x-gzip': 'createGunzip', deflate: 'createInflate' };
+
+const agents: Record<string, Agent> = {};
+
+function agentFor(protocol: string): Agent {
+  type Module = { Agent: typeof Agent };
+  return (agents[protocol] ??= new (require<Module>(`node/${protocol.slice(0, -1)}`).Agent)({ keepAlive: true, timeout: IDLE_TIMEOUT }));
+}
+
+function headersOf({ method, headers, body }: Question, host: string): string[] {
+  const given = new Map(headers.map(([name, value]) => [name.toLowerCase(), value]));
+  const all = ['host', host, 'connection', given.get('connection') ?? 'keep-alive'];
+  const isStream = body !== null && !ArrayBuffer.isView(body);
+  for (const [name, value] of headers) {
+    if (!/^(?:host|connection|transfer-encoding|content-length)$/i.test(name)) all.push(name, value);
+  }
+  for (const [name, value] of DEFAULT_HEADERS) if (!given.has(name)) all.push(name, value);
+  if (!given.has('accept-encoding')) all.push('accept-encoding', given.has('range') ? 'identity' : 'gzip, deflate');
+  const length = isStream ? given.get('content-length') : (body?.length ?? (/^P(?:OST|UT|ATCH)$/.test(method) ? 0 : undefined));
+  if (length !== undefined) all.push('content-length', `${length}`);
+  else if (isStream) all.push('transfer-encoding', 'chunked');
+  return all;
+}
+
+/** Node's `fetch` has a name of its own for a connection that ends too soon. */
+function causeOf(error: NonNullable<Failure>): Error {
+  if (error.code !== 'ECONNRESET' || 'errno' in error) return error;
+  return Object.assign(new Error('other side closed'), { name: 'SocketError', code: 'UND_ERR_SOCKET' });
+}
+
+function downloadOf(request: ClientRequest, response: IncomingMessage, codings: string): Download {
+  let last: StreamLike = response;
+  const body = new Download({ pull: () => last.resume(), cancel: () => request.destroy() });
+  const fail = (error: NonNullable<Failure>) => body.fail(new TypeError('terminated', { cause: causeOf(error) }));
+  response.on('error', fail);
+  const decoders = codings ? codings.split(',').map((coding) => DECODERS[coding.trim().toLowerCase()]) : [];
+  if (decoders.length <= 5 && decoders.every((name) => typeof name === 'string')) {
+    for (const name of decoders.reverse()) {
+      // As in browsers, a body that lacks its last bytes is taken as it is.
+      last = last.pipe(require<Record<string, (options: object) => StreamLike>>('node/zlib')[name]({ finishFlush: 2 }).on('error', fail));
+    }
+  }
+  last.on('data', (chunk: Bytes) => body.data(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.length)) || last.pause());
+  last.on('end', () => body.end());
+  return body;
+}
+
+function answerOf(url: string, request: ClientRequest, response: IncomingMessage): Answer {
+  const raw = response.rawHeaders;
+  const headers: Field[] = [];
+  let codings = '';
+  for (let i = 0; i < raw.length; i += 2) {
+    const name = raw[i].toLowerCase();
+    headers.push([name, raw[i + 1]]);
+    if (name === 'content-encoding') codings += (codings && ',') + raw[i + 1];
+  }
+  return { url, status: response.statusCode, statusText: response.statusMessage ?? '', headers, body: downloadOf(request, response, codings) };
+}
+
+function upload(request: ClientRequest, body: Question['body']): void {
+  if (body === null || ArrayBuffer.isView(body)) return void request.end(body);
+  const { Readable }: typeof import('../stream/readable') = require('../stream/readable');
+  const source = Readable.fromWeb(body).on('error', (error) => request.destroy(error));
+  request.on('close', () => source.destroy());
+  source.pipe(request);
+}
+
+export function send(question: Question, answered: Answered): Exchange {
+  let isAnswered = false;
+  const answer: Answered = (result) => {
+    if (!isAnswered) answered(result);
+    isAnswered = true;
+  };
+  const local = answerLocally(question);
+  if (local) {
+    const body = new Download({});
+    if (!(local instanceof Error)) body.data(local.body);
+    body.end();
+    queueMicrotask(() => answer(local instanceof Error ? local : { ...local, body }));
+    return { abort: () => (isAnswered = true) };
+  }
+  const { protocol, host, hostname, port, pathname, search } = new URL(question.url);
+  const agent = agentFor(protocol);
+  const { ClientRequest }: typeof import('../network/request') = require('../network/request');
+  const target = { host: hostname.replace(/^\[(.*)\]$/, '$1'), port, path: pathname + search };
+  const request = new ClientRequest({ ...target, method: question.method, headers: headersOf(question, host), agent, _defaultAgent: agent });
+  request.on('response', (response) => answer(answerOf(question.url, request, response)));
+  request.on('error', (error) => answer(causeOf(error)));
+  request.on('close', () => isAnswered || answer(new Error('the server left HTTP')));
+  upload(request, question.body);
+  return {
+    abort() {
+      isAnswered = true;
+      request.destroy();
+    },
+  };
+}

@@ -1,0 +1,52 @@
+/** https://fetch.spec.whatwg.org/#fetch-method */
+import { Body, kBody } from '../internal/fetch/body';
+import { exchange, isRedirect, withoutFragment } from '../internal/fetch/exchange';
+import type { Answer, Question } from '../internal/fetch/types';
+import { listFields } from './headers';
+import { Request, type RequestInit, signalOf } from './request';
+import { hasNoBody, makeResponse, type Response } from './response';
+
+const isNode = binding('loop').scope === 'node';
+
+function typeOf(url: string): string {
+  const isOwn = isNode || !url.startsWith('http') || require<typeof import('./location')>('./location').isSameOrigin(url);
+  return isOwn ? 'basic' : 'cors';
+}
+
+function responseOf(question: Question, { body, headers, ...facts }: Answer): Response {
+  if (!isNode && question.redirect === 'manual' && isRedirect(facts.status)) {
+    body.cancel();
+    return makeResponse({ type: 'opaqueredirect', url: facts.url, status: 0, statusText: '' }, [], null);
+  }
+  const hasBody = question.method !== 'HEAD' && !hasNoBody(facts.status);
+  if (!hasBody) body.onSettled?.();
+  return makeResponse({ ...facts, type: typeOf(facts.url) }, headers, hasBody ? new Body(body) : null);
+}
+
+/** @global node window worker enumerable */
+export function fetch(input: unknown, init: RequestInit | undefined = undefined): Promise<Response> {
+  return new Promise((resolve, reject) => {
+    const request = new Request(input, init);
+    const signal = signalOf(request);
+    signal?.throwIfAborted();
+    const { url, method, headers, redirect } = request;
+    const question = { url: withoutFragment(url), method, headers: listFields(headers), body: request[kBody]?.take() ?? null, kind: 'fetch', redirect };
+
+    let answer: Answer | undefined;
+    const pending = exchange(question, (result) => {
+      if (result instanceof Error) {
+        forgetSignal?.();
+        return reject(new TypeError(isNode ? 'fetch failed' : 'Failed to fetch', { cause: result }));
+      }
+      answer = result;
+      result.body.onSettled = forgetSignal;
+      resolve(responseOf(question, result));
+    });
+    const abort = () => {
+      reject(signal?.reason);
+      if (answer) answer.body.fail(signal?.reason);
+      else pending.abort();
+    };
+    const forgetSignal = signal ? require<typeof import('./abort')>('./abort').onAbort(signal, abort) : undefined;
+  });
+}
