@@ -17,11 +17,11 @@ export function createServer(options?: HttpServerOptions | Listener, listener?: 
 }
 
 export function request(url: unknown, options?: unknown, callback?: Listener): ClientRequest {
-  return new exports.ClientRequest(url, options, callback);
+  return new (requests().ClientRequest)(url, options, callback);
 }
 
 export function get(url: unknown, options?: unknown, callback?: Listener): ClientRequest {
-  return new exports.ClientRequest(url, options, callback).end();
+  return new (requests().ClientRequest)(url, options, callback).end();
 }
 
 export function validateHeaderName(name: unknown, label?: string): void {

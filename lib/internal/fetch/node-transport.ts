@@ -56,7 +56,7 @@ function downloadOf(request: ClientRequest, response: IncomingMessage, codings: 
   if (decoders.length <= 5 && decoders.every((name) => typeof name === 'string')) {
     for (const name of decoders.reverse()) {
       // As in browsers, a body that lacks its last bytes is taken as it is.
-      last = last.pipe(require<Record<string, (options: object) => StreamLike>>('node/zlib')[name]({ finishFlush: 2 }).on('error', fail));
+      last = last.pipe(require<Record<string, (options: object) => StreamLike>>('../../node/zlib')[name]({ finishFlush: 2 }).on('error', fail));
     }
   }
   last.on('data', (chunk: Bytes) => body.data(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.length)) || last.pause());
