@@ -108,9 +108,9 @@ export function createMethods(sink: Sink): ConsoleMethods {
 
     timeLog: (label = 'default', ...data) => logTime('timeLog', `${label}`, data),
 
-    trace: function trace(...args) {
+    trace(...args) {
       const report = { name: 'Trace', message: format(2, args), stack: '' };
-      (Error as unknown as { captureStackTrace(target: object, from: unknown): void }).captureStackTrace(report, trace);
+      Error.captureStackTrace(report, self.trace);
       self.error(report.stack);
     },
 

@@ -108,7 +108,7 @@ function parseInto(this: Url, input: string, parsesQuery?: boolean, slashesDenot
 }
 
 function hostOf({ auth, host, hostname, port }: Partial<Url>): string {
-  const login = auth ? `${encodeURIComponent(auth).replaceAll('%3A', ':')}@` : '';
+  const login = auth ? `${querystring().escape(auth).replaceAll('%3A', ':')}@` : '';
   if (host) return login + host;
   if (!hostname) return '';
   return login + (hostname.includes(':') && hostname[0] !== '[' ? `[${hostname}]` : hostname) + (port ? `:${port}` : '');

@@ -11,7 +11,7 @@ const log = [];
 const old = new Old();
 const first = (...args) => log.push(['first', ...args]);
 old.on('newListener', (type) => log.push(['new', type]));
-old.on('removeListener', (type, listener) => log.push(['removed', type, listener.name]));
+old.on('removeListener', (type, listener) => log.push(['removed', type, (listener.listener ?? listener).name]));
 old.once('a', first).prependListener('a', () => old.removeAllListeners('a'));
 assert.strictEqual(old.listeners('a')[1], first);
 assert.strictEqual(old.rawListeners('a')[1].listener, first);

@@ -18,7 +18,7 @@ async function main() {
   }
 
   const halves = [data.subarray(0, 999), data.subarray(999)];
-  assert.deepStrictEqual(await pipeline(Readable.from(halves), zlib.createGzip(), zlib.Gunzip({ chunkSize: 1000 }), collect), data);
+  assert.deepStrictEqual(await pipeline(Readable.from(halves), zlib.createGzip(), new zlib.Gunzip({ chunkSize: 1000 }), collect), data);
   const members = Buffer.concat([zlib.gzipSync('ab'), zlib.gzipSync('cd')]);
   const bytewise = Readable.from([...members].map((byte) => Buffer.of(byte)));
   assert.strictEqual(`${await pipeline(bytewise, zlib.createGunzip(), collect)}`, 'abcd');
