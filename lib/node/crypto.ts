@@ -11,18 +11,19 @@ exportLate(exports, (): typeof import('../internal/crypto/hashes') => require('.
 exportLate(exports, (): typeof import('../internal/crypto/derive') => require('../internal/crypto/derive'), [
   'hkdf', 'hkdfSync', 'pbkdf2', 'pbkdf2Sync', 'scrypt', 'scryptSync',
 ]);
+exportLate(exports, (): typeof import('../internal/crypto/ciphers') => require('../internal/crypto/ciphers'), ['Cipheriv', 'Decipheriv', 'createCipheriv', 'createDecipheriv', 'getCiphers']);
 defineLate(exports, ['webcrypto', 'subtle'], (name) => (name === 'subtle' ? web().crypto.subtle : web().crypto));
 defineLate(exports, ['pseudoRandomBytes'], () => random().randomBytes);
 
 export const getRandomValues = (target: ArrayBufferView) => web().crypto.getRandomValues(target);
 export const getFips = () => 0;
-/** Those of Node are all for ciphers, keys and TLS. */
+/** Those of Node are all for public keys and TLS. */
 export const constants = {};
 
 // Packages import these by name, and then often never call them.
 const ABSENT =
-  'Certificate Cipheriv Decipheriv DiffieHellman DiffieHellmanGroup ECDH Sign Verify X509Certificate argon2 argon2Sync ' +
-  'checkPrime checkPrimeSync createCipheriv createDecipheriv createDiffieHellman createDiffieHellmanGroup createECDH ' +
+  'Certificate DiffieHellman DiffieHellmanGroup ECDH Sign Verify X509Certificate argon2 argon2Sync ' +
+  'checkPrime checkPrimeSync createDiffieHellman createDiffieHellmanGroup createECDH ' +
   'createPrivateKey createPublicKey createSign createVerify decapsulate diffieHellman encapsulate generateKey ' +
   'generateKeyPair generateKeyPairSync generateKeySync generatePrime generatePrimeSync getCipherInfo getDiffieHellman ' +
   'privateDecrypt privateEncrypt publicDecrypt publicEncrypt setEngine setFips sign verify';
@@ -35,5 +36,4 @@ for (const name of ABSENT.split(' ')) {
   };
 }
 
-export const getCiphers = (): string[] => [];
 export const getCurves = (): string[] => [];

@@ -8,7 +8,7 @@
 typedef struct Addition {
     char owner[11];
     bool is_method; /* Of the prototype. */
-    char name[15];
+    char name[19];
     uint8_t length;
     char module[26];
 } Addition;
@@ -18,6 +18,9 @@ static const Addition ADDITIONS[] = {
     [LOCALE_COMPARE] = {"String", true, "localeCompare", 1, "internal/language/locale"},
     {"Number", true, "toLocaleString", 0, "internal/language/locale"},
     {"BigInt", true, "toLocaleString", 0, "internal/language/locale"},
+    {"Date", true, "toLocaleString", 0, "internal/language/dates"},
+    {"Date", true, "toLocaleDateString", 0, "internal/language/dates"},
+    {"Date", true, "toLocaleTimeString", 0, "internal/language/dates"},
     {"Array", false, "fromAsync", 1, "internal/language/arrays"},
     {"Uint8Array", false, "fromBase64", 1, "internal/language/bytes"},
     {"Uint8Array", false, "fromHex", 1, "internal/language/bytes"},

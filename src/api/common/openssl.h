@@ -14,7 +14,10 @@
     X(EVP_MD_fetch) X(EVP_MD_free) X(EVP_MD_get_size) X(EVP_MD_get_flags) X(EVP_MD_get0_name) X(EVP_get_digestbyname) \
     X(EVP_MD_do_all_sorted) X(EVP_MD_CTX_new) X(EVP_MD_CTX_free) X(EVP_MD_CTX_copy_ex) X(EVP_DigestInit_ex) \
     X(EVP_DigestUpdate) X(EVP_DigestFinal_ex) X(EVP_DigestFinalXOF) X(HMAC_CTX_new) X(HMAC_CTX_free) X(HMAC_Init_ex) \
-    X(HMAC_Update) X(HMAC_Final) X(PKCS5_PBKDF2_HMAC) X(EVP_PBE_scrypt) X(CRYPTO_memcmp) X(ERR_clear_error)
+    X(HMAC_Update) X(HMAC_Final) X(PKCS5_PBKDF2_HMAC) X(EVP_PBE_scrypt) X(CRYPTO_memcmp) X(EVP_CIPHER_fetch) \
+    X(EVP_CIPHER_free) X(EVP_CIPHER_get_mode) X(EVP_CIPHER_get_flags) X(EVP_CIPHER_CTX_new) X(EVP_CIPHER_CTX_free) \
+    X(EVP_CIPHER_CTX_get_key_length) X(EVP_CIPHER_CTX_get_iv_length) X(EVP_CIPHER_CTX_ctrl) \
+    X(EVP_CIPHER_CTX_set_padding) X(EVP_CipherInit_ex) X(EVP_CipherUpdate) X(EVP_CipherFinal_ex) X(ERR_clear_error)
 /* clang-format on */
 
 typedef struct OpenSsl {

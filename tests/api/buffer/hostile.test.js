@@ -46,6 +46,7 @@ const methodsOf = (object, makeSelf = () => object) =>
 const some = (object, names, makeSelf = () => object) => names.split(' ').map((name) => [object[name], makeSelf]);
 const anyBytes = () => pick([Buffer.from(storage), Buffer.from(storage, 8, 16), pick(makers)()]);
 const codec = () => pick([zlib.createInflate, zlib.createGzip])()._handle;
+const cipher = () => pick([crypto.createCipheriv, crypto.createDecipheriv])(pick(['aes-128-gcm', 'aes-128-cbc']), Buffer.alloc(16), Buffer.alloc(16));
 
 const targets = [
   ...methodsOf(Buffer),
@@ -61,6 +62,7 @@ const targets = [
   ...some(zlib, 'gzipSync inflateSync unzipSync crc32'),
   ...some(codec(), 'step setParams reset close', () => pick([codec(), codec(), {}])),
   ...some(crypto, 'hash createHmac timingSafeEqual pbkdf2Sync randomFillSync'),
+  ...some(cipher(), 'update final setAAD setAuthTag getAuthTag setAutoPadding', cipher),
   ...some(crypto.createHash('md5'), 'update digest copy', () => crypto.createHash('shake128')),
 ];
 
