@@ -8,6 +8,7 @@ function show(value: unknown, depth = 2): string {
   return inspect(value, { depth });
 }
 
+// ./stack knows this name, and heads the error's stack with its result.
 function toStringWithCode(this: CodedError): string {
   return `${this.name} [${this.code}]: ${this.message}`;
 }
@@ -17,8 +18,7 @@ export function codedError(Type: ErrorType, code: string, message: string, optio
   const error = new Type(message, options) as CodedError;
   error.code = code;
   Object.defineProperty(error, 'toString', { value: toStringWithCode, writable: true, configurable: true });
-  const { stack, name } = error;
-  if (stack?.startsWith(`${name}:`)) error.stack = `${name} [${code}]${stack.slice(name.length)}`;
+  Error.captureStackTrace(error, codedError);
   return error;
 }
 

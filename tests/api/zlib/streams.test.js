@@ -23,6 +23,10 @@ async function main() {
   const bytewise = Readable.from([...members].map((byte) => Buffer.of(byte)));
   assert.strictEqual(`${await pipeline(bytewise, zlib.createGunzip(), collect)}`, 'abcd');
 
+  const web = ReadableStream.from(halves).pipeThrough(new CompressionStream('gzip'));
+  assert.deepStrictEqual(Buffer.concat(await Array.fromAsync(web.pipeThrough(new DecompressionStream('gzip')))), data);
+  await assert.rejects(Array.fromAsync(ReadableStream.from(halves).pipeThrough(new DecompressionStream('deflate'))), TypeError);
+
   // As WebSocket's permessage-deflate does it.
   const deflate = zlib.createDeflateRaw();
   deflate.write('hello');
