@@ -85,7 +85,11 @@ export function outOfRange(name: string, range: string, actual: unknown): CodedE
 
 export function missingArgs(...names: string[]): CodedError {
   const list = alternatives(names.map((name) => `"${name}"`)).replace(/ or (?=\S+$)/, ' and ');
-  return codedError(TypeError, 'ERR_MISSING_ARGS', `The ${list} argument${names.length > 1 ? 's' : ''} must be specified`);
+  return codedError(
+    TypeError,
+    'ERR_MISSING_ARGS',
+    `The ${list} argument${names.length > 1 ? 's' : ''} must be specified`,
+  );
 }
 
 export function invalidThis(className: string): CodedError {

@@ -13,6 +13,10 @@ export function defineLate(target: object, names: readonly string[], make: (name
 }
 
 /** The same for exports of the module that `load` requires. */
-export function exportLate<Module>(target: object, load: () => Module, names: readonly (keyof Module & string)[]): void {
+export function exportLate<Module>(
+  target: object,
+  load: () => Module,
+  names: readonly (keyof Module & string)[],
+): void {
   defineLate(target, names, (name) => load()[name as keyof Module]);
 }

@@ -45,7 +45,12 @@ export function validateInteger(
   if (value < min || value > max) throw errors().outOfRange(name, `>= ${min} && <= ${max}`, value);
 }
 
-export function validateInt32(value: unknown, name: string, min = -(2 ** 31), max = 2 ** 31 - 1): asserts value is number {
+export function validateInt32(
+  value: unknown,
+  name: string,
+  min = -(2 ** 31),
+  max = 2 ** 31 - 1,
+): asserts value is number {
   validateInteger(value, name, min, max);
 }
 
@@ -53,7 +58,11 @@ export function validateUint32(value: unknown, name: string, positive = false): 
   validateInteger(value, name, positive ? 1 : 0, 2 ** 32 - 1);
 }
 
-export function validateOneOf<Choice>(value: unknown, name: string, choices: readonly Choice[]): asserts value is Choice {
+export function validateOneOf<Choice>(
+  value: unknown,
+  name: string,
+  choices: readonly Choice[],
+): asserts value is Choice {
   if (choices.includes(value as Choice)) return;
   const list = choices.map((choice) => (typeof choice === 'string' ? `'${choice}'` : String(choice)));
   throw errors().invalidArgValue(name, value, `must be one of: ${list.join(', ')}`);

@@ -4,14 +4,34 @@ const web = (): typeof import('../web/crypto') => require('../web/crypto');
 const random = (): typeof import('../internal/crypto/random') => require('../internal/crypto/random');
 
 exportLate(exports, random, ['randomBytes', 'randomFill', 'randomFillSync', 'randomInt', 'randomUUID']);
-exportLate(exports, (): typeof import('../internal/crypto/keys') => require('../internal/crypto/keys'), ['KeyObject', 'createSecretKey']);
+exportLate(exports, (): typeof import('../internal/crypto/keys') => require('../internal/crypto/keys'), [
+  'KeyObject',
+  'createSecretKey',
+]);
 exportLate(exports, (): typeof import('../internal/crypto/hashes') => require('../internal/crypto/hashes'), [
-  'Hash', 'Hmac', 'createHash', 'createHmac', 'getHashes', 'hash', 'timingSafeEqual',
+  'Hash',
+  'Hmac',
+  'createHash',
+  'createHmac',
+  'getHashes',
+  'hash',
+  'timingSafeEqual',
 ]);
 exportLate(exports, (): typeof import('../internal/crypto/derive') => require('../internal/crypto/derive'), [
-  'hkdf', 'hkdfSync', 'pbkdf2', 'pbkdf2Sync', 'scrypt', 'scryptSync',
+  'hkdf',
+  'hkdfSync',
+  'pbkdf2',
+  'pbkdf2Sync',
+  'scrypt',
+  'scryptSync',
 ]);
-exportLate(exports, (): typeof import('../internal/crypto/ciphers') => require('../internal/crypto/ciphers'), ['Cipheriv', 'Decipheriv', 'createCipheriv', 'createDecipheriv', 'getCiphers']);
+exportLate(exports, (): typeof import('../internal/crypto/ciphers') => require('../internal/crypto/ciphers'), [
+  'Cipheriv',
+  'Decipheriv',
+  'createCipheriv',
+  'createDecipheriv',
+  'getCiphers',
+]);
 defineLate(exports, ['webcrypto', 'subtle'], (name) => (name === 'subtle' ? web().crypto.subtle : web().crypto));
 defineLate(exports, ['pseudoRandomBytes'], () => random().randomBytes);
 

@@ -27,9 +27,15 @@ function primitiveText(value: unknown): string {
   return Number.isFinite(value) || typeof value === 'bigint' || typeof value === 'boolean' ? `${value}` : '';
 }
 
-function stringifyQuery(query: unknown, separator?: string, equals?: string, options?: { encodeURIComponent?: Convert }) {
+function stringifyQuery(
+  query: unknown,
+  separator?: string,
+  equals?: string,
+  options?: { encodeURIComponent?: Convert },
+) {
   if (typeof query !== 'object' || query === null) return '';
-  const convert: Convert = typeof options?.encodeURIComponent === 'function' ? options.encodeURIComponent : (exports.escape as Convert);
+  const convert: Convert =
+    typeof options?.encodeURIComponent === 'function' ? options.encodeURIComponent : (exports.escape as Convert);
   const fields = [];
   for (const [key, value] of Object.entries(query)) {
     const name = convert(key) + (equals || '=');

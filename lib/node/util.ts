@@ -14,7 +14,8 @@ export function format(...args: unknown[]): string {
 }
 
 export function formatWithOptions(options: InspectOptions, ...args: unknown[]): string {
-  if (typeof options !== 'object' || options === null) throw errors().invalidArgType('inspectOptions', 'object', options);
+  if (typeof options !== 'object' || options === null)
+    throw errors().invalidArgType('inspectOptions', 'object', options);
   return formatter().formatWithOptions(options, args);
 }
 
@@ -34,12 +35,21 @@ export function _extend(target: object, source: unknown): object {
 }
 
 defineLate(exports, ['types'], () => require('./util/types'));
-exportLate(exports, (): typeof import('../internal/inspect/inspect') => require('../internal/inspect/inspect'), ['inspect']);
-exportLate(exports, (): typeof import('../internal/assert/equal') => require('../internal/assert/equal'), ['isDeepStrictEqual']);
+exportLate(exports, (): typeof import('../internal/inspect/inspect') => require('../internal/inspect/inspect'), [
+  'inspect',
+]);
+exportLate(exports, (): typeof import('../internal/assert/equal') => require('../internal/assert/equal'), [
+  'isDeepStrictEqual',
+]);
 exportLate(exports, (): typeof import('../internal/call-sites') => require('../internal/call-sites'), ['getCallSites']);
 exportLate(exports, (): typeof import('../web/encoding') => require('../web/encoding'), ['TextDecoder', 'TextEncoder']);
-exportLate(exports, (): typeof import('../internal/util/arguments') => require('../internal/util/arguments'), ['parseArgs']);
-exportLate(exports, (): typeof import('../internal/util/mime') => require('../internal/util/mime'), ['MIMEType', 'MIMEParams']);
+exportLate(exports, (): typeof import('../internal/util/arguments') => require('../internal/util/arguments'), [
+  'parseArgs',
+]);
+exportLate(exports, (): typeof import('../internal/util/mime') => require('../internal/util/mime'), [
+  'MIMEType',
+  'MIMEParams',
+]);
 exportLate(exports, (): typeof import('../internal/util/style') => require('../internal/util/style'), [
   'styleText',
   'stripVTControlCharacters',

@@ -13,7 +13,8 @@ export function crc32(data: string | ArrayBufferView, value = 0): number {
     const { invalidArgType }: typeof import('../internal/errors') = require('../internal/errors');
     throw invalidArgType('data', ['Buffer', 'TypedArray', 'DataView', 'string'], data);
   }
-  const check: (value: unknown, name: string) => void = require<typeof import('../internal/validate')>('../internal/validate').validateUint32;
+  const check: (value: unknown, name: string) => void =
+    require<typeof import('../internal/validate')>('../internal/validate').validateUint32;
   check(value, 'value');
   return binding('zlib').crc32(typeof data === 'string' ? binding('text').encode(data) : data, value);
 }
@@ -23,7 +24,9 @@ defineLate(exports, Object.keys(MODES), (name) => streams().classes[name]);
 for (const [name, mode] of Object.entries(MODES)) {
   const verb = name[0].toLowerCase() + name.slice(1);
   exports[verb] = (input: unknown, options?: Options, callback?: unknown) =>
-    typeof options === 'function' ? streams().convert(name, input, undefined, options) : streams().convert(name, input, options, callback);
+    typeof options === 'function'
+      ? streams().convert(name, input, undefined, options)
+      : streams().convert(name, input, options, callback);
   exports[`${verb}Sync`] = (input: unknown, options?: Options) => codec().convertSync(mode, input, options);
   exports[`create${name}`] = (options?: Options) => new (streams().classes[name])(options);
 }

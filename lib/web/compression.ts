@@ -34,7 +34,8 @@ function createTransform(format: string, direction: 0 | 1): TransformStream {
     });
   return new TransformStream({
     transform(chunk: unknown, sink: Sink) {
-      if (ArrayBuffer.isView(chunk) || isAnyArrayBuffer(chunk)) return convert(sink, bytesOf(chunk), constants.Z_NO_FLUSH);
+      if (ArrayBuffer.isView(chunk) || isAnyArrayBuffer(chunk))
+        return convert(sink, bytesOf(chunk), constants.Z_NO_FLUSH);
       throw invalidArgType('chunk', ['ArrayBuffer', 'Buffer', 'TypedArray', 'DataView'], chunk);
     },
     flush: (sink: Sink) => convert(sink, undefined, constants.Z_FINISH).then(() => codec.close()),

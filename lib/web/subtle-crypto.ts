@@ -9,7 +9,8 @@ type Algorithm = string | { name: string; hash?: Algorithm };
 type Bytes = ArrayBufferView | ArrayBufferLike;
 
 const native = binding('digest');
-const nameOf = (algorithm?: Algorithm) => `${typeof algorithm === 'object' ? algorithm?.name : algorithm}`.toUpperCase();
+const nameOf = (algorithm?: Algorithm) =>
+  `${typeof algorithm === 'object' ? algorithm?.name : algorithm}`.toUpperCase();
 
 function digestName(algorithm?: Algorithm): string {
   const name = nameOf(algorithm);
@@ -70,15 +71,24 @@ export class SubtleCrypto {
     return viaPool(() => compute(digestName(algorithm), data));
   }
 
-  async importKey(format: string, data: Bytes, algorithm: Algorithm, extractable: boolean, usages: string[]): Promise<CryptoKey> {
-    if (format !== 'raw' || nameOf(algorithm) !== 'HMAC') throw unsupported(`crypto.subtle.importKey for ${format} ${nameOf(algorithm)} keys`);
+  async importKey(
+    format: string,
+    data: Bytes,
+    algorithm: Algorithm,
+    extractable: boolean,
+    usages: string[],
+  ): Promise<CryptoKey> {
+    if (format !== 'raw' || nameOf(algorithm) !== 'HMAC')
+      throw unsupported(`crypto.subtle.importKey for ${format} ${nameOf(algorithm)} keys`);
     const hash = { name: digestName((algorithm as Exclude<Algorithm, string>).hash) };
     const bytes = new Uint8Array(keyBytes(checked(data, 'keyData'), 'keyData'));
     if (usages.length === 0 || usages.some((usage) => usage !== 'sign' && usage !== 'verify')) {
       throw new DOMException('Unsupported key usage for an HMAC key', 'SyntaxError');
     }
     if (bytes.length === 0) throw new DOMException('Zero-length key is not supported', 'DataError');
-    const key = new CryptoKey(permit, Boolean(extractable), { name: 'HMAC', hash, length: bytes.length * 8 }, [...usages]);
+    const key = new CryptoKey(permit, Boolean(extractable), { name: 'HMAC', hash, length: bytes.length * 8 }, [
+      ...usages,
+    ]);
     keepSecret(key, bytes);
     return key;
   }
@@ -92,7 +102,16 @@ export class SubtleCrypto {
   }
 }
 
-for (const name of ['encrypt', 'decrypt', 'generateKey', 'deriveKey', 'deriveBits', 'exportKey', 'wrapKey', 'unwrapKey']) {
+for (const name of [
+  'encrypt',
+  'decrypt',
+  'generateKey',
+  'deriveKey',
+  'deriveBits',
+  'exportKey',
+  'wrapKey',
+  'unwrapKey',
+]) {
   Reflect.set(SubtleCrypto.prototype, name, () => Promise.reject(unsupported(`crypto.subtle.${name}`)));
 }
 

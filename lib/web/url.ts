@@ -179,4 +179,7 @@ export class URL {
 }
 
 defineInterface(URL);
-inspectFields(URL, 'href origin protocol username password host hostname port pathname search searchParams hash'.split(' '));
+inspectFields(
+  URL,
+  'href origin protocol username password host hostname port pathname search searchParams hash'.split(' '),
+);

@@ -7,7 +7,10 @@ import { rondo } from './rondo.mjs';
 
 function compare(program, ...args) {
   const file = path.join(import.meta.dirname, 'fixtures', 'values', program);
-  const expected = execFileSync(process.execPath, ['--no-warnings', file, ...args], { encoding: 'utf8', maxBuffer: 1 << 26 });
+  const expected = execFileSync(process.execPath, ['--no-warnings', file, ...args], {
+    encoding: 'utf8',
+    maxBuffer: 1 << 26,
+  });
   const { status, stdout, stderr } = rondo([file, ...args]);
   assert.equal(stderr, '');
   assert.equal(status, 0);

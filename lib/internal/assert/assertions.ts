@@ -20,7 +20,8 @@ function comparison(name: string, holds: Test, wanted = true, operator = name): 
 
 function deep(mode: Mode): Test {
   let equality: typeof import('./equal') | undefined;
-  return (actual, expected) => (equality ??= require<typeof import('./equal')>('./equal')).isDeepEqual(actual, expected, mode);
+  return (actual, expected) =>
+    (equality ??= require<typeof import('./equal')>('./equal')).isDeepEqual(actual, expected, mode);
 }
 
 // biome-ignore lint/suspicious/noDoubleEquals: this is what loose means
@@ -48,7 +49,9 @@ export function falsy(callee: AnyFunction, args: unknown[]): Error {
   const { callText }: typeof import('./source') = require('./source');
   const text = args.length === 1 ? callText(callee) : undefined;
   return failures().failure(details, args.slice(1), () =>
-    args.length === 0 ? 'No value argument passed to `assert.ok()`' : text && `The expression evaluated to a falsy value:\n\n  ${text}\n`,
+    args.length === 0
+      ? 'No value argument passed to `assert.ok()`'
+      : text && `The expression evaluated to a falsy value:\n\n  ${text}\n`,
   );
 }
 
@@ -86,12 +89,21 @@ const strict: typeof loose = {
   notDeepEqual: shared.notDeepStrictEqual,
 };
 
-export type Assertions = typeof shared & typeof loose & typeof import('./throwing') & Pick<typeof import('./error'), 'AssertionError'>;
+export type Assertions = typeof shared &
+  typeof loose &
+  typeof import('./throwing') &
+  Pick<typeof import('./error'), 'AssertionError'>;
 
 export function addAssertions<Target extends object>(target: Target, isStrict: boolean): Target & Assertions {
   Object.assign(target, shared, isStrict ? strict : loose);
   exportLate(target, failures, ['AssertionError']);
-  exportLate(target, (): typeof import('./throwing') => require('./throwing'), ['throws', 'rejects', 'doesNotThrow', 'doesNotReject', 'ifError']);
+  exportLate(target, (): typeof import('./throwing') => require('./throwing'), [
+    'throws',
+    'rejects',
+    'doesNotThrow',
+    'doesNotReject',
+    'ifError',
+  ]);
   return target as Target & Assertions;
 }
 
@@ -101,6 +113,10 @@ export class Assert {
     if (!skipPrototype) return;
     const deepStrictEqual = comparison('deepStrictEqual', deep('structural'));
     const notDeepStrictEqual = comparison('notDeepStrictEqual', deep('structural'), false);
-    Object.assign(this, { deepStrictEqual, notDeepStrictEqual }, isStrict && { deepEqual: deepStrictEqual, notDeepEqual: notDeepStrictEqual });
+    Object.assign(
+      this,
+      { deepStrictEqual, notDeepStrictEqual },
+      isStrict && { deepEqual: deepStrictEqual, notDeepEqual: notDeepStrictEqual },
+    );
   }
 }

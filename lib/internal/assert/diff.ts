@@ -24,20 +24,28 @@ function retrace(first: ArrayLike<string>, second: ArrayLike<string>, frontiers:
     const isAbove = edits > 0 && comesFromAbove(previous, x - y, edits);
     const runStart = edits === 0 ? 0 : isAbove ? reach(previous, x - y + 1) : reach(previous, x - y - 1) + 1;
     // Of two lines that differ only by a comma, the one with the comma is shown.
-    for (; x > runStart; x--, y--) changes.push([0, first[x - 1].length < second[y - 1].length ? second[y - 1] : first[x - 1]]);
+    for (; x > runStart; x--, y--)
+      changes.push([0, first[x - 1].length < second[y - 1].length ? second[y - 1] : first[x - 1]]);
     if (edits > 0) changes.push(isAbove ? [-1, second[--y]] : [1, first[--x]]);
   }
   return changes.reverse();
 }
 
-export function diffItems(first: ArrayLike<string>, second: ArrayLike<string>, same: (a: string, b: string) => boolean): Change[] {
+export function diffItems(
+  first: ArrayLike<string>,
+  second: ArrayLike<string>,
+  same: (a: string, b: string) => boolean,
+): Change[] {
   const frontiers: Frontier[] = [];
   for (let edits = 0; edits <= MOST_EDITS; edits++) {
     const previous = frontiers[edits - 1];
     const frontier = new Int32Array(2 * edits + 1);
     for (let diagonal = -edits; diagonal <= edits; diagonal += 2) {
       let x = 0;
-      if (edits > 0) x = comesFromAbove(previous, diagonal, edits) ? reach(previous, diagonal + 1) : reach(previous, diagonal - 1) + 1;
+      if (edits > 0)
+        x = comesFromAbove(previous, diagonal, edits)
+          ? reach(previous, diagonal + 1)
+          : reach(previous, diagonal - 1) + 1;
       while (x < first.length && x - diagonal < second.length && same(first[x], second[x - diagonal])) x++;
       if (x >= first.length && x - diagonal >= second.length) return retrace(first, second, frontiers);
       frontier[diagonal + edits] = x;

@@ -8,7 +8,7 @@ export type Mode = 'loose' | 'strict' | 'structural' | 'partial';
 type Indexable = Record<PropertyKey, unknown>;
 const { arePlainlyEqual } = binding('introspect');
 const { getPrototypeOf, hasOwn, is } = Object;
-const { propertyIsEnumerable, toString: tagOf } = Object.prototype;
+const { propertyIsEnumerable: isEnumerable, toString: tagOf } = Object.prototype;
 
 const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 
@@ -78,7 +78,7 @@ class Comparison {
     if (!this.#fits(keysOf(actual).length, keys.length)) return false;
     for (let i = 0; i < keys.length; i++) {
       const key = keys[i];
-      if (!propertyIsEnumerable.call(actual, key)) return false;
+      if (!isEnumerable.call(actual, key)) return false;
       if (!this.equal((actual as Indexable)[key], (expected as Indexable)[key])) return false;
     }
     return true;
@@ -156,16 +156,20 @@ class Comparison {
   #sameBytes(actual: Uint8Array, expected: Uint8Array, kind: Kind): boolean {
     if (!this.#fits(actual.byteLength, expected.byteLength)) return false;
     if (actual.byteLength > expected.byteLength) {
-      return kind === 'TypedArray' ? holdsInOrder(actual, expected, is) : holdsInOrder(bytesOf(actual), bytesOf(expected), is);
+      return kind === 'TypedArray'
+        ? holdsInOrder(actual, expected, is)
+        : holdsInOrder(bytesOf(actual), bytesOf(expected), is);
     }
-    if (this.#mode === 'loose' && tagOf.call(actual).includes('Float')) return actual.every((item, at) => item === expected[at]);
+    if (this.#mode === 'loose' && tagOf.call(actual).includes('Float'))
+      return actual.every((item, at) => item === expected[at]);
     return actual.byteLength === 0 || binding('buffer').compare(actual, expected) === 0;
   }
 
   /** A Set counts as a Map whose values do not matter. */
   #sameEntries(actual: Map<unknown, unknown>, expected: Map<unknown, unknown>, hasValues: boolean): boolean {
     if (!this.#fits(actual.size, expected.size)) return false;
-    const sameValue = (ours: unknown, theirs: unknown) => !hasValues || this.equal(actual.get(ours), expected.get(theirs));
+    const sameValue = (ours: unknown, theirs: unknown) =>
+      !hasValues || this.equal(actual.get(ours), expected.get(theirs));
     const unmatched = new Set(actual.keys());
     const sought = [];
     for (const key of expected.keys()) {

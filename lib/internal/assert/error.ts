@@ -32,7 +32,11 @@ export class AssertionError extends Error {
     this.expected = failure.expected;
     this.operator = failure.operator;
     // The stack's heading is fixed under this name when it is first read.
-    Object.defineProperty(this, 'name', { value: 'AssertionError [ERR_ASSERTION]', writable: true, configurable: true });
+    Object.defineProperty(this, 'name', {
+      value: 'AssertionError [ERR_ASSERTION]',
+      writable: true,
+      configurable: true,
+    });
     Error.captureStackTrace(this, (failure.stackStartFn ?? new.target) as AnyFunction);
     void this.stack;
     this.name = 'AssertionError';
@@ -43,7 +47,11 @@ export class AssertionError extends Error {
   }
 
   /** The message already shows both values, so the properties are kept short. */
-  [Symbol.for('nodejs.util.inspect.custom')](_depth: number, options: object, inspect: (value: unknown, options: object) => string) {
+  [Symbol.for('nodejs.util.inspect.custom')](
+    _depth: number,
+    options: object,
+    inspect: (value: unknown, options: object) => string,
+  ) {
     return inspect(this, { ...options, customInspect: false, depth: 0 });
   }
 }

@@ -20,11 +20,20 @@ function withoutStack(error: Error): Error {
   const copy = Object.assign(Object.create(Object.getPrototypeOf(error)), error);
   Object.defineProperty(copy, 'message', { value: error.message });
   if (!Object.hasOwn(error, 'cause')) return copy;
-  return Object.defineProperty(copy, 'cause', { value: error.cause instanceof Error ? withoutStack(error.cause) : error.cause });
+  return Object.defineProperty(copy, 'cause', {
+    value: error.cause instanceof Error ? withoutStack(error.cause) : error.cause,
+  });
 }
 
 function show(value: unknown): string {
-  return inspect(value, { compact: false, customInspect: false, depth: 1000, maxArrayLength: null, sorted: true, getters: true });
+  return inspect(value, {
+    compact: false,
+    customInspect: false,
+    depth: 1000,
+    maxArrayLength: null,
+    sorted: true,
+    getters: true,
+  });
 }
 
 function printChanges(changes: Change[]): { text: string; hasSkipped: boolean } {
@@ -48,7 +57,8 @@ function printChanges(changes: Change[]): { text: string; hasSkipped: boolean } 
 /** For two values that each take one line. */
 function shortDifference(actual: unknown, expected: unknown, left: string, right: string): string {
   const quotes = [actual, expected].filter((value) => typeof value === 'string').length;
-  if (left.length + right.length - 2 * quotes <= 12 && (actual !== 0 || expected !== 0)) return `\n${left} !== ${right}\n`;
+  if (left.length + right.length - 2 * quotes <= 12 && (actual !== 0 || expected !== 0))
+    return `\n${left} !== ${right}\n`;
   let shared = 0;
   while (shared < left.length && left[shared] === right[shared]) shared++;
   const hasPointer = quotes === 2 && left.length + right.length <= 80 && shared >= 3 && shared < left.length;
@@ -56,8 +66,10 @@ function shortDifference(actual: unknown, expected: unknown, left: string, right
 }
 
 function difference(actual: unknown, expected: unknown, operator: string, custom: string | undefined): string {
-  const needsIdentity = operator === 'strictEqual' && isReference(actual) && typeof actual === typeof expected && expected !== null;
-  const heading = custom || (needsIdentity ? 'Expected "actual" to be reference-equal to "expected":' : HEADINGS[operator]);
+  const needsIdentity =
+    operator === 'strictEqual' && isReference(actual) && typeof actual === typeof expected && expected !== null;
+  const heading =
+    custom || (needsIdentity ? 'Expected "actual" to be reference-equal to "expected":' : HEADINGS[operator]);
   const [left, right] = [show(actual), show(expected)];
   const [leftLines, rightLines] = [left.split('\n'), right.split('\n')];
   if (leftLines.length === 1 && rightLines.length === 1 && !(isObject(actual) && isObject(expected))) {

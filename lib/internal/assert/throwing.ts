@@ -24,7 +24,10 @@ function outcomeOf(run: () => unknown): Outcome {
   }
 }
 
-const isPromise = (value: unknown) => typeof value === 'object' && typeof (value as Fields)?.then === 'function' && typeof (value as Fields).catch === 'function';
+const isPromise = (value: unknown) =>
+  typeof value === 'object' &&
+  typeof (value as Fields)?.then === 'function' &&
+  typeof (value as Fields).catch === 'function';
 
 async function settle(attempt: Attempt): Promise<Outcome> {
   const promise = typeof attempt === 'function' ? attempt() : attempt;
@@ -41,7 +44,8 @@ async function settle(attempt: Attempt): Promise<Outcome> {
   }
 }
 
-const matchesText = (value: unknown, pattern: unknown) => typeof value === 'string' && pattern instanceof RegExp && pattern.exec(value) !== null;
+const matchesText = (value: unknown, pattern: unknown) =>
+  typeof value === 'string' && pattern instanceof RegExp && pattern.exec(value) !== null;
 const isErrorClass = (value: unknown) => Object.prototype.isPrototypeOf.call(Error, value as object);
 const isInstance = (value: unknown, Class: Check) => Class.prototype !== undefined && value instanceof Class;
 
@@ -51,14 +55,19 @@ class Comparison {}
 /** Each of these says how the error falls short, or gives undefined if it does not. */
 function fieldMismatch(error: unknown, expected: Fields): string | undefined {
   const operator = 'deepStrictEqual';
-  if (typeof error !== 'object' || error === null) return new AssertionError({ actual: error, expected, operator }).message;
+  if (typeof error !== 'object' || error === null)
+    return new AssertionError({ actual: error, expected, operator }).message;
   const actual = error as Fields;
   const keys = [...Object.keys(expected), ...(expected instanceof Error ? ['name', 'message'] : [])];
   if (keys.length === 0) throw invalidArgValue('error', expected, 'may not be an empty object');
   const fits = (key: string) => matchesText(actual[key], expected[key]);
-  if (keys.every((key) => fits(key) || (key in actual && isDeepEqual(actual[key], expected[key], 'strict')))) return undefined;
+  if (keys.every((key) => fits(key) || (key in actual && isDeepEqual(actual[key], expected[key], 'strict'))))
+    return undefined;
   const pick = (source: Fields) =>
-    Object.assign(new Comparison(), Object.fromEntries(keys.filter((key) => key in source).map((key) => [key, (fits(key) ? actual : source)[key]])));
+    Object.assign(
+      new Comparison(),
+      Object.fromEntries(keys.filter((key) => key in source).map((key) => [key, (fits(key) ? actual : source)[key]])),
+    );
   return new AssertionError({ actual: pick(actual), expected: pick(expected), operator }).message;
 }
 
@@ -88,7 +97,10 @@ function mismatch(error: unknown, expected: unknown): string | undefined {
 function expectError(stackStartFn: AnyFunction, outcome: Outcome, [first, ...rest]: unknown[]): void {
   const operator = stackStartFn.name;
   const [expected, message] = typeof first === 'string' ? [undefined, first] : [first, rest[0]];
-  if ((typeof first === 'string' && rest.length > 0) || (expected !== undefined && expected !== null && Object(expected) !== expected)) {
+  if (
+    (typeof first === 'string' && rest.length > 0) ||
+    (expected !== undefined && expected !== null && Object(expected) !== expected)
+  ) {
     throw invalidArgType('error', ['Object', 'Error', 'Function', 'RegExp'], first);
   }
   if (!outcome) {
@@ -103,7 +115,8 @@ function expectError(stackStartFn: AnyFunction, outcome: Outcome, [first, ...res
     throw codedError(TypeError, 'ERR_AMBIGUOUS_ARGUMENT', `The "error/message" argument is ambiguous. ${problem}`);
   }
   const problem = expected ? mismatch(error, expected) : undefined;
-  if (problem !== undefined) throw failure({ actual: error, expected, operator, stackStartFn }, [message], () => problem);
+  if (problem !== undefined)
+    throw failure({ actual: error, expected, operator, stackStartFn }, [message], () => problem);
 }
 
 function expectNoError(stackStartFn: AnyFunction, outcome: Outcome, [first, second]: unknown[]): void {

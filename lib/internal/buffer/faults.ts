@@ -12,7 +12,8 @@ function badInteger(name: string, value: unknown, min: number, max: number): Err
   return max < 0 ? outOfBounds() : outOfRange(name, `>= ${min} and <= ${max}`, value);
 }
 
-export const badOffset = (offset: unknown, last: number) => badInteger('offset', last < 0 ? (offset ?? 0) : offset, 0, last);
+export const badOffset = (offset: unknown, last: number) =>
+  badInteger('offset', last < 0 ? (offset ?? 0) : offset, 0, last);
 export const badByteLength = (size: unknown) => badInteger('byteLength', size, 1, 6);
 
 export function badValue(value: unknown, size: number, signBits: 0 | 1): Error {

@@ -16,8 +16,7 @@ export function checkBytes(value: unknown, name: string): asserts value is Uint8
 
 export function checkOffset(value: unknown, name: string, max = Number.MAX_SAFE_INTEGER): asserts value is number {
   if (typeof value === 'number' && value >= 0 && value <= max && value % 1 === 0) return;
-  const check: (value: unknown, name: string, min: number, max: number) => void =
-    validate().validateInteger;
+  const check: (value: unknown, name: string, min: number, max: number) => void = validate().validateInteger;
   check(value, name, 0, max);
 }
 
@@ -123,7 +122,8 @@ export const methods: Record<string | symbol, unknown> & ThisType<Buffer> = {
       throw errors().codedError(TypeError, 'ERR_INVALID_ARG_TYPE', 'argument must be a string');
     }
     if (offset === undefined) return text.write(this, string, 0, room);
-    if (typeof offset === 'string' && length === undefined) return text.write(this, string, 0, room, offset || undefined);
+    if (typeof offset === 'string' && length === undefined)
+      return text.write(this, string, 0, room, offset || undefined);
     checkOffset(offset, 'offset', room);
     if (typeof length === 'string') return text.write(this, string, offset, room, length || undefined);
     if (length === undefined) length = room;

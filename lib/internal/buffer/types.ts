@@ -36,7 +36,11 @@ export interface BufferConstructor {
   new (value: unknown, encodingOrOffset?: string | number, length?: number): Buffer;
   prototype: Buffer;
   poolSize: number;
-  from(value: string | ArrayLike<number> | ArrayBufferLike, encodingOrOffset?: string | number, length?: number): Buffer;
+  from(
+    value: string | ArrayLike<number> | ArrayBufferLike,
+    encodingOrOffset?: string | number,
+    length?: number,
+  ): Buffer;
   alloc(size: number, fill?: Needle, encoding?: string): Buffer;
   allocUnsafe(size: number): Buffer;
   allocUnsafeSlow(size: number): Buffer;

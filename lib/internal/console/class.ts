@@ -22,7 +22,11 @@ const NAMES = Object.keys(createMethods({} as never)) as Name[];
 function checkOptions({ stdout, stderr = stdout, colorMode, inspectOptions, groupIndentation }: Options): void {
   for (const [name, stream] of Object.entries({ stdout, stderr })) {
     if (typeof stream?.write === 'function') continue;
-    throw codedError(TypeError, 'ERR_CONSOLE_WRITABLE_STREAM', `Console expects a writable stream instance for ${name}`);
+    throw codedError(
+      TypeError,
+      'ERR_CONSOLE_WRITABLE_STREAM',
+      `Console expects a writable stream instance for ${name}`,
+    );
   }
   if (colorMode !== undefined) validateOneOf(colorMode, 'colorMode', ['auto', true, false]);
   if (groupIndentation !== undefined) validateInteger(groupIndentation, 'groupIndentation', 0, 1000);
@@ -37,7 +41,8 @@ function checkOptions({ stdout, stderr = stdout, colorMode, inspectOptions, grou
 // Not a class, since it may be called without `new`.
 export function Console(this: Instance, first: Options | OutputStream, stderr?: OutputStream, ignoreErrors?: boolean) {
   if (!new.target) return Reflect.construct(Console, arguments) as Instance;
-  const options = !first || 'write' in Object(first) ? ({ stdout: first, stderr, ignoreErrors } as Options) : (first as Options);
+  const options =
+    !first || 'write' in Object(first) ? ({ stdout: first, stderr, ignoreErrors } as Options) : (first as Options);
   checkOptions(options);
   const { colorMode = 'auto', inspectOptions, groupIndentation = 2 } = options;
   const streamOf = (descriptor: number) => (descriptor === 1 ? this._stdout : this._stderr);
@@ -74,6 +79,9 @@ for (const name of NAMES) {
 
 Object.defineProperty(Console, Symbol.hasInstance, {
   value(this: typeof Console, value: unknown) {
-    return (this === Console && value === binding('console').console) || this.prototype.isPrototypeOf(value);
+    return (
+      (this === Console && value === binding('console').console) ||
+      Function.prototype[Symbol.hasInstance].call(this, value)
+    );
   },
 });

@@ -63,9 +63,9 @@ export function createMethods(sink: Sink): ConsoleMethods {
   const error = (...args: unknown[]) => writeLine(2, format(2, args));
 
   function complain(message: string): void {
-    if (loop.scope !== 'node') return writeLine(2, message);
-    const process: { emitWarning(message: string): void } = require('../../node/process');
-    process.emitWarning(message);
+    if (loop.scope === 'node')
+      require<{ emitWarning(message: string): void }>('../../node/process').emitWarning(message);
+    else writeLine(2, message);
   }
 
   function indentBy(steps: number): void {

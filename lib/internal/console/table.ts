@@ -59,7 +59,8 @@ export function formatTable(data: unknown, wanted: unknown, options?: InspectOpt
     return inspect(value, { depth: isWide ? -1 : 0, maxArrayLength: 3, breakLength: Infinity, ...options });
   };
   const kind = kindOf(data);
-  if (kind === 'Map' || kind === 'Set') return draw(collectionColumns([...(data as Set<unknown>)], kind === 'Map', show));
+  if (kind === 'Map' || kind === 'Set')
+    return draw(collectionColumns([...(data as Set<unknown>)], kind === 'Map', show));
   if (kind === 'Map Iterator' || kind === 'Set Iterator') {
     const { items, hasKeys } = peekIterator(data);
     return draw(collectionColumns(items, hasKeys, show));

@@ -8,8 +8,10 @@ import { LazyStream } from './lazy-stream';
 type Options = { authTagLength?: number; encoding?: string };
 type Arguments = [algorithm: string, key: unknown, iv: unknown, options?: Options];
 
-const badState = (method: string) => codedError(Error, 'ERR_CRYPTO_INVALID_STATE', `Invalid state for operation ${method}`);
-const badTag = (length: number) => codedError(TypeError, 'ERR_CRYPTO_INVALID_AUTH_TAG', `Invalid authentication tag length: ${length}`);
+const badState = (method: string) =>
+  codedError(Error, 'ERR_CRYPTO_INVALID_STATE', `Invalid state for operation ${method}`);
+const badTag = (length: number) =>
+  codedError(TypeError, 'ERR_CRYPTO_INVALID_AUTH_TAG', `Invalid authentication tag length: ${length}`);
 const unauthentic = () => new Error('Unsupported state or unable to authenticate data');
 
 function open(encrypts: boolean, ...[algorithm, key, iv, options]: Arguments): CipherState {
@@ -19,8 +21,10 @@ function open(encrypts: boolean, ...[algorithm, key, iv, options]: Arguments): C
   const state = binding('cipher').create(algorithm, encrypts);
   if (state === null) throw unsupported(`The cipher ${algorithm}`);
   if (!state) throw codedError(Error, 'ERR_CRYPTO_UNKNOWN_CIPHER', 'Unknown cipher');
-  if (secret.length !== state.keyLength) throw codedError(RangeError, 'ERR_CRYPTO_INVALID_KEYLEN', 'Invalid key length');
-  if (!state.start(secret, vector)) throw codedError(TypeError, 'ERR_CRYPTO_INVALID_IV', 'Invalid initialization vector');
+  if (secret.length !== state.keyLength)
+    throw codedError(RangeError, 'ERR_CRYPTO_INVALID_KEYLEN', 'Invalid key length');
+  if (!state.start(secret, vector))
+    throw codedError(TypeError, 'ERR_CRYPTO_INVALID_IV', 'Invalid initialization vector');
   return state;
 }
 
@@ -39,7 +43,8 @@ abstract class Cipher extends LazyStream {
     this.#state = open(encrypts, ...args);
     this.#encrypts = encrypts;
     this.#tagLength = args[3]?.authTagLength ?? 16;
-    if (this.#state.authenticates && ![4, 8, 12, 13, 14, 15, 16].includes(this.#tagLength)) throw badTag(this.#tagLength);
+    if (this.#state.authenticates && ![4, 8, 12, 13, 14, 15, 16].includes(this.#tagLength))
+      throw badTag(this.#tagLength);
   }
 
   #present(output: Buffer, encoding: string | undefined): Buffer | string {
@@ -63,7 +68,8 @@ abstract class Cipher extends LazyStream {
     const output = authenticates && !this.#encrypts && !this.#tag ? null : this.#state.finish();
     if (output) return this.#present(output, outputEncoding);
     if (authenticates) throw unauthentic();
-    const [code, reason] = this.#leftOver > 0 ? ['WRONG_FINAL_BLOCK_LENGTH', 'wrong final block length'] : ['BAD_DECRYPT', 'bad decrypt'];
+    const [code, reason] =
+      this.#leftOver > 0 ? ['WRONG_FINAL_BLOCK_LENGTH', 'wrong final block length'] : ['BAD_DECRYPT', 'bad decrypt'];
     throw Object.assign(new Error(reason), { reason, code: `ERR_OSSL_${code}` });
   }
 
@@ -80,7 +86,8 @@ abstract class Cipher extends LazyStream {
 
   getAuthTag(): Buffer {
     const tag = Buffer.alloc(this.#tagLength);
-    if (!this.#encrypts || !this.#isFinished || !this.#state.authenticates || !this.#state.readTag(tag)) throw badState('getAuthTag');
+    if (!this.#encrypts || !this.#isFinished || !this.#state.authenticates || !this.#state.readTag(tag))
+      throw badState('getAuthTag');
     return tag;
   }
 
@@ -127,5 +134,9 @@ export const createDecipheriv = (...args: Arguments) => new Decipheriv(...args);
 /** The usual ones. Any other that OpenSSL has in these modes works too. */
 export function getCiphers(): string[] {
   const modes = ['cbc', 'cfb', 'ctr', 'ecb', 'gcm', 'ofb'];
-  return [...[128, 192, 256].flatMap((bits) => modes.map((mode) => `aes-${bits}-${mode}`)), 'chacha20', 'chacha20-poly1305'];
+  return [
+    ...[128, 192, 256].flatMap((bits) => modes.map((mode) => `aes-${bits}-${mode}`)),
+    'chacha20',
+    'chacha20-poly1305',
+  ];
 }

@@ -29,10 +29,15 @@ function openHash(algorithm: string): Digester {
 /** SHAKE has no length of its own. */
 function outputLengthOf({ size }: Digester, algorithm: string, wanted: number | undefined): number {
   if (wanted === undefined) return size ?? (algorithm.endsWith('128') ? 16 : 32);
-  const check: (value: unknown, name: string) => void = require<typeof import('../validate')>('../validate').validateUint32;
+  const check: (value: unknown, name: string) => void =
+    require<typeof import('../validate')>('../validate').validateUint32;
   check(wanted, 'options.outputLength');
   if (size === undefined || size === wanted) return wanted;
-  throw errors().codedError(Error, 'ERR_OSSL_EVP_NOT_XOF_OR_INVALID_LENGTH', `Output length ${wanted} is invalid for ${algorithm}`);
+  throw errors().codedError(
+    Error,
+    'ERR_OSSL_EVP_NOT_XOF_OR_INVALID_LENGTH',
+    `Output length ${wanted} is invalid for ${algorithm}`,
+  );
 }
 
 abstract class Digest extends LazyStream {
@@ -50,7 +55,7 @@ abstract class Digest extends LazyStream {
 
   update(data: Data, encoding?: string): this {
     if (typeof data !== 'string') checkData(data);
-    this.#digester.update(data, encoding && knownEncoding(encoding) || undefined);
+    this.#digester.update(data, (encoding && knownEncoding(encoding)) || undefined);
     return this;
   }
 
@@ -112,10 +117,15 @@ export class Hmac extends Digest {
 export const createHash = (algorithm: string, options?: Options) => new Hash(algorithm, options);
 export const createHmac = (algorithm: string, key: unknown, options?: Options) => new Hmac(algorithm, key, options);
 
-export function hash(algorithm: string, data: Data, output?: string | { outputEncoding?: string; outputLength?: number }) {
+export function hash(
+  algorithm: string,
+  data: Data,
+  output?: string | { outputEncoding?: string; outputLength?: number },
+) {
   const digester = openHash(algorithm);
   checkData(data, 'input');
-  const { outputEncoding = 'hex', outputLength } = typeof output === 'string' ? { outputEncoding: output } : (output ?? {});
+  const { outputEncoding = 'hex', outputLength } =
+    typeof output === 'string' ? { outputEncoding: output } : (output ?? {});
   const encoding = knownEncoding(outputEncoding);
   if (!encoding && outputEncoding !== 'buffer') throw errors().invalidArgValue('outputEncoding', outputEncoding);
   const length = outputLengthOf(digester, algorithm, outputLength);
@@ -123,7 +133,11 @@ export function hash(algorithm: string, data: Data, output?: string | { outputEn
   return digester.finish(encoding, length);
 }
 
-export const getHashes = () => native.names().split(' ').filter((name) => name && native.create(name));
+export const getHashes = () =>
+  native
+    .names()
+    .split(' ')
+    .filter((name) => name && native.create(name));
 
 export function timingSafeEqual(left: ArrayBufferView, right: ArrayBufferView): boolean {
   for (const [at, bytes] of [left, right].entries()) {
@@ -131,5 +145,9 @@ export function timingSafeEqual(left: ArrayBufferView, right: ArrayBufferView): 
     throw errors().invalidArgType(`buf${at + 1}`, ['ArrayBuffer', 'Buffer', 'TypedArray', 'DataView'], bytes);
   }
   if (left.byteLength === right.byteLength) return native.areEqual(left, right);
-  throw errors().codedError(RangeError, 'ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH', 'Input buffers must have the same byte length');
+  throw errors().codedError(
+    RangeError,
+    'ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH',
+    'Input buffers must have the same byte length',
+  );
 }

@@ -49,4 +49,5 @@ export function keyBytes(value: unknown, name: string, encoding?: string): Uint8
   throw invalidArgType(name, ['string', 'ArrayBuffer', 'Buffer', 'TypedArray', 'DataView'], value);
 }
 
-export const createSecretKey = (key: unknown, encoding?: string) => new KeyObject('secret', keyBytes(key, 'key', encoding));
+export const createSecretKey = (key: unknown, encoding?: string) =>
+  new KeyObject('secret', keyBytes(key, 'key', encoding));

@@ -76,7 +76,11 @@ const RANGE = 2 ** 48;
 
 export function randomInt(...args: unknown[]): number | undefined {
   const hasMin = args[1] !== undefined && typeof args[1] !== 'function';
-  const [min, max, callback] = (hasMin ? args : [0, ...args]) as [number, number, (error: undefined, value: number) => void];
+  const [min, max, callback] = (hasMin ? args : [0, ...args]) as [
+    number,
+    number,
+    (error: undefined, value: number) => void,
+  ];
   if (callback !== undefined) validateFunction(callback, 'callback');
   if (!Number.isSafeInteger(min)) throw errors().invalidArgType('min', 'a safe integer', min);
   if (!Number.isSafeInteger(max)) throw errors().invalidArgType('max', 'a safe integer', max);

@@ -123,8 +123,8 @@ export function on(emitter: object, type: EventName, options: OnOptions = {}): A
   }
 
   function receive(...value: unknown[]): void {
-    if (readers.length > 0) return readers.shift()?.resolve({ value, done: false });
-    buffered.set(taken + buffered.size, value);
+    if (readers.length > 0) readers.shift()?.resolve({ value, done: false });
+    else buffered.set(taken + buffered.size, value);
     if (!paused && buffered.size > high) {
       paused = true;
       source.pause?.();

@@ -67,7 +67,10 @@ const typedArray: Describe = (subject, context) => {
   const { showHidden } = context.options;
   const items = (level: number) => {
     const count = Math.min(length, limitOf(context));
-    const shown = noteRest(Array.from({ length: count }, (_, at) => formatPrimitive(array[at], context)), length - count);
+    const shown = noteRest(
+      Array.from({ length: count }, (_, at) => formatPrimitive(array[at], context)),
+      length - count,
+    );
     const hidden = showHidden ? ['BYTES_PER_ELEMENT', 'length', 'byteLength', 'byteOffset', 'buffer'] : [];
     return [...shown, ...showGetters(context, array, hidden, level)];
   };
@@ -106,7 +109,11 @@ function isClass(value: object): boolean {
   if (/^class\b(?!\s*\()/.test(source)) return true;
   // The library's own classes have no source. Only a class has a fixed prototype and no native code besides.
   const prototype = Object.getOwnPropertyDescriptor(value, 'prototype');
-  return prototype?.writable === false && native.classOf(value) === native.classOf(isClass) && source.includes('[native code]');
+  return (
+    prototype?.writable === false &&
+    native.classOf(value) === native.classOf(isClass) &&
+    source.includes('[native code]')
+  );
 }
 
 function classText({ value, className, tag }: Subject): string {
@@ -119,7 +126,9 @@ function classText({ value, className, tag }: Subject): string {
 
 function functionText({ value, kind, className, tag }: Subject): string {
   const { name } = value as AnyFunction;
-  const words = [`[${kind}${className === null ? ' (null prototype)' : ''}${name === '' ? ' (anonymous)' : `: ${String(name)}`}]`];
+  const words = [
+    `[${kind}${className === null ? ' (null prototype)' : ''}${name === '' ? ' (anonymous)' : `: ${String(name)}`}]`,
+  ];
   if (className !== kind && className !== null) words.push(className);
   if (tag !== '' && tag !== className) words.push(`[${tag}]`);
   return words.join(' ');

@@ -35,7 +35,8 @@ const ALIASES = {
 };
 for (const [name, aliases] of Object.entries(ALIASES)) {
   const set = (codes: [number, number]) => Reflect.set(colors, name, codes);
-  for (const alias of aliases) Object.defineProperty(colors, alias, { get: () => colors[name], set, configurable: true });
+  for (const alias of aliases)
+    Object.defineProperty(colors, alias, { get: () => colors[name], set, configurable: true });
 }
 
 export const styles: Record<string, string> = Object.assign(Object.create(null), {

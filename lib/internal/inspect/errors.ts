@@ -65,13 +65,21 @@ export function errorShape(subject: Subject, context: Context): Shape {
     keys.push('errors');
   }
 
-  let text = withClassName(stack, subject, attempt(() => error.name));
+  let text = withClassName(
+    stack,
+    subject,
+    attempt(() => error.name),
+  );
   const message = attempt(() => error.message);
   const messageAt = typeof message === 'string' ? text.indexOf(message) : -1;
   const framesAt = text.indexOf(FRAME, messageAt > 0 ? messageAt + (message as string).length : 0);
   if (framesAt < 0) text = `[${text}]`;
   else {
-    const frames = foldShared(text.slice(framesAt + 1).split('\n'), attempt(() => error.cause), context);
+    const frames = foldShared(
+      text.slice(framesAt + 1).split('\n'),
+      attempt(() => error.cause),
+      context,
+    );
     text = `${text.slice(0, framesAt)}\n${frames.join('\n')}`;
   }
   const base = text.replaceAll('\n', `\n${' '.repeat(context.indentation)}`);

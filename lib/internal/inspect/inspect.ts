@@ -85,7 +85,8 @@ function formatEntries(context: Context, value: object, shape: Shape, level: num
   const entries = shape.items?.(level) ?? [];
   const { keys, list } = shape;
   const itemCount = entries.length;
-  for (let i = 0; i < keys.length; i++) entries.push(formatProperty(context, value, keys[i], level, list !== undefined));
+  for (let i = 0; i < keys.length; i++)
+    entries.push(formatProperty(context, value, keys[i], level, list !== undefined));
   if (showHidden) entries.push(...inheritedProperties(value, context, level));
   if (!sorted) return entries;
   const tail = entries.splice(list ? itemCount : 0);

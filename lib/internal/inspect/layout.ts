@@ -54,7 +54,8 @@ function inColumns(context: Context, entries: string[], list: ArrayLike<unknown>
   if (columns <= 1) return entries;
 
   const columnWidths: number[] = new Array(columns).fill(0);
-  for (let at = 0; at < widths.length; at++) columnWidths[at % columns] = Math.max(columnWidths[at % columns], widths[at]);
+  for (let at = 0; at < widths.length; at++)
+    columnWidths[at % columns] = Math.max(columnWidths[at % columns], widths[at]);
   const alignsRight = entries.every((_, at) => typeof list[at] === 'number' || typeof list[at] === 'bigint');
   const rows = [];
   for (let start = 0; start < cells.length; start += columns) {

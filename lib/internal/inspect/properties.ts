@@ -28,13 +28,26 @@ function formatAccessor(context: Context, { get, set }: PropertyDescriptor, self
 }
 
 /** The value of a property. An accessor's getter runs only if the options ask for that. */
-export function formatSlot(context: Context, slot: PropertyDescriptor, self: object, level: number, indent = 2): string {
+export function formatSlot(
+  context: Context,
+  slot: PropertyDescriptor,
+  self: object,
+  level: number,
+  indent = 2,
+): string {
   if (slot.value === undefined && (slot.get || slot.set)) return formatAccessor(context, slot, self, level);
   return context.show(slot.value, level, indent);
 }
 
 /** `key: value`. `owner` may be a prototype of `self`. */
-export function formatProperty(context: Context, owner: object, key: Key, level: number, isList: boolean, self = owner) {
+export function formatProperty(
+  context: Context,
+  owner: object,
+  key: Key,
+  level: number,
+  isList: boolean,
+  self = owner,
+) {
   const slot = Object.getOwnPropertyDescriptor(owner, key) ?? { value: Reflect.get(owner, key), enumerable: false };
   const name = formatKey(key, slot.enumerable as boolean, context);
   if (context.options.compact !== true || isList) return `${name}: ${formatSlot(context, slot, self, level)}`;

@@ -55,7 +55,9 @@ function arrayItems(context: Context, array: unknown[], level: number): string[]
       continue;
     }
     // A hole may be billions long, so find its end among the keys.
-    present ??= Object.keys(array).filter((key) => /^(?:0|[1-9]\d*)$/.test(key)).map(Number);
+    present ??= Object.keys(array)
+      .filter((key) => /^(?:0|[1-9]\d*)$/.test(key))
+      .map(Number);
     while (present[nextPresent] <= at) nextPresent++;
     const end = Math.min(present[nextPresent] ?? length, length);
     items.push(context.stylize(`<${plural(end - at, 'empty item')}>`, 'undefined'));

@@ -24,7 +24,8 @@ export async function fromAsync(
     Object.defineProperty(result, count++, { value, writable: true, enumerable: true, configurable: true });
   if (source[Symbol.asyncIterator] ?? source[Symbol.iterator]) {
     result = new Result();
-    for await (const value of source as AsyncIterable<unknown>) add(map ? await map.call(receiver, value, count) : value);
+    for await (const value of source as AsyncIterable<unknown>)
+      add(map ? await map.call(receiver, value, count) : value);
   } else {
     const length = Math.max(Math.trunc(Number(source.length)) || 0, 0);
     result = new Result(length);

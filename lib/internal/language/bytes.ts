@@ -60,7 +60,8 @@ function parseBase64(text: string, room: number, options?: Options): Parsed {
   });
 
   const size = Math.floor((count * 3) / 4);
-  if (room === 0 || size > room || (size === room && partial === 0 && rest !== '')) return upTo(Math.floor(room / 3) * 4, false);
+  if (room === 0 || size > room || (size === room && partial === 0 && rest !== ''))
+    return upTo(Math.floor(room / 3) * 4, false);
   const isPadded = partial >= 2 && rest === '='.repeat(4 - partial);
   if (!isPadded && (partial > 0 || rest !== '')) {
     const isUnfinished = rest === '' || (partial === 2 && rest === '=');
@@ -104,5 +105,7 @@ export function toHex(self: unknown): string {
 export function toBase64(self: unknown, options?: Options): string {
   checkArray(self);
   const text = native.decode(self, alphabetOf(options));
-  return options?.omitPadding ? text.slice(0, Math.ceil((self.length * 4) / 3)) : text.padEnd(Math.ceil(self.length / 3) * 4, '=');
+  return options?.omitPadding
+    ? text.slice(0, Math.ceil((self.length * 4) / 3))
+    : text.padEnd(Math.ceil(self.length / 3) * 4, '=');
 }

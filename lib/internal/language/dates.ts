@@ -2,7 +2,9 @@
 import { unsupported } from '../errors';
 
 type Field = 'weekday' | 'year' | 'month' | 'day' | 'hour' | 'minute' | 'second';
-export type DateOptions = Partial<Record<Field | 'dateStyle' | 'timeStyle' | 'timeZone' | 'timeZoneName' | 'hourCycle', string>> & {
+export type DateOptions = Partial<
+  Record<Field | 'dateStyle' | 'timeStyle' | 'timeZone' | 'timeZoneName' | 'hourCycle', string>
+> & {
   hour12?: boolean;
   fractionalSecondDigits?: number;
 };
@@ -22,20 +24,32 @@ const DATE_STYLES: Record<string, DateOptions> = {
 /** As TZ names it. Without that, by its offset. */
 export function localZone(): string {
   const offset = -new Date().getTimezoneOffset();
-  const process = binding('loop').scope === 'node' ? require<{ env: { TZ?: string } }>('../../node/process') : undefined;
+  const process =
+    binding('loop').scope === 'node' ? require<{ env: { TZ?: string } }>('../../node/process') : undefined;
   const clock = new Date(Math.abs(offset) * 60_000).toISOString().slice(11, 16);
   return process?.env.TZ || (offset === 0 ? 'UTC' : `${offset < 0 ? '-' : '+'}${clock}`);
 }
 
 /** Spells out the styles, and adds `defaults` if no field that is `required` was asked for. */
-export function completeOptions(given: DateOptions, required: 'date' | 'time' | 'any', defaults: 'date' | 'time' | 'all'): DateOptions {
+export function completeOptions(
+  given: DateOptions,
+  required: 'date' | 'time' | 'any',
+  defaults: 'date' | 'time' | 'all',
+): DateOptions {
   const { dateStyle, timeStyle, timeZone } = given;
-  if (timeZone !== undefined && !isUtc(timeZone) && timeZone !== localZone()) throw unsupported(`The time zone ${timeZone}`);
-  const time = timeStyle && { ...TIME, second: timeStyle === 'short' ? undefined : '2-digit', timeZoneName: /long|full/.test(timeStyle) ? 'short' : undefined };
+  if (timeZone !== undefined && !isUtc(timeZone) && timeZone !== localZone())
+    throw unsupported(`The time zone ${timeZone}`);
+  const time = timeStyle && {
+    ...TIME,
+    second: timeStyle === 'short' ? undefined : '2-digit',
+    timeZoneName: /long|full/.test(timeStyle) ? 'short' : undefined,
+  };
   const options: DateOptions = { ...given, ...(dateStyle && DATE_STYLES[dateStyle]), ...time };
   const hasDate = required !== 'time' && (options.weekday || options.year || options.month || options.day);
   const hasTime = required !== 'date' && (options.hour || options.minute || options.second);
-  return hasDate || hasTime ? options : { ...options, ...(defaults !== 'time' && DATE), ...(defaults !== 'date' && TIME) };
+  return hasDate || hasTime
+    ? options
+    : { ...options, ...(defaults !== 'time' && DATE), ...(defaults !== 'date' && TIME) };
 }
 
 const isUtc = (zone = '') => /^(?:Etc\/)?(?:UTC|GMT)$/i.test(zone);
@@ -45,7 +59,12 @@ const named = (name: string, style?: string) => style && name.slice(0, { short: 
 /** Each is the text that goes before it unless it is first, its type and its value, if it is wanted. */
 function joined(...fields: [separator: string, type: string, value: string | undefined | false][]): Part[] {
   const wanted = fields.filter(([, , value]) => value);
-  return wanted.flatMap(([separator, type, value]) => [{ type: 'literal', value: separator }, { type, value: value as string }]).slice(1);
+  return wanted
+    .flatMap(([separator, type, value]) => [
+      { type: 'literal', value: separator },
+      { type, value: value as string },
+    ])
+    .slice(1);
 }
 
 function dateParts(shifted: Date, { weekday, year, month, day }: DateOptions): Part[] {
@@ -63,7 +82,10 @@ function timeParts(shifted: Date, offset: number, options: DateOptions): Part[] 
   const hours = shifted.getUTCHours();
   const hasPeriod = options.hour12 ?? !/^h2/.test(options.hourCycle ?? '');
   const minutes = Math.abs(offset) % 60;
-  const zone = offset === 0 ? 'UTC' : `GMT${offset > 0 ? '+' : '-'}${Math.floor(Math.abs(offset) / 60)}${minutes ? `:${minutes}` : ''}`;
+  const zone =
+    offset === 0
+      ? 'UTC'
+      : `GMT${offset > 0 ? '+' : '-'}${Math.floor(Math.abs(offset) / 60)}${minutes ? `:${minutes}` : ''}`;
   return joined(
     ['', 'hour', hasPeriod ? digits(hours % 12 || 12, hour) : digits(hours, hour && '2-digit')],
     [':', 'minute', digits(shifted.getUTCMinutes(), minute && (hour || second ? '2-digit' : 'numeric'))],
@@ -79,7 +101,8 @@ export function partsOfDate(time: number, options: DateOptions): Part[] {
   const offset = isUtc(options.timeZone) ? 0 : -new Date(time).getTimezoneOffset();
   const shifted = new Date(time + offset * 60_000);
   const [date, clock] = [dateParts(shifted, options), timeParts(shifted, offset, options)];
-  const between = date.length > 0 && clock.length > 0 ? [{ type: 'literal', value: options.month === 'long' ? ' at ' : ', ' }] : [];
+  const between =
+    date.length > 0 && clock.length > 0 ? [{ type: 'literal', value: options.month === 'long' ? ' at ' : ', ' }] : [];
   return [...date, ...between, ...clock];
 }
 
@@ -88,10 +111,13 @@ export const textOf = (parts: Part[]) => parts.map((part) => part.value).join(''
 function dateMethod(required: 'date' | 'time' | 'any', defaults: 'date' | 'time' | 'all') {
   return (self: unknown, _locales?: unknown, options: DateOptions = {}) => {
     const time = Date.prototype.getTime.call(self);
-    return Number.isNaN(time) ? 'Invalid Date' : textOf(partsOfDate(time, completeOptions(options, required, defaults)));
+    return Number.isNaN(time)
+      ? 'Invalid Date'
+      : textOf(partsOfDate(time, completeOptions(options, required, defaults)));
   };
 }
 
-export const toLocaleString = dateMethod('any', 'all');
+const toLocaleText = dateMethod('any', 'all');
+export { toLocaleText as toLocaleString };
 export const toLocaleDateString = dateMethod('date', 'date');
 export const toLocaleTimeString = dateMethod('time', 'time');

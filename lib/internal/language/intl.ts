@@ -8,7 +8,11 @@ const dates = (): typeof import('./dates') => require('./dates');
 type Options = Record<string, string | undefined>;
 
 /** A constructor that also works without `new`, as Intl's older ones do. `make` returns an instance's methods. */
-function service<Given extends object>(name: string, make: (options: Given) => object, resolved?: (options: Given) => object) {
+function service<Given extends object>(
+  name: string,
+  make: (options: Given) => object,
+  resolved?: (options: Given) => object,
+) {
   function Service(this: object, _locales?: unknown, options = {} as Given): object {
     const resolvedOptions = () => ({ locale: 'en-US', ...(resolved?.(options) ?? options) });
     const instance = new.target ? this : Object.create(Service.prototype);
@@ -18,7 +22,8 @@ function service<Given extends object>(name: string, make: (options: Given) => o
     return instance;
   }
   Object.defineProperty(Service.prototype, Symbol.toStringTag, { value: `Intl.${name}`, configurable: true });
-  Service.supportedLocalesOf = (wanted: string | string[] = []) => [wanted].flat().filter((tag) => /^en(?:-US)?$/i.test(tag));
+  Service.supportedLocalesOf = (wanted: string | string[] = []) =>
+    [wanted].flat().filter((tag) => /^en(?:-US)?$/i.test(tag));
   return Object.defineProperty(Service, 'name', { value: name });
 }
 
@@ -42,7 +47,8 @@ function segment(text: unknown) {
 }
 
 function formatList(items: string[], { type, style = 'long' }: Options): string {
-  const word = type === 'disjunction' ? 'or ' : type === 'unit' || style === 'narrow' ? '' : style === 'short' ? '& ' : 'and ';
+  const word =
+    type === 'disjunction' ? 'or ' : type === 'unit' || style === 'narrow' ? '' : style === 'short' ? '& ' : 'and ';
   if (items.length < 2 || word === '') return items.join(type === 'unit' && style === 'narrow' ? ' ' : ', ');
   return `${items.slice(0, -1).join(', ')}${items.length > 2 ? ',' : ''} ${word}${items.at(-1)}`;
 }
@@ -54,11 +60,13 @@ function pluralOf(count: number, { type }: Options): string {
 
 const services = {
   Collator: service('Collator', (options) => ({
-    compare: (left: string, right: string) => `${left}`.localeCompare(right, undefined, Object.keys(options).length > 0 ? options : undefined),
+    compare: (left: string, right: string) =>
+      `${left}`.localeCompare(right, undefined, Object.keys(options).length > 0 ? options : undefined),
   })),
 
   NumberFormat: service('NumberFormat', (options) => ({
-    format: (value: unknown) => locale().toLocaleString(typeof value === 'bigint' ? value : Number(value), undefined, options),
+    format: (value: unknown) =>
+      locale().toLocaleString(typeof value === 'bigint' ? value : Number(value), undefined, options),
   })),
 
   DateTimeFormat: service(
@@ -68,11 +76,20 @@ const services = {
       const formatToParts = (time: Date | number = Date.now()): Part[] => dates().partsOfDate(Number(time), options);
       return { formatToParts, format: (time?: Date | number) => dates().textOf(formatToParts(time)) };
     },
-    (given) => ({ calendar: 'gregory', numberingSystem: 'latn', timeZone: dates().localZone(), ...dates().completeOptions(given, 'any', 'date') }),
+    (given) => ({
+      calendar: 'gregory',
+      numberingSystem: 'latn',
+      timeZone: dates().localZone(),
+      ...dates().completeOptions(given, 'any', 'date'),
+    }),
   ),
 
-  ListFormat: service('ListFormat', (options: Options) => ({ format: (items: Iterable<string>) => formatList([...items], options) })),
-  PluralRules: service('PluralRules', (options: Options) => ({ select: (count: number) => pluralOf(Number(count), options) })),
+  ListFormat: service('ListFormat', (options: Options) => ({
+    format: (items: Iterable<string>) => formatList([...items], options),
+  })),
+  PluralRules: service('PluralRules', (options: Options) => ({
+    select: (count: number) => pluralOf(Number(count), options),
+  })),
 
   Segmenter: service('Segmenter', ({ granularity = 'grapheme' }: Options) => {
     if (granularity !== 'grapheme') throw unsupported(`Intl.Segmenter by ${granularity}`);
@@ -80,7 +97,8 @@ const services = {
   }),
 };
 
-/** @global node window worker */
-export const Intl = Object.defineProperty({}, Symbol.toStringTag, { value: 'Intl', configurable: true });
+/** @global node window worker as Intl */
+export const intl = Object.defineProperty({}, Symbol.toStringTag, { value: 'Intl', configurable: true });
 
-for (const [name, value] of Object.entries(services)) Object.defineProperty(Intl, name, { value, writable: true, configurable: true });
+for (const [name, value] of Object.entries(services))
+  Object.defineProperty(intl, name, { value, writable: true, configurable: true });

@@ -27,7 +27,8 @@ const getters: Record<string, () => string | undefined> = {
 for (let group = 1; group <= 9; group++) getters[`$${group}`] = () => groups[group];
 
 for (const [names, read] of Object.entries(getters)) {
-  for (const name of names.split(' ')) Object.defineProperty(RegExp, name, { get: () => read() ?? '', set() {}, configurable: true });
+  for (const name of names.split(' '))
+    Object.defineProperty(RegExp, name, { get: () => read() ?? '', set() {}, configurable: true });
 }
 
 export {};

@@ -35,8 +35,14 @@ function unitsOf(text: string, { numeric, ignorePunctuation }: CollatorOptions) 
   });
 }
 
-export function localeCompare(self: unknown, other: unknown, _locales?: unknown, options: CollatorOptions = {}): number {
-  if (self === null || self === undefined) throw new TypeError('String.prototype.localeCompare called on null or undefined');
+export function localeCompare(
+  self: unknown,
+  other: unknown,
+  _locales?: unknown,
+  options: CollatorOptions = {},
+): number {
+  if (self === null || self === undefined)
+    throw new TypeError('String.prototype.localeCompare called on null or undefined');
   const { sensitivity = 'variant', caseFirst } = options;
   const left = unitsOf(`${self}`, options);
   const right = unitsOf(`${other}`, options);
@@ -75,13 +81,14 @@ function scaledDigits(size: number | bigint, places: number): string {
   return `${shift >= 0 ? digits * unit : (digits + unit / 2n) / unit}`;
 }
 
-export function toLocaleString(self: unknown, _locales?: unknown, options: NumberOptions = {}): string {
+function formatNumber(self: unknown, _locales?: unknown, options: NumberOptions = {}): string {
   const { style = 'decimal', notation = 'standard', maximumSignificantDigits } = options;
   if (style === 'unit' || notation !== 'standard') {
     const { unsupported }: typeof import('../errors') = require('../errors');
     throw unsupported(`toLocaleString with ${style === 'unit' ? 'a unit' : `${notation} notation`}`);
   }
-  const value = typeof self === 'bigint' || self instanceof BigInt ? self.valueOf() : Number.prototype.valueOf.call(self);
+  const value =
+    typeof self === 'bigint' || self instanceof BigInt ? self.valueOf() : Number.prototype.valueOf.call(self);
   const currency = style === 'currency' ? `${options.currency}`.toUpperCase() : undefined;
   const usual = currency && currency !== 'JPY' ? 2 : 0;
   const least = options.minimumFractionDigits ?? Math.min(usual, options.maximumFractionDigits ?? usual);
@@ -94,8 +101,11 @@ export function toLocaleString(self: unknown, _locales?: unknown, options: Numbe
     const padded = digits.padStart(most + (options.minimumIntegerDigits ?? 1), '0');
     const whole = padded.slice(0, padded.length - most);
     const fraction = padded.slice(whole.length).replace(/0+$/, '').padEnd(least, '0');
-    text = (options.useGrouping === false ? whole : whole.replace(/\B(?=(?:\d{3})+$)/g, ',')) + (fraction && `.${fraction}`);
+    text =
+      (options.useGrouping === false ? whole : whole.replace(/\B(?=(?:\d{3})+$)/g, ',')) + (fraction && `.${fraction}`);
   }
   const sign = value < 0 || Object.is(value, -0) ? '-' : '';
   return `${sign}${currency ? (CURRENCY_SIGNS[currency] ?? `${currency}\u00a0`) : ''}${text}${style === 'percent' ? '%' : ''}`;
 }
+
+export { formatNumber as toLocaleString };

@@ -22,7 +22,11 @@ export function asFileUrl(input: string | URL, isWindows = false): URL {
     throw errors().codedError(TypeError, 'ERR_INVALID_URL_SCHEME', 'The URL must be of scheme file');
   }
   if (url.hostname === '' || isWindows) return url;
-  throw errors().codedError(TypeError, 'ERR_INVALID_FILE_URL_HOST', 'File URL host must be "localhost" or empty on linux');
+  throw errors().codedError(
+    TypeError,
+    'ERR_INVALID_FILE_URL_HOST',
+    'File URL host must be "localhost" or empty on linux',
+  );
 }
 
 function toWindowsPath(url: URL): string {

@@ -18,7 +18,8 @@ function parseIpv4Number(text: string): number {
 function parseIpv4(text: string): string | null {
   const numbers = text.replace(/\.$/, '').split('.').map(parseIpv4Number);
   const last = numbers.pop() as number;
-  if (numbers.length > 3 || !numbers.every((number) => number < 256) || !(last < 256 ** (4 - numbers.length))) return null;
+  if (numbers.length > 3 || !numbers.every((number) => number < 256) || !(last < 256 ** (4 - numbers.length)))
+    return null;
   const address = numbers.reduce((sum, number, at) => sum + number * 256 ** (3 - at), last);
   return [24, 16, 8, 0].map((shift) => (address >>> shift) & 255).join('.');
 }

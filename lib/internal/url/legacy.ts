@@ -42,7 +42,8 @@ export const Url = function Url(this: Url) {
 } as unknown as { new (): Url; prototype: Url };
 
 const isSlashed = (protocol: Part | undefined) => /^(?:https?|wss?|ftp|gopher|file):?$/.test(protocol ?? '');
-const escapeCharacter = (character: string) => `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+const escapeCharacter = (character: string) =>
+  `%${character.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
 
 function parseHostname(url: Url, name: string, input: string): string {
   const isIpv6 = name[0] === '[' && name.endsWith(']');
@@ -111,7 +112,9 @@ function hostOf({ auth, host, hostname, port }: Partial<Url>): string {
   const login = auth ? `${querystring().escape(auth).replaceAll('%3A', ':')}@` : '';
   if (host) return login + host;
   if (!hostname) return '';
-  return login + (hostname.includes(':') && hostname[0] !== '[' ? `[${hostname}]` : hostname) + (port ? `:${port}` : '');
+  return (
+    login + (hostname.includes(':') && hostname[0] !== '[' ? `[${hostname}]` : hostname) + (port ? `:${port}` : '')
+  );
 }
 
 function formatParts(this: Partial<Url>): string {
@@ -146,14 +149,20 @@ function resolveAgainst(this: Url, given: string | Url): Url {
   const result: Url = Object.assign(new Url(), this, { hash: relative.hash });
   const { auth, host, hostname, port, pathname, search, query, slashes } = relative;
   if (host || (slashes && !relative.protocol)) {
-    Object.assign(result, { auth: auth ?? (host === this.host && relative.protocol ? this.auth : null), host, hostname, port });
+    Object.assign(result, {
+      auth: auth ?? (host === this.host && relative.protocol ? this.auth : null),
+      host,
+      hostname,
+      port,
+    });
     Object.assign(result, { slashes: slashes ?? this.slashes, pathname: null });
   }
   if (pathname) result.pathname = mergePaths(result.pathname ?? '', pathname, Boolean(result.host));
   else if (result.pathname) result.pathname = mergePaths('', result.pathname, Boolean(result.host));
   else if (result.hostname && isSlashed(result.protocol)) result.pathname = '/';
   if (host || pathname || search !== null) Object.assign(result, { search, query });
-  result.path = result.pathname === null && result.search === null ? null : (result.pathname ?? '') + (result.search ?? '');
+  result.path =
+    result.pathname === null && result.search === null ? null : (result.pathname ?? '') + (result.search ?? '');
   result.href = result.format();
   return result;
 }

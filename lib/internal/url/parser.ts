@@ -81,7 +81,8 @@ function parseAuthority(url: UrlRecord, text: string): boolean {
     url.password = percentEncode(password ?? '', USERINFO_SET);
   }
   const [host, port] = splitPort(authority.slice(at + 1));
-  if ((host === '' && (at >= 0 || port !== undefined)) || !setHost(url, host) || !setPort(url, port ?? '')) return false;
+  if ((host === '' && (at >= 0 || port !== undefined)) || !setHost(url, host) || !setPort(url, port ?? ''))
+    return false;
   setPath(url, text.slice(authority.length));
   return true;
 }
@@ -141,7 +142,17 @@ export function parseAny(input: string, base: UrlRecord | undefined): UrlRecord 
   const scheme = ownScheme ?? base?.scheme;
   if (scheme === undefined) return undefined;
 
-  const url: UrlRecord = { scheme, username: '', password: '', host: null, port: '', path: '', hasOpaquePath: false, query, fragment };
+  const url: UrlRecord = {
+    scheme,
+    username: '',
+    password: '',
+    host: null,
+    port: '',
+    path: '',
+    hasOpaquePath: false,
+    query,
+    fragment,
+  };
   url.query &&= encodeQuery(url, url.query);
   const middle = ownScheme ? head.slice(scheme.length + 1) : head;
   const text = isSpecial(url) ? middle.replaceAll('\\', '/') : middle;

@@ -13,10 +13,15 @@ export interface UrlRecord {
 }
 
 /** The special schemes. */
-export const DEFAULT_PORTS = { __proto__: null, http: '80', https: '443', ws: '80', wss: '443', ftp: '21', file: '' } as unknown as Record<
-  string,
-  string | undefined
->;
+export const DEFAULT_PORTS = {
+  __proto__: null,
+  http: '80',
+  https: '443',
+  ws: '80',
+  wss: '443',
+  ftp: '21',
+  file: '',
+} as unknown as Record<string, string | undefined>;
 
 export const hostAndPort = ({ host, port }: UrlRecord) => (port === '' ? (host ?? '') : `${host}:${port}`);
 
@@ -34,7 +39,8 @@ export function serialize(url: UrlRecord): string {
 
 // What follows the host of a URL that needs no change: no segment starts with a dot, and nothing needs an escape.
 const PLAIN_TAIL = /^((?:\/(?!\.|%2[eE])[!$-.0-;=@-[\]_a-z~]*)+)(?:\?([!$-&(-;=?-~]*))?(?:#([!#-;=?-_a-~]*))?$/;
-const PLAIN_HEAD = /^(?:(https?|wss?):\/\/((?:[a-z\d-]+\.)*[a-z][a-z\d-]*|127\.0\.0\.1)(?::([1-9]\d{0,4}))?|file:\/\/)(?=\/|$)/;
+const PLAIN_HEAD =
+  /^(?:(https?|wss?):\/\/((?:[a-z\d-]+\.)*[a-z][a-z\d-]*|127\.0\.0\.1)(?::([1-9]\d{0,4}))?|file:\/\/)(?=\/|$)/;
 
 function withPlainTail(tail: string, scheme: string, host: string, port: string): UrlRecord | undefined {
   const parts = PLAIN_TAIL.exec(tail);

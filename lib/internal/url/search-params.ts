@@ -17,7 +17,9 @@ function parseQuery(query: string): Pair[] {
   for (const piece of query.replaceAll('+', ' ').split('&')) {
     if (piece === '') continue;
     const at = piece.indexOf('=');
-    pairs.push(at < 0 ? [percentDecode(piece), ''] : [percentDecode(piece.slice(0, at)), percentDecode(piece.slice(at + 1))]);
+    pairs.push(
+      at < 0 ? [percentDecode(piece), ''] : [percentDecode(piece.slice(0, at)), percentDecode(piece.slice(at + 1))],
+    );
   }
   return pairs;
 }
@@ -57,7 +59,10 @@ class SearchIterator<Item> {
   declare [Symbol.iterator]: () => this;
 }
 Object.setPrototypeOf(SearchIterator.prototype, Iterator.prototype);
-Object.defineProperty(SearchIterator.prototype, Symbol.toStringTag, { value: 'URLSearchParams Iterator', configurable: true });
+Object.defineProperty(SearchIterator.prototype, Symbol.toStringTag, {
+  value: 'URLSearchParams Iterator',
+  configurable: true,
+});
 
 /** Makes the parameters those of a URL's query. `changed` is called when the program changes them. */
 export let bindToQuery: (params: URLSearchParams, query: string, changed: () => void) => void;
@@ -147,7 +152,11 @@ export class URLSearchParams {
 
   declare [Symbol.iterator]: () => IterableIterator<Pair>;
 
-  [INSPECT](depth: number | null, options: { breakLength: number }, inspect: (value: unknown, options: object) => string) {
+  [INSPECT](
+    depth: number | null,
+    options: { breakLength: number },
+    inspect: (value: unknown, options: object) => string,
+  ) {
     if (depth !== null && depth < 0) return '[Object]';
     const { name } = this.constructor;
     const entries = this.#pairs.map((pair) => pair.map((text) => inspect(text, options)).join(' => '));

@@ -19,8 +19,16 @@ interface Config {
 }
 
 type Options = Map<string, Option>;
-type OptionToken = { kind: 'option'; name: string; rawName: string; index: number; value?: string; inlineValue?: boolean };
-type Token = OptionToken | { kind: 'positional'; index: number; value: string } | { kind: 'option-terminator'; index: number };
+type OptionToken = {
+  kind: 'option';
+  name: string;
+  rawName: string;
+  index: number;
+  value?: string;
+  inlineValue?: boolean;
+};
+type Token =
+  OptionToken | { kind: 'positional'; index: number; value: string } | { kind: 'option-terminator'; index: number };
 
 const fail = (code: string, message: string) => codedError(TypeError, `ERR_PARSE_ARGS_${code}`, message);
 
@@ -29,7 +37,8 @@ function checkOption(option: Option, path: string): void {
   const { type, short, multiple } = option;
   if (type !== 'string' && type !== 'boolean') throw invalidArgType(`${path}.type`, "('string|boolean')", type);
   if (Object.hasOwn(option, 'short')) validateString(short, `${path}.short`);
-  if (short !== undefined && short.length !== 1) throw invalidArgValue(`${path}.short`, short, 'must be a single character');
+  if (short !== undefined && short.length !== 1)
+    throw invalidArgValue(`${path}.short`, short, 'must be a single character');
   if (Object.hasOwn(option, 'multiple')) validateBoolean(multiple, `${path}.multiple`);
   if (option.default === undefined) return;
   if (multiple) validateArray(option.default, `${path}.default`);
@@ -47,7 +56,14 @@ function tokenize(args: string[], options: Options): Token[] {
     const arg = args[index];
     const addOption = (name: string, rawName: string, inline?: string) => {
       const value = inline ?? (takesValue(name) && next < args.length ? args[next++] : undefined);
-      tokens.push({ kind: 'option', name, rawName, index, value, inlineValue: value === undefined ? undefined : inline !== undefined });
+      tokens.push({
+        kind: 'option',
+        name,
+        rawName,
+        index,
+        value,
+        inlineValue: value === undefined ? undefined : inline !== undefined,
+      });
     };
     if (hasEnded || arg.length < 2 || arg[0] !== '-') {
       tokens.push({ kind: 'positional', index, value: arg });
@@ -68,7 +84,11 @@ function tokenize(args: string[], options: Options): Token[] {
   return tokens;
 }
 
-function checkUse({ name, rawName, value, inlineValue }: OptionToken, option: Option | undefined, hasPositionals: boolean) {
+function checkUse(
+  { name, rawName, value, inlineValue }: OptionToken,
+  option: Option | undefined,
+  hasPositionals: boolean,
+) {
   if (!option) {
     const hint = `. To specify a positional argument starting with a '-', place it at the end of the command after '--', as in '-- ${JSON.stringify(rawName)}`;
     throw fail('UNKNOWN_OPTION', `Unknown option '${rawName}'${hasPositionals ? hint : ''}`);
@@ -94,9 +114,16 @@ function programArguments(): string[] {
 }
 
 export function parseArgs(config: Config = {}) {
-  const { args = programArguments(), strict = true, allowPositionals = !strict, allowNegative = false, tokens = false } = config;
+  const {
+    args = programArguments(),
+    strict = true,
+    allowPositionals = !strict,
+    allowNegative = false,
+    tokens = false,
+  } = config;
   validateArray(args, 'args');
-  for (const [name, flag] of Object.entries({ strict, allowPositionals, tokens, allowNegative })) validateBoolean(flag, name);
+  for (const [name, flag] of Object.entries({ strict, allowPositionals, tokens, allowNegative }))
+    validateBoolean(flag, name);
   validateObject(config.options ?? {}, 'options');
   const options: Options = new Map(Object.entries(config.options ?? {}));
   for (const [name, option] of options) checkOption(option, `options.${name}`);
@@ -107,13 +134,21 @@ export function parseArgs(config: Config = {}) {
   for (const token of found) {
     if (token.kind === 'positional') {
       if (!allowPositionals) {
-        throw fail('UNEXPECTED_POSITIONAL', `Unexpected argument '${token.value}'. This command does not take positional arguments`);
+        throw fail(
+          'UNEXPECTED_POSITIONAL',
+          `Unexpected argument '${token.value}'. This command does not take positional arguments`,
+        );
       }
       positionals.push(token.value);
     } else if (token.kind === 'option') {
       const isNegative = allowNegative && token.name.startsWith('no-') && token.value === undefined;
       const negated = isNegative ? options.get(token.name.slice(3)) : undefined;
-      if (strict) checkUse(token, options.get(token.name) ?? (negated?.type === 'boolean' ? negated : undefined), allowPositionals);
+      if (strict)
+        checkUse(
+          token,
+          options.get(token.name) ?? (negated?.type === 'boolean' ? negated : undefined),
+          allowPositionals,
+        );
       if (isNegative) token.name = token.name.slice(3);
       const value = token.value ?? !isNegative;
       if (token.name === '__proto__') continue;

@@ -51,7 +51,10 @@ const ASSIGNMENT = /^[ \t]*(?:export +)?([^#=\s][^=\n]*?)[ \t]*=[ \t]*(?:"([^"]*
 export function parseEnv(content: string): Record<string, string> {
   validateString(content, 'content');
   const variables = [...content.replace(/^\ufeff|\r/g, '').matchAll(ASSIGNMENT)].map(
-    ([, name, double, single, backquoted, bare]) => [name, double?.replaceAll('\\n', '\n') ?? single ?? backquoted ?? bare.trim()],
+    ([, name, double, single, backquoted, bare]) => [
+      name,
+      double?.replaceAll('\\n', '\n') ?? single ?? backquoted ?? bare.trim(),
+    ],
   );
   return Object.setPrototypeOf(Object.fromEntries(variables.sort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0))), null);
 }

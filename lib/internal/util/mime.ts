@@ -9,7 +9,11 @@ const trimEnd = (text: string) => text.replace(/(?<![\t\n\r ])[\t\n\r ]+$/, '');
 
 function invalid(part: string, whole: string, at: number): Error {
   const place = at < 0 ? '' : ` at ${at}`;
-  return codedError(TypeError, 'ERR_INVALID_MIME_SYNTAX', `The MIME syntax for a ${part} in "${whole}" is invalid${place}`);
+  return codedError(
+    TypeError,
+    'ERR_INVALID_MIME_SYNTAX',
+    `The MIME syntax for a ${part} in "${whole}" is invalid${place}`,
+  );
 }
 
 function checked(value: string, forbidden: RegExp, part: string, whole = value): string {
@@ -30,7 +34,10 @@ export class MIMEParams {
   }
 
   set(name: string, value: string): void {
-    this.#values.set(checked(`${name}`, NOT_TOKEN, 'parameter name'), checked(`${value}`, NOT_VALUE, 'parameter value'));
+    this.#values.set(
+      checked(`${name}`, NOT_TOKEN, 'parameter name'),
+      checked(`${value}`, NOT_VALUE, 'parameter value'),
+    );
   }
 
   delete(name: string): void {

@@ -12,7 +12,12 @@ const process = (): Process => require('../../node/process');
 const errors = (): typeof import('../errors') => require('../errors');
 const warnedCodes = new Set<string>();
 
-export function deprecate(original: AnyFunction, message: string, code?: string, options?: { modifyPrototype?: boolean }) {
+export function deprecate(
+  original: AnyFunction,
+  message: string,
+  code?: string,
+  options?: { modifyPrototype?: boolean },
+) {
   if (code !== undefined && typeof code !== 'string') throw errors().invalidArgType('code', 'string', code);
   let hasWarned = false;
   function deprecated(this: unknown, ...args: unknown[]): unknown {

@@ -26,13 +26,19 @@ export function promisify(original: Source): Promising {
     return new Promise((resolve, reject) => {
       args.push((error: unknown, ...values: unknown[]) => {
         if (error) reject(error);
-        else resolve(names && values.length > 1 ? Object.fromEntries(names.map((name, at) => [name, values[at]])) : values[0]);
+        else
+          resolve(
+            names && values.length > 1 ? Object.fromEntries(names.map((name, at) => [name, values[at]])) : values[0],
+          );
       });
       Reflect.apply(original, this, args);
     });
   }
   Object.setPrototypeOf(promising, Object.getPrototypeOf(original));
-  return Object.defineProperties(ownCustom(promising), Object.getOwnPropertyDescriptors(original) as PropertyDescriptorMap);
+  return Object.defineProperties(
+    ownCustom(promising),
+    Object.getOwnPropertyDescriptors(original) as PropertyDescriptorMap,
+  );
 }
 promisify.custom = custom;
 

@@ -45,7 +45,9 @@ export function styleText(
   for (const [on, off] of styles) {
     const [start, stop] = [`\x1b[${on}m`, `\x1b[${off}m`];
     // Where a nested style ends, this one goes on. Bold and dim share their end, which must therefore stay.
-    inner = inner.replaceAll(stop, (_, at, whole) => (at + stop.length === whole.length ? stop : off === 22 ? stop + start : start));
+    inner = inner.replaceAll(stop, (_, at, whole) =>
+      at + stop.length === whole.length ? stop : off === 22 ? stop + start : start,
+    );
     opening += start;
     closing = stop + closing;
   }

@@ -5,14 +5,18 @@ import { codedError, invalidArgType, outOfRange } from '../errors';
 import { codes, constants, MODES } from './constants';
 
 export type Options = Partial<
-  Record<'chunkSize' | 'flush' | 'finishFlush' | 'windowBits' | 'level' | 'memLevel' | 'strategy' | 'maxOutputLength', number>
+  Record<
+    'chunkSize' | 'flush' | 'finishFlush' | 'windowBits' | 'level' | 'memLevel' | 'strategy' | 'maxOutputLength',
+    number
+  >
 > & { dictionary?: ArrayBufferView | ArrayBufferLike; info?: boolean };
 
 export function inRange(value: unknown, name: string, min: number, max: number, fallback: number): number {
   if (value === undefined || Number.isNaN(value)) return fallback;
   if (typeof value !== 'number') throw invalidArgType(name, 'number', value);
   if (!Number.isFinite(value)) throw outOfRange(name, 'a finite number', value);
-  if (value < min || value > max) throw outOfRange(name, max === Infinity ? `>= ${min}` : `>= ${min} and <= ${max}`, value);
+  if (value < min || value > max)
+    throw outOfRange(name, max === Infinity ? `>= ${min}` : `>= ${min} and <= ${max}`, value);
   return value;
 }
 
@@ -21,7 +25,8 @@ function toBytes(value: unknown, name: string, alsoTakes: string[] = []): Uint8A
   throw invalidArgType(name, [...alsoTakes, 'Buffer', 'TypedArray', 'DataView', 'ArrayBuffer'], value);
 }
 
-export const inputBytes = (input: unknown) => (typeof input === 'string' ? Buffer.from(input) : toBytes(input, 'buffer', ['string']));
+export const inputBytes = (input: unknown) =>
+  typeof input === 'string' ? Buffer.from(input) : toBytes(input, 'buffer', ['string']);
 
 function windowBitsOf(mode: number, { windowBits }: Options): number {
   // 0 means that the header tells.
@@ -36,7 +41,10 @@ export function openCodec(mode: number, given: Options | null | undefined) {
     inRange(options[name], `options.${name}`, min, max, fallback);
   const { dictionary } = options;
   return {
-    chunkSize: Math.min(Math.floor(read('chunkSize', constants.Z_MIN_CHUNK, Infinity, constants.Z_DEFAULT_CHUNK)), kMaxLength),
+    chunkSize: Math.min(
+      Math.floor(read('chunkSize', constants.Z_MIN_CHUNK, Infinity, constants.Z_DEFAULT_CHUNK)),
+      kMaxLength,
+    ),
     flush: read('flush', 0, constants.Z_BLOCK, constants.Z_NO_FLUSH),
     finishFlush: read('finishFlush', 0, constants.Z_BLOCK, constants.Z_FINISH),
     maxOutputLength: Math.min(read('maxOutputLength', 1, Number.MAX_SAFE_INTEGER, kMaxLength), kMaxLength),

@@ -25,10 +25,11 @@ const FLUSH_MARKERS = Array.from({ length: constants.Z_BLOCK + 1 }, () => Buffer
 function convertChunk(stream: Zlib, chunk: Uint8Array, flush: number, done: Done): void {
   const state = stream[kState];
   let unread = chunk.length;
-  const step = (input?: Uint8Array) => (stream._handle ? stream._handle.step(input, flush, state.chunkSize, stepped) : done());
+  const step = (input?: Uint8Array) =>
+    stream._handle ? stream._handle.step(input, flush, state.chunkSize, stepped) : done();
 
   function stepped(failure: Error | null, result: ZlibStep): void {
-    if (stream.destroyed) return done();
+    if (stream.destroyed) return void done();
     const error = failure ?? faultOf(result);
     if (error) return void stream.destroy(error);
     stream.bytesWritten += unread - result.unread;
@@ -50,7 +51,14 @@ function Zlib(this: Zlib, options: Options | undefined, mode: number): void {
   this[kState] = openCodec(mode, options);
   this._handle = this[kState].codec;
   this.bytesWritten = 0;
-  const streamOptions = { autoDestroy: true, ...options, flush: undefined, encoding: undefined, objectMode: false, writableObjectMode: false };
+  const streamOptions = {
+    autoDestroy: true,
+    ...options,
+    flush: undefined,
+    encoding: undefined,
+    objectMode: false,
+    writableObjectMode: false,
+  };
   Reflect.apply(Transform, this, [streamOptions]);
 }
 

@@ -256,8 +256,8 @@ static int64_t search(const uint8_t *bytes, size_t length, const TextBytes *need
     size_t last = length - needle->length, at = clamp(from, forward ? length : last);
     at -= at % step;
     if (forward) {
-        for (const uint8_t *found; at <= last && (found = memmem(bytes + at, length - at, needle->data, needle->length));
-             at++) {
+        for (const uint8_t *found;
+             at <= last && (found = memmem(bytes + at, length - at, needle->data, needle->length)); at++) {
             at = found - bytes;
             if (at % step == 0)
                 return (int64_t)at;
@@ -297,10 +297,14 @@ static JSValue index_of(JSContext *ctx, JSValueConst self, int argc, JSValueCons
 JSValue buffer_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry FUNCTIONS[] = {
-        JS_CFUNC_DEF("adoptClass", 3, adopt_class), JS_CFUNC_DEF("create", 1, create),
-        JS_CFUNC_DEF("from", 2, from_string),       JS_CFUNC_DEF("concat", 3, concat),
-        JS_CFUNC_DEF("copy", 5, copy),              JS_CFUNC_DEF("compare", 2, compare),
-        JS_CFUNC_DEF("fill", 4, fill),              JS_CFUNC_DEF("indexOf", 5, index_of),
+        JS_CFUNC_DEF("adoptClass", 3, adopt_class),
+        JS_CFUNC_DEF("create", 1, create),
+        JS_CFUNC_DEF("from", 2, from_string),
+        JS_CFUNC_DEF("concat", 3, concat),
+        JS_CFUNC_DEF("copy", 5, copy),
+        JS_CFUNC_DEF("compare", 2, compare),
+        JS_CFUNC_DEF("fill", 4, fill),
+        JS_CFUNC_DEF("indexOf", 5, index_of),
         JS_CFUNC_DEF("swap", 2, swap),
     };
     return values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));

@@ -131,7 +131,13 @@ static JSValue write_number(JSContext *ctx, JSValueConst self, int argc, JSValue
 }
 
 #define METHOD(name, length, function, magic)                                                                          \
-    {name, JS_PROP_C_W_E, JS_DEF_CFUNC, magic, .u.func = {length, JS_CFUNC_generic_magic, {.generic_magic = function}}}
+    {                                                                                                                  \
+        name, JS_PROP_C_W_E, JS_DEF_CFUNC, magic, .u.func = {                                                          \
+            length,                                                                                                    \
+            JS_CFUNC_generic_magic,                                                                                    \
+            {.generic_magic = (function)}                                                                              \
+        }                                                                                                              \
+    }
 #define NUMBER(name, magic) METHOD("read" name, 2, read_number, magic), METHOD("write" name, 3, write_number, magic)
 #define BOTH_ORDERS(name, magic) NUMBER(name "LE", (magic) | LE), NUMBER(name "BE", (magic) | BE)
 

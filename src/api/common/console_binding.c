@@ -88,7 +88,8 @@ static int append_template(JSContext *ctx, Bytes *line, int argc, JSValueConst *
             bytes_append(line, mark, 1);
         else if (used == argc || !letter || !strchr("sdifjoOc", letter))
             bytes_append(line, mark, 2);
-        else if ((letter == 's' && !JS_IsObject(argv[used]) && !JS_IsSymbol(argv[used])) || (letter == 'd' && JS_IsNumber(argv[used])) ||
+        else if ((letter == 's' && !JS_IsObject(argv[used]) && !JS_IsSymbol(argv[used])) ||
+                 (letter == 'd' && JS_IsNumber(argv[used])) ||
                  (letter == 'i' && JS_VALUE_GET_TAG(argv[used]) == JS_TAG_INT))
             plain_append_primitive(ctx, line, argv[used++]);
         else
@@ -135,7 +136,9 @@ static JSValue format_plain(JSContext *ctx, JSValueConst self, int argc, JSValue
     /* U+FFFD may stand for a lone surrogate, which a string can keep. */
     const char *text = bytes_text(&line);
     is_done = is_done && !memmem(text, line.length, "\xEF\xBF\xBD", 3);
-    JSValue result = line.failed ? JS_ThrowOutOfMemory(ctx) : is_done ? JS_NewStringLen(ctx, text, line.length) : JS_UNDEFINED;
+    JSValue result = line.failed ? JS_ThrowOutOfMemory(ctx)
+                     : is_done   ? JS_NewStringLen(ctx, text, line.length)
+                                 : JS_UNDEFINED;
     bytes_free(&line);
     return result;
 }
@@ -146,8 +149,8 @@ static JSValue stop_inspecting(JSContext *ctx, JSValueConst self, int argc, JSVa
 }
 
 static const char METHOD_NAMES[][16] = {
-    "log",   "info",       "debug", "warn",     "error", "dir",    "time",           "timeEnd", "timeLog", "trace", "assert",
-    "clear", "count", "countReset", "group", "groupEnd", "table", "dirxml", "groupCollapsed",
+    "log",    "info",  "debug", "warn",       "error", "dir",      "time",  "timeEnd", "timeLog",        "trace",
+    "assert", "clear", "count", "countReset", "group", "groupEnd", "table", "dirxml",  "groupCollapsed",
 };
 enum { FIRST_ERROR_METHOD = 3, FIRST_LIBRARY_METHOD = 5 };
 
@@ -169,8 +172,9 @@ static JSValue call_method(JSContext *ctx, JSValueConst self, int argc, JSValueC
     if (!console)
         return JS_EXCEPTION;
     int stream = method < FIRST_ERROR_METHOD ? 1 : 2;
-    int is_direct =
-        method < FIRST_LIBRARY_METHOD && !console->is_indented ? may_bypass(ctx, console, &console->outputs[stream - 1]) : 0;
+    int is_direct = method < FIRST_LIBRARY_METHOD && !console->is_indented
+                        ? may_bypass(ctx, console, &console->outputs[stream - 1])
+                        : 0;
     Loop *loop = loop_of(ctx);
     if (is_direct < 0)
         return JS_EXCEPTION;
@@ -252,7 +256,13 @@ static JSValue set_indented(JSContext *ctx, JSValueConst self, int argc, JSValue
 }
 
 #define METHOD(name, function, magic)                                                                                  \
-    {name, JS_PROP_C_W_E, JS_DEF_CFUNC, magic, .u.func = {0, JS_CFUNC_generic_magic, {.generic_magic = function}}}
+    {                                                                                                                  \
+        name, JS_PROP_C_W_E, JS_DEF_CFUNC, magic, .u.func = {                                                          \
+            0,                                                                                                         \
+            JS_CFUNC_generic_magic,                                                                                    \
+            {.generic_magic = (function)}                                                                              \
+        }                                                                                                              \
+    }
 #define NAMED(index) METHOD(METHOD_NAMES[index], call_method, index)
 
 JSValue console_binding(JSContext *ctx)

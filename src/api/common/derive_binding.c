@@ -21,9 +21,9 @@ static bool scrypt(const Derivation *derivation, char *key)
 {
     const uint64_t *numbers = derivation->numbers;
     return derivation->ssl->EVP_PBE_scrypt(derivation->password.data, derivation->password.length,
-                                           (const uint8_t *)derivation->salt.data, derivation->salt.length, numbers[COST],
-                                           numbers[BLOCK_SIZE], numbers[PARALLELISM], numbers[MOST_MEMORY],
-                                           (uint8_t *)key, derivation->key.length);
+                                           (const uint8_t *)derivation->salt.data, derivation->salt.length,
+                                           numbers[COST], numbers[BLOCK_SIZE], numbers[PARALLELISM],
+                                           numbers[MOST_MEMORY], (uint8_t *)key, derivation->key.length);
 }
 
 static bool pbkdf2(const Derivation *derivation)
@@ -53,8 +53,9 @@ static void release(JSContext *ctx, Derivation *derivation)
 static JSValue finish(JSContext *ctx, PoolJob *job)
 {
     Derivation *derivation = (Derivation *)job;
-    JSValue key = derivation->is_done ? buffer_new(ctx, derivation->key.data, derivation->key.length)
-                                      : values_throw(ctx, "Error", "ERR_CRYPTO_OPERATION_FAILED", "Deriving bits failed");
+    JSValue key = derivation->is_done
+                      ? buffer_new(ctx, derivation->key.data, derivation->key.length)
+                      : values_throw(ctx, "Error", "ERR_CRYPTO_OPERATION_FAILED", "Deriving bits failed");
     release(ctx, derivation);
     return key;
 }

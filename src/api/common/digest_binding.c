@@ -102,8 +102,9 @@ static JSValue method_finish(JSContext *ctx, JSValueConst self, int argc, JSValu
 {
     Encoding encoding;
     uint32_t wanted;
-    Digester *digester =
-        JS_ToUint32(ctx, &wanted, argv[1]) == 0 && text_encoding(ctx, argv[0], &encoding) ? open_digester(ctx, self) : NULL;
+    Digester *digester = JS_ToUint32(ctx, &wanted, argv[1]) == 0 && text_encoding(ctx, argv[0], &encoding)
+                             ? open_digester(ctx, self)
+                             : NULL;
     if (!digester)
         return JS_EXCEPTION;
     const OpenSsl *ssl = digester->ssl;
@@ -163,7 +164,8 @@ static JSValue are_equal(JSContext *ctx, JSValueConst self, int argc, JSValueCon
     const OpenSsl *ssl = openssl_load(ctx);
     const uint8_t *left = ssl ? values_bytes(ctx, argv[0], &length) : NULL;
     const uint8_t *right = left ? values_bytes(ctx, argv[1], &other_length) : NULL;
-    return right ? JS_NewBool(ctx, length == other_length && ssl->CRYPTO_memcmp(left, right, length) == 0) : JS_EXCEPTION;
+    return right ? JS_NewBool(ctx, length == other_length && ssl->CRYPTO_memcmp(left, right, length) == 0)
+                 : JS_EXCEPTION;
 }
 
 JSValue digest_binding(JSContext *ctx)

@@ -102,8 +102,10 @@ static JSValue are_plainly_equal(JSContext *ctx, JSValueConst self, int argc, JS
 JSValue introspect_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry FUNCTIONS[] = {
-        JS_CFUNC_DEF("classOf", 1, class_of),           JS_CFUNC_DEF("promiseDetails", 1, promise_details),
-        JS_CFUNC_DEF("proxyDetails", 1, proxy_details), JS_CFUNC_DEF("peekIterator", 1, peek_iterator),
+        JS_CFUNC_DEF("classOf", 1, class_of),
+        JS_CFUNC_DEF("promiseDetails", 1, promise_details),
+        JS_CFUNC_DEF("proxyDetails", 1, proxy_details),
+        JS_CFUNC_DEF("peekIterator", 1, peek_iterator),
         JS_CFUNC_DEF("arePlainlyEqual", 2, are_plainly_equal),
         JS_CFUNC_DEF("namedKeys", 2, named_keys),
     };

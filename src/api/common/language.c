@@ -78,9 +78,10 @@ static JSValue locale_compare(JSContext *ctx, JSValueConst self, int argc, JSVal
     const char *left = JS_ToCStringLen(ctx, &left_length, self);
     const char *right = left ? JS_ToCStringLen(ctx, &right_length, argv[0]) : NULL;
     int order;
-    JSValue result = !right                                                    ? JS_EXCEPTION
-                     : collate(left, left_length, right, right_length, &order) ? JS_NewInt32(ctx, order)
-                                                                               : call_library(ctx, self, argc, argv, index);
+    JSValue result = !right ? JS_EXCEPTION
+                     : collate(left, left_length, right, right_length, &order)
+                         ? JS_NewInt32(ctx, order)
+                         : call_library(ctx, self, argc, argv, index);
     JS_FreeCString(ctx, left);
     JS_FreeCString(ctx, right);
     return result;
@@ -100,8 +101,8 @@ static bool add_function(JSContext *ctx, JSValueConst global, int index)
     const Addition *addition = &ADDITIONS[index];
     JSValue class = JS_GetPropertyStr(ctx, global, addition->owner);
     JSValue owner = addition->is_method ? JS_GetPropertyStr(ctx, class, "prototype") : JS_DupValue(ctx, class);
-    JSValue function = JS_NewCFunctionMagic(ctx, index == LOCALE_COMPARE ? locale_compare : call_library, addition->name,
-                                            addition->length, JS_CFUNC_generic_magic, index);
+    JSValue function = JS_NewCFunctionMagic(ctx, index == LOCALE_COMPARE ? locale_compare : call_library,
+                                            addition->name, addition->length, JS_CFUNC_generic_magic, index);
     bool added = define(ctx, owner, addition->name, function, JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
     JS_FreeValue(ctx, owner);
     JS_FreeValue(ctx, class);

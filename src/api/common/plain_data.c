@@ -156,8 +156,9 @@ static bool append_key(Inspection *inspection, JSAtom atom)
     JSValue key = JS_AtomToValue(inspection->ctx, atom);
     size_t length;
     const char *name = JS_IsString(key) ? JS_ToCStringLen(inspection->ctx, &length, key) : NULL;
-    bool is_done = name && strcmp(name, "__proto__") != 0 && strcmp(name, "constructor") != 0 &&
-                   (is_name(name, length) ? bytes_append(inspection->text, name, length) : append_quoted(inspection, key));
+    bool is_done =
+        name && strcmp(name, "__proto__") != 0 && strcmp(name, "constructor") != 0 &&
+        (is_name(name, length) ? bytes_append(inspection->text, name, length) : append_quoted(inspection, key));
     JS_FreeCString(inspection->ctx, name);
     JS_FreeValue(inspection->ctx, key);
     return is_done && bytes_append(inspection->text, ": ", 2);
@@ -242,7 +243,8 @@ static bool append_value(Inspection *inspection, JSValueConst value, int level)
         JS_FreeValue(inspection->ctx, last);
     } else if (is_done) {
         inspection->ancestors[level] = JS_VALUE_GET_PTR(value);
-        is_done = (!members.is_array || members.count <= MOST_ITEMS) && append_members(inspection, value, &members, level);
+        is_done =
+            (!members.is_array || members.count <= MOST_ITEMS) && append_members(inspection, value, &members, level);
     }
     close_members(inspection->ctx, &members);
     return is_done;

@@ -65,7 +65,8 @@ static JSValue is_valid(JSContext *ctx, JSValueConst self, int argc, JSValueCons
     const uint8_t *bytes = values_bytes(ctx, argv[0], &length);
     if (!bytes)
         return JS_EXCEPTION;
-    return JS_NewBool(ctx, (encoding == ENCODING_ASCII ? text_ascii_prefix : text_utf8_prefix)(bytes, length) == length);
+    return JS_NewBool(ctx,
+                      (encoding == ENCODING_ASCII ? text_ascii_prefix : text_utf8_prefix)(bytes, length) == length);
 }
 
 /* Appends UTF-8 until the input ends or is at fault. Returns 0, EILSEQ, EINVAL (it was cut short) or ENOMEM. */

@@ -43,13 +43,15 @@ static JSValue wrap(JSContext *ctx, const OpenSsl *ssl, const EVP_CIPHER *algori
         *cipher = (Cipher){ssl, ssl->EVP_CIPHER_CTX_new()};
         JS_SetOpaque(object, cipher);
     }
-    if (!cipher || !cipher->state || !succeeded(cipher, ssl->EVP_CipherInit_ex(cipher->state, algorithm, NULL, NULL, NULL, encrypts))) {
+    if (!cipher || !cipher->state ||
+        !succeeded(cipher, ssl->EVP_CipherInit_ex(cipher->state, algorithm, NULL, NULL, NULL, encrypts))) {
         JS_FreeValue(ctx, object);
         return JS_ThrowOutOfMemory(ctx);
     }
     values_set(ctx, &object, "keyLength", JS_NewInt32(ctx, ssl->EVP_CIPHER_CTX_get_key_length(cipher->state)));
     values_set(ctx, &object, "ivLength", JS_NewInt32(ctx, ssl->EVP_CIPHER_CTX_get_iv_length(cipher->state)));
-    values_set(ctx, &object, "authenticates", JS_NewBool(ctx, ssl->EVP_CIPHER_get_flags(algorithm) & EVP_CIPH_FLAG_AEAD_CIPHER));
+    values_set(ctx, &object, "authenticates",
+               JS_NewBool(ctx, ssl->EVP_CIPHER_get_flags(algorithm) & EVP_CIPH_FLAG_AEAD_CIPHER));
     return object;
 }
 
@@ -62,7 +64,9 @@ static JSValue create(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
     EVP_CIPHER *algorithm = ssl->EVP_CIPHER_fetch(NULL, name, NULL);
     ssl->ERR_clear_error();
     JS_FreeCString(ctx, name);
-    JSValue object = !algorithm ? JS_UNDEFINED : is_offered(ssl, algorithm) ? wrap(ctx, ssl, algorithm, JS_ToBool(ctx, argv[1])) : JS_NULL;
+    JSValue object = !algorithm                   ? JS_UNDEFINED
+                     : is_offered(ssl, algorithm) ? wrap(ctx, ssl, algorithm, JS_ToBool(ctx, argv[1]))
+                                                  : JS_NULL;
     ssl->EVP_CIPHER_free(algorithm);
     return object;
 }
@@ -101,7 +105,8 @@ static JSValue method_process(JSContext *ctx, JSValueConst self, int argc, JSVal
         return JS_EXCEPTION;
     int size = 0;
     int status = step == FINISH ? cipher->ssl->EVP_CipherFinal_ex(cipher->state, out, &size)
-                                : cipher->ssl->EVP_CipherUpdate(cipher->state, step == UPDATE ? out : NULL, &size, input, (int)length);
+                                : cipher->ssl->EVP_CipherUpdate(cipher->state, step == UPDATE ? out : NULL, &size,
+                                                                input, (int)length);
     JSValue result = succeeded(cipher, status) ? buffer_new(ctx, out, step == AUTHENTICATE ? 0 : size) : JS_NULL;
     js_free(ctx, out);
     return result;
@@ -114,13 +119,17 @@ static JSValue method_exchange_tag(JSContext *ctx, JSValueConst self, int argc, 
     uint8_t *tag = cipher ? values_bytes(ctx, argv[0], &length) : NULL;
     if (!tag)
         return JS_EXCEPTION;
-    return JS_NewBool(ctx, length > 0 && length <= MOST_TAG && succeeded(cipher, cipher->ssl->EVP_CIPHER_CTX_ctrl(cipher->state, control, (int)length, tag)));
+    return JS_NewBool(
+        ctx, length > 0 && length <= MOST_TAG &&
+                 succeeded(cipher, cipher->ssl->EVP_CIPHER_CTX_ctrl(cipher->state, control, (int)length, tag)));
 }
 
 static JSValue method_set_padding(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Cipher *cipher = JS_GetOpaque2(ctx, self, cipher_class);
-    return cipher ? JS_NewBool(ctx, succeeded(cipher, cipher->ssl->EVP_CIPHER_CTX_set_padding(cipher->state, JS_ToBool(ctx, argv[0])))) : JS_EXCEPTION;
+    return cipher ? JS_NewBool(ctx, succeeded(cipher, cipher->ssl->EVP_CIPHER_CTX_set_padding(cipher->state,
+                                                                                              JS_ToBool(ctx, argv[0]))))
+                  : JS_EXCEPTION;
 }
 
 JSValue cipher_binding(JSContext *ctx)
@@ -135,7 +144,8 @@ JSValue cipher_binding(JSContext *ctx)
         JS_CFUNC_DEF("setPadding", 1, method_set_padding),
     };
     static const JSCFunctionListEntry FUNCTIONS[] = {JS_CFUNC_DEF("create", 2, create)};
-    JSValue prototype = values_define_class(ctx, &cipher_class, &(JSClassDef){"Cipher", finalize}, METHODS, COUNT_OF(METHODS));
+    JSValue prototype =
+        values_define_class(ctx, &cipher_class, &(JSClassDef){"Cipher", finalize}, METHODS, COUNT_OF(METHODS));
     JS_FreeValue(ctx, prototype);
     return JS_IsException(prototype) ? JS_EXCEPTION : values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
 }

@@ -31,7 +31,8 @@ static JSValue collapse_segments(JSContext *ctx, JSValueConst self, int argc, JS
     size_t length;
     const char *path = JS_ToCStringLen(ctx, &length, argv[0]);
     char *out = path ? js_malloc(ctx, length + 1) : NULL;
-    JSValue result = out ? JS_NewStringLen(ctx, out, collapse(path, length, JS_ToBool(ctx, argv[1]), out)) : JS_EXCEPTION;
+    JSValue result =
+        out ? JS_NewStringLen(ctx, out, collapse(path, length, JS_ToBool(ctx, argv[1]), out)) : JS_EXCEPTION;
     js_free(ctx, out);
     JS_FreeCString(ctx, path);
     return result;

@@ -1,4 +1,5 @@
-/* Deflate and inflate, a step at a time. A codec keeps its own copy of the input, which script therefore cannot move. */
+/* Deflate and inflate, a step at a time. A codec keeps its own copy of the input, which script therefore cannot move.
+ */
 #include <zlib.h>
 
 #include "api/common/buffer.h"
@@ -171,7 +172,8 @@ static JSValue method_step(JSContext *ctx, JSValueConst self, int argc, JSValueC
 {
     int32_t flush;
     uint32_t room;
-    Codec *codec = JS_ToInt32(ctx, &flush, argv[1]) < 0 || JS_ToUint32(ctx, &room, argv[2]) < 0 ? NULL : idle_codec(ctx, self);
+    Codec *codec =
+        JS_ToInt32(ctx, &flush, argv[1]) < 0 || JS_ToUint32(ctx, &room, argv[2]) < 0 ? NULL : idle_codec(ctx, self);
     if (!codec)
         return JS_EXCEPTION;
     if (!JS_IsUndefined(argv[0])) {
@@ -276,8 +278,10 @@ JSValue zlib_binding(JSContext *ctx)
         JS_CFUNC_DEF("reset", 0, method_reset),
         JS_CFUNC_DEF("close", 0, method_close),
     };
-    static const JSCFunctionListEntry FUNCTIONS[] = {JS_CFUNC_DEF("create", 6, create), JS_CFUNC_DEF("crc32", 2, checksum)};
-    JSValue prototype = values_define_class(ctx, &codec_class, &(JSClassDef){"Zlib", finalize}, METHODS, COUNT_OF(METHODS));
+    static const JSCFunctionListEntry FUNCTIONS[] = {JS_CFUNC_DEF("create", 6, create),
+                                                     JS_CFUNC_DEF("crc32", 2, checksum)};
+    JSValue prototype =
+        values_define_class(ctx, &codec_class, &(JSClassDef){"Zlib", finalize}, METHODS, COUNT_OF(METHODS));
     JS_FreeValue(ctx, prototype);
     return JS_IsException(prototype) ? JS_EXCEPTION : values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
 }

@@ -26,7 +26,28 @@ const revoked = Proxy.revocable([], {});
 revoked.revoke();
 
 const makers = [
-  ...[undefined, null, -1, 0, 1, 3, 40, NaN, 2 ** 32, -Infinity, 1n, Symbol(), '', 'hex', 'ucs2', 'sha1', 'é\ud800', {}, [], revoked.proxy].map((value) => () => value),
+  ...[
+    undefined,
+    null,
+    -1,
+    0,
+    1,
+    3,
+    40,
+    NaN,
+    2 ** 32,
+    -Infinity,
+    1n,
+    Symbol(),
+    '',
+    'hex',
+    'ucs2',
+    'sha1',
+    'é\ud800',
+    {},
+    [],
+    revoked.proxy,
+  ].map((value) => () => value),
   () => converting(detach, 1),
   () => converting(shrink, 20),
   () => converting(detach, 'hex'),
@@ -46,7 +67,12 @@ const methodsOf = (object, makeSelf = () => object) =>
 const some = (object, names, makeSelf = () => object) => names.split(' ').map((name) => [object[name], makeSelf]);
 const anyBytes = () => pick([Buffer.from(storage), Buffer.from(storage, 8, 16), pick(makers)()]);
 const codec = () => pick([zlib.createInflate, zlib.createGzip])()._handle;
-const cipher = () => pick([crypto.createCipheriv, crypto.createDecipheriv])(pick(['aes-128-gcm', 'aes-128-cbc']), Buffer.alloc(16), Buffer.alloc(16));
+const cipher = () =>
+  pick([crypto.createCipheriv, crypto.createDecipheriv])(
+    pick(['aes-128-gcm', 'aes-128-cbc']),
+    Buffer.alloc(16),
+    Buffer.alloc(16),
+  );
 
 const targets = [
   ...methodsOf(Buffer),

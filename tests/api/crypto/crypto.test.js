@@ -15,9 +15,15 @@ async function main() {
   await assert.rejects(crypto.subtle.digest('MD5', Buffer.alloc(1)), { name: 'NotSupportedError' });
 
   // RFC 6070, RFC 7914 and RFC 4231.
-  assert.strictEqual(hex(await promisify(crypto.pbkdf2)('password', 'salt', 2, 20, 'sha1')), 'ea6c014dc72d6f8ccd1ed92ace1d41f0d8de8957');
+  assert.strictEqual(
+    hex(await promisify(crypto.pbkdf2)('password', 'salt', 2, 20, 'sha1')),
+    'ea6c014dc72d6f8ccd1ed92ace1d41f0d8de8957',
+  );
   assert.strictEqual(hex(await promisify(crypto.scrypt)('', '', 8, { N: 16, r: 1 })), '77d6576238657b20');
-  const key = await crypto.subtle.importKey('raw', Buffer.from('Jefe'), { name: 'HMAC', hash: 'SHA-256' }, false, ['sign', 'verify']);
+  const key = await crypto.subtle.importKey('raw', Buffer.from('Jefe'), { name: 'HMAC', hash: 'SHA-256' }, false, [
+    'sign',
+    'verify',
+  ]);
   const question = Buffer.from('what do ya want for nothing?');
   const signature = await crypto.subtle.sign('HMAC', key, question);
   assert.strictEqual(hex(signature), '5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843');

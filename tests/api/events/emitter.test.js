@@ -16,7 +16,13 @@ old.once('a', first).prependListener('a', () => old.removeAllListeners('a'));
 assert.strictEqual(old.listeners('a')[1], first);
 assert.strictEqual(old.rawListeners('a')[1].listener, first);
 assert.deepStrictEqual([old.emit('a', 1, 2), old.emit('a'), old.emit()], [true, false, false]);
-assert.deepStrictEqual(log.slice(1), [['new', 'a'], ['new', 'a'], ['removed', 'a', 'first'], ['removed', 'a', ''], ['first', 1, 2]]);
+assert.deepStrictEqual(log.slice(1), [
+  ['new', 'a'],
+  ['new', 'a'],
+  ['removed', 'a', 'first'],
+  ['removed', 'a', ''],
+  ['first', 1, 2],
+]);
 
 // As Express does it: the methods are mixed in, and no constructor runs.
 const mixed = Object.assign(() => {}, EventEmitter.prototype).setMaxListeners(0);

@@ -7,7 +7,10 @@ async function main() {
   assert.strictEqual(await divide(6, 3), 2);
   await assert.rejects(divide(1, 0), RangeError);
   assert.strictEqual(await promisify(setTimeout)(1, 'late'), 'late');
-  await assert.rejects(promisify(callbackify(() => Promise.reject(0)))(), { code: 'ERR_FALSY_VALUE_REJECTION', reason: 0 });
+  await assert.rejects(promisify(callbackify(() => Promise.reject(0)))(), {
+    code: 'ERR_FALSY_VALUE_REJECTION',
+    reason: 0,
+  });
   await assert.rejects(assert.rejects(divide(1, 1)), { message: 'Missing expected rejection.' });
 
   process.removeAllListeners('warning');

@@ -24,5 +24,10 @@ for (const sample of samples) assert.strictEqual(inspect(sample), inspect(sample
 
 assert.match(inspect(new Array(2 ** 32 - 1)), /^\[ <4294967295 empty items> \]$/);
 assert.match(inspect(Buffer.alloc(2 ** 25)), / 00 \.\.\. 33554382 more bytes>$/);
-assert.throws(() => null.x, (error) => /^TypeError: .*\n {4}at /.test(inspect(error)));
-assert.throws(() => assert.ok(rows.length === (1 + 1)), { message: /falsy value:\n\n {2}assert\.ok\(rows\.length === \(?1 \+ 1\)?\)\n$/ });
+assert.throws(
+  () => null.x,
+  (error) => /^TypeError: .*\n {4}at /.test(inspect(error)),
+);
+assert.throws(() => assert.ok(rows.length === 1 + 1), {
+  message: /falsy value:\n\n {2}assert\.ok\(rows\.length === \(?1 \+ 1\)?\)\n$/,
+});

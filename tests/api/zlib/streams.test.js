@@ -9,7 +9,11 @@ const data = Buffer.from(Array.from({ length: 20000 }, (_, i) => `${(i * 7919) %
 const collect = async (stream) => Buffer.concat(await stream.toArray());
 
 async function main() {
-  for (const [pack, unpack] of [['gzip', 'gunzip'], ['deflate', 'unzip'], ['deflateRaw', 'inflateRaw']]) {
+  for (const [pack, unpack] of [
+    ['gzip', 'gunzip'],
+    ['deflate', 'unzip'],
+    ['deflateRaw', 'inflateRaw'],
+  ]) {
     const packed = await promisify(zlib[pack])(data, { level: 1 });
     assert.deepStrictEqual(zlib[`${unpack}Sync`](packed), data);
     assert.deepStrictEqual(await promisify(zlib[unpack])(packed), data);
@@ -18,14 +22,20 @@ async function main() {
   }
 
   const halves = [data.subarray(0, 999), data.subarray(999)];
-  assert.deepStrictEqual(await pipeline(Readable.from(halves), zlib.createGzip(), new zlib.Gunzip({ chunkSize: 1000 }), collect), data);
+  assert.deepStrictEqual(
+    await pipeline(Readable.from(halves), zlib.createGzip(), new zlib.Gunzip({ chunkSize: 1000 }), collect),
+    data,
+  );
   const members = Buffer.concat([zlib.gzipSync('ab'), zlib.gzipSync('cd')]);
   const bytewise = Readable.from([...members].map((byte) => Buffer.of(byte)));
   assert.strictEqual(`${await pipeline(bytewise, zlib.createGunzip(), collect)}`, 'abcd');
 
   const web = ReadableStream.from(halves).pipeThrough(new CompressionStream('gzip'));
   assert.deepStrictEqual(Buffer.concat(await Array.fromAsync(web.pipeThrough(new DecompressionStream('gzip')))), data);
-  await assert.rejects(Array.fromAsync(ReadableStream.from(halves).pipeThrough(new DecompressionStream('deflate'))), TypeError);
+  await assert.rejects(
+    Array.fromAsync(ReadableStream.from(halves).pipeThrough(new DecompressionStream('deflate'))),
+    TypeError,
+  );
 
   // As WebSocket's permessage-deflate does it.
   const deflate = zlib.createDeflateRaw();
