@@ -53,7 +53,7 @@ static void assert_contains(const char *text, const char *part)
 static void each_host_has_its_order(void **state)
 {
     const char *source = "setTimeout(() => { console.log('a'); Promise.resolve().then(() => console.log('then')) }, 5);"
-                         "setTimeout(() => console.log('b', typeof document), 5);";
+                         "setTimeout(() => console.log('b', typeof window), 5);";
     const char *expected[] = {"a\nthen\nb undefined\n", "a\nb undefined\nthen\n", "a\nthen\nb object\n"};
     for (rondo_host host = RONDO_HOST_NODE; host <= RONDO_HOST_BROWSER; host++) {
         Printed printed;
