@@ -186,3 +186,4 @@ Object.defineProperty(exports, 'INSPECT_MAX_BYTES', {
 
 exportLate(exports, (): typeof import('../web/base64') => require('../web/base64'), ['btoa', 'atob']);
 exportLate(exports, (): typeof import('../web/blob') => require('../web/blob'), ['Blob', 'File']);
+exportLate(exports, (): typeof import('../web/object-urls') => require('../web/object-urls'), ['resolveObjectURL']);

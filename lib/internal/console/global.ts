@@ -16,12 +16,28 @@ function streamOf(descriptor: Descriptor): OutputStream {
 const hasColors = (descriptor: Descriptor) =>
   loop.scope === 'node' && native.mayHaveColors(descriptor) && streams().hasColors(streamOf(descriptor));
 
+/** A broken pipe that nobody listens for ends the run at once: an endless loop would never get to its `error` event. */
+export function writeFailed(descriptor: Descriptor, errno: number): void {
+  const {
+    reportFailedWrite,
+    writeError,
+  }: typeof import('../process/failed-write') = require('../process/failed-write');
+  const error: Error & { code?: string } = writeError(descriptor, errno);
+  const stream = native.streamOf(descriptor) as OutputStream | undefined;
+  if (error.code === 'EPIPE' && !stream?.listenerCount?.('error')) loop.refuse(`output was lost: ${error.message}.`);
+  reportFailedWrite(descriptor, errno);
+}
+
 export const methods = createMethods({
   self: native.console,
   groupIndentation: 2,
   write(descriptor, text) {
-    if (native.isDirect(descriptor)) loop.write(descriptor, text.toWellFormed());
-    else streams().writeQuietly(streamOf(descriptor), text);
+    if (native.isDirect(descriptor)) {
+      const errno = loop.write(descriptor, text.toWellFormed());
+      if (errno < 0) writeFailed(descriptor, errno);
+    } else {
+      streams().writeAndIgnoreThrow(streamOf(descriptor), text);
+    }
   },
   inspectOptions: (descriptor) => (hasColors(descriptor) ? { colors: true } : undefined),
   clear() {

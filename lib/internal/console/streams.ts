@@ -23,19 +23,24 @@ export function hasColors(stream: OutputStream | undefined): boolean {
 
 const ignore = () => {};
 
-/** A console never fails because its stream does, whether at once or later. */
-export function writeQuietly(stream: OutputStream, text: string): void {
-  const listensForErrors = () => stream.listenerCount?.('error') !== 0;
+export function writeAndIgnoreThrow(
+  stream: OutputStream,
+  text: string,
+  done: (error?: Error | null) => void = ignore,
+): void {
   try {
-    if (!listensForErrors()) stream.once?.('error', ignore);
-    stream.write(text, (error) => {
-      if (error && !stream._writableState?.errorEmitted && !listensForErrors()) stream.once?.('error', ignore);
-    });
+    stream.write(text, done);
   } catch (error) {
     if (error instanceof Error && /stack overflow|Maximum call stack/.test(error.message)) throw error;
-  } finally {
-    stream.removeListener?.('error', ignore);
   }
+}
+
+/** Also keeps an `error` event that nobody listens for from being thrown, now or later. */
+export function writeQuietly(stream: OutputStream, text: string): void {
+  const absorbError = () => stream.listenerCount?.('error') === 0 && stream.once?.('error', ignore);
+  absorbError();
+  writeAndIgnoreThrow(stream, text, (error) => error && !stream._writableState?.errorEmitted && absorbError());
+  stream.removeListener?.('error', ignore);
 }
 
 export function clearScreen(stream: OutputStream): void {

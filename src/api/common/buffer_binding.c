@@ -4,6 +4,7 @@
 
 #include "api/common/buffer.h"
 #include "api/common/text.h"
+#include "api/common/webidl.h"
 #include "engine/library.h"
 
 typedef struct BufferClass {
@@ -96,7 +97,7 @@ static uint8_t *range_of(JSContext *ctx, JSValueConst view, JSValueConst from, J
     return bytes + first;
 }
 
-static JSValue method_to_string(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+static JSValue method_to_string(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int magic)
 {
     Encoding encoding;
     size_t length;
@@ -106,7 +107,7 @@ static JSValue method_to_string(JSContext *ctx, JSValueConst self, int argc, JSV
     return bytes ? text_from_bytes(ctx, bytes, length, encoding) : JS_EXCEPTION;
 }
 
-static JSValue method_subarray(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+static JSValue method_subarray(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int magic)
 {
     double start, end;
     size_t offset, length;
@@ -127,9 +128,9 @@ static JSValue method_subarray(JSContext *ctx, JSValueConst self, int argc, JSVa
 static JSValue adopt_class(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     static const JSCFunctionListEntry METHODS[] = {
-        {"toString", JS_PROP_C_W_E, JS_DEF_CFUNC, .u.func = {3, JS_CFUNC_generic, {.generic = method_to_string}}},
-        {"subarray", JS_PROP_C_W_E, JS_DEF_CFUNC, .u.func = {2, JS_CFUNC_generic, {.generic = method_subarray}}},
-        {"slice", JS_PROP_C_W_E, JS_DEF_CFUNC, .u.func = {2, JS_CFUNC_generic, {.generic = method_subarray}}},
+        IDL_METHOD("toString", 3, method_to_string, 0),
+        IDL_METHOD("subarray", 2, method_subarray, 0),
+        IDL_METHOD("slice", 2, method_subarray, 0),
     };
     BufferClass *class = engine_part(ctx, &BUFFER_CLASS);
     if (!class)

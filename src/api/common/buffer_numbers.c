@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "api/common/buffer.h"
+#include "api/common/webidl.h"
 #include "engine/library.h"
 
 /* A method's magic is its size in bytes, 0 if that is an argument, and these. */
@@ -130,15 +131,8 @@ static JSValue write_number(JSContext *ctx, JSValueConst self, int argc, JSValue
     return JS_NewInt64(ctx, (JS_IsUndefined(argv[1]) ? 0 : as_index(argv[1])) + size);
 }
 
-#define METHOD(name, length, function, magic)                                                                          \
-    {                                                                                                                  \
-        name, JS_PROP_C_W_E, JS_DEF_CFUNC, magic, .u.func = {                                                          \
-            length,                                                                                                    \
-            JS_CFUNC_generic_magic,                                                                                    \
-            {.generic_magic = (function)}                                                                              \
-        }                                                                                                              \
-    }
-#define NUMBER(name, magic) METHOD("read" name, 2, read_number, magic), METHOD("write" name, 3, write_number, magic)
+#define NUMBER(name, magic)                                                                                            \
+    IDL_METHOD("read" name, 2, read_number, magic), IDL_METHOD("write" name, 3, write_number, magic)
 #define BOTH_ORDERS(name, magic) NUMBER(name "LE", (magic) | LE), NUMBER(name "BE", (magic) | BE)
 
 bool buffer_define_numbers(JSContext *ctx, JSValueConst prototype)

@@ -3,6 +3,7 @@
 
 #include "api/common/plain_data.h"
 #include "api/common/text.h"
+#include "api/common/webidl.h"
 #include "loop/loop.h"
 #include "world/system.h"
 
@@ -187,12 +188,15 @@ static JSValue call_method(JSContext *ctx, JSValueConst self, int argc, JSValueC
     Bytes line = console->line;
     console->line = (Bytes){0};
     bool failed = line.failed;
-    if (!failed)
-        loop_write(loop, stream, line.data, line.length);
+    int status = failed ? 0 : loop_write(loop, stream, line.data, line.length);
     if (failed || line.capacity > KEPT_LINE_SIZE || console->line.data)
         bytes_free(&line);
     else
         console->line = line;
+    if (status < 0) {
+        JSValue arguments[] = {JS_NewInt32(ctx, stream), JS_NewInt32(ctx, status)};
+        return library_call(ctx, "internal/console/global", "writeFailed", 2, arguments);
+    }
     return failed ? JS_ThrowOutOfMemory(ctx) : loop->stopped ? loop_throw_stop(loop) : JS_UNDEFINED;
 }
 
@@ -255,15 +259,7 @@ static JSValue set_indented(JSContext *ctx, JSValueConst self, int argc, JSValue
     return JS_UNDEFINED;
 }
 
-#define METHOD(name, function, magic)                                                                                  \
-    {                                                                                                                  \
-        name, JS_PROP_C_W_E, JS_DEF_CFUNC, magic, .u.func = {                                                          \
-            0,                                                                                                         \
-            JS_CFUNC_generic_magic,                                                                                    \
-            {.generic_magic = (function)}                                                                              \
-        }                                                                                                              \
-    }
-#define NAMED(index) METHOD(METHOD_NAMES[index], call_method, index)
+#define NAMED(index) IDL_METHOD(METHOD_NAMES[index], 0, call_method, index)
 
 JSValue console_binding(JSContext *ctx)
 {
@@ -272,9 +268,9 @@ JSValue console_binding(JSContext *ctx)
         NAMED(0), NAMED(1), NAMED(2), NAMED(3), NAMED(4), NAMED(5), NAMED(6), NAMED(7), NAMED(8), NAMED(9), NAMED(10),
         NAMED(11), NAMED(12), NAMED(13), NAMED(14), NAMED(15), NAMED(16), NAMED(17), NAMED(18),
         /* clang-format on */
-        METHOD("profile", call_debugger, 0),
-        METHOD("profileEnd", call_debugger, 0),
-        METHOD("timeStamp", call_debugger, 0),
+        IDL_METHOD("profile", 0, call_debugger, 0),
+        IDL_METHOD("profileEnd", 0, call_debugger, 0),
+        IDL_METHOD("timeStamp", 0, call_debugger, 0),
         JS_PROP_STRING_DEF("[Symbol.toStringTag]", "console", JS_PROP_CONFIGURABLE),
     };
     static const JSCFunctionListEntry FUNCTIONS[] = {
