@@ -24,8 +24,12 @@ export function commandLine(): { args: string[]; execArgv: string[] } {
 export function start(program: Program): void {
   const { path, source } = program;
   started ??= { program, folder: path[0] === '/' ? '/' : realPath('.') };
-  if (source === undefined) runMain(path);
-  else require<typeof import('../internal/modules/text')>('../internal/modules/text').runText(source, path);
+  const run = () => {
+    if (source === undefined) runMain(path);
+    else require<typeof import('../internal/modules/text')>('../internal/modules/text').runText(program, source);
+  };
+  if (!program.execArgv?.length) run();
+  else require<typeof import('../internal/modules/preload')>('../internal/modules/preload').preload(run);
 }
 
 export function uncaught(error: unknown): void {
@@ -33,7 +37,7 @@ export function uncaught(error: unknown): void {
 }
 
 export function rejections(unhandled: [Promise<unknown>, unknown][], handled: Promise<unknown>[]): void {
-  require<Lifecycle>('../internal/lifecycle').reportRejections(unhandled, handled);
+  require<typeof import('../internal/rejections')>('../internal/rejections').reportRejections(unhandled, handled);
 }
 
 // Nobody can be listening unless `process` has been loaded.

@@ -7,7 +7,6 @@ interface Process {
   _exiting?: boolean;
   _captureCallback?: ((error: unknown) => void) | null;
   emit(name: string, ...args: unknown[]): boolean;
-  emitWarning(warning: string, type: string, code?: string): void;
   reallyExit(status: number): void;
 }
 
@@ -73,42 +72,4 @@ export function raise(error: unknown, origin: Origin): void {
   }
   report(error);
   loop.stop(self.exitCode == null ? 1 : loop.status);
-}
-
-function asError(reason: unknown): unknown {
-  if (typeof reason === 'object' && reason !== null && Object.hasOwn(reason, 'stack')) return reason;
-  const message = `A promise was rejected, and nothing handled it. The promise rejected with the reason "${summary(reason)}".`;
-  return Object.assign(new Error(message), { code: 'ERR_UNHANDLED_REJECTION', name: 'UnhandledPromiseRejection' });
-}
-
-function summary(reason: unknown): string {
-  return typeof reason === 'string' ? reason : failure().show(reason);
-}
-
-const rejectionIds = new WeakMap<Promise<unknown>, number>();
-let lastRejectionId = 0;
-
-function reportUnhandled(promise: Promise<unknown>, reason: unknown): void {
-  rejectionIds.set(promise, ++lastRejectionId);
-  if (library.isLoaded('node/process') && process().emit('unhandledRejection', reason, promise)) return;
-  if (loop.rules.rejectionIsFatal) {
-    raise(asError(reason), 'unhandledRejection');
-    return;
-  }
-  failure().refuseIfUnsupported(reason);
-  const type = 'UnhandledPromiseRejectionWarning';
-  process().emitWarning(summary(reason), type);
-  process().emitWarning(`Unhandled promise rejection. (rejection id: ${lastRejectionId})`, type);
-}
-
-function reportHandled(promise: Promise<unknown>): void {
-  const id = rejectionIds.get(promise);
-  if (!rejectionIds.delete(promise) || process().emit('rejectionHandled', promise)) return;
-  const message = `Promise rejection was handled asynchronously (rejection id: ${id})`;
-  process().emitWarning(message, 'PromiseRejectionHandledWarning');
-}
-
-export function reportRejections(unhandled: [Promise<unknown>, unknown][], handled: Promise<unknown>[]): void {
-  for (const promise of handled) loop.invoke(reportHandled, undefined, promise);
-  for (const [promise, reason] of unhandled) loop.invoke(reportUnhandled, undefined, promise, reason);
 }

@@ -1,8 +1,8 @@
 import { codedError, unsupported } from '../internal/errors';
 import { validateFunction, validateObject, validateString } from '../internal/validate';
 
-/** Never changed once made, so that a callback can hold on to it. */
-type Context = ReadonlyMap<object, unknown> | undefined;
+/** Each callback holds on to the one that it was queued under, so setting a store makes a new one. */
+type Context = Map<object, unknown> | undefined;
 type Callable = (this: unknown, ...args: unknown[]) => unknown;
 
 const loop = binding('loop');
@@ -95,8 +95,7 @@ export class AsyncLocalStorage {
   }
 
   disable(): void {
-    const context = new Map(loop.context as Context);
-    if (context.delete(this)) loop.context = context;
+    (loop.context as Context)?.delete(this);
   }
 }
 

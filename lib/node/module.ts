@@ -1,7 +1,7 @@
 import { invalidArgValue, unsupported } from '../internal/errors';
 import { builtinModules, isBuiltin } from '../internal/modules/builtins';
-import { Module, makeRequire, PARAMETERS, runMain } from '../internal/modules/commonjs';
-import { dirname, pathOfUrl } from '../internal/modules/paths';
+import { detachedModule, Module, makeRequire, PARAMETERS, runMain } from '../internal/modules/commonjs';
+import { pathOfUrl } from '../internal/modules/paths';
 
 const resolver = () =>
   require<typeof import('../internal/modules/resolve-require')>('../internal/modules/resolve-require');
@@ -13,7 +13,7 @@ function createRequire(location: string | { href: string }) {
   }
   const path = text[0] === '/' ? text : pathOfUrl(text);
   const filename = path.endsWith('/') ? `${path}noop.js` : path;
-  return makeRequire(Object.assign(new Module(filename), { filename, paths: Module._nodeModulePaths(dirname(filename)) }));
+  return makeRequire(detachedModule(filename));
 }
 
 const wrapper = [`(function (${PARAMETERS}) { `, '\n});'];

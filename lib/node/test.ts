@@ -1,7 +1,8 @@
 import { unsupported } from '../internal/errors';
 import { defineLate } from '../internal/late';
 import { addHook } from '../internal/test/context';
-import { optionValues, toPattern } from '../internal/test/filter';
+import { optionValues } from '../internal/node-options';
+import { toPattern } from '../internal/test/filter';
 import { Harness, type TestEvent } from '../internal/test/harness';
 import { type Body, current, declare, type HookName, type Options, type Test } from '../internal/test/tree';
 
@@ -59,13 +60,6 @@ function declarer(kind: Test['kind']) {
 
 const hook = (name: HookName) => (body: Body, options?: object) => addHook(parent(), name, body, options);
 
-function importFile(file: string): Promise<unknown> {
-  const { importDynamically }: typeof import('../internal/modules/import') = require('../internal/modules/import');
-  const { pathToFileURL }: typeof import('../internal/url/files') = require('../internal/url/files');
-  const specifier = pathToFileURL(file).href;
-  return new Promise((resolve, reject) => importDynamically({ specifier, type: undefined, referrer: '', resolve, reject }));
-}
-
 function run(options: RunOptions = {}): EventStream {
   const { files, isolation, concurrency, timeout } = options;
   if (isolation !== 'none' || !files) throw unsupported("test.run without `files` and `isolation: 'none'`");
@@ -84,9 +78,11 @@ function run(options: RunOptions = {}): EventStream {
   Object.assign(root.options, { concurrency, timeout });
   harness = started;
   const load = async () => {
+    const { importFromHere }: typeof import('../internal/modules/import') = require('../internal/modules/import');
+    const { urlOfPath }: typeof import('../internal/modules/paths') = require('../internal/modules/paths');
     await options.setup?.(events);
     for (const file of files) {
-      await importFile(file).catch((error) => void declare(root, 'test', [file, () => Promise.reject(error)]));
+      await importFromHere(urlOfPath(file)).catch((error) => void declare(root, 'test', [file, () => Promise.reject(error)]));
     }
     root.open();
   };

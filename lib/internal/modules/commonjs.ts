@@ -148,6 +148,11 @@ Module._extensions['.node'] = (_module, filename) => {
   throw require<typeof import('../errors')>('../errors').unsupported(`Loading a native addon (${filename})`);
 };
 
+/** A module that is not loaded, but that requests can be resolved from. */
+export function detachedModule(filename: string, id = filename): Module {
+  return Object.assign(new Module(id), { filename, paths: Module._nodeModulePaths(dirname(filename)) });
+}
+
 export function makeRequire(module: Module) {
   const load = (id: string) => module.require(id);
   const resolve = (request: string, options?: ResolveOptions) => {

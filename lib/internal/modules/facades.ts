@@ -2,8 +2,7 @@
 import { type ModuleRecord, SyntheticModule } from '../es-modules';
 import { readText } from '../files';
 import { loadBuiltin } from './builtins';
-import { Module } from './commonjs';
-import { dirname } from './paths';
+import { detachedModule, Module } from './commonjs';
 
 type Exports = Record<string, unknown>;
 
@@ -65,7 +64,7 @@ function findExportNames(file: string, names: Set<string>, seen: Set<string>): S
   try {
     const { exports, reexports } = parse(readText(file));
     for (const name of exports) names.add(name);
-    const parent = Object.assign(new Module(file), { filename: file, paths: Module._nodeModulePaths(dirname(file)) });
+    const parent = detachedModule(file);
     for (const request of reexports) {
       const target = Module._resolveFilename(request, parent);
       if (target[0] === '/' && !/\.(json|node)$/.test(target) && !seen.has(target)) findExportNames(target, names, seen);

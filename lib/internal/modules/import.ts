@@ -88,6 +88,12 @@ export function importDynamically(request: ImportRequest): void {
   });
 }
 
+/** `import()`, as from a file in the working directory. */
+export function importFromHere(specifier: string): Promise<unknown> {
+  const referrer = `${realPath('.')}/[import]`;
+  return new Promise((resolve, reject) => importDynamically({ specifier, type: undefined, referrer, resolve, reject }));
+}
+
 /** The modules whose bodies are on the stack. The engine would abort if asked to evaluate one of them again. */
 function runningModules(): Set<string> {
   const { runningFrames }: typeof import('../stack') = require('../stack');

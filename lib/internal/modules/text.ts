@@ -1,9 +1,10 @@
 /** A main program that is no file: `-e`, standard input, or an embedder's or a worker's text. */
+import type { Program } from '../../host/contract';
 import { compileScript } from '../compile';
 import { realPath } from '../files';
 import { builtinModules, loadBuiltin } from './builtins';
-import { Module, makeRequire } from './commonjs';
-import { dirname, join } from './paths';
+import { detachedModule, makeRequire } from './commonjs';
+import { join } from './paths';
 
 function defineBuiltinGlobals(): void {
   for (const name of builtinModules) {
@@ -15,18 +16,23 @@ function defineBuiltinGlobals(): void {
   }
 }
 
-export function runText(source: string, name: string): void {
+export function runText({ path: name, execArgv = [] }: Program, source: string): void {
   const filename = join(realPath('.'), name);
   defineBuiltinGlobals();
-  let script: () => unknown;
+  let script: (() => unknown) | undefined;
+  let fault: unknown;
   try {
-    script = compileScript(source, name);
-  } catch (fault) {
+    if (!execArgv.includes('--input-type=module')) script = compileScript(source, name);
+  } catch (error) {
+    fault = error;
+  }
+  if (!script) {
     require<typeof import('./import')>('./import').runMainModule(filename, source, fault);
     return;
   }
-  const module = Object.assign(new Module(name), { filename, paths: Module._nodeModulePaths(dirname(filename)) });
+  const module = detachedModule(filename, name);
   const { exports } = module;
   Object.assign(globalThis, { module, exports, require: makeRequire(module), __filename: name, __dirname: '.' });
-  script();
+  const result = script();
+  if (execArgv.includes('--print')) require<{ log(value: unknown): void }>('../../node/console').log(result);
 }

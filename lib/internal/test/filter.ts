@@ -1,10 +1,5 @@
 /** What `node:test` and Mocha share: the command line's filter, and the naming of a failure for `rondo explore`. */
 
-export function optionValues(name: string): string[] {
-  const { execArgv } = require<typeof import('../../host/node')>('../../host/node').commandLine();
-  return execArgv.filter((word) => word.startsWith(`${name}=`)).map((word) => word.slice(name.length + 1));
-}
-
 /** `/source/flags`, or a source alone. */
 export function toPattern(text: string | RegExp): RegExp {
   if (typeof text !== 'string') return text;

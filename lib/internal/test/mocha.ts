@@ -1,5 +1,6 @@
 /** Mocha itself comes from the project's node_modules. This only listens to it, and starts it for a bare test file. */
-import { noteFailedTest, optionValues, toPattern } from './filter';
+import { optionValues } from '../node-options';
+import { noteFailedTest, toPattern } from './filter';
 
 interface Runner {
   run(...args: unknown[]): unknown;

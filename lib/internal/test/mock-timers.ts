@@ -1,6 +1,6 @@
 /** `mock.timers` of `node:test`: timers and a `Date` that move only when the test says. */
 import { AbortError, invalidArgValue, invalidState } from '../errors';
-import { validateNumber } from '../validate';
+import { validateAbortSignal, validateNumber } from '../validate';
 
 type Callback = (...args: unknown[]) => void;
 type Signal = { aborted: boolean; reason: unknown; addEventListener(type: string, listener: () => void): void };
@@ -115,6 +115,7 @@ export class MockTimers {
 
   #wait(delay: unknown, value: unknown, { signal }: { signal?: Signal } = {}): Promise<unknown> {
     return new Promise((resolve, reject) => {
+      validateAbortSignal(signal, 'options.signal');
       const timer = this.#start(() => resolve(value), delay);
       const abort = () => {
         this.clear(timer);
@@ -125,9 +126,11 @@ export class MockTimers {
     });
   }
 
-  async *#repeat(delay: number, value: unknown, options?: object) {
+  async *#repeat(delay: number, value: unknown, { signal }: { signal?: Signal } = {}) {
+    validateAbortSignal(signal, 'options.signal');
     for (let due = this.now + delay; ; due += delay) {
-      yield due <= this.now ? value : this.#wait(due - this.now, value, options);
+      if (due > this.now || signal?.aborted) await this.#wait(due - this.now, value, { signal });
+      yield value;
     }
   }
 

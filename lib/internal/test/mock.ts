@@ -1,6 +1,6 @@
 /** `mock` of `node:test`: functions, methods and properties that record their use. */
-import { invalidArgValue, unsupported } from '../errors';
-import { validateFunction, validateInteger } from '../validate';
+import { invalidArgType, invalidArgValue, unsupported } from '../errors';
+import { validateFunction, validateInteger, validateObject } from '../validate';
 import type { MockTimers } from './mock-timers';
 
 type Callable = (...args: unknown[]) => unknown;
@@ -122,6 +122,11 @@ export class MockTracker {
 
   method(object: object, name: PropertyKey, ...args: unknown[]) {
     const [[implementation], options] = splitArguments(args);
+    if (typeof object !== 'function') validateObject(object, 'object');
+    if (typeof name !== 'string' && typeof name !== 'symbol') throw invalidArgType('methodName', ['string', 'symbol'], name);
+    if (options.getter && options.setter) {
+      throw invalidArgValue('options.setter', options.setter, "cannot be used with 'options.getter'");
+    }
     const slot = options.getter ? 'get' : options.setter ? 'set' : 'value';
     // Reading it first turns a built-in's late export into a plain property.
     if (slot === 'value') Reflect.get(object, name);
@@ -129,19 +134,19 @@ export class MockTracker {
     const original = descriptor?.[slot];
     if (typeof original !== 'function') throw invalidArgValue('methodName', original, 'must be a method');
     const mocked = MockFunctionContext.wrap(original, implementation ?? original, options, putBack);
-    Object.defineProperty(object, name, { ...descriptor, configurable: true, [slot]: mocked });
+    Object.defineProperty(object, name, { ...descriptor, [slot]: mocked });
     this.#mocks.push(mocked.mock);
     return mocked;
   }
 
   getter(object: object, name: PropertyKey, ...args: unknown[]) {
     const [implementation, options] = splitArguments(args);
-    return this.method(object, name, ...implementation, { ...options, getter: true });
+    return this.method(object, name, ...implementation, { getter: true, ...options });
   }
 
   setter(object: object, name: PropertyKey, ...args: unknown[]) {
     const [implementation, options] = splitArguments(args);
-    return this.method(object, name, ...implementation, { ...options, setter: true });
+    return this.method(object, name, ...implementation, { setter: true, ...options });
   }
 
   property(object: object, name: PropertyKey, ...given: unknown[]): object {
