@@ -36,6 +36,7 @@ export function prepare(text: string, name: string, kind: SourceKind): string {
   let source = text[0] === '\ufeff' ? text.slice(1) : text;
   if (source[0] === '#' && source[1] === '!') source = `//${source.slice(2)}`;
   if (name[0] !== '/' && !name.startsWith('file:')) unsavedSources.set(name, source);
+  if (source.includes('RegExp.$')) require('./language/last-match');
   let steps = rewrites;
   if (needsAwaitsRewritten(source)) {
     steps = [...steps, require<typeof import('./awaits/rewrite')>('./awaits/rewrite').rewriteAwaits];

@@ -1,5 +1,5 @@
 /**
- * A context is a realm of its own, whose global object falls back on the sandbox. The engine cannot intercept the
+ * A context is a realm of its own, whose global object inherits from the sandbox. The engine cannot intercept the
  * globals that a script declares, so those are copied to and from the sandbox around each run.
  */
 import { compileScript, compileFunction as makeFunction } from '../internal/compile';
@@ -34,13 +34,13 @@ class Realm {
     global.Date = Date;
     (global.Math as Math).random = Math.random;
     this.#builtins = new Set(Reflect.ownKeys(global));
-    if (!sandbox) return;
-    const fallback = new Proxy(Object.getPrototypeOf(global), {
-      has: (base, key) => key in sandbox || key in base,
-      get: (base, key) => (Object.hasOwn(sandbox, key) || !(key in base) ? sandbox[key] : base[key]),
-      set: (_, key, value) => Reflect.set(sandbox, key, value),
-    });
-    Object.setPrototypeOf(global, fallback);
+    if (sandbox) Object.setPrototypeOf(global, Object.create(sandbox));
+  }
+
+  /** An assignment would shadow an inherited value, so each name gets a setter between the global and the sandbox. */
+  #forward(sandbox: Scope, key: PropertyKey): void {
+    const accessors = { get: () => sandbox[key], set: (value: unknown) => Reflect.set(sandbox, key, value) };
+    Object.defineProperty(Object.getPrototypeOf(this.global), key, { ...accessors, configurable: true });
   }
 
   run(source: string, name: string): unknown {
@@ -48,6 +48,7 @@ class Realm {
     if (!sandbox) return this.#evaluate(source, name);
     const before = new Map<PropertyKey, unknown>();
     for (const key of Reflect.ownKeys(sandbox)) {
+      this.#forward(sandbox, key);
       const { value, writable } = Object.getOwnPropertyDescriptor(sandbox, key) as PropertyDescriptor;
       // A `var` of the same name must find the value, so one that may be declared is copied in too.
       const mayBeDeclared = writable && typeof key === 'string' && source.includes('var') && source.includes(key);
@@ -62,7 +63,9 @@ class Realm {
       for (const key of Reflect.ownKeys(global)) {
         const isChanged = before.has(key) ? !Object.is(before.get(key), global[key]) : !this.#builtins.has(key);
         if (isChanged) Reflect.set(sandbox, key, global[key]);
-        if (!this.#builtins.has(key) && key in sandbox) Reflect.deleteProperty(global, key);
+        if (this.#builtins.has(key) || !(key in sandbox)) continue;
+        Reflect.deleteProperty(global, key);
+        this.#forward(sandbox, key);
       }
     }
   }

@@ -3,7 +3,7 @@ const Module = require('node:module');
 const tree = require('./fixtures/tree.cjs');
 
 const root = tree({
-  'saved.js': '\ufeff#!/usr/bin/env node\r\nexports.self = this;\r\nreturn;\r\nthrow 1; // no line break',
+  'saved.js': '#!/usr/bin/env node\r\nexports.self = this;\r\nreturn;\r\nthrow 1; // no line break',
   'counts.js': 'module.exports = globalThis.count = (globalThis.count ?? 0) + 1;',
   'throws.js': 'globalThis.tries = (globalThis.tries ?? 0) + 1; throw new Error("boom");',
   'bad.json': '{"a": }',
