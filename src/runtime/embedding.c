@@ -8,6 +8,7 @@
 
 #include "runtime/exchange.h"
 #include "world/system.h"
+#include "world/threads.h"
 
 /* A write raises these, and by default they end the process. */
 static const int write_signals[] = {SIGPIPE, SIGXFSZ};
@@ -154,7 +155,7 @@ static bool is_simulated(const Runtime *runtime)
 /* Lets rondo_stop end a wait. It costs descriptors, which a program that never waits can do without. */
 static void prepare_to_wait(Runtime *runtime)
 {
-    if (runtime->embedding && !is_simulated(runtime) && loop_is_alive(runtime->loop))
+    if (runtime->embedding && loop_is_alive(runtime->loop))
         inbox_listen(runtime->embedding->inbox);
 }
 
@@ -220,7 +221,8 @@ void rondo_set_time_limit(rondo *runtime, uint64_t milliseconds)
 void rondo_stop(rondo *runtime)
 {
     loop_request_stop(runtime->loop);
-    inbox_wake(runtime->embedding->inbox);
+    if (!is_simulated(runtime))
+        runtime->world->threads->wake(runtime->world);
 }
 
 int rondo_status(const rondo *runtime)

@@ -1,16 +1,18 @@
 #include "runtime/inbox.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "loop/door.h"
+#include "loop/tasks.h"
 #include "runtime/exchange.h"
-#include "world/system.h"
+#include "world/threads.h"
 
 struct Inbox {
-    pthread_mutex_t lock; /* Guards all but `open`, which is the loop's thread's. */
+    pthread_mutex_t lock; /* Guards `loop`, `unsettled` and `settled`. */
     Loop *loop;           /* NULL once it has closed. */
     Bell bell;
+    bool is_listening;
     size_t unsettled;
     Link settled, open;
 };
@@ -18,6 +20,7 @@ struct Inbox {
 struct rondo_promise {
     Inbox *inbox;
     Link in_open, in_settled;
+    Task task; /* Once it is queued, it owns the promise. */
     Callback resolve;
     JSValue reject;
     rondo_value outcome;
@@ -32,7 +35,6 @@ static void free_inbox(Inbox *inbox)
 
 static void release_script_side(Loop *loop, rondo_promise *promise)
 {
-    list_remove(&promise->in_open);
     callback_free(loop->engine.rt, &promise->resolve);
     JS_FreeValue(loop->ctx, promise->reject);
     loop_unref(loop);
@@ -53,11 +55,20 @@ static void deliver(Loop *loop, rondo_promise *promise)
         settle.function = promise->reject;
     if (JS_IsException(value))
         value = JS_GetException(ctx);
-    loop_deliver(loop, &settle, QUEUE_SYSTEM, JS_UNDEFINED, 1, &value);
+    loop_run_and_drain(loop, &settle, JS_UNDEFINED, 1, &value);
     JS_FreeValue(ctx, value);
 }
 
-static void heard(Bell *bell)
+static void run_task(Loop *loop, Task *task)
+{
+    rondo_promise *promise = CONTAINER_OF(task, rondo_promise, task);
+    if (!loop->stopped)
+        deliver(loop, promise);
+    release_script_side(loop, promise);
+    free_promise(promise);
+}
+
+static void heard(Bell *bell, size_t rings)
 {
     Inbox *inbox = CONTAINER_OF(bell, Inbox, bell);
     Link batch;
@@ -68,18 +79,21 @@ static void heard(Bell *bell)
 
     for (Link *link; (link = list_shift(&batch));) {
         rondo_promise *promise = CONTAINER_OF(link, rondo_promise, in_settled);
-        deliver(inbox->loop, promise);
-        release_script_side(inbox->loop, promise);
-        free_promise(promise);
+        list_remove(&promise->in_open);
+        promise->task = (Task){.cause = promise->resolve.cause, .queue = QUEUE_SYSTEM, .run = run_task};
+        loop_queue_task(inbox->loop, &promise->task);
     }
 }
 
 Inbox *inbox_new(Loop *loop)
 {
+    World *world = loop->world;
+    if (world->threads->admit_outsiders && world->threads->admit_outsiders(world, false) < 0)
+        return NULL;
     Inbox *inbox = malloc(sizeof *inbox);
     if (!inbox)
         return NULL;
-    *inbox = (Inbox){.loop = loop, .bell.heard = heard};
+    *inbox = (Inbox){.loop = loop, .bell = {.owner = world, .heard = heard}};
     pthread_mutex_init(&inbox->lock, NULL);
     list_init(&inbox->settled);
     list_init(&inbox->open);
@@ -89,12 +103,12 @@ Inbox *inbox_new(Loop *loop)
 void inbox_close(Inbox *inbox)
 {
     Loop *loop = inbox->loop;
-    while (!list_is_empty(&inbox->open))
-        release_script_side(loop, CONTAINER_OF(inbox->open.next, rondo_promise, in_open));
+    for (Link *link; (link = list_shift(&inbox->open));)
+        release_script_side(loop, CONTAINER_OF(link, rondo_promise, in_open));
 
     pthread_mutex_lock(&inbox->lock);
-    if (inbox->bell.handle)
-        loop->world->system->close_bell(&inbox->bell);
+    if (inbox->is_listening)
+        loop->world->threads->silence(&inbox->bell);
     for (Link *link; (link = list_shift(&inbox->settled));)
         free_promise(CONTAINER_OF(link, rondo_promise, in_settled));
     inbox->loop = NULL;
@@ -106,21 +120,12 @@ void inbox_close(Inbox *inbox)
 
 int inbox_listen(Inbox *inbox)
 {
-    if (inbox->bell.handle)
-        return 0;
     World *world = inbox->loop->world;
-    pthread_mutex_lock(&inbox->lock);
-    int error = world->system->open_bell(world, &inbox->bell);
-    pthread_mutex_unlock(&inbox->lock);
+    if (!world->threads->admit_outsiders)
+        return -ENOSYS;
+    int error = inbox->is_listening ? 0 : world->threads->admit_outsiders(world, true);
+    inbox->is_listening = !error;
     return error;
-}
-
-void inbox_wake(Inbox *inbox)
-{
-    pthread_mutex_lock(&inbox->lock);
-    if (inbox->bell.handle)
-        inbox->loop->world->system->ring_bell(&inbox->bell);
-    pthread_mutex_unlock(&inbox->lock);
 }
 
 JSValue inbox_promise(Inbox *inbox, rondo_promise **out)
@@ -129,6 +134,8 @@ JSValue inbox_promise(Inbox *inbox, rondo_promise **out)
     JSContext *ctx = loop->ctx;
     *out = NULL;
     int error = inbox_listen(inbox);
+    if (error == -ENOSYS)
+        loop_abort(loop, END_REFUSED, 2, "the embedder's promises cannot be simulated. Return the result at once.");
     if (error)
         return loop->stopped ? loop_throw_stop(loop) : JS_ThrowInternalError(ctx, "cannot wait: %s", strerror(-error));
     rondo_promise *promise = calloc(1, sizeof *promise);
@@ -162,7 +169,7 @@ void rondo_settle(rondo_promise *promise, rondo_value value)
     bool is_last = --inbox->unsettled == 0 && !inbox->loop;
     if (inbox->loop) {
         list_append(&inbox->settled, &promise->in_settled);
-        inbox->loop->world->system->ring_bell(&inbox->bell);
+        inbox->bell.owner->threads->ring(inbox->bell.owner, &inbox->bell, 0, true);
     } else {
         free_promise(promise);
     }

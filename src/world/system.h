@@ -101,13 +101,6 @@ typedef struct ChildRun {
     int pid, status, signal; /* `pid` stays 0 if it never started. */
 } ChildRun;
 
-/* Lets a thread that rondo knows nothing of wake this one. The caller owns it, and keeps it until `close_bell`. */
-typedef struct Bell Bell;
-struct Bell {
-    void (*heard)(Bell *bell); /* Once for any number of rings. */
-    void *handle;              /* The world's. */
-};
-
 typedef struct WorldSystem {
     /* Results of varying size are appended to `out`. The caller checks `out->failed`. */
     int (*text)(World *world, SystemText which, Bytes *out);
@@ -151,9 +144,6 @@ typedef struct WorldSystem {
     /* Blocks until the child has ended. It is killed on -ETIMEDOUT, and on -ENOBUFS for too much output. */
     int (*run_child)(World *world, const SpawnOptions *options, ChildRun *run);
 
-    int (*open_bell)(World *world, Bell *bell);
-    void (*ring_bell)(Bell *bell); /* From any thread. */
-    void (*close_bell)(Bell *bell);
     /* For an outer loop: a descriptor that is readable when a poll has something to deliver, or -1. */
     int (*poll_descriptor)(World *world);
     /* Whether a poll is due whatever that descriptor says. */

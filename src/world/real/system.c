@@ -238,6 +238,19 @@ static int set_priority(World *world, int pid, int value)
     return uv_os_setpriority(pid, value);
 }
 
+static int poll_descriptor(World *world)
+{
+    uv_loop_t *uv = real_uv(world);
+    return uv ? uv_backend_fd(uv) : -1;
+}
+
+/* libuv adds new handles to its descriptor only when it polls. */
+static bool needs_poll(World *world)
+{
+    uv_loop_t *uv = real_uv(world);
+    return uv && uv_loop_alive(uv) && uv_backend_timeout(uv) == 0;
+}
+
 const WorldSystem real_system = {
     .text = text,
     .number = number,
@@ -264,9 +277,6 @@ const WorldSystem real_system = {
     .spawn = real_spawn,
     .forget_child = real_forget_child,
     .run_child = real_run_child,
-    .open_bell = real_open_bell,
-    .ring_bell = real_ring_bell,
-    .close_bell = real_close_bell,
-    .poll_descriptor = real_poll_descriptor,
-    .needs_poll = real_needs_poll,
+    .poll_descriptor = poll_descriptor,
+    .needs_poll = needs_poll,
 };

@@ -18,11 +18,5 @@ int real_spawn(World *world, const SpawnOptions *options, Child *child);
 void real_forget_child(World *world, Child *child);
 int real_run_child(World *world, const SpawnOptions *options, ChildRun *run);
 
-int real_open_bell(World *world, Bell *bell);
-void real_ring_bell(Bell *bell);
-void real_close_bell(Bell *bell);
-int real_poll_descriptor(World *world);
-bool real_needs_poll(World *world);
-
 /* Closes a handle that is a block from malloc, and then frees it. */
 void real_discard_handle(void *handle);

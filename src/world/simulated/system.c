@@ -239,12 +239,6 @@ static int run_child(World *world, const SpawnOptions *options, ChildRun *run)
     return spawn(world, options, NULL);
 }
 
-static int open_bell(World *world, Bell *bell)
-{
-    sim_refuse(world, "work on a thread of the embedder's cannot be simulated. Return its result at once");
-    return -ENOSYS;
-}
-
 static int poll_descriptor(World *world)
 {
     return -1;
@@ -255,7 +249,7 @@ static bool needs_poll(World *world)
     return true;
 }
 
-/* No child starts and no bell opens, so the entries that would follow those are left out. */
+/* No child starts, so none is forgotten. */
 const WorldSystem simulated_system = {
     .text = text,
     .number = number,
@@ -281,7 +275,6 @@ const WorldSystem simulated_system = {
     .unwatch_signal = unwatch_signal,
     .spawn = spawn,
     .run_child = run_child,
-    .open_bell = open_bell,
     .poll_descriptor = poll_descriptor,
     .needs_poll = needs_poll,
 };
