@@ -66,7 +66,8 @@ int main(void)
 {
     setvbuf(stdout, NULL, _IOLBF, 0);
     rondo *runtime = rondo_new(&(rondo_options){.memory_limit = 64 << 20});
-    if (!runtime || !rondo_expose(runtime, "add", add, NULL) || !rondo_expose(runtime, "countPrimes", count_primes, NULL)) {
+    if (!runtime || !rondo_expose(runtime, "add", add, NULL) ||
+        !rondo_expose(runtime, "countPrimes", count_primes, NULL)) {
         perror("embed");
         return 1;
     }

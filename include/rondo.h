@@ -35,7 +35,8 @@ extern "C" {
 /* The library's version, such as "0.1.0". */
 RONDO_API const char *rondo_version(void);
 
-/* --- Making a runtime ---------------------------------------------------------------------------------------------- */
+/* --- Making a runtime ----------------------------------------------------------------------------------------------
+ */
 
 typedef struct rondo rondo;
 
@@ -107,7 +108,8 @@ RONDO_API int rondo_descriptor(rondo *runtime);
 /* The milliseconds that you may wait before the next turn, or -1 if only the descriptor can call for one. */
 RONDO_API int rondo_timeout(rondo *runtime);
 
-/* --- Limits and errors --------------------------------------------------------------------------------------------- */
+/* --- Limits and errors ---------------------------------------------------------------------------------------------
+ */
 
 /* The program ends with status 2 unless it is over within `milliseconds` from now, on its world's clock. That stops an
  * endless loop as well as a long wait, but not a blocking call such as `execSync`. 0 removes the limit. */
@@ -155,7 +157,8 @@ RONDO_API rondo_value rondo_text(rondo_type type, const char *text);
  * not awaited: have the script hand its outcome to a function of yours. `data` is valid until the next such call. */
 RONDO_API rondo_value rondo_call(rondo *runtime, const char *name, const rondo_value *args, size_t count);
 
-/* --- Calling C from script ----------------------------------------------------------------------------------------- */
+/* --- Calling C from script -----------------------------------------------------------------------------------------
+ */
 
 /* One call of your function. It and the arguments are valid until the function returns. */
 typedef struct rondo_reply rondo_reply;

@@ -16,7 +16,9 @@ function add(name, version, license, folder, files) {
 
 // The engine is linked in, and the other libraries lie beside the program.
 const carried = ['lib/quickjs/libquickjs.a', ...fs.readdirSync(`${prefix}/lib/rondo`).map((name) => `lib/${name}`)];
-const records = fs.globSync('conda-meta/*.json', { cwd: environment }).map((file) => readJson(path.join(environment, file)));
+const records = fs
+  .globSync('conda-meta/*.json', { cwd: environment })
+  .map((file) => readJson(path.join(environment, file)));
 const owners = carried.map((file) => {
   const owner = records.find((record) => record.files.includes(file));
   if (!owner) throw new Error(`no package of ${environment} has ${file}`);
@@ -24,14 +26,17 @@ const owners = carried.map((file) => {
 });
 for (const { name, version, license, extracted_package_dir: unpacked } of new Set(owners)) {
   const folder = path.join(unpacked, 'info/licenses');
-  if (!fs.existsSync(folder)) throw new Error(`${name} has left conda's package cache. Remove ${environment} and try again.`);
+  if (!fs.existsSync(folder))
+    throw new Error(`${name} has left conda's package cache. Remove ${environment} and try again.`);
   add(name, version, license, folder, fs.readdirSync(folder));
 }
 
 // The npm packages are those that the library bundles, with all that they depend on.
 const { packages } = readJson('package-lock.json');
 const manifest = fs.readFileSync(path.join(build, 'library/manifest'), 'utf8');
-const bundled = new Set(Array.from(manifest.matchAll(/^module npm\/((?:@[^/]+\/)?[^/ ]+)/gm), ([, name]) => `node_modules/${name}`));
+const bundled = new Set(
+  Array.from(manifest.matchAll(/^module npm\/((?:@[^/]+\/)?[^/ ]+)/gm), ([, name]) => `node_modules/${name}`),
+);
 for (const folder of bundled) {
   const { version, license, dependencies = {} } = packages[folder];
   const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));

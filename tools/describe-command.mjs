@@ -34,7 +34,8 @@ const isFile = (value) => /^(FILE|OUT)/.test(value);
 
 const roff = (text) => text.replaceAll('\\', '\\e').replaceAll('-', '\\-').replace(/^[.']/gm, '\\&$&');
 const roffRows = (rows) => rows.map(({ term, about }) => `.TP\n\\fB${roff(term)}\\fR\n${roff(about)}`).join('\n');
-const roffSection = ({ heading, rows, prose }) => (prose ? `.PP\n${roff(prose)}` : `.SS ${roff(heading)}\n${roffRows(rows)}`);
+const roffSection = ({ heading, rows, prose }) =>
+  prose ? `.PP\n${roff(prose)}` : `.SS ${roff(heading)}\n${roffRows(rows)}`;
 
 const manual = `.TH RONDO 1 "" "${ask('--version')}"
 .SH NAME

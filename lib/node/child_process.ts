@@ -1,6 +1,13 @@
 import { ChildProcess } from '../internal/children/child';
 import type { Collected } from '../internal/children/collect';
-import { type Command, type Options, splitArguments, toCommand, toPath, validateText } from '../internal/children/command';
+import {
+  type Command,
+  type Options,
+  splitArguments,
+  toCommand,
+  toPath,
+  validateText,
+} from '../internal/children/command';
 import { runForOutput, runToEnd } from '../internal/children/sync';
 import { AbortError, codedError } from '../internal/errors';
 import { validateAbortSignal, validateFunction } from '../internal/validate';

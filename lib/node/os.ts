@@ -60,7 +60,11 @@ export function userInfo(options?: { encoding?: string }) {
 export function cpus() {
   const found = system.processors();
   if (typeof found === 'number') return [];
-  return found.map(([model, speed, user, nice, sys, idle, irq]) => ({ model, speed, times: { user, nice, sys, idle, irq } }));
+  return found.map(([model, speed, user, nice, sys, idle, irq]) => ({
+    model,
+    speed,
+    times: { user, nice, sys, idle, irq },
+  }));
 }
 
 function prefixLength(netmask: string, radix: number): number {
@@ -70,7 +74,10 @@ function prefixLength(netmask: string, radix: number): number {
 
 export function networkInterfaces() {
   const byName: Record<string, object[]> = {};
-  for (const [name, address, netmask, hardware, internal, scope] of checked(system.interfaces(), 'uv_interface_addresses')) {
+  for (const [name, address, netmask, hardware, internal, scope] of checked(
+    system.interfaces(),
+    'uv_interface_addresses',
+  )) {
     const isIpv6 = scope !== undefined;
     byName[name] ??= [];
     byName[name].push({
@@ -99,6 +106,21 @@ export function setPriority(...args: [priority: number] | [pid: number, priority
 }
 
 // On Node these read as their value inside a template, and old code relies on it.
-for (const read of [arch, platform, endianness, hostname, type, release, version, machine, homedir, tmpdir, totalmem, freemem, uptime, availableParallelism]) {
+for (const read of [
+  arch,
+  platform,
+  endianness,
+  hostname,
+  type,
+  release,
+  version,
+  machine,
+  homedir,
+  tmpdir,
+  totalmem,
+  freemem,
+  uptime,
+  availableParallelism,
+]) {
   Object.defineProperty(read, Symbol.toPrimitive, { value: read });
 }

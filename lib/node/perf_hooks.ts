@@ -30,7 +30,14 @@ function timerify(timed: AnyFunction, options: { histogram?: RecordableHistogram
     const report = () => {
       const duration = now() - start;
       options.histogram?.record(Math.max(1, Math.ceil(duration * 1e6)));
-      const entry = new (userTiming().DetailedEntry)(timeline().INTERNAL, timed.name, 'function', start, duration, args);
+      const entry = new (userTiming().DetailedEntry)(
+        timeline().INTERNAL,
+        timed.name,
+        'function',
+        start,
+        duration,
+        args,
+      );
       timeline().record(Object.assign(entry, args));
     };
     const result = new.target ? Reflect.construct(timed, args) : Reflect.apply(timed, this, args);
@@ -38,7 +45,10 @@ function timerify(timed: AnyFunction, options: { histogram?: RecordableHistogram
     report();
     return result;
   }
-  return Object.defineProperties(wrapper, { name: { value: `timerified ${timed.name}` }, length: { value: timed.length } });
+  return Object.defineProperties(wrapper, {
+    name: { value: `timerified ${timed.name}` },
+    length: { value: timed.length },
+  });
 }
 
 const hooks = { Performance, performance, createHistogram, monitorEventLoopDelay, timerify };

@@ -32,7 +32,9 @@ const lateEmitter = new Proxy(
   {},
   {
     get: (_, key, self) =>
-      key === 'emit' && !binding('library').isLoaded('node/events') ? emitLate : Reflect.get(inheritEmitter(), key, self),
+      key === 'emit' && !binding('library').isLoaded('node/events')
+        ? emitLate
+        : Reflect.get(inheritEmitter(), key, self),
     has: (_, key) => key in inheritEmitter(),
     getPrototypeOf: inheritEmitter,
   },

@@ -6,7 +6,15 @@ const tty = {
 };
 
 // Most packages want `isatty` alone, which needs no streams.
-exportLate(tty, (): typeof import('../internal/process/terminal-input') => require('../internal/process/terminal-input'), ['ReadStream']);
-exportLate(tty, (): typeof import('../internal/process/terminal-output') => require('../internal/process/terminal-output'), ['WriteStream']);
+exportLate(
+  tty,
+  (): typeof import('../internal/process/terminal-input') => require('../internal/process/terminal-input'),
+  ['ReadStream'],
+);
+exportLate(
+  tty,
+  (): typeof import('../internal/process/terminal-output') => require('../internal/process/terminal-output'),
+  ['WriteStream'],
+);
 
 export = tty;

@@ -132,7 +132,8 @@ export class PerformanceObserver {
 
   constructor(callback: (list: PerformanceObserverEntryList, observer: PerformanceObserver) => void) {
     validateFunction(callback, 'callback');
-    const notify = () => loop.invoke(callback, this, new PerformanceObserverEntryList(INTERNAL, this.takeRecords()), this);
+    const notify = () =>
+      loop.invoke(callback, this, new PerformanceObserverEntryList(INTERNAL, this.takeRecords()), this);
     this.#registration = { types: new Set(), waiting: [], notify };
   }
 
@@ -141,9 +142,14 @@ export class PerformanceObserver {
     const { entryTypes, type, buffered } = options;
     const takesList = entryTypes !== undefined;
     if (!takesList && type === undefined) {
-      throw codedError(TypeError, 'ERR_MISSING_ARGS', 'The "options.entryTypes" and "options.type" arguments must be specified');
+      throw codedError(
+        TypeError,
+        'ERR_MISSING_ARGS',
+        'The "options.entryTypes" and "options.type" arguments must be specified',
+      );
     }
-    if (takesList && type !== undefined) throw invalidArgValue('options.entryTypes', entryTypes, 'cannot go with options.type');
+    if (takesList && type !== undefined)
+      throw invalidArgValue('options.entryTypes', entryTypes, 'cannot go with options.type');
     if (takesList && !Array.isArray(entryTypes)) throw invalidArgType('options.entryTypes', 'string[]', entryTypes);
     if ((this.#takesList ??= takesList) !== takesList) {
       throw new DOMException('An observer cannot take both `type` and `entryTypes`', 'InvalidModificationError');

@@ -36,7 +36,8 @@ void exchange_free(rondo_value *copy)
 /* The parser needs a terminator, which an embedder's text may lack. */
 static JSValue parse_json(JSContext *ctx, rondo_value value)
 {
-    JSValue parsed = exchange_keep(&value) ? JS_ParseJSON(ctx, value.data, value.length, "<json>") : JS_ThrowOutOfMemory(ctx);
+    JSValue parsed =
+        exchange_keep(&value) ? JS_ParseJSON(ctx, value.data, value.length, "<json>") : JS_ThrowOutOfMemory(ctx);
     exchange_free(&value);
     return parsed;
 }

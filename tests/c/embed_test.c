@@ -57,7 +57,8 @@ static void each_host_has_its_order(void **state)
     const char *expected[] = {"a\nthen\nb undefined\n", "a\nb undefined\nthen\n", "a\nthen\nb object\n"};
     for (rondo_host host = RONDO_HOST_NODE; host <= RONDO_HOST_BROWSER; host++) {
         Printed printed;
-        assert_int_equal(run_source(&printed, (rondo_options){.host = host, .world = RONDO_WORLD_SIMULATED}, source), 0);
+        assert_int_equal(run_source(&printed, (rondo_options){.host = host, .world = RONDO_WORLD_SIMULATED}, source),
+                         0);
         assert_string_equal(printed.text[1], expected[host]);
     }
 }
@@ -144,7 +145,8 @@ static void values_cross_both_ways(void **state)
                       "function fail() { throw new Error('thrown') }");
     assert_string_equal(printed.text[2], "");
 
-    rondo_value result = rondo_call(runtime, "pair", (rondo_value[]){rondo_number(1), rondo_text(RONDO_STRING, "x")}, 2);
+    rondo_value result =
+        rondo_call(runtime, "pair", (rondo_value[]){rondo_number(1), rondo_text(RONDO_STRING, "x")}, 2);
     assert_int_equal(result.type, RONDO_JSON);
     assert_string_equal(result.data, "[1,\"x\"]");
     assert_string_equal(printed.text[1], "tick\n");
@@ -171,7 +173,8 @@ static void a_function_cannot_reenter(void **state)
     Printed printed;
     rondo *runtime = open_runtime(&printed, (rondo_options){0});
     rondo_expose(runtime, "reenter", reenter, runtime);
-    rondo_load_source(runtime, "test.js", "setTimeout(console.log, 1, 'timer'); try { reenter() } catch (e) { console.log(e.message) }");
+    rondo_load_source(runtime, "test.js",
+                      "setTimeout(console.log, 1, 'timer'); try { reenter() } catch (e) { console.log(e.message) }");
     assert_int_equal(rondo_run(runtime), 0);
     assert_string_equal(printed.text[1], "the runtime is running script already\ntimer\n");
     rondo_free(runtime);

@@ -8,9 +8,18 @@ import { folderWith, RONDO, rondo } from './rondo.mjs';
 
 /** Runs a shell command in which `main` runs the program. */
 function shell(command, program) {
-  const cwd = folderWith({ 'main.js': program, main: 'exec timeout 20 "$RONDO" "$@" main.js', 'input.txt': 'from a file é' });
+  const cwd = folderWith({
+    'main.js': program,
+    main: 'exec timeout 20 "$RONDO" "$@" main.js',
+    'input.txt': 'from a file é',
+  });
   const env = { ...process.env, RONDO };
-  return spawnSync('sh', ['-c', command.replaceAll('main', 'sh main')], { cwd, env, encoding: 'utf8', timeout: 30_000 });
+  return spawnSync('sh', ['-c', command.replaceAll('main', 'sh main')], {
+    cwd,
+    env,
+    encoding: 'utf8',
+    timeout: 30_000,
+  });
 }
 
 const COPY = 'process.stdin.pipe(process.stdout)';
@@ -33,7 +42,10 @@ test('standard input holds the program only while it is being read', async () =>
 
 test('a pipe is left blocking for the next reader', () => {
   const program = "process.stdin.once('data', () => process.exit())";
-  const { stdout, stderr } = shell('mkfifo f; (echo a; cat f >/dev/null; sleep 0.2; echo b) | (main; echo >f; cat)', program);
+  const { stdout, stderr } = shell(
+    'mkfifo f; (echo a; cat f >/dev/null; sleep 0.2; echo b) | (main; echo >f; cat)',
+    program,
+  );
   assert.deepEqual([stdout, stderr], ['b\n', '']);
 });
 
@@ -52,8 +64,11 @@ test('a full disk and a closed pipe are errors', () => {
   for (const write of ['process.stdout.write', 'console.log', 'console.group']) {
     const full = shell('main >/dev/full', `${write}('a')`);
     assert.deepEqual([full.status, /ENOSPC/.test(full.stderr)], [1, true]);
-    const closed = shell('(main; echo "status $?" >&2) | head -n 1', `setInterval(() => ${write}('a\\n'.repeat(99)), 1)`);
-    assert.match(closed.stderr, /(EPIPE|Broken pipe)[^]*status [12]\n$/);
+    const closed = shell(
+      '(main; echo "status $?" >&2) | head -n 1',
+      `setInterval(() => ${write}('a\\n'.repeat(99)), 1)`,
+    );
+    assert.match(closed.stderr, /(EPIPE|Broken pipe).*status [12]\n$/s);
   }
 });
 
@@ -100,7 +115,7 @@ test('a terminal has a size and a raw mode, which is undone at exit', () => {
     console.log('ready');`;
   const output = onTerminal('"$RONDO" -e "$SOURCE"; stty -a', source);
   assert.match(output, /^true 100,30\r\nready\r\ngot k\r\n/);
-  assert.match(output, /\sicanon\s[^]*\secho\s/);
+  assert.match(output, /\sicanon\s.*\secho\s/s);
 });
 
 test('in a simulation no stream is a terminal', () => {
@@ -118,9 +133,16 @@ test('a simulated process is the same in each run', () => {
 });
 
 test('a simulation refuses children and signals, with the place of the call', () => {
-  const calls = ["require('child_process').execSync('touch made')", "require('child_process').exec('touch made')", 'process.kill(process.pid)'];
+  const calls = [
+    "require('child_process').execSync('touch made')",
+    "require('child_process').exec('touch made')",
+    'process.kill(process.pid)',
+  ];
   for (const call of calls) {
-    const { stdout, stderr } = shell('main --simulate; echo $?; ls made', `\ntry { ${call} } catch {} console.log('went on')`);
+    const { stdout, stderr } = shell(
+      'main --simulate; echo $?; ls made',
+      `\ntry { ${call} } catch {} console.log('went on')`,
+    );
     assert.equal(stdout, '2\n');
     assert.match(stderr, /^rondo: .*cannot be simulated/);
     assert.match(stderr, /main\.js:2/);
@@ -128,7 +150,10 @@ test('a simulation refuses children and signals, with the place of the call', ()
 });
 
 test('a warning is printed once, on standard error', () => {
-  const { stdout, stderr } = rondo(['-e', "process.emitWarning('old', { type: 'Kind', code: 'K1', detail: 'Use new.' })"]);
+  const { stdout, stderr } = rondo([
+    '-e',
+    "process.emitWarning('old', { type: 'Kind', code: 'K1', detail: 'Use new.' })",
+  ]);
   assert.equal(stdout, '');
   assert.match(stderr, /^\(node:\d+\) \[K1\] Kind: old\nUse new\.\n$/);
 });

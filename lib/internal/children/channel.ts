@@ -65,7 +65,8 @@ export function openChannel(peer: Peer, fd: number, ended?: () => void): Socket 
     return false;
   };
   peer.disconnect = () => {
-    if (!peer.connected) return void fail(codedError(Error, 'ERR_IPC_DISCONNECTED', 'IPC channel is already disconnected'));
+    if (!peer.connected)
+      return void fail(codedError(Error, 'ERR_IPC_DISCONNECTED', 'IPC channel is already disconnected'));
     markDisconnected();
     socket.destroySoon();
   };

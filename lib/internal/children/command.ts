@@ -79,7 +79,8 @@ function validateOptions({ detached, uid, gid, shell, argv0, timeout, maxBuffer,
   if (given(gid)) validateInt32(gid, 'options.gid');
   if (given(argv0)) validateText(argv0, 'options.argv0');
   if (typeof shell === 'string') validateText(shell, 'options.shell');
-  else if (given(shell) && typeof shell !== 'boolean') throw invalidArgType('options.shell', ['boolean', 'string'], shell);
+  else if (given(shell) && typeof shell !== 'boolean')
+    throw invalidArgType('options.shell', ['boolean', 'string'], shell);
   if (given(timeout)) validateInteger(timeout, 'timeout', 0);
   if (given(maxBuffer) && !(typeof maxBuffer === 'number' && maxBuffer >= 0)) {
     throw outOfRange('options.maxBuffer', 'a positive number', maxBuffer);

@@ -7,8 +7,6 @@ import { validateInteger, validateString, validateUint32 } from '../validate';
 const loop = binding('loop');
 const system = binding('system');
 
-const util = (): typeof import('../../node/util') => require('../../node/util');
-
 export function requireMainThread(call: string): void {
   if (!loop.isWorker) return;
   throw codedError(TypeError, 'ERR_WORKER_UNSUPPORTED_OPERATION', `${call} is not supported in workers`);
@@ -60,14 +58,15 @@ export function getBuiltinModule(id: string): unknown {
 export function setCaptureCallback(callback: unknown): void {
   if (callback !== null && typeof callback !== 'function') throw invalidArgType('fn', ['Function', 'null'], callback);
   if (callback !== null && process._captureCallback !== null) {
-    const message = '`process.setUncaughtExceptionCaptureCallback()` was called while a capture callback was already active';
+    const message =
+      '`process.setUncaughtExceptionCaptureCallback()` was called while a capture callback was already active';
     throw codedError(Error, 'ERR_UNCAUGHT_EXCEPTION_CAPTURE_ALREADY_SET', message);
   }
   process._captureCallback = callback as typeof process._captureCallback;
 }
 
 export function loadEnvFile(path = '.env'): void {
-  const { parseEnv } = util();
+  const { parseEnv }: typeof import('../util/assorted') = require('../util/assorted');
   for (const [name, value] of Object.entries(parseEnv(readText(path)))) process.env[name] ??= value;
 }
 
@@ -78,5 +77,6 @@ export function changeReference(resource: unknown, change: 'ref' | 'unref'): voi
 }
 
 export function rawDebug(values: unknown[]): void {
-  loop.write(2, `${util().format(...values)}\n`);
+  const { formatWithOptions }: typeof import('../inspect/format') = require('../inspect/format');
+  loop.write(2, `${formatWithOptions({}, values)}\n`);
 }

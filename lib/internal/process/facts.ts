@@ -28,7 +28,8 @@ const makers: Record<string, () => unknown> = {
     require_module: true,
     typescript: false,
   }),
-  config: () => Object.freeze({ target_defaults: {}, variables: { host_arch: process.arch, target_arch: process.arch } }),
+  config: () =>
+    Object.freeze({ target_defaults: {}, variables: { host_arch: process.arch, target_arch: process.arch } }),
   mainModule: () => require<typeof import('../modules/commonjs')>('../modules/commonjs').mainModule,
   allowedNodeEnvironmentFlags: () => new Set(),
   stdout: () => stdio().openOutput(1),

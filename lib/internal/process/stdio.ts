@@ -40,7 +40,10 @@ export function openOutput(fd: 1 | 2): object {
     Object.defineProperty(stream, name, { value, writable: true, configurable: true });
   }
   attach();
-  return Object.assign(stream, { _type: { terminal: 'tty', stream: 'pipe', file: 'fs', closed: 'fs' }[kind], _isStdio: true });
+  return Object.assign(stream, {
+    _type: { terminal: 'tty', stream: 'pipe', file: 'fs', closed: 'fs' }[kind],
+    _isStdio: true,
+  });
 }
 
 /** Options for a socket on an inherited descriptor, which reads only when asked to. */

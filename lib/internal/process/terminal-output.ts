@@ -9,7 +9,8 @@ const system = binding('system');
 const readline = (): typeof import('../../node/readline') => require('../../node/readline');
 
 export function validateTerminal(fd: number): void {
-  if (fd >> 0 !== fd || fd < 0) throw codedError(RangeError, 'ERR_INVALID_FD', `"fd" must be a positive integer: ${fd}`);
+  if (fd >> 0 !== fd || fd < 0)
+    throw codedError(RangeError, 'ERR_INVALID_FD', `"fd" must be a positive integer: ${fd}`);
   if (!['terminal', 'stream'].includes(system.descriptorKind(fd))) {
     throw codedError(Error, 'ERR_TTY_INIT_FAILED', `TTY initialization failed: descriptor ${fd} is not a terminal`);
   }

@@ -26,7 +26,8 @@ export function emitWarning(cause: unknown, ...details: unknown[]): void {
   const { type, code, ctor, detail } = readDetails(details);
   if (type !== undefined) validateString(type, 'type');
   if (code !== undefined) validateString(code, 'code');
-  if (typeof cause !== 'string' && !(cause instanceof Error)) throw invalidArgType('warning', ['Error', 'string'], cause);
+  if (typeof cause !== 'string' && !(cause instanceof Error))
+    throw invalidArgType('warning', ['Error', 'string'], cause);
 
   const warning: Warning = typeof cause === 'string' ? new Error(cause) : cause;
   if (typeof cause === 'string') {

@@ -56,7 +56,12 @@ function wait<Value, Handle extends Immediate>(
 }
 
 export function setTimeout<Value>(delay?: number, value?: Value, options: Options = {}): Promise<Value> {
-  return wait<Value, Timeout>(delay, options, (resolve) => timers.setTimeout(resolve, delay, value as Value), timers.clearTimeout);
+  return wait<Value, Timeout>(
+    delay,
+    options,
+    (resolve) => timers.setTimeout(resolve, delay, value as Value),
+    timers.clearTimeout,
+  );
 }
 
 export function setImmediate<Value>(value?: Value, options: Options = {}): Promise<Value> {

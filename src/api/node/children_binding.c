@@ -129,7 +129,8 @@ static JSValue start(JSContext *ctx, const SpawnOptions *options, JSValueConst o
 static JSValue spawn(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Command command = {0};
-    JSValue result = read_command(ctx, argv, &command) ? start(ctx, &command.options, argv[COMMON_COUNT]) : JS_EXCEPTION;
+    JSValue result =
+        read_command(ctx, argv, &command) ? start(ctx, &command.options, argv[COMMON_COUNT]) : JS_EXCEPTION;
     free_command(ctx, &command);
     return result;
 }

@@ -8,7 +8,7 @@
 #include "world/system.h"
 
 enum { PID = 4200, PROCESSORS = 4 };
-#define MEBIBYTES(count) ((double)(count) * 1024 * 1024)
+#define MEBIBYTES(count) ((double)(count)*1024 * 1024)
 
 typedef struct Process {
     Bytes directory;

@@ -15,12 +15,24 @@ histogram.reset();
 assert.ok(Number.isNaN(histogram.mean));
 
 const order = [];
-new PerformanceObserver((list) => order.push(list.getEntries().map(({ name }) => name).join())).observe({
+new PerformanceObserver((list) =>
+  order.push(
+    list
+      .getEntries()
+      .map(({ name }) => name)
+      .join(),
+  ),
+).observe({
   entryTypes: ['mark', 'function'],
 });
 setImmediate(() => order.push('before'));
 performance.mark('mark');
-const double = performance.timerify(function double(value) { return value * 2; }, { histogram });
+const double = performance.timerify(
+  function double(value) {
+    return value * 2;
+  },
+  { histogram },
+);
 assert.deepStrictEqual([double(2), histogram.count], [4, 1]);
 setImmediate(() => order.push('after'));
 

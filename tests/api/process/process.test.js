@@ -36,7 +36,9 @@ process.env.RONDO_TEST = undefined;
 assert.strictEqual({ ...process.env }.RONDO_TEST, 'undefined');
 assert.ok(delete process.env.RONDO_TEST && !('RONDO_TEST' in process.env));
 assert.throws(() => (process.env.RONDO_TEST = Symbol()), TypeError);
-assert.throws(() => Object.defineProperty(process.env, 'A', { value: '1' }), { code: 'ERR_INVALID_OBJECT_DEFINE_PROPERTY' });
+assert.throws(() => Object.defineProperty(process.env, 'A', { value: '1' }), {
+  code: 'ERR_INVALID_OBJECT_DEFINE_PROPERTY',
+});
 process.env.TZ = 'UTC';
 assert.strictEqual(new Date(0).getHours(), 0);
 process.env.TZ = 'Etc/GMT-3';
