@@ -79,7 +79,7 @@ const members = {
     loop.status = exitCode ?? 0;
   },
   exit(code?: number) {
-    if (code !== undefined) process.exitCode = code;
+    if (arguments.length > 0) process.exitCode = code;
     require<typeof import('../internal/lifecycle')>('../internal/lifecycle').exitProcess();
   },
   reallyExit: (status: number) => loop.stop(status | 0),

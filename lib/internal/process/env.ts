@@ -34,7 +34,10 @@ export function createEnv(values: Environment, changed?: (name: string) => void)
     },
     preventExtensions: () => false,
   };
-  return new Proxy(values, envHandler);
+  const env = new Proxy(values, envHandler);
+  // Otherwise it would be shown as a proxy.
+  Object.defineProperty(values, Symbol.for('nodejs.util.inspect.custom'), { value: () => ({ ...env }), configurable: true });
+  return env;
 }
 
 export function createMainEnv(): Environment {

@@ -39,6 +39,7 @@ assert.throws(() => (process.env.RONDO_TEST = Symbol()), TypeError);
 assert.throws(() => Object.defineProperty(process.env, 'A', { value: '1' }), {
   code: 'ERR_INVALID_OBJECT_DEFINE_PROPERTY',
 });
+assert.strictEqual(require('util').inspect(process.env), require('util').inspect({ ...process.env }));
 process.env.TZ = 'UTC';
 assert.strictEqual(new Date(0).getHours(), 0);
 process.env.TZ = 'Etc/GMT-3';
