@@ -39,4 +39,8 @@ typedef struct WorldThreads {
     /* These two are NULL where threads really run at once. */
     void (*yield)(World *world);        /* CHOICE: another thread may run here. */
     void (*share_memory)(World *world); /* From now on threads can race in ways that no choice covers. */
+
+    /* NULL in a simulation. Lets an embedder's threads `wake` this world from a `block`. With `polls`, which costs
+     * descriptors, they can also end its poll and ring its bells. */
+    int (*admit_outsiders)(World *world, bool polls);
 } WorldThreads;

@@ -102,7 +102,9 @@ static int add_peer(World *world)
         int status = uv ? uv_async_init(uv, &inbox->async, on_async) : -errno;
         if (status < 0)
             return status;
+        uv_mutex_lock(&inbox->lock);
         inbox->has_async = true;
+        uv_mutex_unlock(&inbox->lock);
     }
     inbox->peers++;
     uv_ref((uv_handle_t *)&inbox->async);
@@ -237,9 +239,16 @@ static void wake(World *thread)
     Inbox *inbox = inbox_of(thread);
     uv_mutex_lock(&inbox->lock);
     inbox->woken = true;
+    bool has_async = inbox->has_async;
     uv_mutex_unlock(&inbox->lock);
     uv_cond_signal(&inbox->woken_up);
-    uv_async_send(&inbox->async);
+    if (has_async)
+        uv_async_send(&inbox->async);
 }
 
-const WorldThreads real_threads = {start, join, ring, silence, collect, block, wake};
+static int admit_outsiders(World *world, bool polls)
+{
+    return polls ? add_peer(world) : open_inbox(world) ? 0 : -ENOMEM;
+}
+
+const WorldThreads real_threads = {start, join, ring, silence, collect, block, wake, NULL, NULL, admit_outsiders};
