@@ -42,6 +42,10 @@ bool clone_write(JSContext *ctx, Clone *clone, JSValueConst value, JSValueConst 
  * than buffers, or undefined if there were none. Any bytes at all are safe to read. */
 JSValue clone_read(JSContext *ctx, Clone *clone, JSValue *objects);
 
+/* Both at once, which spares copying the strings. Whatever happens, `clone` is left to be freed. */
+JSValue clone_here(JSContext *ctx, Clone *clone, JSValueConst value, JSValueConst transfer,
+                   const Transferable *transferable);
+
 /* For a clone that transfers nothing. False if memory ran out. */
 bool clone_copy(Clone *copy, const Clone *clone);
 

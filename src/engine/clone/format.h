@@ -30,10 +30,11 @@ typedef enum Tag {
     TAG_SHARED,  /* index among the attachments */
     TAG_VIEW,    /* JSTypedArrayEnum or VIEW_DATA, offset, count of elements or NO_LENGTH, the buffer */
     TAG_HOST,    /* a value, from which the library rebuilds the object */
+    TAG_KEPT,    /* Within one engine, a string is not copied: it is the next that the writer kept. */
 } Tag;
 
-/* A key is text the first time, and then KEY_FIRST_SEEN plus its number. */
-enum { KEY_END, KEY_TEXT, KEY_FIRST_SEEN };
+/* A key is text the first time, and then KEY_FIRST_SEEN plus its number. Within one engine each is KEY_KEPT. */
+enum { KEY_END, KEY_TEXT, KEY_FIRST_SEEN, KEY_KEPT = INT32_MAX };
 
 #define NO_LENGTH UINT32_MAX
 

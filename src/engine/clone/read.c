@@ -7,7 +7,9 @@ typedef struct Reader {
     CloneState *state;
     Clone *clone;
     const char *next, *end;
-    Memory memory;
+    Memory *memory;
+    const Memory *kept;
+    size_t kept_strings, kept_keys; /* How many have been read. */
     int depth;
 } Reader;
 
@@ -60,26 +62,28 @@ static JSValue keep_if(Reader *reader, JSValue value, bool kept)
 static JSValue remember(Reader *reader, size_t number, JSValue object)
 {
     if (!JS_IsException(object))
-        BYTES_ITEMS(&reader->memory.objects, JSValue)[number] = JS_DupValue(reader->ctx, object);
+        BYTES_ITEMS(&reader->memory->objects, JSValue)[number] = JS_DupValue(reader->ctx, object);
     return object;
 }
 
 /* Returns the next object's number, or -1. */
 static int64_t reserve(Reader *reader)
 {
-    JSValue *room = bytes_extend(&reader->memory.objects, sizeof(JSValue));
+    JSValue *room = bytes_extend(&reader->memory->objects, sizeof(JSValue));
     if (!room) {
         JS_ThrowOutOfMemory(reader->ctx);
         return -1;
     }
     *room = JS_UNDEFINED;
-    return (int64_t)BYTES_COUNT(&reader->memory.objects, JSValue) - 1;
+    return (int64_t)BYTES_COUNT(&reader->memory->objects, JSValue) - 1;
 }
 
 /* The result is borrowed, or JS_ATOM_NULL. */
 static JSAtom read_key(Reader *reader, uint32_t code)
 {
-    Bytes *keys = &reader->memory.keys;
+    Bytes *keys = &reader->memory->keys;
+    if (reader->kept)
+        return BYTES_ITEMS(&reader->kept->keys, JSAtom)[reader->kept_keys++];
     if (code != KEY_TEXT) {
         if (code - KEY_FIRST_SEEN < BYTES_COUNT(keys, JSAtom))
             return BYTES_ITEMS(keys, JSAtom)[code - KEY_FIRST_SEEN];
@@ -124,8 +128,10 @@ static JSValue read_array(Reader *reader, size_t number)
             reader->next++;
             continue;
         }
-        JSValue element = read_value(reader);
-        read = !JS_IsException(element) && JS_DefinePropertyValueUint32(ctx, array, i, element, JS_PROP_C_W_E) >= 0;
+        JSAtom index = JS_NewAtomUInt32(ctx, i);
+        JSValue element = index ? read_value(reader) : JS_EXCEPTION;
+        read = !JS_IsException(element) && JS_DefinePropertyValue(ctx, array, index, element, JS_PROP_C_W_E) >= 0;
+        JS_FreeAtom(ctx, index);
         filled = i + 1;
     }
     read = read && (filled == length || JS_SetProperty(ctx, array, reader->state->length, JS_NewUint32(ctx, length)) >= 0);
@@ -334,14 +340,18 @@ static JSValue read_value(Reader *reader)
         const char *text = take_text(reader, &count);
         return text ? JS_NewStringLen(ctx, text, count) : JS_EXCEPTION;
     }
+    case TAG_KEPT:
+        if (!reader->kept)
+            return malformed(reader);
+        return JS_DupValue(ctx, BYTES_ITEMS(&reader->kept->strings, JSValue)[reader->kept_strings++]);
     case TAG_BIGINT:
         return read_bigint(reader);
     case TAG_SEEN:
         if (!take_count(reader, &count))
             return JS_EXCEPTION;
-        if (count >= BYTES_COUNT(&reader->memory.objects, JSValue))
+        if (count >= BYTES_COUNT(&reader->memory->objects, JSValue))
             return malformed(reader);
-        return JS_DupValue(ctx, BYTES_ITEMS(&reader->memory.objects, JSValue)[count]);
+        return JS_DupValue(ctx, BYTES_ITEMS(&reader->memory->objects, JSValue)[count]);
     default:
         break;
     }
@@ -377,20 +387,25 @@ static bool open_transfers(Reader *reader, JSValue *objects)
     return true;
 }
 
+JSValue clone_read_with(CloneState *state, Clone *clone, const Memory *kept, JSValue *objects)
+{
+    const char *data = clone->data.data;
+    Reader reader = {state->ctx, state, clone, data, data + clone->data.length, memory_take(state), kept};
+    if (!reader.memory)
+        return JS_EXCEPTION;
+    JSValue value = open_transfers(&reader, objects) ? read_value(&reader) : JS_EXCEPTION;
+    memory_return(state, reader.memory);
+    if (JS_IsException(value) && objects) {
+        JS_FreeValue(state->ctx, *objects);
+        *objects = JS_UNDEFINED;
+    }
+    return value;
+}
+
 JSValue clone_read(JSContext *ctx, Clone *clone, JSValue *objects)
 {
     if (objects)
         *objects = JS_UNDEFINED;
     CloneState *state = clone_state(ctx);
-    if (!state)
-        return JS_EXCEPTION;
-    const char *data = clone->data.data;
-    Reader reader = {state->ctx, state, clone, data, data + clone->data.length, memory_take(state)};
-    JSValue value = open_transfers(&reader, objects) ? read_value(&reader) : JS_EXCEPTION;
-    memory_return(state, &reader.memory);
-    if (JS_IsException(value) && objects) {
-        JS_FreeValue(ctx, *objects);
-        *objects = JS_UNDEFINED;
-    }
-    return value;
+    return state ? clone_read_with(state, clone, NULL, objects) : JS_EXCEPTION;
 }

@@ -1,6 +1,7 @@
 #include "engine/clone/state.h"
 
-#include "base/list.h"
+#include <stdlib.h>
+
 #include "engine/library.h"
 
 const char *const error_names[ERROR_NAME_COUNT] = {"Error",       "EvalError", "RangeError", "ReferenceError",
@@ -32,37 +33,49 @@ static const ObjectKind sampled_kinds[] = {
     {TAG_VIEW, VIEW_DATA},
 };
 
-enum { SPARE_LIMIT = 256 };
+enum { MOST_SPARES = 2, MOST_SPARE_BYTES = 1 << 20, SMALL_TABLE = 64 };
 
 static void memory_free(Memory *memory)
 {
     bytes_free(&memory->objects);
+    bytes_free(&memory->strings);
     bytes_free(&memory->keys);
     table_free(&memory->numbers);
+    free(memory);
 }
 
-Memory memory_take(CloneState *state)
+Memory *memory_take(CloneState *state)
 {
-    Memory memory = state->spare;
-    state->spare = (Memory){0};
+    Memory *memory = state->spares;
+    if (memory) {
+        state->spares = memory->next_spare;
+        state->spare_count--;
+    } else if (!(memory = calloc(1, sizeof(Memory)))) {
+        JS_ThrowOutOfMemory(state->ctx);
+    }
     return memory;
 }
 
 void memory_return(CloneState *state, Memory *memory)
 {
-    size_t objects = BYTES_COUNT(&memory->objects, JSValue), keys = BYTES_COUNT(&memory->keys, JSAtom);
-    for (size_t i = 0; i < objects; i++)
-        JS_FreeValue(state->ctx, BYTES_ITEMS(&memory->objects, JSValue)[i]);
-    for (size_t i = 0; i < keys; i++)
+    values_free(state->ctx, BYTES_ITEMS(&memory->objects, JSValue), BYTES_COUNT(&memory->objects, JSValue));
+    values_free(state->ctx, BYTES_ITEMS(&memory->strings, JSValue), BYTES_COUNT(&memory->strings, JSValue));
+    for (size_t i = 0; i < BYTES_COUNT(&memory->keys, JSAtom); i++)
         JS_FreeAtom(state->ctx, BYTES_ITEMS(&memory->keys, JSAtom)[i]);
-    if (objects + keys > SPARE_LIMIT || state->spare.objects.data) {
+    Table *numbers = &memory->numbers;
+    bool is_large = memory->objects.capacity + memory->strings.capacity + memory->keys.capacity > MOST_SPARE_BYTES;
+    /* Clearing a table costs its whole size, which a small message should not pay. */
+    bool is_sparse = numbers->count && numbers->capacity > SMALL_TABLE + numbers->count * 8;
+    if (is_large || is_sparse || state->spare_count == MOST_SPARES) {
         memory_free(memory);
         return;
     }
-    memory->objects.length = memory->keys.length = 0;
-    if (memory->numbers.count)
-        table_clear(&memory->numbers);
-    state->spare = *memory;
+    memory->objects.length = memory->strings.length = memory->keys.length = 0;
+    if (numbers->count)
+        table_clear(numbers);
+    memory->next_spare = state->spares;
+    state->spares = memory;
+    state->spare_count++;
 }
 
 static void free_intrinsics(CloneState *state)
@@ -85,7 +98,8 @@ static void close_state(void *part)
     JS_FreeAtom(state->ctx, state->length);
     for (size_t i = 0; i < MARK_COUNT; i++)
         JS_FreeValue(state->ctx, state->marked[i]);
-    memory_free(&state->spare);
+    while (state->spares)
+        memory_free(memory_take(state));
 }
 
 static const PartType state_type = {sizeof(CloneState), close_state};

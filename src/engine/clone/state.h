@@ -43,8 +43,10 @@ typedef struct ObjectKind {
 
 /* The objects and keys that one writing or reading has met, which it holds until it ends. */
 typedef struct Memory {
-    Bytes objects, keys; /* Of JSValue and of JSAtom. */
-    Table numbers;       /* For writing: by address or by atom. */
+    Bytes objects, strings; /* Of JSValue. */
+    Bytes keys;             /* Of JSAtom. */
+    Table numbers;          /* For writing: by address or by atom. */
+    struct Memory *next_spare;
 } Memory;
 
 enum { BUILTIN_CLASS_LIMIT = 64 };
@@ -60,7 +62,8 @@ typedef struct CloneState {
     ObjectKind kinds[BUILTIN_CLASS_LIMIT];
     JSValue collector; /* A callback for `forEach`, which adds to `collected`. */
     Bytes *collected;
-    Memory spare; /* Empty, but with room, so that a small message allocates none. */
+    Memory *spares; /* Empty, but with room, so that a run of like messages allocates none. */
+    size_t spare_count;
 } CloneState;
 
 /* Each of these throws if it fails. */
@@ -73,8 +76,11 @@ JSValue intrinsic_construct(CloneState *state, Intrinsic constructor, int argc, 
 /* Appends the values of a Set, or the keys and values of a Map in turn. The caller frees them. */
 bool intrinsic_collect(CloneState *state, JSValueConst collection, Tag tag, Bytes *values);
 
-Memory memory_take(CloneState *state);
+Memory *memory_take(CloneState *state);
 void memory_return(CloneState *state, Memory *memory);
+
+/* `kept` is the writer's memory, if it wrote for this engine alone. */
+JSValue clone_read_with(CloneState *state, Clone *clone, const Memory *kept, JSValue *objects);
 
 /* Throws a DataCloneError, and returns false. */
 bool clone_refuse(JSContext *ctx, const char *message);

@@ -7,7 +7,8 @@ typedef struct Writer {
     JSContext *ctx;
     CloneState *state;
     Clone *clone;
-    Memory memory;
+    Memory *memory;
+    bool stays; /* The clone will be read at once, in this engine. */
     int depth;
 } Writer;
 
@@ -67,20 +68,32 @@ static bool refuse_value(Writer *writer, JSValueConst value)
     return false;
 }
 
+static bool keep_key(Writer *writer, JSAtom key)
+{
+    return append(writer, &writer->memory->keys, &key, sizeof(key)) && JS_DupAtom(writer->ctx, key);
+}
+
+static bool keep_value(Writer *writer, Bytes *values, JSValueConst value)
+{
+    if (!append(writer, values, &value, sizeof(value)))
+        return false;
+    JS_DupValue(writer->ctx, value);
+    return true;
+}
+
 static bool write_key(Writer *writer, JSAtom key)
 {
-    TableEntry *entry = table_put(&writer->memory.numbers, KEY_BIT | key);
+    if (writer->stays)
+        return keep_key(writer, key) && put_count(writer, KEY_KEPT);
+    TableEntry *entry = table_put(&writer->memory->numbers, KEY_BIT | key);
     if (!entry)
         return out_of_memory(writer);
     if (entry->number)
         return put_count(writer, entry->number);
-    entry->number = KEY_FIRST_SEEN + BYTES_COUNT(&writer->memory.keys, JSAtom);
-    if (!append(writer, &writer->memory.keys, &key, sizeof(key)))
+    entry->number = KEY_FIRST_SEEN + BYTES_COUNT(&writer->memory->keys, JSAtom);
+    if (!keep_key(writer, key) || !put_count(writer, KEY_TEXT))
         return false;
-    JS_DupAtom(writer->ctx, key);
     size_t length;
-    if (!put_count(writer, KEY_TEXT))
-        return false;
     const char *text = JS_AtomToCStringLen(writer->ctx, &length, key);
     return put_text(writer, text, length, 0);
 }
@@ -352,13 +365,12 @@ static bool write_contents(Writer *writer, JSValueConst object)
 /* Returns the object's number plus 1 if it has one. Otherwise gives it the next, and returns 0, or -1. */
 static int64_t remember(Writer *writer, JSValueConst object)
 {
-    TableEntry *entry = table_put(&writer->memory.numbers, (uintptr_t)JS_VALUE_GET_PTR(object));
+    TableEntry *entry = table_put(&writer->memory->numbers, (uintptr_t)JS_VALUE_GET_PTR(object));
     if (entry && entry->number)
         return (int64_t)entry->number;
-    if (entry ? !append(writer, &writer->memory.objects, &object, sizeof(object)) : !out_of_memory(writer))
+    if (!(entry ? keep_value(writer, &writer->memory->objects, object) : out_of_memory(writer)))
         return -1;
-    JS_DupValue(writer->ctx, object);
-    entry->number = BYTES_COUNT(&writer->memory.objects, JSValue);
+    entry->number = BYTES_COUNT(&writer->memory->objects, JSValue);
     return 0;
 }
 
@@ -394,6 +406,8 @@ static bool write_value(Writer *writer, JSValueConst value)
     }
     case JS_TAG_STRING:
     case JS_TAG_STRING_ROPE: {
+        if (writer->stays)
+            return put_byte(writer, TAG_KEPT) && keep_value(writer, &writer->memory->strings, value);
         if (!put_byte(writer, TAG_STRING))
             return false;
         size_t length;
@@ -438,28 +452,48 @@ static bool read_transfer_list(Writer *writer, JSValueConst transfer)
 
 static bool check_transfers(Writer *writer, const void *sender)
 {
-    return attachments_check(writer->state, writer->clone, BYTES_ITEMS(&writer->memory.objects, JSValue), sender);
+    return attachments_check(writer->state, writer->clone, BYTES_ITEMS(&writer->memory->objects, JSValue), sender);
+}
+
+static bool write_all(Writer *writer, JSValueConst value, JSValueConst transfer, const void *sender)
+{
+    if (JS_IsUndefined(transfer))
+        return write_value(writer, value);
+    /* The list is checked again after the getters have run. */
+    return read_transfer_list(writer, transfer) && check_transfers(writer, sender) && write_value(writer, value) &&
+           check_transfers(writer, sender) &&
+           attachments_detach(writer->state, writer->clone, BYTES_ITEMS(&writer->memory->objects, JSValue));
+}
+
+static bool writer_init(Writer *writer, JSContext *ctx, Clone *clone, const Transferable *transferable)
+{
+    *clone = (Clone){.transferable = transferable};
+    CloneState *state = clone_state(ctx);
+    *writer = (Writer){state ? state->ctx : NULL, state, clone, state ? memory_take(state) : NULL};
+    return writer->memory != NULL;
 }
 
 bool clone_write(JSContext *ctx, Clone *clone, JSValueConst value, JSValueConst transfer,
                  const Transferable *transferable, const void *sender)
 {
-    *clone = (Clone){.transferable = transferable};
-    CloneState *state = clone_state(ctx);
-    if (!state)
+    Writer writer;
+    if (!writer_init(&writer, ctx, clone, transferable))
         return false;
-    Writer writer = {state->ctx, state, clone, memory_take(state)};
-    bool written;
-    if (JS_IsUndefined(transfer)) {
-        written = write_value(&writer, value);
-    } else {
-        /* The list is checked again after the getters have run. */
-        written = read_transfer_list(&writer, transfer) && check_transfers(&writer, sender) &&
-                  write_value(&writer, value) && check_transfers(&writer, sender) &&
-                  attachments_detach(state, clone, BYTES_ITEMS(&writer.memory.objects, JSValue));
-    }
-    memory_return(state, &writer.memory);
+    bool written = write_all(&writer, value, transfer, sender);
+    memory_return(writer.state, writer.memory);
     if (!written)
         clone_free(clone);
     return written;
+}
+
+JSValue clone_here(JSContext *ctx, Clone *clone, JSValueConst value, JSValueConst transfer,
+                   const Transferable *transferable)
+{
+    Writer writer;
+    if (!writer_init(&writer, ctx, clone, transferable))
+        return JS_EXCEPTION;
+    writer.stays = true;
+    JSValue copy = write_all(&writer, value, transfer, NULL) ? clone_read_with(writer.state, clone, writer.memory, NULL) : JS_EXCEPTION;
+    memory_return(writer.state, writer.memory);
+    return copy;
 }

@@ -1,12 +1,21 @@
 const assert = require('node:assert/strict');
-const { markAsUncloneable, markAsUntransferable, isMarkedAsUntransferable } = require('node:worker_threads');
+const threads = require('node:worker_threads');
+
+const { markAsUncloneable, markAsUntransferable, isMarkedAsUntransferable } = threads;
+const channel = new MessageChannel();
+
+/** Unlike structuredClone, this has to copy strings and keys. */
+function throughPort(value) {
+  channel.port1.postMessage(value);
+  return threads.receiveMessageOnPort(channel.port2).message;
+}
 
 const refused = (run) => assert.throws(run, (error) => error instanceof DOMException && error.name === 'DataCloneError');
 const VIEWS = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array];
 
 const primitives = [undefined, null, true, 0, -0, -1, 2 ** 31, 0.1, NaN, -Infinity, 0n, -1n, -(7n ** 200n), 2n ** 64n];
 const strings = ['', 'é', 'a\0b', '\u{1f600}', '\ud800', 'x\udc00\ud800y', 'ab'.repeat(5000) + 'ü'.repeat(5000)];
-for (const value of [...primitives, ...strings]) assert.equal(structuredClone(value), value);
+for (const value of [...primitives, ...strings]) assert.deepEqual([structuredClone(value), throughPort(value)], [value, value]);
 
 const objects = [
   Object.fromEntries([...strings, 'Ã©', '0', '4294967295', '-0', '__proto__'].map((key, i) => [key, i])),
@@ -24,10 +33,11 @@ const objects = [
   ...[BigInt64Array, BigUint64Array].map((View) => View.of(1n, 2n)),
 ];
 for (const value of objects) {
-  const copy = structuredClone(value);
-  assert.notEqual(copy, value);
-  assert.deepEqual(copy, value);
-  assert.deepEqual(Object.keys(copy), Object.keys(value));
+  for (const copy of [structuredClone(value), throughPort([value, value])[1]]) {
+    assert.notEqual(copy, value);
+    assert.deepEqual(copy, value);
+    assert.deepEqual(Object.keys(copy), Object.keys(value));
+  }
 }
 
 {

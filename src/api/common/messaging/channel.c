@@ -223,22 +223,24 @@ static void close_endpoint(Endpoint *endpoint, Thread *thread, Link *dropped)
 }
 
 /* Adds the messages that waited in its endpoints to `dropped`. */
-static void drop(Message *message, Thread *thread, Link *dropped)
+static void drop(Clone *clone, Thread *thread, Link *dropped)
 {
-    for (size_t i = 0; i < message->clone.transfer_count; i++) {
-        Attachment *attachment = &BYTES_ITEMS(&message->clone.attachments, Attachment)[i];
+    for (size_t i = 0; i < clone->transfer_count; i++) {
+        Attachment *attachment = &BYTES_ITEMS(&clone->attachments, Attachment)[i];
         if (attachment->kind == ATTACHMENT_OBJECT && attachment->data)
             close_endpoint(attachment->data, thread, dropped);
     }
-    clone_free(&message->clone);
-    free(message);
+    clone_free(clone);
 }
 
 /* Messages hold endpoints, which hold messages, to any depth. So this works through a list instead of recursing. */
 static void drop_all(Link *dropped, Thread *thread)
 {
-    for (Link *link; (link = list_shift(dropped));)
-        drop(CONTAINER_OF(link, Message, link), thread, dropped);
+    for (Link *link; (link = list_shift(dropped));) {
+        Message *message = CONTAINER_OF(link, Message, link);
+        drop(&message->clone, thread, dropped);
+        free(message);
+    }
 }
 
 void endpoint_close(Endpoint *endpoint, Thread *thread)
@@ -249,12 +251,18 @@ void endpoint_close(Endpoint *endpoint, Thread *thread)
     drop_all(&dropped, thread);
 }
 
-void message_free(Message *message, Thread *thread)
+void channel_drop_clone(Clone *clone, Thread *thread)
 {
     Link dropped;
     list_init(&dropped);
-    drop(message, thread, &dropped);
+    drop(clone, thread, &dropped);
     drop_all(&dropped, thread);
+}
+
+void message_free(Message *message, Thread *thread)
+{
+    channel_drop_clone(&message->clone, thread);
+    free(message);
 }
 
 static void set_owner(Endpoint *endpoint, Thread *owner)

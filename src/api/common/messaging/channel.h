@@ -40,7 +40,8 @@ bool channel_post(Endpoint *from, Thread *thread, Message *message);
 /* Drops the messages that wait in it, and frees it. */
 void endpoint_close(Endpoint *endpoint, Thread *thread);
 
-/* Closes the endpoints that it still carries. */
+/* Both close the endpoints that it still carries. */
+void channel_drop_clone(Clone *clone, Thread *thread);
 void message_free(Message *message, Thread *thread);
 
 /* The messages that were waiting arrive at once. */

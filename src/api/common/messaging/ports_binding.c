@@ -63,9 +63,15 @@ static JSValue structured_clone(JSContext *ctx, JSValueConst self, int argc, JSV
     if (argc == 0)
         return throw_missing(ctx, "structuredClone");
     JSValue transfer = transfer_list(ctx, "fromOptions", argc, argv);
-    Message *message = JS_IsException(transfer) ? NULL : message_new(ctx, argv[0], transfer, NULL);
+    Thread *thread = JS_IsException(transfer) ? NULL : thread_of(ctx);
+    JSValue copy = JS_EXCEPTION;
+    if (thread) {
+        Clone clone;
+        copy = clone_here(ctx, &clone, argv[0], transfer, &port_transferable);
+        channel_drop_clone(&clone, thread);
+    }
     JS_FreeValue(ctx, transfer);
-    return message ? message_open(ctx, message, NULL) : JS_EXCEPTION;
+    return copy;
 }
 
 static JSValue new_pair(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
