@@ -295,8 +295,6 @@ static bool write_view(Writer *writer, JSValueConst view, int type)
 static JSValue ask_library(Writer *writer, JSValueConst object)
 {
     JSContext *ctx = writer->ctx;
-    if (JS_GetClassID(object) == writer->state->proxy_class)
-        return JS_UNDEFINED;
     JSValue prototype = JS_GetPrototype(ctx, object);
     bool is_plain = JS_IsObject(prototype) && JS_VALUE_GET_PTR(prototype) == JS_VALUE_GET_PTR(writer->state->object_prototype);
     JS_FreeValue(ctx, prototype);
@@ -314,6 +312,9 @@ static bool write_contents(Writer *writer, JSValueConst object)
     ObjectKind kind;
     if (!clone_kind_of(state, object, &kind))
         return false;
+    /* Any look at a proxy would run a trap. */
+    if (JS_GetClassID(object) == state->proxy_class)
+        return clone_refuse(writer->ctx, "#<Object> could not be cloned.");
     bool is_foreign = kind.tag == TAG_UNDEFINED;
     if (is_foreign && writer->clone->transferable->includes(object))
         return clone_refuse(writer->ctx, "Object that needs transfer was found in message but not listed in transferList");
