@@ -55,6 +55,8 @@ const { apply, getPrototypeOf, ownKeys } = Reflect;
 const { create } = Object;
 
 let defaultMaxListeners = 10;
+/** Only these can be in a list under another function's identity. */
+const everWrapped = new WeakSet<Listener>();
 
 // Not a class: old packages call it as `EventEmitter.call(this)`.
 const EventEmitter = function EventEmitter(this: EventEmitter, options?: Options) {
@@ -125,7 +127,16 @@ function wrapOnce(emitter: Emitter, type: EventName, listener: Listener): Listen
     return apply(listener, emitter, args);
   };
   onceWrapper.listener = listener;
+  everWrapped.add(listener);
   return onceWrapper;
+}
+
+/** Where it can, this leaves the search to the engine, since a list may be long. */
+function lastPlaceOf(list: Listeners, listener: Listener): number {
+  // A wrapper is there only once, and mostly first.
+  if (listener.listener !== undefined && list[0] === listener) return 0;
+  const at = everWrapped.has(listener) ? -1 : list.lastIndexOf(listener);
+  return at >= 0 ? at : list.findLastIndex((each) => each === listener || each.listener === listener);
 }
 
 function rawListeners(emitter: Emitter, type: EventName): Listener[] {
@@ -192,10 +203,10 @@ Object.assign(prototype, {
       delete events[type];
       this._eventsCount--;
     } else {
-      let at = present.length - 1;
-      while (at >= 0 && present[at] !== listener && present[at].listener !== listener) at--;
+      const at = lastPlaceOf(present, listener);
       if (at < 0) return this;
-      present.splice(at, 1);
+      if (at === 0) present.shift();
+      else present.splice(at, 1);
       if (present.length === 1) events[type] = present[0];
     }
     if (events.removeListener !== undefined) this.emit('removeListener', type, removed);

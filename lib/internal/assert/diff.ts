@@ -3,8 +3,8 @@
 /** 1 for an item that only the first list has, -1 for one that only the second has, and 0 for one in both. */
 export type Change = [change: 1 | 0 | -1, item: string];
 
-/** Past this many edits the lists count as wholly different, which keeps the memory under 40 MB. */
-const MOST_EDITS = 3000;
+/** Past this many edits the lists count as wholly different, since the time grows with its square. */
+const MOST_EDITS = 1000;
 
 /** How far along the first list each diagonal has got, after as many edits as the array is long on either side. */
 type Frontier = Int32Array;

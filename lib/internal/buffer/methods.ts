@@ -43,7 +43,7 @@ type Show = (value: unknown, options: object) => string;
 
 function inspect(this: Buffer, _depth?: number, options?: { showHidden?: boolean }, show?: Show): string {
   const most = settings.inspectMaxBytes;
-  const parts = [this.toString('hex', 0, most).replace(/\B(?=(?:..)+$)/g, ' ')];
+  const parts = [this.toString('hex', 0, most).replace(/..(?=.)/g, '$& ')];
   const more = this.length - most;
   if (more > 0) parts[0] += ` ... ${more} more byte${more > 1 ? 's' : ''}`;
   const { namedKeys }: typeof import('../inspect/kinds') = require('../inspect/kinds');
