@@ -1,0 +1,45 @@
+/** One end of a TLS connection, which touches no socket. Failures are thrown, with OpenSSL's reason. */
+interface TlsSession {
+  /** Bytes from the other end. */
+  feed(bytes: ArrayBufferView): void;
+  /** Bytes for the other end. */
+  takeOutput(): NodeBuffer | undefined;
+  /** Takes the handshake as far as it can go, and returns whether it is done. */
+  handshake(): boolean;
+  /** Undefined if more must be fed first, and null once the other end has closed. */
+  read(): NodeBuffer | undefined | null;
+  write(data: string | ArrayBufferView, encoding?: string): void;
+  shutdown(): void;
+  /** Once the handshake is done. */
+  describe(): {
+    protocol: string;
+    cipher: string;
+    standardName: string;
+    servername?: string;
+    alpn: string;
+    certificate?: NodeBuffer;
+    /** Why the other end's certificate is not to be trusted. */
+    distrust?: [code: string, message: string];
+  };
+}
+
+interface TlsContext {
+  /** Each takes PEM. */
+  addAuthorities(pem: string | ArrayBufferView): void;
+  setCertificates(pem: string | ArrayBufferView): void;
+  setKey(pem: string | ArrayBufferView, passphrase: string): void;
+  trustSystem(): void;
+  setCiphers(list: string): void;
+  /** `protocols` is an ALPN list, as on the wire. */
+  createSession(isServer: boolean, servername: string, protocols: ArrayBufferView, asksForCertificate: boolean): TlsSession;
+}
+
+interface Bindings {
+  tls: {
+    /** Versions are as on the wire, such as 0x303. */
+    createContext(minVersion: number, maxVersion: number): TlsContext;
+    /** Names come as lines of `KEY=value`. */
+    describeCertificate(der: ArrayBufferView): Record<'subject' | 'issuer' | 'subjectaltname' | 'valid_from' | 'valid_to', string>;
+    coversHost(der: ArrayBufferView, host: string, isAddress: boolean): boolean;
+  };
+}
