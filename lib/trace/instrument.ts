@@ -11,6 +11,7 @@ import { children, Scope } from './scopes';
 
 /** A global lexical variable, which `globalThis` does not list. */
 const PROBES = '$rondo';
+const RETURNED = `${PROBES}_value`;
 const MOST_VARIABLES = 40;
 
 interface Frame {
@@ -18,10 +19,11 @@ interface Frame {
   /** What the function uses from outside itself. */
   captured: Set<string>;
   usesThis: boolean;
+  hasResult: boolean;
 }
 
-function newFrame(token = `${PROBES}_frame`): Frame {
-  return { token, captured: new Set(), usesThis: false };
+function newFrame(): Frame {
+  return { token: `${PROBES}_frame`, captured: new Set(), usesThis: false, hasResult: false };
 }
 
 /** The arguments that describe variables to a probe: their names, and a function from an index to a value. */
@@ -104,18 +106,23 @@ class Instrumenter {
 
   program(statements: AnyNode[], kind: SourceKind, serial: number): void {
     if (statements.every(isDirective)) return;
-    // All classic scripts share one scope, so each needs a name of its own there.
-    const token = (this.#frame.token = `${PROBES}_file${serial}`);
+    // Classic scripts share one scope, and may run twice, so they get no variable there.
+    const isScript = (this.#frame.hasResult = kind === 'script');
+    const token = (this.#frame.token = isScript ? `${PROBES}.script${serial}` : this.#frame.token);
     const prologue = this.#body(statements);
     // A classic script's `var` is a property of the global object, and might be an accessor.
     const lexical = new Scope(undefined, this.#frame);
     lexical.declareLexical(statements);
-    const read = (name: string) =>
-      kind === 'script' && !lexical.variables.has(name) ? `${PROBES}.global("${name}")` : name;
+    const read = (name: string) => (isScript && !lexical.variables.has(name) ? `${PROBES}.global("${name}")` : name);
     const variables = reader(this.#scope.shown(), [], read);
-    prologue[1] = `;let ${token}=${PROBES}.on&&${PROBES}.enter(${this.file},0,0,0,"",${variables});`;
-    // A declaration leaves the script's completion value as it is.
-    this.#insert(statements[statements.length - 1].end, `;let ${token}_end=${token}=${this.#probe('exit', 0, 0)});`);
+    const enter = `${token}=${PROBES}.on&&${PROBES}.enter(${this.file},0,0,0,"",${variables})`;
+    prologue[1] = isScript ? this.#statement(enter) : `;var ${RETURNED},${enter};`;
+    this.#insert(statements[statements.length - 1].end, this.#statement(`${token}=${this.#probe('exit', 0, 0)})`));
+  }
+
+  /** A script's result is that of its last statement that has one, and a declaration has none. */
+  #statement(expression: string): string {
+    return this.#frame.hasResult ? `;{let ${RETURNED}=${expression}}` : `;${expression};`;
   }
 
   #insert(offset: number, text: string): Insertion {
@@ -134,15 +141,23 @@ class Instrumenter {
   }
 
   /** Passes the value of `operand`, if there is one, through a probe. */
-  #through(name: string, site: AnyNode, operand: AnyNode | null | undefined, otherwise: number): void {
+  #through(name: string, site: AnyNode, operand: AnyNode | null | undefined): void {
     const call = this.#probe(name, site.start, site.end);
     if (!operand) {
-      this.#insert(otherwise, `${call})`);
+      this.#insert(site.end, `${call})`);
       return;
     }
     this.#insert(operand.start, `${call},(`);
     this.#visit(operand, site);
     this.#insert(operand.end, '))');
+  }
+
+  /** The same for a returned value, but with no call once probes are off. The comma keeps a function from being named. */
+  #returned(site: AnyNode, operand: AnyNode): void {
+    this.#insert(operand.start, `(${RETURNED}=(0,`);
+    this.#visit(operand, site);
+    const call = `${this.#probe('exit', site.start, site.end)},${RETURNED})`;
+    this.#insert(operand.end, `),${this.#frame.token}&&${call},${RETURNED})`);
   }
 
   /** The top level of a file or a function. Returns the place of its prologue, for the caller to fill. */
@@ -160,7 +175,7 @@ class Instrumenter {
       const end = headEnd(statement);
       if (end > 0) {
         const call = this.#probe('at', statement.start, end);
-        this.#insert(statement.start, `;${this.#frame.token}&&${call},${this.#scope.depth});`);
+        this.#insert(statement.start, this.#statement(`${this.#frame.token}&&${call},${this.#scope.depth})`));
       }
       this.#visit(statement, statement);
     }
@@ -189,7 +204,8 @@ class Instrumenter {
     if (names.length > 0) {
       const { token } = this.#frame;
       scope.depth = this.#scope.depth + 1;
-      this.#insert(statements[0].start, `;${token}&&${PROBES}.block(${token},${scope.depth},${reader(names)});`);
+      const call = `${token}&&${PROBES}.block(${token},${scope.depth},${reader(names)})`;
+      this.#insert(statements[0].start, this.#statement(call));
     }
     this.#within(scope, () => this.#statements(statements));
   }
@@ -217,7 +233,7 @@ class Instrumenter {
       const own = [...(frame.usesThis ? ['this'] : []), ...scope.shown()];
       const captured = [...frame.captured].filter((variable) => !scope.variables.has(variable));
       const site = `${this.file},${this.#range(node.start, end)},${this.base + node.end},"${name}"`;
-      return `;var ${frame.token}=${PROBES}.on&&${PROBES}.enter(${site},${reader(own, captured)});`;
+      return `;var ${RETURNED},${frame.token}=${PROBES}.on&&${PROBES}.enter(${site},${reader(own, captured)});`;
     };
     this.#within(scope, () => {
       for (const parameter of node.params) this.#visit(parameter, parameter);
@@ -227,7 +243,7 @@ class Instrumenter {
         this.#insert(body.end - 1, `;${frame.token}&&${this.#probe('exit', body.end - 1, body.end)})`);
       } else {
         const prologue = this.#insert(body.start, '');
-        this.#through('exit', body, body, 0);
+        this.#returned(body, body);
         prologue[1] = `{${enter(body.end)}return`;
         this.#insert(body.end, '}');
       }
@@ -298,7 +314,7 @@ class Instrumenter {
         const site = { ...node, end: node.body.start };
         this.#within(head, () => {
           this.#visit(node.left, node);
-          if (awaits) this.#through('await', site, node.right, 0);
+          if (awaits) this.#through('await', site, node.right);
           else this.#visit(node.right, node);
           this.#branch(node.body, head, awaits ? `;${this.#probe('await', site.start, site.end)})` : '');
         });
@@ -330,12 +346,13 @@ class Instrumenter {
         this.#visit(node.body, node);
         break;
       case 'ReturnStatement':
-        this.#through('exit', node, node.argument, node.start + 'return'.length);
+        if (node.argument) this.#returned(node, node.argument);
+        else this.#insert(node.start + 'return'.length, `${this.#probe('exit', node.start, node.end)})`);
         break;
       case 'AwaitExpression':
       case 'YieldExpression':
         this.#insert(node.start, ` ${PROBES}.resume(${this.#frame.token},`);
-        this.#through(node.type === 'AwaitExpression' ? 'await' : 'yield', node, node.argument, node.end);
+        this.#through(node.type === 'AwaitExpression' ? 'await' : 'yield', node, node.argument);
         this.#insert(node.end, ')');
         break;
       case 'BreakStatement':

@@ -34,7 +34,12 @@ function rewrite(source: string, path: string, kind: SourceKind): Insertion[] {
   const [text, base] = shownText(source, path);
   const file = recorder.addFile(path, text);
   if (!wantsSteps) return [];
-  return require<typeof import('./instrument')>('./instrument').instrument(source, kind, file, base, serial++);
+  try {
+    return require<typeof import('./instrument')>('./instrument').instrument(source, kind, file, base, serial++);
+  } catch {
+    // A syntax error, which the engine will report in its own words, or nesting that is too deep for the parser.
+    return [];
+  }
 }
 
 export function install(): void {
