@@ -12,6 +12,7 @@ const READY_AT_ONCE = new Set<Queue>(['ticks', 'microtasks', 'immediates', 'pend
 /** The events that the recorder puts a marker after. A microtask was queued between two of them. */
 const MARKED = new Set([
   Event.Queued,
+  Event.Sent,
   Event.Begin,
   Event.End,
   Event.Output,
@@ -27,6 +28,9 @@ const MARKED = new Set([
 function remember<Value>(history: History<Value>, at: number, value: Value): void {
   history.push({ at, value });
 }
+
+/** Where a message or a worker came from. */
+type Origin = Pick<Job, 'parent' | 'site' | 'place' | 'originAt'>;
 
 /** Follows the events of one thread. */
 class ThreadBuilder {
@@ -46,6 +50,7 @@ class ThreadBuilder {
   #variables = new Map<number, History<Variable[]>>();
   #stack: Stack | undefined;
   #lastSite: Site | undefined;
+  #nextOrigin: Origin | undefined;
   #microseconds = 0;
   #phase: Phase = 'script';
   #turn = 0;
@@ -54,6 +59,8 @@ class ThreadBuilder {
 
   constructor(
     readonly run: Run,
+    /** By the index of the event that sent it. */
+    readonly origins: Map<number, Origin>,
     number: number,
   ) {
     const coarseAt = run.stored.maxSteps === 0 ? 0 : NEVER;
@@ -104,6 +111,7 @@ class ThreadBuilder {
       deadline,
       frame: undefined,
       resumes: undefined,
+      originAt: queuedAt,
       queuedAt,
       readyAt: READY_AT_ONCE.has(queue) ? queuedAt : NEVER,
       beginAt: NEVER,
@@ -113,6 +121,10 @@ class ThreadBuilder {
     };
     thread.jobs.push(job);
     if (this.#detailed && job.site) this.step('queue', job);
+    if (this.#nextOrigin && queue !== 'microtasks') {
+      Object.assign(job, this.#nextOrigin);
+      this.#nextOrigin = undefined;
+    }
     return job;
   }
 
@@ -239,7 +251,7 @@ class ThreadBuilder {
     this.#microseconds += microseconds;
   }
 
-  add(event: Event, fields: number[], count: number): void {
+  add(event: Event, fields: number[], count: number, index: number): void {
     const { run, thread } = this;
     const { texts } = run.stored;
     switch (event) {
@@ -258,6 +270,21 @@ class ThreadBuilder {
         );
         break;
       }
+      case Event.Sent: {
+        this.showBeginning();
+        const site = this.#stack?.site;
+        this.origins.set(index, {
+          parent: this.#running.at(-1),
+          site,
+          place: texts[fields[1]],
+          originAt: this.#next - (site ? 0 : 1),
+        });
+        if (site) this.step('send', undefined, fields[0]);
+        break;
+      }
+      case Event.Received:
+        this.#nextOrigin = this.origins.get(index - fields[0]);
+        break;
       case Event.Ready: {
         const job = this.#numberedJob(fields[0]);
         // What is ready as soon as it is queued is shown so in the same step.
@@ -383,9 +410,10 @@ export function buildRun(stored: StoredRun): Run {
     if (event === Event.Microtask) microtasksAfter[index - fields[0]]++;
   });
 
+  const origins = new Map<number, Origin>();
   const builders: ThreadBuilder[] = [];
   const builderOf = (thread: number) => {
-    while (builders.length <= thread) builders.push(new ThreadBuilder(run, builders.length));
+    while (builders.length <= thread) builders.push(new ThreadBuilder(run, origins, builders.length));
     return builders[thread];
   };
   let builder = builderOf(0);
@@ -394,7 +422,7 @@ export function buildRun(stored: StoredRun): Run {
       builder = builderOf(fields[0]);
     } else {
       if (builder.unplaced > 0 && MARKED.has(event)) builder.placeMicrotasks();
-      builder.add(event, fields, count);
+      builder.add(event, fields, count, index);
     }
     builder.unplaced += microtasksAfter[index];
   });

@@ -29,7 +29,8 @@ export enum Event {
   Coarse,
   Departure,
   ThreadEnd,
-  SentBy,
+  Sent,
+  Received,
 }
 
 const LOOP_QUEUES = [

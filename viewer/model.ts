@@ -85,6 +85,8 @@ export interface Job {
   /** The first of the program's functions that it ran, and the await at which that went on, if it did. */
   frame: Frame | undefined;
   resumes: Site | undefined;
+  /** The step that queued it, which for a message is its sender's. */
+  originAt: number;
   queuedAt: number;
   readyAt: number;
   beginAt: number;
@@ -119,6 +121,7 @@ export type StepKind =
   | 'turn'
   | 'wait'
   | 'queue'
+  | 'send'
   | 'cancel'
   | 'output'
   | 'uncaught'
@@ -143,7 +146,7 @@ export interface Step {
   stack: Stack | undefined;
   /** What is queued, cancelled, finished, or about to run. */
   subject: Job | undefined;
-  /** What is returned, awaited or yielded, as a value; what is printed or thrown, as a text. */
+  /** What is returned, awaited or yielded, as a value; what is printed, thrown or sent, as a text. */
   value: number;
 }
 

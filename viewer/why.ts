@@ -1,5 +1,5 @@
 /** The sentence that says why a step is next. */
-import { clip, frameLabel, jobLabel, kindLabel, milliseconds, valueLabel } from './labels';
+import { callbackLabel, clip, frameLabel, jobLabel, kindLabel, milliseconds, valueLabel } from './labels';
 import { isTask, type Job, lineOf } from './model';
 import { laneOf, type Moment } from './moment';
 import { words } from './words';
@@ -75,6 +75,7 @@ function whyQueued(moment: Moment, job: Job): string {
     if (job.resumes) return why.queuedContinuation(job.frame ? frameLabel(job.frame) : '');
     return moment.step.stack ? why.queuedMicrotask : why.queuedByChain;
   }
+  if (job.queue === 'ticks' && !callbackLabel(job)) return why.queuedByRuntime;
   if (job.readyAt <= moment.index || !isTask(job)) return why.queuedReady(kindLabel(job), lanes[laneOf(job.queue)]);
   if (job.deadline >= 0) return why.queuedTimer(kindLabel(job), milliseconds(job.deadline));
   return why.queuedOutside(kindLabel(job), places[job.queue as keyof typeof places] ?? places.system);
@@ -92,6 +93,7 @@ function whyTurns({ run, step }: Moment, job: Job): string {
         : why.taskJoins(kindLabel(job));
   }
   if (job.queue === 'timers') return why.turnToTimers(milliseconds(step.time));
+  if (job.queue === 'messages') return why.turnToMessage;
   return step.phase === 'poll' ? why.turnToPoll(kindLabel(job)) : why.turnTo(phases[step.phase]);
 }
 
@@ -111,6 +113,8 @@ export function whyNext(moment: Moment): string {
       return why.wait;
     case 'queue':
       return whyQueued(moment, subject);
+    case 'send':
+      return run.stored.texts[step.value] === 'worker' ? why.sendWorker : why.sendMessage;
     case 'cancel':
       return why.cancel(jobLabel(subject));
     case 'output':

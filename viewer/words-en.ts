@@ -154,6 +154,7 @@ export const english = {
     turnTo: (phase: string) => `The loop moves on to its ${phase} phase.`,
     turnToTimers: (time: string) => `The loop reaches its timers phase. The clock says ${time}, so a timer is due.`,
     turnToPoll: (kind: string) => `The loop asks for I/O in its poll phase, and finds that \`${kind}\` is ready.`,
+    turnToMessage: 'The loop reaches its poll phase, and finds that a message has arrived.',
     turnToRender: 'It is time for a frame. The browser renders only between tasks, never during one.',
     turnToIdle: 'The task queues are empty, so an idle period starts.',
     timerJoins: 'A timer is due, so its callback joins the task queue.',
@@ -169,6 +170,9 @@ export const english = {
       `\`${kind}\` starts a timer and returns at once. Its callback cannot run before ${deadline}.`,
     queuedOutside: (kind: string, place: string) =>
       `\`${kind}\` now waits outside the thread (${place.toLowerCase()}), and the program goes on.`,
+    queuedByRuntime: 'The runtime puts some of its own work in the `nextTick` queue.',
+    sendWorker: 'A worker is created. It starts on its own thread, while this one goes on.',
+    sendMessage: 'The message is copied and sent. The receiver gets it in a task of its own, later.',
     cancel: (name: string) => `\`${name}\` is cancelled, and will not run.`,
     output: (text: string) => `The program prints \`${text}\``,
     uncaught: (error: string) => `Nothing caught \`${error}\`, so it goes to the host.`,

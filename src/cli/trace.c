@@ -41,6 +41,7 @@ static void trace_init(Trace *trace, const Options *options, const char *path)
         .token = options->replay,
         .real = options->real,
         .packages = options->trace_packages,
+        .durations = is_for_perfetto(path),
         .max_steps = is_for_perfetto(path) ? 0 : max_steps,
     };
     recording_init(&trace->recording, &recording);

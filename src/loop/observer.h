@@ -45,6 +45,8 @@ typedef struct LoopObserver {
     /* The running code has started something that will call back. `deadline` is in loop time, or NEVER. A handle that
      * calls back many times, and an interval, are announced anew each time, under the next name in their series. */
     void (*queued)(Loop *loop, Cause cause, Queue queue, const char *kind, JSValueConst function, int64_t deadline);
+    /* It has sent a message or started a worker. The loop that receives it announces `cause` in its own time. */
+    void (*sent)(Loop *loop, Cause cause, const char *kind);
     /* In a browser: it has moved into a task queue. */
     void (*ready)(Loop *loop, Cause cause);
     /* It will not run. This may be said of one that has run already. */

@@ -37,7 +37,8 @@ typedef enum Event {
     EVENT_COARSE,    /* No more statements are recorded. */
     EVENT_DEPARTURE, /* job + 1 if one is held: the next of the run's departures is taken */
     EVENT_THREAD_END,
-    EVENT_SENT_BY, /* thread, job counted from its first: where the job just queued came from */
+    EVENT_SENT,     /* kind, caller's place */
+    EVENT_RECEIVED, /* how many events ago the next job to be queued was sent */
 } Event;
 
 /* The queues that are not among those of the loop. */

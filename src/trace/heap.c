@@ -6,7 +6,7 @@
 enum {
     MOST_ENTRIES = 10,
     DEEPEST = 4,
-    MOST_COLLECTIONS = 100,
+    MOST_COLLECTIONS = 50,
     /* Listing an object's keys takes time in proportion, so one with many rests a scan for each so many. */
     KEYS_PER_SCAN = 64,
 };

@@ -4,24 +4,24 @@
 #include "base/escape.h"
 #include "trace/export.h"
 
-/* Times are in nanoseconds. */
+/* When an event happened, in nanoseconds, and whether a slice was open after it, where a flow can start. */
+typedef struct Moment {
+    uint64_t time;
+    uint32_t thread;
+    bool in_slice;
+} Moment;
+
 typedef struct Job {
-    uint64_t queued_at;
-    uint32_t thread; /* The one that queued it. */
+    Moment queued;
     uint32_t queue, kind, name, defined, place;
-    bool has_parent; /* It was queued inside a slice, where a flow can start. */
 } Job;
 
 typedef struct Track {
-    Bytes jobs; /* Of Job. */
+    Bytes jobs;  /* Of Job. */
+    Moment sent; /* That of the next job, if it comes from another thread. */
     uint64_t clock;
     size_t open_slices;
 } Track;
-
-/* When each event happened, and whether a slice was open after it. */
-typedef struct Moment {
-    uint64_t time : 63, in_slice : 1;
-} Moment;
 
 typedef struct Exporter {
     const Recording *recording;
@@ -44,6 +44,16 @@ static const char *queue_name(uint32_t queue)
     return names[queue];
 }
 
+static Moment now(const Exporter *exporter)
+{
+    return (Moment){exporter->time, exporter->thread, exporter->tracks[exporter->thread].open_slices > 0};
+}
+
+static const Moment *moment_before(const Exporter *exporter, uint64_t events)
+{
+    return BYTES_ITEMS(&exporter->moments, Moment) + (BYTES_COUNT(&exporter->moments, Moment) - events);
+}
+
 static void open_event(Exporter *exporter, const char *type, uint32_t thread, uint64_t time)
 {
     bytes_format(exporter->out, ",\n{\"ph\":\"%s\",\"pid\":1,\"tid\":%u,\"ts\":%llu.%03u", type, thread + 1,
@@ -58,11 +68,11 @@ static void append_text(Exporter *exporter, const char *before, uint64_t text)
     bytes_append(exporter->out, json, length);
 }
 
-static void begin_slice(Exporter *exporter, const Job *job, uint64_t start)
+static void begin_slice(Exporter *exporter, const Job *job)
 {
     Bytes *out = exporter->out;
     exporter->tracks[exporter->thread].open_slices++;
-    open_event(exporter, "B", exporter->thread, start);
+    open_event(exporter, "B", exporter->thread, exporter->time);
     if (job->kind)
         append_text(exporter, ",\"name\":", job->kind);
     else
@@ -75,13 +85,13 @@ static void begin_slice(Exporter *exporter, const Job *job, uint64_t start)
     if (job->place)
         append_text(exporter, ",\"queued at\":", job->place);
     bytes_append_text(out, "}}");
-    if (!job->has_parent)
+    if (!job->queued.in_slice)
         return;
     static const char flow[] = ",\"name\":\"queued\",\"cat\":\"flow\",\"bp\":\"e\",\"id\":";
     unsigned long long number = ++exporter->flows;
-    open_event(exporter, "s", job->thread, job->queued_at);
+    open_event(exporter, "s", job->queued.thread, job->queued.time);
     bytes_format(out, "%s%llu}", flow, number);
-    open_event(exporter, "f", exporter->thread, start);
+    open_event(exporter, "f", exporter->thread, exporter->time);
     bytes_format(out, "%s%llu}", flow, number);
 }
 
@@ -104,7 +114,6 @@ static void add_instant(Exporter *exporter, const char *name, uint64_t text)
 static bool export_event(Exporter *exporter, Event event, const uint64_t *fields)
 {
     Track *track = &exporter->tracks[exporter->thread];
-    Job *jobs_end = BYTES_ITEMS(&track->jobs, Job) + BYTES_COUNT(&track->jobs, Job);
     switch (event) {
     case EVENT_THREAD:
         exporter->thread = (uint32_t)fields[0];
@@ -114,21 +123,27 @@ static bool export_event(Exporter *exporter, Event event, const uint64_t *fields
         if (track->clock > exporter->time)
             exporter->time = track->clock;
         break;
+    case EVENT_RECEIVED:
+        track->sent = *moment_before(exporter, fields[0]);
+        break;
     case EVENT_QUEUED: {
-        Job job = {exporter->time,      exporter->thread,    (uint32_t)fields[0], (uint32_t)fields[1],
-                   (uint32_t)fields[2], (uint32_t)fields[3], (uint32_t)fields[4], track->open_slices > 0};
+        Job job = {track->sent.in_slice ? track->sent : now(exporter),
+                   (uint32_t)fields[0],
+                   (uint32_t)fields[1],
+                   (uint32_t)fields[2],
+                   (uint32_t)fields[3],
+                   (uint32_t)fields[4]};
+        track->sent = (Moment){0};
         return bytes_append(&track->jobs, &job, sizeof job);
     }
     case EVENT_BEGIN:
-        begin_slice(exporter, jobs_end - 1 - fields[0], exporter->time);
+        begin_slice(exporter, BYTES_ITEMS(&track->jobs, Job) + (BYTES_COUNT(&track->jobs, Job) - 1 - fields[0]));
         break;
     case EVENT_MICROTASK: {
-        const Moment *queued =
-            BYTES_ITEMS(&exporter->moments, Moment) + BYTES_COUNT(&exporter->moments, Moment) - fields[0];
+        const Moment *queued = moment_before(exporter, fields[0]);
         /* Between two microtasks, only the second can have queued it, and that starts with the next event. */
         queued += !queued->in_slice && fields[0] > 1;
-        Job job = {queued->time, exporter->thread, TRACE_QUEUE_MICROTASKS, .has_parent = queued->in_slice};
-        begin_slice(exporter, &job, exporter->time);
+        begin_slice(exporter, &(Job){*queued, TRACE_QUEUE_MICROTASKS});
         break;
     }
     case EVENT_END:
@@ -169,7 +184,7 @@ void export_perfetto(const Recording *recording, Bytes *out)
     for (EventReader reader = recording_reader(recording); complete && recording_read(&reader);) {
         exporter.time += least_gap;
         complete = export_event(&exporter, reader.event, reader.fields);
-        Moment moment = {exporter.time, exporter.tracks[exporter.thread].open_slices > 0};
+        Moment moment = now(&exporter);
         complete &= bytes_append(&exporter.moments, &moment, sizeof moment);
     }
     exporter.time += least_gap;

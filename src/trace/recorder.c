@@ -10,6 +10,18 @@ enum {
     LONGEST_OUTPUT = 16384,
 };
 
+/* The loop's clock can be ahead, by the millisecond that its first turn borrows. */
+static void note_time(Recorder *recorder)
+{
+    const Loop *loop = recorder->loop;
+    int64_t time = loop->world->core->peek(loop->world) / 1000, least = loop->timers.last_reading * 1000;
+    time = time > least ? time : least;
+    if (time > recorder->time) {
+        recorder_add(recorder, EVENT_TIME, RECORDER_FIELDS((uint64_t)(time - recorder->time)));
+        recorder->time = time;
+    }
+}
+
 /* --- Microtasks. The engine's queue is private, but it is first in, first out: what runs after a marker job of ours
  * was queued after it. Whether the next job is a marker shows only once it runs, so a microtask's start is written
  * late. */
@@ -37,7 +49,7 @@ uint64_t recorder_add(Recorder *recorder, Event event, const uint64_t *fields, s
     return recording_add(recorder->recording, recorder->thread, event, fields, count);
 }
 
-void recorder_add_step(Recorder *recorder, Event event, const uint64_t *fields, size_t count)
+uint64_t recorder_add_step(Recorder *recorder, Event event, const uint64_t *fields, size_t count)
 {
     uint64_t index = recorder_add(recorder, event, fields, count);
     Loop *loop = recorder->loop;
@@ -45,6 +57,7 @@ void recorder_add_step(Recorder *recorder, Event event, const uint64_t *fields, 
         recorder->last_marker = index;
     else if (JS_EnqueueJob(loop->ctx, run_marker, 1, (JSValue[]){JS_NewInt32(loop->ctx, (int32_t)index)}) < 0)
         JS_FreeValue(loop->ctx, JS_GetException(loop->ctx));
+    return index;
 }
 
 static void end_job(Loop *loop)
@@ -54,6 +67,8 @@ static void end_job(Loop *loop)
         frames_end_job(recorder);
     if (loop->scope == SCOPE_WINDOW)
         trace_dom(recorder);
+    if (recorder->detailed || recorder->recording->options.durations)
+        note_time(recorder);
     recorder_add_step(recorder, EVENT_END, NULL, 0);
 }
 
@@ -75,16 +90,6 @@ static int run_microtask(Loop *loop)
 }
 
 /* --- Tasks and ticks. --- */
-
-static void note_time(Recorder *recorder)
-{
-    World *world = recorder->loop->world;
-    int64_t time = world->core->peek(world) / 1000;
-    if (time > recorder->time) {
-        recorder_add(recorder, EVENT_TIME, RECORDER_FIELDS((uint64_t)(time - recorder->time)));
-        recorder->time = time;
-    }
-}
 
 static uint32_t kind_text(Recorder *recorder, Cause cause, const char *kind)
 {
@@ -109,89 +114,103 @@ static uint32_t caller_place(Recorder *recorder)
     return text;
 }
 
-static uint64_t add_job(Recorder *recorder, int queue, uint32_t kind, JSValueConst function, int64_t deadline)
+/* Returns its number, or NO_JOB. */
+static size_t add_job(Recorder *recorder, Cause cause, int queue, uint32_t kind, JSValueConst function,
+                      int64_t deadline)
 {
+    if (recorder->recording->full)
+        return NO_JOB;
     if (recorder->detailed)
         frames_refresh(recorder);
+    if (!jobs_add(&recorder->jobs, cause))
+        return NO_JOB;
     FunctionLabel label = heap_function_label(&recorder->heap, function);
-    uint64_t fields[] = {(uint64_t)queue,
-                         kind,
-                         label.name,
-                         label.place,
-                         caller_place(recorder),
-                         deadline == NEVER ? 0 : (uint64_t)deadline + 1};
+    uint64_t due = deadline == NEVER ? 0 : (uint64_t)deadline + 1;
+    uint64_t fields[] = {(uint64_t)queue, kind, label.name, label.place, caller_place(recorder), due};
     size_t count = COUNT_OF(fields);
     while (count && !fields[count - 1])
         count--;
     recorder_add_step(recorder, EVENT_QUEUED, fields, count);
-    return recorder->job_count++;
+    return jobs_count(&recorder->jobs) - 1;
 }
 
-/* An entry of `jobs` is the job's number above one bit, which says that it is ready. */
-static uint64_t jobs_since(const Recorder *recorder, const TableEntry *entry)
+static uint64_t jobs_since(const Recorder *recorder, size_t job)
 {
-    return recorder->job_count - 1 - (entry->number >> 1);
+    return jobs_count(&recorder->jobs) - 1 - job;
 }
 
+/* It stays among the jobs: a task that is ready has a copy of its callback, and may still run. */
 static void cancelled(Loop *loop, Cause cause)
 {
     Recorder *recorder = loop->observer_data;
-    const TableEntry *entry = table_find(&recorder->jobs, cause);
-    if (!entry)
-        return;
-    recorder_add(recorder, EVENT_CANCELLED, RECORDER_FIELDS(jobs_since(recorder, entry)));
-    /* A task that is ready has a copy of its callback, and may still run. */
-    if (!(entry->number & 1))
-        table_remove(&recorder->jobs, cause);
+    size_t job = jobs_find(&recorder->jobs, cause);
+    if (job != NO_JOB)
+        recorder_add(recorder, EVENT_CANCELLED, RECORDER_FIELDS(jobs_since(recorder, job)));
 }
 
-static void track_job(Recorder *recorder, Cause cause, uint64_t job)
+static void sent(Loop *loop, Cause cause, const char *kind)
 {
-    TableEntry *entry = table_put(&recorder->jobs, cause);
-    if (entry)
-        entry->number = job << 1;
+    Recorder *recorder = loop->observer_data;
+    if (recorder->detailed)
+        frames_refresh(recorder);
+    uint64_t fields[] = {kind_text(recorder, cause, kind), caller_place(recorder)};
+    recording_note_sent(recorder->recording, cause, recorder_add_step(recorder, EVENT_SENT, fields, COUNT_OF(fields)));
+}
+
+static void note_sender(Recorder *recorder, Cause cause)
+{
+    uint64_t event;
+    if (recording_take_sent(recorder->recording, cause, &event))
+        recorder_add(recorder, EVENT_RECEIVED, &event, 1);
 }
 
 static void queued(Loop *loop, Cause cause, Queue queue, const char *kind, JSValueConst function, int64_t deadline)
 {
     Recorder *recorder = loop->observer_data;
-    if (recorder->recording->full || !cause)
-        return;
-    cancelled(loop, cause);
     if (deadline != NEVER && recorder->detailed)
         note_time(recorder);
-    track_job(recorder, cause, add_job(recorder, (int)queue, kind_text(recorder, cause, kind), function, deadline));
+    /* Until its script begins, a worker's current cause is that of its creation. */
+    if (queue == QUEUE_MESSAGES || queue == QUEUE_SCRIPT)
+        note_sender(recorder, queue == QUEUE_SCRIPT ? loop->current : cause);
+    add_job(recorder, cause, (int)queue, kind_text(recorder, cause, kind), function, deadline);
 }
 
 /* A handle may deliver more often than it was announced. */
-static TableEntry *find_job(Recorder *recorder, Cause cause)
+static size_t find_job(Recorder *recorder, Cause cause)
 {
-    TableEntry *entry = table_find(&recorder->jobs, cause);
-    if (entry || !cause || recorder->recording->full)
-        return entry;
+    size_t job = jobs_find(&recorder->jobs, cause);
+    if (job != NO_JOB)
+        return job;
     const TableEntry *kind = table_find(&recorder->kinds, cause >> CAUSE_ID_BITS | 1);
-    track_job(recorder, cause, add_job(recorder, QUEUE_SYSTEM, kind ? (uint32_t)kind->number : 0, JS_UNDEFINED, NEVER));
-    return table_find(&recorder->jobs, cause);
+    return add_job(recorder, cause, QUEUE_SYSTEM, kind ? (uint32_t)kind->number : 0, JS_UNDEFINED, NEVER);
 }
 
 static void ready(Loop *loop, Cause cause)
 {
     Recorder *recorder = loop->observer_data;
-    TableEntry *entry = find_job(recorder, cause);
-    if (!entry)
-        return;
-    note_time(recorder);
-    entry->number |= 1;
-    recorder_add(recorder, EVENT_READY, RECORDER_FIELDS(jobs_since(recorder, entry)));
+    size_t job = find_job(recorder, cause);
+    if (recorder->detailed)
+        note_time(recorder);
+    if (job != NO_JOB)
+        recorder_add(recorder, EVENT_READY, RECORDER_FIELDS(jobs_since(recorder, job)));
 }
 
 static void note_departures(Recorder *recorder, const Schedule *schedule)
 {
     size_t *noted = &recorder->recording->departure_count;
     for (; *noted < BYTES_COUNT(&schedule->taken, Departure); ++*noted) {
-        const TableEntry *held = table_find(&recorder->jobs, BYTES_ITEMS(&schedule->taken, Departure)[*noted].subject);
-        recorder_add(recorder, EVENT_DEPARTURE, RECORDER_FIELDS(held ? jobs_since(recorder, held) + 1 : 0));
+        size_t held = jobs_find(&recorder->jobs, BYTES_ITEMS(&schedule->taken, Departure)[*noted].subject);
+        recorder_add(recorder, EVENT_DEPARTURE, RECORDER_FIELDS(held == NO_JOB ? 0 : jobs_since(recorder, held) + 1));
     }
+}
+
+static void begin_job(Recorder *recorder, size_t job)
+{
+    if (job == NO_JOB)
+        return;
+    jobs_begin(&recorder->jobs, job);
+    uint64_t since = jobs_since(recorder, job);
+    recorder_add_step(recorder, EVENT_BEGIN, &since, since > 0);
 }
 
 /* Most phases of most turns are empty, so a phase is written only once something runs in it. */
@@ -213,41 +232,24 @@ static void begin_task(Loop *loop, Cause cause)
     }
     if (loop->world->schedule)
         note_departures(recorder, loop->world->schedule);
-    const TableEntry *entry = find_job(recorder, cause);
-    if (!entry) {
-        add_job(recorder, QUEUE_SYSTEM, 0, JS_UNDEFINED, NEVER);
-        recorder_add_step(recorder, EVENT_BEGIN, NULL, 0);
-        return;
-    }
-    uint64_t since = jobs_since(recorder, entry);
-    table_remove(&recorder->jobs, cause);
-    recorder_add_step(recorder, EVENT_BEGIN, &since, since > 0);
-}
-
-static void end_task(Loop *loop)
-{
-    note_time(loop->observer_data);
-    end_job(loop);
+    begin_job(recorder, find_job(recorder, cause));
 }
 
 static void queue_tick(Loop *loop, JSValueConst function)
 {
     Recorder *recorder = loop->observer_data;
-    if (recorder->recording->full)
-        return;
-    uint64_t job = add_job(recorder, TRACE_QUEUE_TICKS, 0, function, NEVER);
-    bytes_append(&recorder->ticks, &job, sizeof job);
+    size_t job = add_job(recorder, 0, TRACE_QUEUE_TICKS, 0, function, NEVER);
+    if (job != NO_JOB)
+        bytes_append(&recorder->ticks, &job, sizeof job);
 }
 
 static void begin_tick(Loop *loop)
 {
     Recorder *recorder = loop->observer_data;
-    if (recorder->next_tick == BYTES_COUNT(&recorder->ticks, uint64_t))
-        return;
-    uint64_t since = recorder->job_count - 1 - BYTES_ITEMS(&recorder->ticks, uint64_t)[recorder->next_tick++];
-    if (recorder->next_tick == BYTES_COUNT(&recorder->ticks, uint64_t))
+    if (recorder->next_tick < BYTES_COUNT(&recorder->ticks, size_t))
+        begin_job(recorder, BYTES_ITEMS(&recorder->ticks, size_t)[recorder->next_tick++]);
+    if (recorder->next_tick == BYTES_COUNT(&recorder->ticks, size_t))
         recorder->ticks.length = recorder->next_tick = 0;
-    recorder_add_step(recorder, EVENT_BEGIN, &since, since > 0);
 }
 
 /* --- What the program says. --- */
@@ -275,7 +277,7 @@ static void output(Loop *loop, int stream, const void *bytes, size_t length)
 static void free_recorder(void *part)
 {
     Recorder *recorder = part;
-    table_free(&recorder->jobs);
+    jobs_free(&recorder->jobs);
     table_free(&recorder->kinds);
     bytes_free(&recorder->ticks);
     bytes_free(&recorder->stack);
@@ -322,10 +324,11 @@ const LoopObserver recorder_observer = {
     .detach = detach,
     .phase = enter_phase,
     .queued = queued,
+    .sent = sent,
     .ready = ready,
     .cancelled = cancelled,
     .task_begin = begin_task,
-    .task_end = end_task,
+    .task_end = end_job,
     .tick_queued = queue_tick,
     .tick_begin = begin_tick,
     .tick_end = end_job,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "trace/heap.h"
+#include "trace/jobs.h"
 #include "trace/recording.h"
 
 /* Give it to LoopSetup, with a Recording as its data. */
@@ -13,12 +14,11 @@ typedef struct Recorder {
     uint32_t thread;
     bool detailed; /* Statements are being recorded. */
 
-    uint64_t job_count;
-    Table jobs;  /* The number of the job that each waiting cause names, and whether it is ready. */
-    Bytes ticks; /* Of uint64_t: the jobs of ticks, from `next_tick` on. */
+    Jobs jobs;
+    Bytes ticks; /* Of size_t: the jobs of ticks, from `next_tick` on. */
     size_t next_tick;
-    Table kinds; /* The text of each kind, by its address and by the top bits of its causes. */
-    size_t places_left, departures;
+    Table kinds; /* The text of each kind, by the top bits of its causes. */
+    size_t places_left;
 
     int64_t time;
     Phase phase;
@@ -48,6 +48,6 @@ static inline Recorder *recorder_of(const Loop *loop)
 uint64_t recorder_add(Recorder *recorder, Event event, const uint64_t *fields, size_t count);
 
 /* An event after which the program goes on, and so may queue microtasks. */
-void recorder_add_step(Recorder *recorder, Event event, const uint64_t *fields, size_t count);
+uint64_t recorder_add_step(Recorder *recorder, Event event, const uint64_t *fields, size_t count);
 
 #define RECORDER_FIELDS(...) (const uint64_t[]){__VA_ARGS__}, COUNT_OF(((const uint64_t[]){__VA_ARGS__}))

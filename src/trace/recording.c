@@ -35,6 +35,7 @@ void recording_free(Recording *recording)
     bytes_free(&recording->text_ends);
     bytes_free(&recording->files);
     table_free(&recording->text_numbers);
+    table_free(&recording->sent);
 }
 
 static uint32_t add_text(Recording *recording, uint64_t key, const char *text, size_t length)
@@ -118,7 +119,7 @@ uint64_t recording_add(Recording *recording, uint32_t thread, Event event, const
     uint64_t index = recording->event_count;
     /* The recorder knows an index, and the format holds a distance, which is shorter. */
     uint64_t distance;
-    if (event == EVENT_MICROTASK) {
+    if (event == EVENT_MICROTASK || event == EVENT_RECEIVED) {
         distance = index - fields[0];
         fields = &distance;
     }
@@ -126,6 +127,27 @@ uint64_t recording_add(Recording *recording, uint32_t thread, Event event, const
         add_event(recording, event, fields, count);
     unlock(recording);
     return index;
+}
+
+void recording_note_sent(Recording *recording, Cause cause, uint64_t event)
+{
+    lock(recording);
+    TableEntry *entry = recording->closed ? NULL : table_put(&recording->sent, cause);
+    if (entry)
+        entry->number = event;
+    unlock(recording);
+}
+
+bool recording_take_sent(Recording *recording, Cause cause, uint64_t *event)
+{
+    lock(recording);
+    const TableEntry *entry = table_find(&recording->sent, cause);
+    if (entry) {
+        *event = entry->number;
+        table_remove(&recording->sent, cause);
+    }
+    unlock(recording);
+    return entry != NULL;
 }
 
 void recording_close(Recording *recording)

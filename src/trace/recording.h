@@ -13,8 +13,9 @@
 
 typedef struct RecordingOptions {
     const char *program, *host, *token;
-    bool real;     /* Threads run at the same time. */
-    bool packages; /* Code under node_modules is traced by statement too. */
+    bool real;      /* Threads run at the same time. */
+    bool packages;  /* Code under node_modules is traced by statement too. */
+    bool durations; /* The end of each job has a time, and not only its start. */
     uint64_t max_steps;
 } RecordingOptions;
 
@@ -32,6 +33,7 @@ typedef struct Recording {
     atomic_uint_fast64_t steps;
     atomic_bool full;
     bool closed;
+    Table sent; /* The event at which each cause on its way to another thread was sent. */
     size_t departure_count;
     OwnFiles own_files;
 } Recording;
@@ -51,6 +53,9 @@ uint32_t recording_file(Recording *recording, uint32_t path, uint32_t source);
 
 /* Returns the event's index in the run. */
 uint64_t recording_add(Recording *recording, uint32_t thread, Event event, const uint64_t *fields, size_t count);
+
+void recording_note_sent(Recording *recording, Cause cause, uint64_t event);
+bool recording_take_sent(Recording *recording, Cause cause, uint64_t *event);
 
 /* Nothing is added afterwards, so it can be read while threads still run. */
 void recording_close(Recording *recording);

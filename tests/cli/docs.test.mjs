@@ -41,11 +41,15 @@ for (const name of fs.globSync(['*.md', 'docs/**/*.md', 'examples/**/*.md'], { c
   for (const { 1: language, 2: file, 3: body, index } of text.matchAll(BLOCK)) {
     const place = `${name}:${text.slice(0, index).split('\n').length}`;
     if (language === 'console') test(`${place} prints what it shows`, () => checkSession(body));
-    else if (file) test(`${place} is ${file}`, () => assert.equal(body, fs.readFileSync(path.join(ROOT, file), 'utf8')));
+    else if (file)
+      test(`${place} is ${file}`, () => assert.equal(body, fs.readFileSync(path.join(ROOT, file), 'utf8')));
   }
   test(`${name} links only to files that exist`, () => {
     const prose = text.replace(BLOCK, '').replace(/`[^`\n]*`/g, '');
     const targets = [...prose.matchAll(LINK)].map(([, target]) => target);
-    assert.deepEqual(targets.filter((target) => !fs.existsSync(path.join(ROOT, path.dirname(name), target))), []);
+    assert.deepEqual(
+      targets.filter((target) => !fs.existsSync(path.join(ROOT, path.dirname(name), target))),
+      [],
+    );
   });
 }

@@ -67,7 +67,8 @@ describe('the trace page', { skip: !findChromium() && process.env.CI !== 'true' 
     assert.equal(await stepAfter('End'), tour.run.steps.length);
     await page.waitForURL(`**#step=${tour.run.steps.length}`);
 
-    for (let tabs = 0; tabs < 20 && !(await page.locator('.output:focus').count()); tabs++) await page.keyboard.press('Tab');
+    for (let tabs = 0; tabs < 20 && !(await page.locator('.output:focus').count()); tabs++)
+      await page.keyboard.press('Tab');
     assert.equal(await stepAfter('Enter'), tour.run.outputs[0].at + 1);
     assert.deepEqual(await texts('.output:focus samp'), ['open']);
     assert.equal(await stepAfter('Home'), 1);
@@ -117,7 +118,11 @@ describe('the trace page', { skip: !findChromium() && process.env.CI !== 'true' 
 
   test('fits a laptop and a projector', async (context) => {
     const { page } = await open(context, tour.page, `#step=${stepWhere(({ kind }) => kind === 'await')}`);
-    for (const [width, height] of [[1024, 768], [1280, 620], [1920, 1080]]) {
+    for (const [width, height] of [
+      [1024, 768],
+      [1280, 620],
+      [1920, 1080],
+    ]) {
       await page.setViewportSize({ width, height });
       const overflowing = await page.evaluate(() =>
         [...document.querySelectorAll('html, #why-bar, #queues, #outside, footer')]
@@ -178,7 +183,10 @@ describe('the trace page', { skip: !findChromium() && process.env.CI !== 'true' 
 
   test('reads data that an earlier release wrote, and refuses that of a later one', async (context) => {
     const stored = fs.readFileSync(path.join(ROOT, 'tests/cli/fixtures/trace/format-1.json'), 'utf8');
-    const withData = (data) => fs.readFileSync(tour.page, 'utf8').replace(/(<script id="trace"[^>]*>).*?(?=<\/script>)/s, (_, tag) => tag + data);
+    const withData = (data) =>
+      fs
+        .readFileSync(tour.page, 'utf8')
+        .replace(/(<script id="trace"[^>]*>).*?(?=<\/script>)/s, (_, tag) => tag + data);
     const later = JSON.stringify({ version: storedTrace(tour.page).version + 1 });
     const folder = folderWith({ 'old.html': withData(stored), 'new.html': withData(later) });
     const old = await open(context, path.join(folder, 'old.html'), '#step=999');

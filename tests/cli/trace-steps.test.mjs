@@ -55,7 +55,13 @@ const classics = {
     expect(printing('bottom'), { stack: ['shorter-timer-first.js'], ready: {}, outside: { timers: [LOG, LOG] } });
     expect(printing('short timer'), { phase: 'timers', stack: [], outside: { timers: [LOG] } });
     const timers = run.jobs.filter(({ queue }) => queue === 'timers');
-    assert.deepEqual(timers.map(({ deadline, place }) => [deadline, place.split(':').at(-1)]), [[1, '3'], [200, '2']]);
+    assert.deepEqual(
+      timers.map(({ deadline, place }) => [deadline, place.split(':').at(-1)]),
+      [
+        [1, '3'],
+        [200, '2'],
+      ],
+    );
   },
   'timer-or-immediate.js'({ steps, printing }) {
     const scriptEnd = steps().find(({ kind }) => kind === 'end');
@@ -134,7 +140,10 @@ test('an exception takes frames off the stack', () => {
       try { outer(); } catch { console.log('caught'); }`,
   });
   const thrown = steps().filter(({ kind }) => kind === 'throw');
-  assert.deepEqual(thrown.map(({ stack }) => stack[0]), ['inner()', 'outer()']);
+  assert.deepEqual(
+    thrown.map(({ stack }) => stack[0]),
+    ['inner()', 'outer()'],
+  );
   expect(printing('caught'), { stack: ['main.js'] });
 });
 
@@ -150,7 +159,8 @@ test('it follows calls across modules, and packages only when asked', () => {
 
 test('a cleared timer leaves its queue', () => {
   const { printing } = traceOf({
-    'main.js': "const timer = setTimeout(function late() {}, 9); console.log('set'); clearTimeout(timer); console.log('gone');",
+    'main.js':
+      "const timer = setTimeout(function late() {}, 9); console.log('set'); clearTimeout(timer); console.log('gone');",
   });
   expect(printing('set'), { outside: { timers: ['late()'] } });
   expect(printing('gone'), { outside: {} });
@@ -178,8 +188,14 @@ for (const world of [[], ['--real']]) {
         worker.on('message', function receive(value) { console.log(value); });`,
       'worker.js': "function answer() { return 42; }\nrequire('worker_threads').parentPort.postMessage(answer());",
     };
-    const { steps, printing } = traceOf(files, ...world);
-    expect(steps().find(({ stack }) => stack[0] === 'answer()'), { thread: 1, stack: ['answer()', 'worker.js'] });
+    const { run, steps, printing } = traceOf(files, ...world);
+    expect(
+      steps().find(({ stack }) => stack[0] === 'answer()'),
+      { thread: 1, stack: ['answer()', 'worker.js'] },
+    );
     expect(printing('42'), { thread: 0, stack: ['receive()'], variables: { value: '42' } });
+    const { place, parent } = run.steps[run.outputs[0].at].job;
+    assert.match(place, /worker\.js:2$/);
+    assert.deepEqual([parent.thread.number, parent.parent.thread.number], [1, 0]);
   });
 }

@@ -173,7 +173,10 @@ test('OUT.json has a track for each thread, a slice for each task, and a flow to
   const { traceEvents } = JSON.parse(fs.readFileSync(path.join(cwd, 'out.json'), 'utf8'));
   const ofType = (type) => traceEvents.filter(({ ph }) => ph === type);
   const tracks = traceEvents.filter(({ name }) => name === 'thread_name');
-  assert.deepEqual(tracks.map(({ args }) => args.name), ['main', 'worker 1']);
+  assert.deepEqual(
+    tracks.map(({ args }) => args.name),
+    ['main', 'worker 1'],
+  );
 
   const slices = [];
   const open = new Map(tracks.map(({ tid }) => [tid, []]));
@@ -182,8 +185,11 @@ test('OUT.json has a track for each thread, a slice for each task, and a flow to
     if (event.ph === 'E') slices.push({ ...open.get(event.tid).pop(), end: event.ts });
   }
   assert.equal(slices.length, ofType('B').length);
-  const around = ({ tid, ts }) => slices.findLast((slice) => slice.tid === tid && slice.ts <= ts && ts < slice.end).name;
-  const flows = ofType('s').map((start) => `${around(start)} > ${around(ofType('f').find(({ id }) => id === start.id))}`);
+  const around = ({ tid, ts }) =>
+    slices.findLast((slice) => slice.tid === tid && slice.ts <= ts && ts < slice.end).name;
+  const flows = ofType('s').map(
+    (start) => `${around(start)} > ${around(ofType('f').find(({ id }) => id === start.id))}`,
+  );
   for (const flow of ['script > setTimeout', 'setTimeout > microtask', 'script > setImmediate']) {
     assert.ok(flows.includes(flow), `${flow} is not among ${flows}`);
   }

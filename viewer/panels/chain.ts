@@ -17,7 +17,7 @@ function link(view: View, job: Job): HTMLElement {
     {
       id: `link-${job.thread.number}-${job.number}`,
       'data-lane': laneOf(job.queue),
-      onclick: () => view.go(job.queuedAt),
+      onclick: () => view.go(job.originAt),
     },
     html('span.tag', {}, kindLabel(job)),
     html('b', {}, callbackLabel(job)),
