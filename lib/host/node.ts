@@ -28,7 +28,7 @@ export function start(program: Program): void {
     if (source === undefined) runMain(path);
     else require<typeof import('../internal/modules/text')>('../internal/modules/text').runText(program, source);
   };
-  if (!program.execArgv?.length) run();
+  if (program.execArgv.length === 0) run();
   else require<typeof import('../internal/modules/preload')>('../internal/modules/preload').preload(run);
 }
 

@@ -2,6 +2,7 @@
 import type { ImportRequest } from './es-modules';
 
 const native = binding('compile');
+const { awaitWrapsPromises } = binding('loop').rules;
 
 /** A `function` is a body that will be wrapped, as a CommonJS module is, so it may `return`. */
 export type SourceKind = 'script' | 'function' | 'module';
@@ -14,13 +15,6 @@ export type Rewrite = (source: string, name: string, kind: SourceKind) => Insert
 
 /** Applied in order, ahead of the rewrite of awaits. The first sees the text as it was written. */
 export const rewrites: Rewrite[] = [];
-
-/** Whether the text may have an await that takes other turns in the engine than on the host. */
-function needsAwaitsRewritten(source: string): boolean {
-  const { awaitWrapsPromises } = binding('loop').rules;
-  if (!source.includes('await')) return awaitWrapsPromises && source.includes('async') && /async\s*(function\s*)?\*/.test(source);
-  return awaitWrapsPromises || /^(?![ \t]*(\* |\/\/)).*\bfor\s+await\b/m.test(source);
-}
 
 /** The latest text under each name that is no file, for error reports. */
 export const unsavedSources = new Map<string, string>();
@@ -37,8 +31,9 @@ export function prepare(text: string, name: string, kind: SourceKind): string {
   if (source[0] === '#' && source[1] === '!') source = `//${source.slice(2)}`;
   if (name[0] !== '/' && !name.startsWith('file:')) unsavedSources.set(name, source);
   if (source.includes('RegExp.$')) require('./language/last-match');
+  const mayAwait = source.includes('await') || (awaitWrapsPromises && source.includes('async'));
   let steps = rewrites;
-  if (needsAwaitsRewritten(source)) {
+  if (mayAwait && require<typeof import('./awaits/find')>('./awaits/find').needsRewriting(source)) {
     steps = [...steps, require<typeof import('./awaits/rewrite')>('./awaits/rewrite').rewriteAwaits];
   }
   if (steps.length === 0) return source;

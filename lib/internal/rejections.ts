@@ -32,11 +32,6 @@ function hasStack(reason: unknown): reason is Error {
 
 const summary = (reason: unknown) => (typeof reason === 'string' ? reason : show(reason));
 
-function stackOf(error: Error): string {
-  repairStack(error);
-  return `${error.stack}`;
-}
-
 function asError(reason: unknown): unknown {
   if (hasStack(reason)) return reason;
   const error = new Error(`${EXPLANATION} The promise rejected with the reason "${summary(reason)}".`);
@@ -48,13 +43,14 @@ function warn(reason: unknown, id: number): void {
   refuseIfUnsupported(reason);
   const advice = mode === 'node10' ? '' : ADVICE;
   const type = 'UnhandledPromiseRejectionWarning';
-  process.emitWarning(hasStack(reason) ? stackOf(reason) : summary(reason), type);
+  process.emitWarning(hasStack(reason) ? `${reason.stack}` : summary(reason), type);
   process.emitWarning(`Unhandled promise rejection. ${EXPLANATION}${advice} (rejection id: ${id})`, type);
 }
 
 function reportUnhandled(promise: Promise<unknown>, reason: unknown): void {
   const id = ++lastId;
   ids.set(promise, id);
+  repairStack(reason);
   if (mode === 'strict') raise(asError(reason), 'unhandledRejection');
   const wasHeard = process.emit('unhandledRejection', reason, promise);
   if (mode === 'none' || (wasHeard && mode !== 'warn')) return;

@@ -2,8 +2,9 @@
  * Makes awaits take the host's number of microtask turns. On every host, `for await` must wait for its iterator to
  * close, which the engine's does not. On Node 10, each await also goes through a promise of its own.
  */
-import { type AnyNode, type ForOfStatement, parse } from 'acorn';
+import { type AnyNode, type ForOfStatement, Parser, parse } from 'acorn';
 import type { Insertion, SourceKind } from '../compile';
+import { isCode, possibleLoops } from './find';
 import { HELPERS } from './helpers';
 
 const wrapsPromises = binding('loop').rules.awaitWrapsPromises;
@@ -86,13 +87,61 @@ class Walk {
   }
 }
 
-export function rewriteAwaits(source: string, _name: string, kind: SourceKind): Insertion[] {
+/** Past this many, telling loops from strings costs more than parsing everything. */
+const MOST_LOOPS_ALONE = 24;
+
+const ASYNC_GENERATOR_SCOPE = 0b1110;
+
+/** The part of acorn that its plugins use. */
+interface StatementParser {
+  enterScope(flags: number): void;
+  nextToken(): void;
+  parseStatement(): AnyNode;
+}
+
+function parseLoop(text: string): AnyNode {
+  const options = { ecmaVersion: 'latest', allowSuperOutsideMethod: true, allowImportExportEverywhere: true, checkPrivateFields: false };
+  const parser = new (Parser as unknown as new (options: object, text: string) => StatementParser)(options, text);
+  parser.enterScope(ASYNC_GENERATOR_SCOPE);
+  parser.nextToken();
+  return parser.parseStatement();
+}
+
+/** Parses the loops alone. Fails on one that needs its surroundings, such as a label. */
+function rewriteLoops(source: string, starts: number[], kind: SourceKind): Insertion[] {
+  const insertions: Insertion[] = [];
+  let done = 0;
+  for (const start of starts) {
+    if (start < done || !isCode(source, start, kind)) continue;
+    const loop = parseLoop(source.slice(start));
+    for (const [offset, text] of insertionsFor(loop)) insertions.push([start + offset, text]);
+    done = start + loop.end;
+  }
+  return insertions;
+}
+
+function insertionsFor(root: AnyNode): Insertion[] {
   const walk = new Walk();
+  walk.visit(root);
+  return walk.insertions.sort((first, second) => first[0] - second[0]);
+}
+
+function unlessMalformed(rewrite: () => Insertion[]): Insertion[] | undefined {
   try {
-    walk.visit(parse(source, { ecmaVersion: 'latest', sourceType: kind === 'function' ? 'commonjs' : kind }));
+    return rewrite();
   } catch (error) {
-    if (error instanceof SyntaxError) return [];
+    if (error instanceof SyntaxError) return undefined;
     throw error;
   }
-  return walk.insertions.sort((first, second) => first[0] - second[0]);
+}
+
+export function rewriteAwaits(source: string, _name: string, kind: SourceKind): Insertion[] {
+  const starts = possibleLoops(source);
+  const isSparse = !wrapsPromises && starts.length <= MOST_LOOPS_ALONE;
+  const sourceType = kind === 'function' ? 'commonjs' : kind;
+  return (
+    (isSparse ? unlessMalformed(() => rewriteLoops(source, starts, kind)) : undefined) ??
+    unlessMalformed(() => insertionsFor(parse(source, { ecmaVersion: 'latest', sourceType }))) ??
+    []
+  );
 }

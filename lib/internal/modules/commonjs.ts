@@ -134,6 +134,7 @@ function isMochaFile(source: string): boolean {
 }
 
 Module._extensions['.js'] = (module, filename) => {
+  if (filename.endsWith('ts')) require<typeof import('./faults')>('./faults').refuseTypeScript(filename);
   const source = readText(filename);
   if (module === mainModule && isMochaFile(source)) loadMocha().offerGlobals(filename);
   module._compile(source, filename, declaredFormat(filename));

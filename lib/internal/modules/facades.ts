@@ -35,7 +35,7 @@ class BuiltinFacade extends SyntheticModule {
   /** Without a text, as for `import()`, all exports are wanted. */
   serve(importerText: string | undefined): void {
     if (this.#unread.size === 0) return;
-    const wantsAll = importerText === undefined || /(import|export)\s*(\w+\s*,\s*)?\*/.test(importerText);
+    const wantsAll = importerText === undefined || !namesItsImports(importerText, this.name.slice('node:'.length));
     for (const name of this.#unread) if (wantsAll || importerText.includes(name)) this.#want(name);
   }
 
@@ -93,13 +93,25 @@ export function commonJsFacade(url: string, file: string, withNames: boolean): M
   });
 }
 
-/** Whether each mention of the specifier is in `import name from '…'` or `import '…'`. */
-export function importsOnlyDefault(text: string, specifier: string): boolean {
+/** Whether the specifier occurs in quotes, and each time after text that ends in `lead`. */
+function alwaysFollows(text: string, specifier: string, lead: RegExp): boolean {
   let mentions = 0;
   for (let at = text.indexOf(specifier); at >= 0; at = text.indexOf(specifier, at + 1)) {
-    if (!`'"`.includes(text[at - 1]) || text[at + specifier.length] !== text[at - 1]) continue;
-    if (!/\bimport\s*([\w$]+\s+from\s*)?$/.test(text.slice(Math.max(0, at - 80), at - 1))) return false;
+    const quote = text[at + specifier.length];
+    const start = text.startsWith('node:', at - 5) ? at - 6 : at - 1;
+    if ((quote !== "'" && quote !== '"') || text[start] !== quote) continue;
+    if (!lead.test(text.slice(Math.max(0, start - 60), start))) return false;
     mentions++;
   }
   return mentions > 0;
+}
+
+/** As in `import { name } from`, where a star would want every export. */
+function namesItsImports(text: string, specifier: string): boolean {
+  return alwaysFollows(text, specifier, /(\}|\bimport\s+[\w$]+\s)\s*from\s*$/);
+}
+
+/** As in `import name from` or a bare `import`. */
+export function importsOnlyDefault(text: string, specifier: string): boolean {
+  return alwaysFollows(text, specifier, /\bimport\s*([\w$]+\s+from\s*)?$/);
 }

@@ -1,5 +1,5 @@
 /** Node's errors for a module that cannot be found or loaded. */
-import { type CodedError, codedError } from '../errors';
+import { type CodedError, codedError, unsupported } from '../errors';
 
 const from = (importer: string | undefined) => (importer ? ` imported from ${importer}` : '');
 
@@ -38,4 +38,9 @@ export function requireNotFound(request: string, requireStack: string[]): CodedE
 
 export function unknownBuiltin(specifier: string): CodedError {
   return codedError(Error, 'ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${specifier}`);
+}
+
+/** Node runs these files by stripping their types. */
+export function refuseTypeScript(file: string): void {
+  if (/\.[cm]?ts$/.test(file)) throw unsupported(`Running TypeScript (compile ${file} first)`);
 }

@@ -50,16 +50,21 @@ export function defineModule(url: string, source: string, isMain: boolean, scrip
   return record;
 }
 
+/** A text with none of these is no module, and need not be compiled to learn that. */
+const MODULE_WORDS = ['import', 'export ', 'export{', 'export*', 'export\n', 'export\r', 'export\t', 'await'];
+
 function loadScriptFile(url: string, file: string): ModuleRecord | string {
-  const extension = /(?<=[^/])\.[^./]*$/.exec(file)?.[0];
-  if (extension && !/^\.[cm]?js$/.test(extension)) {
+  const dot = file.lastIndexOf('.');
+  const extension = dot > file.lastIndexOf('/') + 1 ? file.slice(dot) : '.js';
+  if (extension !== '.js' && extension !== '.mjs' && extension !== '.cjs') {
+    require<typeof import('./faults')>('./faults').refuseTypeScript(file);
     throw fail(TypeError, 'ERR_UNKNOWN_FILE_EXTENSION', `Unknown file extension "${extension}" for ${file}`);
   }
   const format = declaredFormat(file);
   if (format === 'commonjs') return file;
   const source = readText(file);
   if (format === 'module') return defineModule(url, source, false);
-  if (!/\b(import|export|await)\b|\b(const|let|class)\s+(require|module|exports|__\w+name)\b/.test(source)) return file;
+  if (!MODULE_WORDS.some((word) => source.includes(word))) return file;
   try {
     compileFunction(source, file, PARAMETERS);
     return file;
@@ -75,7 +80,7 @@ function readDataUrl(url: string): string {
   return require<typeof import('../../node/buffer')>('../../node/buffer').Buffer.from(body, 'base64').toString();
 }
 
-const isJson = (url: string) => /^data:application\/json[;,]|^file:[^?#]*\.json($|[?#])/.test(url);
+const isJson = (url: string) => url.includes('json') && /^data:application\/json[;,]|^file:[^?#]*\.json($|[?#])/.test(url);
 
 function create(url: string): ModuleRecord | string {
   if (url.startsWith('file:')) {

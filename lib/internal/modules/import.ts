@@ -83,7 +83,7 @@ export function importDynamically(request: ImportRequest): void {
           imported.add(record);
           resolve(namespace);
         }),
-      (error) => afterTurns(turns, () => reject(error)),
+      (error) => afterTurns(turns + 1, () => reject(error)),
     );
   });
 }

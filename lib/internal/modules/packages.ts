@@ -48,12 +48,17 @@ export function declaredFormat(file: string): 'module' | 'commonjs' | undefined 
   return type === 'module' || type === 'commonjs' ? type : undefined;
 }
 
+// The next module is usually in the same folder.
+let latest: { folder?: string; folders: string[] } = { folders: [] };
+
 /** Where packages are looked for from `folder`, nearest first. */
 export function nodeModulesFolders(folder: string): string[] {
-  const folders = [];
-  for (let at = folder; at.length > 1; at = dirname(at)) {
-    if (!at.endsWith('/node_modules')) folders.push(`${at}/node_modules`);
+  if (folder !== latest.folder) {
+    latest = { folder, folders: [] };
+    for (let at = folder; at.length > 1; at = dirname(at)) {
+      if (!at.endsWith('/node_modules')) latest.folders.push(`${at}/node_modules`);
+    }
+    latest.folders.push('/node_modules');
   }
-  folders.push('/node_modules');
-  return folders;
+  return latest.folders.slice();
 }

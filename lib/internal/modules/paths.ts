@@ -8,6 +8,9 @@ export function dirname(path: string): string {
 /** The absolute and normal form of `path`, seen from `folder`, which is both already. */
 export function join(folder: string, path: string): string {
   let result = path[0] === '/' || folder === '/' ? '' : folder;
+  if (path.startsWith('./') && !path.endsWith('/') && !path.includes('/.') && !path.includes('//')) {
+    return result + path.slice(1);
+  }
   for (const part of path.split('/')) {
     if (part === '..') result = result.slice(0, Math.max(0, result.lastIndexOf('/')));
     else if (part !== '' && part !== '.') result += `/${part}`;
@@ -16,14 +19,20 @@ export function join(folder: string, path: string): string {
 }
 
 export function isRelative(specifier: string): boolean {
-  return specifier[0] === '.' && /^\.\.?(\/|$)/.test(specifier);
+  return specifier.startsWith('./') || specifier.startsWith('../') || specifier === '.' || specifier === '..';
 }
 
-/** Characters that mean the same in a path and in a URL. */
-const PLAIN = /^[\w./@+-]*$/;
+/** Whether it can only mean a folder. */
+export function namesFolder(specifier: string): boolean {
+  const last = specifier.slice(specifier.lastIndexOf('/') + 1);
+  return last === '' || last === '.' || last === '..';
+}
 
+const percentEncode = escape;
+
+/** Whether it means the same in a path and in a URL. This is many times quicker than a regular expression. */
 export function isPlain(text: string): boolean {
-  return PLAIN.test(text);
+  return percentEncode(text).length === text.length;
 }
 
 const urls = () => require<typeof import('../url/files')>('../url/files');

@@ -1,8 +1,9 @@
 /** Finds the URL behind `import`. https://nodejs.org/api/esm.html#resolution-algorithm-specification */
-import { kindOf, realPath } from '../files';
+import { kindOf } from '../files';
 import { isBuiltin } from './builtins';
 import { nodeModulesFolders, packageAt, scopeOf } from './packages';
-import { dirname, isPlain, isRelative, join, pathOfUrl, urlOfPath } from './paths';
+import { dirname, isPlain, isRelative, join, namesFolder, pathOfUrl, urlOfPath } from './paths';
+import { realFile } from './real-file';
 
 const CONDITIONS = ['import', 'node', 'module-sync'];
 const errors = () => require<typeof import('../errors')>('../errors');
@@ -15,7 +16,7 @@ function parseUrl(text: string, base?: string): string {
 
 /** Most specifiers are plain enough to do without the URL parser. */
 function resolveFrom(file: string, specifier: string): string {
-  const isSimple = isPlain(specifier) && !/\/\/|(^|\/)\.{0,2}$/.test(specifier);
+  const isSimple = isPlain(specifier) && !specifier.includes('//') && !namesFolder(specifier);
   return isSimple ? urlOfPath(join(dirname(file), specifier)) : parseUrl(specifier, urlOfPath(file));
 }
 
@@ -44,7 +45,7 @@ function resolvePackage(specifier: string, folder: string, importer: string): st
 
 function locate(specifier: string, base: string): string {
   if (specifier.startsWith('node:')) return specifier;
-  if (/^[a-z][a-z\d+.-]*:/i.test(specifier)) return parseUrl(specifier);
+  if (specifier.includes(':') && /^[a-z][a-z\d+.-]*:/i.test(specifier)) return parseUrl(specifier);
   if (isBuiltin(specifier)) return `node:${specifier}`;
   if (!base.startsWith('file:')) {
     const message = `Failed to resolve module specifier "${specifier}" from "${base}": only a file has neighbours`;
@@ -64,15 +65,15 @@ export function resolveImport(specifier: string, base: string, mustExist: boolea
   const url = locate(specifier, base);
   if (!url.startsWith('file:')) return url;
   const importer = () => (base.startsWith('file:') ? pathOfUrl(base) : base);
-  const [location] = url.split(/[?#]/, 1);
-  if (/%2f|%5c/i.test(location)) {
+  const [location] = url.split('?', 1)[0].split('#', 1);
+  if (location.includes('%') && /%2f|%5c/i.test(location)) {
     throw faults().invalidSpecifier(specifier, 'must not include encoded "/" or "\\" characters', importer());
   }
   const path = pathOfUrl(location);
-  const kind = kindOf(path);
-  if (kind === 'file') return urlOfPath(realPath(path)) + url.slice(location.length);
+  const file = realFile(path);
+  if (file) return urlOfPath(file) + url.slice(location.length);
   if (!mustExist) return url;
-  if (!kind) throw Object.assign(faults().importNotFound('module', path, importer()), { url });
+  if (kindOf(path) !== 'directory') throw Object.assign(faults().importNotFound('module', path, importer()), { url });
   const message = `Directory import '${path}' is not supported resolving ES modules imported from ${importer()}`;
   throw Object.assign(errors().codedError(Error, 'ERR_UNSUPPORTED_DIR_IMPORT', message), { url });
 }

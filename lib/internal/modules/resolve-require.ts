@@ -3,7 +3,8 @@ import { kindOf, realPath } from '../files';
 import { isBuiltin } from './builtins';
 import { Module, type ResolveOptions } from './commonjs';
 import { packageAt, scopeOf } from './packages';
-import { dirname, isRelative, join } from './paths';
+import { dirname, isRelative, join, namesFolder } from './paths';
+import { realFile } from './real-file';
 
 type Parent = Module | null | undefined;
 
@@ -20,7 +21,10 @@ export function refuseRequest(request: unknown): never {
 }
 
 function withExtension(path: string): string | undefined {
-  for (const extension in Module._extensions) if (kindOf(path + extension) === 'file') return path + extension;
+  for (const extension in Module._extensions) {
+    const found = realFile(path + extension);
+    if (found) return found;
+  }
   return undefined;
 }
 
@@ -29,7 +33,7 @@ export function entryOf(folder: string): string | undefined {
   const main = packageAt(folder)?.main;
   if (typeof main === 'string' && main !== '') {
     const path = join(folder, main);
-    const found = kindOf(path) === 'file' ? path : (withExtension(path) ?? withExtension(`${path}/index`));
+    const found = realFile(path) ?? withExtension(path) ?? withExtension(`${path}/index`);
     if (found) return found;
   }
   return withExtension(`${folder}/index`);
@@ -37,16 +41,15 @@ export function entryOf(folder: string): string | undefined {
 
 function fileOrFolder(folder: string, request: string): string | undefined {
   const path = join(folder, request);
-  const kind = kindOf(path);
-  const namesFolder = /(^|\/)\.{0,2}$/.test(request);
-  const file = namesFolder ? undefined : kind === 'file' ? path : withExtension(path);
-  return file ?? (kind === 'directory' ? entryOf(path) : undefined);
+  const file = namesFolder(request) ? undefined : (realFile(path) ?? withExtension(path));
+  return file ?? (kindOf(path) === 'directory' ? entryOf(path) : undefined);
 }
 
 /** What a package's map names must exist as it stands. */
-function mapped(target: string, request: string): string {
-  if (isBuiltin(target) || kindOf(target) === 'file') return target;
-  throw faults().requireNotFound(target[0] === '/' ? target : request, []);
+function mapped(target: string): string {
+  const found = target[0] === '/' ? realFile(target) : target;
+  if (found) return found;
+  throw faults().requireNotFound(target, []);
 }
 
 /** A package's name, and the rest as `.` or `./path`. */
@@ -63,7 +66,7 @@ export function findInFolders(request: string, folders: readonly string[]): stri
     if (!isPath) {
       if (kindOf(folder) !== 'directory') continue;
       const found = packageAt(`${folder}/${name}`);
-      if (found?.exports != null) return mapped(maps().resolveExport(found, subpath, CONDITIONS), request);
+      if (found?.exports != null) return mapped(maps().resolveExport(found, subpath, CONDITIONS));
     }
     const file = fileOrFolder(folder, request);
     if (file) return file;
@@ -91,11 +94,11 @@ function find(request: string, parent: Parent, roots: string[] | undefined): str
   const scope = scopeOf(folder);
   if (request[0] === '#' && scope?.imports != null) {
     const target = maps().resolveImport(scope, request, CONDITIONS, parent?.filename ?? folder);
-    return target[0] === '/' || isBuiltin(target) ? mapped(target, request) : find(target, parent, [scope.folder]);
+    return target[0] === '/' || isBuiltin(target) ? mapped(target) : find(target, parent, [scope.folder]);
   }
   const [name, subpath] = splitPackageRequest(request);
   if (scope?.exports != null && scope.name === name) {
-    return mapped(maps().resolveExport(scope, subpath, CONDITIONS), request);
+    return mapped(maps().resolveExport(scope, subpath, CONDITIONS));
   }
   const folders = roots?.flatMap((root) => Module._nodeModulePaths(join(realPath('.'), root))) ?? parent?.paths ?? [];
   return findInFolders(request, folders) ?? findInFolders(request, globalFolders());
@@ -117,16 +120,15 @@ export function resolve(request: string, parent: Parent, options?: ResolveOption
     for (let at = parent; at; at = at.parent) requireStack.push(at.filename ?? at.id);
     throw faults().requireNotFound(request, requireStack);
   }
-  const filename = found[0] === '/' ? realPath(found) : found;
-  if (key) answers.set(key, filename);
-  return filename;
+  if (key) answers.set(key, found);
+  return found;
 }
 
 /** A main module may leave out its extension, or be a folder. */
 export function resolveMain(path: string): string {
   const folder = realPath('.');
   const found = fileOrFolder(folder, path);
-  if (found) return realPath(found);
+  if (found) return found;
   const loop = binding('loop');
   if (loop.isWorker) throw faults().requireNotFound(join(folder, path), []);
   const why = kindOf(path) ? 'it is a folder with no index.js and no "main" in a package.json' : 'no such file';

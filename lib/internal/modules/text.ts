@@ -16,7 +16,7 @@ function defineBuiltinGlobals(): void {
   }
 }
 
-export function runText({ path: name, execArgv = [] }: Program, source: string): void {
+export function runText({ path: name, execArgv }: Program, source: string): void {
   const filename = join(realPath('.'), name);
   defineBuiltinGlobals();
   let script: (() => unknown) | undefined;

@@ -41,3 +41,12 @@ assert.equal(await logOf(() => breaks('fault')), 'closed, threw fault');
 assert.equal(await logOf(() => throws('fault')), 'closed, threw 1');
 assert.equal(String(returns), 'async function returns() {\n  for await (const value of source()) return value;\n}');
 assert.ok(!Reflect.ownKeys(globalThis).some((key) => String(key).includes('rondo')));
+
+// With no label in the file, its loops are rewritten without parsing the rest.
+const text = 'for await (const a of b) break;';
+const sparse = await import(`data:text/javascript,${encodeURIComponent(`
+  // ${text}
+  export const quoted = ['${text}', \`${text}\`];
+  export async function* first(source) { if (source) for await (const value of source) { yield value; break; } else yield 0; }`)}`);
+assert.deepEqual(sparse.quoted, [text, text]);
+assert.equal(await logOf(() => Array.fromAsync(sparse.first(source()))), 'closed, 1');
