@@ -26,7 +26,7 @@ type HeaderStore = Record<string, [name: string, value: unknown]>;
 interface Bindings {
   http: {
     readonly methods: string[];
-    createParser(readsResponses: boolean, headLimit: number): HttpParser;
+    createParser(readsResponses: boolean, headLimit: number, fieldLimit: number): HttpParser;
     /** Header lines as Node's `headers`, with repeated fields joined or dropped. At most `most` are read. */
     mergeFields(lines: string, most: number, joinsAll: boolean): Record<string, string | string[] | undefined>;
     /** Names and values in turn. */

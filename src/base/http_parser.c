@@ -33,6 +33,7 @@ typedef enum State {
     STATE_EXTENSION,
     STATE_EXTENSION_QUOTED,
     STATE_EXTENSION_ESCAPE,
+    STATE_EXTENSION_UNQUOTED,
     STATE_CHUNK_LINE_FEED,
     STATE_CHUNK_DATA,
     STATE_CHUNK_END,
@@ -353,7 +354,7 @@ static HttpEvent note_length(HttpParser *parser, HttpSpan value)
 static HttpEvent note_codings(HttpParser *parser, HttpSpan value)
 {
     HttpHead *head = &parser->head;
-    for (bool more = value.length > 0; more;) {
+    for (bool more = true; more;) {
         if (head->chunked && !parser->reads_responses)
             return fail(parser, "HPE_INVALID_TRANSFER_ENCODING", "Invalid `Transfer-Encoding` header value");
         more = memchr(value.data, ',', value.length) != NULL;
@@ -386,6 +387,8 @@ static void note_keep_alive(HttpHead *head, HttpSpan value)
 static HttpEvent note_field(HttpParser *parser, HttpSpan name, HttpSpan value)
 {
     HttpHead *head = &parser->head;
+    if (++head->field_count > parser->field_limit && parser->field_limit)
+        return fail(parser, "HPE_HEADER_OVERFLOW", "Header overflow");
     if (http_span_is(name, "content-length"))
         return note_length(parser, value);
     if (http_span_is(name, "transfer-encoding"))
@@ -526,16 +529,19 @@ static HttpEvent read_extension(HttpParser *parser, char c)
     bool is_first = parser->counted == 0;
     if (++parser->counted > EXTENSIONS_LIMIT + 1)
         return fail(parser, "HPE_CHUNK_EXTENSIONS_OVERFLOW", "Chunk extensions overflow");
-    if (parser->state != STATE_EXTENSION) {
+    if (parser->state == STATE_EXTENSION_QUOTED || parser->state == STATE_EXTENSION_ESCAPE) {
         if (!is_value_char(c))
             return fail(parser, "HPE_STRICT", "Invalid character in chunk extensions quoted value");
-        bool is_special = parser->state == STATE_EXTENSION_QUOTED;
-        return go(parser, is_special && c == '"' ? STATE_EXTENSION : is_special && c == '\\' ? STATE_EXTENSION_ESCAPE : STATE_EXTENSION_QUOTED, 1);
+        if (parser->state == STATE_EXTENSION_ESCAPE || (c != '"' && c != '\\'))
+            return go(parser, STATE_EXTENSION_QUOTED, 1);
+        return go(parser, c == '"' ? STATE_EXTENSION_UNQUOTED : STATE_EXTENSION_ESCAPE, 1);
     }
     if (c == '\r' && !is_first)
         return go(parser, STATE_CHUNK_LINE_FEED, 1);
     if (c == '\n')
         return fail(parser, "HPE_CR_EXPECTED", "Missing expected CR after chunk extension");
+    if (parser->state == STATE_EXTENSION_UNQUOTED && c != ';')
+        return fail(parser, "HPE_STRICT", "Invalid character in chunk extensions quote value");
     if (c == '"' && !is_first)
         return go(parser, STATE_EXTENSION_QUOTED, 1);
     if (is_token_char(c) || c == ';' || c == '=')
@@ -607,6 +613,7 @@ static HttpEvent step(HttpParser *parser)
     case STATE_EXTENSION:
     case STATE_EXTENSION_QUOTED:
     case STATE_EXTENSION_ESCAPE:
+    case STATE_EXTENSION_UNQUOTED:
         return read_extension(parser, c);
     case STATE_CHUNK_LINE_FEED:
         return start_chunk(parser, c);

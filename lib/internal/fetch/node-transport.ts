@@ -28,7 +28,7 @@ function agentFor(protocol: string): Agent {
 
 function headersOf({ method, headers, body }: Question, host: string): string[] {
   const given = new Map(headers.map(([name, value]) => [name.toLowerCase(), value]));
-  const all = ['host', host, 'connection', given.get('connection') ?? 'keep-alive'];
+  const all = ['host', host, 'connection', given.get('connection') ?? (method === 'HEAD' ? 'close' : 'keep-alive')];
   const isStream = body !== null && !ArrayBuffer.isView(body);
   for (const [name, value] of headers) {
     if (!/^(?:host|connection|transfer-encoding|content-length)$/i.test(name)) all.push(name, value);

@@ -1,6 +1,7 @@
 /** A client's side of an HTTP connection. It stays with its socket from one request to the next. */
 import { faults } from './common';
 import { Head, type HttpSocket, IncomingMessage, MAX_HEADER_SIZE, MessageReader } from './incoming';
+import { closeMessage } from './outgoing';
 import type { ClientRequest } from './request';
 
 const loop = binding('loop');
@@ -10,13 +11,8 @@ const { KEEP_ALIVE, UPGRADE, HAS_KEEP_ALIVE_FIELD } = Head;
 const kConnection = Symbol('connection');
 type ClientSocket = HttpSocket & { [kConnection]?: ClientConnection };
 
-function closeRequest(request: ClientRequest): void {
-  request.destroyed = request._closed = true;
-  request.emit('close');
-}
-
 function freeSocket(request: ClientRequest, socket: HttpSocket): void {
-  closeRequest(request);
+  closeMessage(request);
   socket.emit('free');
 }
 
@@ -73,8 +69,10 @@ export class ClientConnection extends MessageReader {
     if (flags & UPGRADE || request.method === 'CONNECT') return this.#upgrade(request, response);
     if (status < 200 && status >= 100 && status !== 101) return this.#inform(request, response);
 
+    // Whatever follows an unannounced switch of protocols is not HTTP.
+    if (status === 101) this.parser.takeRest();
     if (request.method === 'HEAD') this.parser.skipBody();
-    if (!(flags & KEEP_ALIVE)) request.shouldKeepAlive = false;
+    if (!(flags & KEEP_ALIVE) || status === 101) request.shouldKeepAlive = false;
     else if (flags & HAS_KEEP_ALIVE_FIELD) request._serverKeepsAlive = this.parser.keepAliveTimeout();
     request.res = response;
     response.req = request;
@@ -103,7 +101,7 @@ export class ClientConnection extends MessageReader {
     socket.emit('agentRemove');
     socket._httpMessage = null;
     request.emit(type, response, socket, rest);
-    closeRequest(request);
+    closeMessage(request);
     return false;
   }
 
@@ -189,6 +187,6 @@ export class ClientConnection extends MessageReader {
     request.destroyed = true;
     if (response?.readable && !response.complete) response.destroy(faults().reset('aborted'));
     else if (!response && !this.socket._hadError) this.#fail(request, faults().reset('socket hang up'));
-    closeRequest(request);
+    closeMessage(request);
   }
 }

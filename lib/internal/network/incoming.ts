@@ -21,7 +21,7 @@ export enum Head {
 }
 
 export const MAX_HEADER_SIZE = 16 * 1024;
-const MOST_HEADERS = 1000;
+export const MOST_HEADERS = 1000;
 
 export type Headers = Record<string, string | string[] | undefined>;
 
@@ -96,6 +96,7 @@ class IncomingMembers extends Readable {
       this.emit('aborted');
     }
     const { socket } = this;
+    if (!this.aborted && !error) return done();
     if (!this.aborted || !socket || socket.destroyed) return nextTick(finishDestroying, this, error, done);
     socket.destroy(error);
     const stop = require<typeof import('../stream/finished')>('../stream/finished').finished(socket, (cause) => {
@@ -109,7 +110,9 @@ class IncomingMembers extends Readable {
     if (this._dumped) return;
     this._dumped = true;
     if (this._events.data !== undefined) this.removeAllListeners('data');
-    this.resume();
+    const state = this._readableState;
+    if (this.complete && state.length === 0 && !state.destroyed) this.read(0);
+    else this.resume();
   }
 }
 
@@ -147,10 +150,15 @@ function derive(name: string, make: (message: IncomingMessage) => unknown, isFin
   });
 }
 
+/** It aborts if the connection closes before the exchange is over. */
 function abortSignalOf(message: IncomingMessage): unknown {
   const controller = require<typeof import('../stream/abort')>('../stream/abort').newController();
-  if (message.aborted) controller.abort();
-  else message.once('aborted', () => controller.abort());
+  const { socket } = message;
+  const abort = () => controller.abort();
+  if (message.aborted || socket?.destroyed) abort();
+  message.once('aborted', abort);
+  const response = socket?._httpMessage;
+  if (!message.req) response?.once('close', () => response.writableFinished || abort());
   return controller.signal;
 }
 
@@ -206,8 +214,9 @@ export abstract class MessageReader {
     readonly socket: HttpSocket,
     readonly readsResponses: boolean,
     readonly headLimit: number,
+    fieldLimit = 0,
   ) {
-    this.parser = http.createParser(readsResponses, headLimit);
+    this.parser = http.createParser(readsResponses, headLimit, fieldLimit);
     for (const type in this.#listeners) socket.on(type, this.#listeners[type]);
     divert(socket, this);
   }

@@ -156,21 +156,52 @@ function flushQueue(message: OutgoingMessage, socket: HttpSocket): boolean {
   return hasRoom;
 }
 
-/** Sends a piece of the body in its framing, and then `after`. */
-function sendBody(message: OutgoingMessage, chunk: Chunk, encoding: string | undefined, length: number, after: string, callback?: Done, isLast?: boolean): boolean {
-  if (!message.chunkedEncoding) return send(message, chunk, encoding, callback, isLast);
+/** Sends pieces of a chunked body as one chunk, and then `after`. */
+function sendChunk(message: OutgoingMessage, pieces: Piece[], length: number, after: string, callback?: Done): boolean {
+  const isLast = after !== '';
   if (length === 0) return send(message, after, 'latin1', callback, isLast);
   const size = length.toString(16) + '\r\n';
-  if (typeof chunk === 'string' && isUtf8(encoding) && !message._trailer) {
-    return send(message, size + chunk + '\r\n' + after, encoding, callback, isLast);
+  if (!message._trailer && pieces.every(({ data, encoding }) => typeof data === 'string' && isUtf8(encoding) && data.isWellFormed())) {
+    return send(message, pieces.reduce((text, { data }) => text + data, size) + '\r\n' + after, 'utf8', callback, isLast);
   }
   const { socket } = message;
   socket?.cork();
   send(message, size, 'latin1');
-  send(message, chunk, encoding);
+  for (const { data, encoding } of pieces) send(message, data, encoding);
   const hasRoom = send(message, '\r\n' + after, 'latin1', callback);
   socket?.uncork();
   return hasRoom;
+}
+
+/** What a corked message is given goes out as one chunk. */
+function gather(message: OutgoingMessage, data: Chunk, encoding: string | undefined, length: number, callback?: Done): void {
+  (message._gathered ??= []).push({ head: undefined, data, encoding, callback });
+  message._gatheredLength += length;
+}
+
+function sendGathered(message: OutgoingMessage, after: string, finish?: Done): boolean {
+  const pieces = message._gathered ?? [];
+  const length = message._gatheredLength;
+  message._gathered = null;
+  message._gatheredLength = 0;
+  const callbacks = pieces.map(({ callback }) => callback).filter((callback) => typeof callback === 'function');
+  const callAll: Done = (error) => {
+    for (const callback of callbacks) callback(error);
+    finish?.(error);
+  };
+  if (!message.destroyed && !message.socket?.destroyed) return sendChunk(message, pieces, length, after, callbacks.length > 0 ? callAll : finish);
+  nextTick(callAll, message.errored ?? faults().fault('ERR_STREAM_DESTROYED'));
+  return false;
+}
+
+function finish(message: OutgoingMessage, failure: Failure): void {
+  const { socket, _endCallbacks: callbacks } = message;
+  const error = failure || message.errored || socket?._writableState?.errored || (socket?._hadError && faults().fault('ERR_STREAM_DESTROYED'));
+  if (!error) message.writableFinished = true;
+  if (callbacks) for (const callback of callbacks.splice(0)) callback(error || null);
+  if (error) return;
+  message._connection?.onSent(message);
+  if (message._eventsCount > 0) message.emit('finish');
 }
 
 /** Checks a piece of the body, and returns whether the message takes one. */
@@ -196,7 +227,15 @@ function refuseWrite(message: OutgoingMessage, callback: Done | undefined): void
   });
 }
 
-const uncork = (socket: HttpSocket) => socket.uncork();
+function uncork(message: OutgoingMessage): void {
+  if (message._corked > 0) message.uncork();
+}
+
+export function closeMessage(message: OutgoingMessage): void {
+  if (message._closed) return;
+  message.destroyed = message._closed = true;
+  if (message._eventsCount > 0) message.emit('close');
+}
 
 class OutgoingMembers extends Stream {
   declare socket: HttpSocket | null;
@@ -229,11 +268,13 @@ class OutgoingMembers extends Stream {
   declare _queue: Piece[] | null;
   declare _keepAliveLines: string;
   declare _needsDrain: boolean;
-  declare _isFlushed: boolean;
+  declare writableFinished: boolean;
+  declare _endCallbacks: Done[] | null;
+  declare _gathered: Piece[] | null;
+  declare _gatheredLength: number;
   declare _corked: number;
   declare _bytesSent: number;
   declare _rejectsBody: boolean;
-  declare _highWaterMark: number | undefined;
   /** What carries the message. It hears of the last byte's going just before `finish`. */
   declare _connection: { noteQueued(change: number): void; onSent(message: OutgoingMessage): void } | null;
 
@@ -327,12 +368,17 @@ class OutgoingMembers extends Stream {
       return true;
     }
     // The writes of one tick go out together.
-    const { socket } = this;
-    if (socket && !socket.writableCorked) {
-      socket.cork();
-      nextTick(uncork, socket);
+    if (this.socket && !this.socket.writableCorked) {
+      this.cork();
+      nextTick(uncork, this);
     }
-    const hasRoom = sendBody(this, chunk, encoding, length, '', callback);
+    if (this.chunkedEncoding) gather(this, chunk, encoding, length, callback);
+    const isHeld = this.chunkedEncoding && this._corked > 0;
+    const hasRoom = isHeld
+      ? this.writableLength < this.writableHighWaterMark
+      : this.chunkedEncoding
+        ? sendGathered(this, '')
+        : send(this, chunk, encoding, callback);
     if (!hasRoom) this._needsDrain = true;
     return hasRoom;
   }
@@ -348,7 +394,7 @@ class OutgoingMembers extends Stream {
     if (this.finished) {
       if (chunk) refuseWrite(this, callback);
       else if (typeof callback === 'function' && this.writableFinished) callback(faults().fault('ERR_STREAM_ALREADY_FINISHED'));
-      else if (typeof callback === 'function') this.on('finish', callback);
+      else if (typeof callback === 'function') (this._endCallbacks ??= []).push(callback);
       return this;
     }
     let length = chunk ? byteLength(chunk, encoding) : 0;
@@ -357,16 +403,15 @@ class OutgoingMembers extends Stream {
       this._implicitHeader();
     }
     if (!admitBody(this, length, true) || this.destroyed) length = 0;
-    if (typeof callback === 'function') this.once('finish', callback);
+    if (typeof callback === 'function') this._endCallbacks = [callback];
 
-    const finish = () => {
-      if (this.socket?._hadError) return;
-      this._isFlushed = true;
-      this._connection?.onSent(this);
-      if (this._eventsCount > 0) this.emit('finish');
-    };
-    const after = this._hasBody && this.chunkedEncoding ? '0\r\n' + this._trailer + '\r\n' : '';
-    sendBody(this, length > 0 ? chunk : '', encoding, length, after, finish, true);
+    const sent: Done = (error) => finish(this, error);
+    if (this.chunkedEncoding && this._hasBody) {
+      if (length > 0) gather(this, chunk, encoding, length);
+      sendGathered(this, '0\r\n' + this._trailer + '\r\n', sent);
+    } else {
+      send(this, length > 0 ? chunk : '', encoding, sent, true);
+    }
     this.finished = true;
     const { socket } = this;
     if (socket) {
@@ -400,7 +445,9 @@ class OutgoingMembers extends Stream {
 
   uncork(): void {
     if (this._corked > 0) this._corked--;
+    if (this._corked === 0 && this._gathered) sendGathered(this, '');
     this.socket?.uncork();
+    if (this._needsDrain && this.writableLength === 0) this._drained();
   }
 
   setTimeout(milliseconds: number, callback?: Listener): this {
@@ -414,8 +461,11 @@ class OutgoingMembers extends Stream {
     if (this.destroyed) return this;
     this.destroyed = true;
     this.errored = error;
+    if (this._gathered) sendGathered(this, '');
     if (this.socket) this.socket.destroy(error);
-    else this.once('socket', (socket: HttpSocket) => socket.destroy(error));
+    else nextTick(closeMessage, this);
+    // The responses behind one that waits for its turn could never be sent.
+    if (!this.socket) this.once('socket', (socket: HttpSocket) => socket.destroy(error));
     return this;
   }
 
@@ -447,20 +497,16 @@ class OutgoingMembers extends Stream {
     return this.finished;
   }
 
-  get writableFinished(): boolean {
-    return this.finished && this.outputSize === 0 && (this._isFlushed || !this.socket || this.socket.writableLength === 0);
-  }
-
   get writableNeedDrain(): boolean {
     return this._needsDrain && !this.destroyed && !this.finished;
   }
 
   get writableLength(): number {
-    return this.outputSize + (this.socket?.writableLength ?? 0);
+    return this.outputSize + this._gatheredLength + (this.socket?.writableLength ?? 0);
   }
 
   get writableHighWaterMark(): number {
-    return this.socket?.writableHighWaterMark ?? this._highWaterMark ?? getDefaultHighWaterMark();
+    return this.socket?.writableHighWaterMark ?? getDefaultHighWaterMark();
   }
 
   get writableCorked(): number {
@@ -500,7 +546,10 @@ Object.assign(OutgoingMembers.prototype, {
   _queue: null,
   _keepAliveLines: 'Connection: keep-alive\r\n',
   _needsDrain: false,
-  _isFlushed: false,
+  writableFinished: false,
+  _endCallbacks: null,
+  _gathered: null,
+  _gatheredLength: 0,
   _corked: 0,
   _bytesSent: 0,
   _rejectsBody: false,

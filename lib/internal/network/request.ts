@@ -7,7 +7,7 @@ import { ClientConnection } from './client-connection';
 import { faults } from './common';
 import type { ConnectOptions } from './connect';
 import type { HttpSocket, IncomingMessage } from './incoming';
-import { type Fields, OutgoingMessage, storeHead } from './outgoing';
+import { closeMessage, type Fields, OutgoingMessage, storeHead } from './outgoing';
 import { checkDuration } from './socket';
 
 const http = binding('http');
@@ -123,8 +123,7 @@ function abandon(request: ClientRequest, socket: HttpSocket | undefined, failure
     socket?.on('error', () => {}).destroy();
   }
   if (error) request.emit('error', error);
-  request._closed = true;
-  request.emit('close');
+  closeMessage(request);
 }
 
 function useSocket(request: ClientRequest, socket: HttpSocket | undefined, error: Failure): void {

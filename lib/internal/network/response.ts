@@ -4,19 +4,13 @@ import { callable } from '../stream/base';
 import type { Done } from '../stream/types';
 import { faults } from './common';
 import type { HttpSocket, IncomingMessage } from './incoming';
-import { type Fields, flatFields, OutgoingMessage, sendRaw, storeHead } from './outgoing';
+import { closeMessage, type Fields, flatFields, OutgoingMessage, sendRaw, storeHead } from './outgoing';
 import { STATUS_CODES } from './statuses';
 
 const http = binding('http');
 
-export function closeResponse(response: ServerResponse): void {
-  if (response._closed) return;
-  response.destroyed = response._closed = true;
-  if (response._eventsCount > 0) response.emit('close');
-}
-
 function onSocketClose(this: HttpSocket): void {
-  if (this._httpMessage) closeResponse(this._httpMessage as ServerResponse);
+  if (this._httpMessage) closeMessage(this._httpMessage);
 }
 
 function statusLine(status: number, reason: string): string {

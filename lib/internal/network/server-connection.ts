@@ -2,9 +2,9 @@
 import type { Failure } from '../stream/types';
 import { faults } from './common';
 import type { HttpServer } from './http-server';
-import { Head, type HttpSocket, type IncomingMessage, MAX_HEADER_SIZE, MessageReader } from './incoming';
-import type { OutgoingMessage } from './outgoing';
-import { closeResponse, type ServerResponse } from './response';
+import { Head, type HttpSocket, type IncomingMessage, MAX_HEADER_SIZE, MessageReader, MOST_HEADERS } from './incoming';
+import { closeMessage, type OutgoingMessage } from './outgoing';
+import type { ServerResponse } from './response';
 import { STATUS_CODES } from './statuses';
 
 const { nextTick, now } = binding('loop');
@@ -31,7 +31,7 @@ export class ServerConnection extends MessageReader {
     readonly server: HttpServer,
     socket: HttpSocket,
   ) {
-    super(socket, false, server.maxHeaderSize || MAX_HEADER_SIZE);
+    super(socket, false, server.maxHeaderSize || MAX_HEADER_SIZE, Math.max(server.maxHeadersCount ?? MOST_HEADERS, 0));
     socket.server = server;
     socket._httpMessage = null;
     socket._paused = false;
@@ -139,9 +139,10 @@ export class ServerConnection extends MessageReader {
     const response = message as ServerResponse;
     if (responses[0] !== response) return;
     responses.shift();
-    if (!response.req._consuming) response.req._dump();
+    const request = response.req;
+    if (!request._consuming && !request._readableState.resumeScheduled) request._dump();
     socket._httpMessage = response.socket = null;
-    nextTick(closeResponse, response);
+    nextTick(closeMessage, response);
     if (response._last) {
       if (socket.destroySoon) socket.destroySoon();
       else socket.end();
@@ -194,6 +195,6 @@ export class ServerConnection extends MessageReader {
     this.server._clients.delete(this);
     const responses = [...this.#responses];
     for (const response of responses) response.req.destroy(faults().reset('aborted'));
-    if (responses.length > 0) closeResponse(responses[0]);
+    if (responses.length > 0) closeMessage(responses[0]);
   }
 }

@@ -49,6 +49,8 @@ export class Inner {
   /** Those of the last handle, once it has gone. */
   bytesRead = 0;
   bytesWritten = 0;
+  /** The writes that wait for the connection. */
+  early?: { chunk: Chunk; encoding: string }[];
   local?: Address;
   remote?: Address;
   blockList?: AddressFilter;
@@ -215,12 +217,13 @@ class SocketMembers extends Duplex {
   }
 
   override _write(chunk: Chunk, encoding: string, done: Done): void {
-    if (this.connecting) whenConnected(this, () => this._write(chunk, encoding, done), done);
+    if (this.connecting) this._writev([{ chunk, encoding }], done);
     else if (this._handle) afterSend(this, this._handle.write(chunk, encoding), done);
     else done(faults().fault('ERR_SOCKET_CLOSED'));
   }
 
   override _writev(writes: { chunk: Chunk; encoding: string }[], done: Done): void {
+    this[kInner].early = this.connecting ? writes : undefined;
     if (this.connecting) return whenConnected(this, () => this._writev(writes, done), done);
     if (!this._handle) return done(faults().fault('ERR_SOCKET_CLOSED'));
     const pairs = [];
@@ -397,8 +400,8 @@ class SocketMembers extends Duplex {
   /** It counts what waits in the stream as well. */
   get bytesWritten(): number {
     const { Buffer }: typeof import('../../node/buffer') = require('../../node/buffer');
-    let total = (this._handle ?? this[kInner]).bytesWritten + (this.connecting ? this._writableState.writelen : 0);
-    for (const { chunk, encoding } of this.writableBuffer) total += Buffer.byteLength(chunk, encoding);
+    let total = (this._handle ?? this[kInner]).bytesWritten;
+    for (const { chunk, encoding } of [...(this[kInner].early ?? []), ...this.writableBuffer]) total += Buffer.byteLength(chunk, encoding);
     return total;
   }
 

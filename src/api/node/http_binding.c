@@ -194,8 +194,8 @@ static JSValue parser_operation(JSContext *ctx, JSValueConst self, int argc, JSV
 
 static JSValue create_parser(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
-    uint64_t limit;
-    if (JS_ToIndex(ctx, &limit, argv[1]))
+    uint64_t limit, field_limit;
+    if (JS_ToIndex(ctx, &limit, argv[1]) || JS_ToIndex(ctx, &field_limit, argv[2]))
         return JS_EXCEPTION;
     JSValue value = JS_NewObjectClass(ctx, (int)parser_class);
     Parser *parser = JS_IsException(value) ? NULL : js_malloc(ctx, sizeof *parser);
@@ -203,7 +203,7 @@ static JSValue create_parser(JSContext *ctx, JSValueConst self, int argc, JSValu
         JS_FreeValue(ctx, value);
         return JS_EXCEPTION;
     }
-    *parser = (Parser){.core = {.reads_responses = JS_ToBool(ctx, argv[0]), .head_limit = limit}, .http = engine_part(ctx, &http_part)};
+    *parser = (Parser){.core = {.reads_responses = JS_ToBool(ctx, argv[0]), .head_limit = limit, .field_limit = field_limit}, .http = engine_part(ctx, &http_part)};
     JS_SetOpaque(value, parser);
     return value;
 }
@@ -240,7 +240,7 @@ static const JSCFunctionListEntry parser_members[] = {
 };
 
 static const JSCFunctionListEntry functions[] = {
-    JS_CFUNC_DEF("createParser", 2, create_parser),
+    JS_CFUNC_DEF("createParser", 3, create_parser),
     JS_CFUNC_DEF("date", 0, http_date),
 };
 
