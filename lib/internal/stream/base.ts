@@ -5,6 +5,10 @@ import type { Failure, StreamLike, StreamOptions } from './types';
 
 export const errors = (): typeof import('./errors') => require('./errors');
 
+/** Whether streams have Node 10's order. */
+export const isClassic = binding('loop').rules.classicStreams;
+export const classic = (): typeof import('./classic') => require('./classic');
+
 /** A class that old packages can also call as `Base.call(this, options)`. */
 export type Callable<Class extends abstract new (...args: never[]) => unknown> = Class &
   ((this: InstanceType<Class>, ...args: ConstructorParameters<Class>) => void);
@@ -39,7 +43,7 @@ export const Stream = callable(function Stream(this: Stream, options?: StreamOpt
   EventEmitter.call(this, options);
 }, StreamMembers);
 
-const defaultMarks = { bytes: 64 * 1024, objects: 16 };
+const defaultMarks = { bytes: (isClassic ? 16 : 64) * 1024, objects: 16 };
 
 export function getDefaultHighWaterMark(objectMode?: boolean): number {
   return objectMode ? defaultMarks.objects : defaultMarks.bytes;
@@ -93,7 +97,7 @@ export class Side {
       this.highWaterMark = given as number;
     }
     if (options.emitClose === false) this.emitClose = false;
-    if (options.autoDestroy === false) this.autoDestroy = false;
+    if (options.autoDestroy === isClassic) this.autoDestroy = isClassic;
     if (defaultEncoding === undefined || defaultEncoding === null || defaultEncoding === 'utf-8') return;
     if (!Buffer.isEncoding(defaultEncoding)) throw errors().unknownEncoding(defaultEncoding);
     this.defaultEncoding = defaultEncoding;
@@ -114,7 +118,7 @@ export function defineDefaults<Fields extends Side>(prototype: Fields, own: Part
     errorEmitted: false,
     closeEmitted: false,
     emitClose: true,
-    autoDestroy: true,
+    autoDestroy: !isClassic,
   });
 }
 

@@ -1,5 +1,5 @@
 /** How a stream of any kind starts (`_construct`) and stops (`_destroy`, `error`, `close`). */
-import { errors, type Side } from './base';
+import { errors, isClassic, type Side } from './base';
 import type { Done, Failure, StreamLike } from './types';
 
 const { nextTick } = binding('loop');
@@ -81,9 +81,11 @@ export function undestroy(this: StreamLike): void {
 
 /** Destroys the stream; or without `autoDestroy` only emits the error, in a tick if `later`. */
 export function fail(stream: StreamLike, error: Failure, later?: boolean): void {
-  if (either(stream, 'destroyed')) return;
+  if (either(stream, 'destroyed') && (!isClassic || either(stream, 'autoDestroy'))) return;
   if (either(stream, 'autoDestroy')) {
     stream.destroy(error);
+  } else if (error && isClassic) {
+    stream.emit('error', error);
   } else if (error) {
     recordError(stream, error);
     if (later) nextTick(emitError, stream, error);

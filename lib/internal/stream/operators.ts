@@ -140,14 +140,18 @@ export function take(this: Readable, count: number, options?: Options): Readable
   return Readable.from(slice(this, 0, toCount(count), signalOf(options)));
 }
 
-export async function find(this: Readable, test: Visitor, options?: Options): Promise<Chunk> {
-  for await (const chunk of filtered(this, test, options)) return chunk;
+/** Makes an operator that stops at the first match. The engine's `for await` would not wait for `return`. */
+function atFirstMatch<Answer>(answer: (first: IteratorResult<Chunk>) => Answer) {
+  return async function (this: Readable, test: Visitor, options?: Options): Promise<Answer> {
+    const matches = filtered(this, test, options);
+    const first = await matches.next();
+    if (!first.done) await matches.return(undefined);
+    return answer(first);
+  };
 }
 
-export async function some(this: Readable, test: Visitor, options?: Options): Promise<boolean> {
-  for await (const _ of filtered(this, test, options)) return true;
-  return false;
-}
+export const find = atFirstMatch((first) => first.value);
+export const some = atFirstMatch((first) => !first.done);
 
 export async function every(this: Readable, test: Visitor, options?: Options): Promise<boolean> {
   validateFunction(test, 'fn');

@@ -2,6 +2,7 @@
 import { missingArgs } from '../errors';
 import { validateAbortSignal, validateFunction } from '../validate';
 import { newController, onAbort } from './abort';
+import { classic, isClassic } from './base';
 import * as errors from './errors';
 import { finished } from './finished';
 import * as status from './status';
@@ -189,6 +190,7 @@ export function runPipeline(given: StreamLike[], callback: PipelineCallback, opt
   if (stages.length < 2) throw missingArgs('streams');
   const signal = options?.signal;
   validateAbortSignal(signal, 'options.signal');
+  if (isClassic && !options && stages.every(status.isNodeStream)) return classic().pipeline(stages, callback);
   const pipeline = new Pipeline(callback, signal);
   let output: StreamLike;
   for (const [index, stage] of stages.entries()) {

@@ -1,7 +1,7 @@
 /** The readable side of a stream: its buffer, and when it asks for more, announces data and ends. */
 import { Buffer } from '../../node/buffer';
 import type { StringDecoder } from '../../node/string_decoder';
-import { defineDefaults, errors, getDefaultHighWaterMark, Side } from './base';
+import { defineDefaults, errors, getDefaultHighWaterMark, isClassic, Side } from './base';
 import { fail } from './lifecycle';
 import type { Readable } from './readable';
 import type { Chunk, Failure, StreamLike, StreamOptions } from './types';
@@ -139,7 +139,7 @@ function available(state: ReadableState, size: number | undefined): number {
   if ((size as number) <= 0 || (length === 0 && state.ended)) return 0;
   if (state.objectMode) return 1;
   if (size !== undefined) return size <= length ? size : state.ended ? length : 0;
-  return length > 0 && (state.flowing || !state.decoder) ? state.buffer[state.bufferIndex].length : length;
+  return length > 0 && (state.flowing || (!state.decoder && !isClassic)) ? state.buffer[state.bufferIndex].length : length;
 }
 
 // --- Chunks coming in ---
@@ -173,7 +173,7 @@ export function acceptEnd(stream: Readable, state: ReadableState): void {
     state.needReadable = false;
     state.emittedReadable = true;
     announce(stream, state);
-  } else if (state.flowing || state.needReadable || stream._events.readable !== undefined) {
+  } else if (isClassic || state.flowing || state.needReadable || stream._events.readable !== undefined) {
     announceSoon(stream, state);
   } else {
     state.endUnannounced = true;
@@ -182,7 +182,7 @@ export function acceptEnd(stream: Readable, state: ReadableState): void {
 
 /** Reads ahead, in a tick, up to the high-water mark. */
 export function fillSoon(stream: Readable, state: ReadableState): void {
-  if (state.readingMore || state.reading || !state.constructed) return;
+  if (state.readingMore || (state.reading && !isClassic) || !state.constructed) return;
   state.readingMore = true;
   nextTick(fill, stream, state);
 }
@@ -288,7 +288,7 @@ export function read(this: Readable, size?: number): Chunk {
 // --- The end ---
 
 function endSoon(stream: Readable, state: ReadableState): void {
-  if (state.endEmitted || state.endScheduled) return;
+  if (state.endEmitted || (state.endScheduled && !isClassic)) return;
   state.endScheduled = true;
   nextTick(end, stream, state);
 }

@@ -1,4 +1,4 @@
-import { callable, errors } from './base';
+import { callable, classic, errors, isClassic } from './base';
 import { Duplex } from './duplex';
 import type { Chunk, Done, Failure, StreamOptions } from './types';
 
@@ -37,7 +37,7 @@ class TransformMembers extends Duplex {
 
   override _final(done?: Done): void {
     const flushed: Transformed = (error, output) => {
-      if (error) return done ? done(error) : void this.destroy(error);
+      if (error) return done ? done(error) : void (isClassic ? this.emit('error', error) : this.destroy(error));
       if (output !== undefined && output !== null) this.push(output);
       this.push(null);
       done?.();
@@ -52,6 +52,7 @@ interface TransformMembers {
 }
 
 const flush = TransformMembers.prototype._final;
+if (isClassic) Object.assign(TransformMembers.prototype, classic().transformMembers);
 
 /** A subclass with a `_final` of its own is flushed after it. */
 function flushIfOverridden(this: Transform): void {
@@ -68,6 +69,7 @@ export const Transform = callable(function Transform(this: Transform, options?: 
   }
   Duplex.call(this, options);
   this._readableState.sync = false;
+  if (isClassic) this._readableState.needReadable = true;
   this[kHeld] = null;
   if (typeof options?.transform === 'function') this._transform = options.transform;
   if (typeof options?.flush === 'function') this._flush = options.flush;

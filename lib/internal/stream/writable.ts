@@ -1,6 +1,6 @@
 import { Buffer } from '../../node/buffer';
 import EventEmitter = require('../../node/events');
-import { adoptOptions, callable, errors, Stream, toBuffer } from './base';
+import { adoptOptions, callable, errors, isClassic, Stream, toBuffer } from './base';
 import { construct, destroy, dispose, fail, undestroy } from './lifecycle';
 import type { Chunk, Done, Failure, StreamLike, StreamOptions } from './types';
 import { failQueued, noCallback, submit, tryToFinish, WritableState, type Write, writeQueued } from './write-side';
@@ -24,8 +24,9 @@ function write(stream: Writable, chunk: Chunk, encoding: string | null | undefin
   }
   if (!state.ending && !state.destroyed) return submit(stream, state, chunk, encoding as string, callback);
   const refusal = state.ending ? errors().writeAfterEnd() : errors().destroyed('write');
+  if (isClassic) fail(stream, refusal);
   nextTick(callback, refusal);
-  fail(stream, refusal, true);
+  if (!isClassic) fail(stream, refusal, true);
   return refusal;
 }
 

@@ -1,5 +1,5 @@
 /** The writable side of a stream: its queue of writes, their callbacks, and the steps from `end()` to `finish`. */
-import { defineDefaults, errors, getDefaultHighWaterMark, Side } from './base';
+import { classic, defineDefaults, errors, getDefaultHighWaterMark, isClassic, Side } from './base';
 import { fail } from './lifecycle';
 import type { Chunk, Done, Failure, StreamLike, StreamOptions } from './types';
 import type { Writable } from './writable';
@@ -97,6 +97,9 @@ export function submit(stream: Writable, state: WritableState, chunk: Chunk, enc
   const size = state.objectMode ? 1 : chunk.length;
   state.pendingcb++;
   state.length += size;
+  // Node 10 counts the chunk even if it is written at once.
+  const wasFull = isClassic && state.length >= state.highWaterMark;
+  if (wasFull) state.needDrain = true;
   if (state.writing || state.corked > 0 || state.errored || !state.constructed) {
     (state.queue ??= []).push({ chunk, encoding, callback });
   } else {
@@ -104,6 +107,7 @@ export function submit(stream: Writable, state: WritableState, chunk: Chunk, enc
     stream._write(chunk, encoding, state.onwrite);
     state.sync = false;
   }
+  if (isClassic) return !wasFull;
   if (state.length < state.highWaterMark || state.length === 0) return !state.destroyed && !state.errored;
   state.needDrain = true;
   return false;
@@ -167,6 +171,7 @@ function written(stream: Writable, state: WritableState, error: Failure): void {
   state.writecb = null;
   state.length -= state.writelen;
   state.writelen = 0;
+  if (isClassic) return classic().afterWrite(stream, state, callback, error);
   if (error) {
     const input = (stream as StreamLike)._readableState;
     state.errored ||= error;
@@ -247,10 +252,12 @@ function callEndCallbacks(state: WritableState, error: Failure): void {
   for (const callback of callbacks) callback(error);
 }
 
+export function isWrittenOut(state: WritableState): boolean {
+  return state.ending && state.length === 0 && !state.writing && !state.queue && state.constructed && !state.finished;
+}
+
 function canFinish(state: WritableState): boolean {
-  const isIdle = state.length === 0 && !state.writing && !state.queue && state.constructed;
-  const isOver = state.finished || state.destroyed || state.errored || state.errorEmitted || state.closeEmitted;
-  return state.ending && isIdle && !isOver;
+  return isWrittenOut(state) && !state.destroyed && !state.errored && !state.errorEmitted && !state.closeEmitted;
 }
 
 function runFinal(stream: Writable, state: WritableState): void {
@@ -263,7 +270,10 @@ function runFinal(stream: Writable, state: WritableState): void {
     } else if (canFinish(state)) {
       prefinish(stream, state);
       state.pendingcb++;
-      nextTick(finish, stream, state);
+      nextTick(() => {
+        state.pendingcb--;
+        finish(stream, state);
+      });
     }
   };
   state.pendingcb++;
@@ -282,6 +292,7 @@ function prefinish(stream: Writable, state: WritableState): void {
 }
 
 export function tryToFinish(stream: Writable, state: WritableState, inTick: boolean): void {
+  if (isClassic) return classic().tryToFinish(stream, state);
   if (!canFinish(state)) return;
   if (!state.finalCalled && !state.prefinished) {
     state.finalCalled = true;
@@ -295,15 +306,15 @@ export function tryToFinish(stream: Writable, state: WritableState, inTick: bool
 }
 
 function finishIfAble(stream: Writable, state: WritableState): void {
+  state.pendingcb--;
   if (canFinish(state)) finish(stream, state);
-  else state.pendingcb--;
 }
 
-function finish(stream: StreamLike, state: WritableState): void {
-  state.pendingcb--;
+export function finish(stream: StreamLike, state: WritableState): void {
   state.finished = true;
-  callEndCallbacks(state, null);
+  if (!isClassic) callEndCallbacks(state, null);
   stream.emit('finish');
+  callEndCallbacks(state, null);
   const input = stream._readableState;
   const isInputDone = !input || (input.autoDestroy && (input.endEmitted || input.readable === false));
   if (state.autoDestroy && isInputDone) stream.destroy();
