@@ -21,14 +21,15 @@ export class Front {
   /** Whether an error or the end of the streams behind may still come. */
   #isAlive = true;
 
-  constructor(input: StreamLike, output: StreamLike, readable: boolean, writable: boolean, stop: Done) {
+  constructor(input: StreamLike, output: StreamLike, readable: boolean, writable: boolean, stop: (error: Failure, isAlive: boolean) => void) {
     const writableObjectMode = !!input?.writableObjectMode;
     this.duplex = new Duplex({ writableObjectMode, readableObjectMode: !!output?.readableObjectMode, readable, writable });
     this.duplex._destroy = (error, done) => {
       this.drained.held = this.finished.held = null;
-      if (!this.#isAlive) return done(error);
-      this.#closed.held = done;
-      stop(error || errors.aborted());
+      const isAlive = this.#isAlive;
+      if (isAlive) this.#closed.held = done;
+      stop(isAlive ? error || errors.aborted() : error, isAlive);
+      if (!isAlive) done(error);
     };
   }
 
@@ -60,8 +61,9 @@ function join(given: StreamLike, sink: StreamLike): Duplex {
   const readable = !!status.isReadable(source);
   const writable = !!status.isWritable(sink);
   const hungry = new Slot();
-  const front = new Front(sink, source, readable, writable, (error) => {
+  const front = new Front(sink, source, readable, writable, (error, isAlive) => {
     hungry.held = null;
+    if (!isAlive) return;
     status.destroyStream(sink, error);
     status.destroyStream(source, error);
   });

@@ -1,6 +1,8 @@
 /** `Readable#pipe`: moves chunks to a destination, and pauses while any destination is full. */
+import { isClassic } from './base';
 import { fail } from './lifecycle';
 import { Listeners } from './listeners';
+import { flow } from './read-side';
 import type { Readable } from './readable';
 import type { Chunk, Failure, StreamLike } from './types';
 
@@ -29,7 +31,10 @@ export function pipe(source: Readable, destination: StreamLike, ends: boolean): 
   const disconnect = () => void source.unpipe(destination);
   const drained = () => {
     state.awaitDrainWriters?.delete(destination);
-    if (!state.awaitDrainWriters?.size && state.dataListening) source.resume();
+    if (state.awaitDrainWriters?.size || !state.dataListening) return;
+    if (!isClassic) return void source.resume();
+    state.flowing = true;
+    flow(source, state);
   };
   const waitForDrain = () => {
     if (isConnected) {
@@ -67,7 +72,7 @@ export function pipe(source: Readable, destination: StreamLike, ends: boolean): 
   listeners.add(destination, 'finish', disconnect, 'once');
 
   destination.emit('pipe', source);
-  if (destination.writableNeedDrain === true) waitForDrain();
+  if (destination.writableNeedDrain === true && !isClassic) waitForDrain();
   else if (!state.flowing) source.resume();
 }
 
@@ -78,6 +83,7 @@ export function unpipe(source: Readable, destination?: StreamLike): void {
   if (destination && index < 0) return;
   const leaving = destination ? [destination] : state.pipes;
   state.pipes = destination ? state.pipes.toSpliced(index, 1) : [];
-  if (state.pipes.length === 0) source.pause();
+  if (state.pipes.length === 0 && isClassic) state.flowing = false;
+  else if (state.pipes.length === 0) source.pause();
   for (const each of leaving) each.emit('unpipe', source, { hasUnpiped: false } satisfies Unpiping);
 }

@@ -171,6 +171,7 @@ export function acceptEnd(stream: Readable, state: ReadableState): void {
   state.ended = true;
   if (!state.sync) {
     state.needReadable = false;
+    if (isClassic && state.emittedReadable) return;
     state.emittedReadable = true;
     announce(stream, state);
   } else if (isClassic || state.flowing || state.needReadable || stream._events.readable !== undefined) {
@@ -210,11 +211,12 @@ function announce(stream: Readable, state: ReadableState): void {
     stream.emit('readable');
     state.emittedReadable = false;
   }
+  if (isClassic) state.needReadable = false;
   if (state.flowing) flow(stream, state);
   else if (!state.ended && state.length <= state.highWaterMark) state.needReadable = true;
 }
 
-function flow(stream: Readable, state: ReadableState): void {
+export function flow(stream: Readable, state: ReadableState): void {
   while (state.flowing && stream.read() !== null);
 }
 
@@ -298,6 +300,7 @@ function end(stream: StreamLike, state: ReadableState): void {
   state.endScheduled = false;
   if (state.errored || state.closeEmitted || state.endEmitted || state.length > 0) return;
   state.endEmitted = true;
+  if (isClassic && stream.allowHalfOpen === false) nextTick(endOtherSide, stream);
   stream.emit('end');
   const output = stream._writableState;
   if (stream.allowHalfOpen === false && stream.writable) nextTick(endOtherSide, stream);

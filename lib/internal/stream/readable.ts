@@ -1,6 +1,6 @@
 import { Buffer } from '../../node/buffer';
 import EventEmitter = require('../../node/events');
-import { adoptOptions, callable, errors, Stream, toBuffer } from './base';
+import { adoptOptions, callable, errors, isClassic, Stream, toBuffer } from './base';
 import { construct, destroy, dispose, fail, undestroy } from './lifecycle';
 import { accept, acceptEnd, announceSoon, fillSoon, newDecoder, ReadableState, read, startFlow } from './read-side';
 import type { Chunk, Done, Failure, Listener, Signal, StreamLike, StreamOptions } from './types';
@@ -36,7 +36,7 @@ function reconsiderFlow(stream: Readable): void {
   state.readableListening = stream.listenerCount('readable') > 0;
   if (state.resumeScheduled && state.pauseRequested === false) state.flowing = true;
   else if (state.dataListening) stream.resume();
-  else if (!state.readableListening) state.flowing = null;
+  else if (!state.readableListening && !isClassic) state.flowing = null;
 }
 
 class ReadableMembers extends Stream {
@@ -139,7 +139,7 @@ class ReadableMembers extends Stream {
 
   isPaused(): boolean {
     const state = this._readableState;
-    return state.pauseRequested === true || state.flowing === false;
+    return (state.pauseRequested === true && !isClassic) || state.flowing === false;
   }
 
   pause(): this {

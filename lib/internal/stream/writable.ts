@@ -86,6 +86,7 @@ class WritableMembers extends Stream {
       callback = encoding;
       encoding = null;
     }
+    if (isClassic && state.ending) callback = undefined;
     const outcome = chunk === undefined || chunk === null || write(this, chunk, encoding, noCallback);
     if (state.corked > 0) {
       state.corked = 1;

@@ -1,3 +1,4 @@
+export { CompressionStream, DecompressionStream } from '../../web/compression';
 export {
   ReadableStream,
   ReadableStreamDefaultReader,

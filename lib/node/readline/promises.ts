@@ -1,0 +1,66 @@
+import { invalidArgType } from '../../internal/errors';
+import { sequences } from '../../internal/readline/cursor';
+import { Interface as Base, kAsk } from '../../internal/readline/interface';
+import { aborted } from '../../internal/stream/errors';
+import type { Signal, StreamLike } from '../../internal/stream/types';
+import { validateInteger } from '../../internal/validate';
+
+export class Interface extends Base {
+  question(query: string, options?: { signal?: Signal }): Promise<string> {
+    const signal = options?.signal;
+    return new Promise((resolve, reject) => this[kAsk](query, signal, resolve, () => reject(aborted(signal))));
+  }
+}
+
+export const createInterface = (...args: ConstructorParameters<typeof Base>) => new Interface(...args);
+
+/** Collects cursor movements, to be written together. */
+export class Readline {
+  readonly #stream: StreamLike;
+  readonly #autoCommit: boolean;
+  #pending = '';
+
+  constructor(stream: StreamLike, options?: { autoCommit?: boolean }) {
+    if (!stream?.writable) throw invalidArgType('stream', 'Writable', stream);
+    this.#stream = stream;
+    this.#autoCommit = !!options?.autoCommit;
+  }
+
+  #add(text: string): this {
+    if (!this.#autoCommit) this.#pending += text;
+    else if (text) binding('loop').nextTick(() => this.#stream.write(text));
+    return this;
+  }
+
+  cursorTo(x: number, y?: number | null): this {
+    validateInteger(x, 'x');
+    validateInteger(y ?? 0, 'y');
+    return this.#add(sequences.cursorTo(x, y));
+  }
+
+  moveCursor(dx: number, dy: number): this {
+    validateInteger(dx, 'dx');
+    validateInteger(dy, 'dy');
+    return this.#add(sequences.moveCursor(dx, dy));
+  }
+
+  clearLine(direction: number): this {
+    validateInteger(direction, 'dir', -1, 1);
+    return this.#add(sequences.clearLine(direction));
+  }
+
+  clearScreenDown(): this {
+    return this.#add(sequences.clearScreenDown());
+  }
+
+  commit(): Promise<void> {
+    const text = this.#pending;
+    this.rollback();
+    return new Promise((resolve) => this.#stream.write(text, resolve));
+  }
+
+  rollback(): this {
+    this.#pending = '';
+    return this;
+  }
+}
