@@ -10,7 +10,7 @@ const promises = (): typeof import('./readline/promises') => require('./readline
 
 export class Interface extends Base {
   question(query: string, ...rest: [Answer] | [{ signal?: Signal } | null, Answer]): void {
-    const [options, answer] = typeof rest[0] === 'function' ? [null, rest[0]] : rest;
+    const [options, answer] = typeof rest[0] === 'function' ? [null, rest[0]] : [rest[0], rest[1]];
     if (typeof answer === 'function') this[kAsk](query, options?.signal, answer);
   }
 }

@@ -68,7 +68,7 @@ type ClassicTransform = Transform & { [kWaiting]?: () => void; [kWanted]?: boole
 
 function transformIfWanted(stream: ClassicTransform, isWanted?: boolean): void {
   const input = stream._readableState;
-  if (isWanted || input.needReadable || input.length < input.highWaterMark) stream._read(input.highWaterMark);
+  if (isWanted || input.needReadable || input.length < input.highWaterMark) stream._read();
 }
 
 /** A chunk waits untransformed until the readable side has room, and flushing follows `prefinish`. */

@@ -27,6 +27,7 @@ export function pipe(source: Readable, destination: StreamLike, ends: boolean): 
   let isConnected = true;
   let hearsDrain = false;
   state.pipes = [...state.pipes, destination];
+  if (state.pipes.length > 1) state.sharesFlow = true;
 
   const disconnect = () => void source.unpipe(destination);
   const drained = () => {
@@ -39,6 +40,7 @@ export function pipe(source: Readable, destination: StreamLike, ends: boolean): 
   const waitForDrain = () => {
     if (isConnected) {
       if (state.pipes.includes(destination)) (state.awaitDrainWriters ??= new Set()).add(destination);
+      if (state.pipes.length === 1) state.sharesFlow = false;
       source.pause();
     }
     if (!hearsDrain) listeners.add(destination, 'drain', drained);
@@ -58,7 +60,7 @@ export function pipe(source: Readable, destination: StreamLike, ends: boolean): 
     unpiping.hasUnpiped = true;
     isConnected = false;
     listeners.removeAll();
-    if (hearsDrain && state.awaitDrainWriters?.has(destination)) drained();
+    if (hearsDrain && (state.awaitDrainWriters?.size || state.sharesFlow)) drained();
   });
   listeners.add(source, 'data', (chunk: Chunk) => {
     try {

@@ -18,6 +18,8 @@ export class ReadableState extends Side {
   declare pipes: StreamLike[];
   /** The destinations that must drain before the flow resumes. */
   declare awaitDrainWriters: Set<StreamLike> | null;
+  /** It has had several destinations at once, and so one that leaves may have been holding the others up. */
+  declare sharesFlow: boolean;
   /** `null` until something consumes the stream or pauses it. */
   declare flowing: boolean | null;
   /** The last of `pause()` and `resume()` was the former; `undefined` if neither has been called. */
@@ -70,6 +72,7 @@ defineDefaults(ReadableState.prototype, {
   bufferIndex: 0,
   pipes: Object.freeze([]) as never[],
   awaitDrainWriters: null,
+  sharesFlow: false,
   flowing: null,
   pauseRequested: undefined,
   reading: false,
