@@ -2,8 +2,8 @@
 import { errors, type GivenOptions, nameForm, pathText, toOptions, toPath, toTime } from '../internal/fs/arguments';
 import { constants } from '../internal/fs/constants';
 import * as operations from '../internal/fs/operations';
-import { type Callback, type Done, type Operation, promised, run } from '../internal/fs/steps';
-import { transfers, withNamedResults } from '../internal/fs/transfer';
+import { type Callback, type Done, type Operation, run } from '../internal/fs/steps';
+import { RESULT_NAMES, transfers } from '../internal/fs/transfer';
 import { defineLate, exportLate } from '../internal/late';
 import { validateFunction } from '../internal/validate';
 
@@ -64,9 +64,8 @@ fs.close = function close(fd, callback = rethrow) {
   operations.close(callback as Callback, fd);
 };
 
-for (const name of ['read', 'readv', 'write', 'writev'] as const) {
-  const value = (...args: unknown[]) => promised(withNamedResults(name), args);
-  Object.defineProperty(fs[name], PROMISIFY, { value, configurable: true });
+for (const [name, value] of Object.entries(RESULT_NAMES)) {
+  Object.defineProperty(fs[name as keyof Forms], Symbol.for('nodejs.util.promisify.customArgs'), { value });
 }
 
 function checkedPath(path: unknown): FilePath | undefined {

@@ -104,10 +104,16 @@ function writev(done: Done, fd: unknown, views: unknown, position?: unknown): un
 
 export const transfers = { read, readv, write, writev };
 
-/** For promises: the result is one object, such as `{ bytesRead, buffer }`. */
+/** A promise gives one object, in which the two results have these names. */
+export const RESULT_NAMES = {
+  read: ['bytesRead', 'buffer'],
+  readv: ['bytesRead', 'buffers'],
+  write: ['bytesWritten', 'buffer'],
+  writev: ['bytesWritten', 'buffers'],
+};
+
 export function withNamedResults(name: keyof typeof transfers): Operation {
-  const count = name.startsWith('read') ? 'bytesRead' : 'bytesWritten';
-  const subject = name.endsWith('v') ? 'buffers' : 'buffer';
+  const [count, subject] = RESULT_NAMES[name];
   const operation: Operation = transfers[name];
   return (done, ...args) =>
     operation((error, bytes, buffer) => done?.(error, { __proto__: null, [count]: bytes, [subject]: buffer }), ...args);

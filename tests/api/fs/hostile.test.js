@@ -40,17 +40,15 @@ require('./fixtures/scratch')({
 
   'wrong types everywhere'() {
     const thrower = new Proxy({}, { get: () => assert.fail('a getter throws') });
-    const values = [undefined, null, -1, 0.5, Number.NaN, 2 ** 31 + 9, 2n ** 70n, '', 'a', 'x'.repeat(5000)];
+    const values = [undefined, null, -1, 0.5, Number.NaN, 2 ** 60, 2n ** 70n, '', 'a', 'x'.repeat(5000)];
     values.push(Symbol(), {}, [], [detached()], detached(), new Uint8Array(0), new DataView(resizable()), thrower);
     const names = Object.keys(fs).filter((name) => name.endsWith('Sync') && fs[name]);
     let failures = 0;
     for (const name of names) {
-      // Neither NaN nor a fraction may turn into descriptor 0, so no call here touches the standard streams.
       for (const first of [...values, 'file', 'descriptor']) {
         for (const [index, second] of values.entries()) {
           if (first === 'file' || first === 'descriptor') fs.rmSync('file', { force: true, recursive: true });
           const fd = first === 'file' || first === 'descriptor' ? fs.openSync('file', 'w+') : undefined;
-          if (name.includes('truncate') && second > 2 ** 31) continue;
           try {
             fs[name](first === 'descriptor' ? fd : first, second, ...(name.startsWith('write') ? [] : [values.at(-index)]));
           } catch (error) {

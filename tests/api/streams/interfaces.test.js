@@ -34,7 +34,9 @@ async function promises() {
   same(await pipeline(['{"a"', ':1}'], new PassThrough(), consumers.json), { a: 1 });
   same(await consumers.buffer(Readable.from(['a', Buffer.from('b')])), Buffer.from('ab'));
   const source = new PassThrough();
-  await assert.rejects(pipeline(source, collector([]), { signal: AbortSignal.timeout(1) }), { name: 'AbortError' });
+  const controller = new AbortController();
+  setImmediate(() => controller.abort());
+  await assert.rejects(pipeline(source, collector([]), { signal: controller.signal }), { name: 'AbortError' });
   await assert.rejects(finished(source), { name: 'AbortError' });
   await assert.rejects(finished(new PassThrough().destroy()), { code: 'ERR_STREAM_PREMATURE_CLOSE' });
 
