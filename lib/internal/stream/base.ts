@@ -6,7 +6,7 @@ import type { Failure, StreamLike, StreamOptions } from './types';
 export const errors = (): typeof import('./errors') => require('./errors');
 
 /** Whether streams have Node 10's order. */
-export const isClassic = binding('loop').rules.classicStreams;
+export const isClassic = binding('loop').rules.readFileSteps > 1;
 export const classic = (): typeof import('./classic') => require('./classic');
 
 /** A class that old packages can also call as `Base.call(this, options)`. */
