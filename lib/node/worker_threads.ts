@@ -33,8 +33,13 @@ const workerThreads = {
   },
 };
 
-exportLate(workerThreads, (): typeof import('../internal/workers/worker') => require('../internal/workers/worker'), ['Worker']);
-exportLate(workerThreads, (): typeof import('../web/messaging') => require('../web/messaging'), ['MessageChannel', 'MessagePort']);
+exportLate(workerThreads, (): typeof import('../internal/workers/worker') => require('../internal/workers/worker'), [
+  'Worker',
+]);
+exportLate(workerThreads, (): typeof import('../web/messaging') => require('../web/messaging'), [
+  'MessageChannel',
+  'MessagePort',
+]);
 exportLate(workerThreads, broadcasts, ['BroadcastChannel']);
 defineLate(workerThreads, ['moveMessagePortToContext', 'postMessageToThread'], (name) => () => {
   throw errors().unsupported(`worker_threads.${name}`);

@@ -55,7 +55,10 @@ if (hasTaskQueues) defineInterface(MessageChannel);
 
 // src/api/common/messaging/port.c calls the rest.
 
-export const withPorts = (details: object | undefined, ports: object[]) => ({ ...details, ports: Object.freeze(ports) });
+export const withPorts = (details: object | undefined, ports: object[]) => ({
+  ...details,
+  ports: Object.freeze(ports),
+});
 
 export function fireClose(port: MessagePort): void {
   fire(port, new Event('close'));

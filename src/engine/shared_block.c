@@ -25,7 +25,7 @@ void shared_block_release(void *data)
 
 static void *allocate(void *context, size_t size)
 {
-    SharedBlock *block = malloc(sizeof(SharedBlock) + size);
+    SharedBlock *block = size <= engine_of(context)->memory_limit ? malloc(sizeof(SharedBlock) + size) : NULL;
     if (!block) {
         JS_ThrowRangeError(context, "Array buffer allocation failed");
         return NULL;

@@ -59,10 +59,18 @@ export function describe(object: { [Symbol.toStringTag]: unknown }): [string, un
   if (typeof tag !== 'string') return undefined;
   const steps = SERIALIZABLE.get(tag);
   if (steps && object instanceof steps.type()) return [tag, steps.save(object)];
-  if (hasTaskQueues) return isPlatformObject(object, tag) && !(object instanceof Error) ? refuseValue(object) : undefined;
+  if (hasTaskQueues)
+    return isPlatformObject(object, tag) && !(object instanceof Error) ? refuseValue(object) : undefined;
   if (REFUSED_BY_NODE.test(tag) && isPlatformObject(object, tag)) refuse('Cannot clone object of unsupported type.');
   const { Event, isEventTarget }: typeof import('../../web/events') = require('../../web/events');
   return isEventTarget(object) || object instanceof Event ? true : undefined;
+}
+
+/** Refuses all but `process.env`, which is no proxy on Node. It runs no trap. */
+export function checkProxy(proxy: object): void {
+  const hasEnv = binding('library').isLoaded('internal/process/env');
+  if (hasEnv && proxy === require<typeof import('../../node/process')>('../../node/process').env) return;
+  refuse('#<Object> could not be cloned.');
 }
 
 export function rebuild([tag, state]: [string, unknown]): object {

@@ -68,6 +68,13 @@ function close(this: NativePort, callback?: unknown): void {
 
 export function extend(prototype: object): void {
   const { ref, unref, hasRef } = native;
-  Object.assign(prototype, emitter, { addListener: emitter.on, removeListener: emitter.off, close, ref, unref, hasRef });
+  Object.assign(prototype, emitter, {
+    addListener: emitter.on,
+    removeListener: emitter.off,
+    close,
+    ref,
+    unref,
+    hasRef,
+  });
   Object.defineProperty(prototype, INSPECT, { value: show, configurable: true, writable: true });
 }

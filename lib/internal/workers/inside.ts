@@ -46,6 +46,9 @@ export function start(control: NativePort, parentPort: NativePort, given: Payloa
   ports.start.call(control);
   hooks.fatal = (error) => {
     const message: ToParent = { thrown: require<typeof import('./thrown')>('./thrown').pack(error) };
+    // The error may end the parent, so the output goes first.
+    workers.resumeOutput(1);
+    workers.resumeOutput(2);
     ports.postMessage.call(control, message);
   };
   workers.announce('online' satisfies ToParent);

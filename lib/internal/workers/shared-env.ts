@@ -47,7 +47,15 @@ export function connect(link: SharedEnv): void {
   }
 
   const traps = envHandler as Record<string, Trap>;
-  for (const trap of ['get', 'has', 'ownKeys', 'getOwnPropertyDescriptor', 'set', 'defineProperty', 'deleteProperty'] as const) {
+  for (const trap of [
+    'get',
+    'has',
+    'ownKeys',
+    'getOwnPropertyDescriptor',
+    'set',
+    'defineProperty',
+    'deleteProperty',
+  ] as const) {
     traps[trap] = (values, ...rest) => {
       catchUp(values);
       const result = (own[trap] ?? (Reflect[trap] as Trap))(values, ...rest);

@@ -45,7 +45,12 @@ export class Worker extends EventEmitter {
       if (isEnd) return;
       this.emit('message', data);
     });
-    ports.forward(control, (message: ToParent, isEnd?: true) => (isEnd ? this.#end() : this.#hear(message)), undefined, port);
+    ports.forward(
+      control,
+      (message: ToParent, isEnd?: true) => (isEnd ? this.#end() : this.#hear(message)),
+      undefined,
+      port,
+    );
     ports.start.call(control);
     ports.start.call(port);
     ports.ref.call(control);

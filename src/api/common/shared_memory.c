@@ -19,13 +19,15 @@ static bool make_operations_yield(JSContext *ctx, JSValueConst atomics)
     static const struct {
         const char *name;
         int length;
-    } operations[] = {{"add", 3}, {"and", 3}, {"compareExchange", 4}, {"exchange", 3}, {"load", 2},
-                      {"or", 3},  {"store", 3}, {"sub", 3}, {"xor", 3}};
+    } operations[] = {{"add", 3},      {"and", 3},  {"compareExchange", 4},
+                      {"exchange", 3}, {"load", 2}, {"or", 3},
+                      {"store", 3},    {"sub", 3},  {"xor", 3}};
     bool made = true;
     for (size_t i = 0; made && i < COUNT_OF(operations); i++) {
         const char *name = operations[i].name;
         JSValue own = JS_GetPropertyStr(ctx, atomics, name);
-        JSValue wrapper = JS_IsException(own) ? own : JS_NewCFunctionData(ctx, yield_and_call, operations[i].length, 0, 1, &own);
+        JSValue wrapper =
+            JS_IsException(own) ? own : JS_NewCFunctionData(ctx, yield_and_call, operations[i].length, 0, 1, &own);
         JS_FreeValue(ctx, own);
         made = !JS_IsException(wrapper) && JS_SetPropertyStr(ctx, atomics, name, wrapper) >= 0 &&
                JS_DefinePropertyValueStr(ctx, wrapper, "name", JS_NewString(ctx, name), JS_PROP_CONFIGURABLE) >= 0;

@@ -134,7 +134,8 @@ static JSValue read_array(Reader *reader, size_t number)
         JS_FreeAtom(ctx, index);
         filled = i + 1;
     }
-    read = read && (filled == length || JS_SetProperty(ctx, array, reader->state->length, JS_NewUint32(ctx, length)) >= 0);
+    read =
+        read && (filled == length || JS_SetProperty(ctx, array, reader->state->length, JS_NewUint32(ctx, length)) >= 0);
     return read_properties(reader, keep_if(reader, array, read), JS_PROP_C_W_E);
 }
 
@@ -269,7 +270,8 @@ static JSValue read_view(Reader *reader)
     else if (type > VIEW_DATA || (kind.tag != TAG_BUFFER && kind.tag != TAG_SHARED))
         view = malformed(reader);
     else if (type == VIEW_DATA)
-        view = intrinsic_naturalize(reader->state, intrinsic_construct(reader->state, INTRINSIC_DATA_VIEW, 3, arguments));
+        view =
+            intrinsic_naturalize(reader->state, intrinsic_construct(reader->state, INTRINSIC_DATA_VIEW, 3, arguments));
     else
         view = JS_NewTypedArray(ctx, 3, arguments, type);
     JS_FreeValue(ctx, arguments[0]);
@@ -372,7 +374,8 @@ static bool open_transfers(Reader *reader, JSValue *objects)
     Clone *clone = reader->clone;
     uint32_t listed = 0;
     for (size_t i = 0; i < clone->transfer_count; i++) {
-        JSValue value = reserve(reader) < 0 ? JS_EXCEPTION : remember(reader, i, attachment_open(reader->state, clone, i));
+        JSValue value =
+            reserve(reader) < 0 ? JS_EXCEPTION : remember(reader, i, attachment_open(reader->state, clone, i));
         if (JS_IsException(value))
             return false;
         if (!objects || BYTES_ITEMS(&clone->attachments, Attachment)[i].kind != ATTACHMENT_OBJECT) {

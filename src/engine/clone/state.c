@@ -110,7 +110,8 @@ static JSAtom tag_atom(JSContext *ctx, JSValueConst empty)
     static const JSCFunctionListEntry tag = JS_PROP_INT32_DEF("[Symbol.toStringTag]", 0, 0);
     JSPropertyEnum *names;
     uint32_t count;
-    if (JS_SetPropertyFunctionList(ctx, empty, &tag, 1) || JS_GetOwnPropertyNames(ctx, &names, &count, empty, JS_GPN_SYMBOL_MASK))
+    if (JS_SetPropertyFunctionList(ctx, empty, &tag, 1) ||
+        JS_GetOwnPropertyNames(ctx, &names, &count, empty, JS_GPN_SYMBOL_MASK))
         return JS_ATOM_NULL;
     JSAtom atom = names[0].atom; /* Well-known symbols are not counted. */
     JS_FreePropertyEnum(ctx, names, count);

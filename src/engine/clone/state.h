@@ -56,8 +56,8 @@ typedef struct CloneState {
     JSClassID object_class, array_class, proxy_class;
     JSValue object_prototype;
     JSValue marked[MARK_COUNT]; /* WeakSets, once they have a member. */
-    JSAtom length, tag; /* The second is Symbol.toStringTag. */
-    bool has_intrinsics; /* They are loaded for the first value that is not plain. */
+    JSAtom length, tag;         /* The second is Symbol.toStringTag. */
+    bool has_intrinsics;        /* They are loaded for the first value that is not plain. */
     JSValue intrinsics[INTRINSIC_COUNT];
     ObjectKind kinds[BUILTIN_CLASS_LIMIT];
     JSValue collector; /* A callback for `forEach`, which adds to `collected`. */

@@ -150,7 +150,8 @@ static bool write_properties(Writer *writer, JSValueConst object, Tag tag)
     uint32_t count, elements = 0;
     if (JS_GetOwnPropertyNames(ctx, &keys, &count, object, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY))
         return false;
-    bool written = put_byte(writer, tag) && (tag != TAG_ARRAY || write_elements(writer, object, keys, count, &elements));
+    bool written =
+        put_byte(writer, tag) && (tag != TAG_ARRAY || write_elements(writer, object, keys, count, &elements));
     for (uint32_t i = elements; written && i < count; i++)
         written = write_property(writer, keys[i].atom, own_value(ctx, object, keys[i].atom, true));
     JS_FreePropertyEnum(ctx, keys, count);
@@ -296,7 +297,8 @@ static JSValue ask_library(Writer *writer, JSValueConst object)
 {
     JSContext *ctx = writer->ctx;
     JSValue prototype = JS_GetPrototype(ctx, object);
-    bool is_plain = JS_IsObject(prototype) && JS_VALUE_GET_PTR(prototype) == JS_VALUE_GET_PTR(writer->state->object_prototype);
+    bool is_plain =
+        JS_IsObject(prototype) && JS_VALUE_GET_PTR(prototype) == JS_VALUE_GET_PTR(writer->state->object_prototype);
     JS_FreeValue(ctx, prototype);
     if (JS_IsException(prototype))
         return prototype;
@@ -312,12 +314,13 @@ static bool write_contents(Writer *writer, JSValueConst object)
     ObjectKind kind;
     if (!clone_kind_of(state, object, &kind))
         return false;
-    /* Any look at a proxy would run a trap. */
     if (JS_GetClassID(object) == state->proxy_class)
-        return clone_refuse(writer->ctx, "#<Object> could not be cloned.");
+        return !JS_IsException(library_call(writer->ctx, CLONE_LIBRARY, "checkProxy", 1, &object)) &&
+               write_properties(writer, object, TAG_OBJECT);
     bool is_foreign = kind.tag == TAG_UNDEFINED;
     if (is_foreign && writer->clone->transferable->includes(object))
-        return clone_refuse(writer->ctx, "Object that needs transfer was found in message but not listed in transferList");
+        return clone_refuse(writer->ctx,
+                            "Object that needs transfer was found in message but not listed in transferList");
     int marked = JS_IsObject(state->marked[MARK_UNCLONEABLE]) && (kind.tag == TAG_OBJECT || is_foreign)
                      ? clone_is_marked(writer->ctx, object, MARK_UNCLONEABLE)
                      : 0;
@@ -494,7 +497,8 @@ JSValue clone_here(JSContext *ctx, Clone *clone, JSValueConst value, JSValueCons
     if (!writer_init(&writer, ctx, clone, transferable))
         return JS_EXCEPTION;
     writer.stays = true;
-    JSValue copy = write_all(&writer, value, transfer, NULL) ? clone_read_with(writer.state, clone, writer.memory, NULL) : JS_EXCEPTION;
+    JSValue copy = write_all(&writer, value, transfer, NULL) ? clone_read_with(writer.state, clone, writer.memory, NULL)
+                                                             : JS_EXCEPTION;
     memory_return(writer.state, writer.memory);
     return copy;
 }

@@ -25,7 +25,7 @@ typedef struct Inbox {
     bool expects_answer;     /* It has rung since it last waited. */
     unsigned streak, misses; /* How often it has lingered, and how often in a row for nothing. */
     unsigned pause;          /* How many times it will not linger, after a miss. */
-    size_t peers; /* Its parent and its children. With none, nobody can ring, and the poll need not watch. */
+    size_t peers;            /* Its parent and its children. With none, nobody can ring, and the poll need not watch. */
 
     uv_thread_t thread;
     void (*main)(World *world, void *data);

@@ -23,7 +23,8 @@ require('./fixtures/steps')({
       for (const array of [undefined, {}, cellsOf(Uint32Array), new DataView(new SharedArrayBuffer(4))]) {
         assert.throws(() => Atomics[name](array, 0, 1), TypeError);
       }
-      for (const index of [-1, 4, 2 ** 53]) assert.throws(() => Atomics[name](cellsOf(Int32Array), index, 1), RangeError);
+      for (const index of [-1, 4, 2 ** 53])
+        assert.throws(() => Atomics[name](cellsOf(Int32Array), index, 1), RangeError);
     }
     assert.throws(() => Atomics.wait(new Int32Array(1), 0, 1), TypeError);
     assert.throws(() => Atomics.wait(cellsOf(BigInt64Array), 0, 1), TypeError);

@@ -10,12 +10,14 @@ function throughPort(value) {
   return threads.receiveMessageOnPort(channel.port2).message;
 }
 
-const refused = (run) => assert.throws(run, (error) => error instanceof DOMException && error.name === 'DataCloneError');
+const refused = (run) =>
+  assert.throws(run, (error) => error instanceof DOMException && error.name === 'DataCloneError');
 const VIEWS = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array];
 
 const primitives = [undefined, null, true, 0, -0, -1, 2 ** 31, 0.1, NaN, -Infinity, 0n, -1n, -(7n ** 200n), 2n ** 64n];
 const strings = ['', 'é', 'a\0b', '\u{1f600}', '\ud800', 'x\udc00\ud800y', 'ab'.repeat(5000) + 'ü'.repeat(5000)];
-for (const value of [...primitives, ...strings]) assert.deepEqual([structuredClone(value), throughPort(value)], [value, value]);
+for (const value of [...primitives, ...strings])
+  assert.deepEqual([structuredClone(value), throughPort(value)], [value, value]);
 
 const objects = [
   Object.fromEntries([...strings, 'Ã©', '0', '4294967295', '-0', '__proto__'].map((key, i) => [key, i])),
@@ -64,6 +66,7 @@ for (const value of objects) {
   }
   assert.deepEqual(structuredClone(Object.freeze(Object.defineProperty(new Point(), 'quiet', { value: 1 }))), { x: 1 });
   assert.deepEqual(structuredClone(Object.create(null)), {});
+  assert.deepEqual(structuredClone(process.env), { ...process.env });
   assert.equal(Object.getPrototypeOf(structuredClone(Buffer.from('a'))), Uint8Array.prototype);
   assert.equal(structuredClone(Object.assign(/a/g, { lastIndex: 1 })).lastIndex, 0);
   assert.deepEqual(structuredClone(Object.assign(new EventTarget(), { own: 1 })), { own: 1 });
@@ -118,7 +121,8 @@ assert.equal(Object.hasOwn(structuredClone(new Error()), 'message'), false);
 
   // A clone that fails detaches nothing.
   const buffer = new ArrayBuffer(1);
-  for (const other of [buffer, {}, new SharedArrayBuffer(1)]) refused(() => structuredClone(0, { transfer: [buffer, other] }));
+  for (const other of [buffer, {}, new SharedArrayBuffer(1)])
+    refused(() => structuredClone(0, { transfer: [buffer, other] }));
   refused(() => structuredClone(() => {}, { transfer: [buffer] }));
   assert.equal(buffer.detached, false);
 
@@ -160,7 +164,12 @@ for (const transfers of [false, true]) {
   assert.deepEqual(structuredClone(list), Object.assign(new Array(3), { 0: { cut: 1 } }));
 
   const map = new Map();
-  map.set(1, withGetter({}, 'clear', () => map.clear())).set(2, { kept: true });
+  map
+    .set(
+      1,
+      withGetter({}, 'clear', () => map.clear()),
+    )
+    .set(2, { kept: true });
   assert.equal(structuredClone(map).get(2).kept, true);
 
   const buffer = new ArrayBuffer(8);

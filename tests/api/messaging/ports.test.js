@@ -70,11 +70,17 @@ require('./fixtures/steps')({
   async 'a transferred port takes its messages, and the old object closes'() {
     const { port1, port2 } = new MessageChannel();
     port1.postMessage('before');
-    const closed = once(port2.on('close', () => {}), 'close');
+    const closed = once(
+      port2.on('close', () => {}),
+      'close',
+    );
     const moved = structuredClone(port2, { transfer: [port2] });
     port1.postMessage('after');
     assert.equal(receiveMessageOnPort(port2), undefined);
-    assert.deepEqual([1, 2, 3].map(() => receiveMessageOnPort(moved)?.message), ['before', 'after', undefined]);
+    assert.deepEqual(
+      [1, 2, 3].map(() => receiveMessageOnPort(moved)?.message),
+      ['before', 'after', undefined],
+    );
     await Promise.all([closed, once(moved.on('message', assert.fail), 'close'), port1.close()]);
   },
 

@@ -58,7 +58,12 @@ require('./fixtures/steps')({
   async 'the script can be a module, by path, file URL or data URL'() {
     const file = path.join(__dirname, 'fixtures/module.mjs');
     const source = "import { parentPort } from 'node:worker_threads'; parentPort.postMessage(true)";
-    const scripts = [file, `./${path.relative('.', file)}`, pathToFileURL(file), new URL(`data:text/javascript,${source}`)];
+    const scripts = [
+      file,
+      `./${path.relative('.', file)}`,
+      pathToFileURL(file),
+      new URL(`data:text/javascript,${source}`),
+    ];
     for (const script of scripts) assert.deepEqual(await outcome(new Worker(script)), { messages: [true], code: 0 });
     assert.equal((await outcome(new Worker('/no/such/file.js'))).error.code, 'MODULE_NOT_FOUND');
   },
@@ -140,7 +145,10 @@ require('./fixtures/steps')({
     };
     const seen = [];
     const worker = start(main, { stdout: true }).on('message', (message) => seen.push(message));
-    await once(worker.stdout.on('data', (chunk) => seen.push(`${chunk}`)), 'end');
+    await once(
+      worker.stdout.on('data', (chunk) => seen.push(`${chunk}`)),
+      'end',
+    );
     assert.deepEqual(seen, ['first', 'message', 'second']);
   },
 
@@ -159,7 +167,11 @@ require('./fixtures/steps')({
       new Worker(source, { eval: true, workerData: port, transferList: [port] });
     port1.postMessage(21);
     start(outer, { workerData: [`(${inner})(require('node:worker_threads'))`, port2], transferList: [port2] });
-    const [[doubled], [event]] = await Promise.all([once(port1, 'message'), once(news, 'message'), once(port1, 'close')]);
+    const [[doubled], [event]] = await Promise.all([
+      once(port1, 'message'),
+      once(news, 'message'),
+      once(port1, 'close'),
+    ]);
     news.close();
     assert.deepEqual([doubled, event.data], [42, 'sent']);
   },

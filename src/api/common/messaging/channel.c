@@ -19,7 +19,8 @@ struct Endpoint {
     /* Its owner's. */
     alignas(CACHE_LINE) Receiver *receiver;
     Link unheard; /* Taken from `posted`, but their rings are still on the way. */
-    /* One of a pair has these. `end` is what the peer gets when this one closes, made early so that that cannot fail. */
+    /* One of a pair has these. `end` is what the peer gets when this one closes, made early so that that cannot fail.
+     */
     Endpoint *peer;
     Message *end;
     atomic_int references;

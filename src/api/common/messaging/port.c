@@ -168,7 +168,8 @@ Message *message_new(JSContext *ctx, JSValueConst value, JSValueConst transfer, 
 JSValue message_open(JSContext *ctx, Message *message, JSValue *ports)
 {
     Thread *thread = thread_of(ctx);
-    if (js_unlikely(clone_shares_memory(&message->clone)) && thread->world->threads->share_memory && thread->group->last_id)
+    if (js_unlikely(clone_shares_memory(&message->clone)) && thread->world->threads->share_memory &&
+        thread->group->last_id)
         thread->world->threads->share_memory(thread->world);
     JSValue value = clone_read(ctx, &message->clone, ports);
     message_free(message, thread);
@@ -186,6 +187,8 @@ bool port_post(Port *port, JSValueConst value, JSValueConst transfer, bool is_qu
     }
     message->is_quiet = is_quiet;
     message->task.cause = loop_cause(port->loop, "message", 0);
+    if (js_unlikely(port->loop->observer != NULL))
+        port->loop->observer->sent(port->loop, message->task.cause, "message");
     if (channel_post(port->receiver.endpoint, port->thread, message))
         return true;
     JS_ThrowOutOfMemory(port->loop->ctx);
@@ -309,10 +312,12 @@ static void on_arrival(Receiver *receiver, Message *first)
 {
     Port *port = CONTAINER_OF(receiver, Port, receiver);
     Loop *loop = port->loop;
-    for (Link *link = &first->link; js_unlikely(loop->observer != NULL) && link != &receiver->messages; link = link->next) {
+    for (Link *link = &first->link; js_unlikely(loop->observer != NULL) && link != &receiver->messages;
+         link = link->next) {
         Message *message = CONTAINER_OF(link, Message, link);
         if (!message->is_end || can_deliver(port, message))
-            loop->observer->queued(loop, message->task.cause, port->queue, message->is_end ? "close" : "message", JS_UNDEFINED, NEVER);
+            loop->observer->queued(loop, message->task.cause, port->queue, message->is_end ? "close" : "message",
+                                   JS_UNDEFINED, NEVER);
     }
     schedule(port, &first->link);
 }

@@ -74,7 +74,8 @@ static void end_activity(Thread *thread, size_t count)
     if (count == 0 || atomic_fetch_sub(&group->activity, count) > count)
         return;
     if (thread->parent)
-        thread->world->threads->ring(thread->world, &group->quiet, thread->last_rest = cause_next(thread->last_rest), true);
+        thread->world->threads->ring(thread->world, &group->quiet, thread->last_rest = cause_next(thread->last_rest),
+                                     true);
     else
         let_page_end(thread);
 }

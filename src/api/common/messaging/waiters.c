@@ -91,8 +91,8 @@ static const char *enlist(Waiter *waiter, const Cell *cell)
     ThreadGroup *group = waiter->thread->group;
     thread_touch_shared_memory(waiter->thread);
     pthread_mutex_lock(&group->lock);
-    int64_t value = cell->is_wide ? atomic_load((_Atomic int64_t *)cell->address)
-                                  : atomic_load((_Atomic int32_t *)cell->address);
+    int64_t value =
+        cell->is_wide ? atomic_load((_Atomic int64_t *)cell->address) : atomic_load((_Atomic int32_t *)cell->address);
     const char *result = value != cell->expected ? "not-equal" : cell->timeout == 0 ? "timed-out" : NULL;
     if (!result)
         list_append(&group->waiters, &waiter->link);

@@ -61,11 +61,23 @@ static void run_turns(Worker *worker, Loop *loop)
     }
 }
 
+/* CHOICE: a page's workers write straight to its output, so another thread can get a line in first. */
+static int yield_and_write(Loop *loop, int stream, const void *bytes, size_t length)
+{
+    loop->world->threads->yield(loop->world);
+    loop->redirect = NULL;
+    int status = loop_write(loop, stream, bytes, length);
+    loop->redirect = yield_and_write;
+    return status;
+}
+
 static void run_loop(Worker *worker, Loop *loop)
 {
     loop->time_limit = worker->time_limit;
     if (!loop->rules->has_task_queues)
         loop->redirect = worker_output_write;
+    else if (loop->world->threads->yield)
+        loop->redirect = yield_and_write;
     JSValue control = run_script(worker, loop);
     run_turns(worker, loop);
 
@@ -121,6 +133,8 @@ int worker_start(Thread *parent, Message *payload, size_t memory_limit, Worker *
     worker->payload = payload;
     worker->id = atomic_fetch_add(&parent->group->last_id, 1) + 1;
     worker->cause = loop_cause(loop, "worker", 0);
+    if (loop->observer)
+        loop->observer->sent(loop, worker->cause, "worker");
     worker->setup = *loop->setup;
     if (memory_limit && memory_limit < worker->setup.memory_limit)
         worker->setup.memory_limit = memory_limit;
