@@ -198,11 +198,11 @@ class ThreadBuilder {
     this.step(kind, undefined, value);
   }
 
-  #suspend(isYield: boolean): void {
+  #suspend(isYield: boolean, value = 0): void {
     if (!this.#stack) return;
     const { frame, site, below } = this.#stack;
     this.#stack = below;
-    frame.suspension = { frame, site, isYield, at: this.#next, goneAt: NEVER };
+    frame.suspension = { frame, site, isYield, value, at: this.#next, goneAt: NEVER };
     this.thread.suspensions.push(frame.suspension);
   }
 
@@ -337,7 +337,7 @@ class ThreadBuilder {
       case Event.Await:
       case Event.Yield:
         this.#move(event === Event.Await ? 'await' : 'yield', fields);
-        this.#suspend(event === Event.Yield);
+        this.#suspend(event === Event.Yield, fields[2]);
         break;
       case Event.Resume: {
         const frame = this.#frames[fields[0]];

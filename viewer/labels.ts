@@ -81,6 +81,11 @@ export function jobLabel(job: Job): string {
   return callbackLabel(job) || kindLabel(job);
 }
 
+/** For where room is short. */
+export function withoutArrow(label: string): string {
+  return label.replace(/^\(\) => (\{ )?/, '');
+}
+
 export function valueLabel({ run, thread, index }: Moment, value: number): string {
   const number = Math.floor(value / 4);
   const text = run.stored.texts[number];

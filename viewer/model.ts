@@ -43,6 +43,8 @@ export interface Suspension {
   frame: Frame;
   site: Site;
   isYield: boolean;
+  /** What it awaits or has yielded. */
+  value: number;
   at: number;
   goneAt: number;
 }

@@ -85,7 +85,6 @@ export const english = {
   noChain: 'Click a task to see what queued it',
   noDocument: 'No document yet',
   documentStopped: 'Later changes to the DOM were too large to record.',
-  running: 'running',
   held: 'held back',
   mainThread: 'Main thread',
   threadStates: { unborn: 'not started', waiting: 'waiting', ended: 'ended' },

@@ -100,7 +100,6 @@ export const chinese: Words = {
   noChain: '点击任务，查看是谁把它加入队列的',
   noDocument: '还没有文档',
   documentStopped: '之后的 DOM 变化太大，没有记录。',
-  running: '正在执行',
   held: '被推迟',
   mainThread: '主线程',
   threadStates: { unborn: '尚未启动', waiting: '等待中', ended: '已结束' },

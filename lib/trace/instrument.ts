@@ -347,7 +347,8 @@ class Instrumenter {
         break;
       case 'ReturnStatement':
         if (node.argument) this.#returned(node, node.argument);
-        else this.#insert(node.start + 'return'.length, `${this.#probe('exit', node.start, node.end)})`);
+        // An async generator awaits what it returns, so a bare `return` must stay bare.
+        else this.#insert(node.start, this.#statement(`${this.#probe('exit', node.start, node.end)})`));
         break;
       case 'AwaitExpression':
       case 'YieldExpression':

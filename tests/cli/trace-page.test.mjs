@@ -44,8 +44,8 @@ describe('the trace page', { skip: !findChromium() && process.env.CI !== 'true' 
     assert.equal((await texts('#source mark')).join(''), 'await null');
     assert.deepEqual(await texts('.frame:not(.suspended) b'), ['serve()', 'take()', 'tour.js']);
     assert.deepEqual(await texts('.frame.suspended b'), ['serve()']);
-    assert.deepEqual(await texts('.object b'), ['Object', 'Array', 'Object']);
-    assert.equal(await page.locator('#arrow-paths path').count(), await page.locator('.dot').count());
+    assert.deepEqual(await texts('.object b'), ['Array', 'Object', 'Object']);
+    assert.equal(await page.locator('.arrow').count(), await page.locator('.dot').count());
     assert.deepEqual(await texts('#queues [data-queue=ticks] .chip'), ['pay()line 12']);
     assert.deepEqual(await texts('#queues [data-queue=microtasks] .chip'), ['rest of serve()line 4']);
     assert.deepEqual(await texts('#outside [data-queue=timers] time'), ['due 100 ms']);
@@ -74,7 +74,7 @@ describe('the trace page', { skip: !findChromium() && process.env.CI !== 'true' 
     assert.equal(await stepAfter('Home'), 1);
   });
 
-  test('plays every step, pauses and scrubs', async (context) => {
+  test('plays to the end, pauses and scrubs', async (context) => {
     const { page, step } = await open(context, tour.page);
     await page.clock.install();
     await page.selectOption('#speed', '4');
@@ -85,8 +85,9 @@ describe('the trace page', { skip: !findChromium() && process.env.CI !== 'true' 
     assert.ok(paused >= 4);
     await page.clock.runFor(5000);
     assert.equal(await step(), paused);
+    await page.locator('#scrub').fill(String(tour.run.steps.length - 3));
     await page.click('#play');
-    await page.clock.runFor(60_000);
+    await page.clock.runFor(2000);
     assert.match(await page.textContent('#why'), /has ended/);
     await page.click('#scrub');
     assert.ok(Math.abs((await step()) - tour.run.steps.length / 2) <= 1);

@@ -1,6 +1,6 @@
 /** The chain of jobs that led to the one that was clicked, or else to the one that is running. */
 import { byId, html, note, show } from '../elements';
-import { callbackLabel, kindLabel, placeLabel, queuedPlace } from '../labels';
+import { callbackLabel, kindLabel, placeLabel, queuedPlace, withoutArrow } from '../labels';
 import type { Job } from '../model';
 import { laneOf } from '../moment';
 import type { View } from '../view';
@@ -20,9 +20,8 @@ function link(view: View, job: Job): HTMLElement {
       onclick: () => view.go(job.originAt),
     },
     html('span.tag', {}, kindLabel(job)),
-    html('b', {}, callbackLabel(job)),
+    html('b', {}, withoutArrow(callbackLabel(job))),
     job.thread !== step.thread && html('em', {}, threadName(job.thread)),
-    job === step.job && html('em', {}, words().running),
     html('small', {}, place && words().queuedAt(place)),
   );
 }

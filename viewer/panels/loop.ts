@@ -51,7 +51,6 @@ export function drawLoop({ moment }: View): void {
   const state = (phase: Phase) => (phase !== current ? '' : draining ? 'paused' : 'lit');
   const drained: Lane[] = isBrowser ? ['microtasks'] : ['ticks', 'microtasks'];
   const side = `a${RADIUS} ${RADIUS} 0 0 1 0`;
-  const [entryY, exitY] = [TOP, BOTTOM];
   show(
     'loop',
     svg(
@@ -61,13 +60,13 @@ export function drawLoop({ moment }: View): void {
         class: 'track',
         d: `M${LEFT + RADIUS} ${TOP}H${RIGHT - RADIUS}${side} ${2 * RADIUS}H${LEFT + RADIUS}${side} ${-2 * RADIUS}`,
       }),
-      svg('path', { class: 'track spur', d: `M70 ${entryY}H${LEFT + RADIUS}M${LEFT + RADIUS} ${exitY}H70` }),
+      svg('path', { class: 'track spur', d: `M70 ${TOP}H${LEFT + RADIUS}M${LEFT + RADIUS} ${BOTTOM}H70` }),
       arrowhead(RIGHT, MIDDLE, 90),
       arrowhead(LEFT, MIDDLE, -90),
-      arrowhead(90, entryY, 0),
-      arrowhead(86, exitY, 180),
-      pill(phases.script, 'script', 36, entryY, 68, state('script')),
-      pill(phases.exit, 'script', 36, exitY, 68, state('exit')),
+      arrowhead(90, TOP, 0),
+      arrowhead(86, BOTTOM, 180),
+      pill(phases.script, 'script', 36, TOP, 68, state('script')),
+      pill(phases.exit, 'script', 36, BOTTOM, 68, state('exit')),
       ...(isBrowser ? BROWSER : LIBUV).map(([phase, lane, x, y]) =>
         pill(isBrowser && phase === 'poll' ? waitPhase : phases[phase], lane, x, y, isBrowser ? 96 : 80, state(phase)),
       ),
@@ -79,5 +78,7 @@ export function drawLoop({ moment }: View): void {
       }),
     ),
   );
-  show('turn', step.turn > 0 && words().turn(step.turn));
+  // The recorder counts the polls that are over.
+  const turn = step.turn + Number(current !== 'check' && current !== 'close');
+  show('turn', !isBrowser && current !== 'script' && current !== 'exit' && words().turn(turn));
 }

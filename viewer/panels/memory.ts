@@ -11,6 +11,11 @@ const MOST_FRAMES = 12;
 const MOST_SUSPENDED = 6;
 const MOST_UNREACHED = 6;
 
+/** Arrows cross, so each object and the arrows to it have a colour of their own. */
+function colourOf({ number }: HeapObject): string {
+  return `--hue: ${(120 + number * 137) % 360}`;
+}
+
 class Memory {
   /** The objects to draw, in the order in which they are reached. */
   readonly reached = new Set<HeapObject>();
@@ -30,7 +35,7 @@ class Memory {
     if (!object || !this.isAlive(object)) {
       return html(`span.value.${['number', 'string', 'call', 'comment'][value % 4]}`, { title: label }, label);
     }
-    const dot = html('span.dot', { role: 'img', 'aria-label': `→ ${label}` });
+    const dot = html('span.dot', { style: colourOf(object), role: 'img', 'aria-label': `→ ${label}` });
     this.reached.add(object);
     this.arrows.push([dot, object]);
     return dot;
@@ -40,7 +45,7 @@ class Memory {
     return html(`div.row${isChanged ? '.changed' : ''}`, {}, html('span.name', {}, name), this.value(value));
   }
 
-  frame(frame: Frame, site: Site, state: string, returned = 0): HTMLElement {
+  frame(frame: Frame, site: Site, state: string, verb = '', operand = 0): HTMLElement {
     const { run, index } = this.moment;
     const variables = entryAt(frame.variables, index)?.value ?? [];
     const before = entryAt(frame.variables, index - 1)?.value;
@@ -60,7 +65,7 @@ class Memory {
       ...own,
       captured.length > 0 && html('div.caption', {}, words().captured),
       ...captured,
-      returned > 0 && this.row('return', returned, true),
+      verb && operand > 0 && this.row(html('span.keyword', {}, verb), operand, state === 'top'),
     );
   }
 
@@ -75,7 +80,7 @@ class Memory {
     const more = leftOut > 0 && html('div.caption', {}, words().more(leftOut));
     const box = html(
       `div.box.object${isReached ? '' : '.unreached'}`,
-      {},
+      { style: colourOf(object) },
       html('header', {}, html('b', {}, title)),
       ...rows,
       more,
@@ -87,7 +92,11 @@ class Memory {
   objects(isReached: boolean): HTMLElement[] {
     const drawn = this.boxes.size;
     for (const object of this.reached) if (!this.boxes.has(object)) this.object(object, isReached);
-    return [...this.boxes.values()].slice(drawn);
+    // By age, so that they keep their places from step to step.
+    return [...this.boxes]
+      .slice(drawn)
+      .sort(([a], [b]) => a.number - b.number)
+      .map(([, box]) => box);
   }
 }
 
@@ -109,9 +118,9 @@ function drawStack(memory: Memory): void {
   let hidden = 0;
   for (let stack = step.stack; stack; stack = stack.below) {
     const isTop = stack === step.stack;
-    const returned = isTop && step.kind === 'return' ? step.value : 0;
+    const verb = isTop && ['return', 'await', 'yield'].includes(step.kind) ? step.kind : '';
     if (frames.length === MOST_FRAMES) hidden++;
-    else frames.push(memory.frame(stack.frame, stack.site, isTop ? 'top' : 'below', returned));
+    else frames.push(memory.frame(stack.frame, stack.site, isTop ? 'top' : 'below', verb, step.value));
   }
   const host = hostFrame(moment);
   const suspended = moment.isCoarse ? [] : thread.suspensions.filter(({ at, goneAt }) => at <= index && index < goneAt);
@@ -123,7 +132,9 @@ function drawStack(memory: Memory): void {
     hidden > 0 && note(words().more(hidden)),
     !host && frames.length === 0 && html('p.note.empty', {}, words().emptyStack),
     suspended.length > 0 && html('h3', {}, words().suspended),
-    ...suspended.slice(-MOST_SUSPENDED).map(({ frame, site }) => memory.frame(frame, site, 'suspended')),
+    ...suspended
+      .slice(-MOST_SUSPENDED)
+      .map(({ frame, site, isYield, value }) => memory.frame(frame, site, 'suspended', isYield ? '' : 'await', value)),
     suspended.length > MOST_SUSPENDED && note(words().more(suspended.length - MOST_SUSPENDED)),
   );
 }
@@ -157,10 +168,16 @@ function drawArrows({ arrows, boxes }: Memory): void {
     // From the stack an arrow crosses to the left edge. Within the heap it swings round to the right one.
     const crosses = from.right < to.left;
     const endX = (crosses ? to.left - 1 : to.right + 1) - origin.x;
-    const bendX = crosses ? endX - 1.6 * rem : endX + (1.5 + (index % 3) * 0.3) * rem;
-    return svg('path', { d: `M${x} ${y}C${crosses ? endX : bendX} ${y} ${bendX} ${endY} ${endX} ${endY}` });
+    const bendX = crosses ? endX - 2.4 * rem : endX + (1.5 + (index % 3) * 0.3) * rem;
+    const back = (crosses ? -0.5 : 0.5) * rem;
+    return svg(
+      'g',
+      { class: 'arrow', style: colourOf(object) },
+      svg('path', { d: `M${x} ${y}C${crosses ? endX - rem : bendX} ${y} ${bendX} ${endY} ${endX + back} ${endY}` }),
+      svg('polygon', { points: `${endX},${endY} ${endX + back},${endY - back / 2} ${endX + back},${endY + back / 2}` }),
+    );
   });
-  show('arrow-paths', ...paths);
+  show('arrows', ...paths);
 }
 
 export function drawMemory({ moment }: View): void {

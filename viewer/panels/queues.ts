@@ -1,7 +1,7 @@
 /** What is ready to run, what waits outside the thread, and the other threads. */
 import { html, show } from '../elements';
 import type { Queue } from '../format';
-import { callbackLabel, jobLabel, kindLabel, milliseconds, placeLabel, queuedPlace } from '../labels';
+import { callbackLabel, jobLabel, kindLabel, milliseconds, placeLabel, queuedPlace, withoutArrow } from '../labels';
 import { countUpTo, type Job, type Run, type Thread } from '../model';
 import { type Lane, laneOf, type Waiting } from '../moment';
 import type { View } from '../view';
@@ -41,7 +41,7 @@ function chip(view: View, job: Job, isOutside: boolean): HTMLElement {
       'aria-pressed': String(view.selected === job),
       onclick: () => view.select(job),
     },
-    html('b', {}, showsKind ? kindLabel(job) : jobLabel(job)),
+    html('b', {}, showsKind ? kindLabel(job) : withoutArrow(jobLabel(job))),
     job.deadline >= 0 && html('time', {}, words().due(milliseconds(job.deadline))),
     html('small', {}, place),
     job.heldAt <= index && html('em', {}, `◆ ${words().held}`),
