@@ -10,6 +10,8 @@ export const page = {
   /** The rest are set when the document is made. */
   document: undefined as object | undefined,
   findNamed: undefined as ((name: string) => unknown) | undefined,
+  /** Whether any element has been made whose `name` would be a global. */
+  mayHaveNamed: false,
   characterSet: 'UTF-8',
 };
 

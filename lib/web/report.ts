@@ -100,8 +100,3 @@ export function reportRejections(unhandled: [Promise<unknown>, unknown][], handl
     for (const [promise] of unhandled) notifyAbout(promise);
   });
 }
-
-/** A failed load is worth a line, but is no failure of the page. */
-export function warn(message: string): void {
-  loop.write(2, `${message}\n`);
-}

@@ -1,0 +1,48 @@
+/** What follows a change to the tree. C queues the reactions, and hands them over as the call that made them returns. */
+import type { Element } from './element';
+import { behaviourOf } from './html-element';
+
+export const CREATED = 0;
+export const CONNECTED = 1;
+export const DISCONNECTED = 2;
+export const ADOPTED = 3;
+export const ATTRIBUTE_CHANGED = 4;
+export const CHILDREN_CHANGED = 5;
+export const CLONED = 6;
+/** The kind, the node and four details. An attribute's are its old value, name, namespace and new value. */
+export const REACTION_SIZE = 6;
+
+/** Set by the modules that have something to do, so that a page which does not use them never loads them. */
+export const hooks: {
+  /** Queues the callbacks of custom elements, and returns what runs them. */
+  custom?: (reactions: unknown[]) => () => void;
+  disconnected?: (element: Element) => void;
+  hostChanged?: (element: Element) => void;
+} = {};
+
+export function react(reactions: unknown[]): void {
+  const runCustom = hooks.custom?.(reactions);
+  for (let i = 0; i < reactions.length; i += REACTION_SIZE) {
+    const kind = reactions[i];
+    const element = reactions[i + 1] as Element;
+    const behaviour = behaviourOf(element);
+    if (kind === ATTRIBUTE_CHANGED) {
+      if (reactions[i + 4] !== null) continue;
+      const name = reactions[i + 3] as string;
+      const value = reactions[i + 5] as string | null;
+      if (name[0] === 'o' && name[1] === 'n') require<typeof import('./inline-handlers')>('./inline-handlers').setInlineHandler(element, name, value);
+      behaviour?.attributeChanged?.(element, name, value, reactions[i + 2] as string | null);
+    } else if (kind === CONNECTED) {
+      behaviour?.connected?.(element);
+    } else if (kind === DISCONNECTED) {
+      hooks.disconnected?.(element);
+      behaviour?.disconnected?.(element);
+    } else if (kind === CHILDREN_CHANGED) {
+      hooks.hostChanged?.(element);
+      behaviour?.childrenChanged?.(element);
+    } else if (kind === CLONED) {
+      behaviour?.cloned?.(element, reactions[i + 2] as Element);
+    }
+  }
+  runCustom?.();
+}

@@ -1,0 +1,168 @@
+/** The cascade and inheritance, without layout: a length stays as it was written. */
+import { liveSelection } from '../collections';
+import type { Element } from '../element';
+import { dom, domError, ELEMENT, HTML, ON_ELEMENTS } from '../native';
+import { isElement, type Node, parentOrHost } from '../node';
+import { Block } from './block';
+import { type CSSStyleDeclaration, declarationOver, inlineSourceOf } from './declaration';
+import type { CSSGroupingRule, CSSRule, CSSStyleRule, CSSStyleSheet } from './sheets';
+import { formatColor, SHORTHANDS } from './values';
+
+/** Each key lists the names that share its value. */
+function table(groups: Record<string, string>): Map<string, string> {
+  return new Map(Object.entries(groups).flatMap(([value, names]) => names.split(/\s+/).map((name) => [name, value])));
+}
+
+const INITIAL = table({
+  inline: 'display',
+  static: 'position',
+  visible: 'visibility overflow-x overflow-y',
+  none: 'float transform animation-name background-image max-width max-height text-transform',
+  auto: 'width height top right bottom left z-index cursor pointer-events',
+  normal: 'font-style line-height white-space letter-spacing',
+  '0px': `margin-top margin-right margin-bottom margin-left padding-top padding-right padding-bottom padding-left
+    border-top-width border-right-width border-bottom-width border-left-width min-width min-height`,
+  '0s': 'transition-duration transition-delay animation-duration animation-delay',
+  all: 'transition-property',
+  '1': 'opacity',
+  '400': 'font-weight',
+  '16px': 'font-size',
+  start: 'text-align',
+  ltr: 'direction',
+  'content-box': 'box-sizing',
+  'rgb(0, 0, 0)': 'color',
+  'rgba(0, 0, 0, 0)': 'background-color',
+});
+
+const INHERITED = /^(--|font|color$|cursor$|direction$|visibility$|line-height$|letter-spacing$|white-space$|pointer-events$|text-(align|transform)$)/;
+
+/** From HTML's own style sheet: by property, the values for tags. */
+const BY_TAG: Record<string, Map<string, string> | undefined> = {
+  display: table({
+    none: 'area base datalist head link meta noscript param rp script style template title',
+    block: `address article aside blockquote body center dd details dialog div dl dt fieldset figcaption figure footer form
+      h1 h2 h3 h4 h5 h6 header hgroup hr html legend main menu nav ol optgroup option p pre search section summary ul`,
+    'inline-block': 'button input meter progress select textarea',
+    'list-item': 'li',
+    contents: 'slot',
+    table: 'table',
+    'table-caption': 'caption',
+    'table-header-group': 'thead',
+    'table-row-group': 'tbody',
+    'table-footer-group': 'tfoot',
+    'table-row': 'tr',
+    'table-cell': 'td th',
+  }),
+  'font-weight': table({ '700': 'b strong th h1 h2 h3 h4 h5 h6' }),
+  'font-style': table({ italic: 'address cite dfn em i var' }),
+  'white-space': table({ pre: 'pre', 'pre-wrap': 'textarea' }),
+};
+
+const sheets = () => require<typeof import('./sheets')>('./sheets');
+
+/** The style rules that apply to this screen. */
+function flatten(rules: CSSRule[]): CSSStyleRule[] {
+  return rules.flatMap((rule) => {
+    if (rule.type === 1) return [rule as CSSStyleRule];
+    const { cssRules, conditionText } = rule as CSSGroupingRule;
+    const applies = cssRules && (rule.type !== 4 || require<typeof import('./media')>('./media').matchesMedia(conditionText));
+    return applies ? flatten(cssRules) : [];
+  });
+}
+
+function rulesIn(root: Node): CSSStyleRule[] {
+  const owned = [...liveSelection(root, 'style, link', ON_ELEMENTS)].map((owner) => sheets().sheetOf(owner));
+  const all = [...owned, ...(dom.stateOf<{ adopted: CSSStyleSheet[] }>(root).adopted ?? [])];
+  return all.flatMap((sheet) => (sheet && !sheet.disabled ? flatten(sheet.cssRules) : []));
+}
+
+/** A selector that cannot be parsed matches nothing. */
+function specificityOf(element: Element, selector: string): number {
+  try {
+    return dom.specificity(element, selector);
+  } catch {
+    return -1;
+  }
+}
+
+const INLINE_WEIGHT = 2 ** 32;
+const IMPORTANT_WEIGHT = 2 ** 33;
+
+/** A background that is only a colour gives that. */
+function valueIn(block: Block, name: string): string {
+  const own = block.get(name);
+  return own || name !== 'background-color' ? own : (/^(rgba?\(.*\)|[a-z]+)$/.exec(block.get('background'))?.[0] ?? '');
+}
+
+/** The value that wins on the element itself, or an empty string. */
+function cascade(element: Element, name: string, rules: CSSStyleRule[]): string {
+  let winner = '';
+  let best = -1;
+  const offer = (block: Block, weigh: () => number) => {
+    const value = valueIn(block, name);
+    const specificity = value ? weigh() : -1;
+    const weight = specificity + (specificity >= 0 && block.isImportant(name) ? IMPORTANT_WEIGHT : 0);
+    if (specificity >= 0 && weight >= best) [winner, best] = [value, weight];
+  };
+  for (const rule of rules) offer(sheets().blockOf(rule), () => specificityOf(element, rule.selectorText));
+  if (dom.hasAttribute(element, 'style')) offer(inlineSourceOf(element).read(), () => INLINE_WEIGHT);
+  if (winner || element.namespaceURI !== HTML) return winner;
+  if (name === 'display' && dom.specificity(element, '[hidden], input[type=hidden], dialog:not([open])') >= 0) return 'none';
+  return BY_TAG[name]?.get(element.localName) ?? '';
+}
+
+/** The element and its ancestors as they are displayed, each with the rules of its tree. */
+function* lineageOf(element: Element): Generator<[Element, CSSStyleRule[]]> {
+  const rules = new Map<Node, CSSStyleRule[]>();
+  for (let node: Node | null = element; node; node = dom.slotOf(node) ?? parentOrHost(node)) {
+    if (!isElement(node)) continue;
+    const root = node.getRootNode();
+    if (!rules.has(root)) rules.set(root, rulesIn(root));
+    yield [node, rules.get(root) as CSSStyleRule[]];
+  }
+}
+
+/** Custom properties may refer to each other, but not for ever. */
+const MOST_SUBSTITUTIONS = 16;
+
+function resolve(element: Element, name: string, written: string, depth: number): string {
+  const value = written.replace(/var\(\s*(--[\w-]+)\s*(?:,\s*((?:[^()]|\([^()]*\))*))?\)/g, (_, variable, fallback = '') =>
+    depth < MOST_SUBSTITUTIONS ? computedValue(element, variable, depth + 1) || fallback : '',
+  );
+  if (name === 'font-weight') return value === 'bold' ? '700' : value === 'normal' ? '400' : value;
+  if (name.startsWith('--') || !name.endsWith('color')) return value;
+  const color = require<typeof import('color-name')>('color-name').default[value.toLowerCase()];
+  if (value === 'transparent' || value === 'none') return formatColor([0, 0, 0, 0]);
+  return Array.isArray(color) ? formatColor(color) : new Block(`color:${value}`).get('color');
+}
+
+export function computedValue(element: Element, name: string, depth = 0): string {
+  for (const [node, rules] of lineageOf(element)) {
+    const value = cascade(node, name, rules);
+    if (value === 'inherit' || ((value === '' || value === 'unset') && INHERITED.test(name))) continue;
+    if (value === '' || value === 'unset' || value === 'initial') break;
+    return resolve(node, name, value, depth);
+  }
+  return INITIAL.get(name) ?? '';
+}
+
+export function isDisplayed(element: Element): boolean {
+  for (const [node, rules] of lineageOf(element)) if (cascade(node, 'display', rules) === 'none') return false;
+  return element.isConnected;
+}
+
+/** @global window enumerable */
+export function getComputedStyle(element: Element): CSSStyleDeclaration {
+  if (!dom.isNode(element) || element.nodeType !== ELEMENT) throw new TypeError("The argument is not of type 'Element'.");
+  return declarationOver({
+    read(wanted) {
+      const block = new Block('');
+      const names = wanted === undefined ? INITIAL.keys() : (SHORTHANDS.get(wanted) ?? [wanted]);
+      for (const name of element.isConnected ? names : []) block.values.set(name, computedValue(element, name));
+      return block;
+    },
+    write() {
+      throw domError('NoModificationAllowedError', 'A computed style is read-only.');
+    },
+  });
+}
