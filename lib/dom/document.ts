@@ -280,7 +280,8 @@ export const createHtmlDocument = (): Document => dom.createDocument(HTMLDocumen
 export function addSkeleton(document: Document): void {
   const [html, head, body] = ['html', 'head', 'body'].map((name) => dom.createElement(document, HTML, name));
   html.append(head, body);
-  document.append(createDoctype(document, 'html', '', ''), html);
+  document.appendChild(createDoctype(document, 'html', '', ''));
+  document.appendChild(html);
 }
 
 /** @global window */

@@ -29,12 +29,10 @@ export class DOMException extends Error {
     this.#name = `${isObject ? (options.name ?? 'Error') : options}`;
   }
 
-  // @ts-expect-error: Error declares a plain property.
   get name(): string {
     return this.#name;
   }
 
-  // @ts-expect-error: Error declares a plain property.
   get message(): string {
     return this.#message;
   }

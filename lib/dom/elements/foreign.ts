@@ -13,7 +13,7 @@ function animatedString(element: Element, name: string): object {
       dom.setAttribute(element, name, value);
     },
     get animVal() {
-      return this.baseVal;
+      return dom.getAttribute(element, name) ?? '';
     },
   };
 }

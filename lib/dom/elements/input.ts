@@ -190,7 +190,7 @@ function activateCheck(input: HTMLInputElement, event: Event, isRadio: boolean):
   };
 }
 
-defineElement(
+defineElement<HTMLInputElement>(
   HTMLInputElement,
   `${TEXT_ATTRIBUTES} ${SUBMITTER_ATTRIBUTES} accept alt max min step pattern multiple? src:url size:integer:20
   width:integer height:integer defaultValue=value defaultChecked=checked?`,

@@ -239,7 +239,7 @@ export class HTMLSelectElement extends HTMLElement {
 HTMLSelectElement.prototype.remove = function (this: HTMLSelectElement, ...index: number[]) {
   Element.prototype.remove.call(index.length > 0 ? (this.options[index[0]] ?? Option()) : this);
 };
-defineElement(HTMLSelectElement, 'name autocomplete disabled? multiple? required? size:integer', {
+defineElement<Element>(HTMLSelectElement, 'name autocomplete disabled? multiple? required? size:integer', {
   childrenChanged: markStale,
   cloned: markStale,
   attributeChanged(select, name) {
