@@ -180,7 +180,7 @@ RONDO_API void rondo_return(rondo_reply *reply, rondo_value value);
  *     }
  *
  * The promise keeps the program alive until it is settled. The result is NULL, and the script gets the error, if
- * memory or descriptors ran out. The simulated world cannot wait for outside work, so there the run ends with
+ * memory ran out. The simulated world cannot wait for outside work, so there the run ends with
  * status 2. */
 typedef struct rondo_promise rondo_promise;
 RONDO_API rondo_promise *rondo_return_promise(rondo_reply *reply);

@@ -71,6 +71,11 @@ void embedding_leave(Runtime *runtime)
     embedding->is_entered = false;
 }
 
+static bool is_simulated(const Runtime *runtime)
+{
+    return runtime->world != runtime->real;
+}
+
 static void free_embedding(Embedding *embedding)
 {
     schedule_free(&embedding->schedule);
@@ -102,7 +107,9 @@ rondo *rondo_new(const rondo_options *options)
         setup.simulation.bounds.seed = given.seed;
 
     Runtime *runtime = runtime_new(&setup);
-    if (runtime && (embedding->inbox = inbox_new(runtime->loop))) {
+    bool can_be_woken =
+        runtime && (is_simulated(runtime) || runtime->world->threads->admit_outsiders(runtime->world, false) == 0);
+    if (can_be_woken && (embedding->inbox = inbox_new(runtime->loop))) {
         runtime->embedding = embedding;
         return runtime;
     }
@@ -147,28 +154,44 @@ bool rondo_load_source(rondo *runtime, const char *name, const char *source)
     return load(runtime, &(Program){.path = name, .source = source, .source_length = strlen(source)});
 }
 
-static bool is_simulated(const Runtime *runtime)
+/* Lets rondo_settle and rondo_stop end a poll, which takes descriptors. False if there are none left. */
+static bool let_others_wake_poll(Runtime *runtime)
 {
-    return runtime->world != runtime->real;
+    Embedding *embedding = runtime->embedding;
+    if (!embedding->poll_can_be_woken)
+        embedding->poll_can_be_woken =
+            is_simulated(runtime) || runtime->world->threads->admit_outsiders(runtime->world, true) == 0;
+    return embedding->poll_can_be_woken;
 }
 
-/* Lets rondo_stop end a wait. It costs descriptors, which a program that never waits can do without. */
-static void prepare_to_wait(Runtime *runtime)
+/* A program that does no I/O waits here and not in its poll, so that it needs no descriptor at all. */
+static bool turn_and_wait(Runtime *runtime)
 {
-    if (runtime->embedding && loop_is_alive(runtime->loop))
-        inbox_listen(runtime->embedding->inbox);
+    Loop *loop = runtime->loop;
+    World *world = runtime->world;
+    bool waits_in_poll = world->system->watches_io(world) && let_others_wake_poll(runtime);
+    inbox_collect(runtime->embedding->inbox);
+    if (!loop_turn(loop, waits_in_poll))
+        return false;
+    if (waits_in_poll || world->system->watches_io(world) || !loop_is_alive(loop))
+        return true;
+    /* An `Atomics.wait` in the turn may have used up a wake. */
+    inbox_collect(runtime->embedding->inbox);
+    int timeout = rondo_timeout(runtime);
+    if (timeout != 0)
+        world->threads->block(world, timeout < 0 ? NEVER : timeout * NS_PER_MS);
+    return true;
 }
 
 int rondo_run(rondo *runtime)
 {
-    Embedding *embedding = runtime->embedding;
-    if (embedding && !embedding_enter(runtime))
-        return runtime->loop->status;
-    do
-        prepare_to_wait(runtime);
-    while (loop_turn(runtime->loop, true));
-    if (embedding) {
-        embedding->has_ended = true;
+    if (!runtime->embedding) {
+        while (loop_turn(runtime->loop, true)) {
+        }
+    } else if (embedding_enter(runtime)) {
+        while (turn_and_wait(runtime)) {
+        }
+        runtime->embedding->has_ended = true;
         embedding_leave(runtime);
     }
     return runtime->loop->status;
@@ -179,10 +202,13 @@ bool rondo_turn(rondo *runtime)
     Loop *loop = runtime->loop;
     if (!embedding_enter(runtime))
         return false;
-    prepare_to_wait(runtime);
+    let_others_wake_poll(runtime);
+    inbox_collect(runtime->embedding->inbox);
     /* A simulation waits by moving its clock. */
     if (loop_is_alive(loop) && !loop_turn(loop, is_simulated(runtime)))
         runtime->embedding->has_ended = true;
+    /* The turn's poll may have used up a wake. */
+    inbox_collect(runtime->embedding->inbox);
     embedding_leave(runtime);
     return !runtime->embedding->has_ended && !loop->stopped && loop_is_alive(loop);
 }
@@ -198,7 +224,7 @@ int rondo_timeout(rondo *runtime)
     enum { PAGE_MILLISECONDS = 2 };
     Loop *loop = runtime->loop;
     World *world = runtime->world;
-    if (loop->stopped || loop_is_busy(loop) || world->system->needs_poll(world))
+    if (loop->stopped || atomic_load(&loop->stop_requested) || loop_is_busy(loop) || world->system->needs_poll(world))
         return 0;
     int64_t now = world->core->loop_time(world, READING_PLAIN, 0);
     int64_t deadline = timers_next_deadline(&loop->timers);

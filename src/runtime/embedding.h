@@ -12,7 +12,7 @@ typedef struct Embedding {
     Inbox *inbox;
     Bytes exposed;      /* Of Exposed, in calls.c. */
     rondo_value result; /* Of the last rondo_call. */
-    bool is_entered, has_ended;
+    bool is_entered, has_ended, poll_can_be_woken;
     sigset_t outer_mask;
 } Embedding;
 

@@ -1,6 +1,5 @@
 #include "runtime/inbox.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -11,8 +10,6 @@
 struct Inbox {
     pthread_mutex_t lock; /* Guards `loop`, `unsettled` and `settled`. */
     Loop *loop;           /* NULL once it has closed. */
-    Bell bell;
-    bool is_listening;
     size_t unsettled;
     Link settled, open;
 };
@@ -68,9 +65,8 @@ static void run_task(Loop *loop, Task *task)
     free_promise(promise);
 }
 
-static void heard(Bell *bell, size_t rings)
+void inbox_collect(Inbox *inbox)
 {
-    Inbox *inbox = CONTAINER_OF(bell, Inbox, bell);
     Link batch;
     list_init(&batch);
     pthread_mutex_lock(&inbox->lock);
@@ -87,13 +83,10 @@ static void heard(Bell *bell, size_t rings)
 
 Inbox *inbox_new(Loop *loop)
 {
-    World *world = loop->world;
-    if (world->threads->admit_outsiders && world->threads->admit_outsiders(world, false) < 0)
-        return NULL;
     Inbox *inbox = malloc(sizeof *inbox);
     if (!inbox)
         return NULL;
-    *inbox = (Inbox){.loop = loop, .bell = {.owner = world, .heard = heard}};
+    *inbox = (Inbox){.loop = loop};
     pthread_mutex_init(&inbox->lock, NULL);
     list_init(&inbox->settled);
     list_init(&inbox->open);
@@ -107,8 +100,6 @@ void inbox_close(Inbox *inbox)
         release_script_side(loop, CONTAINER_OF(link, rondo_promise, in_open));
 
     pthread_mutex_lock(&inbox->lock);
-    if (inbox->is_listening)
-        loop->world->threads->silence(&inbox->bell);
     for (Link *link; (link = list_shift(&inbox->settled));)
         free_promise(CONTAINER_OF(link, rondo_promise, in_settled));
     inbox->loop = NULL;
@@ -118,26 +109,15 @@ void inbox_close(Inbox *inbox)
         free_inbox(inbox);
 }
 
-int inbox_listen(Inbox *inbox)
-{
-    World *world = inbox->loop->world;
-    if (!world->threads->admit_outsiders)
-        return -ENOSYS;
-    int error = inbox->is_listening ? 0 : world->threads->admit_outsiders(world, true);
-    inbox->is_listening = !error;
-    return error;
-}
-
 JSValue inbox_promise(Inbox *inbox, rondo_promise **out)
 {
     Loop *loop = inbox->loop;
     JSContext *ctx = loop->ctx;
     *out = NULL;
-    int error = inbox_listen(inbox);
-    if (error == -ENOSYS)
+    if (!loop->world->threads->admit_outsiders) {
         loop_abort(loop, END_REFUSED, 2, "the embedder's promises cannot be simulated. Return the result at once.");
-    if (error)
-        return loop->stopped ? loop_throw_stop(loop) : JS_ThrowInternalError(ctx, "cannot wait: %s", strerror(-error));
+        return loop_throw_stop(loop);
+    }
     rondo_promise *promise = calloc(1, sizeof *promise);
     JSValue settlers[2];
     JSValue result = promise ? JS_NewPromiseCapability(ctx, settlers) : JS_ThrowOutOfMemory(ctx);
@@ -169,7 +149,7 @@ void rondo_settle(rondo_promise *promise, rondo_value value)
     bool is_last = --inbox->unsettled == 0 && !inbox->loop;
     if (inbox->loop) {
         list_append(&inbox->settled, &promise->in_settled);
-        inbox->bell.owner->threads->ring(inbox->bell.owner, &inbox->bell, 0, true);
+        inbox->loop->world->threads->wake(inbox->loop->world);
     } else {
         free_promise(promise);
     }

@@ -12,8 +12,8 @@ Inbox *inbox_new(Loop *loop);
 /* Call before the loop is freed. */
 void inbox_close(Inbox *inbox);
 
-/* From now on other threads can end the loop's poll. Returns 0 or a negative errno: -ENOSYS in a simulation. */
-int inbox_listen(Inbox *inbox);
+/* Queues a task for each promise that has been settled. Settling one wakes the loop's world. */
+void inbox_collect(Inbox *inbox);
 
 /* Returns the script's side of a new promise, and gives the embedder's. On an exception that is NULL. */
 JSValue inbox_promise(Inbox *inbox, rondo_promise **promise);

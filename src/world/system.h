@@ -144,6 +144,8 @@ typedef struct WorldSystem {
     /* Blocks until the child has ended. It is killed on -ETIMEDOUT, and on -ENOBUFS for too much output. */
     int (*run_child)(World *world, const SpawnOptions *options, ChildRun *run);
 
+    /* Whether the program has used I/O that a poll must watch. Until then, a poll only sleeps. */
+    bool (*watches_io)(World *world);
     /* For an outer loop: a descriptor that is readable when a poll has something to deliver, or -1. */
     int (*poll_descriptor)(World *world);
     /* Whether a poll is due whatever that descriptor says. */

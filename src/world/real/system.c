@@ -9,6 +9,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "world/real/internal.h"
+
 extern char **environ;
 
 static int append_from(int (*read)(char *buffer, size_t *size), Bytes *out)
@@ -238,6 +240,11 @@ static int set_priority(World *world, int pid, int value)
     return uv_os_setpriority(pid, value);
 }
 
+static bool watches_io(World *world)
+{
+    return CONTAINER_OF(world, RealWorld, world)->has_uv;
+}
+
 static int poll_descriptor(World *world)
 {
     uv_loop_t *uv = real_uv(world);
@@ -247,7 +254,7 @@ static int poll_descriptor(World *world)
 /* libuv adds new handles to its descriptor only when it polls. */
 static bool needs_poll(World *world)
 {
-    uv_loop_t *uv = real_uv(world);
+    uv_loop_t *uv = watches_io(world) ? real_uv(world) : NULL;
     return uv && uv_loop_alive(uv) && uv_backend_timeout(uv) == 0;
 }
 
@@ -277,6 +284,29 @@ const WorldSystem real_system = {
     .spawn = real_spawn,
     .forget_child = real_forget_child,
     .run_child = real_run_child,
+    .watches_io = watches_io,
     .poll_descriptor = poll_descriptor,
     .needs_poll = needs_poll,
 };
+
+#ifdef __SANITIZE_THREAD__
+#include <dlfcn.h>
+#include <stdarg.h>
+#include <sys/syscall.h>
+
+/* libuv closes descriptors through this function, which ThreadSanitizer does not watch. It would then report a race
+ * whenever another thread got the same number. */
+__attribute__((visibility("default"))) long syscall(long number, ...)
+{
+    long values[6];
+    va_list list;
+    va_start(list, number);
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        values[i] = va_arg(list, long);
+    va_end(list);
+    if (number == SYS_close)
+        return close((int)values[0]);
+    long (*next)(long, ...) = dlsym(RTLD_NEXT, "syscall");
+    return next(number, values[0], values[1], values[2], values[3], values[4], values[5]);
+}
+#endif

@@ -244,7 +244,8 @@ static int poll_descriptor(World *world)
     return -1;
 }
 
-static bool needs_poll(World *world)
+/* Only a poll moves the simulation on. */
+static bool always(World *world)
 {
     return true;
 }
@@ -275,6 +276,7 @@ const WorldSystem simulated_system = {
     .unwatch_signal = unwatch_signal,
     .spawn = spawn,
     .run_child = run_child,
+    .watches_io = always,
     .poll_descriptor = poll_descriptor,
-    .needs_poll = needs_poll,
+    .needs_poll = always,
 };
