@@ -5,6 +5,7 @@ interface HostRules {
   hasExceptionMonitor: boolean;
   awaitWrapsPromises: boolean;
   announcesSpawn: boolean;
+  classicStreams: boolean;
   readFileSteps: number;
   writeFileSteps: number;
   badCallbackCode: string;

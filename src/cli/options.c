@@ -17,7 +17,7 @@ enum {
     PROGRAMS = RUN | EXPLORE | TRACE | COMPARE,
 };
 
-typedef enum Kind { HEADING, FLAG, TEXT, NUMBER, DURATION, SIZE, CLICK, TYPE } Kind;
+typedef enum Kind { HEADING, FLAG, TEXT, NUMBER, DURATION, SIZE, CLICK, TYPE, PRINT, FOR_LIBRARY } Kind;
 
 typedef struct Definition {
     const char *name, *value;
@@ -36,8 +36,17 @@ static const Definition definitions[] = {
     {"--click", "SELECTOR", CLICK, 0, PROGRAMS, "click an element once the page is idle"},
     {"--type", "SELECTOR TEXT", TYPE, 0, PROGRAMS, "type into an element once the page is idle"},
     {"--eager-input", NULL, FLAG, FIELD(bounds.eager_input), PROGRAMS, "let input race with what the page is doing"},
-    {"--test-name-pattern", "REGEX", TEXT, FIELD(test_name_pattern), PROGRAMS, "run only the node:test tests that match"},
     {"--max-memory", "SIZE", SIZE, FIELD(max_memory), PROGRAMS, "limit of each heap (4G, or half of the machine's memory)"},
+
+    {.help = "Node's own options:"},
+    {"-p", "CODE", PRINT, FIELD(code), PROGRAMS, "like -e, and print the result"},
+    {"--require", "MODULE", FOR_LIBRARY, 0, PROGRAMS, "require MODULE first; -r for short"},
+    {"--import", "MODULE", FOR_LIBRARY, 0, PROGRAMS, "import MODULE first"},
+    {"--input-type", "TYPE", FOR_LIBRARY, 0, PROGRAMS, "commonjs or module, for -e and standard input"},
+    {"--unhandled-rejections", "MODE", FOR_LIBRARY, 0, PROGRAMS, "throw, strict, warn, warn-with-error-code or none"},
+    {"--test-name-pattern", "REGEX", FOR_LIBRARY, 0, PROGRAMS, "run only the node:test tests that match"},
+    {"--test-skip-pattern", "REGEX", FOR_LIBRARY, 0, PROGRAMS, "skip the node:test tests that match"},
+    {"--test-reporter", "NAME", FOR_LIBRARY, 0, PROGRAMS, "spec or tap"},
 
     {.help = "Options for a simulation (run --simulate, explore, trace, compare):"},
     {"--simulate", NULL, FLAG, FIELD(simulate), RUN, "run on a virtual clock and in-memory I/O"},
@@ -106,7 +115,7 @@ static _Noreturn void print_help(void)
         if (option->kind == HEADING)
             printf("\n%s\n", option->help);
         else
-            printf("  %s %-*s%s\n", option->name, 27 - (int)strlen(option->name), option->value ? option->value : "",
+            printf("  %s %-*s%s\n", option->name, 29 - (int)strlen(option->name), option->value ? option->value : "",
                    option->help);
     }
     puts("\nTIME is like 500ms, 2s, 5m or 1h. SIZE is like 512M or 2G. Options go before FILE.");
@@ -144,8 +153,11 @@ static uint64_t parse_quantity(const Definition *option, const char *text)
 
 static const Definition *find_option(const Options *options, const char *word, size_t length)
 {
-    if (length == strlen("--eval") && strncmp(word, "--eval", length) == 0)
-        return find_option(options, "-e", 2);
+    static const char *const aliases[][2] = {{"--eval", "-e"}, {"--print", "-p"}, {"-pe", "-p"}, {"-r", "--require"}};
+    for (size_t i = 0; i < COUNT_OF(aliases); i++) {
+        if (length == strlen(aliases[i][0]) && strncmp(word, aliases[i][0], length) == 0)
+            return find_option(options, aliases[i][1], strlen(aliases[i][1]));
+    }
     for (const Definition *option = definitions; option < definitions + COUNT_OF(definitions); option++) {
         if (!option->name || strlen(option->name) != length || strncmp(option->name, word, length) != 0)
             continue;
@@ -158,7 +170,7 @@ static const Definition *find_option(const Options *options, const char *word, s
 }
 
 /* Returns the word after the option and its values. */
-static char **parse_option(Options *options, char **words, UserInput *input)
+static char **parse_option(Options *options, char **words, UserInput *input, char **exec_args)
 {
     const char *word = *words++, *equals = strchr(word, '=');
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
@@ -180,6 +192,12 @@ static char **parse_option(Options *options, char **words, UserInput *input)
         cli_fail("%s needs %s after it.", option->name, option->value);
     if (option->kind == TEXT) {
         *(const char **)field = value;
+    } else if (option->kind == PRINT) {
+        options->code = value;
+        exec_args[options->program.exec_arg_count++] = "--print";
+    } else if (option->kind == FOR_LIBRARY) {
+        if (asprintf(&exec_args[options->program.exec_arg_count++], "%s=%s", option->name, value) < 0)
+            cli_fail("out of memory.");
     } else if (option->kind == CLICK || option->kind == TYPE) {
         input[options->program.input_count++] = (UserInput){value, option->kind == TYPE ? *words++ : NULL};
     } else {
@@ -251,14 +269,6 @@ static void check_and_complete(Options *options)
         if (*end || options->shard < 1 || options->shard > options->shards || options->shards > UINT16_MAX)
             cli_fail("--shard needs I/N, with I from 1 to N, not '%s'.", options->shard_text);
     }
-
-    if (options->test_name_pattern) {
-        char **exec_args = malloc(sizeof(char *));
-        if (!exec_args || asprintf(exec_args, "--test-name-pattern=%s", options->test_name_pattern) < 0)
-            cli_fail("out of memory.");
-        options->program.exec_args = (const char *const *)exec_args;
-        options->program.exec_arg_count = 1;
-    }
 }
 
 void options_parse(Options *options, int argc, char **argv)
@@ -275,11 +285,13 @@ void options_parse(Options *options, int argc, char **argv)
         }
     }
     UserInput *input = calloc((size_t)argc + 1, sizeof(UserInput));
-    if (!input)
+    char **exec_args = calloc((size_t)argc + 1, sizeof(char *));
+    if (!input || !exec_args)
         cli_fail("out of memory.");
     options->program.input = input;
+    options->program.exec_args = (const char *const *)exec_args;
     while (*words && (*words)[0] == '-' && (*words)[1] && strcmp(*words, "--") != 0)
-        words = parse_option(options, words, input);
+        words = parse_option(options, words, input, exec_args);
     find_program(options, words + (*words && strcmp(*words, "--") == 0));
     check_and_complete(options);
 }
@@ -297,8 +309,13 @@ void options_append_program(const Options *options, Bytes *command)
     const Program *program = &options->program;
     if (options->har)
         append_words(command, "--har", options->har);
-    if (options->test_name_pattern)
-        append_words(command, "--test-name-pattern", options->test_name_pattern);
+    const char *code_option = "-e";
+    for (size_t i = 0; i < program->exec_arg_count; i++) {
+        if (strcmp(program->exec_args[i], "--print") == 0)
+            code_option = "-p";
+        else
+            append_words(command, NULL, program->exec_args[i]);
+    }
     if (options->max_memory)
         bytes_format(command, " --max-memory %luK", (unsigned long)(options->max_memory >> 10));
     for (size_t i = 0; i < program->input_count; i++) {
@@ -307,7 +324,7 @@ void options_append_program(const Options *options, Bytes *command)
             append_words(command, NULL, program->input[i].text);
     }
     if (options->code)
-        append_words(command, "-e", options->code);
+        append_words(command, code_option, options->code);
     if (options->code ? program->arg_count > 0 : program->path[0] == '-')
         bytes_append_text(command, " --");
     if (!options->code)

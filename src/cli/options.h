@@ -18,7 +18,7 @@ typedef struct Options {
     Program program; /* For `merge`, its path and its arguments are the reports. */
     const Host *host;
     Bounds bounds;
-    const char *host_name, *code, *replay, *har, *test_name_pattern;
+    const char *host_name, *code, *replay, *har;
     uint64_t simulate, max_memory;
     const char *junit, *trace, *shard_text;
     uint64_t json, keep_going, deterministic, require_complete, budget, runs, jobs, shard, shards;

@@ -35,6 +35,8 @@ static const Rule node10_rules[] = {
     RULE(rules.has_exception_monitor, "node10 has no uncaughtExceptionMonitor event"),
     RULE(rules.warns_of_small_delays, "node warns of a negative or NaN delay; node10 does not"),
     RULE(rules.bad_callback_code, "a callback that is no function has the code ERR_INVALID_ARG_TYPE on node, and ERR_INVALID_CALLBACK on node10"),
+    RULE(rules.classic_streams, "node's streams finish and fail in a later tick, and destroy themselves; node10's do so at once, and stay"),
+    RULE(rules.announces_spawn, "a child process has no spawn event on node10"),
     RULE(turn, "timers end each turn on node, which reads the clock once for the phase; on node10 they open it, and each list reads the clock again"),
     {0},
 };

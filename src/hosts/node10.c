@@ -61,6 +61,7 @@ const Host node10_host = {
             .unref_leaves_list = true,
             .throw_stops_interval = true,
             .await_wraps_promises = true,
+            .classic_streams = true,
             .read_file_steps = 4,
             .write_file_steps = 3,
             .bad_callback_code = "ERR_INVALID_CALLBACK",

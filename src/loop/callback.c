@@ -4,12 +4,14 @@
 
 Cause loop_name(Loop *loop, const char *kind, uint64_t key)
 {
+    /* No token is made of a real run, so there a name need only be unique. */
+    if (!loop->world->schedule)
+        return cause_make(kind, hash_combine((uintptr_t)loop, ++loop->names));
     uint64_t family = hash_combine(hash_text(kind), key) | 1;
     TableEntry *siblings = table_put(&loop->siblings, family);
     uint64_t ordinal = siblings ? siblings->number++ : 0;
     Cause cause = cause_make(kind, hash_combine(hash_combine(loop->current, family), ordinal));
-    if (loop->world->schedule)
-        schedule_introduce(loop->world->schedule, cause, kind, loop->current, loop->ctx);
+    schedule_introduce(loop->world->schedule, cause, kind, loop->current, loop->ctx);
     return cause;
 }
 

@@ -23,6 +23,7 @@ typedef struct HostRules {
     bool has_exception_monitor;  /* `uncaughtExceptionMonitor` is emitted. */
     bool await_wraps_promises;   /* `await x` is `new Promise((r) => r(x)).then(resume)`. */
     bool announces_spawn;        /* A child process emits `spawn`. */
+    bool classic_streams;        /* Streams finish and fail at once, not in a tick, and do not destroy themselves. */
     int read_file_steps;         /* Trips through the pool for a small readFile, */
     int write_file_steps;        /* and for a writeFile. */
     const char *bad_callback_code;

@@ -81,6 +81,7 @@ struct Loop {
     /* Naming, which is on in a simulation and under a recorder. */
     bool observed;
     Cause current;
+    uint64_t names;
     Table siblings; /* How many causes of each kind and key the current callback has made. */
     const LoopObserver *observer;
     void *observer_data;

@@ -227,6 +227,7 @@ static JSValue describe_rules(JSContext *ctx, const HostRules *rules)
     values_set(ctx, &table, "hasExceptionMonitor", JS_NewBool(ctx, rules->has_exception_monitor));
     values_set(ctx, &table, "awaitWrapsPromises", JS_NewBool(ctx, rules->await_wraps_promises));
     values_set(ctx, &table, "announcesSpawn", JS_NewBool(ctx, rules->announces_spawn));
+    values_set(ctx, &table, "classicStreams", JS_NewBool(ctx, rules->classic_streams));
     values_set(ctx, &table, "readFileSteps", JS_NewInt32(ctx, rules->read_file_steps));
     values_set(ctx, &table, "writeFileSteps", JS_NewInt32(ctx, rules->write_file_steps));
     values_set(ctx, &table, "badCallbackCode", JS_NewString(ctx, rules->bad_callback_code ? rules->bad_callback_code : ""));

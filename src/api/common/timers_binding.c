@@ -184,7 +184,7 @@ static JSValue timer_method(JSContext *ctx, JSValueConst self, int argc, JSValue
     return method == DISPOSE ? JS_UNDEFINED : JS_DupValue(ctx, self);
 }
 
-/* Node's private fields, which packages read all the same. */
+/* Node's private fields, which packages use all the same. */
 enum { DESTROYED, CALLBACK, DELAY, START, REPEAT };
 
 static JSValue timer_field(JSContext *ctx, JSValueConst self, int field)
@@ -204,6 +204,21 @@ static JSValue timer_field(JSContext *ctx, JSValueConst self, int field)
     default:
         return timer->repeats ? JS_NewFloat64(ctx, timer->delay) : JS_NULL;
     }
+}
+
+static JSValue set_timer_field(JSContext *ctx, JSValueConst self, JSValueConst value, int field)
+{
+    Timer *timer = timer_of(self);
+    if (timer && field == REPEAT) {
+        timer->repeats = JS_ToBool(ctx, value) > 0;
+    } else if (timer && field == CALLBACK && JS_IsFunction(ctx, value)) {
+        JSValue previous = timer->function ? TIMER_FUNCTION(timer) : JS_UNDEFINED;
+        timer->function = JS_VALUE_GET_PTR(JS_DupValue(ctx, value));
+        JS_FreeValue(ctx, previous);
+    } else if (timer && (field == CALLBACK || (JS_VALUE_GET_TAG(value) == JS_TAG_INT && JS_VALUE_GET_INT(value) == -1))) {
+        return timer_method(ctx, self, 0, NULL, DISPOSE);
+    }
+    return JS_UNDEFINED;
 }
 
 static JSValue count_active(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -283,13 +298,13 @@ JSValue timers_binding(JSContext *ctx)
         JS_CFUNC_MAGIC_DEF("refresh", 0, timer_method, REFRESH),
         JS_CFUNC_MAGIC_DEF("close", 0, timer_method, CLOSE),
         JS_CFUNC_MAGIC_DEF("[Symbol.toPrimitive]", 0, timer_method, TO_NUMBER),
-        JS_CGETSET_MAGIC_DEF("_onTimeout", timer_field, NULL, CALLBACK),
-        JS_CGETSET_MAGIC_DEF("_idleTimeout", timer_field, NULL, DELAY),
+        JS_CGETSET_MAGIC_DEF("_onTimeout", timer_field, set_timer_field, CALLBACK),
+        JS_CGETSET_MAGIC_DEF("_idleTimeout", timer_field, set_timer_field, DELAY),
         JS_CGETSET_MAGIC_DEF("_idleStart", timer_field, NULL, START),
-        JS_CGETSET_MAGIC_DEF("_repeat", timer_field, NULL, REPEAT),
+        JS_CGETSET_MAGIC_DEF("_repeat", timer_field, set_timer_field, REPEAT),
     };
     static const JSCFunctionListEntry immediate_members[] = {
-        JS_CGETSET_MAGIC_DEF("_onImmediate", timer_field, NULL, CALLBACK),
+        JS_CGETSET_MAGIC_DEF("_onImmediate", timer_field, set_timer_field, CALLBACK),
     };
     static const JSCFunctionListEntry with_objects[] = {
         JS_CFUNC_MAGIC_DEF("setTimeout", 2, start_timeout, TIMEOUT),

@@ -18,6 +18,9 @@ struct RealWorld {
     size_t work_in_flight;
 };
 
+/* Before blocking: spins briefly if another thread's answer is likely. Returns true if it has delivered one. */
+bool real_threads_linger(World *world);
+
 int pool_submit(World *world, WorldWork *work);
 
 Output *output_new(bool may_batch);

@@ -81,6 +81,8 @@ static void poll_world(World *world, int64_t deadline)
         return;
     }
 
+    if (real_threads_linger(world))
+        return;
     real_flush(world);
     /* Rounding up, as libuv does, means that a timer's whole delay passes on the program's finer clocks too. */
     int64_t milliseconds = wait == NEVER ? INT32_MAX : (wait + NS_PER_MS - 1) / NS_PER_MS;
