@@ -7,12 +7,22 @@
 #include "loop/rejections.h"
 #include "loop/tasks.h"
 
+/* An interrupt that lands inside an async function only rejects its promise, and in a loop whose length divides the
+ * engine's count every one would land there. So this uses up a varying part of the count, with calls that fail. */
+static void shift_next_interrupt(Loop *loop)
+{
+    for (uint64_t calls = hash_scramble(++loop->turns) % 32; calls > 0; calls--)
+        JS_Call(loop->ctx, JS_UNDEFINED, JS_UNDEFINED, 0, NULL);
+}
+
 /* The engine calls this every 10,000 calls or jumps. */
 static int on_interrupt(JSRuntime *rt, void *data)
 {
     Loop *loop = data;
-    if (loop->stopped)
+    if (loop->stopped) {
+        shift_next_interrupt(loop);
         return true;
+    }
     if (loop->muted)
         return false;
     loop->world->core->interrupt(loop->world);

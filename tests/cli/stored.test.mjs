@@ -1,0 +1,24 @@
+// What a released rondo has written must open in this one. The samples never change: a new format adds its own.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { rondo } from './rondo.mjs';
+
+const cwd = path.join(import.meta.dirname, 'fixtures/stored');
+
+for (const file of fs.globSync('report-*.json', { cwd })) {
+  const report = JSON.parse(fs.readFileSync(path.join(cwd, file), 'utf8'));
+
+  test(`${file} opens whole`, () => {
+    assert.deepEqual(JSON.parse(rondo(['merge', '--json', file], { cwd }).stdout).outcomes, report.outcomes);
+  });
+
+  test(`the tokens of ${file} replay`, () => {
+    assert.ok(report.outcomes.length > 1);
+    for (const { replay, stdout, exit } of report.outcomes) {
+      const run = rondo(['run', '--replay', replay, report.program], { cwd });
+      assert.deepEqual([run.stdout, run.status], [stdout, exit], replay);
+    }
+  });
+}
