@@ -92,15 +92,23 @@ export class ModuleRecord {
     return answers;
   }
 
-  /** The engine names the exporter, and cuts its name short. V8 gives the specifier, which is what one must fix. */
+  /** The engine names the exporter, and cuts its name short. What must be fixed is the import. */
   #explainLinkError(error: unknown): unknown {
     const parts = error instanceof SyntaxError && /^Could not find export '(.*)' in module '(.*)'$/.exec(error.message);
     if (!parts) return error;
-    for (const importer of this.graph()) {
-      const index = importer.dependencies.findIndex(({ name }) => name.startsWith(parts[2]));
-      if (index < 0) continue;
-      const { specifier } = importer.requests[index];
-      return new SyntaxError(`The requested module '${specifier}' does not provide an export named '${parts[1]}'`);
+    const [, missing, exporter] = parts;
+    const { sourceNamed }: typeof import('./failure') = require('./failure');
+    for (const { name, dependencies, requests } of this.graph()) {
+      const request = requests[dependencies.findIndex((dependency) => dependency.name.startsWith(exporter))];
+      if (!request) continue;
+      const source = sourceNamed(name) ?? missing;
+      const end = source.indexOf(request.specifier);
+      const at = missing === 'default' ? end : source.lastIndexOf(missing, end);
+      if (at < 0) continue;
+      const lines = source.slice(0, at).split('\n');
+      const fault = new SyntaxError(`The requested module '${request.specifier}' does not provide an export named '${missing}'`);
+      fault.stack = `${fault}\n    at ${name}:${lines.length}:${lines[lines.length - 1].length + 1}`;
+      return fault;
     }
     return error;
   }

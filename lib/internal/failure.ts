@@ -14,7 +14,8 @@ export function show(value: unknown): string {
   }
 }
 
-function sourceNamed(name: string): string | undefined {
+/** The text that was compiled under this name, if it can still be had. */
+export function sourceNamed(name: string): string | undefined {
   const unsaved = unsavedSources.get(name);
   if (unsaved !== undefined) return unsaved;
   try {

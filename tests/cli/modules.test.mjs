@@ -30,6 +30,11 @@ test('a file with no type gets the syntax error of the kind that it looks like',
   assert.match(run({ 'a.js': 'return;\nlet a = = 1;' }).stderr, /^a\.js:2\n/);
 });
 
+test('an import of a name that is not exported points at the import', () => {
+  const { stderr } = run({ 'a.mjs': 'import "./b.mjs";', 'b.mjs': '\nimport { sep, none } from "node:path";' });
+  assert.match(stderr, /^b\.mjs:2\n.*\n {14}\^\n\nSyntaxError: The requested module 'node:path' does not provide .*'none'/);
+});
+
 test('a rewritten await leaves columns as they were written', () => {
   const files = { 'a.js': '(async () => { await 1; throw new Error("late"); })().catch((e) => console.log(e.stack));' };
   const place = (...options) => /a\.js:1:\d+/.exec(run(files, ...options, 'a.js').stdout)[0];

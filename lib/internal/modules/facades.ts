@@ -62,7 +62,8 @@ function findExportNames(file: string, names: Set<string>, seen: Set<string>): S
   seen.add(file);
   const { parse } = require<{ parse(source: string): { exports: string[]; reexports: string[] } }>('cjs-module-lexer');
   try {
-    const { exports, reexports } = parse(readText(file));
+    // Node also knows the minified form of a getter, which the package does not.
+    const { exports, reexports } = parse(readText(file).replaceAll('{enumerable:!0,', '{enumerable:true,'));
     for (const name of exports) names.add(name);
     const parent = detachedModule(file);
     for (const request of reexports) {

@@ -132,6 +132,7 @@ bool stack_traces_install(JSContext *ctx)
     static const JSCFunctionListEntry statics[] = {
         JS_CFUNC_DEF("captureStackTrace", 2, capture_stack_trace),
         JS_CFUNC_DEF("isError", 1, is_error),
+        JS_PROP_UNDEFINED_DEF("prepareStackTrace", JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE),
         JS_PROP_INT32_DEF("stackTraceLimit", 10, JS_PROP_C_W_E),
     };
     StackTraces *traces = engine_part(ctx, &stack_traces_part);

@@ -6,6 +6,7 @@ import tree from './fixtures/tree.cjs';
 
 const root = tree({
   'named.cjs': 'exports.a = 1; Object.assign(exports, { hidden: 2 }); globalThis.runs = (globalThis.runs ?? 0) + 1;',
+  'minified.cjs': 'var b=1;Object.defineProperty(exports,"b",{enumerable:!0,get:function(){return b}});',
   'again.cjs': "module.exports = require('./named.cjs');",
   'uses-default.mjs': "import all from './named.cjs'; export default all;",
   'uses-hidden.mjs': "import { hidden } from './named.cjs';",
@@ -48,6 +49,7 @@ assert.equal(readFileSync, fs.readFileSync);
 assert.deepEqual((await load('uses-default.mjs')).default, { a: 1, hidden: 2 });
 assert.deepEqual(Object.keys(await load('again.cjs')), ['a', 'default', 'module.exports']);
 assert.equal((await load('named.cjs')).a, 1);
+assert.equal((await load('minified.cjs')).b, 1);
 assert.equal(globalThis.runs, 1);
 await assert.rejects(load('uses-hidden.mjs'), { name: 'SyntaxError', message: /'hidden'/ });
 
