@@ -20,16 +20,10 @@ const MEMBERS: Record<string, string> = {
     'getPackedSettings getUnpackedSettings performServerHandshake',
   inspector: 'Session close open waitForDebugger',
   'inspector/promises': 'Session close open waitForDebugger',
-  punycode: 'decode encode toASCII toUnicode',
   repl: 'REPLServer Recoverable start',
   sea: 'getAsset getAssetAsBlob getAssetKeys getRawAsset',
   sqlite: 'DatabaseSync Session StatementSync backup',
-  tls: 'SecureContext Server TLSSocket checkServerIdentity connect createSecureContext createServer getCiphers',
   trace_events: 'createTracing getEnabledCategories',
-  v8:
-    'DefaultDeserializer DefaultSerializer Deserializer GCProfiler Serializer cachedDataVersionTag deserialize ' +
-    'getHeapCodeStatistics getHeapSnapshot getHeapSpaceStatistics getHeapStatistics serialize setFlagsFromString ' +
-    'stopCoverage takeCoverage writeHeapSnapshot',
   wasi: 'WASI',
 };
 
@@ -40,7 +34,6 @@ const FACTS: Record<string, object> = {
   http2: { constants: {} },
   inspector: { url: () => undefined },
   sea: { isSea: () => false },
-  v8: { startupSnapshot: { isBuildingSnapshot: () => false } },
 };
 
 const made = new Map<string, object>();
