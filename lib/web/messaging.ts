@@ -53,12 +53,14 @@ export class MessageChannel {
 }
 if (hasTaskQueues) defineInterface(MessageChannel);
 
+/** Ports that came in the place of a transferred stream, which the program does not see. */
+export const carriers = new WeakSet<object>();
+
 // src/api/common/messaging/port.c calls the rest.
 
-export const withPorts = (details: object | undefined, ports: object[]) => ({
-  ...details,
-  ports: Object.freeze(ports),
-});
+export function withPorts(details: object | undefined, ports: object[]): object {
+  return { ...details, ports: Object.freeze(ports.filter((port) => !carriers.has(port))) };
+}
 
 export function fireClose(port: MessagePort): void {
   fire(port, new Event('close'));

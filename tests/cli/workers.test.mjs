@@ -36,7 +36,7 @@ test("rondo's own error in a worker ends the whole run", () => {
 
 test("a page's worker that runs out of memory ends the run, and names the limit", () => {
   const cwd = folderWith({ 'page.js': "new Worker('hog.js')", 'hog.js': 'for (const all = [];;) all.push([all]);' });
-  const { status, stderr } = rondo(['run', '--host', 'browser', '--max-memory', '16', 'page.js'], { cwd });
+  const { status, stderr } = rondo(['run', '--host', 'browser', '--max-memory', '16M', 'page.js'], { cwd });
   assert.equal(status, 2);
   assert.match(stderr, /^rondo: out of memory.*--max-memory/);
 });

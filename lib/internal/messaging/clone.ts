@@ -3,6 +3,7 @@
 const { hasTaskQueues } = binding('loop').rules;
 
 const blobs = (): typeof import('../../web/blob') => require('../../web/blob');
+const streams = (): typeof import('./streams') => require('./streams');
 const exceptions = (): typeof import('../../web/dom-exception') => require('../../web/dom-exception');
 
 const bytesOf = (blob: object) => new Uint8Array(blobs().blobBytes(blob) as Uint8Array);
@@ -16,6 +17,13 @@ interface Serializable<Instance, State> {
 
 const serializable = <Instance, State>(steps: Serializable<Instance, State>) =>
   steps as unknown as Serializable<object, unknown>;
+
+const streamOfType = (name: 'ReadableStream' | 'WritableStream' | 'TransformStream') =>
+  serializable({
+    type: (): (abstract new () => object) => require<typeof import('../../web/streams')>('../../web/streams')[name],
+    save: (stream) => streams().describe(stream),
+    restore: (description) => streams().rebuild(description),
+  });
 
 /** By Symbol.toStringTag. */
 const SERIALIZABLE = new Map(
@@ -33,6 +41,9 @@ const SERIALIZABLE = new Map(
       },
       restore: (state) => new (blobs().File)([state.bytes], state.name, state),
     }),
+    ReadableStream: streamOfType('ReadableStream'),
+    WritableStream: streamOfType('WritableStream'),
+    TransformStream: streamOfType('TransformStream'),
     DOMException: serializable({
       type: () => exceptions().DOMException,
       save: ({ message, name, stack }) => ({ message, name, stack }),
@@ -42,8 +53,7 @@ const SERIALIZABLE = new Map(
 );
 
 /** Node takes most of its classes for ordinary objects, but not these. A browser refuses all of its interfaces. */
-const REFUSED_BY_NODE =
-  /^(?:URL(?:SearchParams)?|Headers|Request|Response|FormData|(?:Readable|Writable|Transform)Stream)$/;
+const REFUSED_BY_NODE = /^(?:URL(?:SearchParams)?|Headers|Request|Response|FormData)$/;
 
 function isPlatformObject(object: object, tag: string): boolean {
   if (object === globalThis) return true;

@@ -2,15 +2,30 @@
 import EventEmitter = require('../../node/events');
 import process = require('../../node/process');
 import { codedError, describeErrno, unsupported } from '../errors';
+import { toArray } from '../messaging/transfer-list';
 import { readOptions, type WorkerOptions } from './options';
 import { WorkerOutput } from './output';
-import type { ResourceLimits, ToParent, ToWorker } from './state';
+import type { Payload, ResourceLimits, ToParent, ToWorker } from './state';
 
 type Writable = InstanceType<typeof import('../../node/stream').Writable>;
 
 const ports = binding('ports');
 const workers = binding('workers');
 const { nextTick } = binding('loop');
+
+function startThread(payload: Payload, transferList: Iterable<unknown>): StartedWorker {
+  const { maxOldGenerationSizeMb, maxYoungGenerationSizeMb } = payload.resourceLimits;
+  const memoryLimit = Math.ceil(Math.min(maxOldGenerationSizeMb + maxYoungGenerationSizeMb, 2 ** 30) * 2 ** 20);
+  const transfer = toArray(transferList, false);
+  if (payload.sharedEnv) transfer.push(payload.sharedEnv.port);
+  try {
+    const thread = workers.start(payload, transfer, memoryLimit);
+    if (typeof thread !== 'number') return thread;
+    throw codedError(Error, 'ERR_WORKER_INIT_FAILED', `Worker initialization failure: ${describeErrno(thread)[0]}`);
+  } finally {
+    transfer.settle?.();
+  }
+}
 
 export class Worker extends EventEmitter {
   /** Null once it has ended. */
@@ -23,18 +38,12 @@ export class Worker extends EventEmitter {
   constructor(filename: unknown, options: WorkerOptions = {}) {
     super();
     const payload = readOptions(filename, options);
-    const limits = payload.resourceLimits;
-    const memoryLimit = Math.min(limits.maxOldGenerationSizeMb + limits.maxYoungGenerationSizeMb, 2 ** 30) * 2 ** 20;
-    const transfer = [...(options.transferList ?? []), ...(payload.sharedEnv ? [payload.sharedEnv.port] : [])];
-    const thread = workers.start(payload, transfer, Math.ceil(memoryLimit));
-    if (typeof thread === 'number') {
-      throw codedError(Error, 'ERR_WORKER_INIT_FAILED', `Worker initialization failure: ${describeErrno(thread)[0]}`);
-    }
+    const thread = startThread(payload, options.transferList ?? []);
     const { control, port } = thread;
     const send = (message: ToWorker) => void ports.postMessage.call(control, message);
     this.#thread = thread;
     this.#name = payload.name;
-    this.#limits = limits;
+    this.#limits = payload.resourceLimits;
     this.#outputs = [
       new WorkerOutput(1, !options.stdout, () => send(1)),
       new WorkerOutput(2, !options.stderr, () => send(2)),

@@ -38,6 +38,22 @@ static JSValue transfer_list(JSContext *ctx, const char *reader, int argc, JSVal
     return library_call(ctx, "internal/messaging/transfer-list", reader, 1, &argv[1]);
 }
 
+/* Takes the list and the outcome of cloning with it, and returns the outcome. */
+static JSValue settle_list(JSContext *ctx, JSValue list, JSValue outcome)
+{
+    JSValue settle = JS_IsObject(list) ? JS_GetPropertyStr(ctx, list, "settle") : JS_UNDEFINED;
+    JS_FreeValue(ctx, list);
+    if (JS_IsUndefined(settle))
+        return outcome;
+    JSValue error = JS_IsException(outcome) ? JS_GetException(ctx) : JS_UNDEFINED;
+    JSValue result = JS_IsException(settle) ? settle : JS_Call(ctx, settle, JS_UNDEFINED, 0, NULL);
+    values_free(ctx, (JSValue[]){settle, result}, 2);
+    if (!JS_IsException(result))
+        return JS_IsException(outcome) ? JS_Throw(ctx, error) : outcome;
+    values_free(ctx, (JSValue[]){error, outcome}, 2);
+    return JS_EXCEPTION;
+}
+
 static JSValue throw_missing(JSContext *ctx, const char *function)
 {
     return values_throw(ctx, "TypeError", "ERR_MISSING_ARGS", "Not enough arguments to %s", function);
@@ -52,10 +68,8 @@ static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValue
         return throw_missing(ctx, "MessagePort.postMessage");
     JSValue transfer = transfer_list(ctx, "fromListOrOptions", argc, argv);
     bool posted = !JS_IsException(transfer) && port_post(port, argv[0], transfer, false);
-    JS_FreeValue(ctx, transfer);
-    if (!posted)
-        return JS_EXCEPTION;
-    return port->loop->rules->has_task_queues || port->is_closing ? JS_UNDEFINED : JS_TRUE;
+    JSValue result = port->loop->rules->has_task_queues || port->is_closing ? JS_UNDEFINED : JS_TRUE;
+    return settle_list(ctx, transfer, posted ? result : JS_EXCEPTION);
 }
 
 static JSValue structured_clone(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -70,8 +84,7 @@ static JSValue structured_clone(JSContext *ctx, JSValueConst self, int argc, JSV
         copy = clone_here(ctx, &clone, argv[0], transfer, &port_transferable);
         channel_drop_clone(&clone, thread);
     }
-    JS_FreeValue(ctx, transfer);
-    return copy;
+    return settle_list(ctx, transfer, copy);
 }
 
 static JSValue new_pair(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
