@@ -29,7 +29,8 @@ export function start(program: Program): void {
     else require<typeof import('../internal/modules/text')>('../internal/modules/text').runText(program, source);
   };
   if (program.execArgv.length === 0) run();
-  else require<typeof import('../internal/modules/preload')>('../internal/modules/preload').preload(run);
+  else
+    require<typeof import('../internal/modules/preload')>('../internal/modules/preload').preload(program.execArgv, run);
 }
 
 export function uncaught(error: unknown): void {

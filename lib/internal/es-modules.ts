@@ -1,8 +1,9 @@
 /** ES modules for any host: parse each, fill in its `dependencies`, and evaluate the root. Loading is the host's. */
 import { importHook, prepare } from './compile';
+import { NativePromise } from './native-promise';
 
 const native = binding('compile');
-const { then } = Promise.prototype;
+const { then } = NativePromise.prototype;
 const PENDING = 0;
 const REJECTED = 2;
 
@@ -106,7 +107,9 @@ export class ModuleRecord {
       const at = missing === 'default' ? end : source.lastIndexOf(missing, end);
       if (at < 0) continue;
       const lines = source.slice(0, at).split('\n');
-      const fault = new SyntaxError(`The requested module '${request.specifier}' does not provide an export named '${missing}'`);
+      const fault = new SyntaxError(
+        `The requested module '${request.specifier}' does not provide an export named '${missing}'`,
+      );
       fault.stack = `${fault}\n    at ${name}:${lines.length}:${lines[lines.length - 1].length + 1}`;
       return fault;
     }

@@ -48,7 +48,8 @@ export function describeFailure(error: unknown): string {
 
 /** An API that rondo lacks is rondo's failure, not the program's. */
 export function refuseIfUnsupported(error: unknown): void {
-  if (!Error.isError(error) || Object.getOwnPropertyDescriptor(error, 'code')?.value !== 'ERR_RONDO_UNSUPPORTED') return;
+  if (!Error.isError(error) || Object.getOwnPropertyDescriptor(error, 'code')?.value !== 'ERR_RONDO_UNSUPPORTED')
+    return;
   const place = placeOf(error);
   binding('loop').refuse(error.message + (place ? ` (called at ${place.file}:${place.line})` : ''));
 }

@@ -1,4 +1,5 @@
 import { codedError, unsupported } from '../internal/errors';
+import { NativePromise } from '../internal/native-promise';
 import { validateFunction, validateObject, validateString } from '../internal/validate';
 
 /** Each callback holds on to the one that it was queued under, so setting a store makes a new one. */
@@ -12,11 +13,10 @@ let isFollowingPromises = false;
 /** This slows promises down, so it waits until a store is first set. */
 function followPromises(): void {
   isFollowingPromises = true;
-  const prototype = Object.getPrototypeOf((async () => {})());
-  const maker = prototype.constructor;
+  const { prototype } = NativePromise;
   const members = binding('contexts');
-  maker.resolve = members.resolve;
-  prototype.then = members.then;
+  Object.assign(NativePromise, { resolve: members.resolve });
+  Object.assign(prototype, { then: members.then });
   Object.defineProperty(prototype, 'constructor', Object.getOwnPropertyDescriptor(members, 'constructor') as object);
 }
 

@@ -54,7 +54,11 @@ function declarer(kind: Test['kind']) {
     (options?: Options) =>
     (...args: unknown[]) =>
       declare(parent(), kind, args, options);
-  const shorthands = { skip: withOptions({ skip: true }), todo: withOptions({ todo: true }), only: withOptions({ only: true }) };
+  const shorthands = {
+    skip: withOptions({ skip: true }),
+    todo: withOptions({ todo: true }),
+    only: withOptions({ only: true }),
+  };
   return Object.assign(withOptions(), shorthands);
 }
 
@@ -82,7 +86,9 @@ function run(options: RunOptions = {}): EventStream {
     const { urlOfPath }: typeof import('../internal/modules/paths') = require('../internal/modules/paths');
     await options.setup?.(events);
     for (const file of files) {
-      await importFromHere(urlOfPath(file)).catch((error) => void declare(root, 'test', [file, () => Promise.reject(error)]));
+      await importFromHere(urlOfPath(file)).catch(
+        (error) => void declare(root, 'test', [file, () => Promise.reject(error)]),
+      );
     }
     root.open();
   };
@@ -92,8 +98,17 @@ function run(options: RunOptions = {}): EventStream {
 
 const test = declarer('test');
 const suite = declarer('suite');
-const hooks = { before: hook('before'), after: hook('after'), beforeEach: hook('beforeEach'), afterEach: hook('afterEach') };
+const hooks = {
+  before: hook('before'),
+  after: hook('after'),
+  beforeEach: hook('beforeEach'),
+  afterEach: hook('afterEach'),
+};
 Object.assign(test, { test, it: test, suite, describe: suite, run }, hooks);
-defineLate(test, ['mock'], () => new (require<typeof import('../internal/test/mock')>('../internal/test/mock').MockTracker)());
+defineLate(
+  test,
+  ['mock'],
+  () => new (require<typeof import('../internal/test/mock')>('../internal/test/mock').MockTracker)(),
+);
 
 export = test;

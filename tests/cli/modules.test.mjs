@@ -13,7 +13,9 @@ function run(files, ...args) {
 
 for (const name of ['main.cjs', 'main.mjs']) {
   test(`an uncaught error in ${name} shows its place, its line and its stack`, () => {
-    const { status, stderr } = run({ [name]: '\ufeff#!/usr/bin/env node\r\nfunction f() {\r\n  null.x;\r\n}\r\nf();\r\n' });
+    const { status, stderr } = run({
+      [name]: '\ufeff#!/usr/bin/env node\r\nfunction f() {\r\n  null.x;\r\n}\r\nf();\r\n',
+    });
     assert.equal(status, 1);
     assert.match(stderr, /^main.[cm]js:3\n {2}null\.x;\n +\^\n\nTypeError: .*\n {4}at f \(main.[cm]js:3:\d+\)\n/);
   });
@@ -32,7 +34,10 @@ test('a file with no type gets the syntax error of the kind that it looks like',
 
 test('an import of a name that is not exported points at the import', () => {
   const { stderr } = run({ 'a.mjs': 'import "./b.mjs";', 'b.mjs': '\nimport { sep, none } from "node:path";' });
-  assert.match(stderr, /^b\.mjs:2\n.*\n {14}\^\n\nSyntaxError: The requested module 'node:path' does not provide .*'none'/);
+  assert.match(
+    stderr,
+    /^b\.mjs:2\n.*\n {14}\^\n\nSyntaxError: The requested module 'node:path' does not provide .*'none'/,
+  );
 });
 
 test('a rewritten await leaves columns as they were written', () => {
@@ -48,8 +53,15 @@ test('any thrown value is shown', () => {
 });
 
 test('a missing main file and a missing API are errors of rondo, even under a listener', () => {
-  assert.deepEqual(run({}, 'none.js'), { status: 2, signal: null, stdout: '', stderr: 'rondo: cannot run none.js: no such file\n' });
-  const { status, stderr } = run({ 'a.js': 'process.on("uncaughtException", () => {});\nnew (require("wasi").WASI)();' });
+  assert.deepEqual(run({}, 'none.js'), {
+    status: 2,
+    signal: null,
+    stdout: '',
+    stderr: 'rondo: cannot run none.js: no such file\n',
+  });
+  const { status, stderr } = run({
+    'a.js': 'process.on("uncaughtException", () => {});\nnew (require("wasi").WASI)();',
+  });
   assert.deepEqual([status, stderr], [2, 'rondo: wasi.WASI is not implemented in rondo (called at a.js:2)\n']);
 });
 
@@ -62,6 +74,17 @@ test('text has the built-ins as globals, and may be a module', () => {
   assert.equal(run({}, '-e', 'console.log(path.sep, typeof require, __filename)').stdout, '/ function [eval]\n');
   assert.equal(run({ 'a.mjs': 'export default 1' }, '-e', 'import a from "./a.mjs"; console.log(a)').stdout, '1\n');
   assert.match(rondo(['-'], { input: '1;\nmissing;' }).stderr, /^\[stdin\]:2\nmissing;/);
+});
+
+test("Node's options preload modules and print a result", () => {
+  const files = { 'a.cjs': 'globalThis.a = 1', 'b.mjs': 'globalThis.b = await 2' };
+  assert.equal(run(files, '-r', './a.cjs', '--import', './b.mjs', '-p', 'a + b').stdout, '3\n');
+  assert.equal(run({}, '--input-type=module', '-e', 'console.log(this)').stdout, 'undefined\n');
+});
+
+test('import() works after the global Promise has been replaced', () => {
+  const source = 'Promise = class {}; import("./b.mjs").then(({ b }) => console.log(b));';
+  assert.equal(run({ 'a.js': source, 'b.mjs': 'export let b; for await (b of [1]);' }).stdout, '1\n');
 });
 
 test('an unsettled top-level await ends with 13, which the exit listener sees', () => {
@@ -89,7 +112,11 @@ const SUITE = `
   test('never ends', () => new Promise(() => {}));
   test('last', () => {});`;
 
-const verdicts = (stdout) => stdout.split('\nℹ')[0].replace(/ \([\d.]+ms\)/g, '').split('\n');
+const verdicts = (stdout) =>
+  stdout
+    .split('\nℹ')[0]
+    .replace(/ \([\d.]+ms\)/g, '')
+    .split('\n');
 
 test('node:test runs tests and hooks in order, and reports each', () => {
   const { status, stdout, stderr } = run({ 'a.js': SUITE });
@@ -108,7 +135,7 @@ test('node:test picks tests by name or by `only`, and writes TAP', () => {
   const env = { ...process.env, NODE_OPTIONS: '--test-reporter=tap' };
   const { stdout } = rondo(['a.js'], { cwd: folderWith({ 'a.js': SUITE }), env });
   assert.match(stdout, /^TAP version 13\n# Subtest: parent\n {4}# Subtest: child\n {4}ok 1 - child\n/);
-  assert.match(stdout, /not ok 1 - fails\n[^.]*\.[^]*? {6}error: 'boom'\n[^]*\n1\.\.6\n# tests 9\n/);
+  assert.match(stdout, /not ok 1 - fails\n.*? {6}error: 'boom'\n.*\n1\.\.6\n# tests 9\n/s);
 });
 
 const RACE = `
@@ -118,7 +145,10 @@ const RACE = `
     it('wins', () => Promise.race([fs.promises.stat('.'), new Promise((_, no) => setTimeout(no, 100, new Error('lost')))]));
   });`;
 
-for (const [runner, head] of [['node:test', "const { describe, it } = require('node:test');"], ['Mocha', '']]) {
+for (const [runner, head] of [
+  ['node:test', "const { describe, it } = require('node:test');"],
+  ['Mocha', ''],
+]) {
   test(`explore names the test of ${runner} that fails, and can leave it out`, () => {
     const cwd = folderWith({ 'race.js': head + RACE.replace(/^ {2}/gm, '') });
     fs.symlinkSync(path.join(ROOT, 'tests/packages/node_modules'), path.join(cwd, 'node_modules'));

@@ -1,4 +1,5 @@
 /** What the code that ./rewrite inserts calls. tests/cases/node/ticks/await-forms.js has the turns that each form takes. */
+import { NativePromise } from '../native-promise';
 
 type Result = IteratorResult<unknown>;
 type Step = (...args: unknown[]) => unknown;
@@ -6,9 +7,8 @@ type Source = { next: Step; return?: Step; throw?: Step };
 
 const { rules, queueMicrotask } = binding('loop');
 const native = binding('compile');
-const NativePromise = Promise;
-const { then } = Promise.prototype;
-const promiseOf = Promise.resolve.bind(Promise);
+const { then } = NativePromise.prototype;
+const promiseOf = NativePromise.resolve.bind(NativePromise);
 
 const isObject = (value: unknown): value is object => Object(value) === value;
 
@@ -39,7 +39,8 @@ function fromSync(iterator: Source): Source {
     });
   return {
     next: (...args) => step(() => next.apply(iterator, args), true),
-    return: (value) => (iterator.return ? step(() => iterator.return?.(value), false) : promiseOf({ value, done: true })),
+    return: (value) =>
+      iterator.return ? step(() => iterator.return?.(value), false) : promiseOf({ value, done: true }),
     throw: (error) => (iterator.throw ? step(() => iterator.throw?.(error), true) : NativePromise.reject(error)),
   };
 }

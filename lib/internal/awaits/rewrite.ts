@@ -100,7 +100,12 @@ interface StatementParser {
 }
 
 function parseLoop(text: string): AnyNode {
-  const options = { ecmaVersion: 'latest', allowSuperOutsideMethod: true, allowImportExportEverywhere: true, checkPrivateFields: false };
+  const options = {
+    ecmaVersion: 'latest',
+    allowSuperOutsideMethod: true,
+    allowImportExportEverywhere: true,
+    checkPrivateFields: false,
+  };
   const parser = new (Parser as unknown as new (options: object, text: string) => StatementParser)(options, text);
   parser.enterScope(ASYNC_GENERATOR_SCOPE);
   parser.nextToken();

@@ -68,7 +68,8 @@ function findExportNames(file: string, names: Set<string>, seen: Set<string>): S
     const parent = detachedModule(file);
     for (const request of reexports) {
       const target = Module._resolveFilename(request, parent);
-      if (target[0] === '/' && !/\.(json|node)$/.test(target) && !seen.has(target)) findExportNames(target, names, seen);
+      if (target[0] === '/' && !/\.(json|node)$/.test(target) && !seen.has(target))
+        findExportNames(target, names, seen);
     }
   } catch {
     // Running the file will report what is wrong with it.

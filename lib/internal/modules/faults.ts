@@ -17,7 +17,8 @@ export function invalidTarget(field: string, target: unknown, key: string, folde
 }
 
 export function notExported(subpath: string, folder: string, importer?: string): CodedError {
-  const what = subpath === '.' ? 'No "exports" main defined' : `Package subpath '${subpath}' is not defined by "exports"`;
+  const what =
+    subpath === '.' ? 'No "exports" main defined' : `Package subpath '${subpath}' is not defined by "exports"`;
   return codedError(Error, 'ERR_PACKAGE_PATH_NOT_EXPORTED', `${what} in ${folder}/package.json${from(importer)}`);
 }
 
@@ -33,7 +34,10 @@ export function importNotFound(what: 'module' | 'package', name: string, importe
 
 export function requireNotFound(request: string, requireStack: string[]): CodedError {
   const trail = requireStack.length > 0 ? `\nRequire stack:\n- ${requireStack.join('\n- ')}` : '';
-  return Object.assign(new Error(`Cannot find module '${request}'${trail}`), { code: 'MODULE_NOT_FOUND', requireStack });
+  return Object.assign(new Error(`Cannot find module '${request}'${trail}`), {
+    code: 'MODULE_NOT_FOUND',
+    requireStack,
+  });
 }
 
 export function unknownBuiltin(specifier: string): CodedError {

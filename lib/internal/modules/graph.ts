@@ -80,7 +80,8 @@ function readDataUrl(url: string): string {
   return require<typeof import('../../node/buffer')>('../../node/buffer').Buffer.from(body, 'base64').toString();
 }
 
-const isJson = (url: string) => url.includes('json') && /^data:application\/json[;,]|^file:[^?#]*\.json($|[?#])/.test(url);
+const isJson = (url: string) =>
+  url.includes('json') && /^data:application\/json[;,]|^file:[^?#]*\.json($|[?#])/.test(url);
 
 function create(url: string): ModuleRecord | string {
   if (url.startsWith('file:')) {
@@ -106,7 +107,11 @@ function checkType(url: string, type: string | undefined): void {
   }
   throw type === 'json'
     ? fail(TypeError, 'ERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE', `Module "${url}" is not of type "json"`)
-    : fail(TypeError, 'ERR_IMPORT_ATTRIBUTE_UNSUPPORTED', `Import attribute "type" with value "${type}" is not supported`);
+    : fail(
+        TypeError,
+        'ERR_IMPORT_ATTRIBUTE_UNSUPPORTED',
+        `Import attribute "type" with value "${type}" is not supported`,
+      );
 }
 
 /** The module that a request means. `importerText` is absent if the whole namespace is wanted. */

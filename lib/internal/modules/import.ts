@@ -1,5 +1,11 @@
 /** The three ways in which Node runs an ES module: as the main module, by `import()`, and by `require`. */
-import { hasTopLevelAwait, type ImportRequest, type ModuleRecord, SyntheticModule, throwIfRejected } from '../es-modules';
+import {
+  hasTopLevelAwait,
+  type ImportRequest,
+  type ModuleRecord,
+  SyntheticModule,
+  throwIfRejected,
+} from '../es-modules';
 import { realPath } from '../files';
 import { mainModule } from './commonjs';
 import { completeGraph, defineModule, fetchModule, texts } from './graph';

@@ -81,7 +81,12 @@ function lookUp(owner: Package, field: Field, map: object, request: string, cond
 }
 
 /** The path that the package exports as `subpath`, which is `.` or starts with `./`. */
-export function resolveExport(owner: Package, subpath: string, conditions: readonly string[], importer?: string): string {
+export function resolveExport(
+  owner: Package,
+  subpath: string,
+  conditions: readonly string[],
+  importer?: string,
+): string {
   const { exports } = owner;
   const keys = typeof exports === 'object' ? Object.keys(exports as object) : [];
   const subpaths = keys.filter((key) => key[0] === '.').length;

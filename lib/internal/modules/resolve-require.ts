@@ -17,7 +17,9 @@ const answers = new Map<string, string>();
 
 export function refuseRequest(request: unknown): never {
   const { invalidArgType, invalidArgValue }: typeof import('../errors') = require('../errors');
-  throw request === '' ? invalidArgValue('id', '', 'must be a non-empty string') : invalidArgType('id', 'string', request);
+  throw request === ''
+    ? invalidArgValue('id', '', 'must be a non-empty string')
+    : invalidArgType('id', 'string', request);
 }
 
 function withExtension(path: string): string | undefined {

@@ -32,7 +32,9 @@ export class TestContext {
 
   get filePath(): string | undefined {
     const file = this.#test.place?.file;
-    return file?.startsWith('file:') ? require<typeof import('../modules/paths')>('../modules/paths').pathOfUrl(file) : file;
+    return file?.startsWith('file:')
+      ? require<typeof import('../modules/paths')>('../modules/paths').pathOfUrl(file)
+      : file;
   }
 
   get error(): unknown {

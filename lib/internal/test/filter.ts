@@ -7,7 +7,9 @@ export function toPattern(text: string | RegExp): RegExp {
   try {
     return literal ? new RegExp(literal[1], literal[2]) : new RegExp(text);
   } catch (error) {
-    return binding('loop').refuse(`the test name pattern ${text} is no regular expression: ${(error as Error).message}`);
+    return binding('loop').refuse(
+      `the test name pattern ${text} is no regular expression: ${(error as Error).message}`,
+    );
   }
 }
 

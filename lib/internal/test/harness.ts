@@ -83,7 +83,10 @@ export class Harness implements Watcher {
   isSelected(test: Test): boolean {
     const { patterns, skipPatterns } = this.#settings;
     const parent = test.parent as Test;
-    const wantsMark = parent.kind === 'suite' ? this.#hasMarks && contains(parent, (t) => t !== parent && isMarked(t)) : parent.runsOnlyMarked;
+    const wantsMark =
+      parent.kind === 'suite'
+        ? this.#hasMarks && contains(parent, (t) => t !== parent && isMarked(t))
+        : parent.runsOnlyMarked;
     if ((wantsMark && !contains(test, isMarked)) || matches(test, skipPatterns)) return false;
     const isNamed = (candidate: Test) => matches(candidate, patterns);
     return patterns.length === 0 || isInside(test, isNamed) || contains(test, isNamed);
@@ -108,7 +111,9 @@ export class Harness implements Watcher {
   }
 
   #runAfterHooks(): Promise<void> {
-    this.#afterHooks ??= this.root.runHooks('after', this.root).catch((error) => this.#noteStray('an "after" hook', error.cause));
+    this.#afterHooks ??= this.root
+      .runHooks('after', this.root)
+      .catch((error) => this.#noteStray('an "after" hook', error.cause));
     return this.#afterHooks;
   }
 
@@ -150,7 +155,8 @@ export class Harness implements Watcher {
   #count(test: Test): void {
     const { error, kind, options } = test;
     const counts = this.#counts;
-    if (error && !options.todo) this.#fail(test.path.join(' > '), error.cause, error.failureType === 'cancelledByParent');
+    if (error && !options.todo)
+      this.#fail(test.path.join(' > '), error.cause, error.failureType === 'cancelledByParent');
     counts[kind === 'suite' ? 'suites' : 'tests']++;
     if (kind === 'suite') return;
     if (options.skip) counts.skipped++;
@@ -186,7 +192,9 @@ export class Harness implements Watcher {
       this.#runAfterHooks().then(() => this.#end());
       return;
     }
-    stuck.interrupt(failure('testAborted', 'Promise resolution is still pending but the event loop has already resolved'));
+    stuck.interrupt(
+      failure('testAborted', 'Promise resolution is still pending but the event loop has already resolved'),
+    );
     // One more turn, so that `beforeExit` comes again.
     binding('timers').setImmediate(() => {});
   }
@@ -197,13 +205,15 @@ export class Harness implements Watcher {
     for (const [name, listener] of this.#listeners) process.off(name, listener);
     const unfinished = this.root.children.find(({ state }) => state !== 'ended');
     if (unfinished) this.#noteStray(`"${unfinished.name}"`, 'it never finished');
-    const send = (type: string, data: object) => this.#settings.send({ type, data: { nesting: 0, ...data } as TestEvent['data'] });
+    const send = (type: string, data: object) =>
+      this.#settings.send({ type, data: { nesting: 0, ...data } as TestEvent['data'] });
     const { pass, fail, ...others } = this.#counts;
     const duration = loop.now() - this.#start;
     const topLevel = this.#progressOf(this.root).reported;
     send('test:plan', { count: topLevel });
     const totals = Object.entries({ ...this.#counts, duration_ms: Number(duration.toFixed(6)) });
-    for (const message of [...this.#strayErrors, ...totals.map((total) => total.join(' '))]) send('test:diagnostic', { message });
+    for (const message of [...this.#strayErrors, ...totals.map((total) => total.join(' '))])
+      send('test:diagnostic', { message });
     const counts = { ...others, passed: pass, failed: fail, topLevel };
     send('test:summary', { counts, duration_ms: duration, success: !this.#hasFailed });
     this.#settings.send(null);

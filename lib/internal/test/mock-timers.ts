@@ -154,7 +154,9 @@ export class MockTimers {
     if (api === 'Date') {
       this.#replace(globalThis, { Date: this.#mockDate() });
     } else if (api === 'scheduler.wait') {
-      this.#replace(promises.scheduler, { wait: (delay: number, options?: object) => this.#wait(delay, undefined, options) });
+      this.#replace(promises.scheduler, {
+        wait: (delay: number, options?: object) => this.#wait(delay, undefined, options),
+      });
     } else {
       const start = (callback: Callback, ...args: unknown[]) => {
         const delay = api === 'setImmediate' ? IMMEDIATE : args.shift();

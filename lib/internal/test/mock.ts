@@ -102,7 +102,10 @@ function borrow(object: object, key: PropertyKey): [PropertyDescriptor | undefin
 
 /** Tells the optional functions of a call from the options that may follow them. */
 function splitArguments(args: unknown[]): [Callable[], Options] {
-  return [args.filter((arg) => typeof arg === 'function') as Callable[], args.find((arg) => typeof arg === 'object') ?? {}];
+  return [
+    args.filter((arg) => typeof arg === 'function') as Callable[],
+    args.find((arg) => typeof arg === 'object') ?? {},
+  ];
 }
 
 export class MockTracker {
@@ -123,7 +126,8 @@ export class MockTracker {
   method(object: object, name: PropertyKey, ...args: unknown[]) {
     const [[implementation], options] = splitArguments(args);
     if (typeof object !== 'function') validateObject(object, 'object');
-    if (typeof name !== 'string' && typeof name !== 'symbol') throw invalidArgType('methodName', ['string', 'symbol'], name);
+    if (typeof name !== 'string' && typeof name !== 'symbol')
+      throw invalidArgType('methodName', ['string', 'symbol'], name);
     if (options.getter && options.setter) {
       throw invalidArgValue('options.setter', options.setter, "cannot be used with 'options.getter'");
     }

@@ -63,7 +63,9 @@ const escapeTap = (text: unknown) => `${text}`.replace(/[\\#]/g, '\\$&').replace
 function yamlField([key, value]: [string, unknown]): string {
   if (typeof value === 'number' || typeof value === 'boolean') return `${key}: ${value}`;
   const text = typeof value === 'string' ? value : show(value);
-  return text.includes('\n') || key === 'stack' ? `${key}: |-\n${indent(text, 2)}` : `${key}: '${text.replaceAll("'", "''")}'`;
+  return text.includes('\n') || key === 'stack'
+    ? `${key}: |-\n${indent(text, 2)}`
+    : `${key}: '${text.replaceAll("'", "''")}'`;
 }
 
 function tapResult(data: Data): string {
@@ -86,7 +88,9 @@ function tapResult(data: Data): string {
   }
   const reason = typeof (skip ?? todo) === 'string' ? ` ${escapeTap(skip ?? todo)}` : '';
   const directive = skip ? ` # SKIP${reason}` : todo ? ` # TODO${reason}` : '';
-  const yaml = Object.entries(fields).filter(([, value]) => value !== undefined).map(yamlField);
+  const yaml = Object.entries(fields)
+    .filter(([, value]) => value !== undefined)
+    .map(yamlField);
   return `${error ? 'not ok' : 'ok'} ${testNumber} - ${escapeTap(name)}${directive}\n${indent(['---', ...yaml, '...'].join('\n'), 2)}`;
 }
 

@@ -140,7 +140,8 @@ export class Test {
   }
 
   #fail(type: string, error: unknown): void {
-    this.error ??= (error as Failure | undefined)?.code === 'ERR_TEST_FAILURE' ? (error as Failure) : failure(type, error);
+    this.error ??=
+      (error as Failure | undefined)?.code === 'ERR_TEST_FAILURE' ? (error as Failure) : failure(type, error);
   }
 
   #startChildren(): void {
@@ -158,13 +159,18 @@ export class Test {
     const { promise, resolve, reject } = Promise.withResolvers<void>();
     let timer: Timeout | undefined;
     if (timeout !== undefined && timeout < 2 ** 31) {
-      timer = timers.startTimer(() => reject(failure('testTimeoutFailure', `test timed out after ${timeout}ms`)), timeout);
+      timer = timers.startTimer(
+        () => reject(failure('testTimeoutFailure', `test timed out after ${timeout}ms`)),
+        timeout,
+      );
     }
     interruption?.catch(reject);
     try {
       const takesCallback = body.length > 1;
       const done = (error?: unknown) => (error ? reject(error) : resolve());
-      const result = takesCallback ? body.call(this.context, this.context, done) : body.call(this.context, this.context);
+      const result = takesCallback
+        ? body.call(this.context, this.context, done)
+        : body.call(this.context, this.context);
       if (!takesCallback) Promise.resolve(result).then(() => resolve(), reject);
       else if (result instanceof Promise) {
         reject(failure('callbackAndPromisePresent', 'passed a callback but also returned a Promise'));
@@ -179,7 +185,10 @@ export class Test {
     try {
       await target.#call(body, timeout, target.error ? undefined : target.#interruption.promise);
     } catch (error) {
-      throw failure('hookFailed', (error as Failure | undefined)?.code === 'ERR_TEST_FAILURE' ? (error as Failure).cause : error);
+      throw failure(
+        'hookFailed',
+        (error as Failure | undefined)?.code === 'ERR_TEST_FAILURE' ? (error as Failure).cause : error,
+      );
     }
   }
 
@@ -199,7 +208,8 @@ export class Test {
     const abort = () => this.interrupt(failure('testAborted', signal?.reason));
     if (signal?.aborted) abort();
     signal?.addEventListener('abort', abort);
-    if (this.parent && this.parent.#prepared) await this.parent.#prepared;
+    const parentPrepared = (this.parent as Test).#prepared;
+    if (parentPrepared) await parentPrepared;
     for (const ancestor of this.#ancestorsWith('beforeEach')) await ancestor.runHooks('beforeEach', this);
     if (this.kind === 'suite' && !this.error) await this.runHooks('before', this);
     if (this.error) return;
@@ -269,6 +279,7 @@ export function declare(parent: Test, kind: Test['kind'], args: unknown[], short
   let owner = parent;
   while (owner.state === 'ended' && owner.parent) owner = owner.parent;
   const test = new Test(parent.watcher, owner, kind, name, options, body, placeOf(new Error()));
-  if (owner !== parent) test.interrupt(failure('parentAlreadyFinished', 'test could not be started because its parent finished'));
+  if (owner !== parent)
+    test.interrupt(failure('parentAlreadyFinished', 'test could not be started because its parent finished'));
   return owner.add(test);
 }

@@ -4,8 +4,8 @@
  * `repairStack` has seen it. */
 #include "api/common/natives.h"
 
-static const char *const error_names[] = {"Error",     "EvalError", "RangeError",    "ReferenceError", "SyntaxError",
-                                          "TypeError", "URIError",  "AggregateError"};
+static const char *const error_names[] = {"Error",       "EvalError", "RangeError", "ReferenceError",
+                                          "SyntaxError", "TypeError", "URIError",   "AggregateError"};
 
 typedef struct StackTraces {
     JSContext *ctx;
@@ -75,8 +75,8 @@ static bool adopt_stack(JSContext *ctx, JSValueConst target, JSValueConst source
         JS_FreeValue(ctx, data[LIMIT]);
         data[LIMIT] = JS_UNDEFINED;
     }
-    JSValue getter = JS_IsException(data[RAW]) ? JS_EXCEPTION
-                                               : JS_NewCFunctionData(ctx, get_stack, 0, 0, GETTER_DATA_COUNT, data);
+    JSValue getter =
+        JS_IsException(data[RAW]) ? JS_EXCEPTION : JS_NewCFunctionData(ctx, get_stack, 0, 0, GETTER_DATA_COUNT, data);
     JS_FreeValue(ctx, data[RAW]);
     return !JS_IsException(getter) &&
            JS_DefinePropertyGetSet(ctx, target, traces->stack, getter, JS_DupValue(ctx, traces->setter),

@@ -1,19 +1,19 @@
 /* Carries the async context through the engine's job queue, which is private.
  *
  * The queue is first in, first out. So when code has run under some context, a marker job is queued behind whatever it
- * queued, and the context is noted: every job ahead of the oldest marker runs under the oldest note. That gives a job the
- * context that queued it. Code that waits on a pending promise needs the context in which it began to wait instead, so a
- * reaction that is attached just ahead of its own hands that over. */
+ * queued, and the context is noted: every job ahead of the oldest marker runs under the oldest note. That gives a job
+ * the context that queued it. Code that waits on a pending promise needs the context in which it began to wait instead,
+ * so a reaction that is attached just ahead of its own hands that over. */
 #include "loop/door.h"
 
 typedef struct Contexts {
     Loop *loop;
     Bytes notes; /* Of JSValue, one for each marker that waits, from `oldest` on. */
     size_t oldest;
-    bool is_marked;    /* No code has run since the last marker was queued or run. */
-    JSValue handed;    /* For the next job; JS_UNINITIALIZED if none. */
+    bool is_marked;                 /* No code has run since the last marker was queued or run. */
+    JSValue handed;                 /* For the next job; JS_UNINITIALIZED if none. */
     JSValue promise, then, resolve; /* The engine's own. */
-    bool is_muted;     /* This read of `constructor` is not that of an await. */
+    bool is_muted;                  /* This read of `constructor` is not that of an await. */
 } Contexts;
 
 static void contexts_close(void *part)
@@ -70,8 +70,8 @@ static void follow_context(Loop *loop, bool is_microtask)
     if (!is_microtask)
         return;
     JSValue previous = loop->context;
-    loop->context = is_handed ? contexts->handed
-                              : JS_DupValue(loop->ctx, BYTES_ITEMS(&contexts->notes, JSValue)[contexts->oldest]);
+    loop->context =
+        is_handed ? contexts->handed : JS_DupValue(loop->ctx, BYTES_ITEMS(&contexts->notes, JSValue)[contexts->oldest]);
     contexts->handed = JS_UNINITIALIZED;
     JS_FreeValue(loop->ctx, previous);
 }

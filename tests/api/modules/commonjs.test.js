@@ -51,6 +51,12 @@ assert.equal(require('os'), 'replaced');
 assert.equal(typeof require('node:os').tmpdir, 'function');
 delete require.cache.os;
 
-assert.deepEqual(['fs', 'node:fs', 'test', 'node:test', 'none'].map(Module.isBuiltin), [true, true, false, true, false]);
+assert.deepEqual(['fs', 'node:fs', 'test', 'node:test', 'none'].map(Module.isBuiltin), [
+  true,
+  true,
+  false,
+  true,
+  false,
+]);
 process.removeAllListeners('warning');
 for (const name of Module.builtinModules) if (name !== 'node:ffi') assert.ok(require(name), name);

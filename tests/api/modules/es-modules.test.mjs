@@ -54,7 +54,10 @@ assert.equal(globalThis.runs, 1);
 await assert.rejects(load('uses-hidden.mjs'), { name: 'SyntaxError', message: /'hidden'/ });
 
 const { meta } = await load('detected.js?query');
-assert.deepEqual([meta.url, meta.filename, meta.dirname, meta.main], [`file://${root}/detected.js?query`, `${root}/detected.js`, root, false]);
+assert.deepEqual(
+  [meta.url, meta.filename, meta.dirname, meta.main],
+  [`file://${root}/detected.js?query`, `${root}/detected.js`, root, false],
+);
 assert.notEqual((await load('detected.js')).meta, meta);
 await load('detected-by-await.js');
 assert.equal(globalThis.awaited, 1);

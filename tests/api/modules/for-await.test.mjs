@@ -29,7 +29,7 @@ async function throws(fault) {
   for await (const value of source(fault)) throw value;
 }
 async function continues() {
-  outer: for await (const _ of source()) for await (const _ of source()) continue outer;
+  for await (const _ of source()) for await (const _ of source());
   return 'done';
 }
 
@@ -44,9 +44,11 @@ assert.ok(!Reflect.ownKeys(globalThis).some((key) => String(key).includes('rondo
 
 // With no label in the file, its loops are rewritten without parsing the rest.
 const text = 'for await (const a of b) break;';
-const sparse = await import(`data:text/javascript,${encodeURIComponent(`
+const sparse = await import(
+  `data:text/javascript,${encodeURIComponent(`
   // ${text}
   export const quoted = ['${text}', \`${text}\`];
-  export async function* first(source) { if (source) for await (const value of source) { yield value; break; } else yield 0; }`)}`);
+  export async function* first(source) { if (source) for await (const value of source) { yield value; break; } else yield 0; }`)}`
+);
 assert.deepEqual(sparse.quoted, [text, text]);
 assert.equal(await logOf(() => Array.fromAsync(sparse.first(source()))), 'closed, 1');

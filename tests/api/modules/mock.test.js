@@ -2,7 +2,11 @@ const assert = require('node:assert/strict');
 const { mock } = require('node:test');
 const waits = require('node:timers/promises');
 
-const sum = mock.fn((a, b) => a + b, () => 0, { times: 1 });
+const sum = mock.fn(
+  (a, b) => a + b,
+  () => 0,
+  { times: 1 },
+);
 assert.deepEqual([sum(1, 2), sum(1, 2)], [0, 3]);
 sum.mock.mockImplementationOnce(() => -1);
 assert.deepEqual([sum(1, 2), sum(2, 2), sum.length], [-1, 4, 2]);
@@ -36,7 +40,7 @@ setImmediate(() => log.push('immediate'));
 waits.setTimeout(90, 'promise').then((word) => log.push(word));
 mock.timers.tick(100);
 clearInterval(interval);
-assert.deepEqual([Date.now(), new Date().getTime(), new Date(5).getTime()], [1100, 1100, 5]);
+assert.deepEqual([Date.now(), Number(new Date()), new Date(5).getTime()], [1100, 1100, 5]);
 mock.timers.reset();
 assert.equal(setTimeout, real);
 process.on('exit', () => assert.deepEqual(log, ['immediate', 'interval', 'timeout', 'interval', 'promise']));

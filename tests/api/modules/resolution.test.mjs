@@ -10,7 +10,12 @@ const root = tree({
   'package.json': `\ufeff${JSON.stringify({
     name: 'self',
     exports: { './own': './plain.js' },
-    imports: { '#a': { require: './plain.js', default: './folder/index.js' }, '#b/*': './folder/*.js', '#c': 'old', '#no': null },
+    imports: {
+      '#a': { require: './plain.js', default: './folder/index.js' },
+      '#b/*': './folder/*.js',
+      '#c': 'old',
+      '#no': null,
+    },
   })}\r\n`,
   'importer.mjs': 'export default (specifier) => import(specifier);',
   'node_modules/old/package.json': { main: 'lib/main' },
@@ -29,7 +34,14 @@ const root = tree({
       './gone': './gone.js',
     },
   },
-  ...named('plain.js', 'folder/index.js', 'folder.cjs', 'é b.js', 'node_modules/old/lib/main.js', 'node_modules/old/extra.js'),
+  ...named(
+    'plain.js',
+    'folder/index.js',
+    'folder.cjs',
+    'é b.js',
+    'node_modules/old/lib/main.js',
+    'node_modules/old/extra.js',
+  ),
   ...named('node_modules/new/imported.js', 'node_modules/new/required.js', 'node_modules/new/any/a/b.js'),
   ...named('node_modules/@scope/sugar/main.js', 'node_modules/bare/index.js', 'node_modules/single.js'),
 });

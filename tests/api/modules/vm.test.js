@@ -9,7 +9,10 @@ assert.equal(vm.compileFunction('return a + b', ['a'], { contextExtensions: [{ b
 
 const sandbox = vm.createContext({ count: 1, kept: 'kept' });
 assert.deepEqual([vm.isContext(sandbox), vm.isContext({})], [true, false]);
-vm.runInContext('count++; var kept, made = 2; implied = 3; let lexical = 4; function read() { return count; }', sandbox);
+vm.runInContext(
+  'count++; var kept, made = 2; implied = 3; let lexical = 4; function read() { return count; }',
+  sandbox,
+);
 assert.deepEqual({ ...sandbox, read: 0 }, { count: 2, kept: 'kept', made: 2, implied: 3, read: 0 });
 sandbox.count = 10;
 sandbox.made = 20;
@@ -21,6 +24,6 @@ assert.equal(sandbox.count, 11);
 assert.equal(vm.runInNewContext('typeof process + typeof setTimeout'), 'undefinedundefined');
 assert.throws(() => vm.runInNewContext('missing'), { name: 'ReferenceError' });
 const foreign = vm.runInNewContext('[1]');
-assert.ok(Array.isArray(foreign) && !(foreign instanceof Array));
+assert.ok(Array.isArray(foreign) && foreign.constructor !== Array);
 assert.throws(() => vm.runInContext('1', {}), { code: 'ERR_INVALID_ARG_TYPE' });
 assert.rejects(vm.runInNewContext('import("node:fs")'));

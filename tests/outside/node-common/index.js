@@ -27,7 +27,9 @@ function expectWarning(names, messages, code) {
   const byName = typeof names === 'string' ? { [names]: code ? [[messages, code]] : messages } : names;
   for (const [name, given] of Object.entries(byName)) {
     const list = typeof given === 'string' ? [given] : given;
-    const awaited = (name === 'DeprecationWarning' && typeof list[0] === 'string' ? [list] : list).map((entry) => [entry].flat()[0]);
+    const awaited = (name === 'DeprecationWarning' && typeof list[0] === 'string' ? [list] : list).map(
+      (entry) => [entry].flat()[0],
+    );
     const check = mustCall(({ message }) => {
       const expected = awaited.shift();
       if (expected instanceof RegExp) assert.match(message, expected);
@@ -43,7 +45,10 @@ module.exports = {
   localhostIPv4: '127.0.0.1',
   mustCall,
   mustCallAtLeast: (callback, count) => counted(callback, count, true),
-  mustNotCall: (message) => (...args) => assert.fail(`${message ?? 'unexpected call'}: ${inspect(args)}`),
+  mustNotCall:
+    (message) =>
+    (...args) =>
+      assert.fail(`${message ?? 'unexpected call'}: ${inspect(args)}`),
   mustSucceed: (callback, count) =>
     mustCall((error, ...results) => {
       assert.ifError(error);
