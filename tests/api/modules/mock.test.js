@@ -40,7 +40,7 @@ setImmediate(() => log.push('immediate'));
 waits.setTimeout(90, 'promise').then((word) => log.push(word));
 mock.timers.tick(100);
 clearInterval(interval);
-assert.deepEqual([Date.now(), Number(new Date()), new Date(5).getTime()], [1100, 1100, 5]);
+assert.deepEqual([Date.now(), Date.parse(new Date().toISOString()), new Date(5).getTime()], [1100, 1100, 5]);
 mock.timers.reset();
 assert.equal(setTimeout, real);
 process.on('exit', () => assert.deepEqual(log, ['immediate', 'interval', 'timeout', 'interval', 'promise']));
