@@ -40,6 +40,8 @@ const bundled = new Set(
 for (const folder of bundled) {
   const { version, license, dependencies = {} } = packages[folder];
   const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
+  // A few publish no text, and name their licence and author only here.
+  if (files.length === 0 && license) files.push('package.json');
   add(folder.replaceAll('node_modules/', ''), version, license, folder, files);
   for (const name of Object.keys(dependencies)) {
     bundled.add([`${folder}/node_modules/${name}`, `node_modules/${name}`].find((each) => each in packages));
