@@ -78,7 +78,5 @@ export function drawLoop({ moment }: View): void {
       }),
     ),
   );
-  // The recorder counts the polls that are over.
-  const turn = step.turn + Number(current !== 'check' && current !== 'close');
-  show('turn', !isBrowser && current !== 'script' && current !== 'exit' && words().turn(turn));
+  show('turn', !isBrowser && current !== 'script' && current !== 'exit' && words().turn(step.turn + 1));
 }
