@@ -1,6 +1,6 @@
 /** Turns a run's events into the steps that the page shows. */
 import { Event, PHASES, type Phase, type Queue, queueOf, readEvents, type StoredRun } from './format';
-import { type Frame, type History, isTask, type Job, NEVER, type Run, type Site } from './model';
+import { type Frame, type History, isBatch, isTask, type Job, NEVER, type Run, type Site } from './model';
 import type { SourceFile, Stack, Step, StepKind, Thread, Variable } from './model';
 
 /** A shorter gap between tasks is not worth a step of its own. In milliseconds. */
@@ -78,7 +78,7 @@ class ThreadBuilder {
   step(kind: StepKind, subject?: Job, value = 0): Step {
     const { thread } = this;
     const time = this.#microseconds / 1000;
-    const job = this.#running.at(-1);
+    const job = kind === 'end' ? undefined : this.#running.at(-1);
     const step = { kind, thread, time, phase: this.#phase, turn: this.#turn, job, stack: this.#stack, subject, value };
     thread.steps.push(this.#next);
     this.run.steps.push(step);
@@ -120,7 +120,7 @@ class ThreadBuilder {
       heldAt: NEVER,
     };
     thread.jobs.push(job);
-    if (this.#detailed && job.site) this.step('queue', job);
+    if (this.#detailed && job.site && !isBatch(job)) this.step('queue', job);
     if (this.#nextOrigin && queue !== 'microtasks') {
       Object.assign(job, this.#nextOrigin);
       this.#nextOrigin = undefined;
@@ -139,6 +139,10 @@ class ThreadBuilder {
 
   #begin(job: Job): void {
     this.showBeginning();
+    // A page's microtasks run inside the task, after a callback has emptied the stack.
+    const last = this.run.steps.at(-1);
+    if (this.#detailed && !isTask(job) && last?.stack && last.thread === this.thread && !this.#stack)
+      this.step('end', last.job);
     if (isTask(job)) {
       const isLibuv = this.run.stored.host !== 'browser';
       if (this.#phaseIsNew) this.#phaseAt = this.#next;
@@ -149,7 +153,8 @@ class ThreadBuilder {
       this.#phaseIsNew = false;
     }
     this.#running.push(job);
-    this.#beginning = job;
+    if (isBatch(job)) job.goneAt = this.#next;
+    else this.#beginning = job;
     this.#beginTime = this.#microseconds / 1000;
     this.#lastSite = undefined;
   }
@@ -295,7 +300,7 @@ class ThreadBuilder {
         const job = this.#numberedJob(fields[0]);
         if (job.goneAt !== NEVER) break;
         job.goneAt = this.#next;
-        if (this.#stack && job.site) this.step('cancel', job);
+        if (this.#stack && job.site && !isBatch(job)) this.step('cancel', job);
         break;
       }
       case Event.Begin:

@@ -30,9 +30,18 @@ export function show(id: string, ...children: Child[]): void {
   byId(id).replaceChildren(...(children.filter(Boolean) as (Node | string)[]));
 }
 
+const OWN_BACKTICK = '\ue000';
+
+/** Keeps the backticks in the program's text from marking code in a sentence. */
+export function quoted(text: string): string {
+  return text.replaceAll('`', OWN_BACKTICK);
+}
+
 /** Backticks mark code. */
 export function sentence(text: string): Child[] {
-  return text.split('`').map((part, index) => (index % 2 ? html('code', {}, part) : part));
+  return text
+    .split('`')
+    .map((part, index) => (index % 2 ? html('code', {}, part.replaceAll(OWN_BACKTICK, '`')) : part));
 }
 
 export function note(text: string): HTMLElement {

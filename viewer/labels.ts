@@ -16,6 +16,11 @@ export function clip(text: string, length: number): string {
   return line.length > length ? `${line.slice(0, length - 1)}…` : line;
 }
 
+/** Drops colours and cursor movements that were meant for a terminal. */
+export function withoutEscapes(text: string): string {
+  return text.replace(/\x1b\[[\d;?]*[a-z]/gi, '');
+}
+
 export function milliseconds(time: number): string {
   return `${Number(time.toFixed(time < 100 ? 1 : 0)).toLocaleString('en')} ms`;
 }

@@ -194,6 +194,11 @@ export function lineOf({ file, start }: Site): number {
   return countUpTo(file.lineStarts, start, (offset) => offset);
 }
 
+/** A frame or an idle period. The page shows the callbacks in it, which are jobs too. */
+export function isBatch({ queue, kind }: Job): boolean {
+  return (queue === 'frames' || queue === 'idle') && !kind.startsWith('request');
+}
+
 export function isTask(job: Job): boolean {
   return job.queue !== 'ticks' && job.queue !== 'microtasks';
 }

@@ -1,6 +1,6 @@
 /** The state of a run at one step. */
 import type { Queue } from './format';
-import { countUpTo, type Job, type Run, type Site, type Step, type Thread } from './model';
+import { countUpTo, isBatch, type Job, type Run, type Site, type Step, type Thread } from './model';
 
 /** The queues that the page draws. Each has a colour. */
 export type Lane =
@@ -57,7 +57,7 @@ export class Moment {
     const now = run.stored.host === 'browser' ? -1 : this.step.time;
     for (const job of this.thread.jobs) {
       if (job.queuedAt > index) break;
-      if (job.goneAt <= index || job.queue === 'script') continue;
+      if (job.goneAt <= index || job.queue === 'script' || isBatch(job)) continue;
       if (job.readyAt <= index || (job.deadline >= 0 && job.deadline <= now)) {
         listIn(this.ready, laneOf(job.queue), byStart).add(job);
       } else {

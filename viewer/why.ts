@@ -1,5 +1,15 @@
 /** The sentence that says why a step is next. */
-import { callbackLabel, clip, frameLabel, jobLabel, kindLabel, milliseconds, valueLabel } from './labels';
+import { quoted } from './elements';
+import {
+  callbackLabel,
+  clip,
+  frameLabel,
+  jobLabel,
+  kindLabel,
+  milliseconds,
+  valueLabel,
+  withoutEscapes,
+} from './labels';
 import { isTask, type Job, lineOf } from './model';
 import { laneOf, type Moment } from './moment';
 import { words } from './words';
@@ -72,7 +82,7 @@ function whyBegins(moment: Moment, job: Job): string {
 function whyQueued(moment: Moment, job: Job): string {
   const { why, lanes, places } = words();
   if (job.queue === 'microtasks') {
-    if (job.resumes) return why.queuedContinuation(job.frame ? frameLabel(job.frame) : '');
+    if (job.resumes) return why.queuedContinuation(job.frame ? quoted(frameLabel(job.frame)) : '');
     return moment.step.stack ? why.queuedMicrotask : why.queuedByChain;
   }
   if (job.queue === 'ticks' && !callbackLabel(job)) return why.queuedByRuntime;
@@ -101,7 +111,7 @@ export function whyNext(moment: Moment): string {
   const { why, ends } = words();
   const { run, step } = moment;
   const subject = step.subject as Job;
-  const name = step.stack ? frameLabel(step.stack.frame) : '';
+  const name = step.stack ? quoted(frameLabel(step.stack.frame)) : '';
   switch (step.kind) {
     case 'begin':
       return whyBegins(moment, subject);
@@ -116,17 +126,17 @@ export function whyNext(moment: Moment): string {
     case 'send':
       return run.stored.texts[step.value] === 'worker' ? why.sendWorker : why.sendMessage;
     case 'cancel':
-      return why.cancel(jobLabel(subject));
+      return why.cancel(quoted(jobLabel(subject)));
     case 'output':
     case 'uncaught':
-      return why[step.kind](clip(run.stored.texts[step.value], 90));
+      return why[step.kind](quoted(clip(withoutEscapes(run.stored.texts[step.value]), 90)));
     case 'call':
       if (step.stack?.frame.site.end === 0) return why.file(name);
       return step.stack?.below ? why.call(name) : why.callback(name);
     case 'statement':
       return (moment.ready.size > 0 ? why.statementFirst : why.statement)(moment.site ? lineOf(moment.site) : 0);
     case 'return':
-      return step.value ? why.returnValue(name, valueLabel(moment, step.value)) : why.return(name);
+      return step.value ? why.returnValue(name, quoted(valueLabel(moment, step.value))) : why.return(name);
     case 'finish':
       return run.stored.cutShort ? words().cutShort : ends[run.stored.end](run.stored.status);
     default:

@@ -147,7 +147,7 @@ export const english = {
     frames: 'The rendering step runs the `requestAnimationFrame` callbacks, and then the page is painted.',
     idle: 'No task is ready, so the browser has time for idle callbacks.',
     input: 'The user’s input is one task. It calls the listeners of its events one by one.',
-    end: 'The stack is empty and no microtask waits, so the loop moves on.',
+    end: 'The stack is empty, and no microtask waits.',
     endBeforeDrain: 'The stack is empty. Only now can something that was queued run.',
     wait: 'Nothing is ready, so the thread sleeps until a timer is due or something arrives from outside.',
     turnTo: (phase: string) => `The loop moves on to its ${phase} phase.`,
@@ -158,7 +158,7 @@ export const english = {
     turnToIdle: 'The task queues are empty, so an idle period starts.',
     timerJoins: 'A timer is due, so its callback joins the task queue.',
     inputJoins: 'The user does something, which joins the task queue.',
-    taskJoins: (kind: string) => `\`${kind}\` has arrived, and joins the task queue.`,
+    taskJoins: (kind: string) => `\`${kind}\` is ready, and joins the task queue.`,
     queuedMicrotask: 'A microtask is queued. Even on a settled promise, a callback waits until the stack is empty.',
     queuedByChain: 'That settles a promise, so the callback that waited on it joins the microtask queue.',
     queuedContinuation: (name: string) =>

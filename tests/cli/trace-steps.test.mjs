@@ -180,6 +180,19 @@ test('a frame waits in its queue until the rendering step', () => {
   expect(printing('frame shows "Saving…"'), { phase: 'render', line: 11 });
 });
 
+test('each requested frame callback is an entry of its own', () => {
+  const { printing } = traceOf({
+    'main.html': `<script>
+      requestAnimationFrame(function first() { console.log('first'); });
+      cancelAnimationFrame(requestAnimationFrame(function never() {}));
+      requestAnimationFrame(function second() {});
+      requestIdleCallback(function lazy() { console.log('lazy'); });
+    </script>`,
+  });
+  expect(printing('first'), { phase: 'render', ready: { frames: ['second()'], idle: ['lazy()'] } });
+  expect(printing('lazy'), { phase: 'idle', job: 'requestIdleCallback', ready: {} });
+});
+
 for (const world of [[], ['--real']]) {
   test(`a worker has a thread of its own ${world}`, () => {
     const files = {

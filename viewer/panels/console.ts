@@ -1,15 +1,12 @@
 /** What has been printed so far. Each line leads to the step that printed it. */
 import { byId, html, note, show } from '../elements';
-import { kindLabel } from '../labels';
+import { kindLabel, withoutEscapes } from '../labels';
 import { countUpTo, type Output, type Run } from '../model';
 import { laneOf } from '../moment';
 import type { View } from '../view';
 import { words } from '../words';
 
 const MOST_OUTPUTS = 100;
-
-/** Colours and cursor movements for a terminal. */
-const ESCAPES = /\x1b\[[\d;?]*[a-z]/gi;
 
 function line(view: View, run: Run, { at, text, isError, leftOut }: Output): HTMLElement {
   const { job } = run.steps[at];
@@ -21,7 +18,7 @@ function line(view: View, run: Run, { at, text, isError, leftOut }: Output): HTM
       'data-lane': laneOf(job?.queue ?? 'script'),
       onclick: () => view.go(at, run),
     },
-    html('samp', {}, text.replace(ESCAPES, '').replace(/\n$/, ''), leftOut > 0 && words().leftOut(leftOut)),
+    html('samp', {}, withoutEscapes(text).replace(/\n$/, ''), leftOut > 0 && words().leftOut(leftOut)),
     job && html('span.tag', {}, kindLabel(job)),
   );
 }
