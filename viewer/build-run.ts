@@ -107,7 +107,8 @@ class ThreadBuilder {
       defined,
       place,
       site: this.#stack?.site ?? (queue === 'microtasks' ? this.#lastSite : undefined),
-      parent: this.#running.at(-1),
+      // The user is not the program's doing.
+      parent: queue === 'input' ? undefined : this.#running.at(-1),
       deadline,
       frame: undefined,
       resumes: undefined,
@@ -207,6 +208,7 @@ class ThreadBuilder {
     if (!this.#stack) return;
     const { frame, site, below } = this.#stack;
     this.#stack = below;
+    frame.hasYielded ||= isYield;
     frame.suspension = { frame, site, isYield, value, at: this.#next, goneAt: NEVER };
     this.thread.suspensions.push(frame.suspension);
   }

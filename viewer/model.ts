@@ -36,6 +36,7 @@ export interface Frame {
   end: number;
   variables: History<Variable[]>;
   returned: boolean;
+  hasYielded?: boolean;
   suspension?: Suspension;
 }
 

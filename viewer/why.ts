@@ -137,6 +137,8 @@ export function whyNext(moment: Moment): string {
       return (moment.ready.size > 0 ? why.statementFirst : why.statement)(moment.site ? lineOf(moment.site) : 0);
     case 'return':
       return step.value ? why.returnValue(name, quoted(valueLabel(moment, step.value))) : why.return(name);
+    case 'throw':
+      return step.stack?.frame.hasYielded ? why.generatorEnds(name) : why.throw(name);
     case 'finish':
       return run.stored.cutShort ? words().cutShort : ends[run.stored.end](run.stored.status);
     default:

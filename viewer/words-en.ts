@@ -183,6 +183,7 @@ export const english = {
     return: (name: string) => `\`${name}\` is done, and its frame leaves the stack.`,
     returnValue: (name: string, value: string) => `\`${name}\` returns \`${value}\`, and its frame leaves the stack.`,
     throw: (name: string) => `An exception ends \`${name}\`, and its frame leaves the stack.`,
+    generatorEnds: (name: string) => `\`${name}\` ends early: it was closed, or an exception was thrown.`,
     await: (name: string) => `\`await\` suspends \`${name}\`: its frame is set aside, and its caller goes on.`,
     yield: (name: string) => `\`yield\` suspends \`${name}\` until its next value is asked for.`,
     resume: (name: string) => `\`${name}\` goes on where it stopped, with its variables as they were.`,

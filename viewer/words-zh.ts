@@ -193,6 +193,7 @@ export const chinese: Words = {
     return: (name) => `\`${name}\` 执行完毕，它的栈帧出栈。`,
     returnValue: (name, value) => `\`${name}\` 返回 \`${value}\`，它的栈帧出栈。`,
     throw: (name) => `异常使 \`${name}\` 中止，它的栈帧出栈。`,
+    generatorEnds: (name) => `\`${name}\` 提前结束：它被关闭了，或者抛出了异常。`,
     await: (name) => `\`await\` 挂起 \`${name}\`：它的栈帧被暂存，调用者继续执行。`,
     yield: (name) => `\`yield\` 挂起 \`${name}\`，直到再次向它取值。`,
     resume: (name) => `\`${name}\` 从挂起处继续，变量保持原样。`,

@@ -1,7 +1,8 @@
 /** The host's loop as a ring of phases, around the queues that are drained between callbacks. */
 import { show, svg } from '../elements';
 import type { Phase } from '../format';
-import type { Lane } from '../moment';
+import { isTask } from '../model';
+import { type Lane, laneOf } from '../moment';
 import type { View } from '../view';
 import { words } from '../words';
 
@@ -49,6 +50,8 @@ export function drawLoop({ moment }: View): void {
   const draining = step.job?.queue === 'ticks' || step.job?.queue === 'microtasks' ? step.job.queue : undefined;
   const current = step.kind === 'finish' && run.stored.end === 'exit' ? 'exit' : step.phase;
   const state = (phase: Phase) => (phase !== current ? '' : draining ? 'paused' : 'lit');
+  const task = step.job ?? step.subject;
+  const laneFor = (phase: Phase) => (phase === current && task && isTask(task) ? laneOf(task.queue) : undefined);
   const drained: Lane[] = isBrowser ? ['microtasks'] : ['ticks', 'microtasks'];
   const side = `a${RADIUS} ${RADIUS} 0 0 1 0`;
   show(
@@ -68,7 +71,14 @@ export function drawLoop({ moment }: View): void {
       pill(phases.script, 'script', 36, TOP, 68, state('script')),
       pill(phases.exit, 'script', 36, BOTTOM, 68, state('exit')),
       ...(isBrowser ? BROWSER : LIBUV).map(([phase, lane, x, y]) =>
-        pill(isBrowser && phase === 'poll' ? waitPhase : phases[phase], lane, x, y, isBrowser ? 96 : 80, state(phase)),
+        pill(
+          isBrowser && phase === 'poll' ? waitPhase : phases[phase],
+          laneFor(phase) ?? lane,
+          x,
+          y,
+          isBrowser ? 96 : 80,
+          state(phase),
+        ),
       ),
       svg('text', { class: 'rule', x: CENTRE, y: MIDDLE - 14 }, drainRule[host]),
       !isBrowser && arrowhead(CENTRE, MIDDLE + 8, 0),

@@ -1,10 +1,14 @@
 /** The whole run from left to right: a lane for each thread, coloured by the queue that each step's job came from. */
-import { byId } from '../elements';
+import { byId, html, show } from '../elements';
 import type { Run } from '../model';
 import { laneOf } from '../moment';
 import { threadName } from './queues';
 
+const MOST_LABELS = 4;
+
 export function drawTimeline(run: Run): void {
+  const isLabelled = run.threads.length > 1 && run.threads.length <= MOST_LABELS;
+  show('threads', ...(isLabelled ? run.threads.map((thread) => html('span', {}, threadName(thread))) : []));
   const canvas = byId<HTMLCanvasElement>('timeline');
   const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
   canvas.style.height = `${Math.min(5, 1.3 + 0.9 * run.threads.length)}rem`;
@@ -37,14 +41,6 @@ export function drawTimeline(run: Run): void {
       paintedUpTo = Math.max(x + 1, Math.floor((index + 1) * stepWidth));
       paint(laneOf(job.queue));
       context.fillRect(x, y, paintedUpTo - x, barHeight);
-    }
-    if (run.threads.length > 1 && laneHeight > 0.8 * rem) {
-      context.font = `600 ${0.7 * rem}px ${style.fontFamily}`;
-      const name = threadName(thread);
-      paint('panel');
-      context.fillRect(0, y, context.measureText(name).width + 6, barHeight);
-      paint('text');
-      context.fillText(name, 2, y + barHeight / 2 + 0.25 * rem);
     }
   }
 
