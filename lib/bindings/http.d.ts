@@ -5,9 +5,9 @@ interface HttpParser {
   end(): void;
   /**
    * A head, as its flags (lib/internal/network/incoming.ts); a piece of a body; the trailer lines, which end a message;
-   * null for an error; or undefined when the input is used up.
+   * null for an error; or, when the input is used up, false in the middle of a message and otherwise undefined.
    */
-  next(): number | NodeBuffer | string | null | undefined;
+  next(): number | NodeBuffer | string | null | false | undefined;
   /** Just after a head: sets the message's version, its `_lines`, and its method and URL or its status. */
   describe(message: object): void;
   skipBody(): void;

@@ -9,6 +9,8 @@ const agents = (): typeof import('../internal/network/agent') => require('../int
 const servers = (): typeof import('../internal/network/http-server') => require('../internal/network/http-server');
 const requests = (): typeof import('../internal/network/request') => require('../internal/network/request');
 
+let Request: typeof ClientRequest | undefined;
+
 export declare const globalAgent: Agent;
 export const maxHeaderSize = 16 * 1024;
 
@@ -17,11 +19,11 @@ export function createServer(options?: HttpServerOptions | Listener, listener?: 
 }
 
 export function request(url: unknown, options?: unknown, callback?: Listener): ClientRequest {
-  return new (requests().ClientRequest)(url, options, callback);
+  return new (Request ??= requests().ClientRequest)(url, options, callback);
 }
 
 export function get(url: unknown, options?: unknown, callback?: Listener): ClientRequest {
-  return new (requests().ClientRequest)(url, options, callback).end();
+  return new (Request ??= requests().ClientRequest)(url, options, callback).end();
 }
 
 export function validateHeaderName(name: unknown, label?: string): void {

@@ -11,11 +11,11 @@ export function createServer(options?: TlsServerOptions | Listener, listener?: L
   return new (servers().HttpsServer)(options, listener);
 }
 
-export function request(url: unknown, given?: unknown, onResponse?: Listener): ClientRequest {
-  const { ClientRequest, readArguments }: typeof import('../internal/network/request') = require('../internal/network/request');
-  const [options, callback] = readArguments(url, given, onResponse);
+export function request(url: unknown, given?: unknown, callback?: Listener): ClientRequest {
+  const { ClientRequest, readOptions }: typeof import('../internal/network/request') = require('../internal/network/request');
+  const options = readOptions(url, given);
   options._defaultAgent = exports.globalAgent as Agent;
-  return new ClientRequest(options, callback);
+  return new ClientRequest(options, typeof given === 'function' ? given : callback);
 }
 
 export function get(url: unknown, options?: unknown, callback?: Listener): ClientRequest {

@@ -20,7 +20,7 @@ export function createServer(options?: ServerOptions | Listener, listener?: List
 
 export function connect(...args: unknown[]): Socket {
   const normalized = normalizeArguments<ConnectOptions & SocketOptions>(args);
-  const [options] = normalized;
+  const options = normalized[0];
   const socket = new SocketClass(options);
   if (options.timeout) socket.setTimeout(options.timeout);
   return socket.connect(normalized);

@@ -29,6 +29,7 @@ function removeFrom<Item>(table: Table<Item>, name: string, item: Item): void {
   const at = list ? list.indexOf(item) : -1;
   if (!list || at < 0) return;
   if (list.length === 1) delete table[name];
+  else if (at === 0) list.shift();
   else list.splice(at, 1);
 }
 
@@ -56,22 +57,22 @@ function watchSocket(agent: Agent, socket: HttpSocket, options: RequestOptions, 
     agent.totalSocketCount--;
     agent.removeSocket(socket, options);
   };
-  const listeners = Object.entries({
+  const listeners: Record<string, () => void> = {
     free: () => agent.emit('free', socket, options),
     close: forget,
     timeout: () => agent.freeSockets[name]?.includes(socket) && socket.destroy(),
     agentRemove: () => {
       forget();
-      for (const [type, listener] of listeners) socket.removeListener(type, listener);
+      for (const type in listeners) socket.removeListener(type, listeners[type]);
     },
-  });
-  for (const [type, listener] of listeners) socket.on(type, listener);
+  };
+  for (const type in listeners) socket.on(type, listeners[type]);
 }
 
 /** A socket has finished a request, and goes to the next that waits, or to the pool. */
-function onFree(this: Agent, socket: HttpSocket, options: RequestOptions): void {
+function onFree(this: Agent, socket: HttpSocket, options: RequestOptions & { _agentKey?: string }): void {
   if (!socket.writable) return void socket.destroy();
-  const name = this.getName(options);
+  const name = options._agentKey ?? this.getName(options);
   const next = this.requests[name]?.[0];
   if (next) {
     removeFrom(this.requests, name, next);
@@ -121,7 +122,9 @@ class AgentMembers extends EventEmitter {
   }
 
   addRequest(request: Waiting, given: RequestOptions): void {
-    const options = withAgentOptions(this, request, given);
+    const own = this.options;
+    const isNamedByRequest = this.getName === plainName && !(own.host || own.port || own.localAddress || own.family || own.socketPath);
+    const options = isNamedByRequest ? given : withAgentOptions(this, request, given);
     const name = this.getName(options);
     const free = this.freeSockets[name];
     let socket: HttpSocket | undefined;
@@ -137,15 +140,16 @@ class AgentMembers extends EventEmitter {
     } else if ((this.sockets[name]?.length ?? 0) < this.maxSockets && this.totalSocketCount < this.maxTotalSockets) {
       this.createSocket(request, options, (error, made) => (made && !error ? giveSocket(this, request, made) : request.onSocket(made, error)));
     } else {
-      request[kOptions] = options;
+      request[kOptions] = withAgentOptions(this, request, given);
       (this.requests[name] ??= []).push(request);
       if (this.totalSocketCount >= this.maxTotalSockets) Object.values(this.freeSockets)[0]?.[0]?.destroy();
     }
   }
 
   createSocket(request: ClientRequest, given: RequestOptions, callback: Created): void {
-    const options: AgentOptions & { encoding?: null; keepAliveInitialDelay?: number } = withAgentOptions(this, request, given);
+    const options: AgentOptions & { _agentKey?: string; encoding?: null; keepAliveInitialDelay?: number } = withAgentOptions(this, request, given);
     const name = this.getName(options);
+    options._agentKey = name;
     options.encoding = null;
     options.timeout = request.timeout || this.options.timeout || undefined;
     if (this.keepAlive) Object.assign(options, { keepAlive: true, keepAliveInitialDelay: this.keepAliveMsecs });
@@ -196,6 +200,7 @@ class AgentMembers extends EventEmitter {
   }
 }
 
+const plainName = AgentMembers.prototype.getName;
 AgentMembers.defaultMaxSockets = Number.POSITIVE_INFINITY;
 
 export type Agent = AgentMembers;

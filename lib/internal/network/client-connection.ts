@@ -52,8 +52,10 @@ export class ClientConnection extends MessageReader {
   }
 
   override pump(): void {
-    if (this.#enter()) super.pump();
-    else this.socket.destroy(); // Nothing was asked, so this must not pass for the next answer.
+    // If nothing was asked, this must not pass for the next answer.
+    if (!this.#request) return void this.socket.destroy();
+    loop.context = this.#request._context;
+    super.pump();
   }
 
   protected onHead(flags: number): boolean {
@@ -76,7 +78,8 @@ export class ClientConnection extends MessageReader {
     else if (flags & HAS_KEEP_ALIVE_FIELD) request._serverKeepsAlive = this.parser.keepAliveTimeout();
     request.res = response;
     response.req = request;
-    response.on('end', onResponseEnd);
+    response._events.end = onResponseEnd;
+    response._eventsCount = 1;
     if (request.aborted || !request.emit('response', response)) response._dump();
     return true;
   }
@@ -118,7 +121,7 @@ export class ClientConnection extends MessageReader {
   /** A server may answer before it has had all of the request. */
   onSent(): void {
     const request = this.#request;
-    if (request?.res?.readableEnded && request.shouldKeepAlive && !request.destroyed) this.#finishWith(request);
+    if (request?.res && request.res.readableEnded && request.shouldKeepAlive && !request.destroyed) this.#finishWith(request);
   }
 
   #finishWith(request: ClientRequest): void {
@@ -129,8 +132,6 @@ export class ClientConnection extends MessageReader {
     if (this.parser.isBusy()) this.socket.destroy();
     nextTick(freeSocket, request, this.socket);
   }
-
-  noteQueued(): void {}
 
   protected onWaiting(): void {}
 

@@ -17,8 +17,7 @@ const isPath = (value: unknown) => typeof value === 'string' && !(Number(value) 
 
 /** Reads `(options)`, `(path)` or `(port, host)`, each of which may end with a callback. */
 export function normalizeArguments<Options>(args: unknown[]): [Options, (() => void) | null] {
-  const [first, second] = args;
-  const last = args.at(-1);
+  const { 0: first, 1: second, [args.length - 1]: last } = args;
   const callback = typeof last === 'function' ? (last as () => void) : null;
   if (typeof first === 'object' && first !== null) return [first as Options, callback];
   if (args.length === 0) return [{} as Options, callback];

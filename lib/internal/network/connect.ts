@@ -45,12 +45,12 @@ class Attempts {
     readonly options: ConnectOptions,
     readonly port: number,
   ) {
-    socket[kInner].abandon = () => this.#end();
+    socket[kInner].attempts = this;
   }
 
-  #end(): void {
+  end(): void {
     this.#isOver = true;
-    this.socket[kInner].abandon = undefined;
+    this.socket[kInner].attempts = undefined;
     clearTimeout(this.#timer);
   }
 
@@ -94,7 +94,7 @@ class Attempts {
     if (status < 0) {
       return this.#failed(address, faults().errnoError(status, 'connect', port < 0 ? { address } : { address, port }));
     }
-    this.#end();
+    this.end();
     socket.connecting = false;
     socket._unrefTimer();
     socket.emit('connect');

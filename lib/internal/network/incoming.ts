@@ -1,6 +1,5 @@
 /** `http.IncomingMessage`, and the reading of messages from a socket that servers and clients share. */
-import EventEmitter = require('../../node/events');
-import { callable } from '../stream/base';
+import { callable, isClassic } from '../stream/base';
 import { ReadableState } from '../stream/read-side';
 import { Readable } from '../stream/readable';
 import type { Done, Failure, Listener, StreamLike } from '../stream/types';
@@ -9,6 +8,7 @@ import { divert, endDiversion, kInner, type Socket } from './socket';
 
 const http = binding('http');
 const { nextTick } = binding('loop');
+const { create } = Object;
 
 /** The flags of a head, as src/api/node/http_binding.c sets them. */
 export enum Head {
@@ -37,6 +37,11 @@ function distinct(raw: string[]): Record<string, string[]> {
 /** An error that nobody listens for is dropped, so that a client that goes away cannot end the server. */
 function finishDestroying(message: IncomingMessage, error: Failure, done: Done): void {
   done(error && message.listenerCount('error') > 0 ? error : null);
+}
+
+function emitClose(message: IncomingMessage, state: ReadableState): void {
+  state.closeEmitted = true;
+  message.emit('close');
 }
 
 class IncomingMembers extends Readable {
@@ -90,6 +95,17 @@ class IncomingMembers extends Readable {
     if (this.socket) resumeInput(this.socket);
   }
 
+  /** Nearly every message is destroyed just after its `end`, when there is nothing to release. */
+  override destroy(error?: Failure, callback?: Done): this {
+    const state = this._readableState;
+    if (error || callback || !state.endEmitted || state.destroyed || !this.complete || this._destroy !== ownDestroy) {
+      return super.destroy(error, callback);
+    }
+    state.destroyed = state.closed = true;
+    nextTick(emitClose, this, state);
+    return this;
+  }
+
   override _destroy(error: Failure, done: Done): void {
     if (!this.complete || !this._readableState.endEmitted) {
       this.aborted = true;
@@ -117,10 +133,11 @@ class IncomingMembers extends Readable {
 }
 
 const { prototype } = IncomingMembers;
+const ownDestroy = prototype._destroy;
 Object.assign(prototype, {
-  httpVersion: null,
-  httpVersionMajor: null,
-  httpVersionMinor: null,
+  httpVersion: '1.1',
+  httpVersionMajor: 1,
+  httpVersionMinor: 1,
   url: '',
   method: null,
   statusCode: null,
@@ -175,10 +192,12 @@ derive('signal', abortSignalOf);
 export type IncomingMessage = IncomingMembers;
 export const IncomingMessage = callable(function IncomingMessage(this: IncomingMessage, socket: HttpSocket) {
   const state = (this._readableState = new ReadableState());
-  state.highWaterMark = socket?._readableState?.highWaterMark ?? state.highWaterMark;
+  const mark = socket?._readableState?.highWaterMark;
+  if (mark !== undefined) state.highWaterMark = mark;
+  if (isClassic) state.autoDestroy = true;
   // It must not read ahead: the first `_read` is how it knows that the program wants the body.
   state.readingMore = true;
-  EventEmitter.init.call(this);
+  this._events = create(null);
   this.socket = socket;
 }, IncomingMembers);
 
@@ -198,6 +217,7 @@ export abstract class MessageReader {
   message: IncomingMessage | null = null;
   /** The socket belongs to another protocol now, or has failed. */
   isReleased = false;
+  #hasPaused = false;
   readonly #listeners: Record<string, Listener> = {
     data: (chunk: NodeBuffer | string) => {
       this.parser.feed(typeof chunk === 'string' ? binding('text').encode(chunk, this.socket.readableEncoding ?? undefined) : chunk);
@@ -224,7 +244,7 @@ export abstract class MessageReader {
   /** Returns false to stop reading. */
   protected abstract onHead(flags: number): boolean;
   protected abstract onParseError(): void;
-  /** The input is used up. */
+  /** The input is used up in the middle of a message. */
   protected abstract onWaiting(): void;
   protected abstract onEnd(): void;
   protected abstract onClose(): void;
@@ -234,7 +254,7 @@ export abstract class MessageReader {
 
   protected begin(message: IncomingMessage, limits: ReadingLimits): void {
     this.parser.describe(message);
-    if (typeof limits.maxHeadersCount === 'number') message._mostHeaders = limits.maxHeadersCount || 2 ** 31;
+    if (limits.maxHeadersCount !== null) message._mostHeaders = limits.maxHeadersCount || 2 ** 31;
     if (limits.joinDuplicateHeaders) message.joinDuplicateHeaders = true;
     this.message = message;
   }
@@ -247,7 +267,8 @@ export abstract class MessageReader {
       if (trailerLines) message._trailerLines = trailerLines;
       message.push(null);
     }
-    resumeInput(this.socket);
+    if (this.#hasPaused) resumeInput(this.socket);
+    this.#hasPaused = false;
   }
 
   pump(): void {
@@ -259,12 +280,15 @@ export abstract class MessageReader {
       } else if (typeof event === 'string') {
         this.complete(event);
       } else if (!event) {
-        return event === null ? this.onParseError() : this.onWaiting();
+        return event === null ? this.onParseError() : event === false ? this.onWaiting() : undefined;
       } else {
-        if (this.message && !this.message._dumped && !this.message.push(event)) socket.pause();
+        if (this.message && !this.message._dumped && !this.message.push(event)) {
+          this.#hasPaused = true;
+          socket.pause();
+        }
         // Node's server runs ticks and microtasks after each piece of a body.
-        const inner = socket[kInner];
-        if (!this.readsResponses && inner?.diversion && inner.isReading && socket._handle?.readAgain()) return;
+        const inner = this.readsResponses ? undefined : socket[kInner];
+        if (inner?.diversion && inner.isReading && socket._handle?.readAgain()) return;
       }
     }
   }

@@ -1,6 +1,5 @@
 /** `http.OutgoingMessage`: the headers, the framing and the writing that requests and responses share. */
 import { Buffer } from '../../node/buffer';
-import EventEmitter = require('../../node/events');
 import { callable, getDefaultHighWaterMark, Stream } from '../stream/base';
 import type { Chunk, Done, Failure, Listener } from '../stream/types';
 import { faults } from './common';
@@ -10,6 +9,7 @@ import { writeDirectly } from './socket';
 const http = binding('http');
 const { nextTick } = binding('loop');
 const { utf8Length } = binding('text');
+const { create } = Object;
 
 /** What formatting came across, as src/api/node/http_fields.c reports it. */
 const CONNECTION = 1;
@@ -35,7 +35,7 @@ interface Piece {
 const isUtf8 = (encoding: string | undefined) => !encoding || encoding === 'utf8' || encoding === 'utf-8';
 
 function byteLength(chunk: Chunk, encoding: string | undefined): number {
-  if (typeof chunk === 'string') return isUtf8(encoding) ? utf8Length(chunk) : Buffer.byteLength(chunk, encoding);
+  if (typeof chunk === 'string') return !encoding ? utf8Length(chunk) : Buffer.byteLength(chunk, encoding);
   if (chunk instanceof Uint8Array) return chunk.length;
   throw chunk === null ? faults().fault('ERR_STREAM_NULL_VALUES') : faults().invalidArgType('chunk', ['string', 'Buffer', 'Uint8Array'], chunk);
 }
@@ -90,7 +90,7 @@ function framingLine(message: OutgoingMessage, found: number): string {
 
 /** Fixes the head, from `fields` or else from the headers that have been set. It is sent with the first output. */
 export function storeHead(message: OutgoingMessage, firstLine: string, fields?: Fields): void {
-  const source = Array.isArray(fields) ? flatFields(fields) : (fields ?? message._fields);
+  const source = !fields ? message._fields : Array.isArray(fields) ? flatFields(fields) : fields;
   let head = source ? firstLine + http.formatFields(source, source === fields) : firstLine;
   const found = source ? http.lastFound() : 0;
   if (found & CHUNKED) {
@@ -119,27 +119,29 @@ function writeToSocket(socket: HttpSocket, { head, data, encoding, callback }: P
 
 function noteQueued(message: OutgoingMessage, change: number): void {
   message.outputSize += change;
-  message._connection?.noteQueued(change);
+  message._connection?.noteQueued?.(change);
 }
 
 /** Sends the data after the head, if that is yet to go. `isLast` marks the end of the message. */
 function send(message: OutgoingMessage, data: Chunk, encoding?: string, callback?: Done, isLast?: boolean): boolean {
   const head = message._headerSent ? undefined : (message._header as string);
   message._headerSent = true;
-  return sendRaw(message, head, data, encoding, callback, isLast);
+  const { socket } = message;
+  if (isLast && socket?._httpMessage === message && !message._queue && writeDirectly(socket, head, data, encoding, callback as Done)) return true;
+  return sendRaw(message, head, data, encoding, callback);
 }
 
-export function sendRaw(message: OutgoingMessage, head: string | undefined, data: Chunk, encoding?: string, callback?: Done, isLast?: boolean): boolean {
+export function sendRaw(message: OutgoingMessage, head: string | undefined, data: Chunk, encoding?: string, callback?: Done): boolean {
   const { socket } = message;
   if (socket?.destroyed) return false;
   if (socket && socket._httpMessage === message && socket.writable) {
     if (message._queue) flushQueue(message, socket);
-    if (isLast && writeDirectly(socket, head, data, encoding, callback as Done)) return true;
     return writeToSocket(socket, { head, data, encoding, callback });
   }
-  (message._queue ??= []).push({ head, data, encoding, callback });
+  if (message._queue) message._queue.push({ head, data, encoding, callback });
+  else message._queue = [{ head, data, encoding, callback }];
   noteQueued(message, data.length + (head?.length ?? 0));
-  return message.outputSize < message.writableHighWaterMark;
+  return message.outputSize < (socket?.writableHighWaterMark ?? getDefaultHighWaterMark());
 }
 
 function flushQueue(message: OutgoingMessage, socket: HttpSocket): boolean {
@@ -161,9 +163,13 @@ function sendChunk(message: OutgoingMessage, pieces: Piece[], length: number, af
   const isLast = after !== '';
   if (length === 0) return send(message, after, 'latin1', callback, isLast);
   const size = length.toString(16) + '\r\n';
-  if (!message._trailer && pieces.every(({ data, encoding }) => typeof data === 'string' && isUtf8(encoding) && data.isWellFormed())) {
-    return send(message, pieces.reduce((text, { data }) => text + data, size) + '\r\n' + after, 'utf8', callback, isLast);
+  let text: string | undefined = message._trailer ? undefined : size;
+  for (let i = 0; i < pieces.length && text; i++) {
+    const { data, encoding } = pieces[i];
+    // Halves of a surrogate pair would shrink if they were joined.
+    text = typeof data === 'string' && isUtf8(encoding) && (i === 0 || data.isWellFormed()) ? text + data : undefined;
   }
+  if (text) return send(message, text + '\r\n' + after, undefined, callback, isLast);
   const { socket } = message;
   socket?.cork();
   send(message, size, 'latin1');
@@ -196,12 +202,12 @@ function sendGathered(message: OutgoingMessage, after: string, finish?: Done): b
 
 function finish(message: OutgoingMessage, failure: Failure): void {
   const { socket, _endCallbacks: callbacks } = message;
-  const error = failure || message.errored || socket?._writableState?.errored || (socket?._hadError && faults().fault('ERR_STREAM_DESTROYED'));
+  const error = failure || (socket?._handle ? null : message.errored || socket?.errored || (socket?._hadError && faults().fault('ERR_STREAM_DESTROYED')));
   if (!error) message.writableFinished = true;
   if (callbacks) for (const callback of callbacks.splice(0)) callback(error || null);
   if (error) return;
   message._connection?.onSent(message);
-  if (message._eventsCount > 0) message.emit('finish');
+  message.emit('finish');
 }
 
 /** Checks a piece of the body, and returns whether the message takes one. */
@@ -234,7 +240,7 @@ function uncork(message: OutgoingMessage): void {
 export function closeMessage(message: OutgoingMessage): void {
   if (message._closed) return;
   message.destroyed = message._closed = true;
-  if (message._eventsCount > 0) message.emit('close');
+  message.emit('close');
 }
 
 class OutgoingMembers extends Stream {
@@ -276,11 +282,11 @@ class OutgoingMembers extends Stream {
   declare _bytesSent: number;
   declare _rejectsBody: boolean;
   /** What carries the message. It hears of the last byte's going just before `finish`. */
-  declare _connection: { noteQueued(change: number): void; onSent(message: OutgoingMessage): void } | null;
+  declare _connection: { noteQueued?(change: number): void; onSent(message: OutgoingMessage): void } | null;
 
   setHeader(name: string, value: unknown): this {
     if (this._header) throw faults().fault('ERR_HTTP_HEADERS_SENT', 'set');
-    http.setField((this._fields ??= { __proto__: null } as never), name, value);
+    http.setField((this._fields ??= create(null)), name, value);
     return this;
   }
 
@@ -324,7 +330,7 @@ class OutgoingMembers extends Stream {
   }
 
   getHeaders(): Record<string, unknown> {
-    const headers = Object.create(null);
+    const headers = create(null);
     for (const key in this._fields) headers[key] = this._fields[key][1];
     return headers;
   }
@@ -402,23 +408,24 @@ class OutgoingMembers extends Stream {
       this._contentLength = length;
       this._implicitHeader();
     }
-    if (!admitBody(this, length, true) || this.destroyed) length = 0;
+    if (this.destroyed || ((!this._hasBody || this.strictContentLength) && !admitBody(this, length, true))) length = 0;
     if (typeof callback === 'function') this._endCallbacks = [callback];
 
     const sent: Done = (error) => finish(this, error);
     if (this.chunkedEncoding && this._hasBody) {
-      if (length > 0) gather(this, chunk, encoding, length);
-      sendGathered(this, '0\r\n' + this._trailer + '\r\n', sent);
+      const after = '0\r\n' + this._trailer + '\r\n';
+      if (this._gathered && length > 0) gather(this, chunk, encoding, length);
+      if (this._gathered) sendGathered(this, after, sent);
+      else sendChunk(this, [{ head: undefined, data: chunk, encoding, callback: undefined }], length, after, sent);
     } else {
       send(this, length > 0 ? chunk : '', encoding, sent, true);
     }
     this.finished = true;
     const { socket } = this;
-    if (socket) {
-      for (let corks = socket._writableState?.corked; corks > 0; corks--) socket.uncork();
-      if (this._eventsCount > 0 && !this._queue && socket._httpMessage === this) this.emit('prefinish');
-    }
-    if (this._corked > 0) this._corked = 0;
+    if (this._corked) this._corked = 0;
+    if (!socket) return this;
+    for (let corks = socket._writableState?.corked; corks > 0; corks--) socket.uncork();
+    if (this._events.prefinish && !this._queue && socket._httpMessage === this) this.emit('prefinish');
     return this;
   }
 
@@ -426,7 +433,7 @@ class OutgoingMembers extends Stream {
   _flush(): void {
     const { socket } = this;
     for (let corks = this._corked; corks > 0; corks--) socket?.cork();
-    if (!socket?.writable) return;
+    if (!socket || !(socket._handle ? !socket._writableState.ending : socket.writable)) return;
     const hasRoom = flushQueue(this, socket);
     if (this.finished) this.emit('prefinish');
     else if (hasRoom) this._drained();
@@ -558,5 +565,5 @@ Object.assign(OutgoingMembers.prototype, {
 
 export type OutgoingMessage = OutgoingMembers;
 export const OutgoingMessage = callable(function OutgoingMessage(this: OutgoingMessage) {
-  EventEmitter.init.call(this);
+  this._events = create(null);
 }, OutgoingMembers);

@@ -1,5 +1,4 @@
 /** `http.ClientRequest`: from options to a head, and from there to a socket. client-connection.ts reads the answer. */
-import EventEmitter = require('../../node/events');
 import { callable } from '../stream/base';
 import type { Failure, Listener, Signal } from '../stream/types';
 import type { Agent } from './agent';
@@ -11,8 +10,11 @@ import { closeMessage, type Fields, OutgoingMessage, storeHead } from './outgoin
 import { checkDuration } from './socket';
 
 const http = binding('http');
+const sockets = binding('sockets');
 const loop = binding('loop');
 const { nextTick } = loop;
+const { create } = Object;
+const httpModule: typeof import('../../node/http') = require('../../node/http');
 
 export interface RequestOptions extends ConnectOptions {
   protocol?: string;
@@ -45,13 +47,12 @@ function optionsOfUrl(input: string | object): RequestOptions {
   return options;
 }
 
-/** Reads `(url, options, callback)`, of which any may be left out. The options are a copy. */
-export function readArguments(input: unknown, second: unknown, third: unknown): [RequestOptions, Listener | undefined] {
+/** A copy of the options, from a URL, an object or both. */
+export function readOptions(input: unknown, more: unknown): RequestOptions {
   const url = input as { href?: string; protocol?: string; path?: string; auth?: string } | undefined;
   const isUrl = typeof input === 'string' || (url?.href && url.protocol && url.path === undefined && url.auth === undefined);
   const options = isUrl ? optionsOfUrl(input as string) : { ...url };
-  if (typeof second === 'function') return [options, second as Listener];
-  return [Object.assign(options, second), third as Listener | undefined];
+  return typeof more === 'object' ? Object.assign(options, more) : options;
 }
 
 function chooseAgent({ agent, createConnection }: RequestOptions, usual: Agent): Agent | undefined {
@@ -61,13 +62,7 @@ function chooseAgent({ agent, createConnection }: RequestOptions, usual: Agent):
   throw faults().invalidArgType('options.agent', ['Agent-like Object', 'undefined', 'false'], agent);
 }
 
-function checkedHost(host: unknown, name: string): string | undefined {
-  if (host === undefined || host === null || typeof host === 'string') return host ?? undefined;
-  throw faults().invalidArgType(name, ['string', 'undefined', 'null'], host);
-}
-
 function checkedMethod(method: unknown): string {
-  if (method === undefined || method === null || method === '') return 'GET';
   if (typeof method !== 'string') throw faults().invalidArgType('options.method', 'string', method);
   http.checkName(method, 'Method');
   return method.toUpperCase();
@@ -76,25 +71,26 @@ function checkedMethod(method: unknown): string {
 /** Checked again when the head is made, since the program may change `path` and `method` until then. */
 function requestLine({ method, path }: ClientRequest): string {
   if (!http.isTarget(path)) throw faults().fault('ERR_UNESCAPED_CHARACTERS');
-  http.checkName(method, 'Method');
+  if (method !== 'GET') http.checkName(method, 'Method');
   return method + ' ' + path + ' HTTP/1.1\r\n';
 }
 
 function setHeaders(request: ClientRequest, options: RequestOptions, defaultPort: number | undefined): void {
   const { headers, auth, port, setDefaultHeaders } = options;
   if (setDefaultHeaders === false) request._removedConnection = request._removedContLen = request._removedTE = true;
-  if (Array.isArray(headers)) return storeHead(request, requestLine(request), headers);
-  if (headers) for (const name of Object.keys(headers)) request.setHeader(name, headers[name]);
-  if ((options.setHost ?? setDefaultHeaders !== false) && !request._fields?.host) {
+  if (headers && Array.isArray(headers)) return storeHead(request, requestLine(request), headers);
+  const fields: HeaderStore = (request._fields = create(null));
+  if (headers) for (const name of Object.keys(headers)) http.setField(fields, name, headers[name]);
+  if ((options.setHost ?? setDefaultHeaders !== false) && !fields.host) {
     const { host } = request;
-    const name = host.indexOf(':') !== host.lastIndexOf(':') && host[0] !== '[' ? `[${host}]` : host;
-    request.setHeader('Host', Number(port) === defaultPort ? name : name + ':' + port);
+    const name = host.includes(':') && sockets.ipVersion(host) === 6 ? `[${host}]` : host;
+    http.setField(fields, 'Host', +(port as number) === defaultPort ? name : name + ':' + port);
   }
-  if (auth && !request._fields?.authorization) {
+  if (auth && !fields.authorization) {
     const text = binding('text');
     request.setHeader('Authorization', `Basic ${text.decode(text.encode(auth), 'base64')}`);
   }
-  if (request._fields?.expect) request._implicitHeader();
+  if (fields.expect) request._implicitHeader();
 }
 
 function connectWithoutAgent(request: ClientRequest, options: RequestOptions): void {
@@ -206,31 +202,34 @@ class RequestMembers extends OutgoingMessage {
   }
 }
 
-Object.assign(RequestMembers.prototype, { res: null, aborted: false, reusedSocket: false, maxHeadersCount: null });
+Object.assign(RequestMembers.prototype, { useChunkedEncodingByDefault: false, res: null, aborted: false, reusedSocket: false, maxHeadersCount: null });
 
 export type ClientRequest = RequestMembers;
 export const ClientRequest = callable(function ClientRequest(this: ClientRequest, input: unknown, second: unknown, third: unknown) {
-  EventEmitter.init.call(this);
-  const [options, callback] = readArguments(input, second, third);
-  const usual = options._defaultAgent ?? require<typeof import('../../node/http')>('../../node/http').globalAgent;
+  const options = readOptions(input, second);
+  const callback = typeof second === 'function' ? second : third;
+  const usual = options._defaultAgent ?? httpModule.globalAgent;
+  this._events = create(null);
   const agent = (this.agent = chooseAgent(options, usual));
   const protocol = (this.protocol = options.protocol || usual.protocol);
   const expected = agent?.protocol || usual.protocol;
-  this.path = String(options.path || '/');
+  this.path = `${options.path || '/'}`;
   if (!http.isTarget(this.path)) throw faults().fault('ERR_UNESCAPED_CHARACTERS');
   if (protocol !== expected) throw faults().fault('ERR_INVALID_PROTOCOL', protocol, expected);
   const defaultPort = options.defaultPort || agent?.defaultPort;
   options.port ||= defaultPort || 80;
-  this.host = options.host = checkedHost(options.hostname, 'options.hostname') || checkedHost(options.host, 'options.host') || 'localhost';
-  this.method = checkedMethod(options.method);
-  this.useChunkedEncodingByDefault = !BODILESS[this.method];
-  this.shouldKeepAlive = !!agent && (agent.keepAlive || Number.isFinite(agent.maxSockets));
-  this._context = loop.context;
+  this.host = options.host = options.hostname || options.host || 'localhost';
+  if (typeof this.host !== 'string') throw faults().invalidArgType(options.hostname ? 'options.hostname' : 'options.host', ['string', 'undefined', 'null'], this.host);
+  this.method = options.method ? checkedMethod(options.method) : 'GET';
+  if (!BODILESS[this.method]) this.useChunkedEncodingByDefault = true;
+  if (!agent || !(agent.keepAlive || Number.isFinite(agent.maxSockets))) this.shouldKeepAlive = false;
+  const { context } = loop;
+  if (context !== undefined) this._context = context;
   if (options.socketPath) this.socketPath = options.socketPath;
   if (options.maxHeaderSize) this.maxHeaderSize = options.maxHeaderSize;
   if (options.joinDuplicateHeaders) this.joinDuplicateHeaders = true;
   if (options.timeout !== undefined) checkDuration((this.timeout = options.timeout), 'timeout');
-  if (callback) this.once('response', callback);
+  if (callback) this.on('response', callback as Listener);
   setHeaders(this, options, defaultPort);
   if (options.signal) {
     require<typeof import('../stream/abort')>('../stream/abort').addAbortSignal(options.signal, this);

@@ -1,5 +1,4 @@
 /** `http.ServerResponse`. */
-import EventEmitter = require('../../node/events');
 import { callable } from '../stream/base';
 import type { Done } from '../stream/types';
 import { faults } from './common';
@@ -8,12 +7,14 @@ import { closeMessage, type Fields, flatFields, OutgoingMessage, sendRaw, storeH
 import { STATUS_CODES } from './statuses';
 
 const http = binding('http');
+const { create } = Object;
 
 function onSocketClose(this: HttpSocket): void {
   if (this._httpMessage) closeMessage(this._httpMessage);
 }
 
 function statusLine(status: number, reason: string): string {
+  if (status === 200 && reason === 'OK') return 'HTTP/1.1 200 OK\r\n';
   if (reason !== STATUS_CODES[status] && /[^\t\x20-\x7e\x80-\xff]/.test(reason)) throw faults().fault('ERR_INVALID_CHAR', 'statusMessage');
   return 'HTTP/1.1 ' + status + ' ' + reason + '\r\n';
 }
@@ -89,7 +90,7 @@ class ResponseMembers extends OutgoingMessage {
       this.statusMessage ||= STATUS_CODES[status] ?? 'unknown';
       fields ??= reason;
     }
-    this.statusCode = status;
+    if (this.statusCode !== status) this.statusCode = status;
     if (fields && this._fields) mergeFields(this, fields);
     if (status < 200 || status === 204 || status === 304) this._hasBody = false;
     // The client may yet send the body that was not asked for.
@@ -103,10 +104,10 @@ Object.assign(ResponseMembers.prototype, { statusCode: 200, statusMessage: undef
 
 export type ServerResponse = ResponseMembers;
 export const ServerResponse = callable(function ServerResponse(this: ServerResponse, request: IncomingMessage) {
-  EventEmitter.init.call(this);
+  this._events = create(null);
   this.req = request;
   if (request.method === 'HEAD') this._hasBody = false;
-  if (request.httpVersionMajor < 1 || request.httpVersionMinor < 1) {
+  if (request.httpVersion !== '1.1' && (request.httpVersionMajor < 1 || request.httpVersionMinor < 1)) {
     this.useChunkedEncodingByDefault = /\bchunked\b/i.test(request.headers?.te as string);
     this.shouldKeepAlive = false;
   }

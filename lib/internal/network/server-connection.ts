@@ -26,6 +26,8 @@ export class ServerConnection extends MessageReader {
   #hasFailed = false;
   /** Since when a request has been incomplete; at first, since when there has been none. */
   #waitingSince: number | undefined = now();
+  /** That request, once its head has come. */
+  #awaited: IncomingMessage | null = null;
 
   constructor(
     readonly server: HttpServer,
@@ -46,6 +48,7 @@ export class ServerConnection extends MessageReader {
   /** Drops a client that is slow to send its request. */
   checkDeadlines(time: number): void {
     const { headersTimeout, requestTimeout } = this.server;
+    if (this.#awaited?.complete) this.#waitingSince = undefined;
     const waited = time - (this.#waitingSince ?? time);
     if ((!this.message && headersTimeout > 0 && waited > headersTimeout) || (requestTimeout > 0 && waited > requestTimeout)) {
       this.#waitingSince = undefined;
@@ -57,6 +60,7 @@ export class ServerConnection extends MessageReader {
     const { server, socket } = this;
     const request = new server._messages.IncomingMessage(socket);
     this.begin(request, server);
+    if (this.#waitingSince !== undefined) this.#awaited ??= request;
     if (this.#isKeptAlive) {
       this.#isKeptAlive = false;
       socket.setTimeout(server.timeout || 0);
@@ -71,7 +75,7 @@ export class ServerConnection extends MessageReader {
     const response = new server._messages.ServerResponse(request);
     response._connection = this;
     response._keepAliveLines = server._keepAliveLines();
-    response.shouldKeepAlive = (flags & KEEP_ALIVE) !== 0;
+    if ((flags & (KEEP_ALIVE | IS_HTTP_1_1)) !== (KEEP_ALIVE | IS_HTTP_1_1)) response.shouldKeepAlive = (flags & KEEP_ALIVE) !== 0;
     if (server.rejectNonStandardBodyWrites) response._rejectsBody = true;
     if (this.#responses.push(response) === 1) {
       socket._httpMessage = response;
@@ -113,13 +117,10 @@ export class ServerConnection extends MessageReader {
     return false;
   }
 
-  protected override complete(trailerLines: string): void {
-    this.#waitingSince = undefined;
-    super.complete(trailerLines);
-  }
-
   protected onWaiting(): void {
-    if (this.parser.isBusy()) this.#waitingSince ??= now();
+    if (this.#awaited?.complete) this.#waitingSince = undefined;
+    this.#awaited = this.message;
+    this.#waitingSince ??= now();
   }
 
   noteQueued(change: number): void {
@@ -138,7 +139,8 @@ export class ServerConnection extends MessageReader {
     const responses = this.#responses;
     const response = message as ServerResponse;
     if (responses[0] !== response) return;
-    responses.shift();
+    if (responses.length === 1) responses.length = 0;
+    else responses.shift();
     const request = response.req;
     if (!request._consuming && !request._readableState.resumeScheduled) request._dump();
     socket._httpMessage = response.socket = null;

@@ -71,7 +71,7 @@ function bind(server: Server, host: string | undefined, port: number, options: L
     return nextTick(() => server.emit('error', error));
   }
   server._handle = handle;
-  server._pipeName = port < 0 ? host : undefined;
+  server._address = port < 0 ? host : handle.address(false);
   handle.adopt(server, () => {});
   if (server._unref) handle.unref();
   nextTick(() => server._handle && server.emit('listening'));
@@ -88,7 +88,7 @@ class ServerMembers extends EventEmitter {
   declare _handle: StreamHandle | null;
   declare _connections: number;
   declare _unref: boolean;
-  declare _pipeName: string | undefined;
+  declare _address: Address | string | undefined;
   /** Tells a lookup that its `listen` has been overtaken. */
   declare _listeningId: number;
   declare allowHalfOpen: boolean;
@@ -138,7 +138,9 @@ class ServerMembers extends EventEmitter {
   }
 
   address(): Address | string | null {
-    return this._pipeName ?? this._handle?.address(false) ?? null;
+    const found = this._address;
+    if (typeof found === 'string') return found;
+    return found && this._handle ? { address: found.address, family: found.family, port: found.port } : null;
   }
 
   getConnections(callback: (error: null, count: number) => void): this {

@@ -33,22 +33,21 @@ export interface Diversion {
 }
 
 /** What is no part of Node's surface, kept out of the way of packages that walk a socket's keys. */
-export class Inner {
-  isReading = false;
-  isReferenced = true;
+interface Inner {
+  isReading?: boolean;
+  isUnreferenced?: boolean;
   /** It has had a handle, or is about to, and so its `close` waits for the loop's close phase. */
-  isOpened = false;
-  resets = false;
-  noDelay = false;
-  /** Seconds, or -1 for no probes. */
-  keepAlive = -1;
-  diversion: Diversion | null = null;
-  afterDrain: Done | null = null;
-  timer: Timeout | null = null;
-  timerDelay = 0;
-  /** Those of the last handle, once it has gone. */
-  bytesRead = 0;
-  bytesWritten = 0;
+  isOpened?: boolean;
+  resets?: boolean;
+  noDelay?: boolean;
+  /** Seconds before the first probe, if there are to be probes. */
+  keepAlive?: number;
+  diversion?: Diversion | null;
+  afterDrain?: Done | null;
+  timer?: Timeout | null;
+  timerDelay?: number;
+  /** It keeps its counts of bytes. */
+  closedHandle?: StreamHandle;
   /** The writes that wait for the connection. */
   early?: { chunk: Chunk; encoding: string }[];
   local?: Address;
@@ -56,7 +55,7 @@ export class Inner {
   blockList?: AddressFilter;
   onread?: SocketOptions['onread'];
   /** Stops whatever connect.ts has under way. */
-  abandon?: () => void;
+  attempts?: { end(): void };
 }
 
 export const kInner = Symbol('inner');
@@ -141,11 +140,11 @@ export function attach(socket: Socket, handle: StreamHandle): void {
   const inner = socket[kInner];
   socket._handle = handle;
   inner.isOpened = true;
-  inner.local = inner.remote = undefined;
+  if (inner.local || inner.remote) inner.local = inner.remote = undefined;
   handle.adopt(socket, onDrained);
   if (inner.noDelay) handle.setNoDelay(true);
-  if (inner.keepAlive >= 0) handle.setKeepAlive(inner.keepAlive);
-  if (!inner.isReferenced) handle.unref();
+  if (inner.keepAlive !== undefined) handle.setKeepAlive(inner.keepAlive);
+  if (inner.isUnreferenced) handle.unref();
   if (inner.diversion) handle.consume(inner.diversion.parser);
 }
 
@@ -178,9 +177,9 @@ export function endDiversion(socket: Socket): void {
  */
 export function writeDirectly(socket: Socket, head: string | undefined, data: Chunk, encoding: string | undefined, done: Done): boolean {
   const handle = socket._handle;
-  if (!handle || socket.write !== write || socket._write !== writeChunk || socket.connecting) return false;
+  if (!handle || socket.write !== write || socket.connecting) return false;
   const state = socket._writableState;
-  if (state.length > 0 || state.writing || state.corked > 0 || state.ending || state.batch) return false;
+  if (state.pendingcb || state.corked || state.ending) return false;
   const status = handle.write(data, encoding, head);
   if (socket.timeout) socket[kInner].timer?.refresh();
   if (status === 0) nextTick(done);
@@ -206,7 +205,7 @@ class SocketMembers extends Duplex {
   }
 
   connect(...args: unknown[]): this {
-    const [options, callback] = Array.isArray(args[0]) ? args[0] : normalizeArguments<ConnectOptions>(args);
+    const { 0: options, 1: callback } = Array.isArray(args[0]) ? args[0] : normalizeArguments<ConnectOptions>(args);
     if (callback) this.once('connect', callback);
     require<typeof import('./connect')>('./connect').connect(this, options);
     return this;
@@ -217,13 +216,12 @@ class SocketMembers extends Duplex {
   }
 
   override _write(chunk: Chunk, encoding: string, done: Done): void {
-    if (this.connecting) this._writev([{ chunk, encoding }], done);
-    else if (this._handle) afterSend(this, this._handle.write(chunk, encoding), done);
-    else done(faults().fault('ERR_SOCKET_CLOSED'));
+    if (this._handle && !this.connecting) afterSend(this, this._handle.write(chunk, encoding), done);
+    else this._writev([{ chunk, encoding }], done);
   }
 
   override _writev(writes: { chunk: Chunk; encoding: string }[], done: Done): void {
-    this[kInner].early = this.connecting ? writes : undefined;
+    if (this.connecting || this[kInner].early) this[kInner].early = this.connecting ? writes : undefined;
     if (this.connecting) return whenConnected(this, () => this._writev(writes, done), done);
     if (!this._handle) return done(faults().fault('ERR_SOCKET_CLOSED'));
     const pairs = [];
@@ -257,13 +255,13 @@ class SocketMembers extends Duplex {
     const handle = this._handle;
     this.connecting = inner.isReading = false;
     this._handle = null;
-    clearTimeout(inner.timer);
-    inner.timer = null;
-    inner.abandon?.();
+    if (inner.timer) {
+      clearTimeout(inner.timer);
+      inner.timer = null;
+    }
+    inner.attempts?.end();
     if (handle) {
-      inner.bytesRead = handle.bytesRead;
-      inner.bytesWritten = handle.bytesWritten;
-      inner.local = undefined;
+      inner.closedHandle = handle;
       handle.close(inner.resets);
     }
     if (inner.isOpened) {
@@ -315,20 +313,21 @@ class SocketMembers extends Duplex {
 
   /** HTTP turns the time-out on and off with each request, so the timer is kept, and ignored while it is off. */
   setTimeout(milliseconds: number, callback?: () => void): this {
-    if (this._readableState.destroyed) return this;
-    if (typeof milliseconds !== 'number' || !(milliseconds >= 0) || milliseconds === Number.POSITIVE_INFINITY) {
-      checkDuration(milliseconds);
-    }
     const inner = this[kInner];
-    this.timeout = milliseconds;
-    if (milliseconds === 0) return callback ? this.off('timeout', callback) : this;
+    if (milliseconds === 0) {
+      this.timeout = 0;
+      return callback ? this.off('timeout', callback) : this;
+    }
     if (inner.timer && inner.timerDelay === milliseconds) {
       inner.timer.refresh();
     } else {
+      if (this.destroyed) return this;
+      checkDuration(milliseconds);
       clearTimeout(inner.timer);
       inner.timerDelay = milliseconds;
       inner.timer = startIdleTimer(this, Math.min(milliseconds, LONGEST_DELAY));
     }
+    this.timeout = milliseconds;
     return callback === undefined ? this : this.once('timeout', callback);
   }
 
@@ -347,20 +346,21 @@ class SocketMembers extends Duplex {
   }
 
   setKeepAlive(enable?: unknown, initialDelay = 0): this {
-    const seconds = enable ? Math.max(0, (initialDelay / 1000) | 0) : -1;
-    if (this[kInner].keepAlive !== seconds) this._handle?.setKeepAlive(seconds);
+    const seconds = !enable ? undefined : initialDelay > 0 ? (initialDelay / 1000) | 0 : 0;
+    if (this[kInner].keepAlive === seconds) return this;
+    this._handle?.setKeepAlive(seconds ?? -1);
     this[kInner].keepAlive = seconds;
     return this;
   }
 
   ref(): this {
-    this[kInner].isReferenced = true;
+    this[kInner].isUnreferenced = false;
     this._handle?.ref();
     return this;
   }
 
   unref(): this {
-    this[kInner].isReferenced = false;
+    this[kInner].isUnreferenced = true;
     this._handle?.unref();
     return this;
   }
@@ -394,13 +394,13 @@ class SocketMembers extends Duplex {
   }
 
   get bytesRead(): number {
-    return (this._handle ?? this[kInner]).bytesRead;
+    return (this._handle ?? this[kInner].closedHandle)?.bytesRead ?? 0;
   }
 
   /** It counts what waits in the stream as well. */
   get bytesWritten(): number {
     const { Buffer }: typeof import('../../node/buffer') = require('../../node/buffer');
-    let total = (this._handle ?? this[kInner]).bytesWritten;
+    let total = (this._handle ?? this[kInner].closedHandle)?.bytesWritten ?? 0;
     for (const { chunk, encoding } of [...(this[kInner].early ?? []), ...this.writableBuffer]) total += Buffer.byteLength(chunk, encoding);
     return total;
   }
@@ -426,7 +426,7 @@ export function checkDuration(milliseconds: unknown, name = 'msecs'): void {
 }
 
 const { prototype } = SocketMembers;
-const { write, _write: writeChunk } = prototype;
+const { write } = prototype;
 Object.assign(prototype, { addListener: prototype.on, server: null, _server: null, _host: null, _hadError: false });
 
 function openDescriptor(fd: number): StreamHandle {
@@ -442,14 +442,14 @@ export const Socket = callable(function Socket(this: Socket, given?: SocketOptio
   if (!(this instanceof Socket)) return Reflect.construct(Socket, [given]);
   const options = typeof given === 'number' ? { fd: given } : (given ?? {});
   if (options.objectMode) throw faults().invalidArgValue('options.objectMode', options.objectMode, 'is not supported');
-  const inner = (this[kInner] = new Inner());
+  const inner: Inner = (this[kInner] = { isReading: false, noDelay: !!options.noDelay });
   this.connecting = false;
   this._handle = null;
   this.timeout = undefined;
-  const fixed = { allowHalfOpen: !!options.allowHalfOpen, emitClose: false, autoDestroy: true, decodeStrings: false };
-  Duplex.call(this, { ...options, ...fixed });
-  inner.noDelay = !!options.noDelay;
-  inner.blockList = options.blockList;
+  const { highWaterMark, readableHighWaterMark, writableHighWaterMark, readable, writable, encoding, signal } = options;
+  const allowHalfOpen = !!options.allowHalfOpen;
+  Duplex.call(this, { highWaterMark, readableHighWaterMark, writableHighWaterMark, readable, writable, encoding, signal, allowHalfOpen, emitClose: false, autoDestroy: true, decodeStrings: false });
+  if (options.blockList) inner.blockList = options.blockList;
   if (options.onread?.buffer && typeof options.onread.callback === 'function') inner.onread = options.onread;
   if (options.keepAlive) this.setKeepAlive(true, options.keepAliveInitialDelay);
 

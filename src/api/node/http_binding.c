@@ -24,7 +24,7 @@ static const char *const field_names[FIELD_COUNT] = {
 typedef struct Http {
     JSContext *ctx;
     JSAtom fields[FIELD_COUNT];
-    JSValue date, version_1_1;
+    JSValue date;
     int64_t date_second;
 } Http;
 
@@ -42,7 +42,6 @@ static void close_http(void *part)
     for (int i = 0; i < FIELD_COUNT; i++)
         JS_FreeAtom(http->ctx, http->fields[i]);
     JS_FreeValue(http->ctx, http->date);
-    JS_FreeValue(http->ctx, http->version_1_1);
 }
 
 static const PartType http_part = {.size = sizeof(Http), .close = close_http};
@@ -114,7 +113,7 @@ static JSValue parser_next(JSContext *ctx, JSValueConst self, int argc, JSValueC
     case HTTP_ERROR:
         return JS_NULL;
     default:
-        return JS_UNDEFINED;
+        return http_parser_is_busy(&parser->core) ? JS_FALSE : JS_UNDEFINED;
     }
 }
 
@@ -133,15 +132,16 @@ static JSValue parser_describe(JSContext *ctx, JSValueConst self, int argc, JSVa
         Field field;
         JSValue value;
     } facts[] = {
-        {MAJOR, JS_NewInt32(ctx, head->major)},
-        {MINOR, JS_NewInt32(ctx, head->minor)},
-        {VERSION, is_version_1_1(head) ? JS_DupValue(ctx, parser->http->version_1_1) : JS_NewStringLen(ctx, version, sizeof version)},
         {LINES, latin1(ctx, parser->core.piece)},
         {is_response ? STATUS : METHOD, is_response ? JS_NewInt32(ctx, head->status) : JS_NewString(ctx, http_methods[head->method])},
         {is_response ? REASON : URL, latin1(ctx, http_parser_text(&parser->core))},
+        /* These are left out for 1.1, which the prototype has. */
+        {MAJOR, JS_NewInt32(ctx, head->major)},
+        {MINOR, JS_NewInt32(ctx, head->minor)},
+        {VERSION, is_version_1_1(head) ? JS_UNDEFINED : JS_NewStringLen(ctx, version, sizeof version)},
     };
     bool ok = true;
-    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+    for (size_t i = 0, count = COUNT_OF(facts) - (is_version_1_1(head) ? 3 : 0); i < count; i++) {
         if (ok && !JS_IsException(facts[i].value)) {
             ok = JS_SetProperty(ctx, argv[0], parser->http->fields[facts[i].field], facts[i].value) >= 0;
         } else {
@@ -254,10 +254,8 @@ static bool start_part(JSContext *ctx)
         if (!http->fields[i] && !(http->fields[i] = JS_NewAtom(ctx, field_names[i])))
             return false;
     }
-    JS_FreeValue(ctx, http->version_1_1);
-    http->version_1_1 = JS_NewString(ctx, "1.1");
     /* Making a Buffer must never load its class, and so run script, while the parser's input is being copied. */
-    JSValue first_buffer = JS_IsException(http->version_1_1) ? JS_EXCEPTION : buffer_new(ctx, "", 0);
+    JSValue first_buffer = buffer_new(ctx, "", 0);
     JS_FreeValue(ctx, first_buffer);
     return !JS_IsException(first_buffer);
 }
