@@ -1,5 +1,6 @@
 /** The Element interface. What is only declared here is written in C. */
 import { defineInterface } from '../web/webidl';
+import type { Timing } from './animations';
 import type { Attr, NamedNodeMap } from './attributes';
 import { Finder } from './collections';
 import type { DOMRect } from './geometry';
@@ -145,6 +146,14 @@ export class Element extends Node {
   get shadowRoot(): ShadowRoot | null {
     const root = shadowRootOf(this);
     return root && !(dom.flagsOf(root) & CLOSED) ? root : null;
+  }
+
+  animate(_keyframes: unknown, timing: Timing | undefined = undefined): object {
+    return require<typeof import('./animations')>('./animations').animate(this, timing);
+  }
+
+  getAnimations(): object[] {
+    return require<typeof import('./animations')>('./animations').animationsOf(this);
   }
 
   // With no layout, each element measures and scrolls as one that is not displayed does.

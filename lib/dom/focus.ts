@@ -1,7 +1,7 @@
 /** https://html.spec.whatwg.org/multipage/interaction.html#focus */
 import { fire } from '../web/events';
 import { page } from '../web/page-state';
-import { type Element, shadowRootOf } from './element';
+import { type Element, isHtml, shadowRootOf } from './element';
 import { DOCUMENT, dom, pageDocument, WATCH_CONNECTION } from './native';
 import type { Node } from './node';
 import { hooks } from './reactions';
@@ -27,7 +27,7 @@ export function activeElementIn(root: Node): Element | null {
 const FOCUSABLE =
   ':is(a[href], area[href], button, iframe, input:not([type=hidden]), select, textarea, details > summary, dialog[open], [tabindex], [contenteditable]:not([contenteditable=false])):not(:disabled, [inert], [inert] *)';
 
-export function isFocusable(element: Element): boolean {
+function isFocusable(element: Element): boolean {
   if (element.ownerDocument !== page.document || dom.specificity(element, FOCUSABLE) < 0) return false;
   return require<typeof import('./style/computed')>('./style/computed').isDisplayed(element);
 }
@@ -69,9 +69,15 @@ export function moveFocus(next: Element | null): void {
   if (focused === next) fireFocus(next, 'focusin', old, true);
 }
 
-export function focusOn(element: Element): void {
+/** The element itself if it takes the focus, or the one that its shadow tree passes it to. */
+export function focusTargetOf(element: Element): Element | undefined {
   const shadow = shadowRootOf(element);
-  const target = shadow?.delegatesFocus ? firstFocusableIn(shadow) : isFocusable(element) && element;
+  return shadow?.delegatesFocus ? firstFocusableIn(shadow) : isFocusable(element) ? element : undefined;
+}
+
+export function focusOn(element: Element): void {
+  const control = isHtml(element, 'label') ? (element as { control?: Element | null }).control : null;
+  const target = focusTargetOf(element) ?? (control && focusTargetOf(control));
   if (target) moveFocus(target);
 }
 

@@ -1,5 +1,6 @@
 /** Rectangles, and the window's scrolling. With no layout, everything has no size and nothing can scroll. */
 import { defineInterface } from '../web/webidl';
+import { VIEWPORT } from '../web/window';
 
 /** @global window */
 export class DOMRect {
@@ -43,3 +44,6 @@ export function scrollTo(): void {}
 export const scroll = scrollTo;
 /** @global window enumerable */
 export const scrollBy = scrollTo;
+
+/** @global window enumerable */
+export const screen = { ...VIEWPORT, availWidth: VIEWPORT.width, availHeight: VIEWPORT.height, colorDepth: 24, pixelDepth: 24 };

@@ -1,9 +1,9 @@
 /** Plays `--click` and `--type`. */
 import type { UserInput } from '../host/contract';
 import { fire } from '../web/events';
-import { type Element, isHtml, shadowRootOf } from './element';
+import { type Element, isHtml } from './element';
 import { fireInputAndChange, isDisabled } from './elements/controls';
-import { firstFocusableIn, focusOn, isFocusable, moveFocus } from './focus';
+import { focusOn, focusTargetOf, moveFocus } from './focus';
 import { dom, pageDocument } from './native';
 import { isElement, type Node, parentOrHost } from './node';
 import { pointer } from './pseudo-classes';
@@ -53,8 +53,7 @@ function moveTo(target: Element): void {
 /** The nearest element that takes the focus gets it. In a text field the caret goes to the end. */
 function focusByMouse(target: Element): void {
   for (const element of pathOf(target)) {
-    const shadow = shadowRootOf(element);
-    const next = shadow?.delegatesFocus ? firstFocusableIn(shadow) : isFocusable(element) && element;
+    const next = focusTargetOf(element);
     if (!next) continue;
     Object.assign(dom.stateOf(next), { start: Infinity, end: Infinity });
     moveFocus(next);

@@ -47,21 +47,23 @@ static bool keep_value(Parser *parser, Test *test)
     return value != NULL;
 }
 
+/* Returns the next character. */
+static char skip_comments(Parser *parser)
+{
+    while (parser->at[0] == '/' && parser->at[1] == '*') {
+        const char *close = strstr(parser->at + 2, "*/");
+        parser->at = close ? close + 2 : parser->end;
+    }
+    return *parser->at;
+}
+
 /* Returns whether there was any white space, which comments are not. */
 static bool skip_space(Parser *parser)
 {
     bool spaced = false;
-    for (;;) {
-        if (parser->at[0] == '/' && parser->at[1] == '*') {
-            const char *close = strstr(parser->at + 2, "*/");
-            parser->at = close ? close + 2 : parser->end;
-        } else if (is_html_space(*parser->at)) {
-            parser->at++;
-            spaced = true;
-        } else {
-            return spaced;
-        }
-    }
+    for (; is_html_space(skip_comments(parser)); parser->at++)
+        spaced = true;
+    return spaced;
 }
 
 static bool take(Parser *parser, char c)
@@ -357,7 +359,7 @@ static bool read_compound(Parser *parser, Compound *compound)
     Test **tail = &compound->tests;
     if (!read_type(parser, &tail))
         return false;
-    for (char c; (c = *parser->at) && strchr("#.[:&", c);) {
+    for (char c; (c = skip_comments(parser)) && strchr("#.[:&", c);) {
         Test *test = add_test(parser, &tail, c == '#' ? TEST_ID : c == '.' ? TEST_CLASS : c == '&' ? TEST_SCOPE : TEST_NEVER);
         parser->at++;
         parser->specificity += c == '#' ? WEIGHT_ID : WEIGHT_CLASS;
