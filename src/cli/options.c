@@ -63,7 +63,7 @@ static const Definition definitions[] = {
     {"--deterministic", NULL, FLAG, FIELD(deterministic), EXPLORE | MERGE, "two distinct outputs are a failure"},
     {"--require-complete", NULL, FLAG, FIELD(require_complete), EXPLORE | MERGE, "exit 3 if the search was cut short"},
     {"--latency", "TIME", DURATION, FIELD(bounds.latency), EXPLORE | COMPARE, "total delay of slow operations in one run (1s)"},
-    {"--jitter", "TIME", DURATION, FIELD(bounds.jitter), EXPLORE | COMPARE, "total time that passes while code runs (4ms)"},
+    {"--jitter", "TIME", DURATION, FIELD(bounds.jitter), EXPLORE | COMPARE, "time that may pass at a reading of the clock (4ms)"},
     {"--split-writes", NULL, FLAG, FIELD(bounds.split_writes), EXPLORE | COMPARE, "also cut byte streams inside a write"},
     {"--any-source", NULL, FLAG, FIELD(bounds.any_source), EXPLORE | COMPARE, "in a browser, let any task source go next"},
     {"--no-pruning", NULL, FLAG, FIELD(bounds.no_pruning), EXPLORE, "also try choices that cannot matter, to check the search"},

@@ -125,6 +125,7 @@ static bool browser_turn(Loop *loop, bool may_wait)
 {
     if (!loop_is_alive(loop))
         return false;
+    loop->turning = true;
     timers_queue_due(loop);
 
     /* Responses and messages turn into tasks here. With nothing to run, they do so in the wait below. */

@@ -7,11 +7,11 @@
 static void run_list(Loop *loop, TimerList *list)
 {
     Timers *timers = &loop->timers;
-    int64_t now = timers_read_clock(loop, READING_PLAIN, 0);
+    int64_t now = timers_read_clock(loop, READING_LIST, 0);
     list->running = true;
     for (Timer *timer; !loop->stopped && (timer = timer_list_head(list));) {
         if (!timer_is_due(timer, now)) {
-            int64_t earliest = timers_read_clock(loop, READING_PLAIN, 0) + 1;
+            int64_t earliest = timers_read_clock(loop, READING_LIST, 1) + 1;
             int64_t due = timer->start + (int64_t)list->delay;
             timers_rearm(timers, list, due > earliest ? due : earliest, timers->next_order++);
             break;
@@ -40,6 +40,7 @@ static bool node10_turn(Loop *loop, bool may_wait)
     /* Until the close phase, an emptied list's timer is a closing handle. */
     if (!loop_is_alive(loop) && !loop->timers.closed_a_list)
         return node_run_dry(loop);
+    loop->turning = true;
     run_timers(loop);
     loop_run_phase(loop, PHASE_PENDING, &loop->pending);
     loop_poll(loop, may_wait && !(loop->timers.closed_a_list && !list_is_empty(&loop->immediates)));

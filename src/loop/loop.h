@@ -58,7 +58,7 @@ struct Loop {
     size_t references; /* Handles and requests that keep the loop alive, apart from timers and immediates. */
     int depth;         /* The program's callbacks on the stack. The library's own do not count. */
     bool draining;
-    bool turning; /* Between the first phase and the point where the loop runs dry. */
+    bool turning; /* False in the timers phase that Node runs ahead of its turns. */
     uint64_t turns;
     JSValue context; /* What AsyncLocalStorage holds now. Each callback gets back the one it was queued under. */
     /* Once AsyncLocalStorage is in use: called ahead of each microtask, and ahead of any other change of `context`. */

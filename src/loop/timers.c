@@ -164,7 +164,7 @@ bool timers_set_referenced(Loop *loop, Timer *timer, bool referenced)
     timer->alone = true;
     if (!timer->list)
         return true;
-    int64_t now = timers_read_clock(loop, READING_PLAIN, 0), due = timer->start + (int64_t)timer->delay;
+    int64_t now = timers_read_clock(loop, READING_LIST, 0), due = timer->start + (int64_t)timer->delay;
     TimerList *list = add_list(loop, (double)(int64_t)timer->delay, due > now ? due : now, true);
     if (list)
         join(loop, timer, list);

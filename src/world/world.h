@@ -23,7 +23,8 @@ typedef enum Reading {
     READING_TIMER_START,  /* A timer starts, or is refreshed. */
     READING_INTERVAL,     /* An interval starts its next period. */
     READING_TIMERS_PHASE, /* To see which timers are due. */
-    READING_FIRST_PHASE,  /* The same after the main script, whose 1 ms timers are due by default. */
+    READING_LIST,         /* Node 10 looks at one list, or sets its timer. */
+    READING_FIRST_PHASE,  /* The timers phase after the main script, whose 1 ms timers are due by default. */
 } Reading;
 
 /* Something that a host could do next. */

@@ -1,8 +1,9 @@
 /* The virtual clock. It moves when the loop waits, by choice, and a little while a program spins. */
 #include "world/simulated/simulation.h"
 
-/* An interval's period is counted from the last of three readings, each of which may be late. */
-enum { INTERVAL_SLIP = 3 };
+/* In one run the jitter adds up to at most so many times its bound. An interval's period is counted from the last of
+ * three readings, so it may slip by all of that. */
+enum { JITTERS_IN_A_RUN = 3 };
 
 /* A microsecond at first, and more as the spinning goes on, so that a long busy wait ends soon. */
 static int64_t spin_step(uint64_t spins)
@@ -48,33 +49,33 @@ static uint64_t up_to(uint64_t most)
     return ((uint64_t)2 << most) - 2;
 }
 
-/* The loop's next act is to wait for its first timer, which reaches that deadline without any jitter. */
+/* The loop's next act is to wait for its first timer, which reaches that deadline without any jitter. Node's opening
+ * timers phase is not like a later one, since a whole turn follows it whether or not the loop is still alive. */
 static bool will_wait(const Simulation *simulation, const Loop *loop, int64_t now)
 {
-    return !simulation->options.bounds.no_pruning && !loop_is_busy(loop) && list_is_empty(&loop->immediates) &&
-           loop->timers.referenced && timers_next_deadline(&loop->timers) > now;
+    int64_t deadline = timers_next_deadline(&loop->timers);
+    return loop->turning && !loop_is_busy(loop) && list_is_empty(&loop->immediates) && loop->timers.referenced &&
+           deadline > now && simulation->live_threads == 1 &&
+           (list_is_empty(&simulation->ready) || clock_may_delay(simulation, deadline * NS_PER_MS));
 }
 
 /* Bit n is set if the passing of n milliseconds just before this reading could change what happens. */
-static uint64_t steps_that_matter(Simulation *simulation, Loop *loop, Reading reading, double delay, uint64_t most)
+static uint64_t steps_that_matter(Simulation *simulation, Loop *loop, Reading reading, double delay)
 {
+    const Bounds *bounds = &simulation->options.bounds;
     int64_t now = simulation->now / NS_PER_MS;
-    if (simulation->options.bounds.no_pruning && reading != READING_INTERVAL)
-        return up_to(most);
-    if (reading == READING_TIMERS_PHASE || reading == READING_FIRST_PHASE) {
-        bool is_pruned = will_wait(simulation, loop, now) &&
-                         (list_is_empty(&simulation->ready) ||
-                          clock_may_delay(simulation, timers_next_deadline(&loop->timers) * NS_PER_MS));
-        return is_pruned ? 0 : timers_deadlines_from(&loop->timers, now, most) & up_to(most);
-    }
-    /* The new timer's deadline can meet another's, or pass it. One millisecond can also matter further on. */
-    uint64_t slip = reading == READING_INTERVAL ? INTERVAL_SLIP * simulation->options.bounds.jitter : 0;
-    uint64_t meets = timers_deadlines_from(&loop->timers, now + (int64_t)delay, slip > most ? slip : most);
-    uint64_t steps = meets | meets << 1 | timers_deadlines_from(&loop->timers, now, most);
-    steps = (steps | (reading == READING_TIMER_START ? 2 : 0)) & up_to(most);
-    if (clock_may_delay(simulation, simulation->now + (int64_t)slip * NS_PER_MS))
-        steps |= meets & up_to(slip);
-    return steps;
+    uint64_t left = JITTERS_IN_A_RUN * bounds->jitter - simulation->jitter_used;
+    uint64_t most = left < bounds->jitter ? left : bounds->jitter, slip = reading == READING_INTERVAL ? left : most;
+    bool is_phase = reading == READING_TIMERS_PHASE || reading == READING_FIRST_PHASE;
+    if (is_phase && !bounds->no_pruning && will_wait(simulation, loop, now))
+        return 0;
+
+    uint64_t steps = bounds->no_pruning ? UINT64_MAX : timers_deadlines_from(&loop->timers, now, most);
+    /* A new timer's deadline can meet another's, or pass it. One millisecond can also matter further on. */
+    uint64_t meets = delay > 0 ? timers_deadlines_from(&loop->timers, now + (int64_t)delay, slip) : 0;
+    steps |= meets << 1 | (reading == READING_TIMER_START ? 2 : 0);
+    /* After the main script the default is 1, so 0 is the departure. */
+    return (steps & up_to(most)) | (meets & up_to(slip)) | (reading == READING_FIRST_PHASE);
 }
 
 /* CHOICE: how much time has passed while code ran. */
@@ -84,32 +85,22 @@ int64_t clock_loop_time(World *world, Reading reading, double delay)
     Schedule *schedule = simulation->schedule;
     Loop *loop = world->loop;
     int64_t now = simulation->now / NS_PER_MS;
-    bool fresh = reading == READING_FIRST_PHASE && now == loop->timers.last_reading;
     if (reading == READING_PLAIN || !timers_first(&loop->timers) || loop->stopped)
         return now;
 
-    uint64_t most = simulation->options.bounds.jitter - simulation->jitter_used;
-    uint64_t steps = 0;
-    if (fresh) {
-        bool is_alone = will_wait(simulation, loop, now) && list_is_empty(&simulation->ready) && simulation->live_threads == 1;
-        steps = (timers_deadlines_from(&loop->timers, now, most) & up_to(most) & ~(uint64_t)2) | !is_alone;
-    } else if (schedule_is_steered(schedule)) {
-        steps = steps_that_matter(simulation, loop, reading, delay, most);
-    }
-
-    uint64_t step = fresh;
+    uint64_t usual = reading == READING_FIRST_PHASE && now == loop->timers.last_reading, step = usual;
+    uint64_t steps = schedule_is_steered(schedule) ? steps_that_matter(simulation, loop, reading, delay) & ~(uint64_t)(1 << usual) : 0;
     if (steps) {
+        bool is_start = reading == READING_TIMER_START || reading == READING_INTERVAL;
         Choice choice;
         choice.kind = DEPARTURE_CLOCK;
-        choice.subject = schedule_moment(schedule, delay > 0 ? "start" : "clock", delay > 0 ? loop->ctx : NULL);
-        choice.options[0] = (Option){.value = fresh};
+        choice.subject = schedule_moment(schedule, is_start ? "start" : "clock", is_start ? loop->ctx : NULL);
+        choice.options[0] = (Option){.value = (uint32_t)usual};
         for (choice.count = 1; steps && choice.count < MOST_OPTIONS; steps &= steps - 1)
             choice.options[choice.count++] = (Option){.value = (uint32_t)__builtin_ctzll(steps)};
         step = choice.options[schedule_choose(schedule, &choice)].value;
     }
-    if (step > most && step > fresh)
-        schedule->delay += step;
-    else if (step > fresh)
+    if (step > usual)
         simulation->jitter_used += step;
     if (step)
         simulation->now = (now + (int64_t)step) * NS_PER_MS;

@@ -7,7 +7,7 @@
 typedef struct Bounds {
     uint64_t seed;
     uint64_t latency;        /* Milliseconds that slow operations may add to one run. */
-    uint64_t jitter;         /* Milliseconds that may pass in one run while code runs. */
+    uint64_t jitter;         /* Milliseconds that may pass between two readings of the clock. */
     uint64_t callback_limit; /* Past this many callbacks the run ends as `limit`. */
     uint64_t stuck_after;    /* Milliseconds of computing in one callback, after which it ends as `stuck`. */
     uint64_t split_writes, any_source, eager_input;
