@@ -10,12 +10,17 @@ static void append_base64(Bytes *out, const Bytes *bytes)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     const uint8_t *data = (const uint8_t *)bytes->data;
-    char *next = bytes_extend(out, (bytes->length + 2) / 3 * 4);
-    for (size_t i = 0; next && i < bytes->length; i += 3) {
-        size_t left = bytes->length - i;
+    size_t length = bytes->length;
+    char *next = bytes_extend(out, (length + 2) / 3 * 4);
+    if (!next)
+        return;
+    for (size_t i = 0; i < length; i += 3) {
+        size_t left = length - i;
         uint32_t group = (uint32_t)data[i] << 16 | (left > 1 ? data[i + 1] << 8 : 0) | (left > 2 ? data[i + 2] : 0);
-        for (size_t digit = 0; digit < 4; digit++)
-            *next++ = (char)(digit <= left ? digits[group >> (18 - 6 * digit) & 63] : '=');
+        *next++ = digits[group >> 18];
+        *next++ = digits[group >> 12 & 63];
+        *next++ = (char)(left > 1 ? digits[group >> 6 & 63] : '=');
+        *next++ = (char)(left > 2 ? digits[group & 63] : '=');
     }
 }
 

@@ -5,8 +5,9 @@
 #include "trace/frames.h"
 
 enum {
-    /* Finding the line that queued a job costs more than a short job does. Tracing by task does so this many times. */
-    COARSE_PLACES = 1000,
+    PLACES_PER_SORT = 100,
+    /* In microseconds. The page shows nothing finer. */
+    CLOCK_STEP = 50,
     LONGEST_OUTPUT = 16384,
 };
 
@@ -15,6 +16,8 @@ static void note_time(Recorder *recorder)
 {
     const Loop *loop = recorder->loop;
     int64_t time = loop->world->core->peek(loop->world) / 1000, least = loop->timers.last_reading * 1000;
+    if (!recorder->recording->options.durations)
+        time -= time % CLOCK_STEP;
     time = time > least ? time : least;
     if (time > recorder->time) {
         recorder_add(recorder, EVENT_TIME, RECORDER_FIELDS((uint64_t)(time - recorder->time)));
@@ -100,11 +103,25 @@ static uint32_t kind_text(Recorder *recorder, Cause cause, const char *kind)
     return entry ? (uint32_t)entry->number : 0;
 }
 
-static uint32_t caller_place(Recorder *recorder)
+/* Finding the line that queued a job costs more than a short job does. It is done only for the first of each sort,
+ * which leaves out hot loops and keeps what is rare. While a frame is traced, its statement stands in for the line. */
+static bool wants_place(Recorder *recorder, uint32_t kind, FunctionLabel label)
 {
-    if (!recorder->detailed && recorder->places_left == 0)
+    uint64_t sort = ((uint64_t)label.place << 40 ^ (uint64_t)label.name << 20 ^ kind) + 1;
+    if (recorder->detailed && !recorder->stack.length)
+        return true;
+    if (sort == recorder->spent_sort)
+        return false;
+    TableEntry *seen = table_put(&recorder->sorts, sort);
+    if (seen && ++seen->number >= PLACES_PER_SORT)
+        recorder->spent_sort = sort;
+    return seen && seen->number <= PLACES_PER_SORT;
+}
+
+static uint32_t caller_place(Recorder *recorder, uint32_t kind, FunctionLabel label)
+{
+    if (!wants_place(recorder, kind, label))
         return 0;
-    recorder->places_left -= !recorder->detailed;
     Bytes place = {0};
     recorder->loop->muted++;
     bool found = values_place(recorder->loop->ctx, &place) && !place.failed;
@@ -126,7 +143,7 @@ static size_t add_job(Recorder *recorder, Cause cause, int queue, uint32_t kind,
         return NO_JOB;
     FunctionLabel label = heap_function_label(&recorder->heap, function);
     uint64_t due = deadline == NEVER ? 0 : (uint64_t)deadline + 1;
-    uint64_t fields[] = {(uint64_t)queue, kind, label.name, label.place, caller_place(recorder), due};
+    uint64_t fields[] = {(uint64_t)queue, kind, label.name, label.place, caller_place(recorder, kind, label), due};
     size_t count = COUNT_OF(fields);
     while (count && !fields[count - 1])
         count--;
@@ -153,7 +170,8 @@ static void sent(Loop *loop, Cause cause, const char *kind)
     Recorder *recorder = loop->observer_data;
     if (recorder->detailed)
         frames_refresh(recorder);
-    uint64_t fields[] = {kind_text(recorder, cause, kind), caller_place(recorder)};
+    uint32_t text = kind_text(recorder, cause, kind);
+    uint64_t fields[] = {text, caller_place(recorder, text, (FunctionLabel){0})};
     recording_note_sent(recorder->recording, cause, recorder_add_step(recorder, EVENT_SENT, fields, COUNT_OF(fields)));
 }
 
@@ -279,6 +297,7 @@ static void free_recorder(void *part)
     Recorder *recorder = part;
     jobs_free(&recorder->jobs);
     table_free(&recorder->kinds);
+    table_free(&recorder->sorts);
     bytes_free(&recorder->ticks);
     bytes_free(&recorder->stack);
     bytes_free(&recorder->dom);
@@ -291,7 +310,7 @@ static void attach(Loop *loop)
     Recording *recording = loop->setup->observer_data;
     Recorder *recorder = engine_part(loop->ctx, &recorder_type);
     if (recorder) {
-        *recorder = (Recorder){.recording = recording, .loop = loop, .places_left = COARSE_PLACES};
+        *recorder = (Recorder){.recording = recording, .loop = loop};
         recorder->thread = atomic_fetch_add(&recording->thread_count, 1);
         recorder->probes = JS_UNDEFINED;
         loop->observer_data = recorder;

@@ -18,7 +18,8 @@ typedef struct Recorder {
     Bytes ticks; /* Of size_t: the jobs of ticks, from `next_tick` on. */
     size_t next_tick;
     Table kinds; /* The text of each kind, by the top bits of its causes. */
-    size_t places_left;
+    Table sorts; /* How many jobs there have been of each kind and function. */
+    uint64_t spent_sort;
 
     int64_t time;
     Phase phase;

@@ -1,19 +1,21 @@
 #include "trace/recording.h"
 
+#include <sched.h>
+
 #include "base/escape.h"
 
 enum { LONGEST_NUMBER = 10 };
 
+/* It is held for a few instructions, several times in each task, and hardly ever contended. */
 static void lock(Recording *recording)
 {
-    if (recording->options.real)
-        pthread_mutex_lock(&recording->lock);
+    while (recording->options.real && atomic_flag_test_and_set_explicit(&recording->lock, memory_order_acquire))
+        sched_yield();
 }
 
 static void unlock(Recording *recording)
 {
-    if (recording->options.real)
-        pthread_mutex_unlock(&recording->lock);
+    atomic_flag_clear_explicit(&recording->lock, memory_order_release);
 }
 
 static void set_full(Recording *recording)
@@ -24,7 +26,7 @@ static void set_full(Recording *recording)
 
 void recording_init(Recording *recording, const RecordingOptions *options)
 {
-    *recording = (Recording){.options = *options, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *recording = (Recording){.options = *options, .lock = ATOMIC_FLAG_INIT};
     recording_word(recording, "");
 }
 
@@ -87,7 +89,7 @@ static uint8_t *write_number(uint8_t *next, uint64_t number)
     return next;
 }
 
-static void add_event(Recording *recording, Event event, const uint64_t *fields, size_t count)
+static inline void add_event(Recording *recording, Event event, const uint64_t *fields, size_t count)
 {
     Bytes *events = &recording->events;
     size_t most = 1 + (count + 1) * LONGEST_NUMBER;

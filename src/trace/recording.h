@@ -1,7 +1,6 @@
 /* What has been recorded so far, by all the threads of one run. */
 #pragma once
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "loop/loop.h"
@@ -21,7 +20,7 @@ typedef struct RecordingOptions {
 
 typedef struct Recording {
     RecordingOptions options;
-    pthread_mutex_t lock;
+    atomic_flag lock;
     Bytes events;
     uint64_t event_count;
     uint32_t thread; /* That of the last event. */

@@ -36,7 +36,8 @@ static JSValue unobserved(JSContext *ctx, JSValueConst self, int argc, JSValueCo
 
 typedef enum Notice { NOTICE_QUEUED, NOTICE_CANCELLED, NOTICE_BEGINS, NOTICE_ENDS } Notice;
 
-/* The loop knows a frame or an idle period as one task. Its callbacks are named here, where no schedule learns of it. */
+/* The loop knows a frame or an idle period as one task. Its callbacks are named here, where no schedule learns of it.
+ */
 static JSValue notice_request(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int notice)
 {
     Loop *loop = loop_of(ctx);
