@@ -104,11 +104,12 @@ static bool save(const char *path, const Bytes *contents)
 
 /* --- One run. --- */
 
-static int finish(void *data, Loop *loop, int status)
+/* Signals are the process's, and a handler can reach nothing else. */
+static sem_t signalled;
+static volatile sig_atomic_t fatal_signal;
+
+static int write_trace(Trace *trace, const Loop *loop, int status)
 {
-    Trace *trace = data;
-    /* A signal and the program's own end can come together. Whoever is first writes, and then ends the process. */
-    pthread_mutex_lock(&trace->finishing);
     recording_close(&trace->recording);
     if (trace->recording.own_files.output_is_own)
         return 2;
@@ -133,9 +134,17 @@ static int finish(void *data, Loop *loop, int status)
     return status;
 }
 
-/* Signals are the process's, and a handler can reach nothing else. */
-static sem_t signalled;
-static volatile sig_atomic_t fatal_signal;
+static int finish(void *data, Loop *loop, int status)
+{
+    Trace *trace = data;
+    /* A signal and the program's own end can come together. Whoever is first writes, and then ends the process. */
+    pthread_mutex_lock(&trace->finishing);
+    int number = fatal_signal;
+    status = number ? write_trace(trace, NULL, 128 + number) : write_trace(trace, loop, status);
+    if (number)
+        kill(getpid(), number);
+    return status;
+}
 
 static void on_signal(int number)
 {
@@ -148,9 +157,7 @@ static void *finish_on_signal(void *trace)
 {
     while (sem_wait(&signalled) != 0)
         continue;
-    finish(trace, NULL, 128 + fatal_signal);
-    kill(getpid(), fatal_signal);
-    _exit(128 + fatal_signal);
+    _exit(finish(trace, NULL, 0));
 }
 
 /* A listener that the program adds takes the signal over, as it would without a trace. */

@@ -180,6 +180,18 @@ test('a frame waits in its queue until the rendering step', () => {
   expect(printing('frame shows "Saving…"'), { phase: 'render', line: 11 });
 });
 
+test('a page as Windows saves it has its scripts and handlers on the right lines', () => {
+  const lines = [
+    '\ufeff<P>é😀',
+    '<SCRIPT>',
+    "console.log('one')",
+    '</SCRIPT>',
+    `<A ONCLICK="console.log('two')">x</A>`,
+  ];
+  const { run, printing } = traceOf({ 'my pagé.HTML': lines.join('\r\n') }, '--click', 'a');
+  assert.deepEqual([printing('one').line, printing('two').line, run.files.length], [3, 5, 1]);
+});
+
 test('each requested frame callback is an entry of its own', () => {
   const { printing } = traceOf({
     'main.html': `<script>

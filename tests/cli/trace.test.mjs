@@ -86,6 +86,11 @@ for (const code of ['setInterval(() => {}, 1000)', 'setTimeout(() => { for (;;);
   });
 }
 
+test('a program that kills itself in a real run dies of that signal, after its trace is written', () => {
+  const { signal, run } = trace(['--real', '-e', "process.kill(process.pid, 'SIGTERM')"]);
+  assert.deepEqual([signal, run.stored.end], ['SIGTERM', 'signal']);
+});
+
 test("an output that is one of the program's own files is refused, and left as it was", () => {
   const files = {
     'main.js': "require('./part'); require('./data.json'); require('fs').readFile('read.html', () => {});",

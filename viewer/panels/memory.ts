@@ -153,7 +153,7 @@ function drawHeap(memory: Memory): void {
     others.length > 0 && html('h3', {}, words().heldElsewhere),
     ...others,
     alive.length > memory.boxes.size && note(words().more(alive.length - memory.boxes.size)),
-    alive.length === 0 && html('p.note.empty', {}, words().emptyHeap),
+    alive.length === 0 && html('p.note.empty', {}, moment.isCoarse ? words().notRecorded : words().emptyHeap),
   );
 }
 

@@ -13,6 +13,9 @@ const BROWSER_LANES: Lane[] = ['microtasks', 'timers', 'input', 'io', 'messages'
 const ALWAYS = new Set<Lane | Queue>(['ticks', 'microtasks', 'timers', 'io', 'immediates', 'frames']);
 const PLACES = ['timers', 'pool', 'network', 'system', 'messages', 'input', 'dom'] as const;
 
+/** A queue with this many may have to be scrolled, so it says how many it has. */
+const CROWDED = 4;
+
 const usage = new WeakMap<Run, { lanes: Set<Lane>; places: Set<Queue> }>();
 
 function usageOf(run: Run) {
@@ -54,7 +57,7 @@ function row(view: View, lane: Lane, key: string, title: string, waiting: Waitin
   return html(
     'div.queue',
     { 'data-lane': lane, 'data-queue': key },
-    html('h3', {}, title),
+    html('h3', {}, title, chips.length >= CROWDED && html('small', {}, words().waiting(waiting?.count ?? 0))),
     html('div.chips', {}, ...chips, more > 0 && html('span.note', {}, words().more(more))),
   );
 }

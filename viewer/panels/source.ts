@@ -10,6 +10,7 @@ import { words } from '../words';
 /** A long file is shown three of these at a time. */
 const PAGE_LINES = 60;
 const LONGEST_LINE = 400;
+const DEEPEST_HANG = 16;
 const MOST_TABS = 3;
 
 let file: SourceFile | undefined;
@@ -31,7 +32,7 @@ function drawLine(shown: SourceFile, number: number): HTMLElement {
   const indent = start + Math.max(0, text.slice(start, end).search(/\S/));
   const markEnd = mark.start + text.slice(mark.start, mark.end).trimEnd().length;
   const tokens = tokensOf(shown);
-  const code = html('code');
+  const code = html('code', { style: `--hang: ${Math.min(indent - start, DEEPEST_HANG) + 4}ch` });
   for (let offset = start; offset < end; ) {
     const next = tokens[countUpTo(tokens, offset, (token) => token.end)];
     const token = next && next.start <= offset ? next : undefined;
