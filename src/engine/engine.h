@@ -29,7 +29,8 @@ typedef struct Engine {
     Parts parts;
     size_t heap_size, memory_limit, next_collection;
     bool refused_memory; /* An allocation has failed for the limit's sake. */
-    bool exhausted; /* It has no room for even a small block, so no more script runs. */
+    bool exhausted;      /* It has no room for even a small block, so no more script runs. */
+    bool starts_module;  /* QuickJS asserts if the stack check fails between linking a module and evaluating it. */
     /* For tests: if above 0, it counts allocations down, and the one that reaches 0 is past the limit. */
     long allocations_until_failure;
     bool refuses_small_blocks; /* For tests: they fail too, as if the system had run out. */

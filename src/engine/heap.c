@@ -71,7 +71,7 @@ static bool may_grow(Engine *engine, size_t size)
         return false;
     /* QuickJS can crash when a small block is refused, above all while it compiles. Its stack checks unwind safely. */
     engine->exhausted = true;
-    if (engine->rt)
+    if (engine->rt && (!engine->starts_module || engine->heap_size / 2 > engine->memory_limit))
         JS_SetMaxStackSize(engine->rt, 1);
     return true;
 }

@@ -88,7 +88,12 @@ static JSValue compile_script(JSContext *ctx, JSValueConst self, int argc, JSVal
 static JSValue run(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     const JSValue *code = JS_GetOpaque2(ctx, argv[0], code_class);
-    return code ? JS_EvalFunction(ctx, JS_DupValue(ctx, *code)) : JS_EXCEPTION;
+    if (!code)
+        return JS_EXCEPTION;
+    engine_of(ctx)->starts_module = JS_VALUE_GET_TAG(*code) == JS_TAG_MODULE;
+    JSValue result = JS_EvalFunction(ctx, JS_DupValue(ctx, *code));
+    engine_of(ctx)->starts_module = false;
+    return result;
 }
 
 static JSValue evaluate_in_realm(JSContext *realm, JSValueConst self, int argc, JSValueConst *argv)
