@@ -95,7 +95,7 @@ static void append_primitive(Heap *heap, Bytes *text, JSValueConst value, int lo
     if (!bytes)
         drop_exception(ctx);
     size_t kept = 0;
-    for (int characters = 0; kept < length; kept++) {
+    for (int characters = 0; bytes && kept < length; kept++) {
         if ((bytes[kept] & 0xc0) != 0x80 && characters++ == longest)
             break;
     }

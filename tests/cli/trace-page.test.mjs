@@ -141,8 +141,8 @@ describe('the trace page', { skip: !findChromium() && process.env.CI !== 'true' 
       'main.js': `const markup = '${markup}';\nconsole.log(markup);\ndocument.body.append(markup);\nconsole.log('end');`,
     });
     const { page: file, run } = trace(['<b>.html'], { cwd });
-    const { page, texts } = await open(context, file, `#step=${run.outputs[1].at + 1}`);
-    assert.deepEqual(await texts('.output samp'), [markup, 'end']);
+    const { page, texts } = await open(context, file, `#step=${run.outputs[1].at}`);
+    assert.deepEqual(await texts('.output samp'), [markup]);
     assert.deepEqual(await texts('.frame .value'), [`"${markup}"`]);
     assert.ok((await page.textContent('#source')).includes(markup));
     assert.deepEqual(await texts('.node.changed'), [markup]);

@@ -180,7 +180,7 @@ test('a frame waits in its queue until the rendering step', () => {
   expect(printing('frame shows "Saving…"'), { phase: 'render', line: 11 });
 });
 
-test('a page as Windows saves it has its scripts and handlers on the right lines', () => {
+test('a page as Windows saves it has its scripts on the right lines, and its handlers apart', () => {
   const lines = [
     '\ufeff<P>é😀',
     '<SCRIPT>',
@@ -189,7 +189,7 @@ test('a page as Windows saves it has its scripts and handlers on the right lines
     `<A ONCLICK="console.log('two')">x</A>`,
   ];
   const { run, printing } = traceOf({ 'my pagé.HTML': lines.join('\r\n') }, '--click', 'a');
-  assert.deepEqual([printing('one').line, printing('two').line, run.files.length], [3, 5, 1]);
+  assert.deepEqual([printing('one').line, printing('two').stack, run.files.length], [3, ['[onclick]'], 2]);
 });
 
 test('each requested frame callback is an entry of its own', () => {

@@ -57,7 +57,7 @@ function row(view: View, lane: Lane, key: string, title: string, waiting: Waitin
   return html(
     'div.queue',
     { 'data-lane': lane, 'data-queue': key },
-    html('h3', {}, title, chips.length >= CROWDED && html('small', {}, words().waiting(waiting?.count ?? 0))),
+    html('h3', {}, title, chips.length >= CROWDED && html('small.count', {}, words().waiting(waiting?.count ?? 0))),
     html('div.chips', {}, ...chips, more > 0 && html('span.note', {}, words().more(more))),
   );
 }
