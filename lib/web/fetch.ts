@@ -3,7 +3,7 @@ import { Body, kBody } from '../internal/fetch/body';
 import { exchange, isRedirect, withoutFragment } from '../internal/fetch/exchange';
 import type { Answer, Question } from '../internal/fetch/types';
 import { listFields } from './headers';
-import { Request, type RequestInit, signalOf } from './request';
+import { Request, type RequestInit, signalOf, urlOf } from './request';
 import { hasNoBody, makeResponse, type Response } from './response';
 
 const isNode = binding('loop').scope === 'node';
@@ -13,14 +13,14 @@ function typeOf(url: string): string {
   return isOwn ? 'basic' : 'cors';
 }
 
-function responseOf(question: Question, { body, headers, ...facts }: Answer): Response {
-  if (!isNode && question.redirect === 'manual' && isRedirect(facts.status)) {
+function responseOf(question: Question, { url, status, statusText, redirected, headers, body }: Answer): Response {
+  if (!isNode && question.redirect === 'manual' && isRedirect(status)) {
     body.cancel();
-    return makeResponse({ type: 'opaqueredirect', url: facts.url, status: 0, statusText: '' }, [], null);
+    return makeResponse({ type: 'opaqueredirect', url, status: 0, statusText: '' }, [], null);
   }
-  const hasBody = question.method !== 'HEAD' && !hasNoBody(facts.status);
+  const hasBody = question.method !== 'HEAD' && !hasNoBody(status);
   if (!hasBody) body.onSettled?.();
-  return makeResponse({ ...facts, type: typeOf(facts.url) }, headers, hasBody ? new Body(body) : null);
+  return makeResponse({ type: typeOf(url), url, status, statusText, redirected }, headers, hasBody ? new Body(body) : null);
 }
 
 /** @global node window worker enumerable */
@@ -30,7 +30,7 @@ export function fetch(input: unknown, init: RequestInit | undefined = undefined)
     const signal = signalOf(request);
     signal?.throwIfAborted();
     const { url, method, headers, redirect } = request;
-    const question = { url: withoutFragment(url), method, headers: listFields(headers), body: request[kBody]?.take() ?? null, kind: 'fetch', redirect };
+    const question = { url: withoutFragment(url), parsed: urlOf(request), method, headers: listFields(headers), body: request[kBody]?.take() ?? null, kind: 'fetch', redirect };
 
     let answer: Answer | undefined;
     const pending = exchange(question, (result) => {

@@ -42,7 +42,11 @@ export class Headers {
       for (const [key, entry] of (init as Headers).#entries) this.#entries.set(key, [...entry]);
       return;
     }
-    for (const pair of Symbol.iterator in init ? (init as Iterable<Iterable<unknown>>) : Object.entries(init)) {
+    if (!(Symbol.iterator in init)) {
+      for (const name of Object.keys(init)) this.#add(keyOf('append', name), name, checkedValue('append', (init as Record<string, unknown>)[name], 2));
+      return;
+    }
+    for (const pair of init as Iterable<Iterable<unknown>>) {
       const items = typeof pair === 'object' ? [...pair] : [];
       if (items.length !== 2) throw new TypeError(`Headers constructor: expected name/value pair to be length 2, found ${items.length}.`);
       this.#add(keyOf('append', items[0]), `${items[0]}`, checkedValue('append', items[1], 2));
@@ -123,10 +127,14 @@ export class Headers {
   }
 
   static {
-    listFields = (headers) => [...headers.#entries].map(([key, entry]) => [entry[0], joined(key, entry)]);
+    listFields = (headers) => {
+      const fields: Field[] = [];
+      headers.#entries.forEach((entry, key) => void fields.push([entry[0], joined(key, entry)]));
+      return fields;
+    };
     immutableHeaders = (fields) => {
       const headers = new Headers();
-      for (const [name, value] of fields) headers.#add(name, name, value);
+      for (const field of fields) headers.#add(field[0], field[0], field[1]);
       headers.#isImmutable = true;
       return headers;
     };

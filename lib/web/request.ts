@@ -31,6 +31,7 @@ const SETTINGS = {
   duplex: 'half',
 };
 type Settings = typeof SETTINGS;
+const SETTABLE = Object.keys(SETTINGS).filter((name) => name !== 'destination') as (keyof Settings)[];
 
 export interface RequestInit extends Partial<Settings> {
   method?: string;
@@ -42,6 +43,8 @@ export interface RequestInit extends Partial<Settings> {
 /** The signal that was given, if any. `request.signal` is one that follows it. */
 export let signalOf: (request: Request) => AbortSignal | null;
 
+export let urlOf: (request: Request) => URL;
+
 export function absoluteUrl(input: unknown): URL {
   const base = scope === 'node' ? undefined : require<typeof import('./location')>('./location').baseUrl();
   try {
@@ -51,10 +54,10 @@ export function absoluteUrl(input: unknown): URL {
   }
 }
 
-function checkedUrl(input: unknown): string {
+function checkedUrl(input: unknown): URL {
   const url = absoluteUrl(input);
   if (url.username || url.password) throw new TypeError(`Request cannot be constructed from a URL that includes credentials: ${input}`);
-  return url.href;
+  return url;
 }
 
 function checkedMethod(method: string): string {
@@ -64,9 +67,10 @@ function checkedMethod(method: string): string {
 }
 
 function withSettings(settings: Settings, init: RequestInit): Settings {
-  for (const name in SETTINGS) {
-    const given = init[name as keyof Settings];
-    if (given === undefined || name === 'destination') continue;
+  for (let i = 0; i < SETTABLE.length; i++) {
+    const name = SETTABLE[i];
+    const given = init[name];
+    if (given === undefined) continue;
     const value = name === 'keepalive' ? !!given : `${given}`;
     if (CHOICES[name]?.includes(value as string) === false) {
       throw new TypeError(`Request constructor: ${value} is not an accepted type. Expected one of ${CHOICES[name].join(', ')}.`);
@@ -81,7 +85,7 @@ export interface Request extends Omit<BodyMixin, 'headers'>, Readonly<Settings> 
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members are added below
 /** @global node window worker */
 export class Request {
-  readonly #url: string;
+  readonly #url: URL;
   readonly #method: string;
   readonly #headers: Headers;
   readonly #settings: Settings;
@@ -111,7 +115,7 @@ export class Request {
       if (inherited.isUnusable) throw new TypeError('Cannot construct a Request with a Request object that has already been used.');
       return new Body(inherited.take());
     }
-    const [content, type] = extract(body);
+    const { 0: content, 1: type } = extract(body);
     if (!ArrayBuffer.isView(content) && duplex === undefined) throw new TypeError('RequestInit: duplex option is required when sending a body.');
     if (type && !this.#headers.has('content-type')) this.#headers.set('content-type', type);
     return new Body(content);
@@ -122,7 +126,7 @@ export class Request {
   }
 
   get url(): string {
-    return this.#url;
+    return this.#url.href;
   }
 
   get headers(): Headers {
@@ -140,6 +144,7 @@ export class Request {
   }
 
   static {
+    urlOf = (request) => request.#url;
     signalOf = (request) => request.#followed;
     for (const name of Object.keys(SETTINGS) as (keyof Settings)[]) {
       const get = function (this: Request) {

@@ -14,6 +14,8 @@ type Facts = Omit<Answer, 'body' | 'headers'> & { type: string };
 
 export const hasNoBody = (status: number) => status === 101 || status === 103 || status === 204 || status === 205 || status === 304;
 
+const UNFILLED = Symbol('unfilled');
+
 export let makeResponse: (facts: Facts, headers: Field[] | Headers, body: Body | null) => Response;
 
 export interface Response extends Omit<BodyMixin, 'headers'> {}
@@ -21,11 +23,12 @@ export interface Response extends Omit<BodyMixin, 'headers'> {}
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members are added below
 /** @global node window worker */
 export class Response {
-  #facts: Facts;
+  #facts!: Facts;
   /** Those from the network stay a list until they are looked at. */
-  #headers: Headers | Field[];
+  #headers!: Headers | Field[];
 
   constructor(body: unknown = null, init: ResponseInit | null | undefined = undefined) {
+    if (body === UNFILLED) return;
     const status = init?.status === undefined ? 200 : init.status & 0xffff;
     const statusText = `${init?.statusText ?? ''}`;
     if (status < 200 || status > 599) throw new RangeError('init["status"] must be in the range of 200 to 599, inclusive.');
@@ -95,7 +98,7 @@ export class Response {
 
   static {
     makeResponse = (facts, headers, body) => {
-      const response = new Response(null);
+      const response = new Response(UNFILLED);
       response.#facts = facts;
       response.#headers = headers;
       response[kBody] = body;

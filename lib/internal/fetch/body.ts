@@ -55,14 +55,14 @@ function streamOf(content: Bytes | Download): ReadableStream {
   let isStarted = false;
   const pull = (controller: Controller) => {
     if (!(content instanceof Download)) {
-      if (content.length > 0) controller.enqueue(content.slice());
+      if (content.length > 0) controller.enqueue(new Uint8Array(content));
       return close(controller);
     }
     if (isStarted) return content.resume();
     isStarted = true;
     const data = (bytes: Bytes) => {
-      // A byte stream takes over the buffer, which a decoder may share between chunks.
-      controller.enqueue(bytes.slice());
+      // A byte stream takes over the buffer, which others may share.
+      controller.enqueue(new Uint8Array(bytes));
       return false;
     };
     content.read({ data, end: () => close(controller), fail: (error) => controller.error(error) });

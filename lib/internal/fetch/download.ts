@@ -53,7 +53,7 @@ export class Download implements Sink {
 
   data(bytes: Bytes): boolean {
     if (this.#isSettled || this.#failure) return true;
-    for (const copy of this.#copies) copy.data(bytes.slice());
+    for (const copy of this.#copies) copy.data(new Uint8Array(bytes));
     if (this.#sink && this.#chunks.length === 0) return this.#sink.data(bytes) !== false;
     this.#chunks.push(bytes);
     this.#waiting += bytes.length;
@@ -118,7 +118,7 @@ export class Download implements Sink {
   /** Before it is read. */
   clone(): Download {
     const copy = new Download({ pull: () => this.resume() });
-    for (const chunk of this.#chunks) copy.data(chunk.slice());
+    for (const chunk of this.#chunks) copy.data(new Uint8Array(chunk));
     if (this.#failure) copy.fail(this.#failure.error);
     else if (this.#isEnded) copy.end();
     this.#copies.push(copy);

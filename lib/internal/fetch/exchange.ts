@@ -22,7 +22,7 @@ function nextQuestion(question: Question, { status, headers }: Answer<unknown>, 
   if (!url || !/^https?:$/.test(url.protocol)) return new Error('a redirect must lead to an HTTP URL');
   if (count === MOST_REDIRECTS) return new Error('redirect count exceeded');
   url.hash = '';
-  const next = { ...question, url: url.href };
+  const next = { ...question, url: url.href, parsed: url };
   const drop = (names: RegExp) => (next.headers = next.headers.filter(([name]) => !names.test(name)));
   if (status === 303 ? next.method !== 'HEAD' : status < 303 && next.method === 'POST') {
     next.method = 'GET';

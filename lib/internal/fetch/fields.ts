@@ -1,19 +1,24 @@
 /** The rules for methods and headers that `fetch` and XMLHttpRequest share. */
 import type { Field } from './types';
 
-export const isToken = (text: string) => /^[\w!#$%&'*+.^`|~-]+$/.test(text);
+const http = binding('http');
+
+export const { isToken } = http;
+
+const USUAL_METHODS = new Set(['DELETE', 'GET', 'HEAD', 'OPTIONS', 'POST', 'PUT']);
 
 /** Without the blanks around it; undefined if it is no header value. */
 export function normalValue(value: string): string | undefined {
+  if (http.isTarget(value)) return value;
   let end = value.length;
   while (end > 0 && '\t\n\r '.includes(value[end - 1])) end--;
   const normal = value.slice(0, end).replace(/^[\t\n\r ]+/, '');
   return /[\0\n\r\u0100-\uffff]/.test(normal) ? undefined : normal;
 }
 
-export const isForbiddenMethod = (method: string) => /^(?:CONNECT|TRACE|TRACK)$/i.test(method);
+export const isForbiddenMethod = (method: string) => !USUAL_METHODS.has(method) && /^(?:CONNECT|TRACE|TRACK)$/i.test(method);
 
-export const normalMethod = (method: string) => (/^(?:DELETE|GET|HEAD|OPTIONS|POST|PUT)$/i.test(method) ? method.toUpperCase() : method);
+export const normalMethod = (method: string) => (USUAL_METHODS.has(method.toUpperCase()) ? method.toUpperCase() : method);
 
 /** All of the values under a lower-case name, joined. */
 export function valueIn(fields: Field[], key: string): string | null {

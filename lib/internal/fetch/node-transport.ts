@@ -2,7 +2,7 @@
 import { URL } from '../../web/url';
 import type { Agent } from '../network/agent';
 import type { IncomingMessage } from '../network/incoming';
-import type { ClientRequest } from '../network/request';
+import { ClientRequest } from '../network/request';
 import type { Failure, StreamLike } from '../stream/types';
 import { Download } from './download';
 import { answerLocally } from './local';
@@ -11,12 +11,8 @@ import type { Answer, Answered, Bytes, Exchange, Field, Question } from './types
 const { queueMicrotask } = binding('loop');
 
 const IDLE_TIMEOUT = 4000;
-const DEFAULT_HEADERS: Field[] = [
-  ['accept', '*/*'],
-  ['accept-language', '*'],
-  ['sec-fetch-mode', 'cors'],
-  ['user-agent', 'node'],
-];
+const MOST_CODINGS = 5;
+const Z_SYNC_FLUSH = 2;
 const DECODERS: Record<string, string | undefined> = { gzip: 'createGunzip', 'x-gzip': 'createGunzip', deflate: 'createInflate' };
 
 const agents: Record<string, Agent> = {};
@@ -27,15 +23,22 @@ function agentFor(protocol: string): Agent {
 }
 
 function headersOf({ method, headers, body }: Question, host: string): string[] {
-  const given = new Map(headers.map(([name, value]) => [name.toLowerCase(), value]));
-  const all = ['host', host, 'connection', given.get('connection') ?? (method === 'HEAD' ? 'close' : 'keep-alive')];
-  const isStream = body !== null && !ArrayBuffer.isView(body);
-  for (const [name, value] of headers) {
-    if (!/^(?:host|connection|transfer-encoding|content-length)$/i.test(name)) all.push(name, value);
+  const given: Record<string, string | undefined> = Object.create(null);
+  const all = ['host', host, 'connection', method === 'HEAD' ? 'close' : 'keep-alive'];
+  for (let i = 0; i < headers.length; i++) {
+    const { 0: name, 1: value } = headers[i];
+    const key = name.toLowerCase();
+    given[key] = value;
+    if (key === 'connection') all[3] = value;
+    else if (key !== 'host' && key !== 'transfer-encoding' && key !== 'content-length') all.push(name, value);
   }
-  for (const [name, value] of DEFAULT_HEADERS) if (!given.has(name)) all.push(name, value);
-  if (!given.has('accept-encoding')) all.push('accept-encoding', given.has('range') ? 'identity' : 'gzip, deflate');
-  const length = isStream ? given.get('content-length') : (body?.length ?? (/^P(?:OST|UT|ATCH)$/.test(method) ? 0 : undefined));
+  if (given.accept === undefined) all.push('accept', '*/*');
+  if (given['accept-language'] === undefined) all.push('accept-language', '*');
+  if (given['sec-fetch-mode'] === undefined) all.push('sec-fetch-mode', 'cors');
+  if (given['user-agent'] === undefined) all.push('user-agent', 'node');
+  if (given['accept-encoding'] === undefined) all.push('accept-encoding', given.range ? 'identity' : 'gzip, deflate');
+  const isStream = body !== null && !ArrayBuffer.isView(body);
+  const length = isStream ? given['content-length'] : (body?.length ?? (method === 'POST' || method === 'PUT' || method === 'PATCH' ? 0 : undefined));
   if (length !== undefined) all.push('content-length', `${length}`);
   else if (isStream) all.push('transfer-encoding', 'chunked');
   return all;
@@ -52,14 +55,14 @@ function downloadOf(request: ClientRequest, response: IncomingMessage, codings: 
   const body = new Download({ pull: () => last.resume(), cancel: () => request.destroy() });
   const fail = (error: NonNullable<Failure>) => body.fail(new TypeError('terminated', { cause: causeOf(error) }));
   response.on('error', fail);
-  const decoders = codings ? codings.split(',').map((coding) => DECODERS[coding.trim().toLowerCase()]) : [];
-  if (decoders.length <= 5 && decoders.every((name) => typeof name === 'string')) {
+  const decoders = codings && codings.split(',').map((coding) => DECODERS[coding.trim().toLowerCase()]);
+  if (decoders && decoders.length <= MOST_CODINGS && decoders.every((name) => typeof name === 'string')) {
     for (const name of decoders.reverse()) {
       // As in browsers, a body that lacks its last bytes is taken as it is.
-      last = last.pipe(require<Record<string, (options: object) => StreamLike>>('../../node/zlib')[name]({ finishFlush: 2 }).on('error', fail));
+      last = last.pipe(require<Record<string, (options: object) => StreamLike>>('../../node/zlib')[name]({ finishFlush: Z_SYNC_FLUSH }).on('error', fail));
     }
   }
-  last.on('data', (chunk: Bytes) => body.data(new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.length)) || last.pause());
+  last.on('data', (chunk: Bytes) => body.data(chunk) || last.pause());
   last.on('end', () => body.end());
   return body;
 }
@@ -98,11 +101,15 @@ export function send(question: Question, answered: Answered): Exchange {
     queueMicrotask(() => answer(local instanceof Error ? local : { ...local, body }));
     return { abort: () => (isAnswered = true) };
   }
-  const { protocol, host, hostname, port, pathname, search } = new URL(question.url);
-  const agent = agentFor(protocol);
-  const { ClientRequest }: typeof import('../network/request') = require('../network/request');
-  const target = { host: hostname.replace(/^\[(.*)\]$/, '$1'), port, path: pathname + search };
-  const request = new ClientRequest({ ...target, method: question.method, headers: headersOf(question, host), agent, _defaultAgent: agent });
+  const { protocol, host, hostname, port, pathname, search } = question.parsed ?? new URL(question.url);
+  const request = new ClientRequest({
+    host: hostname[0] === '[' ? hostname.slice(1, -1) : hostname,
+    port,
+    path: pathname + search,
+    method: question.method,
+    headers: headersOf(question, host),
+    _defaultAgent: agentFor(protocol),
+  });
   request.on('response', (response) => answer(answerOf(question.url, request, response)));
   request.on('error', (error) => answer(causeOf(error)));
   request.on('close', () => isAnswered || answer(new Error('the server left HTTP')));

@@ -1,4 +1,5 @@
 import type { ReadableStream } from '../../web/streams';
+import type { URL } from '../../web/url';
 import type { Download } from './download';
 
 export type Bytes = Uint8Array<ArrayBuffer>;
@@ -6,6 +7,8 @@ export type Field = [name: string, value: string];
 
 export interface Question {
   url: string;
+  /** The same, if it is at hand. */
+  parsed?: URL;
   method: string;
   headers: Field[];
   body: Bytes | ReadableStream | null;

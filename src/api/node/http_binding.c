@@ -197,7 +197,10 @@ static JSValue create_parser(JSContext *ctx, JSValueConst self, int argc, JSValu
     uint64_t limit, field_limit;
     if (JS_ToIndex(ctx, &limit, argv[1]) || JS_ToIndex(ctx, &field_limit, argv[2]))
         return JS_EXCEPTION;
-    JSValue value = JS_NewObjectClass(ctx, (int)parser_class);
+    /* Making a Buffer must never load its class, and so run script, while the parser's input is being copied. */
+    JSValue first_buffer = buffer_new(ctx, "", 0);
+    JS_FreeValue(ctx, first_buffer);
+    JSValue value = JS_IsException(first_buffer) ? JS_EXCEPTION : JS_NewObjectClass(ctx, (int)parser_class);
     Parser *parser = JS_IsException(value) ? NULL : js_malloc(ctx, sizeof *parser);
     if (!parser) {
         JS_FreeValue(ctx, value);
@@ -254,10 +257,7 @@ static bool start_part(JSContext *ctx)
         if (!http->fields[i] && !(http->fields[i] = JS_NewAtom(ctx, field_names[i])))
             return false;
     }
-    /* Making a Buffer must never load its class, and so run script, while the parser's input is being copied. */
-    JSValue first_buffer = buffer_new(ctx, "", 0);
-    JS_FreeValue(ctx, first_buffer);
-    return !JS_IsException(first_buffer);
+    return true;
 }
 
 JSValue http_binding(JSContext *ctx)

@@ -1,0 +1,144 @@
+// What lies outside a program: a server that this test runs, reached for real, or a HAR file that stands in for one.
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import http from 'node:http';
+import { text } from 'node:stream/consumers';
+import { after, test } from 'node:test';
+import zlib from 'node:zlib';
+import { explore, folderWith, RONDO, rondo } from './rondo.mjs';
+
+let connections = 0;
+const server = http.createServer(async (request, response) => {
+  const body = await text(request);
+  const { method, url, headers } = request;
+  if (url === '/moved') response.writeHead(302, { Location: '/echo' }).end();
+  else if (url === '/gzip') response.writeHead(200, { 'Content-Encoding': 'gzip' }).end(zlib.gzipSync('é'.repeat(1e5)));
+  else if (url === '/drop') request.socket.destroy();
+  else if (url === '/half') response.write('half');
+  else response.setHeader('X-Seen', ['a', 'b']).end(JSON.stringify([method, url, headers['content-type'], headers['x-a'], headers.cookie, body]));
+});
+await once(server.on('connection', () => connections++).listen(0, '127.0.0.1'), 'listening');
+after(() => server.close().closeAllConnections());
+const origin = `http://127.0.0.1:${server.address().port}`;
+
+/** The server is in this process, so the wait must not block it. */
+function runPage(source, ...options) {
+  const cwd = folderWith({ 'page.js': `const origin = '${origin}'; (async () => { ${source} })();` });
+  return new Promise((resolve) => {
+    execFile(RONDO, ['run', '--host', 'browser', ...options, 'page.js'], { cwd, timeout: 60_000 }, (error, stdout, stderr) => {
+      resolve({ status: error ? error.code : 0, stdout, stderr });
+    });
+  });
+}
+
+test('a page reaches a real server', async () => {
+  const result = await runPage(`
+    const posted = await fetch(origin + '/echo', { method: 'POST', body: 'é', headers: { 'X-A': '', Cookie: 'a' } });
+    console.log(posted.status, posted.statusText, posted.type, posted.headers.get('x-seen'), await posted.text());
+    console.log(await (await fetch(origin + '/echo', { method: 'PUT', body: new Uint8Array([97]) })).text());
+    const moved = await fetch(origin + '/moved', { method: 'POST', body: 'lost' });
+    console.log(moved.redirected, await moved.text());
+    console.log((await (await fetch(origin + '/gzip')).text()).length, (await fetch(origin, { method: 'HEAD' })).body);
+    await fetch(origin + '/drop').catch((error) => console.log(error.name, error.message));
+    const controller = new AbortController();
+    const reader = (await fetch(origin + '/half', { signal: controller.signal })).body.getReader();
+    console.log((await reader.read()).value.length);
+    controller.abort();
+    await reader.read().catch((error) => console.log(error.name));
+    const xhr = new XMLHttpRequest();
+    xhr.open('GET', origin + '/moved', false);
+    xhr.send();
+    console.log(xhr.responseText);
+    xhr.open('GET', origin + '/half');
+    xhr.timeout = 50;
+    xhr.ontimeout = () => console.log('timeout', xhr.status);
+    xhr.send();`);
+  const got = '["GET","/echo",null,null,null,""]';
+  const lines = [
+    '200 OK cors a, b ["POST","/echo","text/plain;charset=UTF-8","",null,"é"]',
+    '["PUT","/echo",null,null,null,"a"]',
+    `true ${got}`,
+    '100000 null',
+    'TypeError Failed to fetch',
+    '4',
+    'AbortError',
+    got,
+    'timeout 0',
+  ];
+  assert.deepEqual(result, { status: 0, stdout: `${lines.join('\n')}\n`, stderr: '' });
+});
+
+test('a simulation never reaches it', async () => {
+  const before = connections;
+  const { status, stdout, stderr } = await runPage('await fetch(origin).finally(() => console.log("settled"));', '--simulate');
+  assert.deepEqual([status, stdout], [2, '']);
+  assert.match(stderr, /^rondo: .*GET http:\/\/127\.0\.0\.1:\d+\/.*--har FILE/s);
+  const program = `fetch('${origin}').catch((error) => console.log(error.cause.code))`;
+  assert.equal(rondo(['run', '--simulate', '-e', program]).stdout, 'ECONNREFUSED\n');
+  await new Promise(setImmediate);
+  assert.equal(connections, before);
+});
+
+test("a page's URLs stay in its folder", () => {
+  const paths = ['../secret.txt', '%2e%2e/secret.txt', '..%2fsecret.txt', '..%5csecret.txt', 'a%00', '%', 'é a.TXT', 'sub/'];
+  const page = `(async () => { for (const path of ${JSON.stringify(paths)}) console.log((await fetch(path)).status); })();`;
+  const cwd = folderWith({ 'secret.txt': '', 'site/page.js': page, 'site/é a.TXT': '', 'site/sub/index.html': '' });
+  assert.equal(rondo(['--host', 'browser', 'site/page.js'], { cwd }).stdout, `${'404\n'.repeat(6)}200\n200\n`);
+});
+
+// A name under .invalid belongs to no host.
+const API = 'https://api.invalid';
+const entry = (method, url, status, content, more = {}) => ({
+  request: { method, url, ...more.request },
+  response: { status, statusText: 'Fine', headers: more.headers ?? [], content },
+});
+const HAR = JSON.stringify(
+  {
+    log: {
+      entries: [
+        entry('GET', `${API}/next?a=1`, 200, { text: 'first é', mimeType: 'text/plain' }),
+        entry('GET', `${API}/next?a=1`, 200, { text: 'c2Vjb25k', encoding: 'base64' }, { headers: [{ name: 'Content-Encoding', value: 'gzip' }, { name: ':status', value: '200' }] }),
+        entry('POST', `${API}/save`, 201, { text: 'saved a' }, { request: { postData: { text: 'a' } } }),
+        entry('POST', `${API}/save`, 201, { text: 'saved b' }, { request: { postData: { text: 'b' } } }),
+        entry('GET', `${API}/old`, 301, {}, { headers: [{ name: 'Location', value: `${origin}/new` }] }),
+        entry('GET', `${origin}/new`, 200, { text: 'new' }, { headers: [{ name: 'A', value: '1\r\nB: 2' }] }),
+        entry('GET', `${API}/failed`, 0, {}),
+      ],
+    },
+  },
+  null,
+  2,
+);
+const CLIENT = `(async () => {
+  const show = async (response) => console.log(response.status, response.headers.get('b'), await response.text());
+  for (let i = 0; i < 3; i++) await show(await fetch('${API}/next?a=1'));
+  await show(await fetch('${API}/save', { method: 'POST', body: 'b' }));
+  await show(await fetch('${API}/old'));
+  await fetch('${API}/failed').catch((error) => console.log(error.name));
+})();`;
+const PLAYED = '200 null first é\n200 null second\n200 null second\n201 null saved b\n200 null new\nTypeError\n';
+
+for (const host of ['node', 'browser']) {
+  test(`a HAR file answers on ${host}, however it was saved`, () => {
+    const files = { 'plain.har': HAR, 'my répons.HAR': `\ufeff${HAR.replaceAll('\n', '\r\n')}` };
+    const cwd = folderWith({ ...files, 'client.js': CLIENT });
+    for (const har in files) {
+      const { status, stdout, stderr } = rondo(['run', '--simulate', '--host', host, '--har', har, 'client.js'], { cwd });
+      assert.deepEqual({ status, stdout, stderr }, { status: 0, stdout: PLAYED, stderr: '' });
+    }
+    const { outcomes } = explore(['--host', host, '--har', 'plain.har', '--budget', '300ms', 'client.js'], { cwd });
+    assert.deepEqual(outcomes.map(({ stdout }) => stdout), [PLAYED]);
+  });
+
+  test(`what a HAR file cannot answer ends the run on ${host}`, () => {
+    const files = { 'good.har': HAR, 'cut.har': HAR.slice(0, 99), 'other.har': '[]', 'odd.har': '{"log":{"entries":[null]}}' };
+    const cwd = folderWith({ ...files, 'client.js': `fetch('${API}/unknown').finally(() => console.log('settled'));` });
+    const messages = { 'good.har': /no recording of GET https:\/\/api\.invalid\/unknown/, 'cut.har': /cannot use .*cut\.har/, 'other.har': /log\.entries/, 'odd.har': /entry 1/, 'missing.har': /missing\.har/ };
+    for (const har in messages) {
+      const { status, stdout, stderr } = rondo(['run', '--simulate', '--host', host, '--har', har, 'client.js'], { cwd });
+      assert.deepEqual([status, stdout], [2, '']);
+      assert.match(stderr, messages[har]);
+    }
+  });
+}
