@@ -1,12 +1,12 @@
 /** `Stream`, which the others extend, and the state that the two sides of a stream have in common. */
 import { Buffer } from '../../node/buffer';
 import EventEmitter = require('../../node/events');
-import type { Failure, StreamLike, StreamOptions } from './types';
+import type { StreamLike, StreamOptions } from './types';
 
 export const errors = (): typeof import('./errors') => require('./errors');
 
 /** Whether streams have Node 10's order. */
-export const isClassic = binding('loop').rules.readFileSteps > 1;
+export const isClassic = binding('loop').rules.classicStreams;
 export const classic = (): typeof import('./classic') => require('./classic');
 
 /** A class that old packages can also call as `Base.call(this, options)`. */
@@ -60,25 +60,12 @@ export function toBuffer(view: ArrayBufferView): Buffer {
   return Buffer.from(view.buffer, view.byteOffset, view.byteLength);
 }
 
-/**
- * Packages read these fields, and write some, so they have Node's names. Each starts on the prototype, which makes a
- * new stream cost a few assignments.
- */
-export class Side {
-  declare objectMode: boolean;
-  declare highWaterMark: number;
-  /** Of what is buffered: bytes, characters or objects. */
-  declare length: number;
-  declare defaultEncoding: string;
-  /** The stream's own `_read`, `_write` or `_final` is on the stack. */
-  declare sync: boolean;
-  declare ended: boolean;
-  declare constructed: boolean;
-  declare destroyed: boolean;
+export const native = binding('streams');
+native.connect({ bufferPrototype: Buffer.prototype });
+
+/** The fields that C has no use for start on the prototype, so that they cost a new stream nothing. */
+export class Side extends native.Side {
   declare closed: boolean;
-  declare errored: Failure;
-  declare errorEmitted: boolean;
-  declare closeEmitted: boolean;
   declare emitClose: boolean;
   declare autoDestroy: boolean;
 
@@ -104,23 +91,7 @@ export class Side {
   }
 }
 
-/** Sets a side's prototype up, with the common fields beside its own so that finding one takes one step. */
-export function defineDefaults<Fields extends Side>(prototype: Fields, own: Partial<Fields>): void {
-  Object.assign(prototype, own, {
-    objectMode: false,
-    defaultEncoding: 'utf8',
-    sync: true,
-    ended: false,
-    constructed: true,
-    destroyed: false,
-    closed: false,
-    errored: null,
-    errorEmitted: false,
-    closeEmitted: false,
-    emitClose: true,
-    autoDestroy: !isClassic,
-  });
-}
+Object.assign(Side.prototype, { closed: false, emitClose: true, autoDestroy: !isClassic });
 
 /** The options that any kind of stream takes. */
 export function adoptOptions(stream: StreamLike, options: StreamOptions): void {

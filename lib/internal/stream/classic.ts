@@ -2,11 +2,12 @@
  * Where Node 10's streams take another course altogether: after a write, at the end of the writes, in a transform and in
  * a pipeline. Smaller differences are marked by `isClassic` where they arise.
  */
+import { native } from './base';
 import { fail } from './lifecycle';
 import type { Transform } from './transform';
 import type { Chunk, Done, Failure, StreamLike } from './types';
 import type { Writable } from './writable';
-import { finish, isWrittenOut, type WritableState, writeQueued } from './write-side';
+import { finish, isWrittenOut, type WritableState } from './write-side';
 
 const { nextTick } = binding('loop');
 
@@ -24,7 +25,7 @@ export function afterWrite(stream: Writable, state: WritableState, callback: Don
     return;
   }
   const wasLast = isWrittenOut(state) || state.destroyed;
-  writeQueued(stream, state);
+  native.writeQueued(stream, state);
   soon(() => {
     if (!wasLast && state.needDrain && state.length === 0) {
       state.needDrain = false;
@@ -68,7 +69,7 @@ type ClassicTransform = Transform & { [kWaiting]?: () => void; [kWanted]?: boole
 
 function transformIfWanted(stream: ClassicTransform, isWanted?: boolean): void {
   const input = stream._readableState;
-  if (isWanted || input.needReadable || input.length < input.highWaterMark) stream._read();
+  if (isWanted || input.needReadable || input.length < input.highWaterMark) stream._read(input.highWaterMark);
 }
 
 /** A chunk waits untransformed until the readable side has room, and flushing follows `prefinish`. */

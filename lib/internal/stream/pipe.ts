@@ -1,10 +1,9 @@
 /** `Readable#pipe`: moves chunks to a destination, and pauses while any destination is full. */
-import { isClassic } from './base';
+import { isClassic, native } from './base';
 import { fail } from './lifecycle';
 import { Listeners } from './listeners';
-import { flow } from './read-side';
 import type { Readable } from './readable';
-import type { Chunk, Failure, StreamLike } from './types';
+import type { Failure, StreamLike } from './types';
 
 const { nextTick } = binding('loop');
 
@@ -35,7 +34,7 @@ export function pipe(source: Readable, destination: StreamLike, ends: boolean): 
     if (state.awaitDrainWriters?.size || !state.dataListening) return;
     if (!isClassic) return void source.resume();
     state.flowing = true;
-    flow(source, state);
+    native.flow(source, state);
   };
   const waitForDrain = () => {
     if (isConnected) {
@@ -62,13 +61,7 @@ export function pipe(source: Readable, destination: StreamLike, ends: boolean): 
     listeners.removeAll();
     if (hearsDrain && (state.awaitDrainWriters?.size || state.sharesFlow)) drained();
   });
-  listeners.add(source, 'data', (chunk: Chunk) => {
-    try {
-      if (destination.write(chunk) === false) waitForDrain();
-    } catch (error) {
-      destination.destroy(error);
-    }
-  });
+  listeners.add(source, 'data', native.newPipeListener(state, destination, waitForDrain));
   listeners.add(destination, 'error', failed, destination.prependListener ? 'prependListener' : 'on');
   listeners.add(destination, 'close', disconnect, 'once');
   listeners.add(destination, 'finish', disconnect, 'once');

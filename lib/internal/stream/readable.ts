@@ -1,30 +1,19 @@
-import { Buffer } from '../../node/buffer';
 import EventEmitter = require('../../node/events');
-import { adoptOptions, callable, errors, isClassic, Stream, toBuffer } from './base';
+import { adoptOptions, callable, errors, isClassic, native, Stream } from './base';
 import { construct, destroy, dispose, fail, undestroy } from './lifecycle';
-import { accept, acceptEnd, announceSoon, fillSoon, newDecoder, ReadableState, read, startFlow } from './read-side';
+import { acceptEnd, newDecoder, ReadableState, startFlow, toChunk } from './read-side';
 import type { Chunk, Done, Failure, Listener, Signal, StreamLike, StreamOptions } from './types';
 
 const { nextTick } = binding('loop');
 const pipes = (): typeof import('./pipe') => require('./pipe');
 const web = (): typeof import('./web') => require('./web');
 
-const wantsMore = (state: ReadableState) => !state.ended && (state.length < state.highWaterMark || state.length === 0);
-
-/** A chunk of a byte stream that is no string, as a Buffer; or `null` if it cannot be one, which fails the stream. */
-function bytesOf(stream: Readable, chunk: unknown): Buffer | undefined | null {
-  if (chunk instanceof Buffer || chunk === undefined) return chunk as Buffer | undefined;
-  if (ArrayBuffer.isView(chunk)) return toBuffer(chunk);
-  fail(stream, errors().badChunk(chunk));
-  return null;
-}
-
 const readNothing = (stream: Readable) => void stream.read(0);
 
 function listenForReadable(stream: Readable, state: ReadableState): void {
   state.readableListening = state.needReadable = true;
   state.flowing = state.emittedReadable = false;
-  if (state.length > 0 || state.endUnannounced) announceSoon(stream, state);
+  if (state.length > 0 || state.endUnannounced) native.announceSoon(stream, state);
   if (state.length > 0) return;
   state.endUnannounced = false;
   if (!state.reading) nextTick(readNothing, stream);
@@ -72,67 +61,29 @@ class ReadableMembers extends Stream {
     done(error);
   }
 
-  push(chunk: Chunk, encoding?: string): boolean {
+  unshift(given: Chunk, encoding?: string): boolean {
     const state = this._readableState;
-    if (chunk === null) {
-      acceptEnd(this, state);
-      return false;
-    }
-    let needsDecoding = !encoding;
-    if (!state.objectMode) {
-      needsDecoding = typeof chunk !== 'string' || (encoding ||= state.defaultEncoding) !== state.encoding;
-      if (typeof chunk !== 'string') chunk = chunk instanceof Buffer ? chunk : bytesOf(this, chunk);
-      else if (needsDecoding) chunk = Buffer.from(chunk, encoding);
-      if (chunk === null) return false;
-      if (chunk === undefined || chunk.length === 0) {
-        state.reading = false;
-        fillSoon(this, state);
-        return wantsMore(state);
-      }
-    }
-    if (state.ended || state.destroyed || state.errored) {
-      if (state.ended) fail(this, errors().pushAfterEnd());
-      return false;
-    }
-    state.reading = false;
-    if (state.decoder && needsDecoding && (chunk = state.decoder.write(chunk)) === '' && !state.objectMode) {
-      fillSoon(this, state);
-    } else {
-      accept(this, state, chunk, false);
+    if (given === null) acceptEnd(this, state);
+    let chunk = state.objectMode || given === null ? given : toChunk(this, state, given, encoding);
+    if (chunk === null) return false;
+    if (!state.objectMode && typeof given === 'string' && state.encoding) chunk = chunk.toString(state.encoding);
+    if (state.objectMode || chunk.length > 0) {
+      if (state.endEmitted) fail(this, errors().unshiftAfterEnd());
+      else if (state.destroyed || state.errored) return false;
+      else native.unshift(this, state, chunk);
     }
     return !state.ended && (state.length < state.highWaterMark || state.length === 0);
-  }
-
-  unshift(chunk: Chunk, encoding?: string): boolean {
-    const state = this._readableState;
-    if (chunk === null) {
-      acceptEnd(this, state);
-      return false;
-    }
-    if (!state.objectMode) {
-      if (typeof chunk !== 'string') {
-        chunk = bytesOf(this, chunk);
-      } else if ((encoding ||= state.defaultEncoding) !== state.encoding) {
-        chunk = Buffer.from(chunk, encoding);
-        if (state.encoding) chunk = chunk.toString(state.encoding);
-      }
-      if (!chunk?.length) return chunk !== null && wantsMore(state);
-    }
-    if (state.endEmitted) fail(this, errors().unshiftAfterEnd());
-    else if (state.destroyed || state.errored) return false;
-    else accept(this, state, chunk, true);
-    return wantsMore(state);
   }
 
   setEncoding(encoding: string): this {
     const state = this._readableState;
     const decoder = newDecoder(encoding);
-    const pieces = state.buffer.slice(state.bufferIndex).map((chunk) => decoder.write(chunk));
-    const text = pieces.join('') + (state.ended ? decoder.end() : '');
+    let text = '';
+    while (state.queued > 0) text += decoder.write(state.dequeue());
+    if (state.ended) text += decoder.end();
+    if (text) state.enqueue(text);
     state.decoder = decoder;
     state.encoding = decoder.encoding;
-    state.buffer = text ? [text] : [];
-    state.bufferIndex = 0;
     state.length = text.length;
     return this;
   }
@@ -293,6 +244,7 @@ class ReadableMembers extends Stream {
 }
 
 interface ReadableMembers {
+  push(chunk: Chunk, encoding?: string): boolean;
   read(size?: number): Chunk;
   destroy(error?: Failure, callback?: Done): this;
   _undestroy(): void;
@@ -301,7 +253,8 @@ interface ReadableMembers {
 
 const { prototype } = ReadableMembers;
 Object.assign(prototype, {
-  read,
+  push: native.push,
+  read: native.read,
   destroy,
   _undestroy: undestroy,
   addListener: prototype.on,
@@ -318,7 +271,7 @@ for (const name of 'drop filter flatMap map take every forEach reduce toArray so
 ReadableMembers.ReadableState = ReadableState;
 
 export function startReading(stream: Readable): void {
-  if (stream._readableState.needReadable) fillSoon(stream, stream._readableState);
+  if (stream._readableState.needReadable) native.fillSoon(stream, stream._readableState);
 }
 
 export type Readable = ReadableMembers;

@@ -1,38 +1,12 @@
-import { callable, classic, errors, isClassic } from './base';
+import { callable, classic, errors, isClassic, native } from './base';
 import { Duplex } from './duplex';
 import type { Chunk, Done, Failure, StreamOptions } from './types';
 
-const { nextTick } = binding('loop');
-
 type Transformed = (error?: Failure, output?: Chunk) => void;
 
-/** The callback of the write that filled the readable side, which the next read releases. */
-const kHeld = Symbol('kHeld');
-
 class TransformMembers extends Duplex {
-  declare [kHeld]: Done | null;
-
   _transform(_chunk: Chunk, _encoding: string, _done: Transformed): void {
     throw errors().notImplemented('_transform');
-  }
-
-  override _write(chunk: Chunk, encoding: string, done: Done): void {
-    const input = this._readableState;
-    const before = input.length;
-    this._transform(chunk, encoding, (error, output) => {
-      if (error) return done(error);
-      if (output !== undefined && output !== null) this.push(output);
-      if (input.ended) nextTick(done);
-      else if (input.length < input.highWaterMark || input.length === before || this._writableState.ended) done();
-      else this[kHeld] = done;
-    });
-  }
-
-  override _read(): void {
-    const held = this[kHeld];
-    if (!held) return;
-    this[kHeld] = null;
-    held();
   }
 
   override _final(done?: Done): void {
@@ -52,7 +26,8 @@ interface TransformMembers {
 }
 
 const flush = TransformMembers.prototype._final;
-if (isClassic) Object.assign(TransformMembers.prototype, classic().transformMembers);
+const relays = isClassic ? classic().transformMembers : { _write: native.transformWrite, _read: native.transformRead };
+Object.assign(TransformMembers.prototype, relays);
 
 /** A subclass with a `_final` of its own is flushed after it. */
 function flushIfOverridden(this: Transform): void {
@@ -70,7 +45,6 @@ export const Transform = callable(function Transform(this: Transform, options?: 
   Duplex.call(this, options);
   this._readableState.sync = false;
   if (isClassic) this._readableState.needReadable = true;
-  this[kHeld] = null;
   if (typeof options?.transform === 'function') this._transform = options.transform;
   if (typeof options?.flush === 'function') this._flush = options.flush;
   this.on('prefinish', flushIfOverridden);

@@ -1,39 +1,12 @@
 import { Buffer } from '../../node/buffer';
 import EventEmitter = require('../../node/events');
-import { adoptOptions, callable, errors, isClassic, Stream, toBuffer } from './base';
+import { adoptOptions, callable, errors, isClassic, native, Stream } from './base';
 import { construct, destroy, dispose, fail, undestroy } from './lifecycle';
 import type { Chunk, Done, Failure, StreamLike, StreamOptions } from './types';
-import { failQueued, noCallback, submit, tryToFinish, WritableState, type Write, writeQueued } from './write-side';
+import { failQueued, tryToFinish, WritableState, type Write } from './write-side';
 
 const { nextTick } = binding('loop');
 const web = (): typeof import('./web') => require('./web');
-
-/** Returns whether there is room for more, or why the stream takes no more. */
-function write(stream: Writable, chunk: Chunk, encoding: string | null | undefined, callback: Done): boolean | Error {
-  const state = stream._writableState;
-  if (chunk === null) throw errors().nullValue();
-  if (!state.objectMode) {
-    const isText = typeof chunk === 'string';
-    if (!encoding) encoding = state.defaultEncoding;
-    else if (encoding === 'buffer' ? isText : !Buffer.isEncoding(encoding)) throw errors().unknownEncoding(encoding);
-    if (!isText || state.decodeStrings) {
-      if (isText) chunk = Buffer.from(chunk, encoding);
-      else if (!(chunk instanceof Buffer)) chunk = viewAsBuffer(chunk);
-      encoding = 'buffer';
-    }
-  }
-  if (!state.ending && !state.destroyed) return submit(stream, state, chunk, encoding as string, callback);
-  const refusal = state.ending ? errors().writeAfterEnd() : errors().destroyed('write');
-  if (isClassic) fail(stream, refusal);
-  nextTick(callback, refusal);
-  if (!isClassic) fail(stream, refusal, true);
-  return refusal;
-}
-
-function viewAsBuffer(chunk: unknown): Buffer {
-  if (ArrayBuffer.isView(chunk)) return toBuffer(chunk);
-  throw errors().badChunk(chunk);
-}
 
 /** Returns why the stream cannot be ended, if that is an error. */
 function beginEnding(stream: Writable, state: WritableState): Failure {
@@ -72,11 +45,6 @@ class WritableMembers extends Stream {
     done(error);
   }
 
-  write(chunk: Chunk, encoding?: string | null | Done, callback?: Done): boolean {
-    if (typeof encoding === 'function') return write(this, chunk, null, encoding) === true;
-    return write(this, chunk, encoding, typeof callback === 'function' ? callback : noCallback) === true;
-  }
-
   end(chunk?: Chunk, encoding?: string | null | Done, callback?: Done): this {
     const state = this._writableState;
     if (typeof chunk === 'function') {
@@ -87,7 +55,7 @@ class WritableMembers extends Stream {
       encoding = null;
     }
     if (isClassic && state.ending) callback = undefined;
-    const outcome = chunk === undefined || chunk === null || write(this, chunk, encoding, noCallback);
+    const outcome = chunk === undefined || chunk === null || native.writeOrRefuse.call(this, chunk, encoding);
     if (state.corked > 0) {
       state.corked = 1;
       this.uncork();
@@ -105,7 +73,7 @@ class WritableMembers extends Stream {
 
   uncork(): void {
     const state = this._writableState;
-    if (state.corked > 0 && --state.corked === 0 && !state.writing) writeQueued(this, state);
+    if (state.corked > 0 && --state.corked === 0 && !state.writing) native.writeQueued(this, state);
   }
 
   setDefaultEncoding(encoding: string): this {
@@ -117,7 +85,7 @@ class WritableMembers extends Stream {
 
   destroy(error?: Failure, callback?: Done): this {
     const state = this._writableState;
-    if (!state.destroyed && (state.queue || state.endCallbacks)) nextTick(failQueued, state);
+    if (!state.destroyed && (state.queued > 0 || state.endCallbacks)) nextTick(failQueued, this, state);
     return destroy.call(this, error, callback);
   }
 
@@ -198,13 +166,14 @@ class WritableMembers extends Stream {
 }
 
 interface WritableMembers {
+  write(chunk: Chunk, encoding?: string | null | Done, callback?: Done): boolean;
   _writev?(chunks: { chunk: Chunk; encoding: string }[], done: Done): void;
   _final?(done: Done): void;
   _construct?(done: Done): void;
   _undestroy(): void;
 }
 
-Object.assign(WritableMembers.prototype, { _writev: null, _undestroy: undestroy });
+Object.assign(WritableMembers.prototype, { write: native.write, _writev: null, _undestroy: undestroy });
 WritableMembers.WritableState = WritableState;
 
 export function adoptWriteOptions(stream: StreamLike, options: StreamOptions): void {
@@ -215,7 +184,7 @@ export function adoptWriteOptions(stream: StreamLike, options: StreamOptions): v
 
 export function startWriting(stream: Writable): void {
   const state = stream._writableState;
-  if (!state.writing) writeQueued(stream, state);
+  if (!state.writing) native.writeQueued(stream, state);
   tryToFinish(stream, state, false);
 }
 

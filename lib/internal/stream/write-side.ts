@@ -1,14 +1,13 @@
-/** The writable side of a stream: its queue of writes, their callbacks, and the steps from `end()` to `finish`. */
-import { classic, defineDefaults, errors, getDefaultHighWaterMark, isClassic, Side } from './base';
+/** The writable side of a stream: its end, and the rare cases that src/api/node/stream_writing.c leaves to script. */
+import { Buffer } from '../../node/buffer';
+import { classic, errors, getDefaultHighWaterMark, isClassic, native, Side, toBuffer } from './base';
 import { fail } from './lifecycle';
 import type { Chunk, Done, Failure, StreamLike, StreamOptions } from './types';
 import type { Writable } from './writable';
 
 const { nextTick } = binding('loop');
 
-const COMPACT_AFTER = 256;
-
-export const noCallback: Done = () => {};
+const noCallback: Done = () => {};
 
 export interface Write {
   chunk: Chunk;
@@ -16,30 +15,7 @@ export interface Write {
   callback: Done;
 }
 
-/** Writes that finished at once and share a callback also share the tick that calls it. */
-interface Batch {
-  callback: Done;
-  count: number;
-}
-
 export class WritableState extends Side {
-  declare decodeStrings: boolean;
-  /** The writes from `bufferedIndex` on wait for their turn. `null` if there are none. */
-  declare queue: Write[] | null;
-  declare bufferedIndex: number;
-  declare bufferProcessing: boolean;
-  declare corked: number;
-  /** A `_write` has yet to call back. `writelen` and `writecb` are that write's. */
-  declare writing: boolean;
-  declare writelen: number;
-  declare writecb: Done | null;
-  declare onwrite: Done;
-  /** How many callbacks must run before `finish`. */
-  declare pendingcb: number;
-  declare batch: Batch | null;
-  declare afterWriteScheduled: boolean;
-  declare needDrain: boolean;
-  declare ending: boolean;
   declare finalCalled: boolean;
   declare prefinished: boolean;
   declare finished: boolean;
@@ -48,12 +24,8 @@ export class WritableState extends Side {
   /** False on a duplex that has no such side. */
   declare writable: boolean | undefined;
 
-  constructor(options: StreamOptions | undefined, stream: Writable, isDuplex?: boolean) {
-    super();
-    this.highWaterMark = getDefaultHighWaterMark();
-    this.length = 0;
-    this.pendingcb = 0;
-    this.onwrite = (error) => written(stream, this, error);
+  constructor(options?: StreamOptions, _stream?: unknown, isDuplex?: boolean) {
+    super(getDefaultHighWaterMark());
     if (!options) return;
     const own = isDuplex ? options : undefined;
     this.configure(options, own?.writableObjectMode, own?.writableHighWaterMark, 'writableHighWaterMark');
@@ -61,186 +33,95 @@ export class WritableState extends Side {
   }
 
   getBuffer(): Write[] {
-    return this.queue?.slice(this.bufferedIndex) ?? [];
+    const values = this.copyQueue();
+    return Array.from({ length: this.bufferedRequestCount }, (_, index) => {
+      const [chunk, encoding, callback] = values.slice(index * 3, index * 3 + 3);
+      return { chunk, encoding, callback: callback ?? noCallback };
+    });
   }
 
   get buffered(): Write[] {
-    return this.queue ?? [];
+    return this.getBuffer();
   }
 
   get bufferedRequestCount(): number {
-    return this.buffered.length - this.bufferedIndex;
+    return this.queued / 3;
   }
 }
 
-defineDefaults(WritableState.prototype, {
-  decodeStrings: true,
-  queue: null,
-  bufferedIndex: 0,
-  bufferProcessing: false,
-  corked: 0,
-  writing: false,
-  writelen: 0,
-  writecb: null,
-  batch: null,
-  afterWriteScheduled: false,
-  needDrain: false,
-  ending: false,
-  finalCalled: false,
-  prefinished: false,
-  finished: false,
-  endCallbacks: null,
-});
+Object.assign(WritableState.prototype, { finalCalled: false, prefinished: false, finished: false, endCallbacks: null });
 
-/** Starts the write or queues it. Returns whether there is room for more. */
-export function submit(stream: Writable, state: WritableState, chunk: Chunk, encoding: string, callback: Done): boolean {
-  const size = state.objectMode ? 1 : chunk.length;
-  state.pendingcb++;
-  state.length += size;
-  // Node 10 counts the chunk even if it is written at once.
-  const wasFull = isClassic && state.length >= state.highWaterMark;
-  if (wasFull) state.needDrain = true;
-  if (state.writing || state.corked > 0 || state.errored || !state.constructed) {
-    (state.queue ??= []).push({ chunk, encoding, callback });
-  } else {
-    begin(state, size, callback);
-    stream._write(chunk, encoding, state.onwrite);
-    state.sync = false;
-  }
-  if (isClassic) return !wasFull;
-  if (state.length < state.highWaterMark || state.length === 0) return !state.destroyed && !state.errored;
-  state.needDrain = true;
-  return false;
+function takeWrite(state: WritableState): Write {
+  return { chunk: state.dequeue(), encoding: state.dequeue(), callback: state.dequeue() ?? noCallback };
 }
 
-function begin(state: WritableState, size: number, callback: Done): void {
-  state.writelen = size;
-  state.writecb = callback;
-  state.writing = state.sync = true;
+/** The chunk and the encoding, as `_write` is to get them. */
+function toWrite(_stream: Writable, state: WritableState, chunk: unknown, encoding?: string): [Chunk, string] {
+  const isText = typeof chunk === 'string';
+  if (chunk === null) throw errors().nullValue();
+  if (!encoding) encoding = state.defaultEncoding;
+  else if (encoding === 'buffer' ? isText : !Buffer.isEncoding(encoding)) throw errors().unknownEncoding(encoding);
+  if (isText) return state.decodeStrings ? [Buffer.from(chunk, encoding), 'buffer'] : [chunk, encoding];
+  if (ArrayBuffer.isView(chunk)) return [chunk instanceof Buffer ? chunk : toBuffer(chunk), 'buffer'];
+  throw errors().badChunk(chunk);
 }
 
-function clearQueue(state: WritableState): void {
-  state.queue = null;
-  state.bufferedIndex = 0;
+function refuseWrite(stream: Writable, state: WritableState, callback: Done | null): Error {
+  const refusal = state.ending ? errors().writeAfterEnd() : errors().destroyed('write');
+  if (isClassic) fail(stream, refusal);
+  if (callback) nextTick(callback, refusal);
+  if (!isClassic) fail(stream, refusal, true);
+  return refusal;
 }
 
+/** Passes all that is queued to `_writev`. */
 function writeTogether(stream: Writable, state: WritableState): void {
-  const writes = state.getBuffer();
-  const callbacks = writes.map((write) => write.callback).filter((callback) => callback !== noCallback);
+  const writes: Write[] = [];
+  const callbacks: Done[] = [];
+  let allBuffers = true;
+  for (let count = state.bufferedRequestCount; count > 0; count--) {
+    const write = takeWrite(state);
+    writes.push(write);
+    if (write.callback !== noCallback) callbacks.push(write.callback);
+    allBuffers &&= write.encoding === 'buffer';
+  }
   const callAll: Done = (error) => {
     for (const callback of callbacks) callback(error);
   };
   state.pendingcb -= writes.length - 1;
-  begin(state, state.length, callbacks.length > 0 ? callAll : noCallback);
-  const allBuffers = writes.every((write) => write.encoding === 'buffer');
+  state.writelen = state.length;
+  state.writecb = callbacks.length > 0 ? callAll : null;
+  state.writing = state.sync = true;
   stream._writev?.(Object.assign(writes, { allBuffers }), state.onwrite);
   state.sync = false;
-  clearQueue(state);
 }
 
-/** Goes on for as long as the writes finish at once. */
-function writeInTurn(stream: Writable, state: WritableState, queue: (Write | null)[]): void {
-  let index = state.bufferedIndex;
-  do {
-    const { chunk, encoding, callback } = queue[index] as Write;
-    queue[index++] = null;
-    begin(state, state.objectMode ? 1 : chunk.length, callback);
-    if (state.destroyed) state.onwrite(errors().destroyed('write'));
-    else stream._write(chunk, encoding, state.onwrite);
-    state.sync = false;
-  } while (index < queue.length && !state.writing);
-  if (index === queue.length) return clearQueue(state);
-  if (index > COMPACT_AFTER && index * 2 >= queue.length) index -= queue.splice(0, index).length;
-  state.bufferedIndex = index;
-}
-
-export function writeQueued(stream: Writable, state: WritableState): void {
-  const { queue } = state;
-  if (!queue || state.corked > 0 || state.bufferProcessing || state.destroyed || !state.constructed) return;
-  state.bufferProcessing = true;
-  if (stream._writev && queue.length - state.bufferedIndex > 1) writeTogether(stream, state);
-  else writeInTurn(stream, state, queue);
-  state.bufferProcessing = false;
-}
-
-function written(stream: Writable, state: WritableState, error: Failure): void {
-  if (!state.writing) return fail(stream, errors().multipleCallback());
-  const { sync } = state;
-  const callback = state.writecb ?? noCallback;
-  state.writing = false;
-  state.writecb = null;
-  state.length -= state.writelen;
-  state.writelen = 0;
+/** `_write` has called back twice, or with an error, or on Node 10. */
+function afterOddWrite(stream: StreamLike, state: WritableState, isFirst: boolean, given: Done | null, error: Failure): void {
+  const callback = given ?? noCallback;
+  if (!isFirst) return fail(stream, errors().multipleCallback());
   if (isClassic) return classic().afterWrite(stream, state, callback, error);
-  if (error) {
-    const input = (stream as StreamLike)._readableState;
-    state.errored ||= error;
-    if (input) input.errored ||= error;
-    if (sync) nextTick(afterFailedWrite, stream, state, callback, error);
-    else afterFailedWrite(stream, state, callback, error);
-    return;
-  }
-  if (state.queue) writeQueued(stream, state);
-  if (!sync) {
-    afterWrite(stream, state, callback, 1);
-  } else if (callback !== noCallback) {
-    joinBatch(stream, state, callback);
-  } else if (!state.afterWriteScheduled && (state.objectMode || (state.needDrain && state.length === 0))) {
-    // A write with no callback takes a tick only to emit `drain`, though in object mode Node always takes one.
-    state.afterWriteScheduled = true;
-    nextTick(afterWrite, stream, state, callback, 1);
-  } else {
+  const report = () => {
     state.pendingcb--;
-    if (state.ending) tryToFinish(stream, state, true);
-  }
-}
-
-function joinBatch(stream: Writable, state: WritableState, callback: Done): void {
-  if (state.batch?.callback === callback) {
-    state.batch.count++;
-    return;
-  }
-  state.batch = { callback, count: 1 };
-  state.afterWriteScheduled = true;
-  nextTick(afterBatch, stream, state, state.batch);
-}
-
-function afterBatch(stream: Writable, state: WritableState, batch: Batch): void {
-  state.batch = null;
-  afterWrite(stream, state, batch.callback, batch.count);
-}
-
-function afterWrite(stream: Writable, state: WritableState, callback: Done, count: number): void {
-  state.afterWriteScheduled = false;
-  if (state.needDrain && state.length === 0 && !state.ending && !state.destroyed) {
-    state.needDrain = false;
-    stream.emit('drain');
-  }
-  for (; count > 0; count--) {
-    state.pendingcb--;
-    callback(null);
-  }
-  if (state.destroyed) failQueued(state);
-  if (state.ending) tryToFinish(stream, state, true);
-}
-
-function afterFailedWrite(stream: Writable, state: WritableState, callback: Done, error: Failure): void {
-  state.pendingcb--;
-  callback(error);
-  failQueued(state);
-  fail(stream, error);
+    callback(error);
+    failQueued(stream, state);
+    fail(stream, error);
+  };
+  state.errored ||= error;
+  if (stream._readableState) stream._readableState.errored ||= error;
+  if (state.sync) nextTick(report);
+  else report();
 }
 
 /** Tells all who wait that their writes will not happen. */
-export function failQueued(state: WritableState): void {
+export function failQueued(_stream: Writable, state: WritableState): void {
   if (state.writing) return;
-  for (let index = state.bufferedIndex; index < state.buffered.length; index++) {
-    const { chunk, callback } = state.buffered[index];
+  while (state.queued > 0) {
+    const { chunk, callback } = takeWrite(state);
     state.length -= state.objectMode ? 1 : chunk.length;
     if (callback !== noCallback) callback(state.errored ?? errors().destroyed('write'));
   }
   if (state.endCallbacks) callEndCallbacks(state, state.errored ?? errors().destroyed('end'));
-  clearQueue(state);
 }
 
 // --- From end() to `finish` ---
@@ -253,7 +134,8 @@ function callEndCallbacks(state: WritableState, error: Failure): void {
 }
 
 export function isWrittenOut(state: WritableState): boolean {
-  return state.ending && state.length === 0 && !state.writing && !state.queue && state.constructed && !state.finished;
+  const isQueueEmpty = state.queued === 0 && !state.bufferProcessing;
+  return state.ending && state.length === 0 && !state.writing && isQueueEmpty && state.constructed && !state.finished;
 }
 
 function canFinish(state: WritableState): boolean {
@@ -319,3 +201,13 @@ export function finish(stream: StreamLike, state: WritableState): void {
   const isInputDone = !input || (input.autoDestroy && (input.endEmitted || input.readable === false));
   if (state.autoDestroy && isInputDone) stream.destroy();
 }
+
+native.connect({
+  toWrite,
+  refuseWrite,
+  writeTogether,
+  afterOddWrite,
+  failQueued,
+  tryToFinish,
+  abandonWrite: (_stream: Writable, state: WritableState) => state.onwrite(errors().destroyed('write')),
+});
