@@ -179,7 +179,8 @@ class Page implements View {
     const { moment } = this;
     const { run, step, index } = moment;
     const job = step.job ?? step.subject;
-    byId('why-bar').dataset.lane = laneOf(job?.queue ?? 'script');
+    const isFailure = step.kind === 'uncaught' || (step.kind === 'finish' && run.stored.status !== 0);
+    byId('why-bar').dataset.lane = isFailure ? 'failure' : laneOf(job?.queue ?? 'script');
     show('running', step.job ? kindLabel(step.job) : words().titles.loop);
     show('why', ...sentence(whyNext(moment)));
 

@@ -73,7 +73,8 @@ export class Moment {
   /** The part of the source that this step is about. */
   get site(): Site | undefined {
     const { kind, subject, stack } = this.step;
-    const site = kind === 'queue' ? subject?.site : stack?.site;
+    const thrower = kind === 'uncaught' ? this.run.steps[this.index - 1]?.stack : undefined;
+    const site = kind === 'queue' ? subject?.site : (thrower ?? stack)?.site;
     return site?.end ? site : undefined;
   }
 

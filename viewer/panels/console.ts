@@ -42,7 +42,7 @@ export function drawConsole(view: View, runs: Run[]): void {
   const { run, index } = view.moment;
   const other = runs.find((each) => each !== run);
   const title = (each: Run) => (each === runs[0] ? words().failingOrder : words().defaultOrder);
-  drawOutputs('console', view, run, index, other && title(run));
   byId('other-console').hidden = !other;
+  drawOutputs('console', view, run, index, other && title(run));
   if (other) drawOutputs('other-console', view, other, other.steps.length, title(other));
 }

@@ -85,7 +85,8 @@ export function drawSource({ moment, selected }: View): void {
   const about = step.subject ?? step.job;
   site = moment.site;
   pointed = selected && queuedPlace(selected);
-  if (!pointed && !site && about && step.kind !== 'end') pointed = queuedPlace(about) ?? parsePlace(about.defined);
+  if (!pointed && !site && about && step.kind !== 'end' && step.kind !== 'finish')
+    pointed = queuedPlace(about) ?? parsePlace(about.defined);
   const target = pointed && fileAt(run, pointed) ? pointed : site && placeOf(site);
   if (target) file = target === pointed ? fileAt(run, target) : site?.file;
   if (!file || !run.files.includes(file)) [file, lastLine] = [run.files[0], 1];
