@@ -15,7 +15,7 @@ target_include_directories(rondo_settings INTERFACE src include)
 target_compile_definitions(rondo_settings INTERFACE _GNU_SOURCE RONDO_VERSION="${PROJECT_VERSION}")
 # Copying a JSValue as one vector, just after writing its halves, stalls the processor.
 target_compile_options(rondo_settings INTERFACE -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
-                       -Wno-cast-function-type -fno-plt -fno-tree-slp-vectorize $<$<BOOL:${RONDO_WERROR}>:-Werror>)
+                       -Wno-cast-function-type -fno-plt -fno-tree-vectorize $<$<BOOL:${RONDO_WERROR}>:-Werror>)
 target_link_libraries(rondo_settings INTERFACE rondo_dependencies)
 if(RONDO_SANITIZE)
   # Sanitizers watch the C library's allocator, not mimalloc.

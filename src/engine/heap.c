@@ -2,7 +2,6 @@
 #include "engine/heap.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #ifdef RONDO_SYSTEM_MALLOC
 #include <malloc.h>
@@ -38,17 +37,10 @@ void heap_prepare_process(void)
 #define block_free mi_ufree
 #define block_resize mi_realloc
 
-/* mimalloc's own first arena is all huge pages, which makes a large heap faster but costs a small program 4 MB. */
+/* Huge pages would double a small program's memory, and on a virtual machine they make a large heap no faster. */
 void heap_prepare_process(void)
 {
-    const size_t size = (size_t)1 << 30, small_pages = (size_t)12 << 20, alignment = mi_arena_min_alignment();
-    char *start = mmap(NULL, size + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (start == MAP_FAILED)
-        return;
-    start += -(uintptr_t)start % alignment;
-    madvise(start, small_pages, MADV_NOHUGEPAGE);
-    madvise(start + small_pages, size - small_pages, MADV_HUGEPAGE);
-    mi_manage_os_memory(start, size, true, false, true, -1);
+    mi_option_disable(mi_option_allow_thp);
 }
 #endif
 

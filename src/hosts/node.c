@@ -20,7 +20,7 @@ static void run_list(Loop *loop, TimerList *list, int64_t now, bool *owes_drain)
             loop_drain(loop);
             continue;
         }
-        timers_take(loop, timer);
+        timers_take_head(loop, list);
         *owes_drain = timers_fire(loop, timer);
     }
     timers_release(&loop->timers, list);

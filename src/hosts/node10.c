@@ -16,7 +16,7 @@ static void run_list(Loop *loop, TimerList *list)
             timers_rearm(timers, list, due > earliest ? due : earliest, timers->next_order++);
             break;
         }
-        timers_take(loop, timer);
+        timers_take_head(loop, list);
         timers_fire(loop, timer);
     }
     timers->closed_a_list |= list_is_empty(&list->timers);

@@ -88,7 +88,7 @@ void timers_queue_due(Loop *loop)
             timers_rearm(timers, list, deadline, timer->id);
             continue;
         }
-        timers_take(loop, timer);
+        timers_take_head(loop, list);
         timers_release(timers, list);
         if (!queue_task(loop, timer))
             loop_report_exception(loop);

@@ -4,6 +4,8 @@
 
 #include "loop/door.h"
 
+enum { CACHE_LINE = 64 };
+
 static TimerList **heap_of(const Timers *timers)
 {
     return BYTES_ITEMS(&timers->heap, TimerList *);
@@ -96,18 +98,31 @@ int64_t timers_begin_phase(Loop *loop)
     return timers_read_clock(loop, has_textbook_timer ? READING_FIRST_PHASE : READING_TIMERS_PHASE, 0);
 }
 
-void timers_take(Loop *loop, Timer *timer)
+static void take(Loop *loop, Timer *timer)
 {
     list_remove(&timer->link);
     timer->list = NULL;
     loop->timers.referenced -= timer->referenced;
 }
 
+void timers_take_head(Loop *loop, TimerList *list)
+{
+    take(loop, timer_list_head(list));
+    /* Many timers do not fit the cache, and those of one list lie far apart. */
+    const Timer *next = timer_list_head(list);
+    if (next) {
+        __builtin_prefetch(next->object, true);
+        __builtin_prefetch((const char *)next->object + CACHE_LINE - 1, true);
+        __builtin_prefetch(next->link.next, true);
+        __builtin_prefetch((const char *)next->link.next + CACHE_LINE, true);
+    }
+}
+
 /* Takes it out of a list that the host is perhaps not looking at. Returns true if that freed the list. */
 static bool withdraw(Loop *loop, Timer *timer)
 {
     TimerList *list = timer->list;
-    timers_take(loop, timer);
+    take(loop, timer);
     if (list->running || !list_is_empty(&list->timers))
         return false;
     timers_release(&loop->timers, list);
@@ -117,7 +132,7 @@ static bool withdraw(Loop *loop, Timer *timer)
 static void join(Loop *loop, Timer *timer, TimerList *list)
 {
     if (timer->list == list)
-        timers_take(loop, timer);
+        take(loop, timer);
     else if (timer->list)
         withdraw(loop, timer);
     else

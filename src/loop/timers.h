@@ -86,8 +86,8 @@ static inline bool timers_start(Loop *loop, Timer *timer, int64_t start)
     return timers_start_for(loop, timer, start, timer->delay);
 }
 
-/* Takes it out of its list. The caller now owns the loop's reference to its object. */
-void timers_take(Loop *loop, Timer *timer);
+/* The caller now owns the loop's reference to the head's object. */
+void timers_take_head(Loop *loop, TimerList *list);
 void timers_clear(Loop *loop, Timer *timer);
 bool timers_set_referenced(Loop *loop, Timer *timer, bool referenced);
 
