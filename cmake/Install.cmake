@@ -55,6 +55,8 @@ install(FILES ${generated}/rondoConfigVersion.cmake DESTINATION lib/cmake/rondo 
 configure_file(cmake/rondo.pc.in ${generated}/rondo.pc @ONLY)
 install(FILES ${generated}/rondo.pc DESTINATION lib/pkgconfig COMPONENT development)
 
-add_executable(bench-embed EXCLUDE_FROM_ALL bench/embed.c)
-target_include_directories(bench-embed PRIVATE include)
-target_link_libraries(bench-embed PRIVATE rondo_shared)
+foreach(folder bench examples)
+  add_executable(${folder}-embed EXCLUDE_FROM_ALL ${folder}/embed.c)
+  target_include_directories(${folder}-embed PRIVATE include)
+  target_link_libraries(${folder}-embed PRIVATE rondo_shared Threads::Threads)
+endforeach()

@@ -119,8 +119,10 @@ JSValue inbox_promise(Inbox *inbox, rondo_promise **out)
         return loop_throw_stop(loop);
     }
     rondo_promise *promise = calloc(1, sizeof *promise);
+    if (!promise)
+        return JS_ThrowOutOfMemory(ctx);
     JSValue settlers[2];
-    JSValue result = promise ? JS_NewPromiseCapability(ctx, settlers) : JS_ThrowOutOfMemory(ctx);
+    JSValue result = JS_NewPromiseCapability(ctx, settlers);
     if (JS_IsException(result)) {
         free(promise);
         return result;

@@ -36,7 +36,10 @@ export function createEnv(values: Environment, changed?: (name: string) => void)
   };
   const env = new Proxy(values, envHandler);
   // Otherwise it would be shown as a proxy.
-  Object.defineProperty(values, Symbol.for('nodejs.util.inspect.custom'), { value: () => ({ ...env }), configurable: true });
+  Object.defineProperty(values, Symbol.for('nodejs.util.inspect.custom'), {
+    value: () => ({ ...env }),
+    configurable: true,
+  });
   return env;
 }
 

@@ -4,6 +4,9 @@ type Done = (error?: Error | null) => void;
 
 const { write } = binding('loop');
 
+const writeError = (fd: number, errno: number) =>
+  require<typeof import('./failed-write')>('./failed-write').writeError(fd, errno);
+
 /** A stream whose writes to a descriptor are synchronous, so that none is lost at exit or overtakes the console's. */
 export class SyncOutput extends Writable {
   declare fd: number;
@@ -14,21 +17,18 @@ export class SyncOutput extends Writable {
   }
 
   /** Plain text that needs no callback skips the stream's bookkeeping, which costs more than the write. */
-  override write(chunk: unknown, ...rest: unknown[]): boolean {
-    if (typeof chunk !== 'string' || rest.length > 0 || !this.#isPlain()) return super.write(chunk, ...(rest as []));
-    const error = this.#send(chunk);
-    if (error) this.destroy(error);
-    return !error;
-  }
-
-  #isPlain(): boolean {
-    const state = this._writableState;
-    return (
-      state.length === 0 &&
+  override write(chunk: unknown, encoding?: string | null | Done, callback?: Done): boolean {
+    const { fd, _writableState: state } = this;
+    const isPlain =
+      typeof chunk === 'string' &&
+      !(encoding || callback || state.length || state.corked || state.ending || state.destroyed || state.errored) &&
       state.defaultEncoding === 'utf8' &&
       this._write === writeChunk &&
-      !(state.corked || state.ending || state.destroyed || state.errored)
-    );
+      (fd === 1 || fd === 2);
+    if (!isPlain) return super.write(chunk, encoding, callback);
+    const errno = write(fd, chunk);
+    if (errno < 0) this.destroy(writeError(fd, errno));
+    return errno === 0;
   }
 
   override _write(chunk: string | Uint8Array, encoding: string, done: Done): void {
@@ -47,7 +47,7 @@ export class SyncOutput extends Writable {
       }
     }
     const errno = write(fd, data);
-    return errno < 0 ? require<typeof import('./failed-write')>('./failed-write').writeError(fd, errno) : undefined;
+    return errno < 0 ? writeError(fd, errno) : undefined;
   }
 
   destroySoon(): void {

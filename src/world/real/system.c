@@ -11,8 +11,6 @@
 
 #include "world/real/internal.h"
 
-extern char **environ;
-
 static int append_from(int (*read)(char *buffer, size_t *size), Bytes *out)
 {
     char buffer[PATH_MAX + 1];
