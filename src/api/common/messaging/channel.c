@@ -199,10 +199,10 @@ static bool carries(const Message *message, const Endpoint *endpoint)
 bool channel_post(Endpoint *from, Thread *thread, Message *message)
 {
     message->sequence = ++thread->messages_sent;
-    if (!from->peer)
+    if (!from->peer && !thread->is_closing)
         return broadcast(from, thread, message);
-    /* A port that is sent to itself could never be read, so it is dropped, and the channel is lost. */
-    if (carries(message, from->peer) || !enqueue(from->peer, thread, message))
+    /* A closing worker's broadcast is dropped. So is a port that is sent to itself, which could never be read. */
+    if (!from->peer || carries(message, from->peer) || !enqueue(from->peer, thread, message))
         message_free(message, thread);
     return true;
 }

@@ -30,6 +30,7 @@ struct Thread {
     ThreadGroup *group;
     Thread *parent;
     bool is_busy;   /* A worker counts as activity. The page holds its loop open. */
+    bool is_closing; /* A page's worker has called close(), and ends after the current task. */
     bool is_ending; /* Its parent is about to hear of its exit. */
     Cause last_rest;
     uint64_t messages_sent;

@@ -49,7 +49,7 @@ static JSValue run_script(Worker *worker, Loop *loop)
 /* A Node worker ends when it has nothing to do. A page's waits for more. */
 static void run_turns(Worker *worker, Loop *loop)
 {
-    while (!loop->stopped && !worker->is_closing) {
+    while (!loop->stopped && !worker->thread.is_closing) {
         if (loop_turn(loop, true))
             continue;
         if (loop->stopped || !loop->rules->has_task_queues)

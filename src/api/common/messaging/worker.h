@@ -31,7 +31,6 @@ typedef struct Worker {
 
     /* Its own thread's, until it has been joined. */
     Port *control;
-    bool is_closing; /* It ends after the current task. */
     HeldOutput output[2];
     RunEnd end;
     int status;

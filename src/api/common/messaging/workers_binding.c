@@ -135,7 +135,7 @@ static JSValue call_inside(JSContext *ctx, JSValueConst self, int argc, JSValueC
     if (call == ANNOUNCE)
         done = port_post(worker->control, argv[0], JS_UNDEFINED, !atomic_load(&worker->is_expected));
     else if (call == CLOSE)
-        worker->is_closing = true;
+        worker->thread.is_closing = true;
     else
         done = worker_output_resume(worker, JS_StrictEq(ctx, argv[0], JS_NewInt32(ctx, 1)) ? 1 : 2);
     return done ? JS_UNDEFINED : JS_EXCEPTION;
