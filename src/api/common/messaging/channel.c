@@ -9,7 +9,7 @@ enum { CACHE_LINE = 64 };
 struct Endpoint {
     /* Senders', and its owner's while it changes hands. Receiving needs no lock. */
     pthread_mutex_t lock;
-    Thread *owner; /* NULL while a message carries it. */
+    _Atomic(Thread *) owner; /* NULL while a message carries it. */
     bool is_closed;
 
     /* Written by both. */
@@ -133,11 +133,46 @@ static void arrive(Endpoint *endpoint, size_t most)
         receiver->arrived(receiver, CONTAINER_OF(last_known->next, Message, link));
 }
 
+static uint64_t next_sequence(Endpoint *endpoint)
+{
+    take_posted(endpoint);
+    Link *unheard = &endpoint->unheard;
+    return list_is_empty(unheard) ? UINT64_MAX : CONTAINER_OF(unheard->next, Message, link)->sequence;
+}
+
+/* Of this thread's members of the broadcast channel, the one whose next message was sent first. */
+static Endpoint *first_in_line(Endpoint *own)
+{
+    Endpoint *first = own;
+    LIST_EACH (link, &own->members) {
+        Endpoint *other = CONTAINER_OF(link, Endpoint, members);
+        if (other->owner == own->owner && next_sequence(other) < next_sequence(first))
+            first = other;
+    }
+    return first;
+}
+
+/* A run of rings is heard at once, but each broadcast must reach all members before the next reaches any. */
+static void hear_broadcasts(Endpoint *endpoint, size_t rings)
+{
+    ThreadGroup *group = endpoint->doorbell.thread->group;
+    pthread_mutex_lock(&group->lock);
+    while (rings > 0 && next_sequence(endpoint) != UINT64_MAX) {
+        Endpoint *first = first_in_line(endpoint);
+        arrive(first, 1);
+        rings -= first == endpoint;
+    }
+    pthread_mutex_unlock(&group->lock);
+}
+
 static void hear(Doorbell *doorbell, size_t rings)
 {
     Endpoint *endpoint = CONTAINER_OF(doorbell, Endpoint, doorbell);
     take_posted(endpoint);
-    arrive(endpoint, rings);
+    if (endpoint->peer)
+        arrive(endpoint, rings);
+    else
+        hear_broadcasts(endpoint, rings);
 }
 
 /* Returns false, and leaves the message to the caller, if the endpoint is closed. */
@@ -173,6 +208,7 @@ static bool broadcast(Endpoint *from, Thread *thread, Message *message)
     do {
         if (member == &from->members)
             continue;
+        message->sequence = ++group->broadcasts_sent;
         Message *copy = malloc(sizeof(Message));
         if (copy)
             *copy = *message;

@@ -11,9 +11,10 @@ typedef struct Thread Thread;
 /* What the threads of one program share. The main thread owns it. */
 typedef struct ThreadGroup {
     Thread *main;
-    pthread_mutex_t lock; /* For these two. */
-    Table broadcasts;     /* The oldest member of each broadcast channel, by the hash of its name. */
-    Link waiters;         /* Those in Atomics.wait and waitAsync, oldest first. */
+    pthread_mutex_t lock; /* For these three. */
+    uint64_t broadcasts_sent;
+    Table broadcasts; /* The oldest member of each broadcast channel, by the hash of its name. */
+    Link waiters;     /* Those in Atomics.wait and waitAsync, oldest first. */
     atomic_uint last_id;
     atomic_bool has_sent_memory; /* Some message has carried a SharedArrayBuffer. */
 
@@ -29,9 +30,9 @@ struct Thread {
     World *world;
     ThreadGroup *group;
     Thread *parent;
-    bool is_busy;   /* A worker counts as activity. The page holds its loop open. */
+    bool is_busy;    /* A worker counts as activity. The page holds its loop open. */
     bool is_closing; /* A page's worker has called close(), and ends after the current task. */
-    bool is_ending; /* Its parent is about to hear of its exit. */
+    bool is_ending;  /* Its parent is about to hear of its exit. */
     Cause last_rest;
     uint64_t messages_sent;
 };
