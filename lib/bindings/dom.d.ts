@@ -7,7 +7,17 @@ interface Bindings {
     /** Defines a group of members that are written in C. */
     install(
       prototype: object,
-      group: 'Node' | 'CharacterData' | 'ParentNode' | 'ChildNode' | 'Element' | 'Markup' | 'Document' | 'Query' | 'Match' | 'List',
+      group:
+        | 'Node'
+        | 'CharacterData'
+        | 'ParentNode'
+        | 'ChildNode'
+        | 'Element'
+        | 'Markup'
+        | 'Document'
+        | 'Query'
+        | 'Match'
+        | 'List',
     ): void;
     /** `kind` is a node type, or -1 for NodeList, or -2 for HTMLCollection. */
     setPrototype(kind: number, prototype: object): void;
@@ -40,7 +50,13 @@ interface Bindings {
     setAttribute(element: DomElement, name: string, value: unknown): void;
     setPresence(element: DomElement, name: string, isPresent: unknown): void;
     getAttributeIn(element: DomElement, namespace: string | null, localName: string): string | null;
-    setAttributeIn(element: DomElement, namespace: string | null, localName: string, value: unknown, name: string): void;
+    setAttributeIn(
+      element: DomElement,
+      namespace: string | null,
+      localName: string,
+      value: unknown,
+      name: string,
+    ): void;
     removeAttributeIn(element: DomElement, namespace: string | null, localName: string): void;
     /** The qualified name, the local name and the namespace (or null) of each in turn. */
     listAttributes(element: DomElement): string[];
@@ -61,6 +77,8 @@ interface Bindings {
     liveList<List>(prototype: List, compute: () => DomNode[], version: number): List;
 
     outerMarkup(node: DomNode): string;
+    /** See markup_append in src/api/dom/dom.h. */
+    appendPlainMarkup(context: DomElement, markup: string): number;
     parseMarkup(context: DomElement, markup: unknown): import('../dom/node').DocumentFragment;
   };
 }

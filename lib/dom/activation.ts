@@ -10,7 +10,13 @@ import { PointerEvent } from './ui-events';
 export function click(element: Element, isTrusted: boolean): void {
   const state = dom.stateOf<{ isBeingClicked: boolean }>(element);
   if (state.isBeingClicked || isDisabled(element)) return;
-  const event = new PointerEvent('click', { bubbles: true, cancelable: true, composed: true, view: globalThis, pointerId: -1 });
+  const event = new PointerEvent('click', {
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+    view: globalThis,
+    pointerId: -1,
+  });
   state.isBeingClicked = true;
   try {
     if (isTrusted) fire(element, event);
@@ -26,6 +32,7 @@ export function beginActivation(element: Element, event: Event): (() => void) | 
   return () => {
     const details = element.parentElement;
     if (event.defaultPrevented || !details || !isHtml(details, 'details')) return;
-    if (dom.selectFirst(details, ':scope > summary') === element) dom.setPresence(details, 'open', !dom.hasAttribute(details, 'open'));
+    if (dom.selectFirst(details, ':scope > summary') === element)
+      dom.setPresence(details, 'open', !dom.hasAttribute(details, 'open'));
   };
 }

@@ -32,7 +32,8 @@ export class Animation extends EventTarget {
     this.#playState = state;
     this.#time = state === 'running' ? loop.now() - position : position;
     if (this.#target) runningOn(this.#target)[state === 'running' || state === 'paused' ? 'add' : 'delete'](this);
-    if (state === 'running' && Number.isFinite(this.#length)) this.#timer = startTimer(() => this.finish(), this.#length - position);
+    if (state === 'running' && Number.isFinite(this.#length))
+      this.#timer = startTimer(() => this.finish(), this.#length - position);
   }
 
   get playState(): 'idle' | 'running' | 'paused' | 'finished' {
@@ -86,7 +87,12 @@ defineEventHandlers(Animation.prototype, ['finish', 'cancel']);
 defineInterface(Animation);
 
 export function animate(element: Element, timing: Timing | undefined): Animation {
-  const { duration = 0, delay = 0, endDelay = 0, iterations = 1 } = typeof timing === 'object' ? timing : { duration: timing };
+  const {
+    duration = 0,
+    delay = 0,
+    endDelay = 0,
+    iterations = 1,
+  } = typeof timing === 'object' ? timing : { duration: timing };
   const animation = new Animation(element, Math.max(0, delay + (Number(duration) * iterations || 0) + endDelay));
   animation.play();
   return animation;

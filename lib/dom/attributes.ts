@@ -78,7 +78,10 @@ const nodesOf = (element: Element) => (dom.stateOf<{ attrs: Map<string, Attr> }>
 const keyOf = (namespace: string | null, localName: string) => `${localName} ${namespace ?? ''}`;
 
 /** The node of the first attribute that passes the test. */
-function findAttr(element: Element, test: (name: string, localName: string, namespace: string | null, index: number) => boolean) {
+function findAttr(
+  element: Element,
+  test: (name: string, localName: string, namespace: string | null, index: number) => boolean,
+) {
   const names = dom.listAttributes(element);
   for (let i = 0; i < names.length; i += 3) {
     const [name, localName, namespace] = [names[i], names[i + 1], names[i + 2]];
@@ -124,7 +127,8 @@ export class NamedNodeMap {
 
   getNamedItem(given: string): Attr | null {
     const element = this[ELEMENT];
-    const wanted = element.namespaceURI === HTML && !(dom.flagsOf(element) & IN_XML) ? `${given}`.toLowerCase() : `${given}`;
+    const wanted =
+      element.namespaceURI === HTML && !(dom.flagsOf(element) & IN_XML) ? `${given}`.toLowerCase() : `${given}`;
     return findAttr(element, (name) => name === wanted);
   }
 

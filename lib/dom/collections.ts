@@ -12,7 +12,10 @@ export function makeIterable({ prototype }: { prototype: object }, withMethods: 
 }
 
 /** What is not a member of the class, nor of its bases, is looked up with `find`. */
-export function lookUpMissing<Self>({ prototype }: { prototype: Self }, find: (self: Self, name: string) => unknown): void {
+export function lookUpMissing<Self>(
+  { prototype }: { prototype: Self },
+  find: (self: Self, name: string) => unknown,
+): void {
   const base = Object.getPrototypeOf(prototype);
   const get = (target: object, name: string | symbol, self: object) =>
     typeof name === 'symbol' || name in target || Object.hasOwn(self, 'constructor')
@@ -39,7 +42,9 @@ export function indexed<List extends { length: number; item(index: number): unkn
     ownKeys: () => Array.from({ length: list.length }, (_, index) => `${index}`),
     getOwnPropertyDescriptor(target, name) {
       const value = find(name);
-      return value === undefined ? Reflect.getOwnPropertyDescriptor(target, name) : { value, enumerable: true, configurable: true };
+      return value === undefined
+        ? Reflect.getOwnPropertyDescriptor(target, name)
+        : { value, enumerable: true, configurable: true };
     },
   });
 }
@@ -109,7 +114,8 @@ export function liveSelection<Item extends Element = Element>(root: Node, select
 export class Finder {
   getElementsByTagName(this: Node, name: string): HTMLCollection {
     const wanted = `${name}`;
-    if (wanted === '*' || /^[^:]+$/.test(wanted)) return liveSelection(this, wanted === '*' ? '*' : escapeName(wanted), ON_ELEMENTS);
+    if (wanted === '*' || /^[^:]+$/.test(wanted))
+      return liveSelection(this, wanted === '*' ? '*' : escapeName(wanted), ON_ELEMENTS);
     const matches = ({ tagName }: Element) => tagName.toLowerCase() === wanted.toLowerCase();
     return liveCollection(this, `<${wanted}`, ON_ELEMENTS, () => dom.selectAll(this, '*').filter(matches));
   }
@@ -117,7 +123,9 @@ export class Finder {
   getElementsByTagNameNS(this: Node, namespace: string | null, name: string): HTMLCollection {
     const matches = ({ namespaceURI, localName }: Element) =>
       (namespace === '*' || namespaceURI === (namespace || null)) && (name === '*' || localName === name);
-    return liveCollection(this, `<${namespace || ''} ${name}`, ON_ELEMENTS, () => dom.selectAll(this, '*').filter(matches));
+    return liveCollection(this, `<${namespace || ''} ${name}`, ON_ELEMENTS, () =>
+      dom.selectAll(this, '*').filter(matches),
+    );
   }
 
   getElementsByClassName(this: Node, names: string): HTMLCollection {

@@ -4,7 +4,16 @@ import { defineInterface, illegalConstructor } from '../web/webidl';
 import { type Element, eachElement } from './element';
 import { HTMLElement } from './html-element';
 import { htmlInterfaceFor, isCustomName } from './interfaces';
-import { checkNode, dom, domError, HTML, MAY_UPGRADE, pageDocument, WATCH_ATTRIBUTES, WATCH_CONNECTION } from './native';
+import {
+  checkNode,
+  dom,
+  domError,
+  HTML,
+  MAY_UPGRADE,
+  pageDocument,
+  WATCH_ATTRIBUTES,
+  WATCH_CONNECTION,
+} from './native';
 import { attributesOf, type Node } from './node';
 import { ADOPTED, ATTRIBUTE_CHANGED, CONNECTED, CREATED, DISCONNECTED, hooks, REACTION_SIZE } from './reactions';
 
@@ -53,7 +62,8 @@ function makeCustom(element: Element, definition: Definition): Element {
 /** The element that `super()` gives. */
 export function elementFor(Class: unknown): Element {
   const definition = byClass.get(Class);
-  if (!definition || !(definition.Class.prototype instanceof htmlInterfaceFor(definition.localName))) throw illegalConstructor();
+  if (!definition || !(definition.Class.prototype instanceof htmlInterfaceFor(definition.localName)))
+    throw illegalConstructor();
   const { upgrading, localName, name } = definition;
   if (upgrading.length === 0) {
     const element = dom.createElement(pageDocument(), HTML, localName);
@@ -98,7 +108,8 @@ function upgrade(element: Element, definition: Definition): void {
   definition.upgrading.push(element);
   loop.invoke(() => {
     try {
-      if (new definition.Class() !== element) throw new TypeError('A custom element constructor must return its element');
+      if (new definition.Class() !== element)
+        throw new TypeError('A custom element constructor must return its element');
       state.failed = false;
       makeCustom(element, definition);
     } finally {
@@ -117,9 +128,14 @@ function enqueueUpgrade(element: Element): void {
 function queueReactions(reactions: unknown[]): () => void {
   const elements: Element[] = [];
   for (let i = 0; i < reactions.length; i += REACTION_SIZE) {
-    const [kind, element, first, second, third, fourth] = reactions.slice(i, i + REACTION_SIZE) as [number, Element, ...unknown[]];
+    const [kind, element, first, second, third, fourth] = reactions.slice(i, i + REACTION_SIZE) as [
+      number,
+      Element,
+      ...unknown[],
+    ];
     const { definition } = stateOf(element);
-    if (definition && kind === ATTRIBUTE_CHANGED) enqueueCallback(element, definition, kind, second, first, fourth, third);
+    if (definition && kind === ATTRIBUTE_CHANGED)
+      enqueueCallback(element, definition, kind, second, first, fourth, third);
     else if (definition) enqueueCallback(element, definition, kind, ...(kind === ADOPTED ? [first, second] : []));
     else if (kind === CREATED || kind === CONNECTED) enqueueUpgrade(element);
     elements.push(element);
@@ -162,7 +178,12 @@ export const isDefined = (element: Element): boolean => !(dom.flagsOf(element) &
 
 function readDefinition(name: string, localName: string, Class: Constructor): Definition {
   const callbacks = new Map<number, AnyFunction>();
-  const names = { connected: CONNECTED, disconnected: DISCONNECTED, adopted: ADOPTED, attributeChanged: ATTRIBUTE_CHANGED };
+  const names = {
+    connected: CONNECTED,
+    disconnected: DISCONNECTED,
+    adopted: ADOPTED,
+    attributeChanged: ATTRIBUTE_CHANGED,
+  };
   for (const [event, kind] of Object.entries(names)) {
     const callback = Class.prototype[`${event}Callback`];
     if (callback === undefined) continue;
@@ -186,8 +207,10 @@ export class CustomElementRegistry {
     const localName = options?.extends ?? name;
     if (typeof Class !== 'function' || !Class.prototype) throw new TypeError('The argument is not a constructor');
     if (!isCustomName(name)) throw invalidName(name);
-    if (byName.has(name)) throw domError('NotSupportedError', `The name "${name}" has already been used with this registry`);
-    if (byClass.has(Class)) throw domError('NotSupportedError', 'This constructor has already been used with this registry');
+    if (byName.has(name))
+      throw domError('NotSupportedError', `The name "${name}" has already been used with this registry`);
+    if (byClass.has(Class))
+      throw domError('NotSupportedError', 'This constructor has already been used with this registry');
     if (isDefining) throw domError('NotSupportedError', 'Another element is being defined');
     if (localName !== name && (isCustomName(localName) || htmlInterfaceFor(localName).name === 'HTMLUnknownElement')) {
       throw domError('NotSupportedError', `"${localName}" is not a built-in element`);

@@ -47,7 +47,8 @@ const handler: ProxyHandler<Target> = {
   },
   ownKeys: (target) => [
     ...new Set(
-      target[ELEMENT].getAttributeNames()
+      target[ELEMENT]
+        .getAttributeNames()
         .filter((name) => /^data-[^A-Z]*$/.test(name))
         .map((name) => name.slice('data-'.length).replace(/-([a-z])/g, (_, letter) => letter.toUpperCase())),
     ),

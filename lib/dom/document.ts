@@ -7,7 +7,20 @@ import { defineInterface, illegalConstructor } from '../web/webidl';
 import type { Attr } from './attributes';
 import { Finder, liveCollection, liveSelection, NodeList } from './collections';
 import { type Element, isHtml, localPartOf } from './element';
-import { CDATA, collapseSpace, DOCTYPE, dom, domError, HTML, IN_XML, INSTRUCTION, include, MAY_UPGRADE, ON_ATTRIBUTES, quote } from './native';
+import {
+  CDATA,
+  collapseSpace,
+  DOCTYPE,
+  dom,
+  domError,
+  HTML,
+  IN_XML,
+  INSTRUCTION,
+  include,
+  MAY_UPGRADE,
+  ON_ATTRIBUTES,
+  quote,
+} from './native';
 import { childText, createDoctype, type DocumentType, MADE, Node } from './node';
 
 export interface DocumentState {
@@ -20,7 +33,8 @@ export interface DocumentState {
 
 export const documentState = dom.stateOf as (document: Document) => Partial<DocumentState>;
 
-const childNamed = (parent: Node | null, name: string) => [...(parent?.children ?? [])].find((child) => isHtml(child, name));
+const childNamed = (parent: Node | null, name: string) =>
+  [...(parent?.children ?? [])].find((child) => isHtml(child, name));
 const attributes = () => require<typeof import('./attributes')>('./attributes');
 const traversal = () => require<typeof import('./traversal')>('./traversal');
 const xpath = () => require<typeof import('./xpath')>('./xpath');
@@ -154,7 +168,8 @@ export class Document extends Node {
   }
 
   set body(body: Element) {
-    if (!isHtml(body, 'body') || !this.firstElementChild) throw domError('HierarchyRequestError', 'This cannot be the body.');
+    if (!isHtml(body, 'body') || !this.firstElementChild)
+      throw domError('HierarchyRequestError', 'This cannot be the body.');
     if (this.body) this.body.replaceWith(body);
     else this.firstElementChild.appendChild(body);
   }
@@ -165,7 +180,8 @@ export class Document extends Node {
   }
 
   set title(text: string) {
-    const title = dom.selectFirst(this, 'title:not(svg *)') ?? this.head?.appendChild(dom.createElement(this, HTML, 'title'));
+    const title =
+      dom.selectFirst(this, 'title:not(svg *)') ?? this.head?.appendChild(dom.createElement(this, HTML, 'title'));
     if (title) title.textContent = `${text}`;
   }
 

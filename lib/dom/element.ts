@@ -18,7 +18,11 @@ export function localPartOf(namespace: string | null, name: string, isElement: b
   const prefix = colon < 0 ? null : name.slice(0, colon);
   if (prefix !== null) dom.checkName(prefix, false);
   dom.checkName(name.slice(colon + 1), isElement);
-  if ((prefix && !namespace) || (prefix === 'xml' && namespace !== XML) || ((prefix ?? name) === 'xmlns') !== (namespace === XMLNS)) {
+  if (
+    (prefix && !namespace) ||
+    (prefix === 'xml' && namespace !== XML) ||
+    ((prefix ?? name) === 'xmlns') !== (namespace === XMLNS)
+  ) {
     throw domError('NamespaceError', `The name '${name}' does not fit the namespace '${namespace}'.`);
   }
   return name.slice(colon + 1);
@@ -43,7 +47,8 @@ function insertAdjacent(element: Element, where: string, node: Node): Node | nul
 
 /** Parses markup that is to go into `parent`. */
 export function parseFor(parent: Node | null, markup: unknown): DocumentFragment {
-  if (!parent || parent.nodeType === DOCUMENT) throw domError('NoModificationAllowedError', 'The element has no parent element.');
+  if (!parent || parent.nodeType === DOCUMENT)
+    throw domError('NoModificationAllowedError', 'The element has no parent element.');
   const isContext = isElement(parent) && !isHtml(parent, 'html');
   return dom.parseMarkup(isContext ? parent : dom.createElement(parent, HTML, 'body'), markup);
 }
@@ -120,7 +125,9 @@ export class Element extends Node {
   }
 
   get outerHTML(): string {
-    return dom.flagsOf(this) & IN_XML ? require<typeof import('./xml')>('./xml').serializeXml(this) : dom.outerMarkup(this);
+    return dom.flagsOf(this) & IN_XML
+      ? require<typeof import('./xml')>('./xml').serializeXml(this)
+      : dom.outerMarkup(this);
   }
 
   set outerHTML(markup: string) {
@@ -136,7 +143,11 @@ export class Element extends Node {
   }
 
   insertAdjacentHTML(where: string, markup: string): void {
-    insertAdjacent(this, where, parseFor(/^(beforebegin|afterend)$/i.test(where) ? this.parentNode : this, `${markup}`));
+    insertAdjacent(
+      this,
+      where,
+      parseFor(/^(beforebegin|afterend)$/i.test(where) ? this.parentNode : this, `${markup}`),
+    );
   }
 
   attachShadow(init: ShadowInit): ShadowRoot {
@@ -198,7 +209,8 @@ export function defineWithoutLayout(prototype: object, measures: string, actions
 }
 
 defineInterface(Element);
-for (const group of ['Element', 'Markup', 'ParentNode', 'ChildNode', 'Query', 'Match'] as const) dom.install(Element.prototype, group);
+for (const group of ['Element', 'Markup', 'ParentNode', 'ChildNode', 'Query', 'Match'] as const)
+  dom.install(Element.prototype, group);
 include(Finder, Element);
 include(Slottable, Element);
 reflect(

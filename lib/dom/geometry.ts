@@ -46,4 +46,10 @@ export const scroll = scrollTo;
 export const scrollBy = scrollTo;
 
 /** @global window enumerable */
-export const screen = { ...VIEWPORT, availWidth: VIEWPORT.width, availHeight: VIEWPORT.height, colorDepth: 24, pixelDepth: 24 };
+export const screen = {
+  ...VIEWPORT,
+  availWidth: VIEWPORT.width,
+  availHeight: VIEWPORT.height,
+  colorDepth: 24,
+  pixelDepth: 24,
+};

@@ -41,11 +41,15 @@ const focus = () => require<typeof import('./focus')>('./focus');
 /** What HTML, SVG and MathML elements have in common. */
 class Common extends Element {
   get dataset(): object {
-    return (dom.stateOf<{ dataset: object }>(this).dataset ??= (datasets ??= require<typeof import('./dataset')>('./dataset')).datasetOf(this));
+    return (dom.stateOf<{ dataset: object }>(this).dataset ??= (datasets ??= require<
+      typeof import('./dataset')
+    >('./dataset')).datasetOf(this));
   }
 
   get style(): object {
-    return (dom.stateOf<{ style: object }>(this).style ??= (declarations ??= require<typeof import('./style/declaration')>('./style/declaration')).inlineStyleOf(this));
+    return (dom.stateOf<{ style: object }>(this).style ??= (declarations ??= require<
+      typeof import('./style/declaration')
+    >('./style/declaration')).inlineStyleOf(this));
   }
 
   set style(text: string) {
@@ -53,7 +57,10 @@ class Common extends Element {
   }
 
   get tabIndex(): number {
-    return parseInteger(dom.getAttribute(this, 'tabindex')) ?? (this.matches('a, area, button, iframe, input, select, textarea, summary') ? 0 : -1);
+    return (
+      parseInteger(dom.getAttribute(this, 'tabindex')) ??
+      (this.matches('a, area, button, iframe, input, select, textarea, summary') ? 0 : -1)
+    );
   }
 
   set tabIndex(value: number) {

@@ -2,8 +2,19 @@
 import { type html, Parser, type Token, type TreeAdapter, type TreeAdapterTypeMap } from 'parse5';
 import { type Document, documentState } from './document';
 import type { Element } from './element';
+import { withShortCuts } from './html-short-cuts';
 import { COMMENT, DOCTYPE, dom, FRAGMENT, IN_XML, TEXT } from './native';
-import { attributesOf, type Comment, createDoctype, type DocumentFragment, type DocumentType, isElement, isText, Node, type Text } from './node';
+import {
+  attributesOf,
+  type Comment,
+  createDoctype,
+  type DocumentFragment,
+  type DocumentType,
+  isElement,
+  isText,
+  Node,
+  type Text,
+} from './node';
 import { hooks } from './reactions';
 
 type Types = TreeAdapterTypeMap<Node, Node, Node, Document, Node, Element, Comment, Text, Element, DocumentType>;
@@ -30,8 +41,7 @@ function insertText(parent: Node, text: string, before: Node | null): void {
 export type ScriptOrigin = { isFromParser: true } | { hasStarted: true };
 
 class Builder implements TreeAdapter<Types> {
-  depth = 0;
-  openParagraphs = 0;
+  #depth = 0;
   /** Text comes a word at a time, so it is gathered until something else happens. */
   #text = '';
   #textParent: Node | undefined;
@@ -60,7 +70,7 @@ class Builder implements TreeAdapter<Types> {
 
   appendChild(parent: Node, node: Node): void {
     this.flush();
-    appendChild.call(this.depth > DEEPEST ? (parent.parentNode ?? parent) : parent, node);
+    appendChild.call(this.#depth > DEEPEST ? (parent.parentNode ?? parent) : parent, node);
   }
 
   insertBefore(parent: Node, node: Node, before: Node): void {
@@ -81,7 +91,10 @@ class Builder implements TreeAdapter<Types> {
   }
 
   adoptAttributes(element: Element, attributes: Token.Attribute[]): void {
-    addAttributes(element, attributes.filter(({ name }) => !dom.hasAttribute(element, name)));
+    addAttributes(
+      element,
+      attributes.filter(({ name }) => !dom.hasAttribute(element, name)),
+    );
   }
 
   setDocumentType(document: Document, name: string, publicId: string, systemId: string): void {
@@ -92,15 +105,13 @@ class Builder implements TreeAdapter<Types> {
     documentState(document).mode = mode;
   }
 
-  onItemPush(element: Element): void {
-    this.depth++;
-    if (element.localName === 'p') this.openParagraphs++;
+  onItemPush(): void {
+    this.#depth++;
   }
 
-  onItemPop(element: Element): void {
+  onItemPop(): void {
     this.flush();
-    this.depth--;
-    if (element.localName === 'p') this.openParagraphs--;
+    this.#depth--;
   }
 
   getFirstChild(node: Node): Node | null {
@@ -139,49 +150,14 @@ class Builder implements TreeAdapter<Types> {
   getNodeSourceCodeLocation = () => null;
 }
 
-/** The members of parse5's tokenizer that `takeRuns` reaches into. */
-interface Tokenizer extends Record<`_state${string}`, (codePoint: number) => void> {
-  preprocessor: { html: string; pos: number };
-  currentAttr: { value: string };
-  _emitChars(text: string): void;
-}
-
-/** parse5 takes one character at a time, which is slow to interpret. These states take a run of ordinary ones at once. */
-function takeRuns(tokenizer: Tokenizer): void {
-  const emit = (run: string) => tokenizer._emitChars(run);
-  const states: [string, RegExp, (run: string) => void][] = [
-    ['ScriptData', /[^<\0\r]+/y, emit],
-    ['Rawtext', /[^<\0\r]+/y, emit],
-    ['AttributeValueDoubleQuoted', /[^"&\0\r]+/y, (run) => (tokenizer.currentAttr.value += run)],
-  ];
-  for (const [name, pattern, take] of states) {
-    const takeOne = tokenizer[`_state${name}`];
-    tokenizer[`_state${name}`] = (codePoint) => {
-      const { preprocessor } = tokenizer;
-      pattern.lastIndex = preprocessor.pos;
-      const run = codePoint > 0 && codePoint <= 0xffff ? pattern.exec(preprocessor.html)?.[0] : undefined;
-      if (!run) return takeOne.call(tokenizer, codePoint);
-      preprocessor.pos += run.length - 1;
-      take(run);
-    };
-  }
-}
-
 export type HtmlParser = Parser<Types> & { treeAdapter: Builder };
-
-function tune(parser: Parser<Types>): HtmlParser {
-  const { openElements, treeAdapter } = parser as HtmlParser;
-  takeRuns(parser.tokenizer as unknown as Tokenizer);
-  // Each block looks for a paragraph to close, which would make deep nesting take quadratic time.
-  const { hasInButtonScope } = openElements;
-  openElements.hasInButtonScope = (tag) => treeAdapter.openParagraphs > 0 && hasInButtonScope.call(openElements, tag);
-  return parser as HtmlParser;
-}
 
 /** With `onScript`, which hears of each script's end tag, scripts may run. */
 export function parserFor(document: Document, onScript?: (script: Element) => void): HtmlParser {
   const treeAdapter = new Builder(document, onScript ? { isFromParser: true } : { hasStarted: true });
-  return tune(new Parser<Types>({ treeAdapter, scriptingEnabled: Boolean(onScript) }, document, null, onScript));
+  return withShortCuts(
+    new Parser<Types>({ treeAdapter, scriptingEnabled: Boolean(onScript) }, document, null, onScript) as HtmlParser,
+  );
 }
 
 /** What src/api/dom/markup.c leaves. */
@@ -189,10 +165,11 @@ export function parseFragment(context: Element, markup: string): DocumentFragmen
   if (dom.flagsOf(context) & IN_XML) return require<typeof import('./xml')>('./xml').parseXmlFragment(context, markup);
   const owner = context.localName === 'template' ? (dom.innerOf(context) ?? context) : context;
   const treeAdapter = new Builder(owner.ownerDocument, { hasStarted: true });
-  const parser = tune(Parser.getFragmentParser<Types>(context, { treeAdapter }));
+  const parser = withShortCuts(Parser.getFragmentParser<Types>(context, { treeAdapter }) as HtmlParser);
   parser.tokenizer.write(markup, true);
   const fragment = parser.getFragment() as DocumentFragment;
   // In the page, custom elements are upgraded as they are inserted.
-  if (hooks.custom && !context.isConnected) require<typeof import('./custom-elements')>('./custom-elements').upgradeAll(fragment);
+  if (hooks.custom && !context.isConnected)
+    require<typeof import('./custom-elements')>('./custom-elements').upgradeAll(fragment);
   return fragment;
 }

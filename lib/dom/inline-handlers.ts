@@ -12,7 +12,12 @@ const ATTRIBUTE_ONLY = ['focusin', 'focusout', 'touchstart', 'touchmove', 'touch
 export function setInlineHandler(element: Element, name: string, source: string | null): void {
   const type = name.slice('on'.length);
   const isWindows = isHtml(element, 'body') && WINDOW_HANDLERS.includes(type);
-  if (isWindows ? element.ownerDocument !== page.document : !GLOBAL_HANDLERS.includes(type) && !ATTRIBUTE_ONLY.includes(type)) return;
+  if (
+    isWindows
+      ? element.ownerDocument !== page.document
+      : !GLOBAL_HANDLERS.includes(type) && !ATTRIBUTE_ONLY.includes(type)
+  )
+    return;
 
   let compiled: ((...args: unknown[]) => unknown) | undefined;
   function handler(this: unknown, ...args: unknown[]): unknown {

@@ -21,7 +21,11 @@ function piecesOf(root: Element): Piece[] {
     } else if (isElement(item)) {
       const display = computedValue(item, 'display');
       if (display === 'none' || isHtml(item, 'textarea')) continue;
-      const breaks = isHtml(item, 'p') ? 2 : /^(block|flex|grid|list-item|table|table-row|table-caption)$/.test(display) ? 1 : '';
+      const breaks = isHtml(item, 'p')
+        ? 2
+        : /^(block|flex|grid|list-item|table|table-row|table-caption)$/.test(display)
+          ? 1
+          : '';
       const isInnerCell = display === 'table-cell' && item.matches(':not(:last-child)');
       pieces.push(isHtml(item, 'br') ? '\n' : breaks);
       todo.push(isInnerCell ? '\t' : breaks);
@@ -43,5 +47,8 @@ export function innerTextOf(element: Element): string {
       breaks = 0;
     }
   }
-  return text.replace(/\0+/g, SOFT_SPACE).replace(/^\0|\0$|\0?([\n\t])\0?/g, '$1').replaceAll(SOFT_SPACE, ' ');
+  return text
+    .replace(/\0+/g, SOFT_SPACE)
+    .replace(/^\0|\0$|\0?([\n\t])\0?/g, '$1')
+    .replaceAll(SOFT_SPACE, ' ');
 }

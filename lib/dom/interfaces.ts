@@ -2,7 +2,17 @@
 import { page } from '../web/page-state';
 import { Element } from './element';
 import { behaviourOf, defineElement, HTMLElement } from './html-element';
-import { ACTIVATES, HTML, MATHML, MAY_UPGRADE, SVG, WATCH_ATTRIBUTES, WATCH_CHILDREN, WATCH_CLONING, WATCH_CONNECTION } from './native';
+import {
+  ACTIVATES,
+  HTML,
+  MATHML,
+  MAY_UPGRADE,
+  SVG,
+  WATCH_ATTRIBUTES,
+  WATCH_CHILDREN,
+  WATCH_CLONING,
+  WATCH_CONNECTION,
+} from './native';
 
 type Interface = typeof Element;
 

@@ -33,7 +33,8 @@ const KEYS: [characters: string, code: string, keyCode: number][] = [
 function keyFor(character: string): { code: string; keyCode: number } | undefined {
   const digit = Math.max('0123456789'.indexOf(character), ')!@#$%^&*('.indexOf(character));
   if (digit >= 0) return { code: `Digit${digit}`, keyCode: 48 + digit };
-  if (/^[a-z]$/i.test(character)) return { code: `Key${character.toUpperCase()}`, keyCode: character.toUpperCase().charCodeAt(0) };
+  if (/^[a-z]$/i.test(character))
+    return { code: `Key${character.toUpperCase()}`, keyCode: character.toUpperCase().charCodeAt(0) };
   const found = KEYS.find(([characters]) => characters.includes(character));
   return found && { code: found[1], keyCode: found[2] };
 }
@@ -43,7 +44,10 @@ const target = (): Element => focusedElement() ?? pageDocument().body ?? (pageDo
 
 function isTextField(element: Element): element is TextField {
   if (isHtml(element, 'textarea')) return true;
-  return isHtml(element, 'input') && require<typeof import('./elements/input')>('./elements/input').typeOf(element).isText === true;
+  return (
+    isHtml(element, 'input') &&
+    require<typeof import('./elements/input')>('./elements/input').typeOf(element).isText === true
+  );
 }
 
 /** Returns false if there is no room. */
@@ -54,14 +58,22 @@ function insertInField(field: TextField, text: string): boolean {
   const most = field.type === 'number' ? -1 : (parseInteger(dom.getAttribute(field, 'maxlength')) ?? -1);
   if ((most >= 0 && value.length > most) || (field.type === 'number' && !/[\d.eE+-]/.test(text))) return false;
   noteEdit(field);
-  Object.assign(textState(field), { value, isEditedByUser: true, start: start + text.length, end: start + text.length });
+  Object.assign(textState(field), {
+    value,
+    isEditedByUser: true,
+    start: start + text.length,
+    end: start + text.length,
+  });
   return true;
 }
 
 function insertText(text: string): void {
   const element = target();
   const isField = isTextField(element);
-  if (isField ? dom.hasAttribute(element, 'readonly') || isDisabled(element) : !(element as HTMLElement).isContentEditable) return;
+  if (
+    isField ? dom.hasAttribute(element, 'readonly') || isDisabled(element) : !(element as HTMLElement).isContentEditable
+  )
+    return;
   const edit = text === '\n' ? { inputType: 'insertLineBreak' } : { inputType: 'insertText', data: text };
   if (!fire(element, new InputEvent('beforeinput', { ...TRAVELS, ...edit }))) return;
   if (text === '\n' && isHtml(element, 'input')) {
@@ -117,8 +129,10 @@ export function pressKey(typed: string): void {
   const init = { ...TRAVELS, ...known, key: isEnter ? 'Enter' : typed };
   const charCode = isEnter ? known.keyCode : typed.charCodeAt(0);
   const isPressed = fire(target(), new KeyboardEvent('keydown', init));
-  if (isPressed && fire(target(), new KeyboardEvent('keypress', { ...init, charCode, keyCode: charCode }))) actOnPress(isEnter ? '\n' : typed);
+  if (isPressed && fire(target(), new KeyboardEvent('keypress', { ...init, charCode, keyCode: charCode })))
+    actOnPress(isEnter ? '\n' : typed);
   const element = target();
   const isReleased = fire(element, new KeyboardEvent('keyup', init));
-  if (typed === ' ' && isPressed && isReleased && element.matches(`${BUTTONS}, [type=checkbox], [type=radio]`)) click(element, true);
+  if (typed === ' ' && isPressed && isReleased && element.matches(`${BUTTONS}, [type=checkbox], [type=radio]`))
+    click(element, true);
 }

@@ -42,7 +42,9 @@ const stateOf = dom.stateOf as (node: Node) => { registrations?: Registration[] 
 /** Keeps the registrations that pass the test, and adds one if it is given. */
 function changeRegistrations(node: Node, keeps: (each: Registration) => boolean, added?: Registration): void {
   const state = stateOf(node);
-  state.registrations = (state.registrations ?? []).filter((each) => each.generation === each.observer.generation && keeps(each));
+  state.registrations = (state.registrations ?? []).filter(
+    (each) => each.generation === each.observer.generation && keeps(each),
+  );
   if (added) state.registrations.push(added);
   if (state.registrations.length > 0) dom.changeFlags(node, OBSERVED);
   else dom.changeFlags(node, 0, OBSERVED);
@@ -70,7 +72,10 @@ export class MutationRecord {
   }
 
   #list(index: number): NodeList {
-    return ((this.#lists ??= [])[index] ??= dom.fixedList(NodeList.prototype, (this.#detail('childList', index + 2) ?? []) as Node[]));
+    return ((this.#lists ??= [])[index] ??= dom.fixedList(
+      NodeList.prototype,
+      (this.#detail('childList', index + 2) ?? []) as Node[],
+    ));
   }
 
   get type(): string {
@@ -128,7 +133,8 @@ function deliver(): void {
   slots.clear();
   for (const observer of observers) {
     const records = observer.records.splice(0);
-    for (const node of observer.transients.splice(0)) changeRegistrations(node, (each) => each.observer !== observer || !each.source);
+    for (const node of observer.transients.splice(0))
+      changeRegistrations(node, (each) => each.observer !== observer || !each.source);
     if (records.length > 0) loop.invoke(observer.callback, observer.object, records, observer.object);
   }
   for (const [slot] of signalled) fire(slot, 'slotchange', { bubbles: true });
@@ -155,7 +161,8 @@ export function offerRecord(observed: Node, ...change: [...Change, isLast: boole
     }
     const filter = type === 'attributes' ? options.attributeFilter : undefined;
     if (!options[type] || (filter && (change[4] !== null || !filter.includes(change[3] as string)))) continue;
-    const wantsOld = type === 'attributes' ? options.attributeOldValue : type === 'characterData' && options.characterDataOldValue;
+    const wantsOld =
+      type === 'attributes' ? options.attributeOldValue : type === 'characterData' && options.characterDataOldValue;
     interested.set(observer, Boolean(wantsOld || interested.get(observer)));
   }
   if (!isLast) return;
@@ -196,7 +203,8 @@ export class MutationObserver {
     checkNode(target);
     const observer = this.#observer;
     const registration = { observer, generation: observer.generation, options: readOptions(given) };
-    for (const node of observer.transients) changeRegistrations(node, (each) => each.observer !== observer || each.source !== target);
+    for (const node of observer.transients)
+      changeRegistrations(node, (each) => each.observer !== observer || each.source !== target);
     changeRegistrations(target, (each) => each.observer !== observer || each.source !== undefined, registration);
   }
 

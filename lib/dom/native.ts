@@ -60,7 +60,8 @@ export const splitOnSpace = (text: string): string[] => text.match(/[^ \t\n\f\r]
 export const collapseSpace = (text: string): string => splitOnSpace(text).join(' ');
 
 /** A string as a selector writes it. */
-export const quote = (text: string): string => `"${text.replace(/["\\\n\r\f\0]/g, (c) => `\\${c.charCodeAt(0).toString(16)} `)}"`;
+export const quote = (text: string): string =>
+  `"${text.replace(/["\\\n\r\f\0]/g, (c) => `\\${c.charCodeAt(0).toString(16)} `)}"`;
 
 /** A name as a selector writes it. https://drafts.csswg.org/cssom/#serialize-an-identifier */
 export function escapeName(name: string): string {

@@ -6,7 +6,22 @@ import type { HTMLCollection, NodeList } from './collections';
 import './collections';
 import type { Document } from './document';
 import type { Element } from './element';
-import { CDATA, CLOSED, COMMENT, checkNode, DOCTYPE, dom, domError, ELEMENT, FRAGMENT, INSTRUCTION, include, pageDocument, TEXT, XMLNS } from './native';
+import {
+  CDATA,
+  CLOSED,
+  COMMENT,
+  checkNode,
+  DOCTYPE,
+  dom,
+  domError,
+  ELEMENT,
+  FRAGMENT,
+  INSTRUCTION,
+  include,
+  pageDocument,
+  TEXT,
+  XMLNS,
+} from './native';
 
 /** A constructor passes this to Node's, with the node that it has made. */
 export const MADE = Symbol('made');
@@ -127,7 +142,8 @@ defineInterface(Node, {
 dom.install(Node.prototype, 'Node');
 
 export const isElement = (node: Node | null | undefined): node is Element => node?.nodeType === ELEMENT;
-export const isText = (node: Node | null | undefined): node is Text => node?.nodeType === TEXT || node?.nodeType === CDATA;
+export const isText = (node: Node | null | undefined): node is Text =>
+  node?.nodeType === TEXT || node?.nodeType === CDATA;
 
 /** The text of the children alone. */
 export function childText(parent: Node): string {
@@ -137,7 +153,8 @@ export function childText(parent: Node): string {
 }
 
 /** The parent, or a shadow root's host. */
-export const parentOrHost = (node: Node): Node | null => node.parentNode ?? (node.isConnected ? dom.hostOf(node) : null);
+export const parentOrHost = (node: Node): Node | null =>
+  node.parentNode ?? (node.isConnected ? dom.hostOf(node) : null);
 
 export interface AttributeFacts {
   name: string;
@@ -159,9 +176,20 @@ export function attributesOf(element: Element): AttributeFacts[] {
 /** Equal for two nodes that are alike, but for what their children hold. */
 function identityOf(node: Node): string {
   checkNode(node);
-  const attributes = isElement(node) ? attributesOf(node).map((each) => [each.namespace, each.localName, each.value]) : [];
+  const attributes = isElement(node)
+    ? attributesOf(node).map((each) => [each.namespace, each.localName, each.value])
+    : [];
   const { namespaceURI, publicId, systemId } = node as Element & DocumentType;
-  return JSON.stringify([node.nodeType, node.nodeName, node.nodeValue, node.childNodes.length, namespaceURI, publicId, systemId, attributes.sort()]);
+  return JSON.stringify([
+    node.nodeType,
+    node.nodeName,
+    node.nodeValue,
+    node.childNodes.length,
+    namespaceURI,
+    publicId,
+    systemId,
+    attributes.sort(),
+  ]);
 }
 
 /** The prefixes in scope, with their namespaces, from the innermost out. */
@@ -220,7 +248,10 @@ defineInterface(CharacterData);
 
 function checkOffset(node: CharacterData, offset: number): number {
   if (offset >>> 0 <= node.data.length) return offset >>> 0;
-  throw domError('IndexSizeError', `The offset ${offset >>> 0} is greater than the node's length (${node.data.length}).`);
+  throw domError(
+    'IndexSizeError',
+    `The offset ${offset >>> 0} is greater than the node's length (${node.data.length}).`,
+  );
 }
 
 /** @global window */

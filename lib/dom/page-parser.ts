@@ -29,7 +29,8 @@ let written: string | undefined;
 
 /** The parser reads it when the script has ended. */
 export function writeInto(target: Document, text: string): void {
-  if (target !== document || written === undefined) throw unsupported('document.write outside a script that the parser runs');
+  if (target !== document || written === undefined)
+    throw unsupported('document.write outside a script that the parser runs');
   written += text;
 }
 
@@ -68,7 +69,9 @@ export function parsePage(content: Uint8Array | string, name: string): void {
         parser?.tokenizer.resume();
         goOn();
       };
-      runBlocking(() => (isWaiting = prepareParsedScript(element, { name, indent: text ? indentFor(text) : '', resume })));
+      runBlocking(
+        () => (isWaiting = prepareParsedScript(element, { name, indent: text ? indentFor(text) : '', resume })),
+      );
       if (isWaiting) return;
       parser?.tokenizer.resume();
     }

@@ -10,7 +10,8 @@ export const pointer = { over: null as Element | null };
 
 const is = (element: Element, selector: string) => dom.specificity(element, selector) >= 0;
 const focused = () => require<typeof import('./focus')>('./focus').focusedElement();
-const asInput = (element: Element) => element as Field & { checked: boolean; indeterminate: boolean; selected: boolean };
+const asInput = (element: Element) =>
+  element as Field & { checked: boolean; indeterminate: boolean; selected: boolean };
 
 function holds(element: Element, inner: Node | null): boolean {
   let node = inner;
@@ -21,13 +22,15 @@ function holds(element: Element, inner: Node | null): boolean {
 /** A shadow host has the focus while something in its shadow tree does. */
 function hasFocus(element: Element): boolean {
   let node = focused();
-  while (node && node !== element) node = dom.flagsOf(node.getRootNode()) & SHADOW_ROOT ? dom.hostOf(node.getRootNode()) : null;
+  while (node && node !== element)
+    node = dom.flagsOf(node.getRootNode()) & SHADOW_ROOT ? dom.hostOf(node.getRootNode()) : null;
   return node !== null;
 }
 
 /** Undefined for an element that is neither valid nor invalid. */
 function validityOf(element: Element): boolean | undefined {
-  if (is(element, 'form, fieldset')) return dom.selectAll(element, 'input, select, textarea').every((each) => validityOf(each) !== false);
+  if (is(element, 'form, fieldset'))
+    return dom.selectAll(element, 'input, select, textarea').every((each) => validityOf(each) !== false);
   const control = element as Control;
   return control.willValidate ? control.validity.valid : undefined;
 }
@@ -35,26 +38,35 @@ function validityOf(element: Element): boolean | undefined {
 /** Undefined for an element that has no range. */
 function isOutOfRange(element: Element): boolean | undefined {
   const { validity, willValidate } = element as Control;
-  return is(element, 'input:is([min], [max])') && willValidate ? validity.rangeOverflow || validity.rangeUnderflow : undefined;
+  return is(element, 'input:is([min], [max])') && willValidate
+    ? validity.rangeOverflow || validity.rangeUnderflow
+    : undefined;
 }
 
 const isWritable = (element: Element) =>
   is(element, 'input, textarea')
-    ? is(element, ':not([readonly], :disabled, [type=checkbox], [type=radio], [type=button], [type=submit], [type=hidden])')
+    ? is(
+        element,
+        ':not([readonly], :disabled, [type=checkbox], [type=radio], [type=button], [type=submit], [type=hidden])',
+      )
     : (element as { isContentEditable?: boolean }).isContentEditable === true;
 
 const isLink = (element: Element) => is(element, 'a[href], area[href]');
-const inherited = (element: Element, name: string) => dom.closest(element, `[${name}]`)?.getAttribute(name)?.toLowerCase();
+const inherited = (element: Element, name: string) =>
+  dom.closest(element, `[${name}]`)?.getAttribute(name)?.toLowerCase();
 
 const TESTS: Record<string, (element: Element, argument: string) => boolean> = {
   'any-link': isLink,
   link: isLink,
   checked: (element) =>
-    isHtml(element, 'option') ? asInput(element).selected : is(element, 'input:is([type=checkbox], [type=radio])') && asInput(element).checked,
+    isHtml(element, 'option')
+      ? asInput(element).selected
+      : is(element, 'input:is([type=checkbox], [type=radio])') && asInput(element).checked,
   default: (element) => is(element, 'option[selected], input:is([type=checkbox], [type=radio])[checked]'),
   defined: (element) => !(dom.flagsOf(element) & MAY_UPGRADE),
   disabled: isDisabled,
-  enabled: (element) => is(element, 'button, input, select, textarea, optgroup, option, fieldset') && !isDisabled(element),
+  enabled: (element) =>
+    is(element, 'button, input, select, textarea, optgroup, option, fieldset') && !isDisabled(element),
   focus: hasFocus,
   'focus-visible': (element) => element === focused(),
   'focus-within': (element) => holds(element, focused()),
@@ -77,4 +89,5 @@ const TESTS: Record<string, (element: Element, argument: string) => boolean> = {
   dir: (element, wanted) => (inherited(element, 'dir') === 'rtl' ? 'rtl' : 'ltr') === wanted,
 };
 
-export const matchesState = (element: Element, name: string, argument: string): boolean => TESTS[name](element, argument);
+export const matchesState = (element: Element, name: string, argument: string): boolean =>
+  TESTS[name](element, argument);

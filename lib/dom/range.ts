@@ -194,18 +194,21 @@ export class Range {
     const [endContainer, endOffset] = this.#end;
     const wasCollapsed = this.collapsed;
     const afterEnd = endContainer.childNodes[endOffset];
-    const before = isText(container) && container.parentNode ? container.splitText(offset) : (container.childNodes[offset] ?? null);
+    const before =
+      isText(container) && container.parentNode ? container.splitText(offset) : (container.childNodes[offset] ?? null);
     const parent = before?.parentNode ?? container;
     const next = before === node ? node.nextSibling : before;
     parent.insertBefore(node, next);
     if (wasCollapsed) this.#end = next ? beside(next, 0) : [parent, lengthOf(parent)];
     else if (isText(endContainer) && endContainer === container) this.#end = [before, endOffset - offset];
-    else if (endContainer === parent) this.#end = afterEnd?.parentNode === parent ? beside(afterEnd, 0) : [parent, lengthOf(parent)];
+    else if (endContainer === parent)
+      this.#end = afterEnd?.parentNode === parent ? beside(afterEnd, 0) : [parent, lengthOf(parent)];
   }
 
   surroundContents(parent: Node): void {
     const holderOf = ([node]: Point) => (isText(node) ? node.parentNode : node);
-    if (holderOf(this.#start) !== holderOf(this.#end)) throw domError('InvalidStateError', 'The range splits an element.');
+    if (holderOf(this.#start) !== holderOf(this.#end))
+      throw domError('InvalidStateError', 'The range splits an element.');
     const contents = this.#take(true);
     parent.replaceChildren();
     this.insertNode(parent);

@@ -30,7 +30,8 @@ export function react(reactions: unknown[]): void {
       if (reactions[i + 4] !== null) continue;
       const name = reactions[i + 3] as string;
       const value = reactions[i + 5] as string | null;
-      if (name[0] === 'o' && name[1] === 'n') require<typeof import('./inline-handlers')>('./inline-handlers').setInlineHandler(element, name, value);
+      if (name[0] === 'o' && name[1] === 'n')
+        require<typeof import('./inline-handlers')>('./inline-handlers').setInlineHandler(element, name, value);
       behaviour?.attributeChanged?.(element, name, value, reactions[i + 2] as string | null);
     } else if (kind === CONNECTED) {
       behaviour?.connected?.(element);

@@ -71,7 +71,9 @@ const KINDS: Record<string, (name: string, argument: string) => Accessors> = {
   }),
   tokens: (name) => ({
     get() {
-      return (dom.stateOf<Record<string, object>>(this)[`${name} tokens`] ??= require<typeof import('./token-list')>('./token-list').tokenListOf(this, name));
+      return (dom.stateOf<Record<string, object>>(this)[`${name} tokens`] ??= require<
+        typeof import('./token-list')
+      >('./token-list').tokenListOf(this, name));
     },
     set: dom.stringSetter(name),
   }),

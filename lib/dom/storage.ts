@@ -77,7 +77,9 @@ function createStorage(): Storage {
     deleteProperty: (_, name) => write(name, undefined),
     ownKeys: () => [...area.items.keys()],
     getOwnPropertyDescriptor: (_, name) =>
-      read(name) === undefined ? undefined : { value: read(name), writable: true, enumerable: true, configurable: true },
+      read(name) === undefined
+        ? undefined
+        : { value: read(name), writable: true, enumerable: true, configurable: true },
   });
   areas.set(storage, area);
   return storage;

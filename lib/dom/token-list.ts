@@ -46,7 +46,8 @@ export class DOMTokenList {
   }
 
   #write(tokens: readonly string[]): void {
-    if (tokens.length > 0 || dom.hasAttribute(this.#element, this.#name)) setAttribute(this.#element, this.#name, tokens.join(' '));
+    if (tokens.length > 0 || dom.hasAttribute(this.#element, this.#name))
+      setAttribute(this.#element, this.#name, tokens.join(' '));
   }
 
   get length(): number {

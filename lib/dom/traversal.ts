@@ -84,7 +84,9 @@ function moveTo(walk: Walk, node: Node | null): Node | null {
 
 /** The first accepted node among `first` and its siblings, looking inside those that are skipped. */
 function firstAccepted(walk: Walk, first: Node | null, backwards: boolean): Node | null {
-  const [child, sibling] = backwards ? (['lastChild', 'previousSibling'] as const) : (['firstChild', 'nextSibling'] as const);
+  const [child, sibling] = backwards
+    ? (['lastChild', 'previousSibling'] as const)
+    : (['firstChild', 'nextSibling'] as const);
   const top = first?.parentNode;
   for (let node = first; node; ) {
     const verdict = judge(walk, node);
@@ -187,7 +189,12 @@ function iterate(walk: IteratorWalk, backwards: boolean): Node | null {
   const step = (from: Node) => (backwards ? preceding(from, root) : dom.following(from, root));
   let node = walk.isBefore === backwards ? step(walk.node) : walk.node;
   while (node && judge(walk, node) !== ACCEPT) node = step(node);
-  if (node) Object.assign(walk, { node, isBefore: backwards, fallbacks: [node.previousSibling, node.parentNode].filter(Boolean) });
+  if (node)
+    Object.assign(walk, {
+      node,
+      isBefore: backwards,
+      fallbacks: [node.previousSibling, node.parentNode].filter(Boolean),
+    });
   return node;
 }
 

@@ -32,9 +32,15 @@ const POSITION = { screenX: 0, screenY: 0, clientX: 0, clientY: 0 };
 const MOUSE = { ...POSITION, ...MODIFIERS, button: 0, buttons: 0, movementX: 0, movementY: 0, relatedTarget: ANY };
 /** @global window */
 export const MouseEvent = describeEvent('MouseEvent', UIEvent, MOUSE, { isMouse: true });
-defineLegacyInit(MouseEvent, 'view detail screenX screenY clientX clientY ctrlKey altKey shiftKey metaKey button relatedTarget'.split(' '));
+defineLegacyInit(
+  MouseEvent,
+  'view detail screenX screenY clientX clientY ctrlKey altKey shiftKey metaKey button relatedTarget'.split(' '),
+);
 for (const name of ['', 'page', 'offset', 'layer']) {
-  derive(MouseEvent, { [name ? `${name}X` : 'x']: (event) => event.clientX, [name ? `${name}Y` : 'y']: (event) => event.clientY });
+  derive(MouseEvent, {
+    [name ? `${name}X` : 'x']: (event) => event.clientX,
+    [name ? `${name}Y` : 'y']: (event) => event.clientY,
+  });
 }
 derive(MouseEvent, { which: (event) => event.button + 1 });
 
@@ -66,7 +72,12 @@ derive(KeyboardEvent, { which: (event) => event.keyCode });
 for (const { prototype } of [MouseEvent, KeyboardEvent]) Object.assign(prototype, { getModifierState });
 
 /** @global window */
-export const InputEvent = describeEvent('InputEvent', UIEvent, { data: ANY, inputType: '', isComposing: false, dataTransfer: ANY });
+export const InputEvent = describeEvent('InputEvent', UIEvent, {
+  data: ANY,
+  inputType: '',
+  isComposing: false,
+  dataTransfer: ANY,
+});
 /** @global window */
 export const TextEvent = describeEvent('TextEvent', UIEvent, { data: '' });
 /** @global window */
@@ -80,16 +91,43 @@ export const ToggleEvent = describeEvent('ToggleEvent', Event, { oldState: '', n
 /** @global window */
 export const PageTransitionEvent = describeEvent('PageTransitionEvent', Event, { persisted: false });
 /** @global window */
-export const AnimationEvent = describeEvent('AnimationEvent', Event, { animationName: '', elapsedTime: 0, pseudoElement: '' });
+export const AnimationEvent = describeEvent('AnimationEvent', Event, {
+  animationName: '',
+  elapsedTime: 0,
+  pseudoElement: '',
+});
 /** @global window */
-export const TransitionEvent = describeEvent('TransitionEvent', Event, { propertyName: '', elapsedTime: 0, pseudoElement: '' });
+export const TransitionEvent = describeEvent('TransitionEvent', Event, {
+  propertyName: '',
+  elapsedTime: 0,
+  pseudoElement: '',
+});
 /** @global window */
-export const StorageEvent = describeEvent('StorageEvent', Event, { key: ANY, oldValue: ANY, newValue: ANY, url: '', storageArea: ANY });
+export const StorageEvent = describeEvent('StorageEvent', Event, {
+  key: ANY,
+  oldValue: ANY,
+  newValue: ANY,
+  url: '',
+  storageArea: ANY,
+});
 
 /** `document.createEvent`. */
 export function createLegacyEvent(kind: string): Event {
-  const classes = [Event, CustomEvent, MessageEvent, UIEvent, FocusEvent, MouseEvent, KeyboardEvent, CompositionEvent, TextEvent];
-  const wanted = kind.toLowerCase().replace(/^(html|svg)?events$/, 'event').replace(/^(ui|mouse)events$/, '$1event');
+  const classes = [
+    Event,
+    CustomEvent,
+    MessageEvent,
+    UIEvent,
+    FocusEvent,
+    MouseEvent,
+    KeyboardEvent,
+    CompositionEvent,
+    TextEvent,
+  ];
+  const wanted = kind
+    .toLowerCase()
+    .replace(/^(html|svg)?events$/, 'event')
+    .replace(/^(ui|mouse)events$/, '$1event');
   const Class = classes.find(({ name }) => name.toLowerCase() === wanted);
   if (!Class) throw domError('NotSupportedError', `The event type '${kind}' is not valid.`);
   return new Class('');

@@ -18,13 +18,16 @@ function find({ action, selector }: UserInput): Element {
   } catch (error) {
     return loop.refuse(`--${action}: ${(error as Error).message}`);
   }
-  return element ?? loop.refuse(`--${action}: no element matches '${selector}' once the page is idle; check the selector`);
+  return (
+    element ?? loop.refuse(`--${action}: no element matches '${selector}' once the page is idle; check the selector`)
+  );
 }
 
 /** The element and its ancestors, through slots and shadow roots, from the inside out. */
 function pathOf(element: Element | null): Element[] {
   const path: Element[] = [];
-  for (let node: Node | null = element; node; node = dom.slotOf(node) ?? parentOrHost(node)) if (isElement(node)) path.push(node);
+  for (let node: Node | null = element; node; node = dom.slotOf(node) ?? parentOrHost(node))
+    if (isElement(node)) path.push(node);
   return path;
 }
 
@@ -32,7 +35,10 @@ function fireMouse(target: Element, type: string, init: Record<string, unknown> 
   const travels = !/enter|leave/.test(type);
   const all = { bubbles: travels, cancelable: travels, composed: travels, view: globalThis, ...init };
   if (type.startsWith('mouse')) return fire(target, new MouseEvent(type, all));
-  return fire(target, new PointerEvent(type, { pointerId: 1, pointerType: 'mouse', isPrimary: type !== 'click', ...all }));
+  return fire(
+    target,
+    new PointerEvent(type, { pointerId: 1, pointerType: 'mouse', isPrimary: type !== 'click', ...all }),
+  );
 }
 
 function moveTo(target: Element): void {
@@ -44,7 +50,8 @@ function moveTo(target: Element): void {
     if (old) fireMouse(old, `${device}out`, { relatedTarget: target });
     for (const left of from) if (!isOver.has(left)) fireMouse(left, `${device}leave`, { relatedTarget: target });
     fireMouse(target, `${device}over`, { relatedTarget: old });
-    for (const entered of to.toReversed()) if (!wasOver.has(entered)) fireMouse(entered, `${device}enter`, { relatedTarget: old });
+    for (const entered of to.toReversed())
+      if (!wasOver.has(entered)) fireMouse(entered, `${device}enter`, { relatedTarget: old });
   }
   fireMouse(target, 'pointermove');
   fireMouse(target, 'mousemove');

@@ -2,7 +2,19 @@
 import { defineInterface } from '../web/webidl';
 import { createHtmlDocument, type Document, documentState, XMLDocument } from './document';
 import type { Element } from './element';
-import { CDATA, COMMENT, checkNode, DOCTYPE, dom, domError, FRAGMENT, HTML, INSTRUCTION, pageDocument, TEXT } from './native';
+import {
+  CDATA,
+  COMMENT,
+  checkNode,
+  DOCTYPE,
+  dom,
+  domError,
+  FRAGMENT,
+  HTML,
+  INSTRUCTION,
+  pageDocument,
+  TEXT,
+} from './native';
 import { attributesOf, type CharacterData, type DocumentFragment, isElement, type Node } from './node';
 
 /** Throws if the text is not well-formed. */
@@ -11,10 +23,12 @@ function buildXml(root: Node, text: string, context?: Element): void {
   const resolvePrefix = (prefix: string) => context?.lookupNamespaceURI(prefix) ?? undefined;
   const parser = new SaxesParser({ xmlns: true, fragment: context !== undefined, resolvePrefix });
   let parent = root;
-  const add = (type: number, data: string, name?: string) => void parent.appendChild(dom.createNode(root, type, data, name));
+  const add = (type: number, data: string, name?: string) =>
+    void parent.appendChild(dom.createNode(root, type, data, name));
   parser.on('opentag', ({ uri, name, attributes }) => {
     const element = parent.appendChild(dom.createElement(root, uri, name, true));
-    for (const each of Object.values(attributes)) dom.setAttributeIn(element, each.uri, each.local, each.value, each.name);
+    for (const each of Object.values(attributes))
+      dom.setAttributeIn(element, each.uri, each.local, each.value, each.name);
     Object.assign(dom.stateOf(element), { hasStarted: true });
     parent = element;
   });
@@ -68,7 +82,8 @@ export class DOMParser {
 defineInterface(DOMParser);
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
-const withEntities = (text: string, special: RegExp) => text.replace(special, (c) => ENTITIES[c] ?? `&#${c.charCodeAt(0)};`);
+const withEntities = (text: string, special: RegExp) =>
+  text.replace(special, (c) => ENTITIES[c] ?? `&#${c.charCodeAt(0)};`);
 
 /** The namespaces in scope, by prefix. */
 type Scope = Record<string, string | undefined>;
@@ -76,13 +91,16 @@ type Scope = Record<string, string | undefined>;
 function startTag(element: Element, name: string, scope: Scope): string {
   const write = (attribute: string, value: string) => ` ${attribute}="${withEntities(value, /[&<>"\t\n\r]/g)}"`;
   const declare = (prefix: string, namespace: string) =>
-    (scope[prefix] ?? '') === namespace || prefix === 'xml' ? '' : write(prefix ? `xmlns:${prefix}` : 'xmlns', (scope[prefix] = namespace));
+    (scope[prefix] ?? '') === namespace || prefix === 'xml'
+      ? ''
+      : write(prefix ? `xmlns:${prefix}` : 'xmlns', (scope[prefix] = namespace));
   const attributes = attributesOf(element);
   const isDeclaration = (attribute: string) => /^xmlns(:|$)/.test(attribute);
   for (const each of attributes) if (isDeclaration(each.name)) scope[each.name.slice('xmlns:'.length)] = each.value;
 
   let tag = `<${name}`;
-  if (element.prefix || !element.hasAttribute('xmlns')) tag += declare(element.prefix ?? '', element.namespaceURI ?? '');
+  if (element.prefix || !element.hasAttribute('xmlns'))
+    tag += declare(element.prefix ?? '', element.namespaceURI ?? '');
   attributes.forEach(({ name: given, localName, namespace, value }, index) => {
     if (!namespace || isDeclaration(given)) {
       tag += write(given, value);
@@ -117,7 +135,8 @@ export function serializeXml(root: Node): string {
       scope = Object.assign(Object.create(null), scope);
       xml += startTag(node, name, scope);
       if (isHtml && name === 'template') node = dom.innerOf(node) as Node;
-      const isEmpty = !node.firstChild && (!isHtml || !dom.outerMarkup(dom.createElement(node, HTML, name)).includes('</'));
+      const isEmpty =
+        !node.firstChild && (!isHtml || !dom.outerMarkup(dom.createElement(node, HTML, name)).includes('</'));
       xml += !isEmpty ? '>' : isHtml ? ' />' : '/>';
       if (!isEmpty) todo.push(`</${name}>`);
     } else {

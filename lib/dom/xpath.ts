@@ -12,7 +12,8 @@ export const XPathResult = Result;
 /** @global window */
 export class XPathEvaluator {
   createExpression(text: string, resolver: Resolver = null) {
-    const namespaces = (prefix: string) => (typeof resolver === 'function' ? resolver(prefix) : resolver?.lookupNamespaceURI(prefix));
+    const namespaces = (prefix: string) =>
+      typeof resolver === 'function' ? resolver(prefix) : resolver?.lookupNamespaceURI(prefix);
     let expression: ReturnType<typeof parse>;
     try {
       expression = parse(`${text}`);

@@ -131,7 +131,13 @@ export function onAbort(signal: AbortSignal, algorithm: () => void): () => void 
 }
 
 /** `addEventListener` with a `signal`. */
-export function listenUntilAborted(target: object, type: string, callback: EventCallback, flags: number, signal: unknown) {
+export function listenUntilAborted(
+  target: object,
+  type: string,
+  callback: EventCallback,
+  flags: number,
+  signal: unknown,
+) {
   if (!isAbortSignal(signal)) throw invalid('options.signal', 'an instance of AbortSignal');
   const serial = signal.aborted ? 0 : listen(target, type, callback, flags);
   if (serial) onAbort(signal, () => unlisten(target, type, callback, flags, serial));

@@ -28,7 +28,12 @@ export function defineEventHandlers(holder: object, types: readonly string[]): v
   for (const type of types) {
     let property = handlerProperties.get(type);
     if (!property) {
-      property = { get: native.handlerGetter(type), set: native.handlerSetter(type), enumerable: true, configurable: true };
+      property = {
+        get: native.handlerGetter(type),
+        set: native.handlerSetter(type),
+        enumerable: true,
+        configurable: true,
+      };
       handlerProperties.set(type, property);
     }
     defineProperty(holder, `on${type}`, property);

@@ -2,6 +2,7 @@
 import { defineInterface, illegalConstructor } from './webidl';
 
 const loop = binding('loop');
+const trace = binding('trace');
 
 function checkCallback(callback: unknown, name: string): void {
   if (typeof callback !== 'function') throw new TypeError(`${name}: the callback is not a function`);
@@ -18,7 +19,9 @@ function runFrame(): void {
   for (const [id, callback] of frameCallbacks) {
     if (id > last) break;
     frameCallbacks.delete(id);
+    trace.begins?.('frames', id);
     loop.invoke(callback, undefined, time);
+    trace.ends?.('frames', id);
   }
 }
 
@@ -28,11 +31,13 @@ export function requestAnimationFrame(callback: (time: number) => void): number 
   if (!frameIsRequested) loop.requestFrame(runFrame);
   frameIsRequested = true;
   frameCallbacks.set(++lastFrameId, callback);
+  trace.requested?.('frames', lastFrameId, callback);
   return lastFrameId;
 }
 
 /** @global window worker enumerable */
 export function cancelAnimationFrame(id: number): void {
+  trace.cancelled?.('frames', id >>> 0);
   if (!frameCallbacks.delete(id >>> 0) || frameCallbacks.size > 0) return;
   loop.requestFrame(null);
   frameIsRequested = false;
@@ -66,13 +71,23 @@ function requestIdlePeriod(): void {
   idleIsRequested = true;
 }
 
-function runIdleCallback(id: number, end: number | undefined): void {
-  const request = idleRequests.get(id);
-  cancelIdleCallback(id);
-  if (request) loop.invoke(request.callback, undefined, new IdleDeadline(idleRequests, end));
+function forgetIdleRequest(id: number): void {
+  idleRequests.get(id)?.timer?.close();
+  if (!idleRequests.delete(id) || idleRequests.size > 0) return;
+  loop.requestIdlePeriod(null);
+  idleIsRequested = false;
 }
 
-/** It runs only earlier requests, and ends early if a task is waiting. */
+function runIdleCallback(id: number, end: number | undefined): void {
+  const request = idleRequests.get(id);
+  if (!request) return;
+  forgetIdleRequest(id);
+  trace.begins?.('idle', id);
+  loop.invoke(request.callback, undefined, new IdleDeadline(idleRequests, end));
+  trace.ends?.('idle', id);
+}
+
+/** It runs only earlier requests, and ends when a timer or a frame is due. */
 function runIdlePeriod(): void {
   idleIsRequested = false;
   const end = loop.now() + loop.idleTimeLeft();
@@ -86,20 +101,22 @@ function runIdlePeriod(): void {
 }
 
 /** @global window enumerable */
-export function requestIdleCallback(callback: (deadline: IdleDeadline) => void, options?: { timeout?: number }): number {
+export function requestIdleCallback(
+  callback: (deadline: IdleDeadline) => void,
+  options?: { timeout?: number },
+): number {
   checkCallback(callback, 'requestIdleCallback');
   const id = ++lastIdleId;
   const timeout = (options?.timeout ?? 0) >>> 0;
   const timer = timeout ? binding('timers').startTimer(() => runIdleCallback(id, undefined), timeout) : undefined;
   idleRequests.set(id, { callback, timer });
+  trace.requested?.('idle', id, callback);
   requestIdlePeriod();
   return id;
 }
 
 /** @global window enumerable */
 export function cancelIdleCallback(id: number): void {
-  idleRequests.get(id >>> 0)?.timer?.close();
-  if (!idleRequests.delete(id >>> 0) || idleRequests.size > 0) return;
-  loop.requestIdlePeriod(null);
-  idleIsRequested = false;
+  trace.cancelled?.('idle', id >>> 0);
+  forgetIdleRequest(id >>> 0);
 }

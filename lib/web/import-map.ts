@@ -35,7 +35,8 @@ export function addImportMap(text: string, base: string): void {
     for (const [given, value] of rules) {
       const key = asUrl(given, base) ?? given;
       const address = typeof value === 'string' ? asUrl(value, base) : undefined;
-      if (key && !specifiers.has(key)) specifiers.set(key, address && (!key.endsWith('/') || address.endsWith('/')) ? address : null);
+      if (key && !specifiers.has(key))
+        specifiers.set(key, address && (!key.endsWith('/') || address.endsWith('/')) ? address : null);
     }
   }
 }

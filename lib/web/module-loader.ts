@@ -25,7 +25,8 @@ function parse(module: Module, source: string, name: string, url: string, type: 
   try {
     const record = type ? valueModule(name, JSON.parse(source)) : parseModule(source, name);
     module.imports = record.requests.map((request) => moduleAt(resolveSpecifier(request.specifier, url), request.type));
-    if (!type) Object.assign(record.meta, { url, resolve: (specifier: string) => resolveSpecifier(`${specifier}`, url) });
+    if (!type)
+      Object.assign(record.meta, { url, resolve: (specifier: string) => resolveSpecifier(`${specifier}`, url) });
     module.record = record;
   } catch (error) {
     module.parseError = { error };
@@ -57,7 +58,8 @@ function link(graph: Module[]): Graph {
   const broken = graph.find((module) => module.parseError);
   if (broken) return broken.parseError;
   for (const { record, imports } of graph) {
-    if (record?.dependencies.length === 0) record.dependencies.push(...imports.map((each) => each.record as ModuleRecord));
+    if (record?.dependencies.length === 0)
+      record.dependencies.push(...imports.map((each) => each.record as ModuleRecord));
   }
   return { record: graph[0].record as ModuleRecord };
 }

@@ -9,7 +9,12 @@ export interface Resource {
 }
 
 /** `done` runs in a later task. A failure gives it undefined, and prints a line. */
-export function loadText(url: string, kind: string, encoding: string, done: (resource: Resource | undefined) => void): void {
+export function loadText(
+  url: string,
+  kind: string,
+  encoding: string,
+  done: (resource: Resource | undefined) => void,
+): void {
   loadWhole(url, kind, (result) => {
     if (result instanceof Error || result.status < 200 || result.status > 299) {
       const reason = result instanceof Error ? result.message : `${result.status} (${result.statusText})`;

@@ -6,7 +6,8 @@ import { dom, include } from '../native';
 import { isElement, type Node } from '../node';
 import { Control, controlOf, formOf, isDisabled } from './controls';
 
-export const SUBMITTER_ATTRIBUTES = 'formAction:url formEnctype formMethod:keyword:|get|post|dialog formNoValidate? formTarget';
+export const SUBMITTER_ATTRIBUTES =
+  'formAction:url formEnctype formMethod:keyword:|get|post|dialog formNoValidate? formTarget';
 
 export function activateButton(button: Element, event: Event): () => void {
   return () => {

@@ -15,8 +15,14 @@ export function isDisabled(element: Element): boolean {
   const { localName } = element;
   if (!CAN_BE_DISABLED.has(localName)) return false;
   if (dom.hasAttribute(element, 'disabled')) return true;
-  if (localName === 'option' || localName === 'optgroup') return dom.specificity(element, 'optgroup[disabled] > *') >= 0;
-  return dom.specificity(element, 'fieldset[disabled] > :not(legend:first-of-type), fieldset[disabled] > :not(legend:first-of-type) *') >= 0;
+  if (localName === 'option' || localName === 'optgroup')
+    return dom.specificity(element, 'optgroup[disabled] > *') >= 0;
+  return (
+    dom.specificity(
+      element,
+      'fieldset[disabled] > :not(legend:first-of-type), fieldset[disabled] > :not(legend:first-of-type) *',
+    ) >= 0
+  );
 }
 
 export function formOf(control: Element): HTMLFormElement | null {
@@ -56,7 +62,10 @@ export const RESET = Symbol('reset');
 const CONTROL = Symbol('control');
 const stateOf = dom.stateOf as (control: Element) => { customMessage?: string; validity?: ValidityState };
 
-const problemsOf = (control: Control): Problems => ({ ...control[PROBLEMS]?.(), customError: Boolean(stateOf(control).customMessage) });
+const problemsOf = (control: Control): Problems => ({
+  ...control[PROBLEMS]?.(),
+  customError: Boolean(stateOf(control).customMessage),
+});
 
 /** @global window */
 export class ValidityState {
@@ -102,7 +111,8 @@ export class Control extends HTMLElement {
   }
 
   get willValidate(): boolean {
-    const barred = 'fieldset, output, [type=hidden], [type=reset], [type=button], :is(input, textarea)[readonly], datalist *';
+    const barred =
+      'fieldset, output, [type=hidden], [type=reset], [type=button], :is(input, textarea)[readonly], datalist *';
     return !isDisabled(this) && dom.specificity(this, barred) < 0;
   }
 

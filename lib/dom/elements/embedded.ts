@@ -24,7 +24,8 @@ function loadImage(image: Element, src: string): void {
     release();
   };
   loop.queueTask('dom', 'image', () => {
-    if (state.request !== request || countListeners(image, 'load') + countListeners(image, 'error') === 0) return finish(undefined);
+    if (state.request !== request || countListeners(image, 'load') + countListeners(image, 'error') === 0)
+      return finish(undefined);
     const url = src && resolveUrl(src);
     if (!url) return finish('error');
     const { loadWhole }: typeof import('../../web/load') = require('../../web/load');
@@ -66,7 +67,10 @@ export class HTMLIFrameElement extends HTMLElement {
     return null;
   }
 }
-defineElement(HTMLIFrameElement, 'src:url srcdoc name allow allowFullscreen? sandbox:tokens width height referrerPolicy loading');
+defineElement(
+  HTMLIFrameElement,
+  'src:url srcdoc name allow allowFullscreen? sandbox:tokens width height referrerPolicy loading',
+);
 
 export class HTMLCanvasElement extends HTMLElement {
   /** As a browser answers for a kind of context that it does not have. */

@@ -2,7 +2,15 @@
 import { fire } from '../../web/events';
 import { currentSite, resolveUrl } from '../../web/location';
 import { defineInterface } from '../../web/webidl';
-import { HTMLCollection, isIndex, liveCollection, liveSelection, lookUpMissing, makeIterable, NodeList } from '../collections';
+import {
+  HTMLCollection,
+  isIndex,
+  liveCollection,
+  liveSelection,
+  lookUpMissing,
+  makeIterable,
+  NodeList,
+} from '../collections';
 import { type Element, isHtml } from '../element';
 import { defineElement, HTMLElement } from '../html-element';
 import { dom, domError, include, ON_ATTRIBUTES } from '../native';
@@ -17,7 +25,9 @@ export const isSubmitButton = (element: Element): boolean =>
 
 /** The elements of this kind that belong to the form. */
 export const ownedBy = (form: Element, selector = LISTED): Field[] =>
-  dom.selectAll<Field>(form.isConnected ? form.getRootNode() : form, selector).filter((control) => formOf(control) === form);
+  dom
+    .selectAll<Field>(form.isConnected ? form.getRootNode() : form, selector)
+    .filter((control) => formOf(control) === form);
 
 /** @global window */
 export class RadioNodeList extends NodeList {
@@ -35,9 +45,12 @@ defineInterface(RadioNodeList);
 const FORM = Symbol('form');
 
 function controlNamed(form: HTMLFormElement, name: string): object | null {
-  const find = () => [...elementsOf(form)].filter((control) => control.id === name || dom.getAttribute(control, 'name') === name);
+  const find = () =>
+    [...elementsOf(form)].filter((control) => control.id === name || dom.getAttribute(control, 'name') === name);
   const found = name ? find() : [];
-  return found.length > 1 ? liveCollection(form, `#${name}`, ON_ATTRIBUTES, find, RadioNodeList.prototype) : (found[0] ?? null);
+  return found.length > 1
+    ? liveCollection(form, `#${name}`, ON_ATTRIBUTES, find, RadioNodeList.prototype)
+    : (found[0] ?? null);
 }
 
 /** @global window */
@@ -51,7 +64,13 @@ export class HTMLFormControlsCollection extends HTMLCollection {
 defineInterface(HTMLFormControlsCollection);
 
 function elementsOf(form: HTMLFormElement): HTMLCollection<Field> {
-  const elements = liveCollection(form, 'elements', ON_ATTRIBUTES, () => ownedBy(form), HTMLFormControlsCollection.prototype);
+  const elements = liveCollection(
+    form,
+    'elements',
+    ON_ATTRIBUTES,
+    () => ownedBy(form),
+    HTMLFormControlsCollection.prototype,
+  );
   return Object.defineProperty(elements, FORM, { value: form });
 }
 
@@ -70,7 +89,8 @@ function entriesOf(form: HTMLFormElement, submitter: unknown): [string, string][
 
 function leave(form: HTMLFormElement, submitter: Element | null): void {
   if (!form.isConnected) return;
-  const setting = (name: string) => (submitter && dom.getAttribute(submitter, `form${name}`)) ?? dom.getAttribute(form, name) ?? '';
+  const setting = (name: string) =>
+    (submitter && dom.getAttribute(submitter, `form${name}`)) ?? dom.getAttribute(form, name) ?? '';
   if (setting('method').toLowerCase() === 'dialog') {
     dom.closest<HTMLDialogElement>(form, 'dialog')?.close(submitter ? (submitter as Field).value : undefined);
     return;
@@ -96,7 +116,9 @@ export function submitForm(form: HTMLFormElement, submitter: Element | null): vo
   const { SubmitEvent }: typeof import('../ui-events') = require('../ui-events');
   const skipsChecks = dom.hasAttribute(form, 'novalidate') || submitter?.hasAttribute('formnovalidate');
   state.isSubmitting = true;
-  const goesOn = (skipsChecks || report(form)) && fire(form, new SubmitEvent('submit', { bubbles: true, cancelable: true, submitter }));
+  const goesOn =
+    (skipsChecks || report(form)) &&
+    fire(form, new SubmitEvent('submit', { bubbles: true, cancelable: true, submitter }));
   state.isSubmitting = false;
   if (goesOn) leave(form, submitter);
 }
@@ -133,7 +155,8 @@ export class HTMLFormElement extends HTMLElement {
 
   requestSubmit(submitter: Element | null = null): void {
     if (submitter && !isSubmitButton(submitter)) throw new TypeError('The element is not a submit button.');
-    if (submitter && formOf(submitter) !== this) throw domError('NotFoundError', 'The button does not belong to this form.');
+    if (submitter && formOf(submitter) !== this)
+      throw domError('NotFoundError', 'The button does not belong to this form.');
     submitForm(this, submitter);
   }
 
@@ -161,7 +184,9 @@ defineElement(
   enctype:${ENCODINGS} encoding=enctype:${ENCODINGS}`,
 );
 makeIterable(HTMLFormElement, false);
-lookUpMissing(HTMLFormElement, (form, name) => (isIndex(name) ? elementsOf(form)[Number(name)] : controlNamed(form, name)));
+lookUpMissing(HTMLFormElement, (form, name) =>
+  isIndex(name) ? elementsOf(form)[Number(name)] : controlNamed(form, name),
+);
 
 export class HTMLFieldSetElement extends HTMLElement {
   get type(): string {

@@ -21,7 +21,8 @@ export interface InputType {
 const DAY = 86_400_000;
 const oneLine = (text: string) => text.replace(/[\r\n]/g, '');
 const trimmed = (text: string) => oneLine(text).trim();
-const parseNumber = (text: string) => (/^-?(\d+|\d*\.\d+)([eE][+-]?\d+)?$/.test(text) && Number.isFinite(+text) ? +text : Number.NaN);
+const parseNumber = (text: string) =>
+  /^-?(\d+|\d*\.\d+)([eE][+-]?\d+)?$/.test(text) && Number.isFinite(+text) ? +text : Number.NaN;
 const withoutZeroSeconds = (time: string) => time.replace(/(:00)?\.000$/, '');
 const iso = (time: number) => new Date(time).toISOString();
 
@@ -33,7 +34,11 @@ function parseDate(text: string): number {
 const parseTime = (text: string) =>
   /^([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,3})?)?$/.test(text) ? Date.parse(`1970-01-01T${text}Z`) : Number.NaN;
 
-function numeric(toNumber: (text: string) => number, toText: (value: number) => string, step: [number, number]): InputType {
+function numeric(
+  toNumber: (text: string) => number,
+  toText: (value: number) => string,
+  step: [number, number],
+): InputType {
   return { toNumber, toText, step, sanitize: (text) => (Number.isNaN(toNumber(text)) ? '' : text) };
 }
 
@@ -46,8 +51,14 @@ export function limitsOf(input: Element, type: InputType): { min: number; max: n
   const isRange = type === TYPES.range;
   const [scale, fallback] = type.step ?? [Number.NaN, 1];
   const given = dom.getAttribute(input, 'step') ?? '';
-  const step = given.toLowerCase() === 'any' ? Number.NaN : scale * (parseNumber(given) > 0 ? parseNumber(given) : fallback);
-  return { min: read('min', isRange ? 0 : Number.NaN), max: read('max', isRange ? 100 : Number.NaN), step, base: read('min', read('value', 0)) };
+  const step =
+    given.toLowerCase() === 'any' ? Number.NaN : scale * (parseNumber(given) > 0 ? parseNumber(given) : fallback);
+  return {
+    min: read('min', isRange ? 0 : Number.NaN),
+    max: read('max', isRange ? 100 : Number.NaN),
+    step,
+    base: read('min', read('value', 0)),
+  };
 }
 
 /** Without the noise of binary fractions. */
@@ -70,11 +81,16 @@ export const TYPES: Record<string, InputType> = Object.assign(Object.create(null
   search: LINE,
   tel: LINE,
   password: LINE,
-  url: { isText: true, sanitize: trimmed, isMalformed: (text) => resolveUrl(text, 'about:blank') === undefined || text[0] === '#' },
+  url: {
+    isText: true,
+    sanitize: trimmed,
+    isMalformed: (text) => resolveUrl(text, 'about:blank') === undefined || text[0] === '#',
+  },
   email: {
     isText: true,
     sanitize: trimmed,
-    isMalformed: (text, input) => !(dom.hasAttribute(input, 'multiple') ? text.split(',') : [text]).every((one) => EMAIL.test(one.trim())),
+    isMalformed: (text, input) =>
+      !(dom.hasAttribute(input, 'multiple') ? text.split(',') : [text]).every((one) => EMAIL.test(one.trim())),
   },
   number: { ...numeric(parseNumber, String, [1, 1]), isText: true },
   range: { ...numeric(parseNumber, String, [1, 1]), sanitize: clampToRange },
@@ -116,5 +132,9 @@ export function valueProblems(input: Element, type: InputType, value: string): P
   const number = type.toNumber(value);
   const { min, max, step, base } = limitsOf(input, type);
   const steps = (number - base) / step;
-  return { rangeUnderflow: number < min, rangeOverflow: number > max, stepMismatch: Math.abs(steps - Math.round(steps)) > 1e-7 };
+  return {
+    rangeUnderflow: number < min,
+    rangeOverflow: number > max,
+    stepMismatch: Math.abs(steps - Math.round(steps)) > 1e-7,
+  };
 }

@@ -6,7 +6,15 @@ import { dom, domError, include, quote } from '../native';
 import { activateButton, SUBMITTER_ATTRIBUTES } from './button';
 import { Control, fireInputAndChange, formOf, isDisabled, PROBLEMS, type Problems, RESET } from './controls';
 import { type InputType, limitsOf, TYPES, tidy, valueProblems } from './input-types';
-import { lengthProblems, RAW_VALUE, resetValue, storeValue, TEXT_ATTRIBUTES, TextControl, textState } from './text-controls';
+import {
+  lengthProblems,
+  RAW_VALUE,
+  resetValue,
+  storeValue,
+  TEXT_ATTRIBUTES,
+  TextControl,
+  textState,
+} from './text-controls';
 
 interface CheckState {
   checked: boolean;
@@ -56,7 +64,8 @@ function readValue(input: HTMLInputElement): string {
 
 function numericTypeOf(input: Element): Required<InputType> {
   const type = typeOf(input);
-  if (!type.toNumber) throw domError('InvalidStateError', `An input of type '${typeNameOf(input)}' has no numeric value.`);
+  if (!type.toNumber)
+    throw domError('InvalidStateError', `An input of type '${typeNameOf(input)}' has no numeric value.`);
   return type as Required<InputType>;
 }
 
@@ -207,7 +216,9 @@ defineElement<HTMLInputElement>(
     },
     activate(input, event) {
       const type = typeNameOf(input);
-      return type === 'checkbox' || type === 'radio' ? activateCheck(input, event, type === 'radio') : activateButton(input, event);
+      return type === 'checkbox' || type === 'radio'
+        ? activateCheck(input, event, type === 'radio')
+        : activateButton(input, event);
     },
   },
 );

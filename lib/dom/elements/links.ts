@@ -24,7 +24,17 @@ class Hyperlink {
     return (this as unknown as { href: string }).href;
   }
 }
-for (const part of ['protocol', 'username', 'password', 'host', 'hostname', 'port', 'pathname', 'search', 'hash'] as const) {
+for (const part of [
+  'protocol',
+  'username',
+  'password',
+  'host',
+  'hostname',
+  'port',
+  'pathname',
+  'search',
+  'hash',
+] as const) {
   Object.defineProperty(Hyperlink.prototype, part, {
     get(this: Element) {
       return urlOf(this)?.[part] ?? (part === 'protocol' ? ':' : '');
@@ -78,7 +88,8 @@ class SheetOwner {
 
 /** The file of a style sheet that is linked from beside the page. Others are not fetched. */
 export function linkedFile(link: Element): string | undefined {
-  if (link.ownerDocument !== page.document || !link.isConnected || !link.matches('[rel~=stylesheet][href]')) return undefined;
+  if (link.ownerDocument !== page.document || !link.isConnected || !link.matches('[rel~=stylesheet][href]'))
+    return undefined;
   return fileBehind(urlOf(link)?.href ?? '');
 }
 
@@ -94,12 +105,16 @@ function announceLoad(link: Element): void {
 }
 
 export class HTMLLinkElement extends HTMLElement {}
-defineElement(HTMLLinkElement, 'href:url rel relList=rel:tokens as media hreflang type integrity disabled? crossOrigin:nullable', {
-  connected: announceLoad,
-  attributeChanged(link, name) {
-    if (name === 'href' || name === 'rel') announceLoad(link);
+defineElement(
+  HTMLLinkElement,
+  'href:url rel relList=rel:tokens as media hreflang type integrity disabled? crossOrigin:nullable',
+  {
+    connected: announceLoad,
+    attributeChanged(link, name) {
+      if (name === 'href' || name === 'rel') announceLoad(link);
+    },
   },
-});
+);
 
 export class HTMLStyleElement extends HTMLElement {}
 defineElement(HTMLStyleElement, 'media type');

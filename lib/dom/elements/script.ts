@@ -125,7 +125,8 @@ function prepare(script: Element, parser?: ParserContext): boolean {
   if ((src === null && !text) || !script.isConnected || !kind) return false;
   state.hasStarted = true;
   state.followsAttribute ||= parser !== undefined;
-  if (script.ownerDocument !== page.document || (kind === 'classic' && dom.hasAttribute(script, 'nomodule'))) return false;
+  if (script.ownerDocument !== page.document || (kind === 'classic' && dom.hasAttribute(script, 'nomodule')))
+    return false;
 
   if (src !== null) {
     const url = src && kind !== 'importmap' ? resolveUrl(src) : undefined;
@@ -134,7 +135,12 @@ function prepare(script: Element, parser?: ParserContext): boolean {
       return false;
     }
     if (kind === 'classic') return schedule(script, fetchClassic(script, url), false, parser);
-    return schedule(script, (arrived) => modules().loadModule(url, (graph) => arrived(() => runGraph(script, graph, true))), true, parser);
+    return schedule(
+      script,
+      (arrived) => modules().loadModule(url, (graph) => arrived(() => runGraph(script, graph, true))),
+      true,
+      parser,
+    );
   }
 
   const [source, name] = parser ? [parser.indent + text, parser.name] : [text, '[inserted script]'];
@@ -144,7 +150,13 @@ function prepare(script: Element, parser?: ParserContext): boolean {
     return schedule(script, fetch, true, parser);
   }
   if (kind === 'classic') runClassic(script, source, name);
-  else loop.invoke(require<typeof import('../../web/import-map')>('../../web/import-map').addImportMap, null, text, baseUrl());
+  else
+    loop.invoke(
+      require<typeof import('../../web/import-map')>('../../web/import-map').addImportMap,
+      null,
+      text,
+      baseUrl(),
+    );
   return false;
 }
 
@@ -174,13 +186,17 @@ export class HTMLScriptElement extends HTMLElement {
   }
 }
 
-defineElement(HTMLScriptElement, 'src:url type charset defer? noModule? integrity crossOrigin:nullable referrerPolicy fetchPriority', {
-  connected: prepare,
-  childrenChanged: prepare,
-  attributeChanged(script, name, value) {
-    if (name === 'src' && value !== null) prepare(script);
+defineElement(
+  HTMLScriptElement,
+  'src:url type charset defer? noModule? integrity crossOrigin:nullable referrerPolicy fetchPriority',
+  {
+    connected: prepare,
+    childrenChanged: prepare,
+    attributeChanged(script, name, value) {
+      if (name === 'src' && value !== null) prepare(script);
+    },
+    cloned(copy, original) {
+      stateOf(copy).hasStarted = stateOf(original).hasStarted;
+    },
   },
-  cloned(copy, original) {
-    stateOf(copy).hasStarted = stateOf(original).hasStarted;
-  },
-});
+);

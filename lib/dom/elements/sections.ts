@@ -44,7 +44,9 @@ function queueToggle(element: Element, name: string, value: string | null, old: 
   state.isToggling = true;
   loop.queueTask('dom', 'toggle', () => {
     const { ToggleEvent }: typeof import('../ui-events') = require('../ui-events');
-    const [oldState, newState] = [old !== null, dom.hasAttribute(element, 'open')].map((open) => (open ? 'open' : 'closed'));
+    const [oldState, newState] = [old !== null, dom.hasAttribute(element, 'open')].map((open) =>
+      open ? 'open' : 'closed',
+    );
     state.isToggling = false;
     fire(element, new ToggleEvent('toggle', { oldState, newState }));
   });
@@ -66,7 +68,10 @@ function show(dialog: Element, isModal: boolean): void {
   const state = dialogState(dialog);
   const isOpen = dom.hasAttribute(dialog, 'open');
   if (isOpen ? Boolean(state.isModal) !== isModal : isModal && !dialog.isConnected) {
-    throw domError('InvalidStateError', isOpen ? 'The dialog is already open in the other mode.' : 'The dialog is not in a document.');
+    throw domError(
+      'InvalidStateError',
+      isOpen ? 'The dialog is already open in the other mode.' : 'The dialog is not in a document.',
+    );
   }
   if (isOpen) return;
   Object.assign(state, { isModal, opener: focus().focusedElement() });

@@ -1,6 +1,14 @@
 /** `<select>` and its options. https://html.spec.whatwg.org/multipage/form-elements.html#the-select-element */
 import { defineInterface } from '../../web/webidl';
-import { HTMLCollection, isIndex, liveCollection, liveSelection, lookUpMissing, makeIterable, namedItem } from '../collections';
+import {
+  HTMLCollection,
+  isIndex,
+  liveCollection,
+  liveSelection,
+  lookUpMissing,
+  makeIterable,
+  namedItem,
+} from '../collections';
 import { Element, isHtml } from '../element';
 import { defineElement, HTMLElement } from '../html-element';
 import { collapseSpace, dom, HTML, include, ON_ELEMENTS, pageDocument } from '../native';
@@ -45,7 +53,10 @@ function settle(select: Element | null): void {
   if (takesMany(select)) return;
   const options = optionsIn(select);
   const orderOf = (option: Element) => optionState(option).order ?? 0;
-  const latest = options.filter((option) => optionState(option).selected).sort((a, b) => orderOf(a) - orderOf(b)).at(-1);
+  const latest = options
+    .filter((option) => optionState(option).selected)
+    .sort((a, b) => orderOf(a) - orderOf(b))
+    .at(-1);
   const isDropDown = (parseInteger(dom.getAttribute(select, 'size')) ?? 1) <= 1;
   const chosen = latest ?? (isDropDown ? options.find((option) => !isDisabled(option)) : undefined);
   for (const option of options) optionState(option).selected = option === chosen;
@@ -119,7 +130,12 @@ defineElement(HTMLOptionElement, 'disabled? defaultSelected=selected?', {
 });
 
 /** @global window */
-export function Option(text = '', value: string | undefined = undefined, defaultSelected = false, selected = false): Element {
+export function Option(
+  text = '',
+  value: string | undefined = undefined,
+  defaultSelected = false,
+  selected = false,
+): Element {
   const option = dom.createElement(pageDocument(), HTML, 'option');
   option.textContent = text;
   if (value !== undefined) dom.setAttribute(option, 'value', value);
@@ -183,7 +199,10 @@ export class HTMLSelectElement extends HTMLElement {
   }
 
   get selectedOptions(): HTMLCollection<HTMLOptionElement> {
-    return dom.fixedList(HTMLCollection.prototype, optionsIn(this).filter(isSelected)) as HTMLCollection<HTMLOptionElement>;
+    return dom.fixedList(
+      HTMLCollection.prototype,
+      optionsIn(this).filter(isSelected),
+    ) as HTMLCollection<HTMLOptionElement>;
   }
 
   get length(): number {
@@ -209,7 +228,10 @@ export class HTMLSelectElement extends HTMLElement {
   }
 
   set value(value: string) {
-    choose(this, optionsIn(this).find((option) => option.value === `${value}`));
+    choose(
+      this,
+      optionsIn(this).find((option) => option.value === `${value}`),
+    );
   }
 
   item(index: number): Element | null {
@@ -232,7 +254,9 @@ export class HTMLSelectElement extends HTMLElement {
 
   [PROBLEMS](): Problems {
     const [first] = optionsIn(this);
-    const chosen = optionsIn(this).filter((option) => isSelected(option) && (option !== first || option.value || takesMany(this)));
+    const chosen = optionsIn(this).filter(
+      (option) => isSelected(option) && (option !== first || option.value || takesMany(this)),
+    );
     return { valueMissing: dom.hasAttribute(this, 'required') && chosen.length === 0 };
   }
 }

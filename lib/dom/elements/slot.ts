@@ -7,7 +7,8 @@ import { isElement, isText, type Node } from '../node';
 import { hooks } from '../reactions';
 import { hostAround } from '../shadow';
 
-const assignedTo = (slot: Node): Node[] => [...(hostAround(slot)?.childNodes ?? [])].filter((node) => dom.slotOf(node) === slot);
+const assignedTo = (slot: Node): Node[] =>
+  [...(hostAround(slot)?.childNodes ?? [])].filter((node) => dom.slotOf(node) === slot);
 
 function flatten(slot: Node): Node[] {
   if (!hostAround(slot)) return [];

@@ -4,12 +4,14 @@ import { type Element, isHtml } from '../element';
 import { defineElement, HTMLElement } from '../html-element';
 import { dom, domError, HTML, ON_ELEMENTS } from '../native';
 
-const childrenNamed = (parent: Element, selector: string) => liveSelection(parent, `:scope > :is(${selector})`, ON_ELEMENTS);
+const childrenNamed = (parent: Element, selector: string) =>
+  liveSelection(parent, `:scope > :is(${selector})`, ON_ELEMENTS);
 const childNamed = (parent: Element, name: string) => dom.selectFirst(parent, `:scope > ${name}`);
 const indexIn = (list: Iterable<Element> | undefined, item: Element) => [...(list ?? [])].indexOf(item);
 
 function checkIndex(index: number, most: number): void {
-  if (index < -1 || index > most) throw domError('IndexSizeError', `The index ${index} is outside the range [-1, ${most}].`);
+  if (index < -1 || index > most)
+    throw domError('IndexSizeError', `The index ${index} is outside the range [-1, ${most}].`);
 }
 
 /** -1 is the end. `parent` gives the place for the first item. */
@@ -65,7 +67,10 @@ export class HTMLTableElement extends HTMLElement {
   }
 
   createTBody(): Element {
-    return this.insertBefore(dom.createElement(this, HTML, 'tbody'), childNamed(this, 'tbody:last-of-type')?.nextSibling ?? null);
+    return this.insertBefore(
+      dom.createElement(this, HTML, 'tbody'),
+      childNamed(this, 'tbody:last-of-type')?.nextSibling ?? null,
+    );
   }
 
   deleteCaption(): void {

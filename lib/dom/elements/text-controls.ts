@@ -48,7 +48,8 @@ export function lengthProblems(field: TextField): Problems {
   return { tooLong: limit('maxlength') >= 0 && length > limit('maxlength'), tooShort: length < limit('minlength') };
 }
 
-const hasSelection = (field: TextField) => ['textarea', 'text', 'search', 'url', 'tel', 'password'].includes(field.type);
+const hasSelection = (field: TextField) =>
+  ['textarea', 'text', 'search', 'url', 'tel', 'password'].includes(field.type);
 
 function select(field: TextField, start: number, end: number, direction?: string): void {
   if (!hasSelection(field)) throw domError('InvalidStateError', `An input of type '${field.type}' has no selection.`);
@@ -100,14 +101,16 @@ export abstract class TextControl extends HTMLElement {
     if (start > end) throw domError('IndexSizeError', 'The start of the range is after its end.');
     const old = this[RAW_VALUE]();
     const newEnd = Math.min(start, old.length) + `${text}`.length;
-    const shift = (offset: number, inside: number) => (offset > end ? offset + newEnd - end : offset > start ? inside : offset);
+    const shift = (offset: number, inside: number) =>
+      offset > end ? offset + newEnd - end : offset > start ? inside : offset;
     storeValue(this, `${old.slice(0, start)}${text}${old.slice(end)}`);
     if (mode === 'preserve') select(this, shift(oldStart, start), shift(oldEnd, newEnd));
     else select(this, mode === 'end' ? newEnd : start, mode === 'start' ? start : newEnd);
   }
 }
 
-export const TEXT_ATTRIBUTES = 'name autocomplete dirName disabled? placeholder readOnly? required? maxLength:integer:-1 minLength:integer:-1';
+export const TEXT_ATTRIBUTES =
+  'name autocomplete dirName disabled? placeholder readOnly? required? maxLength:integer:-1 minLength:integer:-1';
 
 const withLineFeeds = (text: string) => text.replace(/\r\n?/g, '\n');
 

@@ -34,7 +34,8 @@ const INITIAL = table({
   'rgba(0, 0, 0, 0)': 'background-color',
 });
 
-const INHERITED = /^(--|font|color$|cursor$|direction$|visibility$|line-height$|letter-spacing$|white-space$|pointer-events$|text-(align|transform)$)/;
+const INHERITED =
+  /^(--|font|color$|cursor$|direction$|visibility$|line-height$|letter-spacing$|white-space$|pointer-events$|text-(align|transform)$)/;
 
 /** From HTML's own style sheet: by property, the values for tags. */
 const BY_TAG: Record<string, Map<string, string> | undefined> = {
@@ -65,7 +66,8 @@ function flatten(rules: CSSRule[]): CSSStyleRule[] {
   return rules.flatMap((rule) => {
     if (rule.type === 1) return [rule as CSSStyleRule];
     const { cssRules, conditionText } = rule as CSSGroupingRule;
-    const applies = cssRules && (rule.type !== 4 || require<typeof import('./media')>('./media').matchesMedia(conditionText));
+    const applies =
+      cssRules && (rule.type !== 4 || require<typeof import('./media')>('./media').matchesMedia(conditionText));
     return applies ? flatten(cssRules) : [];
   });
 }
@@ -107,7 +109,8 @@ function cascade(element: Element, name: string, rules: CSSStyleRule[]): string 
   for (const rule of rules) offer(sheets().blockOf(rule), () => specificityOf(element, rule.selectorText));
   if (dom.hasAttribute(element, 'style')) offer(inlineSourceOf(element).read(), () => INLINE_WEIGHT);
   if (winner || element.namespaceURI !== HTML) return winner;
-  if (name === 'display' && dom.specificity(element, '[hidden], input[type=hidden], dialog:not([open])') >= 0) return 'none';
+  if (name === 'display' && dom.specificity(element, '[hidden], input[type=hidden], dialog:not([open])') >= 0)
+    return 'none';
   return BY_TAG[name]?.get(element.localName) ?? '';
 }
 
@@ -126,8 +129,10 @@ function* lineageOf(element: Element): Generator<[Element, CSSStyleRule[]]> {
 const MOST_SUBSTITUTIONS = 16;
 
 function resolve(element: Element, name: string, written: string, depth: number): string {
-  const value = written.replace(/var\(\s*(--[\w-]+)\s*(?:,\s*((?:[^()]|\([^()]*\))*))?\)/g, (_, variable, fallback = '') =>
-    depth < MOST_SUBSTITUTIONS ? computedValue(element, variable, depth + 1) || fallback : '',
+  const value = written.replace(
+    /var\(\s*(--[\w-]+)\s*(?:,\s*((?:[^()]|\([^()]*\))*))?\)/g,
+    (_, variable, fallback = '') =>
+      depth < MOST_SUBSTITUTIONS ? computedValue(element, variable, depth + 1) || fallback : '',
   );
   if (name === 'font-weight') return value === 'bold' ? '700' : value === 'normal' ? '400' : value;
   if (name.startsWith('--') || !name.endsWith('color')) return value;
@@ -153,7 +158,8 @@ export function isDisplayed(element: Element): boolean {
 
 /** @global window enumerable */
 export function getComputedStyle(element: Element): CSSStyleDeclaration {
-  if (!dom.isNode(element) || element.nodeType !== ELEMENT) throw new TypeError("The argument is not of type 'Element'.");
+  if (!dom.isNode(element) || element.nodeType !== ELEMENT)
+    throw new TypeError("The argument is not of type 'Element'.");
   return declarationOver({
     read(wanted) {
       const block = new Block('');

@@ -52,7 +52,8 @@ export class CSSStyleDeclaration {
   }
 
   setProperty(name: string, value: unknown, priority: string | null = ''): void {
-    if (!priority || `${priority}`.toLowerCase() === 'important') change(this, canonicalName(`${name}`), value, Boolean(priority));
+    if (!priority || `${priority}`.toLowerCase() === 'important')
+      change(this, canonicalName(`${name}`), value, Boolean(priority));
   }
 
   removeProperty(name: string): string {
@@ -74,7 +75,8 @@ makeIterable(CSSStyleDeclaration, false);
 /** Defines the accessor of a property, such as `fontSize` or `font-size`. False if there is no such property. */
 function defineAccessor(key: string | symbol): boolean {
   if (typeof key !== 'string' || key.startsWith('--')) return false;
-  const name = key === 'cssFloat' ? 'float' : key.replace(/^webkit/, 'Webkit').replace(/[A-Z]/g, (c) => `-${c.toLowerCase()}`);
+  const name =
+    key === 'cssFloat' ? 'float' : key.replace(/^webkit/, 'Webkit').replace(/[A-Z]/g, (c) => `-${c.toLowerCase()}`);
   if (!isProperty(name)) return false;
   const { getPropertyValue } = CSSStyleDeclaration.prototype;
   Object.defineProperty(CSSStyleDeclaration.prototype, key, {
@@ -97,7 +99,8 @@ const missing: ProxyHandler<object> = {
     if (typeof key === 'string' && isIndex(key)) return self.item(Number(key)) || undefined;
     return Reflect.get(defineAccessor(key) ? CSSStyleDeclaration.prototype : target, key, self);
   },
-  set: (target, key, value, self) => Reflect.set(defineAccessor(key) ? CSSStyleDeclaration.prototype : target, key, value, self),
+  set: (target, key, value, self) =>
+    Reflect.set(defineAccessor(key) ? CSSStyleDeclaration.prototype : target, key, value, self),
 };
 Object.setPrototypeOf(CSSStyleDeclaration.prototype, new Proxy({}, missing));
 

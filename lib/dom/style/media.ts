@@ -29,14 +29,17 @@ function hasFeature(test: string): boolean {
 }
 
 export function matchesMedia(queries: string): boolean {
-  return queries.toLowerCase().split(',').some((query) => {
-    const [, modifier, rest] = /^\s*(not |only )?(.*)$/s.exec(query) as RegExpExecArray;
-    const holds = rest.split(/\band\b/).every((part) => {
-      const term = part.trim();
-      return term[0] === '(' ? hasFeature(term.slice(1, -1).trim()) : ['', 'all', 'screen'].includes(term);
+  return queries
+    .toLowerCase()
+    .split(',')
+    .some((query) => {
+      const [, modifier, rest] = /^\s*(not |only )?(.*)$/s.exec(query) as RegExpExecArray;
+      const holds = rest.split(/\band\b/).every((part) => {
+        const term = part.trim();
+        return term[0] === '(' ? hasFeature(term.slice(1, -1).trim()) : ['', 'all', 'screen'].includes(term);
+      });
+      return holds !== (modifier === 'not ');
     });
-    return holds !== (modifier === 'not ');
-  });
 }
 
 /** @global window */

@@ -31,7 +31,14 @@ export class CSSRule {
     return this.#text;
   }
 }
-defineInterface(CSSRule, { STYLE_RULE: 1, IMPORT_RULE: 3, MEDIA_RULE: 4, FONT_FACE_RULE: 5, KEYFRAMES_RULE: 7, SUPPORTS_RULE: 12 });
+defineInterface(CSSRule, {
+  STYLE_RULE: 1,
+  IMPORT_RULE: 3,
+  MEDIA_RULE: 4,
+  FONT_FACE_RULE: 5,
+  KEYFRAMES_RULE: 7,
+  SUPPORTS_RULE: 12,
+});
 
 export let blockOf: (rule: CSSStyleRule) => Block;
 
@@ -116,7 +123,9 @@ function parseRules(text: string): CSSRule[] {
     const prelude = rule.slice(0, brace).trim();
     const body = rule.slice(brace + 1).replace(/}$/, '');
     if (rule[0] !== '@') return brace > 0 ? [new CSSStyleRule(splitOutside(prelude, ',').join(', '), body)] : [];
-    return [brace > 0 && /^@(media|supports|layer)\b/.test(rule) ? new CSSGroupingRule(prelude, body) : new CSSRule(rule)];
+    return [
+      brace > 0 && /^@(media|supports|layer)\b/.test(rule) ? new CSSGroupingRule(prelude, body) : new CSSRule(rule),
+    ];
   });
 }
 
@@ -166,7 +175,9 @@ function readLinked(file: string): string {
 /** The sheet of a `<style>` or a `<link>`. It is parsed when first asked for, and again once its source has changed. */
 export function sheetOf(owner: Element): CSSStyleSheet | null {
   const isLink = isHtml(owner, 'link');
-  const source = isLink ? require<typeof import('../elements/links')>('../elements/links').linkedFile(owner) : childText(owner);
+  const source = isLink
+    ? require<typeof import('../elements/links')>('../elements/links').linkedFile(owner)
+    : childText(owner);
   if (source === undefined || !owner.isConnected) return null;
   const state = dom.stateOf<{ sheet: CSSStyleSheet; sheetSource: string }>(owner);
   if (!state.sheet || state.sheetSource !== source) {
@@ -182,7 +193,8 @@ export function sheetListOf(root: Node): CSSStyleSheet[] {
 }
 
 function supports(condition: string, value?: string): boolean {
-  const [, name, given] = value === undefined ? (/^\(?\s*([\w-]+)\s*:(.*?)\)?$/s.exec(condition) ?? []) : ['', condition, value];
+  const [, name, given] =
+    value === undefined ? (/^\(?\s*([\w-]+)\s*:(.*?)\)?$/s.exec(condition) ?? []) : ['', condition, value];
   return name !== undefined && isProperty(name) && Boolean(normalizeValue(name, `${given}`));
 }
 

@@ -43,7 +43,8 @@ export function formatColor([red, green, blue, alpha = 1]: number[]): string {
 }
 
 function fromHex(hex: string): string {
-  const channels = (hex.length < 6 ? hex.replace(/./g, '$&$&') : hex).match(/../g)?.map((pair) => Number.parseInt(pair, 16)) ?? [];
+  const channels =
+    (hex.length < 6 ? hex.replace(/./g, '$&$&') : hex).match(/../g)?.map((pair) => Number.parseInt(pair, 16)) ?? [];
   if (channels.length === 4) {
     const short = Math.round(channels[3] / 2.55) / 100;
     channels[3] = Math.round(short * 255) === channels[3] ? short : Math.round(channels[3] / 0.255) / 1000;
@@ -52,7 +53,8 @@ function fromHex(hex: string): string {
 }
 
 function normalizeWord(word: string): string {
-  if (/["']|^url\(/i.test(word)) return word.replace(/^'([^'"]*)'/, '"$1"').replace(/^url\(\s*(['"]?)([^'"]*?)\1\s*\)$/i, 'url("$2")');
+  if (/["']|^url\(/i.test(word))
+    return word.replace(/^'([^'"]*)'/, '"$1"').replace(/^url\(\s*(['"]?)([^'"]*?)\1\s*\)$/i, 'url("$2")');
   return word
     .replace(/#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})\b/gi, (_, hex) => fromHex(hex))
     .replace(/\s*,\s*(?=.)/g, ', ')

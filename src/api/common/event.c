@@ -104,7 +104,8 @@ static JSValue get_field(JSContext *ctx, JSValueConst self, int field)
     case FIELD_DATA:
         return JS_DupValue(ctx, event->data);
     default:
-        return JS_DupValue(ctx, event->step && event->step->related ? TARGET_OBJECT(event->step->related) : event->related);
+        return JS_DupValue(ctx,
+                           event->step && event->step->related ? TARGET_OBJECT(event->step->related) : event->related);
     }
 }
 

@@ -105,7 +105,8 @@ static void call_listener(Events *events, Event *event, const Listener *listener
     bool cancels = false;
 
     if (!JS_IsFunction(ctx, callback)) {
-        JSValue adapter = flags & LISTENER_HANDLER ? JS_NULL : JS_NewCFunction(ctx, call_handle_event, "handleEvent", 1);
+        JSValue adapter =
+            flags & LISTENER_HANDLER ? JS_NULL : JS_NewCFunction(ctx, call_handle_event, "handleEvent", 1);
         if (JS_IsException(adapter))
             loop_report_exception(loop);
         else if (!JS_IsNull(adapter))
@@ -116,8 +117,8 @@ static void call_listener(Events *events, Event *event, const Listener *listener
         cancels = call_onerror(loop, event, callback, TARGET_OBJECT(current));
     } else {
         result = invoke(loop, callback, TARGET_OBJECT(current), 1, &argument);
-        cancels = flags & LISTENER_HANDLER && loop->rules->has_task_queues && JS_IsBool(result) &&
-                  !JS_VALUE_GET_BOOL(result);
+        cancels =
+            flags & LISTENER_HANDLER && loop->rules->has_task_queues && JS_IsBool(result) && !JS_VALUE_GET_BOOL(result);
     }
     if (cancels && event->flags & EVENT_CANCELABLE)
         event->flags |= EVENT_CANCELED;

@@ -14,7 +14,8 @@ typedef struct TargetType {
     void (*finalize)(JSRuntime *rt, EventTarget *target);
     /* A listener or a handler was added or removed, which leaves `count` of this type. It must not run script. */
     void (*listeners_changed)(JSContext *ctx, EventTarget *target, JSAtom type, size_t count);
-    /* Builds the path with event_add_step. Returns undefined, an exception, or a function to call after the dispatch. */
+    /* Builds the path with event_add_step. Returns undefined, an exception, or a function to call after the dispatch.
+     */
     JSValue (*route)(JSContext *ctx, EventTarget *target, Event *event);
 } TargetType;
 

@@ -9,7 +9,8 @@ static JSValue current_event(JSContext *ctx, JSValueConst self, int argc, JSValu
 
 static bool add_class(JSContext *ctx, JSValueConst binding, const char *name, JSValue constructor)
 {
-    return !JS_IsException(constructor) && JS_DefinePropertyValueStr(ctx, binding, name, constructor, JS_PROP_C_W_E) >= 0;
+    return !JS_IsException(constructor) &&
+           JS_DefinePropertyValueStr(ctx, binding, name, constructor, JS_PROP_C_W_E) >= 0;
 }
 
 JSValue events_binding(JSContext *ctx)

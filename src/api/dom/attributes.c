@@ -59,7 +59,8 @@ Node *element_by_id(Node *root, JSAtom id)
         if (!entry || entry->pointer)
             return entry ? entry->pointer : NULL;
     }
-    EACH_DESCENDANT (node, root) {
+    EACH_DESCENDANT(node, root)
+    {
         if (node->id == id)
             return entry ? entry->pointer = node : node;
     }
@@ -159,7 +160,8 @@ static void handle_change(Node *element, const Attribute *attribute, JSValueCons
     bool observed = dom_is_observed(element);
     if (!reacts && !observed)
         return;
-    JSValue details[] = {old, JS_AtomToString(ctx, attribute->local), dom_atom_or_null(ctx, attribute->namespace), value};
+    JSValue details[] = {old, JS_AtomToString(ctx, attribute->local), dom_atom_or_null(ctx, attribute->namespace),
+                         value};
     if (observed)
         dom_queue_record(element, RECORD_ATTRIBUTE, details);
     if (reacts)

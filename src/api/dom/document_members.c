@@ -27,7 +27,8 @@ static JSValue create_node(JSContext *ctx, JSValueConst self, int argc, JSValueC
     Node *document = node_this(ctx, self, ONLY(NODE_DOCUMENT));
     if (!document || !idl_has_arguments(ctx, argc, type != NODE_FRAGMENT))
         return JS_EXCEPTION;
-    return node_result(node_new_data(document, type, type == NODE_FRAGMENT ? JS_NULL : dom_to_string(ctx, argv[0], false)));
+    return node_result(
+        node_new_data(document, type, type == NODE_FRAGMENT ? JS_NULL : dom_to_string(ctx, argv[0], false)));
 }
 
 enum { IMPORT, ADOPT };

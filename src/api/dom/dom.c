@@ -77,11 +77,15 @@ bool dom_begin(Dom *dom)
     return !dom->frozen;
 }
 
-void dom_drop_reactions(Dom *dom)
+void dom_drop_reactions(Dom *dom, uint32_t kept)
 {
-    JS_FreeValue(dom->ctx, dom->reactions);
-    dom->reactions = JS_UNDEFINED;
-    dom->reaction_length = 0;
+    dom->reaction_length = kept;
+    if (kept) {
+        dom->failed |= JS_SetPropertyStr(dom->ctx, dom->reactions, "length", JS_NewUint32(dom->ctx, kept)) < 0;
+    } else {
+        JS_FreeValue(dom->ctx, dom->reactions);
+        dom->reactions = JS_UNDEFINED;
+    }
 }
 
 JSValue dom_finish(Dom *dom, JSValue result)
@@ -91,7 +95,7 @@ JSValue dom_finish(Dom *dom, JSValue result)
         dom->failed = false;
         JS_FreeValue(ctx, result);
         if (!dom->frozen)
-            dom_drop_reactions(dom);
+            dom_drop_reactions(dom, 0);
         return JS_HasException(ctx) ? JS_EXCEPTION : JS_ThrowOutOfMemory(ctx);
     }
     if (!dom->reaction_length || dom->frozen)
@@ -99,7 +103,7 @@ JSValue dom_finish(Dom *dom, JSValue result)
 
     JSValue reactions = JS_DupValue(ctx, dom->reactions);
     JSValue thrown = JS_IsException(result) ? JS_GetException(ctx) : JS_UNDEFINED;
-    dom_drop_reactions(dom);
+    dom_drop_reactions(dom, 0);
     JSValue outcome = library_call(ctx, "dom/reactions", "react", 1, &reactions);
     JS_FreeValue(ctx, reactions);
     if (JS_IsException(outcome)) {
@@ -161,8 +165,14 @@ void dom_queue_record(Node *node, RecordType type, const JSValueConst details[4]
         if (!(observed->flags & NODE_OBSERVED))
             continue;
         JSValueConst argv[] = {
-            NODE_OBJECT(observed), JS_NewInt32(dom->ctx, type), NODE_OBJECT(node), details[0], details[1], details[2],
-            details[3],            JS_NewBool(dom->ctx, !observed->parent || !dom_is_observed(observed->parent)),
+            NODE_OBJECT(observed),
+            JS_NewInt32(dom->ctx, type),
+            NODE_OBJECT(node),
+            details[0],
+            details[1],
+            details[2],
+            details[3],
+            JS_NewBool(dom->ctx, !observed->parent || !dom_is_observed(observed->parent)),
         };
         JSValue result = dom_ask(dom, "dom/mutation-observer", "offerRecord", COUNT_OF(argv), argv);
         dom->failed |= JS_IsException(result);

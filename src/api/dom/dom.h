@@ -113,7 +113,17 @@ typedef enum Reaction {
 /* What a live collection depends on. */
 typedef enum Version { VERSION_ELEMENTS, VERSION_CLASSES, VERSION_ATTRIBUTES, VERSION_COUNT } Version;
 
-typedef enum Atom { ATOM_XHTML, ATOM_ID, ATOM_CLASS, ATOM_IS, ATOM_NAME, ATOM_SLOT, ATOM_CLICK, ATOM_LOAD, ATOM_COUNT } Atom;
+typedef enum Atom {
+    ATOM_XHTML,
+    ATOM_ID,
+    ATOM_CLASS,
+    ATOM_IS,
+    ATOM_NAME,
+    ATOM_SLOT,
+    ATOM_CLICK,
+    ATOM_LOAD,
+    ATOM_COUNT
+} Atom;
 
 /* The engine's part. */
 struct Dom {
@@ -146,7 +156,9 @@ JSValue dom_finish(Dom *dom, JSValue result);
 
 /* `details` are up to four values. */
 void dom_queue_reaction(Node *node, Reaction reaction, int count, const JSValueConst *details);
-void dom_drop_reactions(Dom *dom);
+
+/* `kept` is 0, or an earlier `reaction_length`. */
+void dom_drop_reactions(Dom *dom, uint32_t kept);
 
 /* Calls the library with the tree frozen. */
 JSValue dom_ask(Dom *dom, const char *module, const char *name, int argc, JSValueConst *argv);
@@ -369,6 +381,10 @@ bool serialize_html(Node *node, bool with_self, Bytes *html);
 /* The nodes of plain, well-nested markup as a fragment; null if it takes a full parser; or an exception. */
 JSValue markup_parse(Node *context, const char *text, size_t length);
 
+/* Appends as many whole, plain elements as the text starts with. Returns how many UTF-16 code units they took; -1 if
+ * more text might have made one whole; or an exception. */
+JSValue markup_append(Node *context, const char *text, size_t length);
+
 /* The members of the interfaces, and the library's own functions. */
 typedef struct Members {
     const char *name;
@@ -376,7 +392,10 @@ typedef struct Members {
     size_t count;
 } Members;
 
-#define MEMBERS(name, entries) {name, entries, COUNT_OF(entries)}
+#define MEMBERS(name, entries)                                                                                         \
+    {                                                                                                                  \
+        name, entries, COUNT_OF(entries)                                                                               \
+    }
 
 extern const Members node_members, data_members, parent_members, child_members, element_members, markup_members,
     document_members, query_members, match_members, list_members, attribute_natives, query_natives;

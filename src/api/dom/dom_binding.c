@@ -124,8 +124,11 @@ static JSValue read_node(JSContext *ctx, JSValueConst self, int argc, JSValueCon
     if (what == READ_FLAGS)
         return JS_NewInt32(ctx, node->flags);
     if (what != READ_STATE)
-        return node_value(ctx, what == READ_INNER ? node_inner(node) : what == READ_HOST ? node_host(node) : node_assigned_slot(node));
-    if (JS_IsUndefined(node_slot(node, SLOT_STATE)) && !node_set_slot(node, SLOT_STATE, JS_NewObjectProto(ctx, JS_NULL)))
+        return node_value(ctx, what == READ_INNER  ? node_inner(node)
+                               : what == READ_HOST ? node_host(node)
+                                                   : node_assigned_slot(node));
+    if (JS_IsUndefined(node_slot(node, SLOT_STATE)) &&
+        !node_set_slot(node, SLOT_STATE, JS_NewObjectProto(ctx, JS_NULL)))
         return JS_EXCEPTION;
     return JS_DupValue(ctx, node_slot(node, SLOT_STATE));
 }

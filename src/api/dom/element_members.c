@@ -16,7 +16,8 @@ static JSValue get_name(JSContext *ctx, JSValueConst self, int which)
 
 typedef enum Access { GET, GET_OR_EMPTY, HAS, SET, SET_PRESENCE, REMOVE } Access;
 
-/* `wanted` holds the names, and the value as the program gave it. Without `qualified` it is found by that name alone. */
+/* `wanted` holds the names, and the value as the program gave it. Without `qualified` it is found by that name alone.
+ */
 static JSValue access_attribute(Node *element, Access access, Attribute wanted, bool by_qualified_name)
 {
     JSContext *ctx = element->dom->ctx;
@@ -53,7 +54,8 @@ static JSValue access_by_name(JSContext *ctx, JSValueConst self, int argc, JSVal
     JSAtom name = name_from_value(ctx, argv[0], access == SET ? NAME_OF_ATTRIBUTE : NAME_ANY, node_is_html(element));
     if (!name)
         return JS_EXCEPTION;
-    JSValue result = access_attribute(element, access, (Attribute){name, name, 0, access == SET ? argv[1] : JS_NULL}, true);
+    JSValue result =
+        access_attribute(element, access, (Attribute){name, name, 0, access == SET ? argv[1] : JS_NULL}, true);
     JS_FreeAtom(ctx, name);
     return result;
 }
@@ -84,7 +86,8 @@ static JSValue access_for_library(JSContext *ctx, JSValueConst self, int argc, J
     return result;
 }
 
-static JSValue access_reflected(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int access, JSValue *data)
+static JSValue access_reflected(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int access,
+                                JSValue *data)
 {
     return access_for_library(ctx, self, 3, (JSValueConst[]){self, data[0], access >= SET ? argv[0] : JS_NULL}, access);
 }
@@ -116,7 +119,8 @@ static JSValue list_attributes(JSContext *ctx, JSValueConst self, int argc, JSVa
     JSValue list = element ? JS_NewArray(ctx) : JS_EXCEPTION;
     for (uint32_t i = 0; !JS_IsException(list) && i < element->attribute_count * 3; i++) {
         const Attribute *attribute = &element->attributes[i / 3];
-        JSValue name = dom_atom_or_null(ctx, (JSAtom[]){attribute->qualified, attribute->local, attribute->namespace}[i % 3]);
+        JSValue name =
+            dom_atom_or_null(ctx, (JSAtom[]){attribute->qualified, attribute->local, attribute->namespace}[i % 3]);
         if (JS_IsException(name) || JS_DefinePropertyValueUint32(ctx, list, i, name, JS_PROP_C_W_E) < 0) {
             JS_FreeValue(ctx, list);
             list = JS_EXCEPTION;
@@ -157,7 +161,8 @@ static JSValue parse_in(JSContext *ctx, Node *context, JSValueConst value)
         fragment = length ? markup_parse(context, text, length) : node_result(node_new_fragment(context));
     JS_FreeCString(ctx, text);
     if (JS_IsNull(fragment))
-        fragment = library_call(ctx, "dom/html-parser", "parseFragment", 2, (JSValueConst[]){NODE_OBJECT(context), markup});
+        fragment =
+            library_call(ctx, "dom/html-parser", "parseFragment", 2, (JSValueConst[]){NODE_OBJECT(context), markup});
     JS_FreeValue(ctx, markup);
     return fragment;
 }
@@ -166,6 +171,16 @@ static JSValue parse_markup(JSContext *ctx, JSValueConst self, int argc, JSValue
 {
     Node *context = node_argument(ctx, argv[0], ONLY(NODE_ELEMENT));
     return context ? dom_finish(context->dom, parse_in(ctx, context, argv[1])) : JS_EXCEPTION;
+}
+
+static JSValue append_markup(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int magic)
+{
+    size_t length;
+    Node *context = node_argument(ctx, argv[0], ONLY(NODE_ELEMENT));
+    const char *text = context ? JS_ToCStringLen(ctx, &length, argv[1]) : NULL;
+    JSValue taken = text && dom_begin(context->dom) ? markup_append(context, text, length) : JS_EXCEPTION;
+    JS_FreeCString(ctx, text);
+    return context ? dom_finish(context->dom, taken) : taken;
 }
 
 static JSValue set_inner_markup(JSContext *ctx, JSValueConst self, JSValueConst value, int magic)
@@ -215,5 +230,6 @@ static const JSCFunctionListEntry natives[] = {
     IDL_METHOD("booleanSetter", 1, new_accessor, SET_PRESENCE),
     IDL_METHOD("outerMarkup", 1, outer_markup, 0),
     IDL_METHOD("parseMarkup", 2, parse_markup, 0),
+    IDL_METHOD("appendPlainMarkup", 2, append_markup, 0),
 };
 const Members attribute_natives = MEMBERS("", natives);

@@ -1,11 +1,11 @@
-/* A short cut for `innerHTML`, which mostly gets plain, well-nested markup, where each tag means just what it says.
- * At the first thing for which HTML's parser has a special rule, it gives up, and that parser starts afresh. */
+/* A short cut for plain, well-nested markup, where each tag means just what it says. Most markup is such.
+ * At the first thing for which HTML's parser has a special rule, it gives up, and leaves the work to that parser. */
 #include <stdlib.h>
 
 #include "api/dom/dom.h"
 
-/* Past this depth the full parser flattens the tree. */
-enum { DEEPEST = 500 };
+/* Half of the depth at which the full parser flattens the tree. lib/dom/html-short-cuts.ts keeps to the other half. */
+enum { DEEPEST = 250 };
 
 typedef enum Kind {
     KIND_OTHER = 1,
@@ -31,6 +31,10 @@ typedef struct Reader {
     Kind context;
     int depth, open[KIND_COUNT];
     bool threw;
+    bool is_inside;       /* The context is an open element of the full parser's. */
+    const char *complete; /* The end of the last whole element, which is `last_whole`. */
+    Node *last_whole;
+    uint32_t whole_reactions; /* How much was queued by then. */
     Bytes decoded;
 } Reader;
 
@@ -75,7 +79,7 @@ static bool is_plain_here(const Reader *reader, Kind kind)
     if (parent >= KIND_ROW || (kind >= KIND_CELL && kind != KIND_TABLE))
         return kind + 1 == parent;
     if (kind == KIND_ITEM)
-        return parent == KIND_LIST || !reader->depth;
+        return parent == KIND_LIST || (!reader->depth && !reader->is_inside);
     return !((kind == KIND_LINK || kind == KIND_BUTTON || kind == KIND_HEADING) && reader->open[kind]);
 }
 
@@ -89,7 +93,8 @@ static bool fail(Reader *reader)
 static const char *decode_reference(Bytes *decoded, const char *at)
 {
     static const char *const known[][2] = {
-        {"amp;", "&"}, {"lt;", "<"}, {"gt;", ">"}, {"quot;", "\""}, {"nbsp;", "\xc2\xa0"}, {"#39;", "'"}, {"#x27;", "'"},
+        {"amp;", "&"},         {"lt;", "<"},  {"gt;", ">"},   {"quot;", "\""},
+        {"nbsp;", "\xc2\xa0"}, {"#39;", "'"}, {"#x27;", "'"},
     };
     if (is_html_space(*at)) {
         bytes_append(decoded, "&", 1);
@@ -189,7 +194,8 @@ static bool read_attributes(Reader *reader, Node *element)
         }
         JSAtom name = read_name(reader);
         JSValue value = name && !attribute_named(element, name) ? read_attribute_value(reader) : JS_NULL;
-        bool ok = !JS_IsNull(value) && (attribute_set(element, NULL, (Attribute){name, name, 0, value}) || fail(reader));
+        bool ok =
+            !JS_IsNull(value) && (attribute_set(element, NULL, (Attribute){name, name, 0, value}) || fail(reader));
         JS_FreeValue(reader->ctx, value);
         JS_FreeAtom(reader->ctx, name);
         if (!ok)
@@ -249,25 +255,66 @@ static bool read_all(Reader *reader)
             ok = read_comment(reader);
         else
             ok = read_start_tag(reader);
+        if (ok && !reader->depth && reader->fragment->last->type == NODE_ELEMENT) {
+            reader->complete = reader->at;
+            reader->last_whole = reader->fragment->last;
+            reader->whole_reactions = reader->fragment->dom->reaction_length;
+        }
     }
     return ok;
 }
 
+/* False if the context or the text rules the short cut out, or with `threw`. */
+static bool open_reader(Reader *reader, Node *context, const char *text, size_t length)
+{
+    const Tag *tag = context->tag;
+    bool is_plain = tag->flags & TAG_TEMPLATE || (tag->flags & TAG_HTML && !strcmp(tag->text, "body"));
+    *reader = (Reader){context->dom->ctx, text, text + length, .complete = text};
+    reader->context = is_plain ? KIND_PLAIN : kind_of(context->tag);
+    if (reader->context == KIND_OTHER || context->flags & NODE_IN_XML || strcspn(text, "\r") != length)
+        return false;
+    reader->fragment = reader->parent = node_new_fragment(node_container(context));
+    return reader->fragment || fail(reader);
+}
+
 JSValue markup_parse(Node *context, const char *text, size_t length)
 {
-    Dom *dom = context->dom;
-    bool is_plain = context->tag->flags & TAG_TEMPLATE || (context->tag->flags & TAG_HTML && !strcmp(context->tag->text, "body"));
-    Reader reader = {dom->ctx, text, text + length, .context = is_plain ? KIND_PLAIN : kind_of(context->tag)};
-    if (reader.context == KIND_OTHER || context->flags & NODE_IN_XML || strcspn(text, "\r") != length)
-        return JS_NULL;
-    if (!(reader.fragment = reader.parent = node_new_fragment(node_container(context))))
-        return JS_EXCEPTION;
-
-    bool ok = read_all(&reader);
+    Reader reader;
+    bool ok = open_reader(&reader, context, text, length) && read_all(&reader);
     bytes_free(&reader.decoded);
     if (ok)
         return NODE_OBJECT(reader.fragment);
-    node_release(reader.fragment);
-    dom_drop_reactions(dom);
+    JS_FreeValue(reader.ctx, node_or_null(reader.fragment));
+    dom_drop_reactions(context->dom, 0);
     return reader.threw ? JS_EXCEPTION : JS_NULL;
+}
+
+static int64_t utf16_length(const char *start, const char *end)
+{
+    int64_t length = 0;
+    for (const uint8_t *at = (const uint8_t *)start; at < (const uint8_t *)end; at++)
+        length += (*at & 0xc0) == 0x80 ? 0 : *at >= 0xf0 ? 2 : 1;
+    return length;
+}
+
+JSValue markup_append(Node *context, const char *text, size_t length)
+{
+    Dom *dom = context->dom;
+    Reader reader = {0};
+    /* An observer or a custom element could tell that the nodes do not come one by one. */
+    bool may_try = !dom->has_observers && !dom->has_custom_elements && !(context->tag->flags & TAG_TEMPLATE);
+    if (!may_try || !open_reader(&reader, context, text, length))
+        return reader.threw ? JS_EXCEPTION : JS_NewInt32(dom->ctx, 0);
+    reader.is_inside = true;
+    reader.open[reader.context]++;
+    read_all(&reader);
+    bytes_free(&reader.decoded);
+
+    while (reader.fragment->last != reader.last_whole)
+        node_unlink(JS_GetRuntime(dom->ctx), reader.fragment->last);
+    dom_drop_reactions(dom, reader.whole_reactions);
+    bool ok = !reader.threw && tree_insert(context, reader.fragment, NULL);
+    node_release(reader.fragment);
+    bool ran_out = !reader.last_whole && !strchr(reader.at, '>');
+    return ok ? JS_NewInt64(dom->ctx, ran_out ? -1 : utf16_length(text, reader.complete)) : JS_EXCEPTION;
 }

@@ -211,7 +211,8 @@ static bool may_hold(Node *parent, Node *node, Node *first, Node *end)
         idl_throw(ctx, "NotFoundError", "The node to insert before, or to replace, is not a child of this node.");
         return false;
     } else if (node_is(node, ONLY(NODE_DOCUMENT) | ONLY(NODE_ATTRIBUTE)) ||
-               (parent->type == NODE_DOCUMENT ? !fits_document(parent, node, first, end) : node->type == NODE_DOCTYPE)) {
+               (parent->type == NODE_DOCUMENT ? !fits_document(parent, node, first, end)
+                                              : node->type == NODE_DOCTYPE)) {
         problem = "A node of this type may not be inserted here.";
     }
     if (problem)

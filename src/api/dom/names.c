@@ -77,7 +77,8 @@ static unsigned html_flags(const char *name, size_t length)
         unsigned flag;
         const char *names;
     } kinds[] = {
-        {TAG_VOID, " area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr "},
+        {TAG_VOID,
+         " area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr "},
         {TAG_RAW_TEXT, " iframe noembed noframes noscript plaintext script style xmp "},
         {TAG_TEMPLATE, " template "},
         {TAG_SLOT, " slot "},

@@ -252,7 +252,8 @@ static void add_content(Bytes *pending, Pair pair)
 static bool clone_descendants(Pair root, Bytes *pending)
 {
     Pair parent = root;
-    EACH_DESCENDANT (node, root.node) {
+    EACH_DESCENDANT(node, root.node)
+    {
         while (parent.node != node->parent)
             parent = (Pair){parent.node->parent, parent.copy->parent};
         Node *copy = clone_one(node, root.copy);

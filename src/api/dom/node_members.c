@@ -90,7 +90,8 @@ static JSValue descendant_text(JSContext *ctx, const Node *root)
     if (root->child_count == 1 && root->first->type == NODE_TEXT)
         return JS_DupValue(ctx, root->first->data);
     Bytes all = {0};
-    EACH_DESCENDANT (node, root) {
+    EACH_DESCENDANT(node, root)
+    {
         if (!node_is(node, TEXT_NODES))
             continue;
         size_t length;
@@ -126,7 +127,8 @@ static JSValue finish(const Node *node, bool ok, JSValueConst result)
 static JSValue set_text(JSContext *ctx, JSValueConst self, JSValueConst value, int as)
 {
     Node *node = node_this(ctx, self, as == AS_DATA ? DATA_NODES : ANY_NODE);
-    JSValue text = node ? dom_to_string(ctx, as != AS_DATA && JS_IsUndefined(value) ? JS_NULL : value, true) : JS_EXCEPTION;
+    JSValue text =
+        node ? dom_to_string(ctx, as != AS_DATA && JS_IsUndefined(value) ? JS_NULL : value, true) : JS_EXCEPTION;
     bool ok = !JS_IsException(text) && dom_begin(node->dom);
     if (ok && node_is(node, DATA_NODES)) {
         tree_set_data(node, JS_DupValue(ctx, text));
@@ -229,7 +231,8 @@ static JSValue change_child(JSContext *ctx, JSValueConst self, int argc, JSValue
     Node *node = parent ? node_argument(ctx, argv[0], ANY_NODE) : NULL, *child = NULL;
     if (!node || !dom_begin(parent->dom) || (change == INSERT_BEFORE && !idl_has_arguments(ctx, argc, 2)))
         return JS_EXCEPTION;
-    bool has_child = change == REPLACE_CHILD || (change == INSERT_BEFORE && !JS_IsNull(argv[1]) && !JS_IsUndefined(argv[1]));
+    bool has_child =
+        change == REPLACE_CHILD || (change == INSERT_BEFORE && !JS_IsNull(argv[1]) && !JS_IsUndefined(argv[1]));
     if (has_child && !(child = node_argument(ctx, argv[1], ANY_NODE)))
         return JS_EXCEPTION;
 

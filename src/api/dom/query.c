@@ -92,13 +92,14 @@ static JSValue search(Matcher *matcher, const Complex *list, bool wants_all)
     bool only = false;
     Node *top = JS_IsException(found) ? NULL : narrow(root, list, &only);
 
-    matcher->counts_once = true;
+    matcher->tries_many = true;
     for (Node *node = top; node && !dom->failed; node = only ? NULL : node_following(node, top)) {
         if (node->type != NODE_ELEMENT || node == root || !selector_match(matcher, list, node))
             continue;
         if (!wants_all)
             return node_value(dom->ctx, node);
-        dom->failed |= JS_DefinePropertyValueUint32(dom->ctx, found, count++, node_value(dom->ctx, node), JS_PROP_C_W_E) < 0;
+        dom->failed |=
+            JS_DefinePropertyValueUint32(dom->ctx, found, count++, node_value(dom->ctx, node), JS_PROP_C_W_E) < 0;
     }
     return found;
 }
@@ -132,7 +133,7 @@ static JSValue run_query(JSContext *ctx, JSValueConst self, int argc, JSValueCon
         return JS_EXCEPTION;
     Matcher matcher = {.scope = node};
     JSValue result = dom_finish(node->dom, answer(&matcher, list, query));
-    table_free(&matcher.positions);
+    table_free(&matcher.memory);
     return query == QUERY_ALL ? collection_of_array(node->dom, node->dom->node_list, result) : result;
 }
 

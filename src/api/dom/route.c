@@ -1,4 +1,5 @@
-/* An event's path through the tree, with its slots and shadow roots. https://dom.spec.whatwg.org/#concept-event-dispatch */
+/* An event's path through the tree, with its slots and shadow roots.
+ * https://dom.spec.whatwg.org/#concept-event-dispatch */
 #include "api/common/listeners.h"
 #include "api/dom/dom.h"
 
@@ -14,7 +15,8 @@ Node *node_assigned_slot(const Node *node)
     if (!shadow || !node_is(node, ONLY(NODE_ELEMENT) | TEXT_NODES))
         return NULL;
     JSValueConst name = slot_name(node, ATOM_SLOT);
-    EACH_DESCENDANT (slot, shadow) {
+    EACH_DESCENDANT(slot, shadow)
+    {
         if (slot->type == NODE_ELEMENT && slot->tag->flags & TAG_SLOT &&
             JS_StrictEq(node->dom->ctx, slot_name(slot, ATOM_NAME), name))
             return slot;

@@ -3,7 +3,8 @@
 /* How a match failed tells which other candidates are worth trying, which keeps backtracking from exploding. */
 typedef enum Outcome { MATCHES, FAILS_HERE, FAILS_FOR_SIBLINGS, FAILS_EVERYWHERE } Outcome;
 
-enum { MOST_TO_COUNT = 16 };
+/* What took a longer walk than this to find out is remembered, so that a query takes linear time. */
+enum { LONGEST_WALK = 16 };
 
 static bool has_at(const Test *test, const char *text, size_t length, size_t start)
 {
@@ -19,18 +20,19 @@ static bool has_at(const Test *test, const char *text, size_t length, size_t sta
 
 static bool matches_text(const Test *test, const char *text, size_t length)
 {
-    if (test->operator== '=' || test->operator== '|')
+    if (test->relation == '=' || test->relation == '|')
         return has_at(test, text, length, 0) &&
-               (length == test->length || (test->operator== '|' && text[test->length] == '-'));
+               (length == test->length || (test->relation == '|' && text[test->length] == '-'));
     if (!test->length)
         return false;
-    if (test->operator== '^' || test->operator== '$')
-        return has_at(test, text, length, test->operator== '^' ? 0 : length - test->length);
+    if (test->relation == '^' || test->relation == '$')
+        return has_at(test, text, length, test->relation == '^' ? 0 : length - test->length);
 
     for (size_t i = 0; i + test->length <= length; i++) {
         if (!has_at(test, text, length, i))
             continue;
-        if (test->operator== '*' || ((!i || is_html_space(text[i - 1])) && strcspn(text + i, " \t\n\f\r") == test->length))
+        if (test->relation == '*' ||
+            ((!i || is_html_space(text[i - 1])) && strcspn(text + i, " \t\n\f\r") == test->length))
             return true;
     }
     return false;
@@ -44,7 +46,7 @@ static bool matches_attribute(const Test *test, Node *element)
         const Attribute *attribute = &element->attributes[i];
         if (attribute->local != name || (attribute->namespace && !test->any_namespace))
             continue;
-        if (!test->operator)
+        if (!test->relation)
             return true;
         size_t length;
         const char *text = JS_ToCStringLen(element->dom->ctx, &length, attribute->value);
@@ -67,9 +69,9 @@ static Node *sibling_of(const Node *node, bool backwards)
     return element_from(backwards ? node->previous : node->next, backwards);
 }
 
-static uint64_t position_key(const Test *test, const Node *element)
+static uint64_t memory_key(const void *part, const Node *element)
 {
-    return hash_combine(hash_scramble((uintptr_t)test), (uintptr_t)element) | 1;
+    return hash_combine(hash_scramble((uintptr_t)part), (uintptr_t)element) | 1;
 }
 
 /* From 1, among the siblings that count. */
@@ -77,8 +79,8 @@ static int64_t position_of(Matcher *matcher, const Test *test, Node *element)
 {
     if (!element->parent)
         return 1;
-    bool keeps = matcher->counts_once && element->parent->element_count > MOST_TO_COUNT && !matcher->anchor;
-    TableEntry *known = keeps ? table_find(&matcher->positions, position_key(test, element)) : NULL;
+    bool keeps = matcher->tries_many && element->parent->element_count > LONGEST_WALK && !matcher->anchor;
+    TableEntry *known = keeps ? table_find(&matcher->memory, memory_key(test, element)) : NULL;
     if (known)
         return (int64_t)known->number;
 
@@ -89,7 +91,7 @@ static int64_t position_of(Matcher *matcher, const Test *test, Node *element)
             continue;
         count++;
         position = node == element ? count : position;
-        if (keeps && (known = table_put(&matcher->positions, position_key(test, node))))
+        if (keeps && (known = table_put(&matcher->memory, memory_key(test, node))))
             known->number = (uint64_t)count;
     }
     return position;
@@ -140,7 +142,8 @@ static Outcome match_from(Matcher *matcher, const Compound *compound, Node *elem
 
 static bool matches_below(Matcher *matcher, const Complex *complex, const Node *root)
 {
-    EACH_DESCENDANT (node, root) {
+    EACH_DESCENDANT(node, root)
+    {
         if (node->type == NODE_ELEMENT && match_from(matcher, complex->subject, node) == MATCHES)
             return true;
     }
@@ -152,7 +155,8 @@ static bool matches_relative(Matcher *matcher, const Complex *complex, const Nod
     if (complex->leading == ' ' || complex->leading == '>')
         return matches_below(matcher, complex, anchor);
     for (Node *node = sibling_of(anchor, false); node; node = sibling_of(node, false)) {
-        if (complex->descends ? matches_below(matcher, complex, node) : match_from(matcher, complex->subject, node) == MATCHES)
+        if (complex->descends ? matches_below(matcher, complex, node)
+                              : match_from(matcher, complex->subject, node) == MATCHES)
             return true;
         if (complex->leading == '+' && !complex->subject->left->left)
             break;
@@ -213,31 +217,45 @@ static bool passes(Matcher *matcher, const Test *test, Node *element)
     }
 }
 
+/* Tries what is left of a compound on the ancestors, or the earlier siblings, of the element that it matched. */
+static Outcome match_left(Matcher *matcher, const Compound *compound, Node *element)
+{
+    char combinator = compound->combinator;
+    bool goes_up = combinator == ' ' || combinator == '>', is_adjacent = combinator == '>' || combinator == '+';
+    bool remembers = matcher->tries_many && !matcher->anchor && !is_adjacent;
+    Outcome outcome;
+    size_t steps = 0;
+    for (Node *node = element;; steps++) {
+        node = goes_up ? node->parent : sibling_of(node, true);
+        if (!node || node->type != NODE_ELEMENT) {
+            outcome = goes_up ? FAILS_EVERYWHERE : FAILS_FOR_SIBLINGS;
+            break;
+        }
+        outcome = match_from(matcher, compound->left, node);
+        if (outcome == MATCHES || outcome >= (goes_up ? FAILS_EVERYWHERE : FAILS_FOR_SIBLINGS))
+            break;
+        if (is_adjacent)
+            return goes_up ? FAILS_FOR_SIBLINGS : outcome;
+        TableEntry *known = remembers ? table_find(&matcher->memory, memory_key(compound, node)) : NULL;
+        if (known) {
+            outcome = (Outcome)known->number;
+            break;
+        }
+    }
+    TableEntry *entry =
+        remembers && steps > LONGEST_WALK ? table_put(&matcher->memory, memory_key(compound, element)) : NULL;
+    if (entry)
+        entry->number = outcome;
+    return outcome;
+}
+
 static Outcome match_from(Matcher *matcher, const Compound *compound, Node *element)
 {
     for (const Test *test = compound->tests; test; test = test->next) {
         if (!passes(matcher, test, element))
             return FAILS_HERE;
     }
-    if (!compound->left)
-        return MATCHES;
-
-    if (compound->combinator == '+' || compound->combinator == '~') {
-        while ((element = sibling_of(element, true))) {
-            Outcome outcome = match_from(matcher, compound->left, element);
-            if (outcome != FAILS_HERE || compound->combinator == '+')
-                return outcome;
-        }
-        return FAILS_FOR_SIBLINGS;
-    }
-    while ((element = element->parent) && element->type == NODE_ELEMENT) {
-        Outcome outcome = match_from(matcher, compound->left, element);
-        if (outcome == MATCHES || outcome == FAILS_EVERYWHERE)
-            return outcome;
-        if (compound->combinator == '>')
-            return FAILS_FOR_SIBLINGS;
-    }
-    return FAILS_EVERYWHERE;
+    return compound->left ? match_left(matcher, compound, element) : MATCHES;
 }
 
 const Complex *selector_match(Matcher *matcher, const Complex *list, Node *element)

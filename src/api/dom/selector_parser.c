@@ -185,8 +185,8 @@ static bool read_attribute(Parser *parser, Test *test)
     if (take_closer(parser, ']'))
         return true;
 
-    test->operator= *parser->at;
-    if (test->operator&& strchr("~|^$*", test->operator))
+    test->relation = *parser->at;
+    if (test->relation && strchr("~|^$*", test->relation))
         parser->at++;
     if (!take(parser, '='))
         return false;
@@ -298,9 +298,10 @@ static bool read_pseudo(Parser *parser, Test *test)
         {TEST_EMPTY, " empty "},
         {TEST_NTH, " first-child last-child first-of-type last-of-type "},
         {TEST_ONLY, " only-child only-of-type "},
-        {TEST_STATE, " any-link checked default defined disabled enabled focus focus-visible focus-within hover in-range "
-                     "indeterminate invalid link modal open optional out-of-range placeholder-shown read-only "
-                     "read-write required target valid "},
+        {TEST_STATE,
+         " any-link checked default defined disabled enabled focus focus-visible focus-within hover in-range "
+         "indeterminate invalid link modal open optional out-of-range placeholder-shown read-only "
+         "read-write required target valid "},
         {TEST_NEVER, " active after autofill before first-letter first-line fullscreen host popover-open user-invalid "
                      "user-valid visited "},
     };
@@ -360,7 +361,11 @@ static bool read_compound(Parser *parser, Compound *compound)
     if (!read_type(parser, &tail))
         return false;
     for (char c; (c = skip_comments(parser)) && strchr("#.[:&", c);) {
-        Test *test = add_test(parser, &tail, c == '#' ? TEST_ID : c == '.' ? TEST_CLASS : c == '&' ? TEST_SCOPE : TEST_NEVER);
+        Test *test = add_test(parser, &tail,
+                              c == '#'   ? TEST_ID
+                              : c == '.' ? TEST_CLASS
+                              : c == '&' ? TEST_SCOPE
+                                         : TEST_NEVER);
         parser->at++;
         parser->specificity += c == '#' ? WEIGHT_ID : WEIGHT_CLASS;
         if (!test || (c == '[' && !read_attribute(parser, test)) || (c == ':' && !read_pseudo(parser, test)))

@@ -33,7 +33,7 @@ typedef struct Test {
     JSAtom name, lower;
     const char *value;
     size_t length;
-    char operator; /* An attribute test's first character: one of `=~|^$*`, or 0. */
+    char relation; /* An attribute test's first character: one of `=~|^$*`, or 0. */
     bool ignores_case, any_namespace;
     bool from_end, of_type;
     int64_t step, offset; /* An+B. */
@@ -66,8 +66,8 @@ void selector_free(JSContext *ctx, Selector *selector);
 /* One query. It sets `dom->failed` if the library throws or memory runs out. */
 typedef struct Matcher {
     Node *scope, *anchor;
-    bool counts_once; /* Many siblings will be tried, so their positions are worth keeping. */
-    Table positions;
+    bool tries_many;
+    Table memory; /* If it tries many elements: their positions, and the outcomes of long walks from them. */
 } Matcher;
 
 /* The first selector of the list that the element matches, or NULL. */

@@ -13,7 +13,8 @@ static int get_own_property(JSContext *ctx, JSPropertyDescriptor *descriptor, JS
     if (JS_IsException(name) || JS_IsException(value))
         return -1;
     if (descriptor)
-        *descriptor = (JSPropertyDescriptor){JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE, value, JS_UNDEFINED, JS_UNDEFINED};
+        *descriptor =
+            (JSPropertyDescriptor){JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE, value, JS_UNDEFINED, JS_UNDEFINED};
     else
         JS_FreeValue(ctx, value);
     return !JS_IsUndefined(value);
