@@ -26,14 +26,6 @@ function newFrame(): Frame {
   return { token: `${PROBES}_frame`, captured: new Set(), usesThis: false, hasResult: false };
 }
 
-/** The arguments that describe variables to a probe: their names, and a function from an index to a value. */
-function reader(own: string[], captured: string[] = [], read = (name: string) => name): string {
-  const names = [...own, ...captured].slice(0, MOST_VARIABLES);
-  const labels = names.map((name, index) => (index < own.length ? name : `^${name}`)).join(' ');
-  const cases = names.map((name, index) => `${PROBES}_index===${index}?${read(name)}:`).join('');
-  return `"${labels}",${names.length},${names.length > 0 ? `${PROBES}_index=>${cases}0` : 0}`;
-}
-
 /** The name that a reader of the source would give to the function or class that is `parent`'s value. */
 function nameFrom(parent: AnyNode): string {
   switch (parent.type) {
@@ -114,7 +106,7 @@ class Instrumenter {
     const lexical = new Scope(undefined, this.#frame);
     lexical.declareLexical(statements);
     const read = (name: string) => (isScript && !lexical.variables.has(name) ? `${PROBES}.global("${name}")` : name);
-    const variables = reader(this.#scope.shown(), [], read);
+    const variables = this.#reader(this.#scope, this.#scope.shown(), [], read);
     const enter = `${token}=${PROBES}.on&&${PROBES}.enter(${this.file},0,0,0,"",${variables})`;
     prologue[1] = isScript ? this.#statement(enter) : `;var ${RETURNED},${enter};`;
     this.#insert(statements[statements.length - 1].end, this.#statement(`${token}=${this.#probe('exit', 0, 0)})`));
@@ -133,6 +125,21 @@ class Instrumenter {
 
   #range(start: number, end: number): string {
     return end === 0 ? '0,0' : `${this.base + start},${this.base + end}`;
+  }
+
+  /**
+   * The arguments that describe variables to a probe: their names, and a function from an index and the frame's
+   * position to a value. It avoids reading one that is not set yet, since an error costs as much as the stack is deep.
+   */
+  #reader(scope: Scope, own: string[], captured: string[] = [], read = (name: string) => name): string {
+    const names = [...own, ...captured].slice(0, MOST_VARIABLES);
+    const labels = names.map((name, index) => (index < own.length ? name : `^${name}`)).join(' ');
+    const cases = names.map((name, index) => {
+      const end = scope.ends.get(name);
+      const guard = end ? `${PROBES}_at<${this.base + end}?${PROBES}:` : '';
+      return `${PROBES}_index===${index}?${guard}${read(name)}:`;
+    });
+    return `"${labels}",${names.length},${names.length > 0 ? `(${PROBES}_index,${PROBES}_at)=>${cases.join('')}0` : 0}`;
   }
 
   /** A call that lacks its closing parenthesis. */
@@ -204,7 +211,7 @@ class Instrumenter {
     if (names.length > 0) {
       const { token } = this.#frame;
       scope.depth = this.#scope.depth + 1;
-      const call = `${token}&&${PROBES}.block(${token},${scope.depth},${reader(names)})`;
+      const call = `${token}&&${PROBES}.block(${token},${scope.depth},${this.#reader(scope, names)})`;
       this.#insert(statements[0].start, this.#statement(call));
     }
     this.#within(scope, () => this.#statements(statements));
@@ -233,7 +240,7 @@ class Instrumenter {
       const own = [...(frame.usesThis ? ['this'] : []), ...scope.shown()];
       const captured = [...frame.captured].filter((variable) => !scope.variables.has(variable));
       const site = `${this.file},${this.#range(node.start, end)},${this.base + node.end},"${name}"`;
-      return `;var ${RETURNED},${frame.token}=${PROBES}.on&&${PROBES}.enter(${site},${reader(own, captured)});`;
+      return `;var ${RETURNED},${frame.token}=${PROBES}.on&&${PROBES}.enter(${site},${this.#reader(scope, own, captured)});`;
     };
     this.#within(scope, () => {
       for (const parameter of node.params) this.#visit(parameter, parameter);

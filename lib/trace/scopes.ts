@@ -6,6 +6,8 @@ export type Variable = 'value' | 'function' | 'import';
 
 export class Scope {
   readonly variables = new Map<string, Variable>();
+  /** Where the declaration of each `let`, `const` and class ends. Ahead of that, reading it throws. */
+  readonly ends = new Map<string, number>();
   /** How many scopes of the same function are around it, not counting those that have nothing to show. */
   depth: number;
 
@@ -27,22 +29,23 @@ export class Scope {
     return [...this.variables.keys()].filter((name) => this.variables.get(name) !== 'import');
   }
 
-  declarePattern(pattern: Pattern | null | undefined, variable: Variable = 'value'): void {
+  declarePattern(pattern: Pattern | null | undefined, variable: Variable = 'value', end = 0): void {
     switch (pattern?.type) {
       case 'Identifier':
         this.variables.set(pattern.name, variable);
+        if (end > 0) this.ends.set(pattern.name, end);
         break;
       case 'ObjectPattern':
-        for (const part of pattern.properties) this.declarePattern('value' in part ? part.value : part, variable);
+        for (const part of pattern.properties) this.declarePattern('value' in part ? part.value : part, variable, end);
         break;
       case 'ArrayPattern':
-        for (const element of pattern.elements) this.declarePattern(element, variable);
+        for (const element of pattern.elements) this.declarePattern(element, variable, end);
         break;
       case 'AssignmentPattern':
-        this.declarePattern(pattern.left, variable);
+        this.declarePattern(pattern.left, variable, end);
         break;
       case 'RestElement':
-        this.declarePattern(pattern.argument, variable);
+        this.declarePattern(pattern.argument, variable, end);
         break;
     }
   }
@@ -56,7 +59,7 @@ export class Scope {
           break;
         case 'FunctionDeclaration':
         case 'ClassDeclaration':
-          this.declarePattern(statement.id, 'function');
+          this.declarePattern(statement.id, 'function', statement.type === 'ClassDeclaration' ? statement.end : 0);
           break;
         case 'ImportDeclaration':
           for (const { local } of statement.specifiers) this.declarePattern(local, 'import');
@@ -78,9 +81,10 @@ export class Scope {
     }
   }
 
-  #declareAll({ declarations }: VariableDeclaration): void {
-    for (const { id, init } of declarations) {
-      this.declarePattern(id, isRequire(init) ? 'import' : init && isFunction(init) ? 'function' : 'value');
+  #declareAll({ declarations, kind }: VariableDeclaration): void {
+    for (const { id, init, end } of declarations) {
+      const variable = isRequire(init) ? 'import' : init && isFunction(init) ? 'function' : 'value';
+      this.declarePattern(id, variable, kind === 'var' ? 0 : end);
     }
   }
 }

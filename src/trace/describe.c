@@ -87,22 +87,15 @@ static void append_primitive(Heap *heap, Bytes *text, JSValueConst value, int lo
         JS_FreeAtom(ctx, atom);
         return;
     }
-    JSValue whole = JS_ToString(ctx, value);
-    JSValue range[] = {JS_NewInt32(ctx, 0), JS_NewInt32(ctx, longest + 1)};
-    JSValue start = JS_IsException(whole) ? JS_UNDEFINED : call(heap, BUILTIN_SLICE, whole, 2, range);
-    size_t length = 0;
-    const char *bytes = JS_IsString(start) ? JS_ToCStringLen(ctx, &length, start) : NULL;
-    if (!bytes)
+    JSValue start = call(heap, BUILTIN_START_OF, JS_UNDEFINED, 2, (JSValue[]){value, JS_NewInt32(ctx, longest)});
+    size_t length;
+    const char *bytes = JS_ToCStringLen(ctx, &length, start);
+    if (bytes)
+        bytes_append(text, bytes, length);
+    else
         drop_exception(ctx);
-    size_t kept = 0;
-    for (int characters = 0; bytes && kept < length; kept++) {
-        if ((bytes[kept] & 0xc0) != 0x80 && characters++ == longest)
-            break;
-    }
-    bytes_append(text, bytes, kept);
-    bytes_append_text(text, kept < length ? "…" : JS_IsBigInt(ctx, value) ? "n" : "");
     JS_FreeCString(ctx, bytes);
-    values_free(ctx, (JSValue[]){whole, start}, 2);
+    JS_FreeValue(ctx, start);
 }
 
 static void append_property(Heap *heap, Bytes *text, JSValueConst object, const char *name, int longest)

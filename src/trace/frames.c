@@ -20,6 +20,7 @@ typedef struct Variables {
 typedef struct Frame {
     Recorder *recorder;
     uint32_t number;
+    uint32_t position; /* In its file. */
     bool on_stack;
     uint64_t hash; /* Of the variables that were last written. */
     uint32_t scope_count;
@@ -100,9 +101,11 @@ static void scan_frame(Recorder *recorder, Frame *frame)
         if (scope->count)
             fields[count++] = scope->names;
         for (uint32_t i = 0; i < scope->count; i++) {
-            JSValue value = JS_Call(ctx, scope->reader, JS_UNDEFINED, 1, (JSValue[]){JS_NewUint32(ctx, i)});
-            /* It throws if the declaration has not run yet. */
-            fields[count++] = JS_IsException(value) ? 0 : heap_root(&recorder->heap, value);
+            JSValue value = JS_Call(ctx, scope->reader, JS_UNDEFINED, 2,
+                                    (JSValue[]){JS_NewUint32(ctx, i), JS_NewUint32(ctx, frame->position)});
+            /* If the declaration has not run yet, it gives the probes, or where it cannot know that, throws. */
+            bool is_unset = JS_IsException(value) || JS_SameValue(ctx, value, recorder->probes);
+            fields[count++] = is_unset ? 0 : heap_root(&recorder->heap, value);
             JS_FreeValue(ctx, JS_IsException(value) ? JS_GetException(ctx) : value);
         }
     }
@@ -240,6 +243,7 @@ static JSValue probe_at(JSContext *ctx, JSValueConst self, int argc, JSValueCons
 {
     Frame *frame = running_frame(argv[0]);
     if (frame && take_step(frame->recorder)) {
+        frame->position = number(argv[1]);
         close_scopes(JS_GetRuntime(ctx), frame, number(argv[3]) + 1);
         scan(frame->recorder, JS_UNDEFINED);
         recorder_add_step(frame->recorder, EVENT_STATEMENT, RECORDER_FIELDS(number(argv[1]), number(argv[2])));
@@ -252,6 +256,8 @@ static JSValue probe_value(JSContext *ctx, JSValueConst self, int argc, JSValueC
 {
     Frame *frame = running_frame(argv[0]);
     if (frame && take_step(frame->recorder)) {
+        /* The end of a file's top level has no range. */
+        frame->position = number(argv[2]) ? number(argv[1]) : UINT32_MAX;
         uint64_t value = scan(frame->recorder, argv[3]);
         recorder_add_step(frame->recorder, (Event)event, RECORDER_FIELDS(number(argv[1]), number(argv[2]), value));
         if (event != EVENT_RETURN)

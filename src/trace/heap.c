@@ -14,7 +14,15 @@ enum {
 /* The built-ins in the order of Builtin, and then a sample of each Shape. */
 static const char samples[] =
     "((getter = (object, name) => Object.getOwnPropertyDescriptor(object, name).get) => ["
-    "WeakRef, WeakRef.prototype.deref, String.prototype.slice,"
+    "WeakRef, WeakRef.prototype.deref,"
+    "(value, length) => {"
+    "  if (typeof value === 'bigint') return -1e70 < value && value < 1e70 ? value + 'n' : '…n';"
+    "  const text = '' + value;"
+    "  if (text.length <= length) return text;"
+    "  let start = '';"
+    "  for (let index = 0; index < length; index++) start += text[index];"
+    "  return start + '…';"
+    "},"
     "Map.prototype.entries, new Map().entries().next, getter(Map.prototype, 'size'),"
     "Set.prototype.entries, new Set().entries().next, getter(Set.prototype, 'size'),"
     "getter(Function.prototype, 'fileName'), getter(Function.prototype, 'lineNumber'), Object.prototype,"

@@ -20,7 +20,7 @@ typedef struct Watched {
 typedef enum Builtin {
     BUILTIN_WEAK_REF,
     BUILTIN_DEREF,
-    BUILTIN_SLICE,
+    BUILTIN_START_OF, /* (primitive, length), at a cost that does not grow with the primitive */
     BUILTIN_MAP_ENTRIES,
     BUILTIN_MAP_NEXT,
     BUILTIN_MAP_SIZE,

@@ -161,6 +161,17 @@ test('past --max-steps only tasks are recorded, and 100,000 of them stay under 3
   assert.ok(fs.statSync(page).size < 30e6);
 });
 
+test('huge values and deep stacks do not make a program stuck', () => {
+  const code = `
+    const huge = 7n ** 200000n, wide = Object.fromEntries(Array(1e4).fill().map(Math.random).map(Array.of));
+    let text = 'x'.repeat(1e7);
+    for (let i = 0; i < 1000; i++) text += 'y';
+    (function down(depth) { const below = depth && down(depth - 1), more = below + 1; return more; })(3000);`;
+  const { status, run } = trace(['-e', code]);
+  assert.equal(status, 0);
+  assert.deepEqual(shownAt(run, 20).variables.text, `"${'x'.repeat(80)}…"`);
+});
+
 test('a trace that reaches its size limit stops there, and the program goes on', () => {
   const code = "for (let i = 0; i < 1200; i++) console.error(String(i).padEnd(16000)); console.log('done')";
   const { run, stdout, stderr, status } = trace(['-e', code]);
