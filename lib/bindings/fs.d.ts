@@ -16,6 +16,10 @@ interface FileCall<Args extends unknown[], Result> {
 /** The fields of FileStat in src/world/files.h, in order. They are BigInts if `bigint` is true. */
 type StatFields = number[];
 
+/** With a prototype in place of `bigint`, the result is an object that has it, and the fields of Node's Stats. */
+type StatCall<File> = FileCall<[file: File, bigint: boolean], StatFields> &
+  FileCall<[file: File, prototype: object], import('../internal/fs/stats').Stats>;
+
 /** Each name, followed by its UV_DIRENT type. */
 type DirectoryListing = (FilePath | number)[];
 
@@ -35,9 +39,9 @@ interface Bindings {
       [fd: number, position: FilePosition, start: number, length: number, data: ArrayBufferView | string],
       number
     >;
-    stat: FileCall<[path: FilePath, bigint: boolean], StatFields>;
-    lstat: FileCall<[path: FilePath, bigint: boolean], StatFields>;
-    fstat: FileCall<[fd: number, bigint: boolean], StatFields>;
+    stat: StatCall<FilePath>;
+    lstat: StatCall<FilePath>;
+    fstat: StatCall<number>;
     statfs: FileCall<[path: FilePath, bigint: boolean], StatFields>;
     access: FileCall<[path: FilePath, mode: number], void>;
     scandir: FileCall<[path: FilePath, form: TextForm], DirectoryListing>;

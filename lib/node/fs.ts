@@ -18,13 +18,13 @@ const named = (name: string, value: Public) => Object.defineProperty(value, 'nam
 
 /** The callback is the last argument, after as many of the optional ones as are given. */
 function withCallback(operation: Operation): Public {
-  return (...args) => {
-    let count = args.length;
-    while (count > 0 && typeof args[--count] !== 'function');
-    const callback = args[count];
-    if (typeof callback !== 'function') validateFunction(args.length > 1 ? args.at(-1) : undefined, 'cb');
-    args[count] = undefined;
-    operation(callback as Callback, args[0], args[1], args[2], args[3], args[4]);
+  return (a, b, c, d, e, f) => {
+    if (typeof b === 'function' && c === undefined) return void operation(b as Callback, a);
+    if (typeof c === 'function') return void operation(c as Callback, a, b);
+    if (typeof d === 'function') return void operation(d as Callback, a, b, c);
+    if (typeof e === 'function') return void operation(e as Callback, a, b, c, d);
+    if (typeof f !== 'function') throw errors().invalidArgType('cb', 'function', f ?? e ?? d ?? c);
+    operation(f as Callback, a, b, c, d, e);
   };
 }
 

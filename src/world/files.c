@@ -2,6 +2,7 @@
 #include "world/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 
 enum { UNKNOWN_SIZE_CHUNK = 64 * 1024 };
@@ -107,5 +108,28 @@ bool file_request_step(FileRequest *request, FileCall *call, void *data)
         return write_more(request, call, data);
     default:
         return close_file(request, call, data);
+    }
+}
+
+bool file_request_writes(const FileRequest *request)
+{
+    switch (request->operation) {
+    case FILE_OPEN:
+    case FILE_READ_WHOLE:
+        return request->flags & (O_CREAT | O_TRUNC);
+    case FILE_NOTHING:
+    case FILE_CLOSE:
+    case FILE_READ:
+    case FILE_STAT:
+    case FILE_STAT_VOLUME:
+    case FILE_ACCESS:
+    case FILE_LIST:
+    case FILE_READ_LINK:
+    case FILE_REAL_PATH:
+    case FILE_SYNC:
+    case FILE_SYNC_DATA:
+        return false;
+    default:
+        return true;
     }
 }

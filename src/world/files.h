@@ -76,7 +76,9 @@ struct FileRequest {
 
     Cause cause;
     void (*done)(FileRequest *request); /* In a poll phase. It may free the request. */
-    WorldWork work;                     /* The world's. */
+    /* The rest is the world's. */
+    void *owner;
+    WorldWork work;
 };
 
 /* What names the file in a cause and in a report: unlike the rest of its path, it is the same on every machine. */
@@ -91,6 +93,9 @@ typedef struct WorldFiles {
     /* If this fails, `done` is not called. */
     int (*submit)(World *world, FileRequest *request);
 } WorldFiles;
+
+/* Whether the request can change a file or a directory. */
+bool file_request_writes(const FileRequest *request);
 
 /* For worlds: makes one system call, which is any operation but those on whole files, and returns its result. */
 typedef int64_t FileCall(void *data, FileRequest *call);

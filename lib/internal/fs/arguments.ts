@@ -25,7 +25,7 @@ export interface Options {
 
 export type GivenOptions = Options | string | null | undefined;
 
-const NO_OPTIONS: Options = Object.freeze({});
+export const NO_OPTIONS: Options = Object.freeze({});
 
 export function toPath(given: unknown, name = 'path'): FilePath {
   if (typeof given === 'string' && !given.includes('\0')) return given;

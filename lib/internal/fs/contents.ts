@@ -7,7 +7,7 @@ import { contentsForm, type Options } from './arguments';
 import { constants } from './constants';
 import { tooLarge } from './error';
 import { PART_SIZE } from './operations';
-import { newStats } from './stats';
+import { AS_STATS, type Stats } from './stats';
 import { checkSignal, type Steps, tick } from './steps';
 
 const fs = binding('fs');
@@ -40,7 +40,7 @@ function* readParts(fd: number, size: number, options: Options): Steps<Buffer | 
 }
 
 export function* measureAndRead(fd: number, options: Options): Steps<Buffer | string> {
-  const stats = newStats(yield (done) => fs.fstat(done, 'readFile', fd, false));
+  const stats: Stats = yield (done) => fs.fstat(done, 'readFile', fd, AS_STATS);
   return yield* readParts(fd, stats.isFile() ? stats.size : 0, options);
 }
 

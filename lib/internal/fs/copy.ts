@@ -4,7 +4,7 @@ import { codedError } from '../errors';
 import { validateBoolean, validateFunction, validateObject } from '../validate';
 import { pathText, toBits, toPath } from './arguments';
 import { refusal } from './error';
-import { newStats, type Stats } from './stats';
+import { AS_STATS, type Stats } from './stats';
 import { type Steps, together, unless } from './steps';
 import { look, makeDirectories } from './trees';
 
@@ -89,9 +89,8 @@ function* makeParent(from: string, to: string, source: Stats): Steps {
 function* copyEntry(from: string, to: string, options: CopyOptions, isRoot: boolean): Steps {
   if (!(yield* isWanted(from, to, options))) return;
   const { dereference } = options;
-  const lookAtSource = unless((done) => (dereference ? fs.stat : fs.lstat)(done, 'cp', from, false));
-  const [fields, present] = yield together([lookAtSource, look('cp', to, dereference)]);
-  const source = newStats(fields);
+  const lookAtSource = unless((done) => (dereference ? fs.stat : fs.lstat)(done, 'cp', from, AS_STATS));
+  const [source, present]: [Stats, Stats?] = yield together([lookAtSource, look('cp', to, dereference)]);
   checkPair(from, to, source, present);
   if (isRoot) yield* makeParent(from, to, source);
   if (source.isDirectory()) return yield* copyDirectory(from, to, source, !!present, options);

@@ -3,7 +3,7 @@ import paths = require('../../node/path');
 import { invalidArgType } from '../errors';
 import { validateObject, validateString } from '../validate';
 import { pathText, toPath } from './arguments';
-import { Dirent, direntType, newStats, toDirents } from './stats';
+import { AS_STATS, Dirent, direntType, toDirents } from './stats';
 import { type Steps, unless } from './steps';
 
 const fs = binding('fs');
@@ -93,8 +93,8 @@ class Search {
     const path = given.replace(/(?<=.)\/$/, '');
     if (!entry) {
       const place = this.#locate(given);
-      const fields = yield* unless((done) => fs.lstat(done, 'glob', place, false), ...UNREADABLE);
-      entry = fields && new Dirent(paths.basename(place), direntType(newStats(fields)), paths.dirname(place));
+      const stats = yield* unless((done) => fs.lstat(done, 'glob', place, AS_STATS), ...UNREADABLE);
+      entry = stats && new Dirent(paths.basename(place), direntType(stats), paths.dirname(place));
       if (!entry || this.#excludes(path, entry)) return;
     }
     this.found.set(path, this.#withFileTypes ? entry : path);

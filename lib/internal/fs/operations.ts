@@ -2,7 +2,7 @@
 import { readWhole } from '../files';
 import { validateBoolean, validateInteger, validateObject, validateOneOf } from '../validate';
 import {
-  contentsForm, errors, fileErrors, type GivenOptions, nameForm, type Options, pathText, toBits, toData, toDescriptor,
+  contentsForm, errors, fileErrors, type GivenOptions, nameForm, NO_OPTIONS, type Options, pathText, toBits, toData, toDescriptor,
   toFile, toFlags, toMode, toOptions, toOwner, toPath, toTime,
 } from './arguments';
 import { type Callback, converted, type Done, run } from './steps';
@@ -14,6 +14,8 @@ const contents = (): typeof import('./contents') => require('./contents');
 const trees = (): typeof import('./trees') => require('./trees');
 let loadedStats: typeof import('./stats') | undefined;
 const stats = (): typeof import('./stats') => (loadedStats ??= require<typeof import('./stats')>('./stats'));
+
+const UTF8: Options = { encoding: 'utf8' };
 
 /** Up to this size, a file is read in one trip through the pool. A larger one takes a trip for each such part. */
 export const PART_SIZE = 512 * 1024;
@@ -70,7 +72,11 @@ export function rmdir(done: Done, path: unknown, options?: Options): void {
   fs.rmdir(done, 'rmdir', toPath(path));
 }
 
-const namesOf = (listing: DirectoryListing) => listing.filter((entry) => typeof entry !== 'number');
+function namesOf(listing: DirectoryListing): unknown[] {
+  const names = [];
+  for (let i = 0; i < listing.length; i += 2) names.push(listing[i]);
+  return names;
+}
 
 export function readdir(done: Done, path: unknown, given?: GivenOptions): unknown {
   const options = toOptions(given);
@@ -86,7 +92,8 @@ export const opendir = (done: Done, path: unknown, options?: GivenOptions) =>
 
 // --- Metadata ---
 
-const isMissing = (error: { code?: string }) => error.code === 'ENOENT' || error.code === 'ENOTDIR';
+const ENOENT = -2;
+const ENOTDIR = -20;
 
 /** Calls back at once if the signal aborts, and then drops the result. */
 function abortable(done: Callback, signal: NonNullable<Options['signal']>): Callback {
@@ -102,22 +109,26 @@ function abortable(done: Callback, signal: NonNullable<Options['signal']>): Call
   return finish;
 }
 
-function statWith<File>(done: Done, call: FileCall<[File, boolean], StatFields>, file: File, options?: Options): unknown {
-  const bigint = !!options?.bigint;
-  const mayBeMissing = options?.throwIfNoEntry === false;
+function statWith<File>(done: Done, call: StatCall<File>, file: File, options?: Options): unknown {
+  if (!options) return call(done, call.name, file, stats().AS_STATS);
+  // The binding's overloads cannot be chosen at run time, so both results count as unknown.
+  const ask = call as FileCall<[File, unknown], unknown>;
+  const form = options.bigint ? true : stats().AS_STATS;
+  const convert = (result: unknown) => (options.bigint ? stats().newBigStats(result as StatFields) : result);
+  const mayBeMissing = options.throwIfNoEntry === false;
   if (!done) {
-    const fields = mayBeMissing ? call(null, '', file, bigint) : 0;
-    if (typeof fields !== 'number') return stats().newStats(fields);
-    return fields === -2 || fields === -20 ? undefined : stats().newStats(call(undefined, '', file, bigint));
+    const result = mayBeMissing ? ask(null, '', file, form) : 0;
+    if (result === ENOENT || result === ENOTDIR) return undefined;
+    return convert(typeof result === 'number' ? ask(undefined, '', file, form) : result);
   }
-  const signal = options?.signal && toOptions(options).signal;
+  const signal = options.signal && toOptions(options).signal;
   if (signal?.aborted) return done(fileErrors().aborted(signal));
   const report = signal ? abortable(done, signal) : done;
-  const received: Callback = (error, fields) => {
-    if (!error) report(null, stats().newStats(fields));
-    else report(mayBeMissing && isMissing(error) ? null : error);
+  const received: Callback = (error, result) => {
+    if (!error) report(null, convert(result));
+    else report(mayBeMissing && (error.errno === ENOENT || error.errno === ENOTDIR) ? null : error);
   };
-  return call(received, call.name, file, bigint);
+  return ask(received, call.name, file, form);
 }
 
 export const stat = (done: Done, path: unknown, options?: Options) => statWith(done, fs.stat, toPath(path), options);
@@ -168,11 +179,12 @@ export const truncate = (done: Done, path: unknown, length?: unknown) =>
 // --- Whole files ---
 
 export function readFile(done: Done, path: unknown, given?: GivenOptions): unknown {
-  const options = toOptions(given);
-  const { flag, signal } = options;
-  const file = typeof path === 'string' ? toPath(path) : toFile(path);
+  const options = given === undefined ? NO_OPTIONS : given === 'utf8' ? UTF8 : toOptions(given);
+  const { encoding, flag, signal } = options;
+  const file = typeof path === 'number' ? toFile(path) : toPath(path);
   const flags = flag ? toFlags(flag, 'options.flag') : 0;
-  if (!done) return readWhole(file, flags, contentsForm(options));
+  const form = options === UTF8 ? false : encoding ? contentsForm(options) : null;
+  if (!done) return readWhole(file, flags, form);
   if (typeof file === 'number') return run(done, contents().readDescriptor(file, options));
   if (signal?.aborted) return done(fileErrors().aborted(signal));
   if (rules.readFileSteps > 1) return run(done, contents().openAndRead(file, flags, options));
@@ -182,7 +194,7 @@ export function readFile(done: Done, path: unknown, given?: GivenOptions): unkno
     else if (signal?.aborted) done(fileErrors().aborted(signal));
     else done(null, result);
   };
-  return fs.readFile(received, 'readFile', file, flags, PART_SIZE, contentsForm(options));
+  return fs.readFile(received, 'readFile', file, flags, PART_SIZE, form);
 }
 
 export type Writer = 'writeFile' | 'appendFile';

@@ -3,9 +3,9 @@ import EventEmitter = require('../../node/events');
 import paths = require('../../node/path');
 import { validateFunction, validateUint32 } from '../validate';
 import { pathText, toPath } from './arguments';
-import { newStats } from './stats';
-
-const fs = binding('fs');
+import { stat } from './operations';
+import { AS_STATS, newBigStats, type Stats } from './stats';
+import type { Callback } from './steps';
 
 type Listener = (...stats: unknown[]) => void;
 
@@ -15,9 +15,15 @@ interface PollOptions {
   bigint?: boolean;
 }
 
-const FIELD_COUNT = 18;
-/** Reading a file changes these fields, its time of access, and that is no change. */
-const IGNORED_FIELDS = [10, 11];
+/** Reading a file changes its time of access, and that is no change. */
+const COMPARED = ['dev', 'ino', 'mode', 'uid', 'gid', 'size', 'mtimeMs', 'ctimeMs'] as const;
+
+/** What stands for a missing file: all zeros. */
+function absentStats(bigint: boolean): Stats {
+  const big = newBigStats(new Array(18).fill(0n));
+  const fields = Object.keys(big).filter((name) => !name.endsWith('Ns'));
+  return bigint ? big : Object.assign(Object.create(AS_STATS), Object.fromEntries(fields.map((name) => [name, 0])));
+}
 
 class StatWatcher extends EventEmitter {
   #timer: Timeout | undefined;
@@ -28,21 +34,21 @@ class StatWatcher extends EventEmitter {
     super();
     validateUint32(interval, 'interval');
     this.#isReferenced = persistent;
-    const missing: StatFields = new Array(FIELD_COUNT).fill(bigint ? 0n : 0);
-    let seen: StatFields | undefined;
+    const missing = absentStats(bigint);
+    let seen: Stats | undefined;
     let lastPresent = missing;
-    const compare: FileDone<StatFields> = (error, fields = missing) => {
+    const compare: Callback = (error, stats: Stats = missing) => {
       if (this.#isStopped) return;
       const before = seen;
       const previous = lastPresent;
-      seen = fields;
-      if (!error) lastPresent = fields;
+      seen = stats;
+      if (!error) lastPresent = stats;
       this.#timer = binding('timers').startTimer(poll, interval);
       if (!this.#isReferenced) this.#timer.unref();
-      const differs = before ? fields.some((field, i) => field !== before[i] && !IGNORED_FIELDS.includes(i)) : error;
-      if (differs) this.emit('change', newStats(fields), newStats(previous));
+      const differs = before ? COMPARED.some((name) => stats[name] !== before[name]) : error;
+      if (differs) this.emit('change', stats, previous);
     };
-    const poll = () => fs.stat(compare, 'watchFile', path, bigint);
+    const poll = () => stat(compare, path, { bigint });
     poll();
   }
 

@@ -11,11 +11,12 @@ const KINDS = {
   isFIFO: [0o010000, 4],
   isSocket: [0o140000, 5],
 } as const;
+const COUNTS = ['dev', 'mode', 'nlink', 'uid', 'gid', 'rdev', 'blksize', 'ino', 'size', 'blocks'] as const;
 const TIMES = ['atime', 'mtime', 'ctime', 'birthtime'] as const;
 const kType = Symbol('type');
 
 type Tests = Record<keyof typeof KINDS, () => boolean>;
-type Counts = Record<'dev' | 'mode' | 'nlink' | 'uid' | 'gid' | 'rdev' | 'blksize' | 'ino' | 'size' | 'blocks', number>;
+type Counts = Record<(typeof COUNTS)[number], number>;
 type Time = (typeof TIMES)[number];
 
 export interface Stats extends Tests, Counts, Record<`${Time}Ms`, number>, Record<Time, Date> {}
@@ -44,7 +45,8 @@ export class Dirent {
 
 for (const [name, [mode, type]] of Object.entries(KINDS)) {
   Reflect.set(common, name, function (this: Stats) {
-    return (Number(this.mode) & S_IFMT) === mode;
+    const bits = this.mode;
+    return ((typeof bits === 'number' ? bits : Number(bits)) & S_IFMT) === mode;
   });
   const value = function (this: Dirent) {
     return this[kType] === type;
@@ -69,31 +71,17 @@ export function direntType(stats: Stats): number {
   return Object.values(KINDS).find(([mode]) => (stats.mode & S_IFMT) === mode)?.[1] ?? 0;
 }
 
-export function newStats(fields: StatFields): Stats {
-  const isBig = typeof fields[0] === 'bigint';
-  const stats = Object.create((isBig ? BigIntStats : Stats).prototype);
-  stats.dev = fields[0];
-  stats.mode = fields[1];
-  stats.nlink = fields[2];
-  stats.uid = fields[3];
-  stats.gid = fields[4];
-  stats.rdev = fields[5];
-  stats.blksize = fields[6];
-  stats.ino = fields[7];
-  stats.size = fields[8];
-  stats.blocks = fields[9];
-  if (isBig) {
-    const nanoseconds = TIMES.map((_, i) => BigInt(fields[10 + 2 * i]) * 1_000_000_000n + BigInt(fields[11 + 2 * i]));
-    for (const [i, name] of TIMES.entries()) stats[`${name}Ms`] = nanoseconds[i] / 1_000_000n;
-    for (const [i, name] of TIMES.entries()) stats[`${name}Ns`] = nanoseconds[i];
-  } else {
-    stats.atimeMs = fields[10] * 1e3 + fields[11] / 1e6;
-    stats.mtimeMs = fields[12] * 1e3 + fields[13] / 1e6;
-    stats.ctimeMs = fields[14] * 1e3 + fields[15] / 1e6;
-    stats.birthtimeMs = fields[16] * 1e3 + fields[17] / 1e6;
-  }
+export function newBigStats(fields: StatFields): Stats {
+  const stats = Object.create(BigIntStats.prototype);
+  const nanoseconds = TIMES.map((_, i) => BigInt(fields[10 + 2 * i]) * 1_000_000_000n + BigInt(fields[11 + 2 * i]));
+  for (const [i, name] of COUNTS.entries()) stats[name] = fields[i];
+  for (const [i, name] of TIMES.entries()) stats[`${name}Ms`] = nanoseconds[i] / 1_000_000n;
+  for (const [i, name] of TIMES.entries()) stats[`${name}Ns`] = nanoseconds[i];
   return stats;
 }
+
+/** Given this, the binding makes a Stats. */
+export const AS_STATS: object = Stats.prototype;
 
 class StatFs {}
 

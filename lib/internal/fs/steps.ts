@@ -7,7 +7,7 @@ import type { Signal } from '../stream/types';
 // biome-ignore lint/suspicious/noExplicitAny: each operation has a result of its own
 type Result = any;
 
-export type FileError = Error & { code?: string };
+export type FileError = Error & { code?: string; errno?: number };
 export type Callback = (error: FileError | null, result?: Result, more?: unknown) => void;
 export type Done = Callback | undefined;
 export type Operation = (done: Done, ...args: Result[]) => unknown;

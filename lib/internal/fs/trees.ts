@@ -1,7 +1,7 @@
 /** Operations that walk a path or a tree, one system call at a time. */
 import type { Options } from './arguments';
 import { fileErrors } from './arguments';
-import { type Dirent, newStats, type Stats, toDirents } from './stats';
+import { AS_STATS, type Dirent, type Stats, toDirents } from './stats';
 import { type FileError, type Step, type Steps, tick, together, unless } from './steps';
 
 const fs = binding('fs');
@@ -11,8 +11,7 @@ const RETRIED = ['EBUSY', 'EMFILE', 'ENFILE', 'ENOTEMPTY', 'EPERM'];
 
 /** Gives `undefined` if there is no such file. */
 export function* look(kind: string, path: FilePath, follows = false): Steps<Stats | undefined> {
-  const fields = yield* unless((done) => (follows ? fs.stat : fs.lstat)(done, kind, path, false), 'ENOENT');
-  return fields && newStats(fields);
+  return yield* unless((done) => (follows ? fs.stat : fs.lstat)(done, kind, path, AS_STATS), 'ENOENT');
 }
 
 /** Gives the step's error, if it has one. */
@@ -39,7 +38,7 @@ export function* makeDirectories(path: string, mode: number): Steps<string | und
       let { errno } = error;
       try {
         if (error.code === 'EEXIST') {
-          if (newStats(yield (done) => fs.stat(done, 'mkdir', next, false)).isDirectory()) continue;
+          if (((yield (done) => fs.stat(done, 'mkdir', next, AS_STATS)) as Stats).isDirectory()) continue;
           if (missing.length > 0) errno = -20;
         }
       } catch (statError) {
@@ -86,8 +85,8 @@ function* removeWithRetries(path: FilePath, options: Options): Steps {
 }
 
 export function* remove(path: FilePath, options: Options): Steps {
-  const fields = yield* unless((done) => fs.lstat(done, 'rm', path, false), options.force ? 'ENOENT' : '');
-  if (fields && !options.recursive && newStats(fields).isDirectory()) {
+  const stats = yield* unless((done) => fs.lstat(done, 'rm', path, AS_STATS), options.force ? 'ENOENT' : '');
+  if (stats && !options.recursive && stats.isDirectory()) {
     throw fileErrors().refusal('ERR_FS_EISDIR', 'Path is a directory', 'rm', 'EISDIR', 'is a directory', path);
   }
   yield* removeWithRetries(path, options);
@@ -101,8 +100,8 @@ function walk(root: string, withFileTypes: boolean): (Dirent | string)[] {
     for (const entry of toDirents(fs.scandir(undefined, '', path, false), path)) {
       const relative = folder ? `${folder}/${entry.name}` : entry.name;
       found.push(withFileTypes ? entry : relative);
-      const target = entry.isSymbolicLink() ? fs.stat(null, '', `${path}/${entry.name}`, false) : 0;
-      if (typeof target === 'number' ? entry.isDirectory() : newStats(target).isDirectory()) folders.push(relative);
+      const target = entry.isSymbolicLink() ? fs.stat(null, '', `${path}/${entry.name}`, AS_STATS) : 0;
+      if (typeof target === 'number' ? entry.isDirectory() : target.isDirectory()) folders.push(relative);
     }
   }
   return found;
@@ -125,11 +124,11 @@ export function* resolveLinks(given: string, form: TextForm): Steps<FilePath> {
     end = `${path}/`.indexOf('/', end + 1);
     const part = path.slice(0, end);
     if (plain.has(part)) continue;
-    if (!newStats(yield (done) => fs.lstat(done, 'realpath', part, false)).isSymbolicLink()) {
+    if (!((yield (done) => fs.lstat(done, 'realpath', part, AS_STATS)) as Stats).isSymbolicLink()) {
       plain.add(part);
       continue;
     }
-    const stats = newStats(yield (done) => fs.stat(done, 'realpath', part, false));
+    const stats: Stats = yield (done) => fs.stat(done, 'realpath', part, AS_STATS);
     path = resolve(part, '..', yield (done) => fs.readlink(done, 'realpath', part, false), `.${path.slice(end)}`);
     // The link of a descriptor under /proc may lead to a name that is no file's.
     end = stats.isFIFO() || stats.isSocket() ? path.length : 0;

@@ -75,7 +75,7 @@ typedef struct Request {
     Form form;
     Encoding encoding;
     int64_t start, length;
-    JSValue target;   /* Where the bytes of a read through the pool go. */
+    JSValue target;   /* Where the bytes of a read through the pool go, or the prototype for a stat. */
     const char *text; /* A string to write, which cannot change. */
     void *copy;
 } Request;
@@ -175,6 +175,8 @@ static bool read_argument(JSContext *ctx, Request *request, char letter, JSValue
         return JS_ToFloat64(ctx, &file->times[letter == 'w'], value) == 0;
     case 'v':
         request->is_big = JS_ToBool(ctx, value) > 0;
+        if (JS_IsObject(value))
+            request->target = JS_DupValue(ctx, value);
         return true;
     case 'e':
         if (JS_IsBool(value))
@@ -194,21 +196,48 @@ static bool read_argument(JSContext *ctx, Request *request, char letter, JSValue
 
 /* --- Results --- */
 
-static bool append(JSContext *ctx, JSValueConst array, uint32_t index, JSValue value)
-{
-    return !JS_IsException(value) && JS_DefinePropertyValueUint32(ctx, array, index, value, JS_PROP_C_W_E) >= 0;
-}
-
 static JSValue new_numbers(JSContext *ctx, const int64_t *numbers, size_t count, bool is_big)
 {
     JSValue array = JS_NewArray(ctx);
-    for (size_t i = 0; i < count && !JS_IsException(array); i++) {
-        if (!append(ctx, array, i, is_big ? JS_NewBigInt64(ctx, numbers[i]) : JS_NewInt64(ctx, numbers[i]))) {
-            JS_FreeValue(ctx, array);
-            return JS_EXCEPTION;
+    for (size_t i = 0; i < count; i++)
+        values_set_item(ctx, &array, i, is_big ? JS_NewBigInt64(ctx, numbers[i]) : JS_NewInt64(ctx, numbers[i]));
+    return array;
+}
+
+typedef struct StatNames {
+    JSContext *ctx;
+    JSAtom atoms[14];
+} StatNames;
+
+static void close_stat_names(void *part)
+{
+    StatNames *names = part;
+    for (size_t i = 0; i < COUNT_OF(names->atoms) && names->atoms[i]; i++)
+        JS_FreeAtom(names->ctx, names->atoms[i]);
+}
+
+/* Node's Stats, with times in milliseconds. */
+static JSValue new_stats(JSContext *ctx, JSValueConst prototype, const FileStat *stat)
+{
+    static const PartType type = {.size = sizeof(StatNames), .close = close_stat_names};
+    static const char keys[][12] = {"dev", "mode", "nlink", "uid", "gid", "rdev", "blksize", "ino", "size", "blocks",
+                                    "atimeMs", "mtimeMs", "ctimeMs", "birthtimeMs"};
+    const int64_t counts[] = {stat->device, stat->mode, stat->links, stat->user, stat->group, stat->special_device,
+                              stat->block_size, stat->inode, stat->size, stat->blocks};
+    const FileTime times[] = {stat->accessed, stat->modified, stat->changed, stat->born};
+    StatNames *names = engine_part(ctx, &type);
+    JSValue stats = names ? JS_NewObjectProto(ctx, prototype) : JS_EXCEPTION;
+    for (size_t i = 0; i < COUNT_OF(keys) && !JS_IsException(stats); i++) {
+        const FileTime *time = i < COUNT_OF(counts) ? NULL : &times[i - COUNT_OF(counts)];
+        double number = time ? (double)time->seconds * 1e3 + (double)time->nanoseconds / 1e6 : (double)(uint64_t)counts[i];
+        names->ctx = ctx;
+        if ((!names->atoms[i] && !(names->atoms[i] = JS_NewAtom(ctx, keys[i]))) ||
+            JS_DefinePropertyValue(ctx, stats, names->atoms[i], JS_NewFloat64(ctx, number), JS_PROP_C_W_E) < 0) {
+            JS_FreeValue(ctx, stats);
+            stats = JS_EXCEPTION;
         }
     }
-    return array;
+    return stats;
 }
 
 static JSValue new_text(JSContext *ctx, const Request *request, const char *text, size_t length)
@@ -227,11 +256,8 @@ static JSValue new_entries(JSContext *ctx, const Request *request)
     for (size_t at = 0; at < output->length && !JS_IsException(array);) {
         const char *name = output->data + at + 1;
         size_t length = strlen(name);
-        if (!append(ctx, array, count++, new_text(ctx, request, name, length)) ||
-            !append(ctx, array, count++, JS_NewInt32(ctx, name[-1]))) {
-            JS_FreeValue(ctx, array);
-            return JS_EXCEPTION;
-        }
+        values_set_item(ctx, &array, count++, new_text(ctx, request, name, length));
+        values_set_item(ctx, &array, count++, JS_NewInt32(ctx, name[-1]));
         at += length + 2;
     }
     return array;
@@ -258,6 +284,8 @@ static JSValue new_result(JSContext *ctx, Request *request)
     case SHAPE_TEXT:
         return new_output(ctx, request);
     case SHAPE_STAT:
+        if (JS_IsObject(request->target))
+            return new_stats(ctx, request->target, &file->stat);
         return new_numbers(ctx, (int64_t *)&file->stat, sizeof file->stat / sizeof(int64_t), request->is_big);
     case SHAPE_VOLUME:
         return new_numbers(ctx, (int64_t *)&file->volume, sizeof file->volume / sizeof(int64_t), request->is_big);
@@ -290,8 +318,7 @@ static JSValue new_error(JSContext *ctx, const Request *request)
     JSValue error = JS_EXCEPTION;
     if (!JS_IsException(arguments[1]) && !JS_IsException(arguments[2]) && !JS_IsException(arguments[3]))
         error = library_call(ctx, "internal/fs/error", "fileError", COUNT_OF(arguments), arguments);
-    for (size_t i = 0; i < COUNT_OF(arguments); i++)
-        JS_FreeValue(ctx, arguments[i]);
+    values_free(ctx, arguments, COUNT_OF(arguments));
     return error;
 }
 
@@ -312,7 +339,7 @@ static void call_back(Loop *loop, Request *request)
 {
     JSContext *ctx = loop->ctx;
     bool failed = request->file.result < 0;
-    if (!failed && JS_IsObject(request->target))
+    if (!failed && request->file.operation == FILE_READ)
         fill_target(ctx, request);
     JSValue arguments[] = {failed ? new_error(ctx, request) : JS_NULL,
                            failed ? JS_UNDEFINED : new_result(ctx, request)};
@@ -458,10 +485,7 @@ JSValue fs_binding(JSContext *ctx)
         /* QuickJS pads the arguments to this count. */
         int count = 2 + (int)strlen(calls[i].parameters);
         JSValue function = JS_NewCFunctionMagic(ctx, js_call, calls[i].name, count, JS_CFUNC_generic_magic, i);
-        if (JS_IsException(function) || JS_SetPropertyStr(ctx, binding, calls[i].name, function) < 0) {
-            JS_FreeValue(ctx, binding);
-            return JS_EXCEPTION;
-        }
+        values_set(ctx, &binding, calls[i].name, function);
     }
     return binding;
 }

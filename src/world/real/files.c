@@ -2,7 +2,10 @@
 #include "world/files.h"
 
 #include <errno.h>
+#include <stdatomic.h>
+#include <unistd.h>
 
+#include "world/real/files.h"
 #include "world/real/real.h"
 
 static FileTime file_time(uv_timespec_t time)
@@ -140,46 +143,94 @@ static int64_t system_call(void *data, FileRequest *call)
     return result;
 }
 
+/* --- Requests --- */
+
+typedef struct RealFiles {
+    Table descriptors; /* Those that are open. They close with the world, since the process may go on. */
+    atomic_size_t changes_under_way;
+} RealFiles;
+
+static void free_files(void *part)
+{
+    Table *open = &((RealFiles *)part)->descriptors;
+    for (size_t i = 0; i < open->capacity; i++) {
+        if (open->entries[i].key)
+            system_call(NULL, &(FileRequest){.operation = FILE_CLOSE, .descriptor = (int)open->entries[i].key});
+    }
+    table_free(open);
+}
+
+static const PartType files_part = {.size = sizeof(RealFiles), .free = free_files};
+
+static bool begin(World *world, FileRequest *request)
+{
+    RealFiles *files = request->owner = parts_get(&world->parts, &files_part);
+    if (!files)
+        return false;
+    if (request->operation == FILE_CLOSE && request->descriptor > STDERR_FILENO)
+        table_remove(&files->descriptors, request->descriptor);
+    if (file_request_writes(request)) {
+        /* Another process may be watching the file, and the file may be standard output by another name. */
+        real_flush(world);
+        files->changes_under_way++;
+    }
+    return true;
+}
+
+static void leave(const FileRequest *request)
+{
+    if (file_request_writes(request))
+        ((RealFiles *)request->owner)->changes_under_way--;
+}
+
 static void perform(WorldWork *work)
 {
-    while (!file_request_step(CONTAINER_OF(work, FileRequest, work), system_call, NULL))
+    FileRequest *request = CONTAINER_OF(work, FileRequest, work);
+    while (!file_request_step(request, system_call, NULL))
         continue;
+    leave(request);
+}
+
+static void note_descriptor(const FileRequest *request)
+{
+    bool is_left_open = request->operation == FILE_READ_WHOLE && request->path && request->result == 1;
+    int64_t descriptor = is_left_open ? request->descriptor : request->operation == FILE_OPEN ? request->result : -1;
+    if (descriptor > STDERR_FILENO)
+        table_put(&((RealFiles *)request->owner)->descriptors, descriptor);
 }
 
 static void deliver(WorldWork *work)
 {
     FileRequest *request = CONTAINER_OF(work, FileRequest, work);
+    note_descriptor(request);
     request->done(request);
-}
-
-/* Another process may be watching the file, and the file may be standard output by another name. */
-static void flush_before(World *world, const FileRequest *request)
-{
-    switch (request->operation) {
-    case FILE_READ:
-    case FILE_READ_WHOLE:
-    case FILE_STAT:
-    case FILE_ACCESS:
-    case FILE_LIST:
-    case FILE_READ_LINK:
-    case FILE_REAL_PATH:
-        return;
-    default:
-        real_flush(world);
-    }
 }
 
 static void run(World *world, FileRequest *request)
 {
-    flush_before(world, request);
+    if (!begin(world, request)) {
+        request->result = -ENOMEM;
+        return;
+    }
     perform(&request->work);
+    note_descriptor(request);
 }
 
 static int submit(World *world, FileRequest *request)
 {
-    flush_before(world, request);
+    if (!begin(world, request))
+        return -ENOMEM;
     request->work = (WorldWork){.cause = request->cause, .run = perform, .done = deliver};
-    return world->core->work(world, &request->work);
+    int status = world->core->work(world, &request->work);
+    if (status < 0)
+        leave(request);
+    return status;
+}
+
+void real_files_finish(World *world)
+{
+    for (RealFiles *files = parts_get(&world->parts, &files_part); files && files->changes_under_way > 0;)
+        uv_sleep(1);
 }
 
 const WorldFiles real_files = {.run = run, .submit = submit};

@@ -73,8 +73,10 @@ static void wake(uv_timer_t *timer)
 static void poll_world(World *world, int64_t deadline)
 {
     RealWorld *real = real_of(world);
-    bool watches = real->has_uv && uv_loop_alive(&real->uv);
     int64_t wait = deadline <= real->last_reading ? 0 : deadline == NEVER ? NEVER : deadline * NS_PER_MS - loop_clock(real);
+    if (pool_poll(real, wait > 0))
+        return;
+    bool watches = real->has_uv && uv_loop_alive(&real->uv);
     if (wait <= 0) {
         if (watches)
             uv_run(&real->uv, UV_RUN_NOWAIT);
@@ -112,9 +114,8 @@ static void settle(World *world)
     RealWorld *real = real_of(world);
     if (!real->has_uv)
         return;
-    do
-        uv_run(&real->uv, real->work_in_flight ? UV_RUN_ONCE : UV_RUN_NOWAIT);
-    while (real->work_in_flight);
+    pool_settle(real);
+    uv_run(&real->uv, UV_RUN_NOWAIT);
 }
 
 static void close_handle(uv_handle_t *handle, void *data)
@@ -132,6 +133,7 @@ static void free_world(World *world)
         uv_run(&real->uv, UV_RUN_DEFAULT);
         uv_loop_close(&real->uv);
     }
+    pool_free(real->pool);
     parts_free(&world->parts);
     if (real->root == real)
         output_free(real->output);

@@ -191,26 +191,3 @@ bool footprint_clashes(const Footprint *next, const Footprint *rest)
     }
     return next->touches.failed || rest->touches.failed;
 }
-
-bool file_request_writes(const FileRequest *request)
-{
-    switch (request->operation) {
-    case FILE_OPEN:
-    case FILE_READ_WHOLE:
-        return request->flags & (O_CREAT | O_TRUNC);
-    case FILE_NOTHING:
-    case FILE_CLOSE:
-    case FILE_READ:
-    case FILE_STAT:
-    case FILE_STAT_VOLUME:
-    case FILE_ACCESS:
-    case FILE_LIST:
-    case FILE_READ_LINK:
-    case FILE_REAL_PATH:
-    case FILE_SYNC:
-    case FILE_SYNC_DATA:
-        return false;
-    default:
-        return true;
-    }
-}

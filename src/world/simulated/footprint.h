@@ -26,6 +26,3 @@ void footprint_update(Footprint *footprint, Overlay *overlay, const FileRequest 
 
 /* Whether the next step of the first request clashes with any step that is left of the second. */
 bool footprint_clashes(const Footprint *next, const Footprint *rest);
-
-/* Whether the request can change a file or a directory. */
-bool file_request_writes(const FileRequest *request);
