@@ -67,7 +67,7 @@ interface Bindings {
     utime: FileCall<[path: FilePath, accessed: number, modified: number], void>;
     lutime: FileCall<[path: FilePath, accessed: number, modified: number], void>;
     futime: FileCall<[fd: number, accessed: number, modified: number], void>;
-    /** A regular file of more than `limit` bytes is left open and unread. */
+    /** A regular file of more than `limit` bytes is left open and unread. With 0 for that, any file is read until it ends. */
     readFile: FileCall<
       [file: FilePath | number, flags: number, limit: number, form: TextForm],
       string | Uint8Array | [fd: number, size: number]

@@ -4,7 +4,8 @@ const fs = binding('fs');
 export const LARGEST_FILE = 2 ** 31 - 1;
 
 export function readWhole(file: FilePath | number, flags: number, form: TextForm): string | Uint8Array {
-  const contents = fs.readFile(undefined, '', file, flags, LARGEST_FILE, form);
+  // Node reads UTF-8 until it ends, and anything else up to the size that it found, which shows in a race.
+  const contents = fs.readFile(undefined, '', file, flags, form === false ? 0 : LARGEST_FILE, form);
   if (!Array.isArray(contents)) return contents;
   if (typeof file !== 'number') fs.close(undefined, '', contents[0]);
   throw require<typeof import('./fs/error')>('./fs/error').tooLarge(contents[1]);

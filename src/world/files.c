@@ -37,7 +37,8 @@ static bool check_size(FileRequest *request, FileCall *call, void *data)
 static bool read_more(FileRequest *request, FileCall *call, void *data)
 {
     Bytes *output = &request->output;
-    size_t size = request->stat.size, wanted = size ? size - output->length : UNKNOWN_SIZE_CHUNK;
+    size_t size = request->stat.size, room = output->capacity - output->length;
+    size_t wanted = size ? size - output->length : room ? room : UNKNOWN_SIZE_CHUNK;
     if (output->length > INT32_MAX)
         return finish(request, -EFBIG);
     FileRequest read = {.operation = FILE_READ, .descriptor = request->descriptor, .length = wanted, .offset = -1};
@@ -95,7 +96,7 @@ bool file_request_step(FileRequest *request, FileCall *call, void *data)
         return true;
     }
     if (request->stage == FILE_NOTHING) {
-        request->stage = request->operation == FILE_READ_WHOLE ? FILE_STAT : FILE_WRITE;
+        request->stage = request->operation == FILE_WRITE_WHOLE ? FILE_WRITE : request->length ? FILE_STAT : FILE_READ;
         if (request->path)
             return open_file(request, call, data);
     }

@@ -55,7 +55,7 @@ test('a simulation has the standard streams by name, and refuses what it cannot 
 const RACES = [
   ["fs.writeFile('a', 'new', () => {}); fs.readFile('a', 'utf8', (_, seen) => console.log(seen))", ['', 'new', 'old']],
   ["fs.rename('b', 'a', () => {}); console.log(text('a'))", ['old', 'other']],
-  ["fs.copyFile('b', 'a', () => {}); console.log(text('a'))", ['', 'old', 'other']],
+  ["fs.copyFile('b', 'a', () => {}); console.log(text('a'))", ['', 'old', 'older', 'other']],
   ["fs.unlink('a', () => {}); fs.readdir('.', (_, names) => console.log(names.includes('a')))", ['false', 'true']],
   ["fs.mkdir('d', () => {}); fs.writeFile('d/e', '', (error) => console.log(error?.code))", ['ENOENT', 'undefined']],
   ["fs.symlinkSync('a', 'l'); fs.appendFile('l', '+', () => {}); console.log(text('a'))", ['old', 'old+']],

@@ -183,7 +183,7 @@ export function readFile(done: Done, path: unknown, given?: GivenOptions): unkno
   const { encoding, flag, signal } = options;
   const file = typeof path === 'number' ? toFile(path) : toPath(path);
   const flags = flag ? toFlags(flag, 'options.flag') : 0;
-  const form = options === UTF8 ? false : encoding ? contentsForm(options) : null;
+  const form = !encoding ? null : encoding === 'utf8' || encoding === 'utf-8' ? false : contentsForm(options);
   if (!done) return readWhole(file, flags, form);
   if (typeof file === 'number') return run(done, contents().readDescriptor(file, options));
   if (signal?.aborted) return done(fileErrors().aborted(signal));

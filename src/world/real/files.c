@@ -164,7 +164,7 @@ static const PartType files_part = {.size = sizeof(RealFiles), .free = free_file
 
 static bool begin(World *world, FileRequest *request)
 {
-    RealFiles *files = request->owner = parts_get(&world->parts, &files_part);
+    RealFiles *files = request->keeper = parts_get(&world->parts, &files_part);
     if (!files)
         return false;
     if (request->operation == FILE_CLOSE && request->descriptor > STDERR_FILENO)
@@ -180,7 +180,7 @@ static bool begin(World *world, FileRequest *request)
 static void leave(const FileRequest *request)
 {
     if (file_request_writes(request))
-        ((RealFiles *)request->owner)->changes_under_way--;
+        ((RealFiles *)request->keeper)->changes_under_way--;
 }
 
 static void perform(WorldWork *work)
@@ -196,7 +196,7 @@ static void note_descriptor(const FileRequest *request)
     bool is_left_open = request->operation == FILE_READ_WHOLE && request->path && request->result == 1;
     int64_t descriptor = is_left_open ? request->descriptor : request->operation == FILE_OPEN ? request->result : -1;
     if (descriptor > STDERR_FILENO)
-        table_put(&((RealFiles *)request->owner)->descriptors, descriptor);
+        table_put(&((RealFiles *)request->keeper)->descriptors, descriptor);
 }
 
 static void deliver(WorldWork *work)
