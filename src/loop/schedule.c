@@ -73,6 +73,7 @@ static void happen(Schedule *schedule, Cause cause)
 void schedule_callback_runs(Schedule *schedule, Cause cause)
 {
     schedule->callbacks++;
+    schedule->callback_stamp = ++schedule->stamps;
     /* The callback of what has just been chosen is the same event. */
     if (cause && cause != schedule->last_chosen && schedule_is_steered(schedule)) {
         happen(schedule, name_for_next_use(schedule, cause));

@@ -74,6 +74,8 @@ struct Schedule {
     uint64_t first_kept_moment;
     Bytes history; /* Of Cause: all that has happened since then, in order. */
 
+    uint64_t stamps; /* Counts up, to tell which of two things was there first. */
+    uint64_t callback_stamp; /* Its value when the last callback began. */
     uint64_t callbacks;
     uint64_t delay;   /* Milliseconds that slow operations have added. */
     bool truncated, shares_memory;

@@ -1,5 +1,7 @@
 #include "loop/tasks.h"
 
+#include "loop/schedule.h"
+
 typedef struct ScriptTask {
     Task task;
     Callback callback;
@@ -14,6 +16,11 @@ void loop_queue_task(Loop *loop, Task *task)
                                                 : &loop->pending;
     /* libuv calls the handle that was closed last first. */
     list_append(list == &loop->closing ? list->next : list, &task->link);
+    Schedule *schedule = loop->world->schedule;
+    if (schedule) {
+        task->stamp = ++schedule->stamps;
+        task->parent_stamp = schedule->callback_stamp;
+    }
     if (js_unlikely(loop->observer != NULL))
         loop->observer->ready(loop, task->cause);
 }

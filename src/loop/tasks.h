@@ -11,6 +11,8 @@ struct Task {
     const void *source; /* With `queue`, HTML's task source: each port is one. Tasks of one source keep their order. */
     /* Runs it through the door, drain included, and releases it. If the loop has stopped, only releases it. */
     void (*run)(Loop *loop, Task *task);
+    /* In a simulation: the schedule's stamps when it was queued, and when the callback that queued it began. */
+    uint64_t stamp, parent_stamp;
 };
 
 /* QUEUE_PENDING and QUEUE_CLOSING are libuv's phases of those names. Under that loop any other queue is served as

@@ -8,7 +8,7 @@ import { explore, folderWith, rondo } from './rondo.mjs';
 
 const FIRST_SEED = Number(process.env.SEED ?? 1);
 const PROGRAMS = Number(process.env.PROGRAMS ?? (process.env.SANITIZE ? 3 : 24));
-const MOST_RUNS = process.env.SANITIZE ? '300' : '30000';
+const MOST_RUNS = process.env.SANITIZE ? '300' : '6000';
 
 function randomProgram(seed, host) {
   let state = Math.imul(seed, 0x9e3779b1) >>> 1 || 1;

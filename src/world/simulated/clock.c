@@ -66,8 +66,7 @@ static uint64_t steps_that_matter(Simulation *simulation, Loop *loop, Reading re
     int64_t now = simulation->now / NS_PER_MS;
     uint64_t left = JITTERS_IN_A_RUN * bounds->jitter - simulation->jitter_used;
     uint64_t most = left < bounds->jitter ? left : bounds->jitter, slip = reading == READING_INTERVAL ? left : most;
-    bool is_phase = reading == READING_TIMERS_PHASE || reading == READING_FIRST_PHASE;
-    if (is_phase && !bounds->no_pruning && will_wait(simulation, loop, now))
+    if (reading == READING_TIMERS_PHASE && !bounds->no_pruning && will_wait(simulation, loop, now))
         return 0;
 
     uint64_t steps = bounds->no_pruning ? UINT64_MAX : timers_deadlines_from(&loop->timers, now, most);

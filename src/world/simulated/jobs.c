@@ -124,7 +124,7 @@ static void take_step(SimThread *self, SimJob *job)
     }
     /* A job that takes effect after a synchronous call was not among those that this poll phase found finished. */
     for (size_t i = 0; !job->event.owner && i < rivals.count; i++)
-        rivals.jobs[i]->event.ready_since = ++self->simulation->births;
+        rivals.jobs[i]->event.ready_since = ++self->simulation->schedule->stamps;
     job->effective = job->step(job);
     job->steps_taken++;
     job->resolving = false;
@@ -148,7 +148,7 @@ static void complete(SimEvent *event)
 
 static void prepare(SimThread *thread, SimJob *job, World *owner)
 {
-    uint64_t birth = ++thread->simulation->births;
+    uint64_t birth = ++thread->simulation->schedule->stamps;
     job->event = (SimEvent){.cause = job->cause, .deliver = complete, .owner = owner, .birth = birth,
                             .ready_since = birth, .subject = job->subject};
     job->steps_taken = 0;

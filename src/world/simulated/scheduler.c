@@ -1,4 +1,5 @@
 /* Decides what happens next: which ready event is delivered, which thread goes on, or whether time passes first. */
+#include "loop/tasks.h"
 #include "world/simulated/simulation.h"
 
 enum {
@@ -25,7 +26,7 @@ void scheduler_add_event(World *owner, SimEvent *event)
 {
     Link *ready = &simulation_of(owner)->ready, *position = ready;
     if (!list_is_empty(ready) && CONTAINER_OF(ready->previous, SimEvent, link)->birth > event->birth) {
-        for (position = ready->next; CONTAINER_OF(position, SimEvent, link)->birth < event->birth;)
+        for (position = ready->next; CONTAINER_OF(position, SimEvent, link)->birth <= event->birth;)
             position = position->next;
     }
     event->owner = owner;
@@ -37,10 +38,12 @@ void sim_event_ready(World *owner, SimEvent *event)
 {
     if (list_is_linked(&event->link))
         return;
-    event->birth = event->ready_since = ++simulation_of(owner)->births;
+    /* The next of a series may have come with the one before it. */
+    uint64_t arriving = simulation_of(owner)->arriving;
+    event->birth = event->ready_since = arriving ? arriving : ++owner->schedule->stamps;
     /* It then goes ahead of the end of the phase, as if it had been ready all along. */
     if (event->joins_poll && thread_of(owner)->state == THREAD_RUNNING)
-        thread_of(owner)->birth = ++simulation_of(owner)->births;
+        thread_of(owner)->birth = ++owner->schedule->stamps;
     scheduler_add_event(owner, event);
 }
 
@@ -229,12 +232,59 @@ SimEvent *scheduler_wait(SimThread *self, ThreadState state, int64_t deadline)
     return self->handed;
 }
 
+static void deliver(Simulation *simulation, SimEvent *event)
+{
+    schedule_introduce(simulation->schedule, cause_next(event->cause), NULL, event->cause, NULL);
+    event->deliver(event);
+}
+
 /* Whether the program could tell if the poll phase ended here: something else would run before the next one. */
 static bool boundary_matters(const Simulation *simulation, const Loop *loop)
 {
     return simulation->options.bounds.no_pruning || loop_is_busy(loop) || !list_is_empty(&loop->immediates) ||
-           timers_next_deadline(&loop->timers) <= simulation->now / NS_PER_MS || !loop_is_alive(loop) || loop->frame ||
-           loop->idle;
+           timers_next_deadline(&loop->timers) <= simulation->now / NS_PER_MS || !loop_is_alive(loop);
+}
+
+static void poll_as_libuv(SimThread *self, int64_t deadline)
+{
+    Simulation *simulation = self->simulation;
+    for (SimEvent *event; (event = scheduler_wait(self, THREAD_POLLING, deadline)); deadline = 0) {
+        /* The phase takes what is ready by its first callback. What the callbacks start waits for a later one. */
+        if (self->horizon == UINT64_MAX) {
+            self->horizon = simulation->schedule->stamps;
+            self->birth = ++simulation->schedule->stamps;
+        }
+        deliver(simulation, event);
+        /* Ending the phase only adds to what may come next, so where it cannot be seen it is no choice. */
+        if (self->world.loop->stopped || !boundary_matters(simulation, self->world.loop))
+            break;
+    }
+}
+
+/* In a browser an arrival only queues a task, so all that matters is its place in the queue. That is chosen as late as
+ * can be: it goes ahead of the oldest task now, if it could have come before that one was queued. By default it does
+ * so if it was ready before the callback that queued that task began. */
+static void poll_for_task(SimThread *self, int64_t deadline)
+{
+    Simulation *simulation = self->simulation;
+    Link *tasks = &self->world.loop->tasks;
+    if (!list_is_empty(tasks)) {
+        self->horizon = CONTAINER_OF(tasks->next, Task, link)->stamp;
+        self->birth = CONTAINER_OF(tasks->next, Task, link)->parent_stamp;
+    }
+    bool has_queued = false;
+    for (SimEvent *event; !has_queued && (event = scheduler_wait(self, THREAD_POLLING, deadline)); deadline = 0) {
+        Link older;
+        list_init(&older);
+        list_splice(&older, tasks);
+        simulation->arriving = event->birth;
+        deliver(simulation, event);
+        simulation->arriving = 0;
+        has_queued = !list_is_empty(tasks) || list_is_empty(&older) || self->world.loop->stopped;
+        LIST_EACH (link, tasks)
+            CONTAINER_OF(link, Task, link)->stamp = CONTAINER_OF(link, Task, link)->parent_stamp = 0;
+        list_splice(tasks, &older);
+    }
 }
 
 void scheduler_poll(World *world, int64_t deadline)
@@ -252,23 +302,12 @@ void scheduler_poll(World *world, int64_t deadline)
     if (deadline == 0 && list_is_empty(&simulation->ready) && simulation->live_threads == 1)
         return;
 
-    self->birth = ++simulation->births;
+    self->birth = ++simulation->schedule->stamps;
     self->horizon = UINT64_MAX;
     self->yields = 0;
     self->resumption = 0;
     deadline = deadline > NEVER / NS_PER_MS ? NEVER : deadline * NS_PER_MS;
-    for (SimEvent *event; (event = scheduler_wait(self, THREAD_POLLING, deadline)); deadline = 0) {
-        /* The phase takes what is ready by its first callback. What the callbacks start waits for a later one. */
-        if (self->horizon == UINT64_MAX) {
-            self->horizon = simulation->births;
-            self->birth = ++simulation->births;
-        }
-        schedule_introduce(simulation->schedule, cause_next(event->cause), NULL, event->cause, NULL);
-        event->deliver(event);
-        /* Ending the phase only adds to what may come next, so where it cannot be seen it is no choice. */
-        if (world->loop->stopped || !boundary_matters(simulation, world->loop))
-            break;
-    }
+    (world->loop->rules->has_task_queues ? poll_for_task : poll_as_libuv)(self, deadline);
     self->woken = false;
     self->passes = 0;
 }

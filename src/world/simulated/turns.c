@@ -34,7 +34,7 @@ World *sim_thread_start(World *parent, Cause cause, void (*main)(World *world, v
     thread->main = main;
     thread->data = data;
     thread->state = THREAD_NEW;
-    thread->birth = ++thread->simulation->births;
+    thread->birth = ++thread->simulation->schedule->stamps;
     thread->resumption = sim_cause(parent, cause, "thread", 0);
     return &thread->world;
 }
@@ -57,7 +57,7 @@ static void preempt(SimThread *self)
     Simulation *simulation = self->simulation;
     for (int i = 0; i < 256; i++)
         clock_count_turn(simulation);
-    self->birth = ++simulation->births;
+    self->birth = ++simulation->schedule->stamps;
     scheduler_wait(self, THREAD_PREEMPTED, NEVER);
 }
 
@@ -81,7 +81,7 @@ bool sim_thread_block(World *world, int64_t timeout)
     SimThread *self = thread_of(world);
     int64_t now = self->simulation->now;
     self->woken = false;
-    self->birth = ++self->simulation->births;
+    self->birth = ++self->simulation->schedule->stamps;
     scheduler_wait(self, THREAD_BLOCKED, timeout < NEVER - now ? now + timeout : NEVER);
     bool woken = self->woken || self->joiner || self->simulation->ended;
     self->woken = false;
@@ -93,7 +93,7 @@ void sim_thread_wake(World *world)
     SimThread *thread = thread_of(world);
     thread->woken = true;
     if (thread->state == THREAD_BLOCKED)
-        thread->birth = ++thread->simulation->births;
+        thread->birth = ++thread->simulation->schedule->stamps;
 }
 
 /* The one reading of a real clock in a simulation. It is processor time, so that a busy machine makes no run stuck. */
