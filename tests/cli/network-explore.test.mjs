@@ -32,7 +32,8 @@ test('--split-writes also cuts inside a write', () => {
 
 test("any of a page's responses can come first", () => {
   const page = `let first; for (const name of 'abcde') fetch(name).then(() => (first ??= console.log(name) ?? name));`;
-  assert.deepEqual(outputs({ 'main.js': page }, '--host', 'browser'), [...'abcde']);
+  const { outcomes } = explore(['--keep-going', '--budget', '1500ms', '--host', 'browser', '-e', page]);
+  assert.deepEqual(outcomes.map(({ stdout }) => stdout.trim()).sort(), [...'abcde']);
 });
 
 test("a worker reaches the main thread's server", () => {
@@ -45,4 +46,12 @@ test("a worker reaches the main thread's server", () => {
       const socket = net.connect(workerData, '127.0.0.1', () => socket.write('from the worker', () => process.exit()));
     }`;
   assert.deepEqual(outputs({ 'main.js': program }), ['from the worker']);
+});
+
+test('a script that is first loaded by a request is the same in every order', () => {
+  const files = {
+    ...chunksOf('client.write("a"); client.write("b"); require("./late.js")'),
+    'late.js': '\nconst where = () => new Error().stack.match(/late.js:\\d+/)[0];\nconsole.log(where(), `${where}`.length);',
+  };
+  assert.deepEqual(outputs(files), ['late.js:2 47\n1,1', 'late.js:2 47\n2']);
 });

@@ -3,6 +3,7 @@
  * QuickJS loads a module's whole graph while it compiles the root, and a failure half-way leaves the others pointing
  * at a freed module. So each module is compiled alone, against a stand-in for its imports, and is linked only when the
  * library has the whole graph in hand: the specification's ParseModule, then Link, then Evaluate. */
+#include "api/common/code_cache.h"
 #include "engine/library.h"
 #include "loop/rejections.h"
 
@@ -74,7 +75,11 @@ static JSValue compile(JSContext *ctx, JSValueConst source, JSValueConst name, i
     size_t length;
     const char *text = JS_ToCStringLen(ctx, &length, source);
     const char *file = text ? JS_ToCString(ctx, name) : NULL;
-    JSValue code = file ? JS_Eval(ctx, text, length, file, type | JS_EVAL_FLAG_COMPILE_ONLY) : JS_EXCEPTION;
+    JSValue code = JS_EXCEPTION;
+    if (file && type == JS_EVAL_TYPE_GLOBAL)
+        code = code_cache_compile(ctx, text, length, file);
+    else if (file)
+        code = JS_Eval(ctx, text, length, file, type | JS_EVAL_FLAG_COMPILE_ONLY);
     JS_FreeCString(ctx, file);
     JS_FreeCString(ctx, text);
     return code;
