@@ -1,4 +1,7 @@
 interface Bindings {
-  /** An object whose own properties are whatever `lookUpName` in lib/web/window.ts finds. */
-  window: object;
+  window: {
+    /** An object whose own properties are whatever `lookUpName` in lib/web/window.ts finds. */
+    createNamedProperties(prototype: object): object;
+    hasRunnableTask(): boolean;
+  };
 }

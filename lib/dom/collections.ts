@@ -76,7 +76,7 @@ export type HTMLCollection<Item = Element> = List<Item>;
 export function namedItem<Item extends Element>(list: Iterable<Item>, name: string): Item | null {
   const wanted = `${name}`;
   for (const item of list) {
-    if (wanted && (item.id === wanted || dom.getAttribute(item, 'name') === wanted)) return item;
+    if (wanted && (dom.getAttribute(item, 'id') === wanted || dom.getAttribute(item, 'name') === wanted)) return item;
   }
   return null;
 }

@@ -57,6 +57,11 @@ function isPlainHere(parser: HtmlParser): boolean {
 /** Hands the elements that start here to C, for as long as they are plain. */
 function takeElements(parser: HtmlParser, html: string, start: number): number {
   (parser.tokenizer as unknown as Tokenizer)._emitCurrentCharacterToken(null);
+  // White space between rows is held back, in case other text follows.
+  if (parser.insertionMode === InsertionMode.IN_TABLE_TEXT && !parser.hasNonWhitespacePendingCharacterToken) {
+    for (const token of parser.pendingCharacterTokens.splice(0)) parser._insertCharacters(token);
+    parser.insertionMode = parser.originalInsertionMode;
+  }
   if (!isPlainHere(parser)) return 0;
   parser.treeAdapter.flush();
   let taken = -1;

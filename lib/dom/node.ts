@@ -271,8 +271,9 @@ export class Text extends CharacterData {
   splitText(offset: number): Text {
     const start = checkOffset(this, offset);
     const rest = dom.createNode<Text>(this, this.nodeType, this.data.slice(start));
-    this.after(rest);
+    // DEVIATION: the standard inserts first. Observers in Chromium hear of it in this order.
     this.data = this.data.slice(0, start);
+    this.after(rest);
     return rest;
   }
 }

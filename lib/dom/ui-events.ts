@@ -68,6 +68,7 @@ export const DragEvent = describeEvent('DragEvent', MouseEvent, { dataTransfer: 
 const KEY = { key: '', code: '', location: 0, repeat: false, isComposing: false, charCode: 0, keyCode: 0 };
 /** @global window */
 export const KeyboardEvent = describeEvent('KeyboardEvent', UIEvent, { ...KEY, ...MODIFIERS });
+defineLegacyInit(KeyboardEvent, 'view key location ctrlKey altKey shiftKey metaKey'.split(' '));
 derive(KeyboardEvent, { which: (event) => event.keyCode });
 for (const { prototype } of [MouseEvent, KeyboardEvent]) Object.assign(prototype, { getModifierState });
 

@@ -154,7 +154,10 @@ export class History {
 
   go(delta = 0): void {
     const steps = delta | 0;
-    if (steps === 0) return location.reload();
+    if (steps === 0) {
+      location.reload();
+      return;
+    }
     loop.queueTask('dom', 'traversal', () => {
       const old = currentSite().url;
       if (!entries[position + steps]) return;

@@ -87,7 +87,7 @@ function runIdleCallback(id: number, end: number | undefined): void {
   trace.ends?.('idle', id);
 }
 
-/** It runs only earlier requests, and ends when a timer or a frame is due. */
+/** It runs only earlier requests, and ends when anything else could run. */
 function runIdlePeriod(): void {
   idleIsRequested = false;
   const end = loop.now() + loop.idleTimeLeft();
@@ -95,7 +95,7 @@ function runIdlePeriod(): void {
   for (const id of idleRequests.keys()) {
     if (id > last) break;
     runIdleCallback(id, end);
-    if (loop.idleTimeLeft() <= 0 || loop.now() >= end) break;
+    if (binding('window').hasRunnableTask() || loop.idleTimeLeft() <= 0 || loop.now() >= end) break;
   }
   if (idleRequests.size > 0) requestIdlePeriod();
 }

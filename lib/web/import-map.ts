@@ -57,7 +57,7 @@ export function resolveSpecifier(specifier: string, base: string): string {
     if (key === undefined) continue;
     const address = specifiers.get(key);
     const mapped = address && (key === wanted ? address : resolveUrl(wanted.slice(key.length), address));
-    if (mapped && mapped.startsWith(address)) return mapped;
+    if (address && mapped?.startsWith(address)) return mapped;
     throw new TypeError(`Failed to resolve module specifier "${specifier}". The import map blocks it.`);
   }
   if (url) return url;

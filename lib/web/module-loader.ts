@@ -4,6 +4,7 @@ import { resolveSpecifier } from './import-map';
 import { nameOfScript, urlOfScript } from './location';
 
 const loop = binding('loop');
+const { then } = Promise.prototype;
 
 interface Module {
   /** Undefined if it could not be fetched or parsed. */
@@ -94,11 +95,11 @@ export function loadInlineModule(source: string, name: string, base: string, don
   loadGraph(module, done);
 }
 
-/** Runs a graph as a script, and reports its error. */
+/** Runs a graph as a script. Its error is a rejection, so it is reported behind the microtasks that it queued. */
 export function runModule(graph: Graph): void {
   loop.invoke(() => {
     if (graph && 'error' in graph) throw graph.error;
-    graph?.record.run(() => {}, loop.reportException);
+    if (graph) then.call(graph.record.evaluate(), undefined, loop.reportException);
   });
 }
 

@@ -25,7 +25,7 @@ function defineReplaceable(name: string, get: () => unknown): void {
 }
 
 export function setUpWindow(): void {
-  Object.setPrototypeOf(Window.prototype, Object.setPrototypeOf(binding('window'), EventTarget.prototype));
+  Object.setPrototypeOf(Window.prototype, binding('window').createNamedProperties(EventTarget.prototype));
   setUpGlobalScope(Window.prototype);
   defineEventHandlers(globalThis, GLOBAL_HANDLERS);
   defineEventHandlers(globalThis, WINDOW_HANDLERS);

@@ -11,7 +11,7 @@ import {
   makeIterable,
   NodeList,
 } from '../collections';
-import { type Element, isHtml } from '../element';
+import { Element, isHtml } from '../element';
 import { defineElement, HTMLElement } from '../html-element';
 import { dom, domError, include, ON_ATTRIBUTES } from '../native';
 import { Control, type Field, formOf, isDisabled, RESET, validate } from './controls';
@@ -183,6 +183,15 @@ defineElement(
   `name target rel noValidate? acceptCharset=accept-charset autocomplete:keyword:on|off method:keyword:get|post|dialog
   enctype:${ENCODINGS} encoding=enctype:${ENCODINGS}`,
 );
+// In a browser a control's name hides any member of its form. Here it hides those that controls are often named like.
+for (const name of ['action', 'id', 'method', 'name', 'role', 'target', 'title']) {
+  const holder = [HTMLFormElement, HTMLElement, Element].find(({ prototype }) => Object.hasOwn(prototype, name));
+  const member = Object.getOwnPropertyDescriptor(holder?.prototype, name);
+  function get(this: HTMLFormElement) {
+    return controlNamed(this, name) ?? member?.get?.call(this);
+  }
+  Object.defineProperty(HTMLFormElement.prototype, name, { ...member, get });
+}
 makeIterable(HTMLFormElement, false);
 lookUpMissing(HTMLFormElement, (form, name) =>
   isIndex(name) ? elementsOf(form)[Number(name)] : controlNamed(form, name),

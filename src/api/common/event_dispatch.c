@@ -36,10 +36,10 @@ static void clear_path(JSContext *ctx, Event *event)
     event->step = NULL;
 }
 
-static void set_target(JSContext *ctx, Event *event, JSValueConst target)
+static void replace(JSContext *ctx, JSValue *field, const EventTarget *target)
 {
-    JSValue old = event->target;
-    event->target = JS_DupValue(ctx, target);
+    JSValue old = *field;
+    *field = target ? JS_DupValue(ctx, TARGET_OBJECT(target)) : JS_NULL;
     JS_FreeValue(ctx, old);
 }
 
@@ -168,7 +168,7 @@ static void visit(Events *events, Event *event, const EventStep *step, EventPhas
         return;
     event->step = step;
     event->phase = at_target ? EVENT_AT_TARGET : phase;
-    set_target(events->ctx, event, TARGET_OBJECT(apparent ? apparent : step->target));
+    replace(events->ctx, &event->target, apparent ? apparent : step->target);
     /* Node has no capturing phase: its listeners all run in the order they were added. */
     unsigned mask = loop_of(events->ctx)->rules->has_task_queues ? LISTENER_CAPTURE : 0;
     run_listeners(events, event, group, mask, phase == EVENT_CAPTURING ? LISTENER_CAPTURE : 0);
@@ -183,8 +183,10 @@ static void walk_path(Events *events, Event *event, EventTarget *apparent)
     for (uint32_t i = 0; i < event->path_length; i++)
         visit(events, event, &event->path[i], EVENT_BUBBLING, apparent);
 
+    /* Afterwards the event reveals nothing that is in a shadow tree. */
     const EventStep *last = &event->path[event->path_length - 1];
-    set_target(events->ctx, event, last->in_shadow_tree ? JS_NULL : TARGET_OBJECT(apparent ? apparent : last->target));
+    replace(events->ctx, &event->target, last->in_shadow_tree ? NULL : apparent ? apparent : last->target);
+    replace(events->ctx, &event->related, last->in_shadow_tree ? NULL : last->related);
 }
 
 int event_dispatch(JSContext *ctx, EventTarget *target, Event *event, EventTarget *apparent)
@@ -198,10 +200,13 @@ int event_dispatch(JSContext *ctx, EventTarget *target, Event *event, EventTarge
     event->flags |= EVENT_DISPATCHING;
 
     JSValue after = JS_UNDEFINED;
-    if (target->type->route)
+    if (target->type->route) {
         after = target->type->route(ctx, target, event);
-    else
-        event_add_step(ctx, event, (EventStep){.current = target, .target = target});
+    } else {
+        EventTarget *related = JS_IsNull(event->related) ? NULL : event_target_of(ctx, event->related);
+        related = related && related->type->outermost ? related->type->outermost(related) : related;
+        event_add_step(ctx, event, (EventStep){.current = target, .target = target, .related = related});
+    }
     if (!JS_IsException(after) && event->path_length)
         walk_path(events, event, apparent);
 

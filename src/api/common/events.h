@@ -17,6 +17,8 @@ typedef struct TargetType {
     /* Builds the path with event_add_step. Returns undefined, an exception, or a function to call after the dispatch.
      */
     JSValue (*route)(JSContext *ctx, EventTarget *target, Event *event);
+    /* What stands for it as a related target, outside all shadow trees. */
+    EventTarget *(*outermost)(EventTarget *target);
 } TargetType;
 
 /* The first member of a block that its script object owns. */

@@ -361,6 +361,7 @@ Node *element_by_id(Node *root, JSAtom id);
 /* route.c */
 
 JSValue node_route_event(JSContext *ctx, EventTarget *target, Event *event);
+EventTarget *node_outermost(EventTarget *target);
 Node *node_assigned_slot(const Node *node);
 
 /* collection.c */

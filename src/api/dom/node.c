@@ -33,7 +33,8 @@ static void finalize_node(JSRuntime *rt, EventTarget *target)
         JS_FreeValueRT(rt, node->data);
 }
 
-const TargetType node_type = {.mark = mark_node, .finalize = finalize_node, .route = node_route_event};
+const TargetType node_type = {
+    .mark = mark_node, .finalize = finalize_node, .route = node_route_event, .outermost = node_outermost};
 
 Node *node_this(JSContext *ctx, JSValueConst self, unsigned types)
 {

@@ -44,6 +44,11 @@ static EventTarget *retarget(EventTarget *target, Node *viewer)
     return &node->target;
 }
 
+EventTarget *node_outermost(EventTarget *target)
+{
+    return retarget(target, NULL);
+}
+
 static bool build_path(JSContext *ctx, Node *start, Event *event)
 {
     Dom *dom = start->dom;
