@@ -8,7 +8,7 @@ import { repairStack } from './stack';
 const loop = binding('loop');
 
 /** https://nodejs.org/api/cli.html#--unhandled-rejectionsmode. Node 10 warns, but only if nobody listens. */
-const mode = optionValues('--unhandled-rejections').at(-1) ?? (loop.rules.rejectionIsFatal ? 'throw' : 'node10');
+const mode = optionValues('--unhandled-rejections').at(-1) ?? (loop.rules.rejectionIsFatal ? 'throw' : 'warn-briefly');
 
 // Programs match these warnings by their text.
 const EXPLANATION =
@@ -41,7 +41,7 @@ function asError(reason: unknown): unknown {
 
 function warn(reason: unknown, id: number): void {
   refuseIfUnsupported(reason);
-  const advice = mode === 'node10' ? '' : ADVICE;
+  const advice = mode === 'warn-briefly' ? '' : ADVICE;
   const type = 'UnhandledPromiseRejectionWarning';
   process.emitWarning(hasStack(reason) ? `${reason.stack}` : summary(reason), type);
   process.emitWarning(`Unhandled promise rejection. ${EXPLANATION}${advice} (rejection id: ${id})`, type);

@@ -7,6 +7,7 @@
 #include "engine/heap.h"
 #include "explore/explain.h"
 #include "explore/token.h"
+#include "world/real/files.h"
 #include "world/system.h"
 
 typedef struct Run {
@@ -19,6 +20,7 @@ static int finish(Run *run)
     Loop *loop = run->runtime->loop;
     World *real = run->runtime->real;
     int status = loop->status;
+    real_files_finish(real);
     real->system->restore_descriptors(real);
     int lost = real_flush(real);
     if (lost < 0) {

@@ -63,3 +63,9 @@ void callback_free(JSRuntime *rt, Callback *callback)
     JS_FreeValueRT(rt, freed.function);
     JS_FreeValueRT(rt, freed.context);
 }
+
+void loop_describe(Loop *loop, Cause cause, const char *detail)
+{
+    if (loop->world->schedule)
+        schedule_detail(loop->world->schedule, cause, detail);
+}

@@ -81,3 +81,6 @@ static inline void loop_set_context(Loop *loop, JSValueConst context)
     loop->context = JS_DupValue(loop->ctx, context);
     JS_FreeValue(loop->ctx, previous);
 }
+
+/* Lets a report say what the operation is about, as in "fetch of /prices". */
+void loop_describe(Loop *loop, Cause cause, const char *detail);
