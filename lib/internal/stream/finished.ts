@@ -69,13 +69,12 @@ class Watch extends Listeners {
     const { _readableState: input, _writableState: output } = stream;
     if (isClosed(stream)) return this.#verdictAtClose();
     if (input?.errorEmitted || output?.errorEmitted) return this.#waitsForClose ? undefined : errorOf(stream);
-    const readable = status.isReadable(stream);
-    const writable = status.isWritable(stream);
-    const wroteAll = (this.#hasFinish || writable === false) && !output?.pendingcb;
-    const readAll = this.#hasEnd || readable === false;
+    const { isReadable, isWritable } = status;
+    const wroteAll = !this.#wantsEnd && !output?.pendingcb && (this.#hasFinish || isWritable(stream) === false);
+    const readAll = !this.#wantsFinish && (this.#hasEnd || isReadable(stream) === false);
     const isOver =
-      (!this.#wantsEnd && wroteAll && (!this.#waitsForClose || readable)) ||
-      (!this.#wantsFinish && readAll && (!this.#waitsForClose || writable)) ||
+      (wroteAll && (!this.#waitsForClose || isReadable(stream))) ||
+      (readAll && (!this.#waitsForClose || isWritable(stream))) ||
       (input && stream.req && stream.aborted);
     return isOver ? errorOf(stream) : undefined;
   }
@@ -121,7 +120,8 @@ export function finished(stream: StreamLike, ...rest: unknown[]): () => void {
   let callback = rest[rest.length > 1 ? 1 : 0] as Done | null;
   const signal = signalOf(options);
   validateFunction(callback, 'callback');
-  checkStream(status.isWebPair(stream) ? undefined : stream);
+  const isNode = status.isNodeStream(stream);
+  if (!isNode) checkStream(status.isWebPair(stream) ? undefined : stream);
 
   const { context } = loop;
   let forgetSignal: (() => void) | undefined;
@@ -139,7 +139,7 @@ export function finished(stream: StreamLike, ...rest: unknown[]): () => void {
     }
   };
 
-  const watch = status.isNodeStream(stream) ? new Watch(stream, options) : undefined;
+  const watch = isNode ? new Watch(stream, options) : undefined;
   let verdict = watch?.verdictNow();
   if (verdict !== undefined && options.error !== false) watch?.add(stream, 'error', () => {});
   if (verdict === undefined && signal?.aborted) verdict = errors().aborted(signal);

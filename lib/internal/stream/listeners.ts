@@ -2,16 +2,18 @@ import type { Listener, StreamLike } from './types';
 
 /** Listeners that come and go together. */
 export class Listeners {
-  #added: [emitter: StreamLike, type: string, listener: Listener][] = [];
+  /** An emitter, a type and a listener for each. */
+  #added: StreamLike[] = [];
 
   /** `how` is the emitter's method to add it with. */
   add(emitter: StreamLike, type: string, listener: Listener, how = 'on'): void {
-    this.#added.push([emitter, type, listener]);
+    this.#added.push(emitter, type, listener);
     emitter[how](type, listener);
   }
 
   removeAll(): void {
-    for (const [emitter, type, listener] of this.#added.splice(0)) emitter.removeListener(type, listener);
+    const added = this.#added.splice(0);
+    for (let i = 0; i < added.length; i += 3) added[i].removeListener(added[i + 1], added[i + 2]);
   }
 }
 

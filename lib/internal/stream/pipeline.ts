@@ -193,7 +193,8 @@ export function runPipeline(given: StreamLike[], callback: PipelineCallback, opt
   if (isClassic && !options && stages.every(status.isNodeStream)) return classic().pipeline(stages, callback);
   const pipeline = new Pipeline(callback, signal);
   let output: StreamLike;
-  for (const [index, stage] of stages.entries()) {
+  for (let index = 0; index < stages.length; index++) {
+    const stage = stages[index];
     const isLast = index === stages.length - 1;
     const ends = !isLast || options?.end !== false;
     if (status.isNodeStream(stage)) {

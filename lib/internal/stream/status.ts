@@ -17,12 +17,13 @@ export function isNodeStream(value: StreamLike): boolean {
 
 /** Writable has a `pipe` as well, and a duplex may lack a side. */
 export function hasReadableSide(value: StreamLike): boolean {
-  if (!has(value, 'pipe') || !has(value, 'on')) return false;
+  if (typeof value?.pipe !== 'function' || typeof value.on !== 'function') return false;
   return !value._writableState || (!!value._readableState && value._readableState.readable !== false);
 }
 
 export function hasWritableSide(value: StreamLike): boolean {
-  return has(value, 'write') && has(value, 'on') && (!value._readableState || value._writableState?.writable !== false);
+  if (typeof value?.write !== 'function' || typeof value.on !== 'function') return false;
+  return !value._readableState || value._writableState?.writable !== false;
 }
 
 export const isDuplex = (value: StreamLike) =>
@@ -30,9 +31,9 @@ export const isDuplex = (value: StreamLike) =>
 export const isClientRequest = (value: StreamLike) => !!value?.setHeader && has(value, 'abort');
 
 export const isWebReadable = (value: StreamLike) =>
-  has(value, 'getReader') && has(value, 'pipeThrough') && has(value, 'cancel') && !isNodeStream(value);
+  typeof value?.getReader === 'function' && has(value, 'pipeThrough') && has(value, 'cancel') && !isNodeStream(value);
 export const isWebWritable = (value: StreamLike) =>
-  has(value, 'getWriter') && has(value, 'abort') && !isNodeStream(value);
+  typeof value?.getWriter === 'function' && has(value, 'abort') && !isNodeStream(value);
 export const isWebPair = (value: StreamLike) =>
   typeof value?.readable === 'object' && typeof value.writable === 'object' && !isNodeStream(value);
 export const isWebStream = (value: StreamLike) => isWebReadable(value) || isWebWritable(value) || isWebPair(value);
@@ -76,22 +77,21 @@ export function isDisturbed(stream: StreamLike): boolean {
 
 export function hasEmittedEnd(stream: StreamLike): boolean {
   const state = stream._readableState;
-  return hasReadableSide(stream) && !!state?.endEmitted && !state.errored;
+  return !!state?.endEmitted && !state.errored && hasReadableSide(stream);
 }
 
 /** All has been read, though `end` may be yet to come. */
 export function isReadOut(stream: StreamLike): boolean {
   const state = stream._readableState;
-  if (!hasReadableSide(stream) || !state || state.errored) return false;
-  return !!state.endEmitted || (state.ended === true && state.length === 0);
+  const isEmpty = !!state && (!!state.endEmitted || (state.ended === true && state.length === 0));
+  return isEmpty && !state.errored && hasReadableSide(stream);
 }
 
 /** All has been written, though `finish` may be yet to come. */
 export function isWrittenOut(stream: StreamLike): boolean {
-  if (!hasWritableSide(stream)) return false;
   const state = stream._writableState;
-  if (stream.writableFinished === true) return true;
-  return !!state && !state.errored && (!!state.finished || (state.ended === true && state.length === 0));
+  const isEmpty = !!state && (!!state.finished || (state.ended === true && state.length === 0)) && !state.errored;
+  return (isEmpty || stream.writableFinished === true) && hasWritableSide(stream);
 }
 
 /** Destroys a stream of any kind. One that had more to do gets an AbortError, if no other is given. */
