@@ -1,8 +1,10 @@
 // The promise forms of fs: eight workers each write, stat, read, rename and remove small files.
 const fs = require('node:fs/promises');
 const os = require('node:os');
-const N = 8000, WORKERS = 8;
-let started = 0, done = 0;
+const N = 8000,
+  WORKERS = 8;
+let started = 0,
+  done = 0;
 async function work(file) {
   while (started++ < N) {
     await fs.writeFile(file, 'a line of text\n');

@@ -1,7 +1,8 @@
 // What a build tool does: synchronous listings, stats and reads of a folder of small files.
 const fs = require('node:fs');
 const os = require('node:os');
-const FILES = 200, ROUNDS = 100;
+const FILES = 200,
+  ROUNDS = 100;
 const folder = fs.mkdtempSync(`${os.tmpdir()}/bench-`);
 for (let i = 0; i < FILES; i++) fs.writeFileSync(`${folder}/${i}.txt`, 'a line of text\n'.repeat(i));
 let length = 0;

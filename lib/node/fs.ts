@@ -117,7 +117,10 @@ const others = {
 };
 Object.assign(fs, others);
 
-exportLate(fs, (): typeof import('../internal/fs/poll') => require('../internal/fs/poll'), ['watchFile', 'unwatchFile']);
+exportLate(fs, (): typeof import('../internal/fs/poll') => require('../internal/fs/poll'), [
+  'watchFile',
+  'unwatchFile',
+]);
 exportLate(fs, (): typeof import('../internal/fs/stats') => require('../internal/fs/stats'), ['Dirent', 'Stats']);
 exportLate(fs, (): typeof import('../internal/fs/directory') => require('../internal/fs/directory'), ['Dir']);
 exportLate(fs, streams, ['ReadStream', 'WriteStream']);

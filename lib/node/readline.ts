@@ -21,5 +21,7 @@ Object.defineProperty(Interface.prototype.question, Symbol.for('nodejs.util.prom
 
 export const createInterface = (...args: ConstructorParameters<typeof Base>) => new Interface(...args);
 
-exportLate(exports, (): typeof import('../internal/readline/keys') => require('../internal/readline/keys'), ['emitKeypressEvents']);
+exportLate(exports, (): typeof import('../internal/readline/keys') => require('../internal/readline/keys'), [
+  'emitKeypressEvents',
+]);
 defineLate(exports, ['promises'], promises);

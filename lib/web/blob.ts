@@ -55,7 +55,8 @@ export class Blob {
   }
 
   constructor(sources: Iterable<unknown> = [], options: BlobOptions | null = null) {
-    if (typeof options !== 'object' && typeof options !== 'function') throw errors().invalidArgType('options', 'object', options);
+    if (typeof options !== 'object' && typeof options !== 'function')
+      throw errors().invalidArgType('options', 'object', options);
     const parts = toParts(sources, options?.endings);
     this.#type = toType(options?.type);
     this.#bytes = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));

@@ -26,7 +26,9 @@ function toEntry(method: string, args: unknown[]): Entry {
 export class FormData {
   #entries: Entry[] = [];
 
-  constructor(...[form, submitter]: [form?: { [FORM_ENTRIES]?(submitter: unknown): Iterable<Entry> }, submitter?: unknown]) {
+  constructor(
+    ...[form, submitter]: [form?: { [FORM_ENTRIES]?(submitter: unknown): Iterable<Entry> }, submitter?: unknown]
+  ) {
     if (form === undefined) return;
     if (!form?.[FORM_ENTRIES]) throw new TypeError('FormData: the argument must be a form element');
     for (const [name, value] of form[FORM_ENTRIES](submitter)) this.append(name, value);

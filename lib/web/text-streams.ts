@@ -3,7 +3,10 @@ import { type ReadableStream, TransformStream, type WritableStream } from './str
 import { defineInterface } from './webidl';
 
 /** A stream that runs each chunk, and then `undefined` for the end, through a function. Empty results are dropped. */
-function converter<Input, Output extends { length: number }>(convert: (chunk?: Input) => Output, check: (chunk: unknown) => Input) {
+function converter<Input, Output extends { length: number }>(
+  convert: (chunk?: Input) => Output,
+  check: (chunk: unknown) => Input,
+) {
   const emit = (output: Output, controller: { enqueue(output: Output): void }) => {
     if (output.length > 0) controller.enqueue(output);
   };

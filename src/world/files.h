@@ -31,7 +31,8 @@ typedef enum FileOperation {
     FILE_SET_OWNER,        /* The file, no_follow, owner */
     FILE_SET_TIMES,        /* The file, no_follow, times */
     /* The file, flags, length. Fills `output` and gives 0. A regular file of more than `length` bytes is left open and
-     * unread instead: that gives 1, with `descriptor` and `stat` set. With a `length` of 0 the size is not asked for. */
+     * unread instead: that gives 1, with `descriptor` and `stat` set. With a `length` of 0 the size is not asked for.
+     */
     FILE_READ_WHOLE,
     FILE_WRITE_WHOLE, /* The file, flags, mode, data, length */
 } FileOperation;

@@ -34,7 +34,8 @@ function scenarioFolders(count) {
   return root;
 }
 
-const snapshot = (root) => execFileSync('find', [root, '-printf', '%p %y %s %m %C@\\n'], { maxBuffer: 1 << 28 }).toString();
+const snapshot = (root) =>
+  execFileSync('find', [root, '-printf', '%p %y %s %m %C@\\n'], { maxBuffer: 1 << 28 }).toString();
 
 test('file operations give the results of Node in both worlds, and a simulation leaves the disk as it was', () => {
   const count = 60 * SCALE;

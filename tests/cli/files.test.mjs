@@ -21,7 +21,7 @@ function explore(source, files, ...options) {
 }
 
 test('writes that have begun survive process.exit', () => {
-  const { cwd } = run([], "for (let i = 0; i < 50; i++) fs.writeFile(`out${i}`, 'kept', () => {}); process.exit();");
+  const { cwd } = run([], "for (let i = 0; i < 50; i++) fs.writeFile('out' + i, 'kept', () => {}); process.exit();");
   assert.equal(fs.readFileSync(`${cwd}/out49`, 'utf8'), 'kept');
 });
 

@@ -109,8 +109,10 @@ export function toMode(given: unknown, fallback?: number): number {
 /** The `mode` of `access` and of `copyFile`: three bits. */
 export function toBits(given: unknown): number {
   const bits = given ?? 0;
-  if (typeof bits !== 'number') throw errors().codedError(TypeError, 'ERR_INVALID_ARG_TYPE', 'mode must be int32 or null/undefined');
-  if (!(bits > -1 && bits < 8)) throw errors().codedError(RangeError, 'ERR_OUT_OF_RANGE', `mode is out of range: >= 0 && <= 7. Received ${bits}`);
+  if (typeof bits !== 'number')
+    throw errors().codedError(TypeError, 'ERR_INVALID_ARG_TYPE', 'mode must be int32 or null/undefined');
+  if (!(bits > -1 && bits < 8))
+    throw errors().codedError(RangeError, 'ERR_OUT_OF_RANGE', `mode is out of range: >= 0 && <= 7. Received ${bits}`);
   return bits;
 }
 
@@ -129,7 +131,8 @@ export function toTime(given: unknown, name = 'time'): number {
 
 /** UTF-8 stays a string, which the binding writes without a copy in between. */
 export function toData(given: unknown, encoding: string | null | undefined, name: string): ArrayBufferView | string {
-  if (typeof given === 'string') return !encoding || encoding === 'utf8' ? given : binding('text').encode(given, encoding);
+  if (typeof given === 'string')
+    return !encoding || encoding === 'utf8' ? given : binding('text').encode(given, encoding);
   if (ArrayBuffer.isView(given)) return given;
   throw errors().invalidArgType(name, ['string', 'Buffer', 'TypedArray', 'DataView'], given);
 }

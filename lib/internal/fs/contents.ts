@@ -59,7 +59,13 @@ export function* openAndRead(path: FilePath, flags: number, options: Options): S
   return yield* closing('readFile', fd, measureAndRead(fd, options));
 }
 
-export function* writeAll(kind: string, fd: number, data: ArrayBufferView | string, partSize: number, signal?: Signal): Steps {
+export function* writeAll(
+  kind: string,
+  fd: number,
+  data: ArrayBufferView | string,
+  partSize: number,
+  signal?: Signal,
+): Steps {
   const bytes = typeof data === 'string' ? Buffer.from(data) : bytesOf(data);
   let start = 0;
   do {

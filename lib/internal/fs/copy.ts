@@ -21,14 +21,17 @@ const SWITCHES = {
 
 type CopyOptions = typeof SWITCHES & { mode?: number; filter?: (from: string, to: string) => unknown };
 
-const invalid = (why: string, path: string) => refusal('ERR_FS_CP_EINVAL', 'Invalid src or dest', 'cp', 'EINVAL', why, path);
-const isInside = (inner: string, outer: string) => `${paths.resolve(inner)}/`.startsWith(paths.join(paths.resolve(outer), '/'));
+const invalid = (why: string, path: string) =>
+  refusal('ERR_FS_CP_EINVAL', 'Invalid src or dest', 'cp', 'EINVAL', why, path);
+const isInside = (inner: string, outer: string) =>
+  `${paths.resolve(inner)}/`.startsWith(paths.join(paths.resolve(outer), '/'));
 
 function* isWanted(from: string, to: string, { filter }: CopyOptions): Steps<unknown> {
   const answer = filter ? filter(from, to) : true;
   if (!(answer instanceof Promise)) return answer;
   return yield (done) => {
-    if (!done) throw require<typeof import('../stream/errors')>('../stream/errors').badReturn('boolean', 'filter', answer);
+    if (!done)
+      throw require<typeof import('../stream/errors')>('../stream/errors').badReturn('boolean', 'filter', answer);
     answer.then((wanted) => done(null, wanted), done);
   };
 }
@@ -41,9 +44,17 @@ function checkPair(from: string, to: string, source: Stats, present: Stats | und
   }
   if (present?.isDirectory() && !source.isDirectory()) {
     const why = `cannot overwrite directory ${to} with non-directory ${from}`;
-    throw refusal('ERR_FS_CP_NON_DIR_TO_DIR', 'Cannot overwrite directory with non-directory', 'cp', 'ENOTDIR', why, to);
+    throw refusal(
+      'ERR_FS_CP_NON_DIR_TO_DIR',
+      'Cannot overwrite directory with non-directory',
+      'cp',
+      'ENOTDIR',
+      why,
+      to,
+    );
   }
-  if (source.isDirectory() && isInside(to, from)) throw invalid(`cannot copy ${from} to a subdirectory of self ${to}`, to);
+  if (source.isDirectory() && isInside(to, from))
+    throw invalid(`cannot copy ${from} to a subdirectory of self ${to}`, to);
 }
 
 function* copyFile(from: string, to: string, source: Stats, isPresent: boolean, options: CopyOptions): Steps {
@@ -95,8 +106,24 @@ function* copyEntry(from: string, to: string, options: CopyOptions, isRoot: bool
   if (isRoot) yield* makeParent(from, to, source);
   if (source.isDirectory()) return yield* copyDirectory(from, to, source, !!present, options);
   if (source.isSymbolicLink()) return yield* copyLink(from, to, present, options);
-  if (source.isSocket()) throw refusal('ERR_FS_CP_SOCKET', 'Cannot copy a socket file', 'cp', 'EINVAL', `cannot copy a socket file: ${to}`, to);
-  if (source.isFIFO()) throw refusal('ERR_FS_CP_FIFO_PIPE', 'Cannot copy a FIFO pipe', 'cp', 'EINVAL', `cannot copy a FIFO pipe: ${to}`, to);
+  if (source.isSocket())
+    throw refusal(
+      'ERR_FS_CP_SOCKET',
+      'Cannot copy a socket file',
+      'cp',
+      'EINVAL',
+      `cannot copy a socket file: ${to}`,
+      to,
+    );
+  if (source.isFIFO())
+    throw refusal(
+      'ERR_FS_CP_FIFO_PIPE',
+      'Cannot copy a FIFO pipe',
+      'cp',
+      'EINVAL',
+      `cannot copy a FIFO pipe: ${to}`,
+      to,
+    );
   yield* copyFile(from, to, source, !!present, options);
 }
 

@@ -36,11 +36,13 @@ export class Dir {
 
   #take(): Dirent | null {
     if (this.#taken === this.#entries.length) return null;
-    if (this.#taken === this.#fetched) this.#fetched = Math.min(this.#ownCount, this.#taken + (this.#options.bufferSize ?? 32));
+    if (this.#taken === this.#fetched)
+      this.#fetched = Math.min(this.#ownCount, this.#taken + (this.#options.bufferSize ?? 32));
     const entry = this.#entries[this.#taken++];
     if (this.#options.recursive && entry.isDirectory()) {
       const path = paths.join(pathText(entry.parentPath), pathText(entry.name));
-      for (const child of toDirents(fs.opendir(undefined, '', path, nameForm(this.#options)), path)) this.#entries.push(child);
+      for (const child of toDirents(fs.opendir(undefined, '', path, nameForm(this.#options)), path))
+        this.#entries.push(child);
     }
     return entry;
   }
@@ -89,7 +91,8 @@ export class Dir {
   }
 
   close(callback?: Callback): Promise<void> | undefined {
-    if (callback === undefined) return this.#isClosed ? Promise.reject(closedError()) : promised((done) => this.close(done), []);
+    if (callback === undefined)
+      return this.#isClosed ? Promise.reject(closedError()) : promised((done) => this.close(done), []);
     validateFunction(callback, 'callback');
     if (this.#isClosed) {
       nextTick(callback, closedError());

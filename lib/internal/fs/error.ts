@@ -16,7 +16,14 @@ export function aborted(signal: { reason?: unknown }): Error {
 const ERRNOS = { ENOTDIR: 20, EISDIR: 21, EINVAL: 22, EEXIST: 17 };
 
 /** An error that `rm` or `cp` raises by itself, in the form of one from the system. */
-export function refusal(code: string, title: string, syscall: string, name: keyof typeof ERRNOS, why: string, path: FilePath): Error {
+export function refusal(
+  code: string,
+  title: string,
+  syscall: string,
+  name: keyof typeof ERRNOS,
+  why: string,
+  path: FilePath,
+): Error {
   const info = { code: name, message: why, path: `${path}`, syscall, errno: ERRNOS[name] };
   const error = codedError(Error, code, `${title}: ${syscall} returned ${name} (${why}) ${path}`);
   Object.defineProperty(error, 'name', { value: 'SystemError', writable: true, configurable: true });

@@ -63,7 +63,10 @@ class Search {
     let entries = this.#listings.get(path);
     if (!entries) {
       const place = this.#locate(path);
-      entries = toDirents((yield* unless((done) => fs.scandir(done, 'glob', place, false), ...UNREADABLE)) ?? [], place);
+      entries = toDirents(
+        (yield* unless((done) => fs.scandir(done, 'glob', place, false), ...UNREADABLE)) ?? [],
+        place,
+      );
       this.#listings.set(path, entries);
     }
     return entries;

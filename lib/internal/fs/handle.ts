@@ -14,7 +14,8 @@ const streams = (): typeof import('./streams') => require('./streams');
 function* writeChunks(kind: string, fd: number, data: StreamLike, { encoding, signal }: Options): Steps {
   function* writeChunk(chunk: unknown): Steps {
     const bytes = toData(chunk, encoding, 'data');
-    if (bytes !== '' && (bytes as ArrayBufferView).byteLength !== 0) yield* writeAll(kind, fd, bytes, operations.PART_SIZE, signal);
+    if (bytes !== '' && (bytes as ArrayBufferView).byteLength !== 0)
+      yield* writeAll(kind, fd, bytes, operations.PART_SIZE, signal);
     checkSignal(signal);
   }
   const writeEach = async () => {
@@ -27,7 +28,13 @@ function* writeChunks(kind: string, fd: number, data: StreamLike, { encoding, si
 const isChunks = (data: unknown) => typeof data === 'object' && !ArrayBuffer.isView(data) && isIterable(data);
 
 /** The promise form of `writeFile` for iterables and large data, which are written a part at a time. */
-export function writeInParts(done: Done, kind: operations.Writer, path: unknown, data: unknown, options: Options): unknown {
+export function writeInParts(
+  done: Done,
+  kind: operations.Writer,
+  path: unknown,
+  data: unknown,
+  options: Options,
+): unknown {
   const chunks = isChunks(data) ? data : toData(data, options.encoding, 'data');
   const flags = toFlags(options.flag || (kind === 'appendFile' ? 'a' : 'w'));
   const write = (fd: number) => writeChunks(kind, fd, chunks, options);

@@ -2,8 +2,24 @@
 import { readWhole } from '../files';
 import { validateBoolean, validateInteger, validateObject, validateOneOf } from '../validate';
 import {
-  contentsForm, errors, fileErrors, type GivenOptions, nameForm, NO_OPTIONS, type Options, pathText, toBits, toData, toDescriptor,
-  toFile, toFlags, toMode, toOptions, toOwner, toPath, toTime,
+  contentsForm,
+  errors,
+  fileErrors,
+  type GivenOptions,
+  nameForm,
+  NO_OPTIONS,
+  type Options,
+  pathText,
+  toBits,
+  toData,
+  toDescriptor,
+  toFile,
+  toFlags,
+  toMode,
+  toOptions,
+  toOwner,
+  toPath,
+  toTime,
 } from './arguments';
 import { type Callback, converted, type Done, run } from './steps';
 
@@ -22,7 +38,8 @@ export const PART_SIZE = 512 * 1024;
 
 // --- Names ---
 
-export const access = (done: Done, path: unknown, mode?: unknown) => fs.access(done, 'access', toPath(path), toBits(mode));
+export const access = (done: Done, path: unknown, mode?: unknown) =>
+  fs.access(done, 'access', toPath(path), toBits(mode));
 export const unlink = (done: Done, path: unknown) => fs.unlink(done, 'unlink', toPath(path));
 export const rename = (done: Done, from: unknown, to: unknown) =>
   fs.rename(done, 'rename', toPath(from, 'oldPath'), toPath(to, 'newPath'));
@@ -81,9 +98,12 @@ function namesOf(listing: DirectoryListing): unknown[] {
 export function readdir(done: Done, path: unknown, given?: GivenOptions): unknown {
   const options = toOptions(given);
   const directory = toPath(path);
-  if (options.recursive !== undefined && options.recursive !== null) validateBoolean(options.recursive, 'options.recursive');
+  if (options.recursive !== undefined && options.recursive !== null)
+    validateBoolean(options.recursive, 'options.recursive');
   if (options.recursive) return run(done, trees().listTree(pathText(directory), !!options.withFileTypes));
-  const convert = options.withFileTypes ? (listing: DirectoryListing) => stats().toDirents(listing, directory) : namesOf;
+  const convert = options.withFileTypes
+    ? (listing: DirectoryListing) => stats().toDirents(listing, directory)
+    : namesOf;
   return converted(done, convert, (listed) => fs.scandir(listed, 'readdir', directory, nameForm(options)));
 }
 
@@ -133,12 +153,14 @@ function statWith<File>(done: Done, call: StatCall<File>, file: File, options?: 
 
 export const stat = (done: Done, path: unknown, options?: Options) => statWith(done, fs.stat, toPath(path), options);
 export const lstat = (done: Done, path: unknown, options?: Options) => statWith(done, fs.lstat, toPath(path), options);
-export const fstat = (done: Done, fd: unknown, options?: Options) => statWith(done, fs.fstat, toDescriptor(fd), options);
+export const fstat = (done: Done, fd: unknown, options?: Options) =>
+  statWith(done, fs.fstat, toDescriptor(fd), options);
 export const statfs = (done: Done, path: unknown, options?: Options) =>
   converted(done, stats().newStatFs, (received) => fs.statfs(received, 'statfs', toPath(path), !!options?.bigint));
 
 export const chmod = (done: Done, path: unknown, mode: unknown) => fs.chmod(done, 'chmod', toPath(path), toMode(mode));
-export const fchmod = (done: Done, fd: unknown, mode: unknown) => fs.fchmod(done, 'fchmod', toDescriptor(fd), toMode(mode));
+export const fchmod = (done: Done, fd: unknown, mode: unknown) =>
+  fs.fchmod(done, 'fchmod', toDescriptor(fd), toMode(mode));
 
 function settingOwner<File>(call: FileCall<[File, number, number], void>, check: (file: unknown) => File) {
   return (done: Done, file: unknown, user: unknown, group: unknown) =>
@@ -209,9 +231,13 @@ export function writeWhole(done: Done, kind: Writer, path: unknown, given: unkno
   if (done && signal?.aborted) return done(fileErrors().aborted(signal));
   if (flush || (done && rules.writeFileSteps > 1)) {
     const { writeAll, writing } = contents();
-    return run(done, writing(kind, file, flags, mode, flush, (fd) => writeAll(kind, fd, data, Infinity, signal)));
+    return run(
+      done,
+      writing(kind, file, flags, mode, flush, (fd) => writeAll(kind, fd, data, Infinity, signal)),
+    );
   }
-  const written: Done = done && signal ? (error) => done(error ?? (signal.aborted ? fileErrors().aborted(signal) : null)) : done;
+  const written: Done =
+    done && signal ? (error) => done(error ?? (signal.aborted ? fileErrors().aborted(signal) : null)) : done;
   return fs.writeFile(written, kind, file, flags, mode, data);
 }
 

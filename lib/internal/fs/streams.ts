@@ -49,7 +49,10 @@ function callsOfHandle(handle: FileHandle): object {
     return (_fd: number, ...args: unknown[]) => {
       const done = args.pop() as Callback;
       before?.();
-      handle[method](...(args as [])).then((result) => done(null, result?.bytesRead ?? result?.bytesWritten, args[0]), done);
+      handle[method](...(args as [])).then(
+        (result) => done(null, result?.bytesRead ?? result?.bytesWritten, args[0]),
+        done,
+      );
     };
   };
   return {
@@ -102,8 +105,14 @@ function openThroughSubclass(stream: StreamLike, done: Done): void {
 }
 
 function open(this: StreamLike & FileStream, done: Done): void {
-  if (typeof this.fd === 'number') return done();
-  if (typeof this.open === 'function') return openThroughSubclass(this, done);
+  if (typeof this.fd === 'number') {
+    done();
+    return;
+  }
+  if (typeof this.open === 'function') {
+    openThroughSubclass(this, done);
+    return;
+  }
   this[kCalls].open(this.path, this.flags, this.mode, (error: Failure, fd: number) => {
     if (error) return done(error);
     this.fd = fd;
@@ -154,7 +163,9 @@ function defineCommon(prototype: object, side: '_readableState' | '_writableStat
   });
 }
 
+// biome-ignore lint/correctness/noUnusedVariables: it merges with the class
 interface ReadStreamMembers extends FileStream {}
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members of the interface are assigned below
 class ReadStreamMembers extends Readable {
   declare end: number;
   declare bytesRead: number;
@@ -180,7 +191,8 @@ class ReadStreamMembers extends Readable {
   }
 
   close(callback?: Done): void {
-    if (typeof callback === 'function') require<typeof import('../stream/finished')>('../stream/finished').finished(this, callback);
+    if (typeof callback === 'function')
+      require<typeof import('../stream/finished')>('../stream/finished').finished(this, callback);
     this.destroy();
   }
 }
@@ -230,7 +242,9 @@ function writeAll(stream: WriteStream, method: 'write' | 'writev', chunks: Buffe
   send();
 }
 
+// biome-ignore lint/correctness/noUnusedVariables: it merges with the class
 interface WriteStreamMembers extends FileStream {}
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members of the interface are assigned below
 class WriteStreamMembers extends Writable {
   declare bytesWritten: number;
   declare autoClose: boolean;
@@ -249,7 +263,10 @@ class WriteStreamMembers extends Writable {
   }
 
   close(callback?: Done): void {
-    if (callback && this.closed) return nextTick(callback);
+    if (callback && this.closed) {
+      nextTick(callback);
+      return;
+    }
     if (callback) this.on('close', callback);
     if (!this.autoClose) this.on('finish', this.destroy);
     this.end();

@@ -15,7 +15,8 @@ interface Range {
 }
 
 /** A callback gets the count, which is 0 on failure, and then the caller's own buffer. */
-const withSubject = (done: Done, subject: unknown): Done => done && ((error, count) => done(error, count ?? 0, subject));
+const withSubject = (done: Done, subject: unknown): Done =>
+  done && ((error, count) => done(error, count ?? 0, subject));
 
 function nothing(done: Done, subject: unknown): number {
   if (done) nextTick(done, null, 0, subject);
@@ -32,13 +33,22 @@ function readPosition(position: unknown): FilePosition {
   if (position === undefined || position === null) return -1;
   if (typeof position === 'number') validateInteger(position, 'position', -1);
   else if (typeof position !== 'bigint') throw errors().invalidArgType('position', ['integer', 'bigint'], position);
-  else if (position < -1n || position >= 2n ** 63n) throw errors().outOfRange('position', `>= -1 && <= ${2n ** 63n - 1n}`, position);
+  else if (position < -1n || position >= 2n ** 63n)
+    throw errors().outOfRange('position', `>= -1 && <= ${2n ** 63n - 1n}`, position);
   return position;
 }
 
-const writePosition = (position: unknown) => (Number.isSafeInteger(position) || typeof position === 'bigint' ? (position as FilePosition) : -1);
+const writePosition = (position: unknown) =>
+  Number.isSafeInteger(position) || typeof position === 'bigint' ? (position as FilePosition) : -1;
 
-function read(done: Done, fd: unknown, buffer?: unknown, offset?: unknown, length?: unknown, position?: unknown): unknown {
+function read(
+  done: Done,
+  fd: unknown,
+  buffer?: unknown,
+  offset?: unknown,
+  length?: unknown,
+  position?: unknown,
+): unknown {
   const descriptor = toDescriptor(fd);
   if (done && offset === undefined && !ArrayBuffer.isView(buffer)) {
     if (buffer !== undefined && buffer !== null) validateObject(buffer, 'options');
@@ -58,7 +68,14 @@ function read(done: Done, fd: unknown, buffer?: unknown, offset?: unknown, lengt
 }
 
 /** For a string, `offset` is the position and `length` the encoding. */
-function write(done: Done, fd: unknown, data: unknown, offset?: unknown, length?: unknown, position?: unknown): unknown {
+function write(
+  done: Done,
+  fd: unknown,
+  data: unknown,
+  offset?: unknown,
+  length?: unknown,
+  position?: unknown,
+): unknown {
   const descriptor = toDescriptor(fd);
   const written = withSubject(done, data);
   if (!ArrayBuffer.isView(data)) {
@@ -87,11 +104,14 @@ function readv(done: Done, fd: unknown, views: unknown, position?: unknown): unk
   const whole = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
   const scatter = (count: number) => {
     let start = 0;
-    for (const part of parts) if (part.length > 0) part.set(whole.subarray(start, Math.min(count, (start += part.length))));
+    for (const part of parts)
+      if (part.length > 0) part.set(whole.subarray(start, Math.min(count, (start += part.length))));
     return count;
   };
   const from = writePosition(position);
-  return converted(withSubject(done, views), scatter, (filled) => fs.read(filled, 'readv', descriptor, from, 0, -1, whole));
+  return converted(withSubject(done, views), scatter, (filled) =>
+    fs.read(filled, 'readv', descriptor, from, 0, -1, whole),
+  );
 }
 
 function writev(done: Done, fd: unknown, views: unknown, position?: unknown): unknown {

@@ -32,4 +32,5 @@ export const moveCursor = (stream: StreamLike, dx: number, dy: number, callback?
   send(stream, sequences.moveCursor(dx, dy), callback);
 export const clearLine = (stream: StreamLike, direction: number, callback?: Done) =>
   send(stream, sequences.clearLine(direction), callback);
-export const clearScreenDown = (stream: StreamLike, callback?: Done) => send(stream, sequences.clearScreenDown(), callback);
+export const clearScreenDown = (stream: StreamLike, callback?: Done) =>
+  send(stream, sequences.clearScreenDown(), callback);

@@ -11,7 +11,9 @@ const WORD_AFTER = /^(?:\s+|[^\w\s]+|\w+)\s*/;
 
 /** Where the cursor ends up after `text`, on a screen that wraps. */
 export function positionAfter(text: string, columns: number): { cols: number; rows: number } {
-  const widths = stripEscapes(text).split('\n').map((line) => displayWidth(line));
+  const widths = stripEscapes(text)
+    .split('\n')
+    .map((line) => displayWidth(line));
   const last = widths.pop() as number;
   const above = widths.reduce((rows, width) => rows + (Math.ceil(width / columns) || 1), 0);
   return { cols: last % columns, rows: above + Math.floor(last / columns) };
@@ -122,7 +124,8 @@ export class Editor {
       let shared = matches[0];
       while (!matches.every((match) => match.startsWith(shared))) shared = shared.slice(0, -1);
       const stem = completion[1];
-      if (shared.startsWith(stem) && shared !== stem) return this.#replace(owner.cursor, owner.cursor, shared.slice(stem.length));
+      if (shared.startsWith(stem) && shared !== stem)
+        return this.#replace(owner.cursor, owner.cursor, shared.slice(stem.length));
       if (!isRepeated) return;
       owner._writeToOutput(`\r\n${matches.join('  ')}\r\n\r\n`);
       this.#row = 0;
@@ -160,7 +163,8 @@ export class Editor {
       enter: () => previous === 'return' || this.#enter(),
       tab: owner.completer && (() => this.#complete(previous === 'tab')),
     };
-    if (key.meta) return { b: byWord.left, f: byWord.right, d: byWord.delete, backspace: byWord.backspace, delete: byWord.delete };
+    if (key.meta)
+      return { b: byWord.left, f: byWord.right, d: byWord.delete, backspace: byWord.backspace, delete: byWord.delete };
     if (!key.ctrl) return plain;
     return {
       ...byWord,

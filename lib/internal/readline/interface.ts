@@ -80,7 +80,11 @@ export class Interface extends EventEmitter {
     this.#editor = this.terminal ? new (editing().Editor)(this, (line) => this.#deliver(line)) : undefined;
     this.#listen();
     if (signal?.aborted) loop.nextTick(() => this.close());
-    else if (signal) this.once('close', aborting().onAbort(signal, () => this.close()));
+    else if (signal)
+      this.once(
+        'close',
+        aborting().onAbort(signal, () => this.close()),
+      );
     input.resume();
   }
 
@@ -107,7 +111,8 @@ export class Interface extends EventEmitter {
 
   #receive(chunk: Uint8Array | string): void {
     let text = this.#decoder.write(chunk);
-    if (this.#returnTime !== undefined && loop.now() - this.#returnTime <= this.crlfDelay) text = text.replace(/^\n/, '');
+    if (this.#returnTime !== undefined && loop.now() - this.#returnTime <= this.crlfDelay)
+      text = text.replace(/^\n/, '');
     this.#returnTime = text.endsWith('\r') ? loop.now() : undefined;
     const lines = text.split(RARE_LINE_END.test(text) ? LINE_END : '\n');
     lines[0] = this.#unfinished + lines[0];
@@ -134,7 +139,10 @@ export class Interface extends EventEmitter {
   /** While another question is open, this only shows that one again. */
   [kAsk](query: string, signal: Signal | undefined, answer: (line: string) => void, cancelled?: () => void): void {
     validateAbortSignal(signal, 'options.signal');
-    if (signal?.aborted) return cancelled?.();
+    if (signal?.aborted) {
+      cancelled?.();
+      return;
+    }
     this.#checkOpen();
     const cancel = () => {
       if (this.#question) this.clearLine();
@@ -176,7 +184,10 @@ export class Interface extends EventEmitter {
 
   prompt(preserveCursor?: boolean): void {
     if (this.paused) this.resume();
-    if (!this.#editor) return this._writeToOutput(this.#prompt);
+    if (!this.#editor) {
+      this._writeToOutput(this.#prompt);
+      return;
+    }
     if (!preserveCursor) this.cursor = 0;
     this.#editor.redraw();
   }
@@ -190,7 +201,8 @@ export class Interface extends EventEmitter {
   write(data: string | Uint8Array | null | undefined, key?: Key): void {
     this.#checkOpen();
     if (this.paused) this.resume();
-    if (this.#editor) this.#editor.press(data === null || data === undefined ? undefined : this.#decoder.write(data), key);
+    if (this.#editor)
+      this.#editor.press(data === null || data === undefined ? undefined : this.#decoder.write(data), key);
     else if (data !== undefined) this.#receive(data as string);
   }
 

@@ -12,15 +12,42 @@ export interface Key {
 }
 
 const CHARACTERS: Record<string, string> = {
-  '\r': 'return', '\n': 'enter', '\t': 'tab', '\b': 'backspace', '\x7f': 'backspace', '\x1b': 'escape', ' ': 'space',
+  '\r': 'return',
+  '\n': 'enter',
+  '\t': 'tab',
+  '\b': 'backspace',
+  '\x7f': 'backspace',
+  '\x1b': 'escape',
+  ' ': 'space',
 };
 const BY_LETTER: Record<string, string> = {
-  A: 'up', B: 'down', C: 'right', D: 'left', E: 'clear', F: 'end', H: 'home', P: 'f1', Q: 'f2', R: 'f3', S: 'f4', Z: 'tab',
+  A: 'up',
+  B: 'down',
+  C: 'right',
+  D: 'left',
+  E: 'clear',
+  F: 'end',
+  H: 'home',
+  P: 'f1',
+  Q: 'f2',
+  R: 'f3',
+  S: 'f4',
+  Z: 'tab',
 };
 const BY_NUMBER: Record<string, string> = {
-  1: 'home', 2: 'insert', 3: 'delete', 4: 'end', 5: 'pageup', 6: 'pagedown', 7: 'home', 8: 'end', 200: 'paste-start', 201: 'paste-end',
+  1: 'home',
+  2: 'insert',
+  3: 'delete',
+  4: 'end',
+  5: 'pageup',
+  6: 'pagedown',
+  7: 'home',
+  8: 'end',
+  200: 'paste-start',
+  201: 'paste-end',
 };
-for (const [index, number] of [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].entries()) BY_NUMBER[number] = `f${index + 1}`;
+for (const [index, number] of [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].entries())
+  BY_NUMBER[number] = `f${index + 1}`;
 
 /** An escape sequence, or else one character with any escapes before it. */
 const KEY = /\x1b\x1b?([[O])(\d*)(?:;(\d+))?([^\d;])|\x1b{0,2}[^\x1b]|\x1b{1,2}/uy;
@@ -36,7 +63,7 @@ function describe([sequence, opener, number, modifiers, last]: RegExpExecArray):
     const code = opener + (isNumbered ? number : '') + last;
     return { sequence, name, ctrl: !!(bits & 4), meta: !!(bits & 10), shift: !!(bits & 1) || last === 'Z', code };
   }
-  const character = sequence.replace(/^\x1b+(?=[^])/, '');
+  const character = sequence.replace(/^\x1b+(?=.)/s, '');
   const isControl = !CHARACTERS[character] && character <= '\x1a';
   const plain = /^[a-z\d]$/i.test(character) ? character.toLowerCase() : CHARACTERS[character];
   const name = isControl ? String.fromCharCode(character.charCodeAt(0) + 0x60) : plain;

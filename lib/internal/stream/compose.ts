@@ -8,8 +8,10 @@ import { runPipeline } from './pipeline';
 import * as status from './status';
 import type { Chunk, Failure, Signal, StreamLike } from './types';
 
-const canRead = (stage: StreamLike) => !!status.isReadable(stage) || status.isWebReadable(stage) || status.isWebPair(stage);
-const canWrite = (stage: StreamLike) => !!status.isWritable(stage) || status.isWebWritable(stage) || status.isWebPair(stage);
+const canRead = (stage: StreamLike) =>
+  !!status.isReadable(stage) || status.isWebReadable(stage) || status.isWebPair(stage);
+const canWrite = (stage: StreamLike) =>
+  !!status.isWritable(stage) || status.isWebWritable(stage) || status.isWebPair(stage);
 
 function writeToWeb(front: Front, sink: StreamLike): void {
   const writer = sink.getWriter();
@@ -46,7 +48,9 @@ export function compose(...given: StreamLike[]): Duplex {
   if (given.length === 0) throw missingArgs('streams');
   if (given.length === 1) return Duplex.from(given[0]);
   const last = given.length - 1;
-  const stages = given.map((stage, index) => (typeof stage === 'function' && index % last === 0 ? Duplex.from(stage) : stage));
+  const stages = given.map((stage, index) =>
+    typeof stage === 'function' && index % last === 0 ? Duplex.from(stage) : stage,
+  );
   for (const [index, stage] of stages.entries()) {
     if (!status.isNodeStream(stage) && !status.isWebStream(stage)) continue;
     const lack = index < last && !canRead(stage) ? 'readable' : index > 0 && !canWrite(stage) ? 'writable' : '';

@@ -21,9 +21,20 @@ export class Front {
   /** Whether an error or the end of the streams behind may still come. */
   #isAlive = true;
 
-  constructor(input: StreamLike, output: StreamLike, readable: boolean, writable: boolean, stop: (error: Failure, isAlive: boolean) => void) {
+  constructor(
+    input: StreamLike,
+    output: StreamLike,
+    readable: boolean,
+    writable: boolean,
+    stop: (error: Failure, isAlive: boolean) => void,
+  ) {
     const writableObjectMode = !!input?.writableObjectMode;
-    this.duplex = new Duplex({ writableObjectMode, readableObjectMode: !!output?.readableObjectMode, readable, writable });
+    this.duplex = new Duplex({
+      writableObjectMode,
+      readableObjectMode: !!output?.readableObjectMode,
+      readable,
+      writable,
+    });
     this.duplex._destroy = (error, done) => {
       this.drained.held = this.finished.held = null;
       const isAlive = this.#isAlive;

@@ -9,6 +9,7 @@ import { WritableState } from './write-side';
 
 const web = (): typeof import('./web') => require('./web');
 
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members of the interface are assigned below
 class DuplexMembers extends Readable {
   declare _writableState: WritableState;
   declare allowHalfOpen: boolean;
@@ -66,7 +67,8 @@ export const Duplex = callable(function Duplex(this: Duplex & Writable, options?
   EventEmitter.init.call(this, options);
   if (options) {
     if (options.readable === false) Object.assign(input, { readable: false, ended: true, endEmitted: true });
-    if (options.writable === false) Object.assign(output, { writable: false, ending: true, ended: true, finished: true });
+    if (options.writable === false)
+      Object.assign(output, { writable: false, ending: true, ended: true, finished: true });
     if (typeof options.read === 'function') this._read = options.read;
     adoptWriteOptions(this, options);
     adoptOptions(this, options);

@@ -32,7 +32,8 @@ export function badReturn(expected: string, name: string, value: unknown): Error
 export function combine(extra: Failure, main: Failure): Failure {
   if (!extra || !main || extra === main) return extra || main;
   const { errors } = main as Partial<AggregateError>;
-  if (!Array.isArray(errors)) return Object.assign(new AggregateError([main, extra], main.message), { code: main.code });
+  if (!Array.isArray(errors))
+    return Object.assign(new AggregateError([main, extra], main.message), { code: main.code });
   errors.push(extra);
   return main;
 }

@@ -19,7 +19,10 @@ export interface FinishedOptions {
 
 function errorOf(stream: StreamLike): Failure {
   const error =
-    stream.writableErrored || stream._writableState?.errored || stream.readableErrored || stream._readableState?.errored;
+    stream.writableErrored ||
+    stream._writableState?.errored ||
+    stream.readableErrored ||
+    stream._readableState?.errored;
   return error && error !== true ? error : null;
 }
 

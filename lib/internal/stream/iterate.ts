@@ -55,7 +55,10 @@ class ChunkIterator {
     this.#isClosed = true;
     if (!isOpen || !this.#stopWatching) return;
     const mayDestroy = this.#outcome === undefined || stream._readableState.autoDestroy;
-    if (mayDestroy && (this.#outcome || this.#destroysOnReturn)) return destroyStream(stream, null);
+    if (mayDestroy && (this.#outcome || this.#destroysOnReturn)) {
+      destroyStream(stream, null);
+      return;
+    }
     stream.off('readable', this.#wake);
     this.#stopWatching();
   }
@@ -106,7 +109,8 @@ class ChunkIterator {
       });
     }
     const chunk = this.#read();
-    if (chunk !== null && typeof chunk?.then !== 'function') return NativePromise.resolve({ done: false, value: chunk });
+    if (chunk !== null && typeof chunk?.then !== 'function')
+      return NativePromise.resolve({ done: false, value: chunk });
     return new NativePromise((resolve, reject) => this.#answer(chunk, resolve, reject));
   }
 

@@ -106,7 +106,9 @@ class Pipeline {
   /** Each of the following takes a stage, and returns what the next one reads. */
   start(stage: StreamLike): StreamLike {
     if (typeof stage !== 'function') {
-      return status.isIterable(stage) || status.hasReadableSide(stage) || status.isWebPair(stage) ? stage : duplexFrom(stage);
+      return status.isIterable(stage) || status.hasReadableSide(stage) || status.isWebPair(stage)
+        ? stage
+        : duplexFrom(stage);
     }
     const source = stage(this.#context());
     if (!status.isIterable(source)) throw errors.badReturn('Iterable, AsyncIterable or Stream', 'source', source);
@@ -177,7 +179,8 @@ class Pipeline {
     finished(source, { readable: true, writable: false }, (error) => {
       // Some sources close once they have pushed their last chunk, and still go on to emit `end`.
       const state = source._readableState;
-      const willEnd = error?.code === 'ERR_STREAM_PREMATURE_CLOSE' && state?.ended && !state.errored && !state.errorEmitted;
+      const willEnd =
+        error?.code === 'ERR_STREAM_PREMATURE_CLOSE' && state?.ended && !state.errored && !state.errorEmitted;
       if (willEnd) source.once('end', sourceDone).once('error', sourceDone);
       else sourceDone(error);
     });
@@ -206,7 +209,8 @@ export function runPipeline(given: StreamLike[], callback: PipelineCallback, opt
     } else if (typeof stage === 'function') {
       output = pipeline.call(output, stage);
       if (isLast) output = pipeline.collect(output, ends);
-      else if (!status.isAsyncIterable(output)) throw errors.badReturn('AsyncIterable', `transform[${index - 1}]`, output);
+      else if (!status.isAsyncIterable(output))
+        throw errors.badReturn('AsyncIterable', `transform[${index - 1}]`, output);
     } else {
       const isStream = status.isNodeStream(stage) || status.isWebStream(stage);
       output = isStream ? pipeline.connect(output, stage, isLast, ends) : duplexFrom(stage);

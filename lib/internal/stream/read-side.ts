@@ -65,7 +65,12 @@ export function newDecoder(encoding: string): StringDecoder {
 }
 
 /** A chunk of a byte stream as a Buffer, or as a string if it is decoded already. `null` if it has failed the stream. */
-export function toChunk(stream: Readable, state: ReadableState, chunk: unknown, given?: string): Buffer | string | null {
+export function toChunk(
+  stream: Readable,
+  state: ReadableState,
+  chunk: unknown,
+  given?: string,
+): Buffer | string | null {
   const encoding = given || state.defaultEncoding;
   if (typeof chunk === 'string') return encoding === state.encoding ? chunk : Buffer.from(chunk, encoding);
   if (chunk instanceof Buffer || chunk === undefined) return (chunk as Buffer) ?? '';

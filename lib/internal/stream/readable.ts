@@ -28,11 +28,11 @@ function reconsiderFlow(stream: Readable): void {
   else if (!state.readableListening && !isClassic) state.flowing = null;
 }
 
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members of the interface are assigned below
 class ReadableMembers extends Stream {
   declare _readableState: ReadableState;
   declare static ReadableState: typeof ReadableState;
 
-  // biome-ignore lint/complexity/noUselessConstructor: it gives the function below its type
   constructor(options?: StreamOptions) {
     super(options);
   }

@@ -72,7 +72,9 @@ export function isErrored(stream: StreamLike): boolean {
 }
 
 export function isDisturbed(stream: StreamLike): boolean {
-  return isWebReadable(stream) ? webStreams().isDisturbed(stream) : !!(stream?.readableDidRead || stream?.readableAborted);
+  return isWebReadable(stream)
+    ? webStreams().isDisturbed(stream)
+    : !!(stream?.readableDidRead || stream?.readableAborted);
 }
 
 export function hasEmittedEnd(stream: StreamLike): boolean {

@@ -4,6 +4,7 @@ import type { Chunk, Done, Failure, StreamOptions } from './types';
 
 type Transformed = (error?: Failure, output?: Chunk) => void;
 
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members of the interface are assigned below
 class TransformMembers extends Duplex {
   _transform(_chunk: Chunk, _encoding: string, _done: Transformed): void {
     throw errors().notImplemented('_transform');

@@ -70,7 +70,11 @@ function writerBacking(sink: StreamLike, name: string): Backing {
   };
 }
 
-function fromBackings<Kind>(Type: new (options: StreamOptions) => Kind, options: StreamOptions, sides: Backing[]): Kind {
+function fromBackings<Kind>(
+  Type: new (options: StreamOptions) => Kind,
+  options: StreamOptions,
+  sides: Backing[],
+): Kind {
   validateObject(options, 'options');
   const { highWaterMark, objectMode, encoding, decodeStrings, allowHalfOpen = false, signal } = options;
   const destroy: StreamOptions['destroy'] = (error, done) =>
@@ -92,7 +96,10 @@ export function writableFromWeb(sink: StreamLike, options: StreamOptions = {}): 
 export function duplexFromWeb(pair: StreamLike, options: StreamOptions = {}): Duplex {
   validateObject(pair, 'pair');
   const { readable, writable }: StreamLike = pair;
-  return fromBackings(Duplex, options, [readerBacking(readable, 'pair.readable'), writerBacking(writable, 'pair.writable')]);
+  return fromBackings(Duplex, options, [
+    readerBacking(readable, 'pair.readable'),
+    writerBacking(writable, 'pair.writable'),
+  ]);
 }
 
 /** To a web stream, one that was cut short has been aborted. */

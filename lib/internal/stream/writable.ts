@@ -19,11 +19,11 @@ function beginEnding(stream: Writable, state: WritableState): Failure {
   return null;
 }
 
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members of the interface are assigned below
 class WritableMembers extends Stream {
   declare _writableState: WritableState;
   declare static WritableState: typeof WritableState;
 
-  // biome-ignore lint/complexity/noUselessConstructor: it gives the function below its type
   constructor(options?: StreamOptions) {
     super(options);
   }

@@ -97,10 +97,22 @@ function writeTogether(stream: Writable, state: WritableState): void {
 }
 
 /** `_write` has called back twice, or with an error, or on Node 10. */
-function afterOddWrite(stream: StreamLike, state: WritableState, isFirst: boolean, given: Done | null, error: Failure): void {
+function afterOddWrite(
+  stream: StreamLike,
+  state: WritableState,
+  isFirst: boolean,
+  given: Done | null,
+  error: Failure,
+): void {
   const callback = given ?? noCallback;
-  if (!isFirst) return fail(stream, errors().multipleCallback());
-  if (isClassic) return classic().afterWrite(stream, state, callback, error);
+  if (!isFirst) {
+    fail(stream, errors().multipleCallback());
+    return;
+  }
+  if (isClassic) {
+    classic().afterWrite(stream, state, callback, error);
+    return;
+  }
   const report = () => {
     state.pendingcb--;
     callback(error);
@@ -174,7 +186,10 @@ function prefinish(stream: Writable, state: WritableState): void {
 }
 
 export function tryToFinish(stream: Writable, state: WritableState, inTick: boolean): void {
-  if (isClassic) return classic().tryToFinish(stream, state);
+  if (isClassic) {
+    classic().tryToFinish(stream, state);
+    return;
+  }
   if (!canFinish(state)) return;
   if (!state.finalCalled && !state.prefinished) {
     state.finalCalled = true;

@@ -15,13 +15,35 @@ const handles = () => (loadedHandles ??= require<Handles>('../../internal/fs/han
 const isHandle = (value: unknown): value is FileHandle => !!loadedHandles && value instanceof loadedHandles.FileHandle;
 
 const PLAIN = [
-  'access', 'chmod', 'chown', 'copyFile', 'cp', 'lchown', 'link', 'lstat', 'lutimes', 'mkdir', 'mkdtemp', 'opendir',
-  'readdir', 'readlink', 'realpath', 'rename', 'rm', 'rmdir', 'stat', 'statfs', 'symlink', 'truncate', 'unlink', 'utimes',
+  'access',
+  'chmod',
+  'chown',
+  'copyFile',
+  'cp',
+  'lchown',
+  'link',
+  'lstat',
+  'lutimes',
+  'mkdir',
+  'mkdtemp',
+  'opendir',
+  'readdir',
+  'readlink',
+  'realpath',
+  'rename',
+  'rm',
+  'rmdir',
+  'stat',
+  'statfs',
+  'symlink',
+  'truncate',
+  'unlink',
+  'utimes',
 ] as const;
 
 const plain = {} as Record<(typeof PLAIN)[number], (...args: unknown[]) => Promise<unknown>>;
 for (const name of PLAIN) {
-  const operation: Operation = operations[name];
+  const operation: Operation = Reflect.get(operations, name);
   plain[name] = Object.defineProperty((...args: unknown[]) => promised(operation, args), 'name', { value: name });
 }
 
@@ -35,7 +57,11 @@ const write: Operation = (done, kind: operations.Writer, path, data, options) =>
   (fitsOneTrip(data) ? operations.writeWhole : handles().writeInParts)(done, kind, path, data, toOptions(options));
 
 const open: Operation = (done, path, flags, mode) =>
-  converted(done, (fd) => new (handles().FileHandle)(fd), (opened) => operations.open(opened, path, flags, mode));
+  converted(
+    done,
+    (fd) => new (handles().FileHandle)(fd),
+    (opened) => operations.open(opened, path, flags, mode),
+  );
 
 export = Object.assign(plain, {
   constants,

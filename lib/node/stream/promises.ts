@@ -18,7 +18,8 @@ export function finished(stream: StreamLike, options?: FinishedOptions): Promise
 export function pipeline(...stages: StreamLike[]): Promise<unknown> {
   return new Promise((resolve, reject) => {
     const last = stages.at(-1);
-    const isOptions = last && typeof last === 'object' && !isNodeStream(last) && !isIterable(last) && !isWebStream(last);
+    const isOptions =
+      last && typeof last === 'object' && !isNodeStream(last) && !isIterable(last) && !isWebStream(last);
     const options = isOptions ? stages.pop() : undefined;
     runPipeline(stages, (error, value) => (error ? reject(error) : resolve(value)), options);
   });

@@ -220,16 +220,17 @@ static void close_stat_names(void *part)
 static JSValue new_stats(JSContext *ctx, JSValueConst prototype, const FileStat *stat)
 {
     static const PartType type = {.size = sizeof(StatNames), .close = close_stat_names};
-    static const char keys[][12] = {"dev", "mode", "nlink", "uid", "gid", "rdev", "blksize", "ino", "size", "blocks",
-                                    "atimeMs", "mtimeMs", "ctimeMs", "birthtimeMs"};
-    const int64_t counts[] = {stat->device, stat->mode, stat->links, stat->user, stat->group, stat->special_device,
-                              stat->block_size, stat->inode, stat->size, stat->blocks};
+    static const char keys[][12] = {"dev", "mode", "nlink",  "uid",     "gid",     "rdev",    "blksize",
+                                    "ino", "size", "blocks", "atimeMs", "mtimeMs", "ctimeMs", "birthtimeMs"};
+    const int64_t counts[] = {stat->device,         stat->mode,       stat->links, stat->user, stat->group,
+                              stat->special_device, stat->block_size, stat->inode, stat->size, stat->blocks};
     const FileTime times[] = {stat->accessed, stat->modified, stat->changed, stat->born};
     StatNames *names = engine_part(ctx, &type);
     JSValue stats = names ? JS_NewObjectProto(ctx, prototype) : JS_EXCEPTION;
     for (size_t i = 0; i < COUNT_OF(keys) && !JS_IsException(stats); i++) {
         const FileTime *time = i < COUNT_OF(counts) ? NULL : &times[i - COUNT_OF(counts)];
-        double number = time ? (double)time->seconds * 1e3 + (double)time->nanoseconds / 1e6 : (double)(uint64_t)counts[i];
+        double number =
+            time ? (double)time->seconds * 1e3 + (double)time->nanoseconds / 1e6 : (double)(uint64_t)counts[i];
         names->ctx = ctx;
         if ((!names->atoms[i] && !(names->atoms[i] = JS_NewAtom(ctx, keys[i]))) ||
             JS_DefinePropertyValue(ctx, stats, names->atoms[i], JS_NewFloat64(ctx, number), JS_PROP_C_W_E) < 0) {
@@ -311,7 +312,8 @@ static const char *failed_call(const Request *request)
 static JSValue new_error(JSContext *ctx, const Request *request)
 {
     const FileRequest *file = &request->file;
-    bool names_path = file->path && (file->operation < FILE_READ_WHOLE || file->failed_stage == FILE_OPEN || (request->is_async && file->operation == FILE_READ_WHOLE));
+    bool names_path = file->path && (file->operation < FILE_READ_WHOLE || file->failed_stage == FILE_OPEN ||
+                                     (request->is_async && file->operation == FILE_READ_WHOLE));
     JSValue arguments[] = {JS_NewInt64(ctx, file->result), JS_NewString(ctx, failed_call(request)),
                            names_path ? JS_NewString(ctx, file->path) : JS_UNDEFINED,
                            file->destination ? JS_NewString(ctx, file->destination) : JS_UNDEFINED};
@@ -468,10 +470,10 @@ done:
 static JSValue js_open_flags(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     static const JSCFunctionListEntry flags[] = {
-        OPEN_FLAG(O_CREAT), OPEN_FLAG(O_EXCL), OPEN_FLAG(O_NOCTTY), OPEN_FLAG(O_TRUNC), OPEN_FLAG(O_APPEND),
-        OPEN_FLAG(O_DIRECTORY), OPEN_FLAG(O_NOFOLLOW), OPEN_FLAG(O_SYNC), OPEN_FLAG(O_DSYNC), OPEN_FLAG(O_NONBLOCK),
+        OPEN_FLAG(O_CREAT),     OPEN_FLAG(O_EXCL),     OPEN_FLAG(O_NOCTTY), OPEN_FLAG(O_TRUNC), OPEN_FLAG(O_APPEND),
+        OPEN_FLAG(O_DIRECTORY), OPEN_FLAG(O_NOFOLLOW), OPEN_FLAG(O_SYNC),   OPEN_FLAG(O_DSYNC), OPEN_FLAG(O_NONBLOCK),
 #ifdef __linux__
-        OPEN_FLAG(O_NOATIME), OPEN_FLAG(O_DIRECT),
+        OPEN_FLAG(O_NOATIME),   OPEN_FLAG(O_DIRECT),
 #endif
     };
     return values_new_object(ctx, flags, COUNT_OF(flags));

@@ -166,12 +166,14 @@ static void on_read(NetStream *stream, const char *bytes, ssize_t length)
     }
     handle->bytes_read += (size_t)length;
     if (JS_IsObject(handle->parser))
-        deliver_input(handle, http_feed(ctx, handle->parser, bytes, (size_t)length) ? JS_UNDEFINED : JS_EXCEPTION, "data");
+        deliver_input(handle, http_feed(ctx, handle->parser, bytes, (size_t)length) ? JS_UNDEFINED : JS_EXCEPTION,
+                      "data");
     else
         deliver_input(handle, buffer_new(ctx, bytes, (size_t)length), "data");
 }
 
-static const NetStreamEvents events = {.connected = on_output, .accepted = on_accepted, .read = on_read, .drained = on_output};
+static const NetStreamEvents events = {
+    .connected = on_output, .accepted = on_accepted, .read = on_read, .drained = on_output};
 
 /* --- Making one --- */
 
@@ -185,8 +187,13 @@ JSValue stream_handle_new(Loop *loop, NetStream *stream)
         JS_FreeValue(ctx, value);
         return JS_EXCEPTION;
     }
-    *handle = (Handle){.loop = loop, .stream = stream, .self = JS_DupValue(ctx, value), .owner = JS_UNDEFINED,
-                       .on_drained = JS_UNDEFINED, .context = JS_DupValue(ctx, loop->context), .referenced = true};
+    *handle = (Handle){.loop = loop,
+                       .stream = stream,
+                       .self = JS_DupValue(ctx, value),
+                       .owner = JS_UNDEFINED,
+                       .on_drained = JS_UNDEFINED,
+                       .context = JS_DupValue(ctx, loop->context),
+                       .referenced = true};
     list_append(&((OpenHandles *)engine_part(ctx, &open_part))->list, &handle->link);
     stream->events = &events;
     stream->owner = handle;

@@ -82,7 +82,8 @@ static bool accept_chunk(const Flow *flow, JSValueConst chunk, bool in_front)
         return flow_emit(flow, NAME_DATA, &chunk) && fill_soon(flow);
     }
     double size;
-    if (!flow_measure(flow, chunk, &size) || !ring_add(flow->ctx, &side->queue, JS_DupValue(flow->ctx, chunk), in_front))
+    if (!flow_measure(flow, chunk, &size) ||
+        !ring_add(flow->ctx, &side->queue, JS_DupValue(flow->ctx, chunk), in_front))
         return false;
     side->length += size;
     return (!side->need_readable || announce_soon(flow)) && fill_soon(flow);
@@ -130,7 +131,8 @@ JSValue reading_push(const Flow *flow, JSValueConst *argv)
     JSValue chunk = to_chunk(flow, argv);
     if (JS_IsException(chunk) || JS_IsNull(chunk))
         return JS_IsNull(chunk) ? JS_FALSE : chunk;
-    JSValue result = push_chunk(flow, chunk, flow->side->object_mode ? !JS_ToBool(flow->ctx, argv[1]) : !JS_IsString(chunk));
+    JSValue result =
+        push_chunk(flow, chunk, flow->side->object_mode ? !JS_ToBool(flow->ctx, argv[1]) : !JS_IsString(chunk));
     JS_FreeValue(flow->ctx, chunk);
     return result;
 }
@@ -142,7 +144,8 @@ static bool count_available(const Flow *flow, double size, double *count)
 {
     const Side *side = flow->side;
     const Ring *queue = &side->queue;
-    bool takes_one_chunk = side->flowing == FLOWING_YES || (!flow_holds(flow, HELD_DECODER) && !side->streams->is_classic);
+    bool takes_one_chunk =
+        side->flowing == FLOWING_YES || (!flow_holds(flow, HELD_DECODER) && !side->streams->is_classic);
     if (size <= 0 || (side->length == 0 && side->ended))
         *count = 0;
     else if (side->object_mode)
@@ -171,7 +174,8 @@ static JSValue take(const Flow *flow, double count)
     bool is_measured = flow_measure(flow, first, &size);
     if (is_measured && size == count)
         return first;
-    JSValue chunk = is_measured ? flow_ask(flow, HOOK_JOIN, 2, (JSValue[]){first, JS_NewFloat64(flow->ctx, count)}) : JS_EXCEPTION;
+    JSValue chunk =
+        is_measured ? flow_ask(flow, HOOK_JOIN, 2, (JSValue[]){first, JS_NewFloat64(flow->ctx, count)}) : JS_EXCEPTION;
     JS_FreeValue(flow->ctx, first);
     return chunk;
 }

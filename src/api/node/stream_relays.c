@@ -43,8 +43,10 @@ static JSValue js_transformed(JSContext *ctx, JSValueConst self, int argc, JSVal
 JSValue relay_transform_write(const Flow *flow, JSValueConst *argv)
 {
     JSValue data[] = {flow->stream, flow->state, argv[2], JS_NewFloat64(flow->ctx, flow->side->length)};
-    JSValue arguments[] = {argv[0], argv[1], JS_NewCFunctionData(flow->ctx, js_transformed, 2, 0, TRANSFORM_DATA, data)};
-    bool is_done = !JS_IsException(arguments[2]) && flow_drop(flow, flow_invoke(flow, flow->stream, NAME_OWN_TRANSFORM, 3, arguments));
+    JSValue arguments[] = {argv[0], argv[1],
+                           JS_NewCFunctionData(flow->ctx, js_transformed, 2, 0, TRANSFORM_DATA, data)};
+    bool is_done = !JS_IsException(arguments[2]) &&
+                   flow_drop(flow, flow_invoke(flow, flow->stream, NAME_OWN_TRANSFORM, 3, arguments));
     JS_FreeValue(flow->ctx, arguments[2]);
     return is_done ? JS_UNDEFINED : JS_EXCEPTION;
 }
@@ -66,7 +68,8 @@ static JSValue js_pipe_chunk(JSContext *ctx, JSValueConst self, int argc, JSValu
         return JS_EXCEPTION;
     JSValue room = flow_invoke(&source, data[DESTINATION], NAME_WRITE, 1, argv), error = JS_UNDEFINED;
     bool is_full = JS_IsBool(room) && !JS_ToBool(ctx, room);
-    bool is_done = flow_drop(&source, room) && (!is_full || flow_drop(&source, JS_Call(ctx, data[ON_FULL], JS_UNDEFINED, 0, NULL)));
+    bool is_done = flow_drop(&source, room) &&
+                   (!is_full || flow_drop(&source, JS_Call(ctx, data[ON_FULL], JS_UNDEFINED, 0, NULL)));
     if (!is_done && flow_catch(ctx, &error))
         is_done = flow_drop(&source, flow_invoke(&source, data[DESTINATION], NAME_DESTROY, 1, &error));
     JS_FreeValue(ctx, error);

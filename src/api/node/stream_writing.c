@@ -24,14 +24,15 @@ static bool after_write(const Flow *flow, JSValueConst callback, uint32_t count)
     }
     for (; count > 0; count--) {
         side->pending_callbacks--;
-        if (!JS_IsNull(callback) && !flow_drop(flow, JS_Call(flow->ctx, callback, JS_UNDEFINED, 1, (JSValue[]){JS_NULL})))
+        if (!JS_IsNull(callback) &&
+            !flow_drop(flow, JS_Call(flow->ctx, callback, JS_UNDEFINED, 1, (JSValue[]){JS_NULL})))
             return false;
     }
     return (!side->destroyed || flow_tell(flow, HOOK_FAIL_QUEUED, JS_UNDEFINED)) && try_to_finish(flow);
 }
 
-/* Writes that finish at once and share a callback also share the tick that calls it. A batch is an array of the callback
- * and their number. */
+/* Writes that finish at once and share a callback also share the tick that calls it. A batch is an array of the
+ * callback and their number. */
 static bool join_batch(const Flow *flow, JSValueConst callback)
 {
     JSContext *ctx = flow->ctx;
@@ -95,7 +96,8 @@ static JSValue js_on_write(JSContext *ctx, JSValueConst self, int argc, JSValueC
     side->write_length = 0;
     bool is_odd = !was_writing || side->streams->is_classic || JS_ToBool(ctx, argv[0]);
     JSValue details[] = {JS_NewBool(ctx, was_writing), callback, argv[0]};
-    bool is_done = is_odd ? flow_drop(&flow, flow_ask(&flow, HOOK_AFTER_ODD_WRITE, 3, details)) : succeed(&flow, callback);
+    bool is_done =
+        is_odd ? flow_drop(&flow, flow_ask(&flow, HOOK_AFTER_ODD_WRITE, 3, details)) : succeed(&flow, callback);
     JS_FreeValue(ctx, callback);
     return is_done ? JS_UNDEFINED : JS_EXCEPTION;
 }
@@ -149,10 +151,13 @@ static bool write_queued(const Flow *flow)
     Side *side = flow->side;
     if (side->queue.count == 0 || side->corked > 0 || side->buffer_processing || side->destroyed || !side->constructed)
         return true;
-    JSValue writev = side->queue.count > WRITE_PARTS ? JS_GetProperty(flow->ctx, flow->stream, side->streams->atoms[NAME_OWN_WRITEV]) : JS_NULL;
+    JSValue writev = side->queue.count > WRITE_PARTS
+                         ? JS_GetProperty(flow->ctx, flow->stream, side->streams->atoms[NAME_OWN_WRITEV])
+                         : JS_NULL;
     bool has_writev = JS_IsObject(writev);
     side->buffer_processing = true;
-    bool is_done = flow_drop(flow, writev) && (has_writev ? flow_tell(flow, HOOK_WRITE_TOGETHER, JS_UNDEFINED) : write_in_turn(flow));
+    bool is_done = flow_drop(flow, writev) &&
+                   (has_writev ? flow_tell(flow, HOOK_WRITE_TOGETHER, JS_UNDEFINED) : write_in_turn(flow));
     side->buffer_processing = false;
     return is_done;
 }
@@ -197,7 +202,8 @@ static bool normalize(const Flow *flow, JSValue *write)
     if (side->object_mode && !JS_IsNull(chunk)) {
         JS_DupValue(ctx, chunk);
         JS_DupValue(ctx, write[ENCODING]);
-    } else if (!is_named && (is_buffer || (JS_IsString(chunk) && JS_StrictEq(ctx, side->held[HELD_DEFAULT_ENCODING], names[NAME_UTF8])))) {
+    } else if (!is_named && (is_buffer || (JS_IsString(chunk) &&
+                                           JS_StrictEq(ctx, side->held[HELD_DEFAULT_ENCODING], names[NAME_UTF8])))) {
         bool stays_text = !is_buffer && !side->decode_strings;
         write[CHUNK] = is_buffer || stays_text ? JS_DupValue(ctx, chunk) : flow_encode_utf8(flow, chunk);
         write[ENCODING] = JS_DupValue(ctx, names[stays_text ? NAME_UTF8 : NAME_BUFFER]);

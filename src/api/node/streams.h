@@ -94,7 +94,7 @@ typedef struct Side {
     bool object_mode, sync, ended, constructed, destroyed, error_emitted, close_emitted;
     bool reading, reading_more, need_readable, emitted_readable, end_unannounced, data_listening, data_emitted;
     bool decode_strings, writing, buffer_processing, after_write_scheduled, need_drain, ending;
-    Ring queue; /* Chunks to read; or for each write its chunk, its encoding and its callback. */
+    Ring queue;               /* Chunks to read; or for each write its chunk, its encoding and its callback. */
     JSValue held[HELD_COUNT]; /* Each is null when there is none. */
 } Side;
 

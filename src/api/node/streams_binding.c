@@ -219,7 +219,8 @@ static JSValue set_field(JSContext *ctx, JSValueConst self, JSValueConst value, 
 static JSValue js_enqueue(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Side *side = JS_GetOpaque2(ctx, self, side_class);
-    return side && ring_add(ctx, &side->queue, JS_DupValue(ctx, argv[0]), JS_ToBool(ctx, argv[1])) ? JS_UNDEFINED : JS_EXCEPTION;
+    return side && ring_add(ctx, &side->queue, JS_DupValue(ctx, argv[0]), JS_ToBool(ctx, argv[1])) ? JS_UNDEFINED
+                                                                                                   : JS_EXCEPTION;
 }
 
 static JSValue js_dequeue(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -237,7 +238,8 @@ static JSValue js_copy_queue(JSContext *ctx, JSValueConst self, int argc, JSValu
     return array;
 }
 
-#define FIELD(name, type, member) JS_CGETSET_MAGIC_DEF(name, get_field, set_field, (type) << OFFSET_BITS | offsetof(Side, member))
+#define FIELD(name, type, member)                                                                                      \
+    JS_CGETSET_MAGIC_DEF(name, get_field, set_field, (type) << OFFSET_BITS | offsetof(Side, member))
 
 static const JSCFunctionListEntry side_members[] = {
     FIELD("length", FIELD_NUMBER, length),
@@ -323,11 +325,39 @@ static JSValue js_connect(JSContext *ctx, JSValueConst self, int argc, JSValueCo
 
 static bool intern_names(JSContext *ctx, Streams *streams)
 {
-    static const char names[NAME_COUNT][16] = {
-        "_readableState", "_writableState", "prototype", "length", "emit", "push", "read", "write", "destroy",
-        "_read", "_write", "_writev", "_transform", "data", "readable", "drain", "buffer", "utf8",
-        "bufferPrototype", "failReading", "toChunk", "requestedSize", "join", "acceptEnd", "refusePush", "endSoon", "toWrite",
-        "refuseWrite", "abandonWrite", "writeTogether", "afterOddWrite", "failQueued", "tryToFinish"};
+    static const char names[NAME_COUNT][16] = {"_readableState",
+                                               "_writableState",
+                                               "prototype",
+                                               "length",
+                                               "emit",
+                                               "push",
+                                               "read",
+                                               "write",
+                                               "destroy",
+                                               "_read",
+                                               "_write",
+                                               "_writev",
+                                               "_transform",
+                                               "data",
+                                               "readable",
+                                               "drain",
+                                               "buffer",
+                                               "utf8",
+                                               "bufferPrototype",
+                                               "failReading",
+                                               "toChunk",
+                                               "requestedSize",
+                                               "join",
+                                               "acceptEnd",
+                                               "refusePush",
+                                               "endSoon",
+                                               "toWrite",
+                                               "refuseWrite",
+                                               "abandonWrite",
+                                               "writeTogether",
+                                               "afterOddWrite",
+                                               "failQueued",
+                                               "tryToFinish"};
     for (int i = 0; i < NAME_COUNT; i++) {
         streams->atoms[i] = JS_NewAtom(ctx, names[i]);
         if (!streams->atoms[i] || JS_IsException(streams->values[i] = JS_AtomToString(ctx, streams->atoms[i])))
@@ -338,7 +368,8 @@ static bool intern_names(JSContext *ctx, Streams *streams)
 
 JSValue streams_binding(JSContext *ctx)
 {
-    static const char actions[ACTION_COUNT][16] = {"fillSoon", "fill", "announceSoon", "announce", "flow", "unshift", "writeQueued", "afterWrite", "afterBatch"};
+    static const char actions[ACTION_COUNT][16] = {"fillSoon", "fill",        "announceSoon", "announce",  "flow",
+                                                   "unshift",  "writeQueued", "afterWrite",   "afterBatch"};
     static const JSCFunctionListEntry functions[] = {
         JS_CFUNC_DEF("connect", 1, js_connect),
         JS_CFUNC_DEF("newPipeListener", 3, relay_new_pipe_listener),
@@ -362,7 +393,8 @@ JSValue streams_binding(JSContext *ctx)
     JS_FreeValue(ctx, bytes);
 
     JSValue prototype = values_define_class(ctx, &side_class, &definition, side_members, COUNT_OF(side_members));
-    JSValue side = JS_IsException(prototype) ? JS_EXCEPTION : JS_NewCFunction2(ctx, js_new_side, "Side", 1, JS_CFUNC_constructor, 0);
+    JSValue side = JS_IsException(prototype) ? JS_EXCEPTION
+                                             : JS_NewCFunction2(ctx, js_new_side, "Side", 1, JS_CFUNC_constructor, 0);
     if (!JS_IsException(side))
         JS_SetConstructor(ctx, side, prototype);
     JS_FreeValue(ctx, prototype);

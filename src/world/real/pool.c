@@ -69,7 +69,8 @@ static void linger(Lingerer *lingerer, const atomic_bool *flag)
 
 static void serve(void *data);
 
-/* Sees to it that the head of the queue will start, or that someone is watching it. Fails only with no thread at all. */
+/* Sees to it that the head of the queue will start, or that someone is watching it. Fails only with no thread at all.
+ */
 static int attend_queue(Pool *pool)
 {
     bool has_room = pool->running < pool->limit;

@@ -1,4 +1,5 @@
-/* Simulated file requests: jobs that act on the overlay, with a step for each system call that another job could tell. */
+/* Simulated file requests: jobs that act on the overlay, with a step for each system call that another job could tell.
+ */
 #include "world/files.h"
 
 #include <errno.h>

@@ -36,9 +36,15 @@ static Inode *new_inode(Overlay *overlay, int mode)
         return NULL;
     FileTime now = overlay_now(overlay);
     *inode = (Inode){.device = DEVICE_NONE, .is_loaded = true, .has_own_mode = true};
-    inode->stat = (FileStat){.mode = mode, .user = overlay->user, .group = overlay->group, .block_size = BLOCK_SIZE,
+    inode->stat = (FileStat){.mode = mode,
+                             .user = overlay->user,
+                             .group = overlay->group,
+                             .block_size = BLOCK_SIZE,
                              .inode = FIRST_INODE_NUMBER + overlay->created++,
-                             .accessed = now, .modified = now, .changed = now, .born = now};
+                             .accessed = now,
+                             .modified = now,
+                             .changed = now,
+                             .born = now};
     list_append(&overlay->inodes, &inode->link);
     return inode;
 }
@@ -99,8 +105,8 @@ static Device device_at(const char *path)
     static const struct {
         char path[16];
         Device device;
-    } devices[] = {{"/dev/stdin", DEVICE_INPUT}, {"/dev/stdout", DEVICE_OUTPUT}, {"/dev/stderr", DEVICE_ERROR},
-                   {"/dev/null", DEVICE_NULL},   {"/dev/zero", DEVICE_ZERO},     {"/dev/full", DEVICE_FULL},
+    } devices[] = {{"/dev/stdin", DEVICE_INPUT},   {"/dev/stdout", DEVICE_OUTPUT}, {"/dev/stderr", DEVICE_ERROR},
+                   {"/dev/null", DEVICE_NULL},     {"/dev/zero", DEVICE_ZERO},     {"/dev/full", DEVICE_FULL},
                    {"/dev/random", DEVICE_RANDOM}, {"/dev/urandom", DEVICE_RANDOM}};
     for (size_t i = 0; i < COUNT_OF(devices); i++) {
         if (strcmp(path, devices[i].path) == 0)
@@ -235,7 +241,8 @@ static int walk_part(Walk *walk, const char *name, size_t length, Place *place)
     if (status < 0 || length > NAME_MAX)
         return status < 0 ? status : -ENAMETOOLONG;
     if (length <= 2 && name[0] == '.' && name[length - 1] == '.') {
-        *place = (Place){.directory = directory, .inode = length == 1 ? directory : directory->parent, .dots = (int)length};
+        *place =
+            (Place){.directory = directory, .inode = length == 1 ? directory : directory->parent, .dots = (int)length};
         return 0;
     }
     Entry *entry;
@@ -278,7 +285,8 @@ int overlay_walk(Overlay *overlay, const char *path, Following following, Place 
     Walk walk = {overlay, witness};
     if (!*path || strlen(path) >= PATH_MAX)
         return *path ? -ENAMETOOLONG : -ENOENT;
-    int status = walk_from(&walk, overlay->root, *path == '/' ? "" : sim_directory(overlay->world), FOLLOW_ALWAYS, place);
+    int status =
+        walk_from(&walk, overlay->root, *path == '/' ? "" : sim_directory(overlay->world), FOLLOW_ALWAYS, place);
     if (status < 0 || !place->inode)
         return status < 0 ? status : -ENOENT;
     return walk_from(&walk, place->inode, path, following, place);

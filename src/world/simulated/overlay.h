@@ -29,13 +29,13 @@ typedef enum Device {
 struct Inode {
     FileStat stat;
     Device device;
-    char *origin;     /* Its path on disk, if it came from there. */
-    bool is_loaded;   /* `data` or `entries` has all that the disk has. */
+    char *origin;      /* Its path on disk, if it came from there. */
+    bool is_loaded;    /* `data` or `entries` has all that the disk has. */
     bool has_own_mode; /* So the disk cannot say who may use it. */
-    Bytes data;       /* A file's contents, or a link's text. */
-    Table entries;    /* A directory's, by the hash of the name. */
-    Inode *parent;    /* A directory's; */
-    Entry *entry;     /* and its name there, unless it is the root. */
+    Bytes data;        /* A file's contents, or a link's text. */
+    Table entries;     /* A directory's, by the hash of the name. */
+    Inode *parent;     /* A directory's; */
+    Entry *entry;      /* and its name there, unless it is the root. */
     size_t opens;
     Link link;
 };
@@ -145,5 +145,6 @@ int overlay_truncate(Overlay *overlay, FileRequest *call);
 /* FILE_STAT, FILE_STAT_VOLUME, FILE_ACCESS, the two that sync, and the three that set something. */
 int overlay_use_metadata(Overlay *overlay, FileRequest *call);
 
-/* Stands for the file in the search's heuristics, however its path is split between itself and the working directory. */
+/* Stands for the file in the search's heuristics, however its path is split between itself and the working directory.
+ */
 uint64_t overlay_subject(Overlay *overlay, const char *path);

@@ -96,8 +96,8 @@ int overlay_open(Overlay *overlay, FileRequest *call)
     bool creates = call->flags & O_CREAT;
     bool ends_in_slash = *call->path && strchr(call->path, 0)[-1] == '/';
     Following following = creates && (call->flags & O_EXCL || ends_in_slash) ? FOLLOW_NEVER
-                          : call->flags & O_NOFOLLOW      ? FOLLOW_BEFORE_SLASH
-                                                          : FOLLOW_ALWAYS;
+                          : call->flags & O_NOFOLLOW                         ? FOLLOW_BEFORE_SLASH
+                                                                             : FOLLOW_ALWAYS;
     Place place;
     int descriptor = find_descriptor(overlay);
     int status = descriptor < 0 ? descriptor : overlay_walk(overlay, call->path, following, &place, NULL);
@@ -109,7 +109,8 @@ int overlay_open(Overlay *overlay, FileRequest *call)
         status = creates ? overlay_create(overlay, &place, S_IFREG | (call->mode & 07777)) : -ENOENT;
     if (status < 0)
         return status;
-    BYTES_ITEMS(&overlay->descriptors, OpenFile)[descriptor] =
+    BYTES_ITEMS(&overlay->descriptors, OpenFile)
+    [descriptor] =
         (OpenFile){.inode = place.inode, .flags = call->flags, .subject = overlay_subject(overlay, call->path)};
     place.inode->opens++;
     overlay->generation++;
@@ -163,7 +164,8 @@ static int64_t read_from_disk(Overlay *overlay, const Inode *inode, const FileRe
     int descriptor = (int)overlay_ask_disk(overlay, &(FileRequest){.operation = FILE_OPEN, .path = inode->origin});
     if (descriptor < 0)
         return descriptor;
-    FileRequest read = {.operation = FILE_READ, .descriptor = descriptor, .data = call->data, .length = call->length, .offset = offset};
+    FileRequest read = {
+        .operation = FILE_READ, .descriptor = descriptor, .data = call->data, .length = call->length, .offset = offset};
     overlay_ask_disk(overlay, &read);
     overlay_ask_disk(overlay, &(FileRequest){.operation = FILE_CLOSE, .descriptor = descriptor});
     return read.result;

@@ -243,7 +243,8 @@ static int check_move(Overlay *overlay, const Place *from, const Place *to)
         return 0;
     int status = check_removal(overlay, from, is_directory);
     if (status == 0)
-        status = to->inode ? check_removal(overlay, to, is_directory) : overlay_check_access(overlay, to->directory, W_OK | X_OK);
+        status = to->inode ? check_removal(overlay, to, is_directory)
+                           : overlay_check_access(overlay, to->directory, W_OK | X_OK);
     if (status == 0 && is_directory && from->directory != to->directory)
         status = overlay_check_access(overlay, from->inode, W_OK);
     return status == 0 && is_directory && to->inode ? check_empty(overlay, to->inode) : status;

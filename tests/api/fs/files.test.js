@@ -111,11 +111,17 @@ require('./fixtures/scratch')({
   async cp() {
     plant('a/b/c', 'a/skipped');
     fs.symlinkSync('b/c', 'a/link');
-    await fsp.cp('a', 'new/z', { recursive: true, verbatimSymlinks: true, filter: async (path) => path !== 'a/skipped' });
+    await fsp.cp('a', 'new/z', {
+      recursive: true,
+      verbatimSymlinks: true,
+      filter: async (path) => path !== 'a/skipped',
+    });
     same([fs.readdirSync('new/z'), fs.readlinkSync('new/z/link'), text('new/z/link')], [['b', 'link'], 'b/c', 'a/b/c']);
     fs.cpSync('a/skipped', 'a/b/c', { force: false });
     same(text('a/b/c'), 'a/b/c');
-    await assert.rejects(fsp.cp('a/skipped', 'a/b/c', { force: false, errorOnExist: true }), { code: 'ERR_FS_CP_EEXIST' });
+    await assert.rejects(fsp.cp('a/skipped', 'a/b/c', { force: false, errorOnExist: true }), {
+      code: 'ERR_FS_CP_EEXIST',
+    });
     await assert.rejects(fsp.cp('a', 'a/b/in', { recursive: true }), { code: 'ERR_FS_CP_EINVAL' });
     assert.throws(() => fs.cpSync('a', 'y'), { code: 'ERR_FS_EISDIR' });
   },

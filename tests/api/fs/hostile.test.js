@@ -4,7 +4,11 @@ const fs = require('fs');
 const { promisify } = require('util');
 
 const resizable = () => new ArrayBuffer(4096, { maxByteLength: 1 << 20 });
-const SPOILERS = [(storage) => storage.transfer(), (storage) => storage.resize(1), (storage) => storage.resize(1 << 20)];
+const SPOILERS = [
+  (storage) => storage.transfer(),
+  (storage) => storage.resize(1),
+  (storage) => storage.resize(1 << 20),
+];
 
 function detached() {
   const view = new Uint8Array(8);
@@ -50,7 +54,11 @@ require('./fixtures/scratch')({
           if (first === 'file' || first === 'descriptor') fs.rmSync('file', { force: true, recursive: true });
           const fd = first === 'file' || first === 'descriptor' ? fs.openSync('file', 'w+') : undefined;
           try {
-            fs[name](first === 'descriptor' ? fd : first, second, ...(name.startsWith('write') ? [] : [values.at(-index)]));
+            fs[name](
+              first === 'descriptor' ? fd : first,
+              second,
+              ...(name.startsWith('write') ? [] : [values.at(-index)]),
+            );
           } catch (error) {
             assert.ok(error instanceof Error, `${name} threw ${String(error)}`);
             failures++;

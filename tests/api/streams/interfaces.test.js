@@ -18,8 +18,14 @@ async function oldStyles() {
   inherits(Shout, Transform);
   Shout.prototype._transform = (chunk, _, done) => done(null, `${chunk}`.toUpperCase());
   const shout = new Shout();
-  same([Stream, EventEmitter, Readable, Writable, Duplex].map((Type) => shout instanceof Type), Array(5).fill(true));
-  same([Readable() instanceof Writable, stream.Stream, Object.keys(Writable.prototype).includes('end')], [false, stream, true]);
+  same(
+    [Stream, EventEmitter, Readable, Writable, Duplex].map((Type) => shout instanceof Type),
+    Array(5).fill(true),
+  );
+  same(
+    [Readable() instanceof Writable, stream.Stream, Object.keys(Writable.prototype).includes('end')],
+    [false, stream, true],
+  );
 
   const source = new Stream();
   source.pipe(shout);
@@ -60,9 +66,17 @@ async function promises() {
 async function web() {
   const seen = [];
   await Readable.toWeb(Readable.from(['a', 'b'])).pipeTo(Writable.toWeb(collector(seen)));
-  await pipeline(Readable.fromWeb(ReadableStream.from(['c'])), Writable.fromWeb(new WritableStream({ write: (chunk) => seen.push(`${chunk}`) })));
+  await pipeline(
+    Readable.fromWeb(ReadableStream.from(['c'])),
+    Writable.fromWeb(new WritableStream({ write: (chunk) => seen.push(`${chunk}`) })),
+  );
   await pipeline(['d'], new TextEncoderStream(), new TextDecoderStream(), collector(seen));
-  await pipeline(['e'], Duplex.fromWeb(new TransformStream()), stream.compose(new TransformStream(), new PassThrough()), collector(seen));
+  await pipeline(
+    ['e'],
+    Duplex.fromWeb(new TransformStream()),
+    stream.compose(new TransformStream(), new PassThrough()),
+    collector(seen),
+  );
   same(seen, ['a', 'b', 'c', 'd', 'e']);
 
   const broken = new ReadableStream({ pull: (controller) => controller.error(new Error('broken')) });
@@ -75,4 +89,7 @@ async function web() {
 }
 
 process.exitCode = 1;
-oldStyles().then(promises).then(web).then(() => (process.exitCode = 0));
+oldStyles()
+  .then(promises)
+  .then(web)
+  .then(() => (process.exitCode = 0));

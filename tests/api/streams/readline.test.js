@@ -51,7 +51,14 @@ async function keys() {
   input.write('A\x03\x1bb\x1b[1;');
   input.write('5C\x1b[3~\x1bOP');
   await new Promise(setImmediate);
-  same(seen, ['A a 001', '\x03 c 100', 'undefined b 010', 'undefined right 100', 'undefined delete 000', 'undefined f1 000']);
+  same(seen, [
+    'A a 001',
+    '\x03 c 100',
+    'undefined b 010',
+    'undefined right 100',
+    'undefined delete 000',
+    'undefined f1 000',
+  ]);
 
   const output = new PassThrough({ encoding: 'utf8' });
   readline.cursorTo(output, 1, 2);
@@ -63,7 +70,11 @@ async function keys() {
 process.exitCode = 1;
 // A referenced timer, since that of AbortSignal.timeout is not.
 const alive = setTimeout(() => {}, 30_000);
-lines().then(questions).then(editing).then(keys).then(() => {
-  clearTimeout(alive);
-  process.exitCode = 0;
-});
+lines()
+  .then(questions)
+  .then(editing)
+  .then(keys)
+  .then(() => {
+    clearTimeout(alive);
+    process.exitCode = 0;
+  });

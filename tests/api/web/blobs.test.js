@@ -1,5 +1,6 @@
 function same(actual, expected) {
-  if (JSON.stringify(actual) !== JSON.stringify(expected)) throw new Error(`${JSON.stringify(actual)} is not ${JSON.stringify(expected)}`);
+  if (JSON.stringify(actual) !== JSON.stringify(expected))
+    throw new Error(`${JSON.stringify(actual)} is not ${JSON.stringify(expected)}`);
 }
 
 async function main() {
@@ -13,7 +14,10 @@ async function main() {
   same(pieces.join(''), 'abéc1');
 
   const encoded = ReadableStream.from(['\ud83d', '\ude00', '\ud83d']).pipeThrough(new TextEncoderStream());
-  same(await Array.fromAsync(encoded, (chunk) => [...chunk]), [[240, 159, 152, 128], [239, 191, 189]]);
+  same(await Array.fromAsync(encoded, (chunk) => [...chunk]), [
+    [240, 159, 152, 128],
+    [239, 191, 189],
+  ]);
 
   const form = new FormData();
   const file = new File([blob], 'a.txt', { lastModified: 5 });
@@ -21,7 +25,10 @@ async function main() {
   form.append('b', file);
   form.append('a', blob);
   form.append('c', file, 'c.txt');
-  same([form.getAll('a')[1].name, form.get('b') === file, form.get('c').lastModified, form.get('d')], ['blob', true, 5, null]);
+  same(
+    [form.getAll('a')[1].name, form.get('b') === file, form.get('c').lastModified, form.get('d')],
+    ['blob', true, 5, null],
+  );
   form.set('a', 2);
   form.delete('b');
   same([[...form.keys()], form.get('a'), form.has('b')], [['a', 'c'], '2', false]);
