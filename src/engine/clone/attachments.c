@@ -67,6 +67,8 @@ bool buffer_describe(CloneState *state, JSValueConst buffer, Attachment *content
     JSContext *ctx = state->ctx;
     *contents = (Attachment){ATTACHMENT_BUFFER, .max_length = -1};
     contents->data = JS_GetArrayBuffer(ctx, &contents->length, buffer);
+    if (!contents->data && !JS_HasException(ctx))
+        contents->data = ""; /* A binding made it, with no bytes. */
     if (!contents->data) {
         JS_FreeValue(ctx, JS_GetException(ctx));
         return clone_refuse(ctx, "An ArrayBuffer is detached and could not be cloned.");

@@ -363,7 +363,7 @@ static JSValue read_value(Reader *reader)
     if (number < 0)
         return JS_EXCEPTION;
     reader->depth++;
-    JSValue object = read_object(reader, tag, number);
+    JSValue object = clone_check_stack(reader->state, reader->depth) ? read_object(reader, tag, number) : JS_EXCEPTION;
     reader->depth--;
     return object;
 }

@@ -15,6 +15,7 @@ static const char intrinsics_source[] =
     " Set, Set.prototype.forEach, Set.prototype.add, WeakSet, WeakSet.prototype.add, WeakSet.prototype.has,"
     " ArrayBuffer, getter(ArrayBuffer, 'resizable'), getter(ArrayBuffer, 'maxByteLength'),"
     " DataView, getter(DataView, 'buffer'), getter(DataView, 'byteOffset'), getter(DataView, 'byteLength'),"
+    " getter(Object.getPrototypeOf(Uint8Array), 'byteLength'),"
     " Object(false), Object(0), Object(''), Object(0n), new Date(0), new RegExp(), new Map(), new Set(), new Error(),"
     " new ArrayBuffer(0), new SharedArrayBuffer(0), new DataView(new ArrayBuffer(0)), new Proxy({}, {})]";
 
@@ -247,6 +248,29 @@ bool intrinsic_collect(CloneState *state, JSValueConst collection, Tag tag, Byte
     JSValue arguments[] = {state->collector, JS_NewBool(state->ctx, tag == TAG_MAP)};
     Intrinsic each = tag == TAG_MAP ? INTRINSIC_MAP_EACH : INTRINSIC_SET_EACH;
     return !JS_IsException(intrinsic_call(state, each, collection, 2, arguments));
+}
+
+static bool read_size(CloneState *state, Intrinsic getter, JSValueConst view, size_t *size)
+{
+    uint32_t number;
+    bool read = !JS_ToUint32(state->ctx, &number, intrinsic_call(state, getter, view, 0, NULL));
+    *size = number;
+    return read;
+}
+
+JSValue view_buffer(CloneState *state, JSValueConst view, int type, size_t *offset, size_t *length,
+                    size_t *element_size)
+{
+    *element_size = 1;
+    if (type == VIEW_DATA) {
+        bool is_in_bounds = read_size(state, INTRINSIC_DATA_VIEW_OFFSET, view, offset) &&
+                            read_size(state, INTRINSIC_DATA_VIEW_LENGTH, view, length);
+        return is_in_bounds ? intrinsic_call(state, INTRINSIC_DATA_VIEW_BUFFER, view, 0, NULL) : JS_EXCEPTION;
+    }
+    /* The C interface gives the length that the view had before its buffer was resized. */
+    if (!read_size(state, INTRINSIC_TYPED_ARRAY_LENGTH, view, length))
+        return JS_EXCEPTION;
+    return JS_GetTypedArrayBuffer(state->ctx, view, offset, NULL, element_size);
 }
 
 bool clone_refuse(JSContext *ctx, const char *message)

@@ -33,6 +33,7 @@ typedef enum Intrinsic {
     INTRINSIC_DATA_VIEW_BUFFER,
     INTRINSIC_DATA_VIEW_OFFSET,
     INTRINSIC_DATA_VIEW_LENGTH,
+    INTRINSIC_TYPED_ARRAY_LENGTH,
     INTRINSIC_COUNT,
 } Intrinsic;
 
@@ -75,6 +76,16 @@ JSValue intrinsic_naturalize(CloneState *state, JSValue object);
 JSValue intrinsic_construct(CloneState *state, Intrinsic constructor, int argc, JSValueConst *argv);
 /* Appends the values of a Set, or the keys and values of a Map in turn. The caller frees them. */
 bool intrinsic_collect(CloneState *state, JSValueConst collection, Tag tag, Bytes *values);
+
+/* The buffer of a view of this type, and the view's place in it, in bytes. */
+JSValue view_buffer(CloneState *state, JSValueConst view, int type, size_t *offset, size_t *length,
+                    size_t *element_size);
+
+/* The engine checks the stack only when it calls a function, so at some depths this calls one. */
+static inline bool clone_check_stack(CloneState *state, int depth)
+{
+    return depth % 64 != 0 || !JS_IsException(intrinsic_call(state, INTRINSIC_BOOLEAN_VALUE, JS_TRUE, 0, NULL));
+}
 
 Memory *memory_take(CloneState *state);
 void memory_return(CloneState *state, Memory *memory);

@@ -258,23 +258,11 @@ static bool write_shared(Writer *writer, JSValueConst buffer)
     return true;
 }
 
-static JSValue data_view_buffer(CloneState *state, JSValueConst view, size_t *offset, size_t *length)
-{
-    uint32_t numbers[2];
-    if (JS_ToUint32(state->ctx, &numbers[0], intrinsic_call(state, INTRINSIC_DATA_VIEW_OFFSET, view, 0, NULL)) ||
-        JS_ToUint32(state->ctx, &numbers[1], intrinsic_call(state, INTRINSIC_DATA_VIEW_LENGTH, view, 0, NULL)))
-        return JS_EXCEPTION;
-    *offset = numbers[0];
-    *length = numbers[1];
-    return intrinsic_call(state, INTRINSIC_DATA_VIEW_BUFFER, view, 0, NULL);
-}
-
 static bool write_view(Writer *writer, JSValueConst view, int type)
 {
     JSContext *ctx = writer->ctx;
-    size_t offset, length, element_size = 1;
-    JSValue buffer = type == VIEW_DATA ? data_view_buffer(writer->state, view, &offset, &length)
-                                       : JS_GetTypedArrayBuffer(ctx, view, &offset, &length, &element_size);
+    size_t offset, length, element_size;
+    JSValue buffer = view_buffer(writer->state, view, type, &offset, &length, &element_size);
     if (JS_IsException(buffer)) {
         JS_FreeValue(ctx, JS_GetException(ctx));
         return clone_refuse(ctx, "An ArrayBuffer is detached and could not be cloned.");
@@ -388,7 +376,7 @@ static bool write_object(Writer *writer, JSValueConst object)
         return false;
     }
     writer->depth++;
-    bool written = write_contents(writer, object);
+    bool written = clone_check_stack(writer->state, writer->depth) && write_contents(writer, object);
     writer->depth--;
     return written;
 }

@@ -140,6 +140,9 @@ for (const transfers of [false, true]) {
   const [tracking, fixed] = structuredClone(views, { transfer: transfers ? [buffer] : [] });
   tracking.buffer.resize(8);
   assert.deepEqual([tracking.length, fixed.length], [8, 2]);
+  assert.equal(structuredClone(tracking).length, 8);
+  tracking.buffer.resize(3);
+  assert.equal(structuredClone(tracking).length, 3);
 }
 
 {

@@ -51,7 +51,7 @@ static bool find_cell(JSContext *ctx, JSValueConst array, JSValueConst position,
         return false;
     }
     size_t offset, length, size, total;
-    JSValue buffer = JS_GetTypedArrayBuffer(ctx, array, &offset, &length, &size);
+    JSValue buffer = view_buffer(state, array, kind.detail, &offset, &length, &size);
     bool found = !JS_IsException(buffer) && clone_kind_of(state, buffer, &kind);
     /* Shared memory never moves or shrinks, whatever script runs from here on. */
     uint8_t *data = found && kind.tag == TAG_SHARED ? JS_GetArrayBuffer(ctx, &total, buffer) : NULL;
