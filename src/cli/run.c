@@ -5,7 +5,7 @@
 
 #include "cli/commands.h"
 #include "engine/heap.h"
-#include "explore/explain.h"
+#include "loop/explain.h"
 #include "explore/token.h"
 #include "world/real/files.h"
 #include "world/system.h"

@@ -45,6 +45,8 @@ void engine_free(Engine *engine);
 /* Collects cycles if the heap has grown enough. Returns false if what is live is past the limit. */
 bool engine_tend_heap(Engine *engine);
 
+void engine_postpone_collection(Engine *engine);
+
 static inline Engine *engine_of(JSContext *ctx)
 {
     return JS_GetRuntimeOpaque(JS_GetRuntime(ctx));

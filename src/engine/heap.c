@@ -113,6 +113,11 @@ static void plan_collection(Engine *engine, size_t size)
     JS_SetGCThreshold(engine->rt, engine->next_collection + engine->next_collection / 5);
 }
 
+void engine_postpone_collection(Engine *engine)
+{
+    plan_collection(engine, engine->heap_size * 2 + 4 * FIRST_COLLECTION);
+}
+
 bool engine_tend_heap(Engine *engine)
 {
     if (engine->exhausted)

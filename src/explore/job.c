@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "explore/board.h"
-#include "explore/explain.h"
+#include "loop/explain.h"
 #include "explore/restart.h"
 #include "explore/rewind.h"
 #include "explore/shared_input.h"
@@ -129,6 +129,8 @@ static void take_order(Schedule *schedule)
 {
     Job *job = schedule->data;
     Board *board = job->board;
+    /* A collection that is nearly due would otherwise be held again in every order. */
+    engine_postpone_collection(&job->runtime->loop->engine);
     restart_from_here(report_crash, job);
     for (;; hand_back(board, job->index)) {
         while (sem_wait(&board->work) != 0) {

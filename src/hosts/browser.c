@@ -114,11 +114,12 @@ static void run(Loop *loop, Task *task, int64_t now)
         list_remove(&task->link);
     }
     loop_enter_phase(loop, is_frame ? PHASE_RENDER : is_idle ? PHASE_IDLE : PHASE_TASK);
+    bool is_user_action = task->queue == QUEUE_INPUT;
     /* Steps 2.3 to 2.8: the task, and then the microtask checkpoint. */
     task->run(loop, task);
     loop->frame_ran_last = is_frame;
     /* Browsers render right after input, ahead of timers. */
-    loop->frame_follows_input = is_input && loop->frame;
+    loop->frame_follows_input = is_user_action && loop->frame;
 }
 
 static bool browser_turn(Loop *loop, bool may_wait)

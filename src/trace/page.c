@@ -1,6 +1,6 @@
 /* The trace page: the viewer, with the recordings as JSON in a script element. */
 #include "base/escape.h"
-#include "explore/explain.h"
+#include "loop/explain.h"
 #include "trace/export.h"
 
 /* The build generates them from viewer/. */

@@ -1,4 +1,4 @@
-#include "explore/explain.h"
+#include "loop/explain.h"
 
 #include <limits.h>
 #include <unistd.h>
