@@ -13,6 +13,8 @@ interface Bindings {
   digest: {
     /** A hash, or with a key an HMAC. Undefined if there is no such algorithm. */
     create(algorithm: string, key?: Uint8Array): Digester | undefined;
+    /** Under `explore`, gets OpenSSL and this algorithm ready for all the runs at once. */
+    expectUse(algorithm: string): void;
     /** All that OpenSSL has heard of, each followed by a space. */
     names(): string;
     /** In constant time. */

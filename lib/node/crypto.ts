@@ -3,6 +3,8 @@ import { defineLate, exportLate } from '../internal/late';
 const web = (): typeof import('../web/crypto') => require('../web/crypto');
 const random = (): typeof import('../internal/crypto/random') => require('../internal/crypto/random');
 
+binding('digest').expectUse('sha1');
+
 exportLate(exports, random, ['randomBytes', 'randomFill', 'randomFillSync', 'randomInt', 'randomUUID']);
 exportLate(exports, (): typeof import('../internal/crypto/keys') => require('../internal/crypto/keys'), [
   'KeyObject',

@@ -28,7 +28,9 @@ export class TextEncoder {
 
 function findEncoding(label: string): { name: string } | LegacyEncoding | undefined {
   if (label === 'utf-8' || label === 'utf8') return { name: 'utf-8' };
-  const key = label.replace(/^[\t\n\f\r ]+|(?<![\t\n\f\r ])[\t\n\f\r ]+$/g, '').replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  const key = label
+    .replace(/^[\t\n\f\r ]+|(?<![\t\n\f\r ])[\t\n\f\r ]+$/g, '')
+    .replace(/[A-Z]/g, (letter) => letter.toLowerCase());
   if (/^(?:utf-?8|unicode-1-1-utf-8|unicode11utf8|(?:x-)?unicode20utf8)$/.test(key)) return { name: 'utf-8' };
   if (/^(?:utf-16(?:le)?|ucs-2|(?:cs)?unicode|unicodefeff|iso-10646-ucs-2)$/.test(key)) return { name: 'utf-16le' };
   if (key === 'utf-16be' || key === 'unicodefffe') return { name: 'utf-16be' };

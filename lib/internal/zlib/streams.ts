@@ -80,11 +80,11 @@ Object.assign(Zlib.prototype, {
   // With its own, `finish` does not wait for `_flush`.
   _final: (done: Done) => done(),
 
-  _read(this: Zlib) {
+  _read(this: Zlib, size: number) {
     const { resume } = this[kState];
     this[kState].resume = undefined;
     resume?.();
-    Transform.prototype._read.call(this);
+    Transform.prototype._read.call(this, size);
   },
 
   _destroy(this: Zlib, error: Error | null, done: Done) {

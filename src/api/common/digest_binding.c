@@ -2,6 +2,8 @@
 #include "api/common/buffer.h"
 #include "api/common/openssl.h"
 #include "api/common/text.h"
+#include "loop/loop.h"
+#include "loop/schedule.h"
 
 /* One of `hash` and `mac` is set, until the result has been taken. */
 typedef struct Digester {
@@ -168,6 +170,16 @@ static JSValue are_equal(JSContext *ctx, JSValueConst self, int argc, JSValueCon
                  : JS_EXCEPTION;
 }
 
+/* Starting OpenSSL takes longer than many a run, so a search does it once, ahead of its fork. */
+static JSValue expect_use(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    const Schedule *schedule = loop_of(ctx)->world->schedule;
+    /* If the library is missing, the first real use says so. */
+    if (schedule && schedule->before_first_choice && !schedule->forked && !openssl_digest(ctx, argv[0]))
+        JS_FreeValue(ctx, JS_GetException(ctx));
+    return JS_UNDEFINED;
+}
+
 JSValue digest_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry METHODS[] = {
@@ -178,6 +190,7 @@ JSValue digest_binding(JSContext *ctx)
     };
     static const JSCFunctionListEntry FUNCTIONS[] = {
         JS_CFUNC_DEF("create", 2, create),
+        JS_CFUNC_DEF("expectUse", 1, expect_use),
         JS_CFUNC_DEF("names", 0, list_names),
         JS_CFUNC_DEF("areEqual", 2, are_equal),
     };
