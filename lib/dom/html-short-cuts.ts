@@ -38,6 +38,8 @@ const DEEPEST = 250;
 const FIRST_LOOK = 1024;
 const LONGEST_LOOK = 65_536;
 
+const isLetter = (code: number) => (code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a;
+
 const isInBody = ({ insertionMode }: HtmlParser) =>
   insertionMode === InsertionMode.IN_BODY || insertionMode === InsertionMode.IN_CELL;
 
@@ -90,7 +92,7 @@ export function withShortCuts(parser: HtmlParser): HtmlParser {
   takeRuns(tokenizer, 'Data', (html, start) => {
     if (html[start] !== '<') return isInBody(parser) ? takeText(html, start) : 0;
     // Until some content has ruled a frameset out, each tag may do so.
-    return html[start + 1] === '/' || parser.framesetOk ? 0 : takeElements(parser, html, start);
+    return parser.framesetOk || !isLetter(html.charCodeAt(start + 1)) ? 0 : takeElements(parser, html, start);
   });
   return parser;
 }
