@@ -22,7 +22,7 @@ function withCallback(operation: Operation): Public {
     if (typeof b === 'function' && c === undefined) return void operation(b as Callback, a);
     if (typeof c === 'function') return void operation(c as Callback, a, b);
     if (typeof d === 'function') return void operation(d as Callback, a, b, c);
-    if (typeof e === 'function') return void operation(e as Callback, a, b, c, d);
+    if (typeof e === 'function' && f === undefined) return void operation(e as Callback, a, b, c, d);
     if (typeof f !== 'function') throw errors().invalidArgType('cb', 'function', f ?? e ?? d ?? c);
     operation(f as Callback, a, b, c, d, e);
   };

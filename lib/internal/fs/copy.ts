@@ -106,24 +106,10 @@ function* copyEntry(from: string, to: string, options: CopyOptions, isRoot: bool
   if (isRoot) yield* makeParent(from, to, source);
   if (source.isDirectory()) return yield* copyDirectory(from, to, source, !!present, options);
   if (source.isSymbolicLink()) return yield* copyLink(from, to, present, options);
-  if (source.isSocket())
-    throw refusal(
-      'ERR_FS_CP_SOCKET',
-      'Cannot copy a socket file',
-      'cp',
-      'EINVAL',
-      `cannot copy a socket file: ${to}`,
-      to,
-    );
-  if (source.isFIFO())
-    throw refusal(
-      'ERR_FS_CP_FIFO_PIPE',
-      'Cannot copy a FIFO pipe',
-      'cp',
-      'EINVAL',
-      `cannot copy a FIFO pipe: ${to}`,
-      to,
-    );
+  if (source.isSocket() || source.isFIFO()) {
+    const [code, kind] = source.isSocket() ? ['SOCKET', 'socket file'] : ['FIFO_PIPE', 'FIFO pipe'];
+    throw refusal(`ERR_FS_CP_${code}`, `Cannot copy a ${kind}`, 'cp', 'EINVAL', `cannot copy a ${kind}: ${to}`, to);
+  }
   yield* copyFile(from, to, source, !!present, options);
 }
 

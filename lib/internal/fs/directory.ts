@@ -60,7 +60,8 @@ export class Dir {
       report(null, entry);
     };
     if (this.#taken !== this.#fetched && this.#taken < this.#entries.length) {
-      return answer(mayAnswerNow ? done : (...outcome) => nextTick(done, ...outcome));
+      answer(mayAnswerNow ? done : (...outcome) => nextTick(done, ...outcome));
+      return;
     }
     const waiting: (() => void)[] = (this.#waiting = []);
     fs.pass(() => {

@@ -21,8 +21,10 @@ function* writeChunks(kind: string, fd: number, data: StreamLike, { encoding, si
   const writeEach = async () => {
     for await (const chunk of data) await promised(run, [writeChunk(chunk)]);
   };
+  checkSignal(signal);
   if (!isChunks(data)) yield* writeChunk(data);
   else yield (done) => writeEach().then(() => done?.(null), done);
+  checkSignal(signal);
 }
 
 const isChunks = (data: unknown) => typeof data === 'object' && !ArrayBuffer.isView(data) && isIterable(data);

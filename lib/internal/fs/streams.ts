@@ -284,7 +284,8 @@ export const WriteStream = callable(function WriteStream(this: WriteStream, path
   const options = setUp(this, path, given, 'w');
   const calls = this[kCalls];
   validateFunction(calls.write ?? calls.writev, 'options.fs.write');
-  if (!calls.writev) Object.assign(this, { _writev: null });
+  if (calls.writev) validateFunction(calls.writev, 'options.fs.writev');
+  else Object.assign(this, { _writev: null });
   this.flush = options.flush ?? false;
   validateBoolean(this.flush, 'options.flush');
   this.bytesWritten = 0;

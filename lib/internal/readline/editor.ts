@@ -19,6 +19,14 @@ export function positionAfter(text: string, columns: number): { cols: number; ro
   return { cols: last % columns, rows: above + Math.floor(last / columns) };
 }
 
+/** One to a row, if the screen's width is unknown. */
+function inColumns(words: string[], screenWidth: number): string {
+  const width = words.reduce((most, word) => Math.max(most, displayWidth(word)), 0) + 2;
+  const perRow = (Number.isFinite(screenWidth) && Math.floor(screenWidth / width)) || 1;
+  const endsRow = (index: number) => (index + 1) % perRow === 0 || index === words.length - 1;
+  return words.map((word, index) => word + (endsRow(index) ? '\r\n' : ' '.repeat(width - displayWidth(word)))).join('');
+}
+
 export class Editor {
   readonly #owner: Interface;
   readonly #submit: (line: string) => void;
@@ -127,7 +135,7 @@ export class Editor {
       if (shared.startsWith(stem) && shared !== stem)
         return this.#replace(owner.cursor, owner.cursor, shared.slice(stem.length));
       if (!isRepeated) return;
-      owner._writeToOutput(`\r\n${matches.join('  ')}\r\n\r\n`);
+      owner._writeToOutput(`\r\n${inColumns(matches, owner.columns)}\r\n`);
       this.#row = 0;
       this.redraw();
     };

@@ -79,7 +79,10 @@ export class Side extends native.Side {
     const given = highWaterMark ?? mark;
     if (given !== undefined && given !== null) {
       if (!Number.isInteger(given) || (given as number) < 0) {
-        throw errors().invalidArgValue(`options.${given === highWaterMark ? 'highWaterMark' : markName}`, given);
+        throw errors().invalidArgValue(
+          `options.${Object.is(given, highWaterMark) ? 'highWaterMark' : markName}`,
+          given,
+        );
       }
       this.highWaterMark = given as number;
     }

@@ -25,7 +25,7 @@ export function pipeEvents(source: StreamLike, destination: StreamLike, ends: bo
   for (const stream of [source, destination]) {
     const failed = (error: Failure) => {
       listeners.removeAll();
-      if (stream.listenerCount('error') === 0) stream.emit('error', error);
+      if (!stream._events?.error) stream.emit('error', error);
     };
     listeners.add(stream, 'error', failed, stream.prependListener ? 'prependListener' : 'on');
     listeners.add(stream, 'close', () => listeners.removeAll());
