@@ -66,6 +66,20 @@ test("the lines of a page's worker can come on either side of its message", () =
   assert.deepEqual(outputsOf(['--host', 'browser', 'page.js'], { cwd }), ['line message', 'message line']);
 });
 
+test("a worker's reply never overtakes its earlier messages, or a task that was queued before the question", () => {
+  const cwd = folderWith({
+    'page.js': `
+      const worker = new Worker('worker.js');
+      worker.onmessage = ({ data }) => console.log(data);
+      const { port1, port2 } = new MessageChannel();
+      port1.onmessage = () => console.log('task');
+      port2.postMessage(0);
+      worker.postMessage(0);`,
+    'worker.js': "onmessage = () => ['first', 'second'].forEach((word) => postMessage(word))",
+  });
+  assert.deepEqual(outputsOf(['--host', 'browser', 'page.js'], { cwd }), ['task first second']);
+});
+
 test('explore finds an update that is lost between two Atomics calls', () => {
   const cwd = folderWith({
     'count.js': `

@@ -5,12 +5,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "world/simulated/simulated.h"
+#include "world/simulated/simulation.h"
 
 typedef struct Ring {
     Link link;
     Bell *bell;
     Cause cause;
+    uint64_t stamp; /* When it was rung. */
     bool listens;
 } Ring;
 
@@ -61,7 +62,12 @@ static void offer_next(Wire *wire)
         if (wire->event.cause != ring->cause)
             sim_event_cancel(&wire->event);
         wire->event.cause = ring->cause;
+        /* The event is as old as its ring, however long it has stood behind others. */
+        Simulation *simulation = simulation_of(wire->to);
+        uint64_t arriving = simulation->arriving;
+        simulation->arriving = ring->stamp;
         sim_event_ready(wire->to, &wire->event);
+        simulation->arriving = arriving;
         return;
     }
     if (list_is_empty(&wire->rings))
@@ -97,7 +103,9 @@ static Wire *add_wire(World *to, World *from)
     Wire *wire = wires ? calloc(1, sizeof(Wire)) : NULL;
     if (!wire)
         return NULL;
-    *wire = (Wire){.from = from, .to = to, .event = {.deliver = deliver, .joins_poll = true}};
+    /* A port of libuv's loop also takes what arrives while it is being served. */
+    bool joins_poll = !simulation_of(to)->main.world.loop->rules->has_task_queues;
+    *wire = (Wire){.from = from, .to = to, .event = {.deliver = deliver, .joins_poll = joins_poll}};
     list_init(&wire->rings);
     list_append(wires, &wire->link);
     return wire;
@@ -112,7 +120,7 @@ static void ring(World *world, Bell *bell, Cause cause, bool listens)
         sim_refuse(world, "out of memory for the messages between threads");
         return;
     }
-    *ring = (Ring){.bell = bell, .cause = cause, .listens = listens};
+    *ring = (Ring){.bell = bell, .cause = cause, .stamp = ++world->schedule->stamps, .listens = listens};
     list_append(&wire->rings, &ring->link);
     bell->rings++;
     offer_next(wire);

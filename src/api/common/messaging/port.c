@@ -278,6 +278,14 @@ static void run_message_task(Loop *loop, Task *task)
     if (loop->stopped)
         return;
     Port *port = CONTAINER_OF(task, Message, task)->port;
+    /* A simulation can put an arrival ahead of older tasks. The port keeps its order, so the two change places. */
+    Task *oldest = &receiver_peek(&port->receiver)->task;
+    if (oldest != task) {
+        task->stamp = oldest->stamp;
+        task->parent_stamp = oldest->parent_stamp;
+        list_append(&oldest->link, &task->link);
+        list_remove(&oldest->link);
+    }
     JS_DupValue(loop->ctx, PORT_OBJECT(port));
     deliver(port);
     update(port);
