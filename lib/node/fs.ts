@@ -108,10 +108,6 @@ const others = {
     return new Blob([operations.readFile(undefined, toPath(path)) as Uint8Array], options);
   },
 
-  watch(): never {
-    throw errors().unsupported('fs.watch');
-  },
-
   _toUnixTimestamp: toTime,
   constants,
 };
@@ -123,6 +119,7 @@ exportLate(fs, (): typeof import('../internal/fs/poll') => require('../internal/
 ]);
 exportLate(fs, (): typeof import('../internal/fs/stats') => require('../internal/fs/stats'), ['Dirent', 'Stats']);
 exportLate(fs, (): typeof import('../internal/fs/directory') => require('../internal/fs/directory'), ['Dir']);
+exportLate(fs, (): typeof import('../internal/fs/watch') => require('../internal/fs/watch'), ['watch']);
 exportLate(fs, streams, ['ReadStream', 'WriteStream']);
 defineLate(fs, ['FileReadStream', 'FileWriteStream'], (name) => Reflect.get(streams(), name.slice('File'.length)));
 defineLate(fs, ['promises'], () => require('./fs/promises'));

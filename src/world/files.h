@@ -89,10 +89,21 @@ static inline const char *file_base_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
+/* The caller owns it, and keeps it until `unwatch`, which it may call from `changed`. */
+typedef struct FileWatch FileWatch;
+struct FileWatch {
+    /* In a poll phase. A name that has come or gone counts as a rename. */
+    void (*changed)(FileWatch *watch, const char *name, bool is_rename);
+    void *handle; /* The world's. */
+};
+
 typedef struct WorldFiles {
     void (*run)(World *world, FileRequest *request);
     /* If this fails, `done` is not called. */
     int (*submit)(World *world, FileRequest *request);
+    /* A file, or a directory and the files in it. A simulation refuses. */
+    int (*watch)(World *world, FileWatch *watch, const char *path);
+    void (*unwatch)(FileWatch *watch);
 } WorldFiles;
 
 /* Whether the request can change a file or a directory. */

@@ -93,7 +93,6 @@ export = Object.assign(plain, {
     throw errors().codedError(Error, 'ERR_METHOD_NOT_IMPLEMENTED', 'The lchmod() method is not implemented');
   },
 
-  watch(): never {
-    throw errors().unsupported('fs.promises.watch');
-  },
+  watch: (path: unknown, options?: GivenOptions) =>
+    require<typeof import('../../internal/fs/watch')>('../../internal/fs/watch').watchChanges(path, options),
 });

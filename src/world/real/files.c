@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "world/real/files.h"
@@ -233,4 +234,36 @@ void real_files_finish(World *world)
         uv_sleep(1);
 }
 
-const WorldFiles real_files = {.run = run, .submit = submit};
+/* --- Watches --- */
+
+static void on_change(uv_fs_event_t *handle, const char *name, int events, int status)
+{
+    FileWatch *watch = handle->data;
+    watch->changed(watch, name ? name : "", events & UV_RENAME);
+}
+
+static void free_handle(uv_handle_t *handle)
+{
+    free(handle);
+}
+
+static void unwatch(FileWatch *watch)
+{
+    uv_close(watch->handle, free_handle);
+}
+
+static int watch(World *world, FileWatch *watch, const char *path)
+{
+    uv_loop_t *uv = real_uv(world);
+    uv_fs_event_t *handle = watch->handle = uv ? malloc(sizeof *handle) : NULL;
+    if (!handle)
+        return -errno;
+    uv_fs_event_init(uv, handle);
+    handle->data = watch;
+    int status = uv_fs_event_start(handle, on_change, path, 0);
+    if (status < 0)
+        unwatch(watch);
+    return status;
+}
+
+const WorldFiles real_files = {.run = run, .submit = submit, .watch = watch, .unwatch = unwatch};

@@ -203,4 +203,10 @@ static int submit(World *world, FileRequest *request)
     return 0;
 }
 
-const WorldFiles simulated_files = {.run = run, .submit = submit};
+static int watch(World *world, FileWatch *watch, const char *path)
+{
+    sim_refuse(world, "fs.watch cannot be simulated; use fs.watchFile, or run without simulation");
+    return -ENOSYS;
+}
+
+const WorldFiles simulated_files = {.run = run, .submit = submit, .watch = watch};
