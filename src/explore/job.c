@@ -21,7 +21,6 @@ typedef struct Job {
     Bytes taken;     /* The same: of Option. */
 
     Slot *slot;
-    uint32_t choices;
     size_t picks_made;
     Bytes branches;
     RandomOrder random;
@@ -85,7 +84,7 @@ static size_t follow_picks(Schedule *schedule, const Choice *choice)
 {
     Job *job = schedule->data;
     const Pick *picks = job->slot->order.payload.data;
-    uint32_t number = job->choices++;
+    uint32_t number = schedule->choices;
     if (job->picks_made < SPAN_COUNT(job->slot->order.payload, Pick)) {
         const Pick *next = &picks[job->picks_made];
         job->picks_made += next->choice == number;
@@ -142,6 +141,7 @@ static void take_order(Schedule *schedule)
             break;
     }
     const Order *order = &job->slot->order;
+    schedule->ignores_parents = order->ignores_parents;
     if (order->kind == ORDER_PICKS) {
         schedule->strategy = follow_picks;
     } else if (order->kind == ORDER_RANDOM) {
@@ -207,6 +207,7 @@ static _Noreturn void finish(Loop *loop, void *data)
     };
     result->departures = keep(job, &schedule->taken);
     result->kinds = keep_kinds(job);
+    result->picks = keep(job, &schedule->picks);
     result->branches = keep(job, &job->branches);
     result->failure = slot_keep(job->slot, loop->failure.data, loop->failure.length < MOST_FAILURE ? loop->failure.length : MOST_FAILURE);
     result->output = keep(job, &job->output);

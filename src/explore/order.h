@@ -19,11 +19,6 @@ typedef struct Subject {
     struct SharedInput *input;
 } Subject;
 
-/* At the choice of this number, take this option. */
-typedef struct Pick {
-    uint32_t choice, option;
-} Pick;
-
 /* A choice after a run's last pick, where it took the default. */
 typedef struct Branch {
     uint32_t options;
@@ -40,6 +35,7 @@ typedef struct Order {
     OrderKind kind;
     uint64_t seed;
     Span payload;
+    bool ignores_parents; /* As in Schedule. */
 } Order;
 
 typedef struct Result {
@@ -51,6 +47,7 @@ typedef struct Result {
     Span output, failure;
     Span departures; /* Of Departure. */
     Span kinds;      /* The words for them, each with its terminator. */
+    Span picks;      /* Of Pick, after a plan. */
     Span branches;   /* Of Branch, after picks. */
     Span history;    /* Of Cause, after a plan: what happened from `first_moment` on. */
     uint64_t first_moment;

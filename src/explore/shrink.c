@@ -8,7 +8,8 @@ typedef struct Shrinker {
     Search *search;
     uint64_t group;
     Bytes best;    /* Of Departure, as the last run that failed took them. */
-    Bytes history; /* Of that run. */
+    Bytes history, picks; /* Of that run, if it followed a plan. */
+    bool ignores_parents;
     uint64_t first_moment;
     Bytes trial;
     int trials;
@@ -26,12 +27,12 @@ static void replace(Bytes *bytes, Span span)
 }
 
 /* Runs the trial. If it fails in the same way with at most `most` departures, it becomes the best. */
-static bool try_plan(Shrinker *shrinker, size_t most)
+static bool try_order(Shrinker *shrinker, OrderKind kind, size_t most)
 {
     Search *search = shrinker->search;
     if (jobs_in_flight(search->jobs) || shrinker->trials++ >= MOST_TRIALS)
         return false;
-    jobs_submit(search->jobs, &(Order){ORDER_PLAN, .payload = span_of(&shrinker->trial)});
+    jobs_submit(search->jobs, &(Order){kind, 0, span_of(&shrinker->trial), shrinker->ignores_parents});
     const Result *reported = search_await(search, search->jobs);
     if (!reported || reported->crash_signal || reported->end == END_REFUSED)
         return false;
@@ -39,11 +40,18 @@ static bool try_plan(Shrinker *shrinker, size_t most)
     if (!search_judge(search, &result) || failure_group(result.end, result.status, result.failure) != shrinker->group ||
         SPAN_COUNT(result.departures, Departure) > most)
         return false;
-    search_record(search, reported);
+    if (!shrinker->ignores_parents)
+        search_record(search, reported);
+    replace(&shrinker->picks, result.picks);
     replace(&shrinker->best, result.departures);
     replace(&shrinker->history, result.history);
     shrinker->first_moment = result.first_moment;
     return true;
+}
+
+static bool try_plan(Shrinker *shrinker, size_t most)
+{
+    return try_order(shrinker, ORDER_PLAN, most);
 }
 
 static Departure *start_trial(Shrinker *shrinker, size_t without, size_t count)
@@ -109,22 +117,44 @@ static bool read_departures(Search *search, const Outcome *outcome, Bytes *depar
     return read;
 }
 
+static bool shrink_best(Shrinker *shrinker)
+{
+    start_trial(shrinker, 0, 0);
+    if (!try_plan(shrinker, best_count(shrinker)))
+        return false;
+    /* A shorter hold no longer leans on bystanders, whose own departures can then go. */
+    for (bool progress = true; progress;) {
+        drop_departures(shrinker);
+        progress = false;
+        for (size_t i = 0; i < best_count(shrinker); i++)
+            progress |= shorten_hold(shrinker, i);
+        progress = progress && drop_departures(shrinker);
+    }
+    return true;
+}
+
+/* Runs the best order again under the other way of naming. */
+static bool rename_best(Shrinker *shrinker)
+{
+    replace(&shrinker->trial, span_of(&shrinker->picks));
+    shrinker->ignores_parents = !shrinker->ignores_parents;
+    return try_order(shrinker, ORDER_PICKS, MOST_DEPARTURES);
+}
+
 /* Replaces `departures` with the fewest that were found. */
 static void shrink(Search *search, const Outcome *outcome, Bytes *departures)
 {
     Shrinker shrinker = {search, failure_group(outcome->end, outcome->status, span_of(&outcome->error)), *departures};
-    start_trial(&shrinker, 0, 0);
-    /* A shorter hold no longer leans on bystanders, whose own departures can then go. */
-    for (bool progress = try_plan(&shrinker, best_count(&shrinker)); progress;) {
-        drop_departures(&shrinker);
-        progress = false;
-        for (size_t i = 0; i < best_count(&shrinker); i++)
-            progress |= shorten_hold(&shrinker, i);
-        progress = progress && drop_departures(&shrinker);
-    }
-    *departures = shrinker.best;
-    bytes_free(&shrinker.history);
-    bytes_free(&shrinker.trial);
+    bool has_shrunk = shrink_best(&shrinker);
+    *departures = (Bytes){0};
+    replace(departures, span_of(&shrinker.best));
+    /* What is left may matter only because it decides the parents, and so the names, of the operations that do. */
+    if (has_shrunk && best_count(&shrinker) > 1 && rename_best(&shrinker) && shrink_best(&shrinker) &&
+        shrinker.best.length < departures->length && rename_best(&shrinker) && shrinker.best.length < departures->length)
+        replace(departures, span_of(&shrinker.best));
+    Bytes *lists[] = {&shrinker.best, &shrinker.history, &shrinker.picks, &shrinker.trial};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        bytes_free(lists[i]);
 }
 
 /* Places cost time to note, so a job of their own runs the few orders that need them. */

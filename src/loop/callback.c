@@ -10,7 +10,8 @@ Cause loop_name(Loop *loop, const char *kind, uint64_t key)
     uint64_t family = hash_combine(hash_text(kind), key) | 1;
     TableEntry *siblings = table_put(&loop->siblings, family);
     uint64_t ordinal = siblings ? siblings->number++ : 0;
-    Cause cause = cause_make(kind, hash_combine(hash_combine(loop->current, family), ordinal));
+    Cause parent = loop->world->schedule->ignores_parents ? ~(Cause)loop->is_worker : loop->current;
+    Cause cause = cause_make(kind, hash_combine(hash_combine(parent, family), ordinal));
     schedule_introduce(loop->world->schedule, cause, kind, loop->current, loop->ctx);
     return cause;
 }

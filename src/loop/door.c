@@ -12,9 +12,12 @@ void loop_begin_task(Loop *loop, Cause cause, JSValueConst context)
     if (js_likely(!loop->observed))
         return;
     loop->current = cause;
-    table_clear(&loop->siblings);
-    if (loop->world->schedule)
-        schedule_callback_runs(loop->world->schedule, cause);
+    Schedule *schedule = loop->world->schedule;
+    if (schedule) {
+        if (!schedule->ignores_parents)
+            table_clear(&loop->siblings);
+        schedule_callback_runs(schedule, cause);
+    }
     if (loop->observer)
         loop->observer->task_begin(loop, cause);
 }

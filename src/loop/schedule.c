@@ -170,6 +170,9 @@ size_t schedule_choose(Schedule *schedule, Choice *choice)
     else if (schedule->planned.count)
         chosen = follow_plan(schedule, choice);
 
+    if (chosen > 0 && schedule->keeps_history)
+        bytes_append(&schedule->picks, &(Pick){schedule->choices, (uint32_t)chosen}, sizeof(Pick));
+    schedule->choices += choice->count > 1;
     if (choice->kind == DEPARTURE_HOLD) {
         record_holds(schedule, choice, chosen);
         count_use(schedule, given[chosen]);
@@ -203,5 +206,6 @@ void schedule_free(Schedule *schedule)
         table_free(tables[i]);
     bytes_free(&schedule->plan);
     bytes_free(&schedule->taken);
+    bytes_free(&schedule->picks);
     bytes_free(&schedule->history);
 }

@@ -40,6 +40,11 @@ typedef struct Choice {
     size_t count;
 } Choice;
 
+/* At the choice of this number, counting those with several options, take this option. */
+typedef struct Pick {
+    uint32_t choice, option;
+} Pick;
+
 /* What a report says of a name. */
 typedef struct Description {
     char *place; /* "file:line", or NULL. */
@@ -64,6 +69,8 @@ struct Schedule {
     size_t misfit;  /* One more than the index of a departure that came up and could not be followed. */
 
     Bytes taken;      /* Of Departure. */
+    Bytes picks;      /* The same run as Picks, which depend on no name. */
+    uint32_t choices;
     Table held;       /* The index in `taken` of each subject. */
     uint32_t passed_over[MOST_OPTIONS]; /* Those that the last choice held, whose `until` is still moving on. */
     size_t passed_over_count;
@@ -81,6 +88,9 @@ struct Schedule {
     bool truncated, shares_memory;
 
     Table kinds; /* The word behind the top bits of each cause. */
+    /* For shrinking: operations are named by their kind, their key and a count, so that they keep their names when
+     * something else comes to be their parent, as the last of a Promise.all does. */
+    bool ignores_parents;
     bool describes;
     Table descriptions;
 };

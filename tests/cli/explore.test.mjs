@@ -177,3 +177,14 @@ test('every known bug is found and replays, and no fixed twin raises an alarm', 
     assert.equal(explore(['--runs', '1000', `${name}.fixed.js`], { cwd }).failed, false, name);
   }
 });
+
+test('shrinking drops departures that only decide which operation is the parent of the ones that matter', () => {
+  const source = `const fsp = require('fs/promises');
+    const chain = async (length) => { while (length--) await fsp.stat('.'); };
+    (async () => {
+      for (let round = 0; round < 6; round++) await Promise.all(Array.from({ length: 8 }, () => chain(2)));
+      let done = false;
+      await Promise.all([chain(6).then(() => (done = true)), fsp.access('.').then(() => require('assert')(!done))]);
+    })();`;
+  for (const seed of ['1', '2', '3']) assert.equal(failure(explore(['--runs', '2000', '--seed', seed, '-e', source])).departures, 1);
+});
