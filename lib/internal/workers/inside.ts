@@ -52,6 +52,7 @@ export function start(control: NativePort, parentPort: NativePort, given: Payloa
     ports.postMessage.call(control, message);
   };
   workers.announce('online' satisfies ToParent);
-  if ('path' in script) startProgram({ ...script, args, execArgv, input: [] });
+  const options = execArgv.filter((option) => option !== '--print');
+  if ('path' in script) startProgram({ ...script, args, execArgv: options, input: [] });
   else require<typeof import('../modules/import')>('../modules/import').runMainUrl(script.url);
 }

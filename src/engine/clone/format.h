@@ -33,8 +33,10 @@ typedef enum Tag {
     TAG_KEPT,    /* Within one engine, a string is not copied: it is the next that the writer kept. */
 } Tag;
 
-/* A key is text the first time, and then KEY_FIRST_SEEN plus its number. Within one engine each is KEY_KEPT. */
+/* A key is KEY_TEXT and text the first time, and then KEY_FIRST_SEEN plus its number. An array index is itself plus
+ * KEY_INDEX. Within one engine each is KEY_KEPT. */
 enum { KEY_END, KEY_TEXT, KEY_FIRST_SEEN, KEY_KEPT = INT32_MAX };
+#define KEY_INDEX ((uint32_t)1 << 31)
 
 #define NO_LENGTH UINT32_MAX
 

@@ -84,6 +84,8 @@ static JSAtom read_key(Reader *reader, uint32_t code)
     Bytes *keys = &reader->memory->keys;
     if (reader->kept)
         return BYTES_ITEMS(&reader->kept->keys, JSAtom)[reader->kept_keys++];
+    if (code & KEY_INDEX)
+        return JS_NewAtomUInt32(reader->ctx, code & ~KEY_INDEX);
     if (code != KEY_TEXT) {
         if (code - KEY_FIRST_SEEN < BYTES_COUNT(keys, JSAtom))
             return BYTES_ITEMS(keys, JSAtom)[code - KEY_FIRST_SEEN];

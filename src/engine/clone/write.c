@@ -85,6 +85,9 @@ static bool write_key(Writer *writer, JSAtom key)
 {
     if (writer->stays)
         return keep_key(writer, key) && put_count(writer, KEY_KEPT);
+    /* The atom of an index is made from its bits, and needs no freeing. */
+    if (key == JS_NewAtomUInt32(writer->ctx, key & ~KEY_INDEX))
+        return put_count(writer, key | KEY_INDEX);
     TableEntry *entry = table_put(&writer->memory->numbers, KEY_BIT | key);
     if (!entry)
         return out_of_memory(writer);

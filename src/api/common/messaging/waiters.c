@@ -74,7 +74,7 @@ static bool find_cell(JSContext *ctx, JSValueConst array, JSValueConst position,
 
 static bool read_wait_arguments(JSContext *ctx, JSValueConst *argv, Cell *cell)
 {
-    int32_t narrow;
+    int32_t narrow = 0;
     if (!find_cell(ctx, argv[0], argv[1], true, cell) ||
         (cell->is_wide ? JS_ToBigInt64(ctx, &cell->expected, argv[2]) : JS_ToInt32(ctx, &narrow, argv[2])) ||
         JS_ToFloat64(ctx, &cell->timeout, argv[3]))
