@@ -6,6 +6,7 @@ import type { Chunk, Failure, StreamLike, StreamOptions } from './types';
 
 const { nextTick } = binding('loop');
 const { then } = Promise.prototype;
+const resolve = Promise.resolve.bind(Promise);
 
 type AnyIterator = Iterator<Chunk> | AsyncIterator<Chunk>;
 
@@ -38,31 +39,42 @@ export function from<Kind extends Readable>(
   const stream = new Type({ objectMode: true, highWaterMark: 1, ...options });
   let isPulling = false;
 
-  /** Runs at once, up to the first value that must be awaited. */
-  const pull = async () => {
+  const failed = (error: unknown) => void stream.destroy(error as Failure);
+  /** Pushes a value that has been waited for, if there is one, and goes on until the stream is full or it must wait. */
+  const pull = (result?: IteratorResult<Chunk>): void => {
     isPulling = true;
     try {
-      for (let wantsMore = true; wantsMore; ) {
-        const result = isAsync ? await iterator.next() : (iterator.next() as IteratorResult<Chunk>);
-        if (result.done) return void stream.push(null);
-        let { value } = result;
-        if (!isAsync && typeof value?.then === 'function') value = await value;
-        if (value === null) throw errors().nullValue();
-        wantsMore = stream.push(value);
+      for (; ; result = undefined) {
+        if (result === undefined) {
+          const next = iterator.next() as IteratorResult<Chunk>;
+          if (isAsync) {
+            then.call(resolve(next), received, failed);
+            return;
+          }
+          if (typeof next.value?.then === 'function' && !next.done) {
+            then.call(resolve(next.value), (value) => pull({ value }), failed);
+            return;
+          }
+          result = next;
+        }
+        if (result.value === null && !result.done) throw errors().nullValue();
+        if (!stream.push(result.done ? null : result.value)) break;
       }
       isPulling = false;
     } catch (error) {
-      stream.destroy(error as Failure);
+      failed(error);
     }
   };
+  const received = (result?: IteratorResult<Chunk>) =>
+    result ? pull(result) : failed(new TypeError(`Iterator result ${result} is not an object`));
   stream._read = () => void (isPulling || pull());
 
   const destroyOwn = stream._destroy;
   stream._destroy = (reason, done) => {
     destroyOwn.call(stream, reason, (ownError) => {
       const error = ownError || reason;
-      const failed = (closeError: Failure) => nextTick(done, errors().combine(error, closeError));
-      then.call(closeIterator(iterator, error), () => nextTick(done, error), failed);
+      const failedToClose = (closeError: Failure) => nextTick(done, errors().combine(error, closeError));
+      then.call(closeIterator(iterator, error), () => nextTick(done, error), failedToClose);
     });
   };
   return stream;

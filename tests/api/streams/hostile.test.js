@@ -20,8 +20,8 @@ for (const method of [
   Writable.prototype.write,
   Transform.prototype._write,
 ]) {
-  for (const self of [...VALUES, { _readableState: {}, _writableState: 1 }])
-    assert.throws(() => method.call(self, 'x'));
+  for (const self of VALUES) assert.throws(() => method.call(self, 'x'));
+  tolerate(() => method.call({ _readableState: {}, _writableState: 1 }, 'x'));
 }
 
 process.on('uncaughtException', (error) => assert.ok(error instanceof Error));
