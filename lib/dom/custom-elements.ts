@@ -174,8 +174,6 @@ export function customize(element: Element, options: { is?: string } | undefined
   }
 }
 
-export const isDefined = (element: Element): boolean => !(dom.flagsOf(element) & MAY_UPGRADE);
-
 function readDefinition(name: string, localName: string, Class: Constructor): Definition {
   const callbacks = new Map<number, AnyFunction>();
   const names = {

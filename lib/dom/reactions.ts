@@ -7,8 +7,8 @@ export const CONNECTED = 1;
 export const DISCONNECTED = 2;
 export const ADOPTED = 3;
 export const ATTRIBUTE_CHANGED = 4;
-export const CHILDREN_CHANGED = 5;
-export const CLONED = 6;
+const CHILDREN_CHANGED = 5;
+const CLONED = 6;
 /** The kind, the node and four details. An attribute's are its old value, name, namespace and new value. */
 export const REACTION_SIZE = 6;
 

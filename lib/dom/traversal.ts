@@ -44,7 +44,7 @@ function judge({ whatToShow, filter }: Walk, node: Node): number {
 }
 
 /** The next node in tree order that is not a descendant. */
-export function following(from: Node, root: Node | null): Node | null {
+function following(from: Node, root: Node | null): Node | null {
   let node: Node | null = from;
   while (node && node !== root && !node.nextSibling) node = node.parentNode;
   return node && node !== root ? node.nextSibling : null;

@@ -1,6 +1,6 @@
 /** https://dom.spec.whatwg.org/#aborting-ongoing-activities */
 import { DOMException } from './dom-exception';
-import { defineEventHandlers, EventTarget, fire } from './events';
+import { defineEventHandlers, EventTarget, fire, watchListeners } from './events';
 import { defineInterface, illegalConstructor, inspectFields } from './webidl';
 
 const { listen, unlisten } = binding('events');
@@ -23,11 +23,38 @@ export class AbortSignal extends EventTarget {
   #algorithms: Set<() => void> | undefined;
   /** For a signal from `any`: those that can abort it, none of which is from `any` itself. */
   #sources: Set<AbortSignal> | undefined;
-  #dependents: Set<AbortSignal> | undefined;
+  /** A long-lived signal must not keep all that was ever made from it, so it holds only those that someone hears. */
+  #dependents: Map<WeakRef<AbortSignal>, AbortSignal | undefined> | undefined;
+  #dependentsAfterSweep = 0;
+  #reference: WeakRef<AbortSignal> | undefined;
+  #timer: Timeout | undefined;
 
   constructor(key: symbol | undefined = undefined) {
     if (key !== CREATE) throw illegalConstructor();
     super();
+  }
+
+  /** Someone waits for it to abort. In a page, a listener is also a reason to wait for a timeout. */
+  #hold(isListener: boolean): void {
+    if (this.#aborted) return;
+    for (const source of this.#sources ?? [this]) {
+      if (this.#reference) source.#dependents?.set(this.#reference, this);
+      if (isListener && rules.hasTaskQueues) source.#timer?.ref();
+    }
+  }
+
+  #holdOnceHeard(): AbortSignal {
+    watchListeners(this, () => this.#hold(true));
+    return this;
+  }
+
+  #addDependent(reference: WeakRef<AbortSignal>): void {
+    const dependents = (this.#dependents ??= new Map());
+    if (dependents.size > 2 * this.#dependentsAfterSweep) {
+      for (const each of dependents.keys()) if (!each.deref()) dependents.delete(each);
+      this.#dependentsAfterSweep = dependents.size;
+    }
+    dependents.set(reference, undefined);
   }
 
   get aborted(): boolean {
@@ -59,9 +86,9 @@ export class AbortSignal extends EventTarget {
     }
     const signal = new AbortSignal(CREATE);
     const message = rules.hasTaskQueues ? 'signal timed out' : 'The operation was aborted due to timeout';
-    const timer = binding('timers').startTimer(() => abort(signal, new DOMException(message, 'TimeoutError')), +delay);
-    if (!rules.hasTaskQueues) timer.unref();
-    return signal;
+    const expire = () => abort(signal, new DOMException(message, 'TimeoutError'));
+    signal.#timer = binding('timers').startTimer(expire, +delay).unref();
+    return signal.#holdOnceHeard();
   }
 
   static any(signals: Iterable<AbortSignal>): AbortSignal {
@@ -75,22 +102,26 @@ export class AbortSignal extends EventTarget {
       return result;
     }
     result.#sources = new Set(given.flatMap((signal) => [...(signal.#sources ?? [signal])]));
-    for (const source of result.#sources) (source.#dependents ??= new Set()).add(result);
-    return result;
+    result.#reference = new WeakRef(result);
+    for (const source of result.#sources) source.#addDependent(result.#reference);
+    return result.#holdOnceHeard();
   }
 
   static {
     hasBrand = (value) => #aborted in value;
-    algorithmsOf = (signal) => (signal.#algorithms ??= new Set());
+    algorithmsOf = (signal) => {
+      signal.#hold(false);
+      return (signal.#algorithms ??= new Set());
+    };
     abort = (signal, given) => {
       if (signal.#aborted) return;
       const message = rules.hasTaskQueues ? 'signal is aborted without reason' : 'This operation was aborted';
       const reason = given === undefined ? new DOMException(message, 'AbortError') : given;
-      const all = [signal, ...(signal.#dependents ?? [])];
+      const all = [signal, ...[...(signal.#dependents?.keys() ?? [])].flatMap((each) => each.deref() ?? [])];
       for (const each of all) {
         each.#aborted = true;
         each.#reason = reason;
-        for (const source of each.#sources ?? []) source.#dependents?.delete(each);
+        for (const source of each.#sources ?? []) source.#dependents?.delete(each.#reference as WeakRef<AbortSignal>);
       }
       for (const each of all) {
         for (const algorithm of each.#algorithms ?? []) algorithm();

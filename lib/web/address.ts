@@ -12,7 +12,7 @@ export const HashChangeEvent = describeEvent('HashChangeEvent', Event, { oldURL:
 /** @global window */
 export const PopStateEvent = describeEvent('PopStateEvent', Event, { state: null as unknown });
 
-export const URL_PARTS = ['protocol', 'host', 'hostname', 'port', 'pathname', 'search', 'hash'] as const;
+const URL_PARTS = ['protocol', 'host', 'hostname', 'port', 'pathname', 'search', 'hash'] as const;
 
 const entries = [{ url: currentSite().url, state: null as unknown }];
 let position = 0;

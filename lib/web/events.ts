@@ -45,7 +45,6 @@ export const { countListeners, isEventTarget, listListeners, watchListeners } = 
 /** Flags for `listen`, as in src/api/common/listeners.h. */
 export const ONCE = 4;
 export const TAKES_DATA = 16;
-export const UNSTOPPABLE = 32;
 
 /** Adds a listener without going through a method that the program may have replaced. */
 export const listen = native.listen;
@@ -83,7 +82,7 @@ function convert(value: unknown, fallback: unknown): unknown {
 }
 
 /** Sets an event's fields, those of its base classes included. */
-export function fillEvent(event: Event, init: Record<string, unknown> | null | undefined): void {
+function fillEvent(event: Event, init: Record<string, unknown> | null | undefined): void {
   const { fields, data, isMouse, isError } = (event as unknown as Record<symbol, Description>)[DESCRIPTION];
   const details: EventFields = { ...fields };
   if (init) for (const name in fields) details[name] = convert(init[name], fields[name]);

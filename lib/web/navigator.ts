@@ -46,3 +46,11 @@ export const alert = (message = ''): undefined => dismiss('alert', message, unde
 export const confirm = (message = ''): boolean => dismiss('confirm', message, false);
 /** @global window enumerable */
 export const prompt = (message = ''): null => dismiss('prompt', message, null);
+
+/** As when pop-ups are blocked. @global window enumerable */
+export const open = (url = ''): null => dismiss('open', url, null);
+
+/** The window has the focus, and keeps it. @global window enumerable */
+export function focus(): void {}
+/** @global window enumerable */
+export function blur(): void {}

@@ -76,6 +76,19 @@ test('a page that is cut short runs what is whole', () => {
   assert.deepEqual([stdout, status], ['2\n', 0]);
 });
 
+test('a timeout signal holds the page only for a listener, and unheard signals from any() are collected', () => {
+  const { stdout } = open(
+    `<script>
+      const source = AbortSignal.timeout(600_000);
+      for (let i = 0; i < 100_000; i++) AbortSignal.any([source]);
+      AbortSignal.any([AbortSignal.timeout(20)]).onabort = ({ target }) => console.log(target.reason.name);
+    </script>`,
+    '--max-memory',
+    '24M',
+  );
+  assert.equal(stdout, 'TimeoutError\n');
+});
+
 test('detached trees are collected, with their listeners and observers', () => {
   const { stdout } = open(
     `<body><script>

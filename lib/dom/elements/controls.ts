@@ -7,7 +7,7 @@ import { HTMLElement } from '../html-element';
 import { dom, ON_ATTRIBUTES } from '../native';
 import type { HTMLFormElement } from './form';
 
-export const LABELABLE = 'button, input:not([type=hidden]), meter, output, progress, select, textarea';
+const LABELABLE = 'button, input:not([type=hidden]), meter, output, progress, select, textarea';
 
 const CAN_BE_DISABLED = new Set(['button', 'fieldset', 'input', 'optgroup', 'option', 'select', 'textarea']);
 

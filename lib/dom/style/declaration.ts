@@ -107,7 +107,7 @@ Object.setPrototypeOf(CSSStyleDeclaration.prototype, new Proxy({}, missing));
 export const declarationOver = (source: StyleSource): CSSStyleDeclaration => new CSSStyleDeclaration(CREATE, source);
 
 /** The `style` attribute. It is parsed again when it is found to have changed. */
-export class InlineSource implements StyleSource {
+class InlineSource implements StyleSource {
   #element: Element;
   #text: string | null | undefined;
   #block: Block | undefined;

@@ -9,8 +9,7 @@ typedef enum ListenerFlag {
     LISTENER_ONCE = 4,
     LISTENER_PASSIVE = 8,
     LISTENER_TAKES_DATA = 16, /* As from Node's `port.on`: its argument is the event's data. */
-    LISTENER_UNSTOPPABLE = 32,
-    LISTENER_REMOVED = 64,
+    LISTENER_REMOVED = 32,
 } ListenerFlag;
 
 typedef struct Listener {
