@@ -80,7 +80,8 @@ typedef struct WorldNetwork {
     int (*open)(World *world, int descriptor, NetStream **stream);
 
     int (*set_reading)(NetStream *stream, bool reading);
-    /* Returns 0 if all has gone, or more if some bytes wait in a queue of the world's. Then `drained` follows. */
+    /* Returns 0 if all has gone. Otherwise the world has queued the rest, and `drained` follows. For an empty write the
+     * result then falls as the queue does. */
     ssize_t (*write)(NetStream *stream, const struct iovec *pieces, size_t count);
     /* Ends the output at once, so call it with nothing queued. */
     int (*shutdown)(NetStream *stream);

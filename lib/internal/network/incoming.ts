@@ -4,7 +4,7 @@ import { ReadableState } from '../stream/read-side';
 import { Readable } from '../stream/readable';
 import type { Done, Failure, Listener, StreamLike } from '../stream/types';
 import type { OutgoingMessage } from './outgoing';
-import { divert, endDiversion, kInner, type Socket } from './socket';
+import { divert, endDiversion, interruptDiversion, type Socket } from './socket';
 
 const http = binding('http');
 const { nextTick } = binding('loop');
@@ -287,8 +287,7 @@ export abstract class MessageReader {
           socket.pause();
         }
         // Node's server runs ticks and microtasks after each piece of a body.
-        const inner = this.readsResponses ? undefined : socket[kInner];
-        if (inner?.diversion && inner.isReading && socket._handle?.readAgain()) return;
+        if (!this.readsResponses && interruptDiversion(socket)) return;
       }
     }
   }

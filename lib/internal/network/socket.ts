@@ -43,6 +43,10 @@ interface Inner {
   /** Seconds before the first probe, if there are to be probes. */
   keepAlive?: number;
   diversion?: Diversion | null;
+  /** It has more to parse, once the ticks and microtasks have run. */
+  interrupted?: Diversion | null;
+  /** How much of a write was left at the last time-out. */
+  unsent?: number;
   afterDrain?: Done | null;
   timer?: Timeout | null;
   timerDelay?: number;
@@ -71,6 +75,7 @@ function startReading(socket: Socket): void {
 export function stopReading(socket: Socket): void {
   socket[kInner].isReading = false;
   socket._handle?.stopReading();
+  if (socket[kInner].interrupted) nextTick(() => onRead.call(socket, undefined));
 }
 
 /** Copies into the program's own buffer, and returns whether it wants more. */
@@ -89,7 +94,9 @@ function onRead(this: Socket, result: ReadResult): void {
   const inner = this[kInner];
   if (this.timeout) inner.timer?.refresh();
   if (result === undefined) {
-    inner.diversion?.pump();
+    const diversion = inner.interrupted ?? inner.diversion;
+    if (inner.interrupted) inner.interrupted = null;
+    diversion?.pump();
   } else if (typeof result !== 'number') {
     if (!(inner.onread ? fillOwnBuffer(this, inner.onread, result) : this.push(result))) stopReading(this);
   } else {
@@ -161,6 +168,14 @@ export function divert(socket: Socket, diversion: Diversion): void {
   if (socket.listenerCount('data') > 1 || socket.listenerCount('readable') > 0) return;
   inner.diversion = diversion;
   socket._handle?.consume(diversion.parser);
+}
+
+/** Has the diversion pumped again after the ticks and microtasks, and returns whether that can be done. */
+export function interruptDiversion(socket: Socket): boolean {
+  const inner = socket[kInner];
+  if (!inner?.diversion || !inner.isReading || !socket._handle?.readAgain()) return false;
+  inner.interrupted = inner.diversion;
+  return true;
 }
 
 export function endDiversion(socket: Socket): void {
@@ -331,8 +346,13 @@ class SocketMembers extends Duplex {
     return callback === undefined ? this : this.once('timeout', callback);
   }
 
+  /** A long write that is getting somewhere is not idleness. */
   _onTimeout(): void {
-    this.emit('timeout');
+    const inner = this[kInner];
+    const unsent = inner.afterDrain && this._handle ? this._handle.write('') : 0;
+    if (unsent > 0 && unsent !== inner.unsent) inner.timer?.refresh();
+    else this.emit('timeout');
+    inner.unsent = unsent;
   }
 
   _unrefTimer(): void {

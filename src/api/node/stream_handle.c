@@ -278,7 +278,7 @@ static JSValue send_pieces(Handle *handle, const struct iovec *pieces, size_t co
         handle->stream->output_cause = handle->output.cause;
         update_hold(handle);
     }
-    return JS_NewInt32(handle->loop->ctx, waiting > 0 ? 1 : (int)waiting);
+    return JS_NewInt64(handle->loop->ctx, waiting);
 }
 
 /* Runs no script, so earlier pieces stay where they are. */

@@ -232,7 +232,7 @@ static ssize_t stream_write(NetStream *base, const struct iovec *pieces, size_t 
     for (size_t i = 0; i < count; i++)
         length += pieces[i].iov_len;
     if (length == 0)
-        return stream->queued_writes > 0;
+        return stream->queued_writes ? (ssize_t)uv_stream_get_write_queue_size(&stream->stream) + 1 : 0;
     real_flush(stream->handle.loop->data);
     /* libuv documents that uv_buf_t is laid out as an iovec. */
     int sent = stream->queued_writes ? 0 : uv_try_write(&stream->stream, (const uv_buf_t *)pieces, (unsigned)count);

@@ -206,7 +206,7 @@ ssize_t sim_stream_write(NetStream *base, const struct iovec *pieces, size_t cou
     for (size_t i = 0; i < count; i++)
         length += pieces[i].iov_len;
     if (length == 0)
-        return stream->blocked;
+        return stream->blocked ? (ssize_t)(peer ? overflow(peer) : 0) + 1 : 0;
     if (stream->output_ended)
         return take_error(stream, -EPIPE);
     if (stream->server)
