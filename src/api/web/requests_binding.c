@@ -1,7 +1,6 @@
 /* A page's HTTP requests, and the moments at which its own files arrive. */
 #include "api/common/text.h"
 #include "loop/door.h"
-#include "loop/schedule.h"
 #include "world/network.h"
 
 /* While the world has it, it holds `self`, its callback and its label. */
@@ -25,12 +24,6 @@ static JSClassID request_class;
 
 /* Causes keep a pointer to their kind, so these are the only ones. */
 static const char *const kinds[] = {"load", "fetch", "body", "XMLHttpRequest", "script", "worker", "import"};
-
-static void describe_request(const Request *request)
-{
-    if (request->loop->world->schedule)
-        schedule_detail(request->loop->world->schedule, request->callback.cause, request->label);
-}
 
 static void forget_names(Request *request)
 {
@@ -77,7 +70,7 @@ static void report(Request *request, JSValue event, bool is_last)
     } else {
         callback_renew(loop, &request->callback, QUEUE_NETWORK, request->kind);
         request->exchange.cause = request->callback.cause;
-        describe_request(request);
+        loop_describe(request->loop, request->callback.cause, request->label);
     }
 }
 
@@ -165,7 +158,7 @@ static bool name_request(Request *request, JSValueConst kind_value, JSValueConst
         }
         callback_init(request->loop, &request->callback, function, QUEUE_NETWORK, request->kind, hash_text(key));
         request->label = key;
-        describe_request(request);
+        loop_describe(request->loop, request->callback.cause, request->label);
     }
     JS_FreeCString(ctx, kind);
     return key != NULL;
