@@ -38,11 +38,9 @@ interface Bindings {
     checkName(name: unknown, label?: string): void;
     checkValue(name: string, value: unknown): void;
     setField(store: HeaderStore, name: unknown, value: unknown): void;
-    /** Header lines from a store; or, if `isPlain`, from an object of values or an array of names and values. */
-    formatFields(fields: object, isPlain: boolean): string;
-    /** What the last `formatFields` came across, as flags (lib/internal/network/outgoing.ts). */
-    lastFound(): number;
-    /** The present second, as a Date header has it. */
-    date(): string;
+    /** Header lines, from an object of values or from an array of names and values in turn. */
+    formatFields(fields: object): string;
+    /** Sets the message's `_header`, from such fields or else from its own. True if it has an Expect header. */
+    storeHead(message: object, firstLine: string, fields: object | undefined): boolean;
   };
 }

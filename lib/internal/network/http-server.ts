@@ -63,7 +63,7 @@ class HttpServerMembers extends NetServer {
   declare _messages: Messages;
   declare _clients: Set<ServerConnection>;
   declare _deadlineTimer: Timeout | undefined;
-  declare _advertised: { timeout: number; most: number; lines: string } | undefined;
+  declare _advertised: { timeout: number; most: number; line: string } | undefined;
 
   // biome-ignore lint/complexity/noUselessConstructor: it gives the function below its type
   constructor(options?: HttpServerOptions | Listener, listener?: Listener) {
@@ -71,12 +71,12 @@ class HttpServerMembers extends NetServer {
   }
 
   /** What a response says of a connection that stays open. */
-  _keepAliveLines(): string {
+  _keepAliveLine(): string {
     const { keepAliveTimeout: timeout, maxRequestsPerSocket: most, _advertised: last } = this;
-    if (last && last.timeout === timeout && last.most === most) return last.lines;
+    if (last && last.timeout === timeout && last.most === most) return last.line;
     const hint = `Keep-Alive: timeout=${Math.floor(timeout / 1000)}${most > 0 ? `, max=${most | 0}` : ''}\r\n`;
-    this._advertised = { timeout, most, lines: `Connection: keep-alive\r\n${timeout ? hint : ''}` };
-    return this._advertised.lines;
+    this._advertised = { timeout, most, line: timeout ? hint : '' };
+    return this._advertised.line;
   }
 
   setTimeout(milliseconds: number, callback?: Listener): this {

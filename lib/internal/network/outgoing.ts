@@ -1,38 +1,17 @@
-/** `http.OutgoingMessage`: the headers, the framing and the writing that requests and responses share. */
+/** `http.OutgoingMessage`: the headers and the writable surface that requests and responses share. */
 import { Buffer } from '../../node/buffer';
 import { callable, getDefaultHighWaterMark, Stream } from '../stream/base';
 import type { Chunk, Done, Failure, Listener } from '../stream/types';
 import { faults } from './common';
 import type { HttpSocket } from './incoming';
-import { writeDirectly } from './socket';
+import { finish, flushQueue, gather, type Piece, send, sendChunk, sendGathered } from './output';
 
 const http = binding('http');
 const { nextTick } = binding('loop');
 const { utf8Length } = binding('text');
 const { create } = Object;
 
-/** What formatting came across, as src/api/node/http_fields.c reports it. */
-const CONNECTION = 1;
-const CLOSE = 2;
-const CODING = 4;
-const CHUNKED = 8;
-const LENGTH = 16;
-const DATE = 32;
-const EXPECT = 64;
-const TRAILER = 128;
-const KEEP_ALIVE = 256;
-
 export type Fields = Record<string, unknown> | unknown[];
-
-/** Output that waits for a socket. */
-interface Piece {
-  head: string | undefined;
-  data: Chunk;
-  encoding: string | undefined;
-  callback: Done | undefined;
-}
-
-const isUtf8 = (encoding: string | undefined) => !encoding || encoding === 'utf8' || encoding === 'utf-8';
 
 function byteLength(chunk: Chunk, encoding: string | undefined): number {
   if (typeof chunk === 'string') return !encoding ? utf8Length(chunk) : Buffer.byteLength(chunk, encoding);
@@ -46,168 +25,16 @@ function keyOf(name: unknown): string {
 }
 
 /** Names and values in turn, from those or from pairs. */
-export function flatFields(fields: unknown[]): unknown[] {
+export function flatFields(fields: Fields): Fields {
+  if (!Array.isArray(fields)) return fields;
   const flat = Array.isArray(fields[0]) ? fields.flatMap((pair) => (pair as unknown[]).slice(0, 2)) : fields;
   if (flat.length % 2 !== 0) throw faults().invalidArgValue('headers', fields);
   return flat;
 }
 
-// --- The head ---
-
-function connectionLines(message: OutgoingMessage, found: number): string {
-  if (found & CONNECTION) {
-    if (found & CLOSE) message._last = true;
-    else message.shouldKeepAlive = true;
-    return '';
-  }
-  if (message._removedConnection) {
-    message._last = !message.shouldKeepAlive;
-    return '';
-  }
-  if (!message.shouldKeepAlive || !(message.useChunkedEncodingByDefault || found & LENGTH || message.agent)) {
-    message._last = true;
-    return 'Connection: close\r\n';
-  }
-  if (message.maxRequestsOnConnectionReached) return 'Connection: close\r\n';
-  return found & KEEP_ALIVE ? 'Connection: keep-alive\r\n' : message._keepAliveLines;
-}
-
-/** Decides how the end of the body will be known. */
-function framingLine(message: OutgoingMessage, found: number): string {
-  if (found & (LENGTH | CODING) || !message._hasBody) return '';
-  if (message.useChunkedEncodingByDefault) {
-    if (message._contentLength !== null && !(found & TRAILER) && !message._removedContLen) {
-      return 'Content-Length: ' + message._contentLength + '\r\n';
-    }
-    if (!message._removedTE) {
-      message.chunkedEncoding = true;
-      return 'Transfer-Encoding: chunked\r\n';
-    }
-  }
-  message._last = true;
-  return '';
-}
-
 /** Fixes the head, from `fields` or else from the headers that have been set. It is sent with the first output. */
 export function storeHead(message: OutgoingMessage, firstLine: string, fields?: Fields): void {
-  const source = !fields ? message._fields : Array.isArray(fields) ? flatFields(fields) : fields;
-  let head = source ? firstLine + http.formatFields(source, source === fields) : firstLine;
-  const found = source ? http.lastFound() : 0;
-  if (found & CHUNKED) {
-    // Such a response has no body, not even a last chunk, and a client might wait for one.
-    if (message.statusCode === 204 || message.statusCode === 304) message.shouldKeepAlive = false;
-    else message.chunkedEncoding = true;
-  }
-  if (message.sendDate && !(found & DATE)) head += 'Date: ' + http.date() + '\r\n';
-  head += connectionLines(message, found) + framingLine(message, found) + '\r\n';
-  if (found & TRAILER && !message.chunkedEncoding) throw faults().fault('ERR_HTTP_TRAILER_INVALID');
-  message._header = head;
-  if (found & EXPECT) send(message, '');
-}
-
-// --- Output ---
-
-function writeToSocket(socket: HttpSocket, { head, data, encoding, callback }: Piece): boolean {
-  if (head === undefined) return socket.write(data, encoding, callback);
-  if (data.length === 0) return socket.write(head, 'latin1', callback);
-  socket.cork();
-  socket.write(head, 'latin1');
-  socket.write(data, encoding, callback);
-  socket.uncork();
-  return !socket.writableNeedDrain;
-}
-
-function noteQueued(message: OutgoingMessage, change: number): void {
-  message.outputSize += change;
-  message._connection?.noteQueued?.(change);
-}
-
-/** Sends the data after the head, if that is yet to go. `isLast` marks the end of the message. */
-function send(message: OutgoingMessage, data: Chunk, encoding?: string, callback?: Done, isLast?: boolean): boolean {
-  const head = message._headerSent ? undefined : (message._header as string);
-  message._headerSent = true;
-  const { socket } = message;
-  if (isLast && socket?._httpMessage === message && !message._queue && writeDirectly(socket, head, data, encoding, callback as Done)) return true;
-  return sendRaw(message, head, data, encoding, callback);
-}
-
-export function sendRaw(message: OutgoingMessage, head: string | undefined, data: Chunk, encoding?: string, callback?: Done): boolean {
-  const { socket } = message;
-  if (socket?.destroyed) return false;
-  if (socket && socket._httpMessage === message && socket.writable) {
-    if (message._queue) flushQueue(message, socket);
-    return writeToSocket(socket, { head, data, encoding, callback });
-  }
-  if (message._queue) message._queue.push({ head, data, encoding, callback });
-  else message._queue = [{ head, data, encoding, callback }];
-  noteQueued(message, data.length + (head?.length ?? 0));
-  return message.outputSize < (socket?.writableHighWaterMark ?? getDefaultHighWaterMark());
-}
-
-function flushQueue(message: OutgoingMessage, socket: HttpSocket): boolean {
-  const queue = message._queue;
-  if (!queue) return true;
-  message._queue = null;
-  noteQueued(message, -message.outputSize);
-  const { head, data, encoding, callback } = queue[0];
-  if (queue.length === 1 && callback && message.finished && writeDirectly(socket, head, data, encoding, callback)) return true;
-  let hasRoom = true;
-  socket.cork();
-  for (const piece of queue) hasRoom = writeToSocket(socket, piece);
-  socket.uncork();
-  return hasRoom;
-}
-
-/** Sends pieces of a chunked body as one chunk, and then `after`. */
-function sendChunk(message: OutgoingMessage, pieces: Piece[], length: number, after: string, callback?: Done): boolean {
-  const isLast = after !== '';
-  if (length === 0) return send(message, after, 'latin1', callback, isLast);
-  const size = length.toString(16) + '\r\n';
-  let text: string | undefined = message._trailer ? undefined : size;
-  for (let i = 0; i < pieces.length && text; i++) {
-    const { data, encoding } = pieces[i];
-    // Halves of a surrogate pair would shrink if they were joined.
-    text = typeof data === 'string' && isUtf8(encoding) && (i === 0 || data.isWellFormed()) ? text + data : undefined;
-  }
-  if (text) return send(message, text + '\r\n' + after, undefined, callback, isLast);
-  const { socket } = message;
-  socket?.cork();
-  send(message, size, 'latin1');
-  for (const { data, encoding } of pieces) send(message, data, encoding);
-  const hasRoom = send(message, '\r\n' + after, 'latin1', callback);
-  socket?.uncork();
-  return hasRoom;
-}
-
-/** What a corked message is given goes out as one chunk. */
-function gather(message: OutgoingMessage, data: Chunk, encoding: string | undefined, length: number, callback?: Done): void {
-  (message._gathered ??= []).push({ head: undefined, data, encoding, callback });
-  message._gatheredLength += length;
-}
-
-function sendGathered(message: OutgoingMessage, after: string, finish?: Done): boolean {
-  const pieces = message._gathered ?? [];
-  const length = message._gatheredLength;
-  message._gathered = null;
-  message._gatheredLength = 0;
-  const callbacks = pieces.map(({ callback }) => callback).filter((callback) => typeof callback === 'function');
-  const callAll: Done = (error) => {
-    for (const callback of callbacks) callback(error);
-    finish?.(error);
-  };
-  if (!message.destroyed && !message.socket?.destroyed) return sendChunk(message, pieces, length, after, callbacks.length > 0 ? callAll : finish);
-  nextTick(callAll, message.errored ?? faults().fault('ERR_STREAM_DESTROYED'));
-  return false;
-}
-
-function finish(message: OutgoingMessage, failure: Failure): void {
-  const { socket, _endCallbacks: callbacks } = message;
-  const error = failure || (socket?._handle ? null : message.errored || socket?.errored || (socket?._hadError && faults().fault('ERR_STREAM_DESTROYED')));
-  if (!error) message.writableFinished = true;
-  if (callbacks) for (const callback of callbacks.splice(0)) callback(error || null);
-  if (error) return;
-  message._connection?.onSent(message);
-  message.emit('finish');
+  if (http.storeHead(message, firstLine, fields && flatFields(fields))) send(message, '');
 }
 
 /** Checks a piece of the body, and returns whether the message takes one. */
@@ -272,7 +99,7 @@ class OutgoingMembers extends Stream {
   declare _removedTE: boolean;
   declare _fields: HeaderStore | null;
   declare _queue: Piece[] | null;
-  declare _keepAliveLines: string;
+  declare _keepAliveLine: string;
   declare _needsDrain: boolean;
   declare writableFinished: boolean;
   declare _endCallbacks: Done[] | null;
@@ -346,7 +173,7 @@ class OutgoingMembers extends Stream {
   }
 
   addTrailers(fields: Fields): void {
-    this._trailer = http.formatFields(Array.isArray(fields) ? flatFields(fields) : fields, true);
+    this._trailer = http.formatFields(flatFields(fields));
   }
 
   _implicitHeader(): void {
@@ -551,7 +378,7 @@ Object.assign(OutgoingMembers.prototype, {
   _removedTE: false,
   _fields: null,
   _queue: null,
-  _keepAliveLines: 'Connection: keep-alive\r\n',
+  _keepAliveLine: '',
   _needsDrain: false,
   writableFinished: false,
   _endCallbacks: null,

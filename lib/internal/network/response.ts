@@ -3,7 +3,8 @@ import { callable } from '../stream/base';
 import type { Done } from '../stream/types';
 import { faults } from './common';
 import type { HttpSocket, IncomingMessage } from './incoming';
-import { closeMessage, type Fields, flatFields, OutgoingMessage, sendRaw, storeHead } from './outgoing';
+import { closeMessage, type Fields, flatFields, OutgoingMessage, storeHead } from './outgoing';
+import { sendRaw } from './output';
 import { STATUS_CODES } from './statuses';
 
 const http = binding('http');
@@ -59,7 +60,7 @@ class ResponseMembers extends OutgoingMessage {
   writeInformation(status: number, fields?: Fields | null, callback?: Done): boolean {
     if (this._header) throw faults().fault('ERR_HTTP_HEADERS_SENT', 'write');
     if (!(status >= 100 && status <= 199) || status === 101) throw faults().fault('ERR_HTTP_INVALID_STATUS_CODE', status);
-    const lines = fields ? http.formatFields(Array.isArray(fields) ? flatFields(fields) : fields, true) : '';
+    const lines = fields ? http.formatFields(flatFields(fields)) : '';
     return sendRaw(this, undefined, `${statusLine(status | 0, STATUS_CODES[status] ?? 'unknown')}${lines}\r\n`, 'latin1', callback);
   }
 

@@ -74,7 +74,7 @@ export class ServerConnection extends MessageReader {
 
     const response = new server._messages.ServerResponse(request);
     response._connection = this;
-    response._keepAliveLines = server._keepAliveLines();
+    response._keepAliveLine = server._keepAliveLine();
     if ((flags & (KEEP_ALIVE | IS_HTTP_1_1)) !== (KEEP_ALIVE | IS_HTTP_1_1)) response.shouldKeepAlive = (flags & KEEP_ALIVE) !== 0;
     if (server.rejectNonStandardBodyWrites) response._rejectsBody = true;
     if (this.#responses.push(response) === 1) {

@@ -3,8 +3,8 @@
  * QuickJS loads a module's whole graph while it compiles the root, and a failure half-way leaves the others pointing
  * at a freed module. So each module is compiled alone, against a stand-in for its imports, and is linked only when the
  * library has the whole graph in hand: the specification's ParseModule, then Link, then Evaluate. */
-#include "api/common/code_cache.h"
 #include "engine/library.h"
+#include "loop/forks.h"
 #include "loop/rejections.h"
 
 typedef enum Stage { STAGE_RUNNING, STAGE_PARSING, STAGE_LINKING } Stage;
@@ -77,7 +77,7 @@ static JSValue compile(JSContext *ctx, JSValueConst source, JSValueConst name, i
     const char *file = text ? JS_ToCString(ctx, name) : NULL;
     JSValue code = JS_EXCEPTION;
     if (file && type == JS_EVAL_TYPE_GLOBAL)
-        code = code_cache_compile(ctx, text, length, file);
+        code = loop_compile_script(ctx, text, length, file);
     else if (file)
         code = JS_Eval(ctx, text, length, file, type | JS_EVAL_FLAG_COMPILE_ONLY);
     JS_FreeCString(ctx, file);

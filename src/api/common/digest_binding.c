@@ -3,7 +3,7 @@
 #include "api/common/openssl.h"
 #include "api/common/text.h"
 #include "loop/loop.h"
-#include "loop/schedule.h"
+#include "loop/forks.h"
 
 /* One of `hash` and `mac` is set, until the result has been taken. */
 typedef struct Digester {
@@ -173,9 +173,8 @@ static JSValue are_equal(JSContext *ctx, JSValueConst self, int argc, JSValueCon
 /* Starting OpenSSL takes longer than many a run, so a search does it once, ahead of its fork. */
 static JSValue expect_use(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
-    const Schedule *schedule = loop_of(ctx)->world->schedule;
     /* If the library is missing, the first real use says so. */
-    if (schedule && schedule->before_first_choice && !schedule->forked && !openssl_digest(ctx, argv[0]))
+    if (loop_will_fork(loop_of(ctx)) && !openssl_digest(ctx, argv[0]))
         JS_FreeValue(ctx, JS_GetException(ctx));
     return JS_UNDEFINED;
 }

@@ -1,10 +1,7 @@
 /* The HTTP parser as a script object. */
-#include <time.h>
-
 #include "api/common/buffer.h"
 #include "api/common/text.h"
 #include "api/node/http.h"
-#include "loop/loop.h"
 
 /* The flags of a head. lib/internal/network/incoming.ts has the same. */
 enum {
@@ -16,17 +13,31 @@ enum {
     IS_HTTP_1_1 = 32,
 };
 
-typedef enum Field { LINES, URL, METHOD, STATUS, REASON, MAJOR, MINOR, VERSION, FIELD_COUNT } Field;
-
-static const char *const field_names[FIELD_COUNT] = {
-    "_lines", "url", "method", "statusCode", "statusMessage", "httpVersionMajor", "httpVersionMinor", "httpVersion"};
-
-typedef struct Http {
-    JSContext *ctx;
-    JSAtom fields[FIELD_COUNT];
-    JSValue date;
-    int64_t date_second;
-} Http;
+static const char *const names[HTTP_NAME_COUNT] = {
+    [HTTP_LINES] = "_lines",
+    [HTTP_URL] = "url",
+    [HTTP_METHOD] = "method",
+    [HTTP_STATUS] = "statusCode",
+    [HTTP_REASON] = "statusMessage",
+    [HTTP_MAJOR] = "httpVersionMajor",
+    [HTTP_MINOR] = "httpVersionMinor",
+    [HTTP_VERSION] = "httpVersion",
+    [HTTP_FIELDS] = "_fields",
+    [HTTP_HEADER] = "_header",
+    [HTTP_SEND_DATE] = "sendDate",
+    [HTTP_SHOULD_KEEP_ALIVE] = "shouldKeepAlive",
+    [HTTP_KEEP_ALIVE_LINE] = "_keepAliveLine",
+    [HTTP_MOST_REQUESTS_REACHED] = "maxRequestsOnConnectionReached",
+    [HTTP_LAST] = "_last",
+    [HTTP_AGENT] = "agent",
+    [HTTP_HAS_BODY] = "_hasBody",
+    [HTTP_CONTENT_LENGTH] = "_contentLength",
+    [HTTP_MAY_CHUNK] = "useChunkedEncodingByDefault",
+    [HTTP_CHUNKED] = "chunkedEncoding",
+    [HTTP_REMOVED_CONNECTION] = "_removedConnection",
+    [HTTP_REMOVED_LENGTH] = "_removedContLen",
+    [HTTP_REMOVED_CODING] = "_removedTE",
+};
 
 typedef struct Parser {
     HttpParser core;
@@ -39,12 +50,16 @@ static JSClassID parser_class;
 static void close_http(void *part)
 {
     Http *http = part;
-    for (int i = 0; i < FIELD_COUNT; i++)
-        JS_FreeAtom(http->ctx, http->fields[i]);
-    JS_FreeValue(http->ctx, http->date);
+    for (int i = 0; i < HTTP_NAME_COUNT; i++)
+        JS_FreeAtom(http->ctx, http->names[i]);
 }
 
 static const PartType http_part = {.size = sizeof(Http), .close = close_http};
+
+Http *http_of(JSContext *ctx)
+{
+    return engine_part(ctx, &http_part);
+}
 
 static void finalize_parser(JSRuntime *rt, JSValue value)
 {
@@ -83,7 +98,7 @@ static JSValue parser_feed(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return bytes && http_feed(ctx, self, bytes, length) ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
-static JSValue latin1(JSContext *ctx, HttpSpan span)
+JSValue http_latin1(JSContext *ctx, HttpSpan span)
 {
     return text_from_bytes(ctx, (const uint8_t *)span.data, span.length, ENCODING_LATIN1);
 }
@@ -109,7 +124,7 @@ static JSValue parser_next(JSContext *ctx, JSValueConst self, int argc, JSValueC
     case HTTP_BODY:
         return buffer_new(ctx, parser->core.piece.data, parser->core.piece.length);
     case HTTP_END:
-        return latin1(ctx, parser->core.piece);
+        return http_latin1(ctx, parser->core.piece);
     case HTTP_ERROR:
         return JS_NULL;
     default:
@@ -129,21 +144,21 @@ static JSValue parser_describe(JSContext *ctx, JSValueConst self, int argc, JSVa
     char version[] = {(char)('0' + head->major), '.', (char)('0' + head->minor)};
     /* All are made before any is set, since a setter could feed the parser. */
     struct {
-        Field field;
+        HttpName name;
         JSValue value;
     } facts[] = {
-        {LINES, latin1(ctx, parser->core.piece)},
-        {is_response ? STATUS : METHOD, is_response ? JS_NewInt32(ctx, head->status) : JS_NewString(ctx, http_methods[head->method])},
-        {is_response ? REASON : URL, latin1(ctx, http_parser_text(&parser->core))},
+        {HTTP_LINES, http_latin1(ctx, parser->core.piece)},
+        {is_response ? HTTP_STATUS : HTTP_METHOD, is_response ? JS_NewInt32(ctx, head->status) : JS_NewString(ctx, http_methods[head->method])},
+        {is_response ? HTTP_REASON : HTTP_URL, http_latin1(ctx, http_parser_text(&parser->core))},
         /* These are left out for 1.1, which the prototype has. */
-        {MAJOR, JS_NewInt32(ctx, head->major)},
-        {MINOR, JS_NewInt32(ctx, head->minor)},
-        {VERSION, is_version_1_1(head) ? JS_UNDEFINED : JS_NewStringLen(ctx, version, sizeof version)},
+        {HTTP_MAJOR, JS_NewInt32(ctx, head->major)},
+        {HTTP_MINOR, JS_NewInt32(ctx, head->minor)},
+        {HTTP_VERSION, is_version_1_1(head) ? JS_UNDEFINED : JS_NewStringLen(ctx, version, sizeof version)},
     };
     bool ok = true;
     for (size_t i = 0, count = COUNT_OF(facts) - (is_version_1_1(head) ? 3 : 0); i < count; i++) {
         if (ok && !JS_IsException(facts[i].value)) {
-            ok = JS_SetProperty(ctx, argv[0], parser->http->fields[facts[i].field], facts[i].value) >= 0;
+            ok = JS_SetProperty(ctx, argv[0], parser->http->names[facts[i].name], facts[i].value) >= 0;
         } else {
             JS_FreeValue(ctx, facts[i].value);
             ok = false;
@@ -211,25 +226,6 @@ static JSValue create_parser(JSContext *ctx, JSValueConst self, int argc, JSValu
     return value;
 }
 
-static JSValue http_date(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
-{
-    Http *http = engine_part(ctx, &http_part);
-    World *world = loop_of(ctx)->world;
-    time_t second = world->core->wall_time(world) / (1000 * NS_PER_MS);
-    if (second != http->date_second || !JS_IsString(http->date)) {
-        /* strftime's names follow an embedder's locale. */
-        struct tm now;
-        char text[64];
-        gmtime_r(&second, &now);
-        snprintf(text, sizeof text, "%.3s, %02d %.3s %d %02d:%02d:%02d GMT", &"SunMonTueWedThuFriSat"[now.tm_wday * 3], now.tm_mday,
-                 &"JanFebMarAprMayJunJulAugSepOctNovDec"[now.tm_mon * 3], now.tm_year + 1900, now.tm_hour, now.tm_min, now.tm_sec);
-        JS_FreeValue(ctx, http->date);
-        http->date = JS_NewString(ctx, text);
-        http->date_second = second;
-    }
-    return JS_DupValue(ctx, http->date);
-}
-
 static const JSCFunctionListEntry parser_members[] = {
     JS_CFUNC_DEF("feed", 1, parser_feed),
     JS_CFUNC_DEF("next", 0, parser_next),
@@ -244,7 +240,7 @@ static const JSCFunctionListEntry parser_members[] = {
 
 static const JSCFunctionListEntry functions[] = {
     JS_CFUNC_DEF("createParser", 3, create_parser),
-    JS_CFUNC_DEF("date", 0, http_date),
+    JS_CFUNC_DEF("storeHead", 3, http_store_head),
 };
 
 static bool start_part(JSContext *ctx)
@@ -253,8 +249,8 @@ static bool start_part(JSContext *ctx)
     if (!http)
         return false;
     http->ctx = ctx;
-    for (int i = 0; i < FIELD_COUNT; i++) {
-        if (!http->fields[i] && !(http->fields[i] = JS_NewAtom(ctx, field_names[i])))
+    for (int i = 0; i < HTTP_NAME_COUNT; i++) {
+        if (!http->names[i] && !(http->names[i] = JS_NewAtom(ctx, names[i])))
             return false;
     }
     return true;

@@ -4,21 +4,6 @@
 #include "api/common/text.h"
 #include "api/node/http.h"
 
-/* What formatFields came across. lib/internal/network/outgoing.ts has the same. */
-enum {
-    FOUND_CONNECTION = 1,
-    FOUND_CLOSE = 2,
-    FOUND_CODING = 4,
-    FOUND_CHUNKED = 8,
-    FOUND_LENGTH = 16,
-    FOUND_DATE = 32,
-    FOUND_EXPECT = 64,
-    FOUND_TRAILER = 128,
-    FOUND_KEEP_ALIVE = 256,
-};
-
-static const PartType last_found_part = {.size = sizeof(int)};
-
 /* Node keeps the first of each of these, and drops the others. */
 static const char *const single_fields[] = {
     "age", "authorization", "content-length", "content-type", "etag", "expires", "from", "host", "if-modified-since",
@@ -33,11 +18,6 @@ static bool is_single(HttpSpan name)
             return true;
     }
     return false;
-}
-
-static JSValue latin1(JSContext *ctx, HttpSpan span)
-{
-    return text_from_bytes(ctx, (const uint8_t *)span.data, span.length, ENCODING_LATIN1);
 }
 
 static JSAtom lower_case_atom(JSContext *ctx, HttpSpan name)
@@ -73,7 +53,7 @@ static JSValue joined(JSContext *ctx, JSValueConst earlier, const char *separato
     bytes_append(&all, start.data, start.length);
     bytes_append_text(&all, separator);
     bytes_append(&all, value.data, value.length);
-    JSValue result = all.failed ? JS_ThrowOutOfMemory(ctx) : latin1(ctx, (HttpSpan){all.data, all.length});
+    JSValue result = all.failed ? JS_ThrowOutOfMemory(ctx) : http_latin1(ctx, (HttpSpan){all.data, all.length});
     bytes_free(&all);
     text_bytes_free(ctx, &start);
     return result;
@@ -87,11 +67,11 @@ static JSValue merged(JSContext *ctx, JSValueConst earlier, HttpSpan name, HttpS
         if (!JS_IsUndefined(earlier) && !length_of(ctx, earlier, &count))
             return JS_EXCEPTION;
         JSValue list = JS_IsUndefined(earlier) ? JS_NewArray(ctx) : JS_DupValue(ctx, earlier);
-        values_set_item(ctx, &list, count, latin1(ctx, value));
+        values_set_item(ctx, &list, count, http_latin1(ctx, value));
         return list;
     }
     if (JS_IsUndefined(earlier))
-        return latin1(ctx, value);
+        return http_latin1(ctx, value);
     if (!joins_all && is_single(name))
         return JS_DupValue(ctx, earlier);
     return joined(ctx, earlier, http_span_is(name, "cookie") ? "; " : ", ", value);
@@ -122,8 +102,8 @@ static JSValue read_fields(JSContext *ctx, JSValueConst self, int argc, JSValueC
     HttpSpan lines = {(const char *)text.data, text.length}, name, value;
     for (uint32_t i = 0; i < most && !JS_IsException(result) && http_next_field(&lines, &name, &value); i++) {
         if (!merges) {
-            values_set_item(ctx, &result, 2 * i, latin1(ctx, name));
-            values_set_item(ctx, &result, 2 * i + 1, latin1(ctx, value));
+            values_set_item(ctx, &result, 2 * i, http_latin1(ctx, name));
+            values_set_item(ctx, &result, 2 * i + 1, http_latin1(ctx, value));
         } else if (!merge_field(ctx, result, name, value, JS_ToBool(ctx, argv[2]))) {
             JS_FreeValue(ctx, result);
             result = JS_EXCEPTION;
@@ -249,12 +229,6 @@ static JSValue js_set_field(JSContext *ctx, JSValueConst self, int argc, JSValue
 
 /* --- Writing --- */
 
-typedef struct Formatter {
-    JSContext *ctx;
-    Bytes lines;
-    int found;
-} Formatter;
-
 static bool has_word(HttpSpan text, const char *word)
 {
     size_t length = strlen(word);
@@ -277,7 +251,7 @@ static int classify(HttpSpan name, HttpSpan value)
 }
 
 /* Values are checked here even if they were when set, since an array or an object may have changed. */
-static bool format_value(Formatter *formatter, HttpSpan name, JSValueConst value, bool continues_line)
+static bool format_value(FieldLines *formatter, HttpSpan name, JSValueConst value, bool continues_line)
 {
     HttpSpan text;
     if (!read_value(formatter->ctx, name.data, value, &text))
@@ -297,7 +271,7 @@ static bool format_value(Formatter *formatter, HttpSpan name, JSValueConst value
     return true;
 }
 
-static bool format_values(Formatter *formatter, HttpSpan name, JSValueConst values)
+static bool format_values(FieldLines *formatter, HttpSpan name, JSValueConst values)
 {
     JSContext *ctx = formatter->ctx;
     int is_list = JS_IsArray(ctx, values);
@@ -314,7 +288,7 @@ static bool format_values(Formatter *formatter, HttpSpan name, JSValueConst valu
 }
 
 /* Consumes both. */
-static bool format_field(Formatter *formatter, JSValue name_value, JSValue values)
+static bool format_field(FieldLines *formatter, JSValue name_value, JSValue values)
 {
     JSContext *ctx = formatter->ctx;
     HttpSpan name;
@@ -328,13 +302,13 @@ static bool format_field(Formatter *formatter, JSValue name_value, JSValue value
     return ok;
 }
 
-static bool format_pair(Formatter *formatter, JSValueConst list, uint32_t at)
+static bool format_pair(FieldLines *formatter, JSValueConst list, uint32_t at)
 {
     JSValue name = JS_GetPropertyUint32(formatter->ctx, list, at);
     return !JS_IsException(name) && format_field(formatter, name, JS_GetPropertyUint32(formatter->ctx, list, at + 1));
 }
 
-static bool format_list(Formatter *formatter, JSValueConst list)
+static bool format_list(FieldLines *formatter, JSValueConst list)
 {
     uint32_t count;
     bool ok = length_of(formatter->ctx, list, &count);
@@ -343,7 +317,7 @@ static bool format_list(Formatter *formatter, JSValueConst list)
     return ok;
 }
 
-static bool format_object(Formatter *formatter, JSValueConst fields, bool is_plain)
+static bool format_object(FieldLines *formatter, JSValueConst fields, bool is_plain)
 {
     JSContext *ctx = formatter->ctx;
     JSPropertyEnum *keys;
@@ -362,25 +336,27 @@ static bool format_object(Formatter *formatter, JSValueConst fields, bool is_pla
     return ok;
 }
 
-static JSValue js_format_fields(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+bool http_format_fields(FieldLines *formatter, JSValueConst fields, bool is_plain)
 {
-    Formatter formatter = {.ctx = ctx};
-    int is_list = JS_IsArray(ctx, argv[0]), *last_found = engine_part(ctx, &last_found_part);
+    int is_list = JS_IsArray(formatter->ctx, fields);
+    return is_list >= 0 && (is_list ? format_list(formatter, fields) : format_object(formatter, fields, is_plain));
+}
+
+JSValue http_finish_lines(FieldLines *formatter, bool ok)
+{
+    JSContext *ctx = formatter->ctx;
+    const char *text = bytes_text(&formatter->lines);
     JSValue result = JS_EXCEPTION;
-    if (is_list >= 0 && last_found &&
-        (is_list ? format_list(&formatter, argv[0]) : format_object(&formatter, argv[0], JS_ToBool(ctx, argv[1])))) {
-        const char *text = bytes_text(&formatter.lines);
-        result = formatter.lines.failed ? JS_ThrowOutOfMemory(ctx) : JS_NewStringLen(ctx, text, formatter.lines.length);
-        *last_found = formatter.found;
-    }
-    bytes_free(&formatter.lines);
+    if (ok)
+        result = formatter->lines.failed ? JS_ThrowOutOfMemory(ctx) : JS_NewStringLen(ctx, text, formatter->lines.length);
+    bytes_free(&formatter->lines);
     return result;
 }
 
-static JSValue js_last_found(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+static JSValue js_format_fields(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
-    const int *last_found = engine_part(ctx, &last_found_part);
-    return last_found ? JS_NewInt32(ctx, *last_found) : JS_EXCEPTION;
+    FieldLines formatter = {.ctx = ctx};
+    return http_finish_lines(&formatter, http_format_fields(&formatter, argv[0], true));
 }
 
 static const JSCFunctionListEntry functions[] = {
@@ -391,8 +367,7 @@ static const JSCFunctionListEntry functions[] = {
     JS_CFUNC_DEF("checkName", 2, js_check_name),
     JS_CFUNC_DEF("checkValue", 2, js_check_value),
     JS_CFUNC_DEF("setField", 3, js_set_field),
-    JS_CFUNC_DEF("formatFields", 2, js_format_fields),
-    JS_CFUNC_DEF("lastFound", 0, js_last_found),
+    JS_CFUNC_DEF("formatFields", 1, js_format_fields),
 };
 
 bool http_define_fields(JSContext *ctx, JSValueConst binding)

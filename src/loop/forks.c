@@ -1,8 +1,7 @@
-#include "api/common/code_cache.h"
+#include "loop/forks.h"
 
 #include <sys/mman.h>
 
-#include "loop/loop.h"
 #include "loop/schedule.h"
 
 enum { MOST_SCRIPTS = 4096, ROOM = 64 << 20 };
@@ -31,6 +30,12 @@ static void free_cache(void *part)
 }
 
 static const PartType cache_part = {.size = sizeof(CodeCache), .free = free_cache};
+
+bool loop_will_fork(const Loop *loop)
+{
+    const Schedule *schedule = loop->world->schedule;
+    return schedule && schedule->before_first_choice && !schedule->forked;
+}
 
 /* NULL unless the search has forked. Until then this maps the memory for it. */
 static Shelf *shelf_of(JSContext *ctx)
@@ -61,7 +66,7 @@ static void keep(JSContext *ctx, Shelf *shelf, uint64_t key, JSValueConst code)
     js_free(ctx, bytecode);
 }
 
-JSValue code_cache_compile(JSContext *ctx, const char *text, size_t length, const char *file)
+JSValue loop_compile_script(JSContext *ctx, const char *text, size_t length, const char *file)
 {
     Shelf *shelf = shelf_of(ctx);
     uint64_t key = shelf ? hash_combine(hash_bytes(text, length), hash_text(file)) : 0;

@@ -1,0 +1,11 @@
+/* A search forks at its first choice. What a program loads after that would be loaded again in every order. */
+#pragma once
+
+#include "loop/loop.h"
+
+/* Whether a fork lies ahead, so that slow preparations are better made now than on first use. */
+bool loop_will_fork(const Loop *loop);
+
+/* As JS_Eval of a global script with JS_EVAL_FLAG_COMPILE_ONLY. After a fork, the bytecode is kept in memory that the
+ * orders of one job share. Those run one at a time, so it has no lock. */
+JSValue loop_compile_script(JSContext *ctx, const char *text, size_t length, const char *file);
