@@ -8,7 +8,12 @@ interface Bindings {
   /** A page's requests. Each event is a task, and `kind` is its word in reports. */
   requests: {
     /** With no request, the only event is the end, at a moment when an answer could arrive. */
-    start(kind: string, key: string, onEvent: (event: RequestEvent) => void, request?: OutsideRequest): { cancel(): void };
+    start(
+      kind: string,
+      key: string,
+      onEvent: (event: RequestEvent) => void,
+      request?: OutsideRequest,
+    ): { cancel(): void };
     /** Waits for all of the events. */
     wait(request: OutsideRequest): RequestEvent[];
   };

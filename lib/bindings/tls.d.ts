@@ -31,7 +31,12 @@ interface TlsContext {
   trustSystem(): void;
   setCiphers(list: string): void;
   /** `protocols` is an ALPN list, as on the wire. */
-  createSession(isServer: boolean, servername: string, protocols: ArrayBufferView, asksForCertificate: boolean): TlsSession;
+  createSession(
+    isServer: boolean,
+    servername: string,
+    protocols: ArrayBufferView,
+    asksForCertificate: boolean,
+  ): TlsSession;
 }
 
 interface Bindings {
@@ -39,7 +44,9 @@ interface Bindings {
     /** Versions are as on the wire, such as 0x303. */
     createContext(minVersion: number, maxVersion: number): TlsContext;
     /** Names come as lines of `KEY=value`. */
-    describeCertificate(der: ArrayBufferView): Record<'subject' | 'issuer' | 'subjectaltname' | 'valid_from' | 'valid_to', string>;
+    describeCertificate(
+      der: ArrayBufferView,
+    ): Record<'subject' | 'issuer' | 'subjectaltname' | 'valid_from' | 'valid_to', string>;
     coversHost(der: ArrayBufferView, host: string, isAddress: boolean): boolean;
   };
 }

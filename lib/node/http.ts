@@ -36,16 +36,25 @@ export function validateHeaderValue(name: string, value: unknown): void {
 
 /** Parsers are not pooled, so there are never idle ones to limit. */
 export function setMaxIdleHTTPParsers(most: number): void {
-  const check: (value: unknown, name: string, min: number) => void = require<typeof import('../internal/validate')>('../internal/validate').validateInteger;
+  const check: (value: unknown, name: string, min: number) => void =
+    require<typeof import('../internal/validate')>('../internal/validate').validateInteger;
   check(most, 'max', 1);
 }
 
 exportLate(exports, agents, ['Agent']);
 exportLate(exports, requests, ['ClientRequest']);
-exportLate(exports, (): typeof import('../internal/network/incoming') => require('../internal/network/incoming'), ['IncomingMessage']);
-exportLate(exports, (): typeof import('../internal/network/outgoing') => require('../internal/network/outgoing'), ['OutgoingMessage']);
-exportLate(exports, (): typeof import('../internal/network/response') => require('../internal/network/response'), ['ServerResponse']);
-exportLate(exports, (): typeof import('../internal/network/statuses') => require('../internal/network/statuses'), ['STATUS_CODES']);
+exportLate(exports, (): typeof import('../internal/network/incoming') => require('../internal/network/incoming'), [
+  'IncomingMessage',
+]);
+exportLate(exports, (): typeof import('../internal/network/outgoing') => require('../internal/network/outgoing'), [
+  'OutgoingMessage',
+]);
+exportLate(exports, (): typeof import('../internal/network/response') => require('../internal/network/response'), [
+  'ServerResponse',
+]);
+exportLate(exports, (): typeof import('../internal/network/statuses') => require('../internal/network/statuses'), [
+  'STATUS_CODES',
+]);
 defineLate(exports, ['Server'], () => servers().HttpServer);
 defineLate(exports, ['_connectionListener'], () => servers().serveConnection);
 defineLate(exports, ['METHODS'], () => binding('http').methods.toSorted());

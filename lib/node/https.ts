@@ -12,7 +12,10 @@ export function createServer(options?: TlsServerOptions | Listener, listener?: L
 }
 
 export function request(url: unknown, given?: unknown, callback?: Listener): ClientRequest {
-  const { ClientRequest, readOptions }: typeof import('../internal/network/request') = require('../internal/network/request');
+  const {
+    ClientRequest,
+    readOptions,
+  }: typeof import('../internal/network/request') = require('../internal/network/request');
   const options = readOptions(url, given);
   options._defaultAgent = exports.globalAgent as Agent;
   return new ClientRequest(options, typeof given === 'function' ? given : callback);

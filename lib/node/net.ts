@@ -46,4 +46,7 @@ export function setDefaultAutoSelectFamilyAttemptTimeout(value: number): void {
   defaults.attemptTimeout = Math.max(value, 10);
 }
 
-exportLate(exports, (): typeof import('../internal/network/block-list') => require('../internal/network/block-list'), ['BlockList', 'SocketAddress']);
+exportLate(exports, (): typeof import('../internal/network/block-list') => require('../internal/network/block-list'), [
+  'BlockList',
+  'SocketAddress',
+]);

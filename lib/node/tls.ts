@@ -3,7 +3,8 @@ import type { ContextOptions, SecureContext } from '../internal/network/certific
 import type { TlsServer, TlsServerOptions } from '../internal/network/tls-server';
 import type { Listener } from '../internal/stream/types';
 
-const certificates = (): typeof import('../internal/network/certificates') => require('../internal/network/certificates');
+const certificates = (): typeof import('../internal/network/certificates') =>
+  require('../internal/network/certificates');
 const servers = (): typeof import('../internal/network/tls-server') => require('../internal/network/tls-server');
 
 export const DEFAULT_MIN_VERSION = 'TLSv1.2';
@@ -18,5 +19,8 @@ export function createServer(options?: TlsServerOptions | Listener, listener?: L
 }
 
 exportLate(exports, certificates, ['SecureContext', 'checkServerIdentity']);
-exportLate(exports, (): typeof import('../internal/network/tls-socket') => require('../internal/network/tls-socket'), ['TLSSocket', 'connect']);
+exportLate(exports, (): typeof import('../internal/network/tls-socket') => require('../internal/network/tls-socket'), [
+  'TLSSocket',
+  'connect',
+]);
 defineLate(exports, ['Server'], () => servers().TlsServer);

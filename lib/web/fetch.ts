@@ -9,7 +9,8 @@ import { hasNoBody, makeResponse, type Response } from './response';
 const isNode = binding('loop').scope === 'node';
 
 function typeOf(url: string): string {
-  const isOwn = isNode || !url.startsWith('http') || require<typeof import('./location')>('./location').isSameOrigin(url);
+  const isOwn =
+    isNode || !url.startsWith('http') || require<typeof import('./location')>('./location').isSameOrigin(url);
   return isOwn ? 'basic' : 'cors';
 }
 
@@ -20,7 +21,11 @@ function responseOf(question: Question, { url, status, statusText, redirected, h
   }
   const hasBody = question.method !== 'HEAD' && !hasNoBody(status);
   if (!hasBody) body.onSettled?.();
-  return makeResponse({ type: typeOf(url), url, status, statusText, redirected }, headers, hasBody ? new Body(body) : null);
+  return makeResponse(
+    { type: typeOf(url), url, status, statusText, redirected },
+    headers,
+    hasBody ? new Body(body) : null,
+  );
 }
 
 /** @global node window worker enumerable */
@@ -30,7 +35,15 @@ export function fetch(input: unknown, init: RequestInit | undefined = undefined)
     const signal = signalOf(request);
     signal?.throwIfAborted();
     const { url, method, headers, redirect } = request;
-    const question = { url: withoutFragment(url), parsed: urlOf(request), method, headers: listFields(headers), body: request[kBody]?.take() ?? null, kind: 'fetch', redirect };
+    const question = {
+      url: withoutFragment(url),
+      parsed: urlOf(request),
+      method,
+      headers: listFields(headers),
+      body: request[kBody]?.take() ?? null,
+      kind: 'fetch',
+      redirect,
+    };
 
     let answer: Answer | undefined;
     const pending = exchange(question, (result) => {

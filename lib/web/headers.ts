@@ -27,7 +27,8 @@ function checkedValue(method: string, value: unknown, count: number): string {
   return normal;
 }
 
-const joined = (key: string, entry: Entry) => (entry.length === 2 ? entry[1] : entry.slice(1).join(key === 'cookie' ? '; ' : ', '));
+const joined = (key: string, entry: Entry) =>
+  entry.length === 2 ? entry[1] : entry.slice(1).join(key === 'cookie' ? '; ' : ', ');
 
 /** @global node window worker */
 export class Headers {
@@ -37,18 +38,21 @@ export class Headers {
 
   constructor(init: HeadersInit | undefined = undefined) {
     if (init === undefined) return;
-    if (Object(init) !== init) throw new TypeError('Headers constructor: the argument must be an object or a list of pairs.');
+    if (Object(init) !== init)
+      throw new TypeError('Headers constructor: the argument must be an object or a list of pairs.');
     if (#entries in init) {
       for (const [key, entry] of (init as Headers).#entries) this.#entries.set(key, [...entry]);
       return;
     }
     if (!(Symbol.iterator in init)) {
-      for (const name of Object.keys(init)) this.#add(keyOf('append', name), name, checkedValue('append', (init as Record<string, unknown>)[name], 2));
+      for (const name of Object.keys(init))
+        this.#add(keyOf('append', name), name, checkedValue('append', (init as Record<string, unknown>)[name], 2));
       return;
     }
     for (const pair of init as Iterable<Iterable<unknown>>) {
       const items = typeof pair === 'object' ? [...pair] : [];
-      if (items.length !== 2) throw new TypeError(`Headers constructor: expected name/value pair to be length 2, found ${items.length}.`);
+      if (items.length !== 2)
+        throw new TypeError(`Headers constructor: expected name/value pair to be length 2, found ${items.length}.`);
       this.#add(keyOf('append', items[0]), `${items[0]}`, checkedValue('append', items[1], 2));
     }
   }
@@ -146,5 +150,9 @@ export class Headers {
   }
 }
 
-Object.defineProperty(Headers.prototype, Symbol.iterator, { value: Headers.prototype.entries, writable: true, configurable: true });
+Object.defineProperty(Headers.prototype, Symbol.iterator, {
+  value: Headers.prototype.entries,
+  writable: true,
+  configurable: true,
+});
 defineInterface(Headers);

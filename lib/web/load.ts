@@ -5,7 +5,13 @@ import type { Answer, Answered, Bytes, Exchange, Question } from '../internal/fe
 /** A missing file has the status 404. */
 export type Loaded = Answer<Bytes>;
 
-const get = (url: string, kind: string): Question => ({ url: withoutFragment(url), method: 'GET', headers: [], body: null, kind });
+const get = (url: string, kind: string): Question => ({
+  url: withoutFragment(url),
+  method: 'GET',
+  headers: [],
+  body: null,
+  kind,
+});
 
 /** `done` runs in a task. `kind` is one word for reports, such as 'script'. */
 export function loadWhole(url: string, kind: string, done: Answered<Bytes>): Exchange {

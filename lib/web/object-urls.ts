@@ -6,11 +6,17 @@ const { scope, fillRandom } = binding('loop');
 const blobs = new Map<string, Blob>();
 
 export function createObjectURL(blob: Blob): string {
-  if (!blobBytes(blob)) throw require<typeof import('../internal/errors')>('../internal/errors').invalidArgType('obj', 'Blob', blob);
+  if (!blobBytes(blob))
+    throw require<typeof import('../internal/errors')>('../internal/errors').invalidArgType('obj', 'Blob', blob);
   const bytes = new Uint8Array(16);
   fillRandom(bytes);
-  const id = binding('text').decode(bytes, 'hex').replace(/(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-8$4-');
-  const url = scope === 'node' ? `blob:nodedata:${id}` : `blob:${require<typeof import('./location')>('./location').ORIGIN}/${id}`;
+  const id = binding('text')
+    .decode(bytes, 'hex')
+    .replace(/(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-8$4-');
+  const url =
+    scope === 'node'
+      ? `blob:nodedata:${id}`
+      : `blob:${require<typeof import('./location')>('./location').ORIGIN}/${id}`;
   blobs.set(url, blob);
   return url;
 }

@@ -1,5 +1,5 @@
 /** https://fetch.spec.whatwg.org/#request-class */
-import { Body, type BodyMixin, extract, includeBody, kBody } from '../internal/fetch/body';
+import { Body, extract, includeBody, kBody } from '../internal/fetch/body';
 import { isForbiddenMethod, isToken, normalMethod } from '../internal/fetch/fields';
 import type { AbortSignal } from './abort';
 import { Headers, type HeadersInit } from './headers';
@@ -56,7 +56,8 @@ export function absoluteUrl(input: unknown): URL {
 
 function checkedUrl(input: unknown): URL {
   const url = absoluteUrl(input);
-  if (url.username || url.password) throw new TypeError(`Request cannot be constructed from a URL that includes credentials: ${input}`);
+  if (url.username || url.password)
+    throw new TypeError(`Request cannot be constructed from a URL that includes credentials: ${input}`);
   return url;
 }
 
@@ -73,18 +74,19 @@ function withSettings(settings: Settings, init: RequestInit): Settings {
     if (given === undefined) continue;
     const value = name === 'keepalive' ? !!given : `${given}`;
     if (CHOICES[name]?.includes(value as string) === false) {
-      throw new TypeError(`Request constructor: ${value} is not an accepted type. Expected one of ${CHOICES[name].join(', ')}.`);
+      throw new TypeError(
+        `Request constructor: ${value} is not an accepted type. Expected one of ${CHOICES[name].join(', ')}.`,
+      );
     }
     settings = { ...settings, [name]: value };
   }
   return settings;
 }
 
-export interface Request extends Omit<BodyMixin, 'headers'>, Readonly<Settings> {}
-
-// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members are added below
 /** @global node window worker */
 export class Request {
+  declare [kBody]: Body | null;
+  declare readonly redirect: string;
   readonly #url: URL;
   readonly #method: string;
   readonly #headers: Headers;
@@ -110,13 +112,16 @@ export class Request {
   #bodyFrom({ body, duplex }: RequestInit, inherited: Body | null | undefined): Body | null {
     const isGiven = body !== undefined && body !== null;
     if (!isGiven && !inherited) return null;
-    if (this.#method === 'GET' || this.#method === 'HEAD') throw new TypeError('Request with GET/HEAD method cannot have body.');
+    if (this.#method === 'GET' || this.#method === 'HEAD')
+      throw new TypeError('Request with GET/HEAD method cannot have body.');
     if (!isGiven && inherited) {
-      if (inherited.isUnusable) throw new TypeError('Cannot construct a Request with a Request object that has already been used.');
+      if (inherited.isUnusable)
+        throw new TypeError('Cannot construct a Request with a Request object that has already been used.');
       return new Body(inherited.take());
     }
     const { 0: content, 1: type } = extract(body);
-    if (!ArrayBuffer.isView(content) && duplex === undefined) throw new TypeError('RequestInit: duplex option is required when sending a body.');
+    if (!ArrayBuffer.isView(content) && duplex === undefined)
+      throw new TypeError('RequestInit: duplex option is required when sending a body.');
     if (type && !this.#headers.has('content-type')) this.#headers.set('content-type', type);
     return new Body(content);
   }
@@ -150,7 +155,7 @@ export class Request {
       const get = function (this: Request) {
         return this.#settings[name];
       };
-      Object.defineProperty(this.prototype, name, { get, configurable: true });
+      Object.defineProperty(Request.prototype, name, { get, configurable: true });
     }
   }
 }

@@ -1,5 +1,5 @@
 /** https://fetch.spec.whatwg.org/#response-class */
-import { Body, type BodyMixin, extract, includeBody, kBody } from '../internal/fetch/body';
+import { Body, extract, includeBody, kBody } from '../internal/fetch/body';
 import type { Answer, Field } from '../internal/fetch/types';
 import { cloneHeaders, Headers, type HeadersInit, immutableHeaders } from './headers';
 import { defineInterface, inspectFields } from './webidl';
@@ -12,17 +12,16 @@ interface ResponseInit {
 
 type Facts = Omit<Answer, 'body' | 'headers'> & { type: string };
 
-export const hasNoBody = (status: number) => status === 101 || status === 103 || status === 204 || status === 205 || status === 304;
+export const hasNoBody = (status: number) =>
+  status === 101 || status === 103 || status === 204 || status === 205 || status === 304;
 
 const UNFILLED = Symbol('unfilled');
 
 export let makeResponse: (facts: Facts, headers: Field[] | Headers, body: Body | null) => Response;
 
-export interface Response extends Omit<BodyMixin, 'headers'> {}
-
-// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members are added below
 /** @global node window worker */
 export class Response {
+  declare [kBody]: Body | null;
   #facts!: Facts;
   /** Those from the network stay a list until they are looked at. */
   #headers!: Headers | Field[];
@@ -31,7 +30,8 @@ export class Response {
     if (body === UNFILLED) return;
     const status = init?.status === undefined ? 200 : init.status & 0xffff;
     const statusText = `${init?.statusText ?? ''}`;
-    if (status < 200 || status > 599) throw new RangeError('init["status"] must be in the range of 200 to 599, inclusive.');
+    if (status < 200 || status > 599)
+      throw new RangeError('init["status"] must be in the range of 200 to 599, inclusive.');
     if (statusText && /[^\t\x20-\x7e\x80-\xff]/.test(statusText)) throw new TypeError('Invalid statusText');
     this.#facts = { type: 'default', url: '', status, statusText };
     this[kBody] = null;
@@ -40,7 +40,8 @@ export class Response {
   }
 
   #setBody(content: ReturnType<typeof extract>[0], type?: string): void {
-    if (hasNoBody(this.status)) throw new TypeError(`Response constructor: Invalid response status code ${this.status}`);
+    if (hasNoBody(this.status))
+      throw new TypeError(`Response constructor: Invalid response status code ${this.status}`);
     if (type && !this.headers.has('content-type')) this.headers.set('content-type', type);
     this[kBody] = new Body(content);
   }

@@ -24,7 +24,8 @@ const RESPONSE_TYPES = ['', 'arraybuffer', 'blob', 'document', 'json', 'text'];
 const invalidState = (message: string) => new DOMException(message, 'InvalidStateError');
 
 function report(target: object, type: string, loaded = 0, total = 0): void {
-  if (countListeners(target, type) > 0) fire(target, new ProgressEvent(type, { lengthComputable: total > 0, loaded, total }));
+  if (countListeners(target, type) > 0)
+    fire(target, new ProgressEvent(type, { lengthComputable: total > 0, loaded, total }));
 }
 
 function decode(bytes: Bytes, type: string): string {
@@ -77,7 +78,11 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
     return this.#state;
   }
 
-  open(method: string, url: string, ...rest: [isAsync?: boolean, user?: string | null, password?: string | null]): void {
+  open(
+    method: string,
+    url: string,
+    ...rest: [isAsync?: boolean, user?: string | null, password?: string | null]
+  ): void {
     const verb = `${method}`;
     const href = resolveUrl(`${url}`);
     if (!isToken(verb)) throw new DOMException(`'${verb}' is not a valid HTTP method.`, 'SyntaxError');
@@ -87,14 +92,23 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
     this.#checkSynchronous(isSynchronous && (this.#timeout !== 0 || this.#responseType !== ''));
     this.#stop();
     this.#isSynchronous = isSynchronous;
-    this.#question = { url: withoutFragment(href), method: normalMethod(verb), headers: [], body: null, kind: 'XMLHttpRequest' };
+    this.#question = {
+      url: withoutFragment(href),
+      method: normalMethod(verb),
+      headers: [],
+      body: null,
+      kind: 'XMLHttpRequest',
+    };
     this.#forgetAnswer();
     if (this.#state !== OPENED) this.#enter(OPENED);
   }
 
   #checkSynchronous(isOffending: boolean): void {
     if (isOffending && scope === 'window') {
-      throw new DOMException('A synchronous request from a document takes no timeout and no responseType.', 'InvalidAccessError');
+      throw new DOMException(
+        'A synchronous request from a document takes no timeout and no responseType.',
+        'InvalidAccessError',
+      );
     }
   }
 
@@ -106,7 +120,8 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
   setRequestHeader(name: string, value: string): void {
     const { headers } = this.#opened();
     const field: Field = [`${name}`, normalValue(`${value}`) as string];
-    if (!isToken(field[0]) || field[1] === undefined) throw new DOMException(`'${field[0]}' is not a valid header.`, 'SyntaxError');
+    if (!isToken(field[0]) || field[1] === undefined)
+      throw new DOMException(`'${field[0]}' is not a valid header.`, 'SyntaxError');
     const earlier = headers.find(([each]) => each.toLowerCase() === field[0].toLowerCase());
     if (earlier) earlier[1] += `, ${field[1]}`;
     else headers.push(field);
@@ -140,16 +155,19 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
     if (body !== null && question.method !== 'GET' && question.method !== 'HEAD') {
       const [content, type] = extract(body);
       question.body = content;
-      if (type && !question.headers.some(([name]) => name.toLowerCase() === 'content-type')) question.headers.push(['Content-Type', type]);
+      if (type && !question.headers.some(([name]) => name.toLowerCase() === 'content-type'))
+        question.headers.push(['Content-Type', type]);
     }
     const transfer: Transfer = (this.#transfer = {});
-    if (this.#isSynchronous) return this.#sendAndWait(question);
+    if (this.#isSynchronous) return void this.#sendAndWait(question);
     report(this, 'loadstart');
     if (this.#upload && question.body && this.#transfer === transfer) {
       report(this.#upload, 'loadstart', 0, (transfer.uploading = (question.body as Bytes).length));
     }
     if (this.#transfer !== transfer) return;
-    transfer.stop = exchange(question, (result) => (result instanceof Error ? this.#fail('error') : this.#receive(transfer, result))).abort;
+    transfer.stop = exchange(question, (result) =>
+      result instanceof Error ? this.#fail('error') : this.#receive(transfer, result),
+    ).abort;
     this.#startTimer(transfer);
   }
 
@@ -299,14 +317,19 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
     const type = this.#mimeType().split(';')[0].trim().toLowerCase();
     const isHtml = type === 'text/html' && this.#responseType === 'document';
     if (scope !== 'window' || !(isHtml || /[/+]xml$/.test(type))) return null;
-    const { DOMParser } = globalThis as never as { DOMParser: new () => { parseFromString(text: string, type: string): unknown } };
+    const { DOMParser } = globalThis as never as {
+      DOMParser: new () => { parseFromString(text: string, type: string): unknown };
+    };
     return new DOMParser().parseFromString(decode(this.#bytes(), this.#mimeType()), isHtml ? type : 'application/xml');
   }
 
   #parse(): unknown {
     const type = this.#responseType;
     if (type === 'arraybuffer') return this.#bytes().slice().buffer;
-    if (type === 'blob') return new (require<typeof import('./blob')>('./blob').Blob)([this.#bytes()], { type: this.#mimeType().split(';')[0] });
+    if (type === 'blob')
+      return new (require<typeof import('./blob')>('./blob').Blob)([this.#bytes()], {
+        type: this.#mimeType().split(';')[0],
+      });
     if (type !== 'json') return this.#parseDocument();
     try {
       return JSON.parse(decodeText(this.#bytes()));

@@ -47,10 +47,10 @@ typedef enum State {
 
 /* The common ones come first. */
 const char *const http_methods[] = {
-    "GET",        "POST",  "PUT",    "DELETE",    "HEAD",     "PATCH",     "OPTIONS", "CONNECT", "TRACE",
-    "ACL",        "BIND",  "CHECKOUT", "COPY",    "LINK",     "LOCK",      "M-SEARCH", "MERGE",  "MKACTIVITY",
-    "MKCALENDAR", "MKCOL", "MOVE",   "NOTIFY",    "PROPFIND", "PROPPATCH", "PURGE",   "QUERY",   "REBIND",
-    "REPORT",     "SEARCH", "SOURCE", "SUBSCRIBE", "UNBIND",  "UNLINK",    "UNLOCK",  "UNSUBSCRIBE",
+    "GET",        "POST",   "PUT",      "DELETE",    "HEAD",     "PATCH",     "OPTIONS",  "CONNECT",     "TRACE",
+    "ACL",        "BIND",   "CHECKOUT", "COPY",      "LINK",     "LOCK",      "M-SEARCH", "MERGE",       "MKACTIVITY",
+    "MKCALENDAR", "MKCOL",  "MOVE",     "NOTIFY",    "PROPFIND", "PROPPATCH", "PURGE",    "QUERY",       "REBIND",
+    "REPORT",     "SEARCH", "SOURCE",   "SUBSCRIBE", "UNBIND",   "UNLINK",    "UNLOCK",   "UNSUBSCRIBE",
 };
 const size_t http_method_count = COUNT_OF(http_methods);
 enum { METHOD_CONNECT = 7 };
@@ -272,7 +272,8 @@ static HttpEvent read_target(HttpParser *parser)
     if (c == ' ')
         return go(parser, STATE_BEFORE_VERSION, 1);
     if (c != '\r' && c != '\n')
-        return fail(parser, "HPE_INVALID_URL", c == '\t' || c == '\f' ? "Invalid characters in url" : "Invalid char in url path");
+        return fail(parser, "HPE_INVALID_URL",
+                    c == '\t' || c == '\f' ? "Invalid characters in url" : "Invalid char in url path");
     parser->head.minor = 9;
     return c == '\r' ? end_line(parser, STATE_FIRST_FIELD) : go(parser, STATE_FIRST_FIELD, 1);
 }
@@ -298,7 +299,8 @@ static HttpEvent read_version(HttpParser *parser, char c)
         return HTTP_WAIT;
     }
     if (parser->reads_responses)
-        return c == ' ' ? go(parser, STATE_STATUS, 1) : fail(parser, "HPE_INVALID_VERSION", "Expected space after version");
+        return c == ' ' ? go(parser, STATE_STATUS, 1)
+                        : fail(parser, "HPE_INVALID_VERSION", "Expected space after version");
     return c == '\r' ? end_line(parser, STATE_FIRST_FIELD)
                      : fail(parser, "HPE_INVALID_VERSION", "Expected CRLF after version");
 }
@@ -314,7 +316,8 @@ static HttpEvent read_status(HttpParser *parser, char c)
     }
     if (c == ' ')
         return go(parser, STATE_REASON, 1);
-    return c == '\r' ? end_line(parser, STATE_FIRST_FIELD) : fail(parser, "HPE_INVALID_STATUS", "Invalid response status");
+    return c == '\r' ? end_line(parser, STATE_FIRST_FIELD)
+                     : fail(parser, "HPE_INVALID_STATUS", "Invalid response status");
 }
 
 static bool is_reason_char(char c)
@@ -623,7 +626,8 @@ static HttpEvent step(HttpParser *parser)
         return c == '\n' ? fail(parser, "HPE_CR_EXPECTED", "Missing expected CR after chunk data")
                          : fail(parser, "HPE_STRICT", "Expected LF after chunk data");
     case STATE_CHUNK_END_LINE_FEED:
-        return c == '\n' ? go(parser, STATE_CHUNK_START, 1) : fail(parser, "HPE_STRICT", "Expected LF after chunk data");
+        return c == '\n' ? go(parser, STATE_CHUNK_START, 1)
+                         : fail(parser, "HPE_STRICT", "Expected LF after chunk data");
     case STATE_CHUNK_DATA:
     case STATE_BODY:
     case STATE_BODY_UNTIL_CLOSE:

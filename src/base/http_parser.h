@@ -28,7 +28,7 @@ typedef struct HttpHead {
     int major, minor;
     size_t text_start, text_length; /* See http_parser_text. */
     size_t field_count;
-    int keep_alive_seconds;         /* As a Keep-Alive field has it, if `has_keep_alive_field`. */
+    int keep_alive_seconds; /* As a Keep-Alive field has it, if `has_keep_alive_field`. */
     bool keep_alive, upgrade, has_host, has_expect, has_keep_alive_field;
     bool has_length, has_coding, chunked, has_upgrade_field;
     bool says_close, says_keep_alive, says_upgrade;
@@ -37,7 +37,7 @@ typedef struct HttpHead {
 /* Zeroed, with the first three fields set, it is ready. */
 typedef struct HttpParser {
     bool reads_responses;
-    size_t head_limit; /* On the target, the reason, the names and the values, together. */
+    size_t head_limit;  /* On the target, the reason, the names and the values, together. */
     size_t field_limit; /* On their number; 0 for none. */
 
     HttpHead head;

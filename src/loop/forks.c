@@ -41,11 +41,13 @@ bool loop_will_fork(const Loop *loop)
 static Shelf *shelf_of(JSContext *ctx)
 {
     const Schedule *schedule = loop_of(ctx)->world->schedule;
-    CodeCache *cache = schedule && schedule->before_first_choice ? parts_get(&engine_of(ctx)->parts, &cache_part) : NULL;
+    CodeCache *cache =
+        schedule && schedule->before_first_choice ? parts_get(&engine_of(ctx)->parts, &cache_part) : NULL;
     if (!cache || schedule->forked)
         return cache ? cache->shelf : NULL;
     if (!cache->shelf) {
-        void *memory = mmap(NULL, sizeof(Shelf), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        void *memory =
+            mmap(NULL, sizeof(Shelf), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         cache->shelf = memory == MAP_FAILED ? NULL : memory;
     }
     return NULL;

@@ -21,7 +21,12 @@ const chunksOf = (writes) => ({
 });
 
 test('writes merge, or part where they were made', () => {
-  assert.deepEqual(outputs(chunksOf('client.write("a"); client.write("bb"); client.write("cccc")')), ['1,2,4', '1,6', '3,4', '7']);
+  assert.deepEqual(outputs(chunksOf('client.write("a"); client.write("bb"); client.write("cccc")')), [
+    '1,2,4',
+    '1,6',
+    '3,4',
+    '7',
+  ]);
   assert.deepEqual(outputs(chunksOf('client.cork(); client.write("a"); client.write("bb"); client.uncork()')), ['3']);
   assert.deepEqual(outputs(chunksOf('client.write(Buffer.alloc(70000))')), ['65536,4464']);
 });
@@ -51,7 +56,8 @@ test("a worker reaches the main thread's server", () => {
 test('a script that is first loaded by a request is the same in every order', () => {
   const files = {
     ...chunksOf('client.write("a"); client.write("b"); require("./late.js")'),
-    'late.js': '\nconst where = () => new Error().stack.match(/late.js:\\d+/)[0];\nconsole.log(where(), `${where}`.length);',
+    'late.js':
+      '\nconst where = () => new Error().stack.match(/late.js:\\d+/)[0];\nconsole.log(where(), String(where).length);',
   };
   assert.deepEqual(outputs(files), ['late.js:2 47\n1,1', 'late.js:2 47\n2']);
 });

@@ -16,7 +16,10 @@ const server = http.createServer(async (request, response) => {
   else if (url === '/gzip') response.writeHead(200, { 'Content-Encoding': 'gzip' }).end(zlib.gzipSync('é'.repeat(1e5)));
   else if (url === '/drop') request.socket.destroy();
   else if (url === '/half') response.write('half');
-  else response.setHeader('X-Seen', ['a', 'b']).end(JSON.stringify([method, url, headers['content-type'], headers['x-a'], headers.cookie, body]));
+  else
+    response
+      .setHeader('X-Seen', ['a', 'b'])
+      .end(JSON.stringify([method, url, headers['content-type'], headers['x-a'], headers.cookie, body]));
 });
 await once(server.on('connection', () => connections++).listen(0, '127.0.0.1'), 'listening');
 after(() => server.close().closeAllConnections());
@@ -26,9 +29,14 @@ const origin = `http://127.0.0.1:${server.address().port}`;
 function runPage(source, ...options) {
   const cwd = folderWith({ 'page.js': `const origin = '${origin}'; (async () => { ${source} })();` });
   return new Promise((resolve) => {
-    execFile(RONDO, ['run', '--host', 'browser', ...options, 'page.js'], { cwd, timeout: 60_000 }, (error, stdout, stderr) => {
-      resolve({ status: error ? error.code : 0, stdout, stderr });
-    });
+    execFile(
+      RONDO,
+      ['run', '--host', 'browser', ...options, 'page.js'],
+      { cwd, timeout: 60_000 },
+      (error, stdout, stderr) => {
+        resolve({ status: error ? error.code : 0, stdout, stderr });
+      },
+    );
   });
 }
 
@@ -71,7 +79,10 @@ test('a page reaches a real server', async () => {
 
 test('a simulation never reaches it', async () => {
   const before = connections;
-  const { status, stdout, stderr } = await runPage('await fetch(origin).finally(() => console.log("settled"));', '--simulate');
+  const { status, stdout, stderr } = await runPage(
+    'await fetch(origin).finally(() => console.log("settled"));',
+    '--simulate',
+  );
   assert.deepEqual([status, stdout], [2, '']);
   assert.match(stderr, /^rondo: .*GET http:\/\/127\.0\.0\.1:\d+\/.*--har FILE/s);
   const program = `fetch('${origin}').catch((error) => console.log(error.cause.code))`;
@@ -81,7 +92,16 @@ test('a simulation never reaches it', async () => {
 });
 
 test("a page's URLs stay in its folder", () => {
-  const paths = ['../secret.txt', '%2e%2e/secret.txt', '..%2fsecret.txt', '..%5csecret.txt', 'a%00', '%', 'é a.TXT', 'sub/'];
+  const paths = [
+    '../secret.txt',
+    '%2e%2e/secret.txt',
+    '..%2fsecret.txt',
+    '..%5csecret.txt',
+    'a%00',
+    '%',
+    'é a.TXT',
+    'sub/',
+  ];
   const page = `(async () => { for (const path of ${JSON.stringify(paths)}) console.log((await fetch(path)).status); })();`;
   const cwd = folderWith({ 'secret.txt': '', 'site/page.js': page, 'site/é a.TXT': '', 'site/sub/index.html': '' });
   assert.equal(rondo(['--host', 'browser', 'site/page.js'], { cwd }).stdout, `${'404\n'.repeat(6)}200\n200\n`);
@@ -98,7 +118,18 @@ const HAR = JSON.stringify(
     log: {
       entries: [
         entry('GET', `${API}/next?a=1`, 200, { text: 'first é', mimeType: 'text/plain' }),
-        entry('GET', `${API}/next?a=1`, 200, { text: 'c2Vjb25k', encoding: 'base64' }, { headers: [{ name: 'Content-Encoding', value: 'gzip' }, { name: ':status', value: '200' }] }),
+        entry(
+          'GET',
+          `${API}/next?a=1`,
+          200,
+          { text: 'c2Vjb25k', encoding: 'base64' },
+          {
+            headers: [
+              { name: 'Content-Encoding', value: 'gzip' },
+              { name: ':status', value: '200' },
+            ],
+          },
+        ),
         entry('POST', `${API}/save`, 201, { text: 'saved a' }, { request: { postData: { text: 'a' } } }),
         entry('POST', `${API}/save`, 201, { text: 'saved b' }, { request: { postData: { text: 'b' } } }),
         entry('GET', `${API}/old`, 301, {}, { headers: [{ name: 'Location', value: `${origin}/new` }] }),
@@ -124,19 +155,37 @@ for (const host of ['node', 'browser']) {
     const files = { 'plain.har': HAR, 'my répons.HAR': `\ufeff${HAR.replaceAll('\n', '\r\n')}` };
     const cwd = folderWith({ ...files, 'client.js': CLIENT });
     for (const har in files) {
-      const { status, stdout, stderr } = rondo(['run', '--simulate', '--host', host, '--har', har, 'client.js'], { cwd });
+      const { status, stdout, stderr } = rondo(['run', '--simulate', '--host', host, '--har', har, 'client.js'], {
+        cwd,
+      });
       assert.deepEqual({ status, stdout, stderr }, { status: 0, stdout: PLAYED, stderr: '' });
     }
     const { outcomes } = explore(['--host', host, '--har', 'plain.har', '--budget', '300ms', 'client.js'], { cwd });
-    assert.deepEqual(outcomes.map(({ stdout }) => stdout), [PLAYED]);
+    assert.deepEqual(
+      outcomes.map(({ stdout }) => stdout),
+      [PLAYED],
+    );
   });
 
   test(`what a HAR file cannot answer ends the run on ${host}`, () => {
-    const files = { 'good.har': HAR, 'cut.har': HAR.slice(0, 99), 'other.har': '[]', 'odd.har': '{"log":{"entries":[null]}}' };
+    const files = {
+      'good.har': HAR,
+      'cut.har': HAR.slice(0, 99),
+      'other.har': '[]',
+      'odd.har': '{"log":{"entries":[null]}}',
+    };
     const cwd = folderWith({ ...files, 'client.js': `fetch('${API}/unknown').finally(() => console.log('settled'));` });
-    const messages = { 'good.har': /no recording of GET https:\/\/api\.invalid\/unknown/, 'cut.har': /cannot use .*cut\.har/, 'other.har': /log\.entries/, 'odd.har': /entry 1/, 'missing.har': /missing\.har/ };
+    const messages = {
+      'good.har': /no recording of GET https:\/\/api\.invalid\/unknown/,
+      'cut.har': /cannot use .*cut\.har/,
+      'other.har': /log\.entries/,
+      'odd.har': /entry 1/,
+      'missing.har': /missing\.har/,
+    };
     for (const har in messages) {
-      const { status, stdout, stderr } = rondo(['run', '--simulate', '--host', host, '--har', har, 'client.js'], { cwd });
+      const { status, stdout, stderr } = rondo(['run', '--simulate', '--host', host, '--har', har, 'client.js'], {
+        cwd,
+      });
       assert.deepEqual([status, stdout], [2, '']);
       assert.match(stderr, messages[har]);
     }

@@ -12,7 +12,10 @@ for (const name of ['sockets', 'framing', 'http', 'fetch', 'tls']) {
     assert.match(expected, /\ndone\n$/);
     for (const world of [[], ['--simulate']]) {
       const { stdout, stderr, status } = rondo(['run', ...world, program]);
-      assert.deepEqual({ lines: stdout.split('\n'), stderr, status }, { lines: expected.split('\n'), stderr: '', status: 0 });
+      assert.deepEqual(
+        { lines: stdout.split('\n'), stderr, status },
+        { lines: expected.split('\n'), stderr: '', status: 0 },
+      );
     }
   });
 }

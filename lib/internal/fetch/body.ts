@@ -13,7 +13,8 @@ const multipart = (): typeof import('./multipart') => require('./multipart');
 
 type Content = Bytes | Download | ReadableStream;
 
-const isStream = (content: Content): content is ReadableStream => !ArrayBuffer.isView(content) && !(content instanceof Download);
+const isStream = (content: Content): content is ReadableStream =>
+  !ArrayBuffer.isView(content) && !(content instanceof Download);
 
 function streamOfIterable(source: AsyncIterable<Bytes | string>): ReadableStream {
   const iterator = source[Symbol.asyncIterator]();
@@ -38,7 +39,8 @@ export function extract(given: unknown): [content: Bytes | ReadableStream, type?
   const bytes = isLoaded('web/blob') && blobs().blobBytes(given);
   if (bytes) return [bytes.slice(), (given as { type: string }).type || undefined];
   if (isLoaded('web/streams') && given instanceof streams().ReadableStream) {
-    if (given.locked || streams().isDisturbed(given)) throw new TypeError('Response body object should not be disturbed or locked');
+    if (given.locked || streams().isDisturbed(given))
+      throw new TypeError('Response body object should not be disturbed or locked');
     return [given];
   }
   if (scope === 'node' && Symbol.asyncIterator in given) return [streamOfIterable(given as AsyncIterable<Bytes>)];
@@ -47,7 +49,12 @@ export function extract(given: unknown): [content: Bytes | ReadableStream, type?
 
 function streamOf(content: Bytes | Download): ReadableStream {
   const { ReadableStream } = streams();
-  type Controller = { enqueue(bytes: Bytes): void; close(): void; error(error: unknown): void; byobRequest: { respond(count: number): void } | null };
+  type Controller = {
+    enqueue(bytes: Bytes): void;
+    close(): void;
+    error(error: unknown): void;
+    byobRequest: { respond(count: number): void } | null;
+  };
   const close = (controller: Controller) => {
     controller.close();
     controller.byobRequest?.respond(0);
@@ -67,7 +74,11 @@ function streamOf(content: Bytes | Download): ReadableStream {
     };
     content.read({ data, end: () => close(controller), fail: (error) => controller.error(error) });
   };
-  return new ReadableStream({ type: 'bytes', pull, cancel: (reason) => (content instanceof Download ? content.cancel(reason) : undefined) });
+  return new ReadableStream({
+    type: 'bytes',
+    pull,
+    cancel: (reason) => (content instanceof Download ? content.cancel(reason) : undefined),
+  });
 }
 
 function readStream(stream: ReadableStream, done: (bytes: Bytes) => void, fail: (error: unknown) => void): void {
@@ -122,7 +133,7 @@ export class Body {
   }
 
   read(done: (bytes: Bytes) => void, fail: (error: unknown) => void): void {
-    if (this.isUnusable) return fail(new TypeError('Body is unusable: Body has already been read'));
+    if (this.isUnusable) return void fail(new TypeError('Body is unusable: Body has already been read'));
     const content = this.#content;
     this.#isUsed = true;
     if (isStream(content)) readStream(content, done, fail);

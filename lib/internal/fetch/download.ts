@@ -96,8 +96,8 @@ export class Download implements Sink {
   /** There is one reader. */
   read(sink: Sink): void {
     this.#sink = sink;
-    if (this.#failure) return this.#settle();
-    if (this.#chunks.length === 0 && !this.#isEnded) return this.resume();
+    if (this.#failure) return void this.#settle();
+    if (this.#chunks.length === 0 && !this.#isEnded) return void this.resume();
     later(() => {
       const chunks = this.#chunks.splice(0);
       if (chunks.length > 0) this.#sink?.data(concat(chunks));

@@ -11,7 +11,11 @@ const { send } = scope === 'node' ? require<typeof import('./node-transport')>('
 export const isRedirect = (status: number) => status === 307 || status === 308 || (status >= 301 && status <= 303);
 
 /** The request that a redirect asks for, why it cannot be made, or undefined if the answer stands. */
-function nextQuestion(question: Question, { status, headers }: Answer<unknown>, count: number): Question | Error | undefined {
+function nextQuestion(
+  question: Question,
+  { status, headers }: Answer<unknown>,
+  count: number,
+): Question | Error | undefined {
   if (!isRedirect(status) || question.redirect === 'manual') return undefined;
   if (question.redirect === 'error') return new Error('unexpected redirect');
   const location = headers.find(([name]) => name === 'location')?.[1];

@@ -16,9 +16,11 @@ export function normalValue(value: string): string | undefined {
   return /[\0\n\r\u0100-\uffff]/.test(normal) ? undefined : normal;
 }
 
-export const isForbiddenMethod = (method: string) => !USUAL_METHODS.has(method) && /^(?:CONNECT|TRACE|TRACK)$/i.test(method);
+export const isForbiddenMethod = (method: string) =>
+  !USUAL_METHODS.has(method) && /^(?:CONNECT|TRACE|TRACK)$/i.test(method);
 
-export const normalMethod = (method: string) => (USUAL_METHODS.has(method.toUpperCase()) ? method.toUpperCase() : method);
+export const normalMethod = (method: string) =>
+  USUAL_METHODS.has(method.toUpperCase()) ? method.toUpperCase() : method;
 
 /** All of the values under a lower-case name, joined. */
 export function valueIn(fields: Field[], key: string): string | null {

@@ -27,7 +27,13 @@ const TYPES: Record<string, string | undefined> = {
 function answerWith({ url, method }: Question, type: string, body: Bytes, status = 200): Answer<Bytes> {
   const headers: Field[] = [['content-type', type]];
   if (!url.startsWith('data:')) headers.unshift(['content-length', `${body.length}`]);
-  return { url, status, statusText: status === 200 ? 'OK' : 'Not Found', headers, body: method === 'HEAD' ? new Uint8Array(0) : body };
+  return {
+    url,
+    status,
+    statusText: status === 200 ? 'OK' : 'Not Found',
+    headers,
+    body: method === 'HEAD' ? new Uint8Array(0) : body,
+  };
 }
 
 /** https://fetch.spec.whatwg.org/#data-urls */
@@ -37,8 +43,16 @@ function readData(question: Question): Answer<Bytes> {
   const [, type, isBase64, encoded] = parts;
   const decoded = encoded.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
   const bytes = isBase64 ? require<typeof import('../../web/base64')>('../../web/base64').atob(decoded) : decoded;
-  const fullType = type.startsWith(';') ? `text/plain${type}` : type.includes('/') ? type : 'text/plain;charset=US-ASCII';
-  return answerWith(question, fullType.replace(/^[^;]*/, (essence) => essence.toLowerCase()), text.encode(bytes, 'latin1'));
+  const fullType = type.startsWith(';')
+    ? `text/plain${type}`
+    : type.includes('/')
+      ? type
+      : 'text/plain;charset=US-ASCII';
+  return answerWith(
+    question,
+    fullType.replace(/^[^;]*/, (essence) => essence.toLowerCase()),
+    text.encode(bytes, 'latin1'),
+  );
 }
 
 function readBlob(question: Question): Answer<Bytes> {
@@ -52,9 +66,14 @@ function readFile(question: Question): Answer<Bytes> {
   const files: typeof import('../files') = require('../files');
   let path = location().fileBehind(question.url);
   if (path !== undefined && files.kindOf(path) === 'directory') path += '/index.html';
-  if (path === undefined || files.kindOf(path) !== 'file') return answerWith(question, TYPES.txt as string, new Uint8Array(0), 404);
+  if (path === undefined || files.kindOf(path) !== 'file')
+    return answerWith(question, TYPES.txt as string, new Uint8Array(0), 404);
   const extension = path.slice(path.lastIndexOf('.') + 1).toLowerCase();
-  return answerWith(question, (Object.hasOwn(TYPES, extension) && TYPES[extension]) || 'application/octet-stream', files.readBytes(path) as Bytes);
+  return answerWith(
+    question,
+    (Object.hasOwn(TYPES, extension) && TYPES[extension]) || 'application/octet-stream',
+    files.readBytes(path) as Bytes,
+  );
 }
 
 /** Undefined if the answer has to come over HTTP. */

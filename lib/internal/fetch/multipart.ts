@@ -23,11 +23,18 @@ export function encodeForm(form: FormData): [body: Bytes, type: string] {
       pieces.push(`\r\n\r\n${withCrlf(value)}\r\n`);
     } else {
       const type = value.type || 'application/octet-stream';
-      pieces.push(`; filename=${quoted(value.name)}\r\nContent-Type: ${type}\r\n\r\n`, blobBytes(value) as Bytes, '\r\n');
+      pieces.push(
+        `; filename=${quoted(value.name)}\r\nContent-Type: ${type}\r\n\r\n`,
+        blobBytes(value) as Bytes,
+        '\r\n',
+      );
     }
   }
   pieces.push(`--${boundary}--\r\n`);
-  return [concat(pieces.map((piece) => (typeof piece === 'string' ? text.encode(piece) : piece))), `multipart/form-data; boundary=${boundary}`];
+  return [
+    concat(pieces.map((piece) => (typeof piece === 'string' ? text.encode(piece) : piece))),
+    `multipart/form-data; boundary=${boundary}`,
+  ];
 }
 
 function parameter(header: string, name: string): string | undefined {
@@ -39,10 +46,17 @@ function addPart(form: FormData, part: string): void {
   const headEnd = part.indexOf('\r\n\r\n');
   const header = (name: string) => new RegExp(`^${name}:[ \\t]*(.*)`, 'im').exec(part.slice(0, headEnd))?.[1];
   const disposition = header('content-disposition') ?? '';
-  const [name, fileName] = ['name', 'filename'].map((key) => parameter(utf8(disposition), key)?.replace(/%(?:0A|0D|22)/g, decodeURIComponent));
+  const [name, fileName] = ['name', 'filename'].map((key) =>
+    parameter(utf8(disposition), key)?.replace(/%(?:0A|0D|22)/g, decodeURIComponent),
+  );
   if (headEnd < 0 || name === undefined) throw new TypeError('Failed to parse body as FormData.');
   const content = text.encode(part.slice(headEnd + 4), 'latin1');
-  form.append(name, fileName === undefined ? text.decode(content) : new File([content], fileName, { type: header('content-type') ?? 'text/plain' }));
+  form.append(
+    name,
+    fileName === undefined
+      ? text.decode(content)
+      : new File([content], fileName, { type: header('content-type') ?? 'text/plain' }),
+  );
 }
 
 export function decodeForm(bytes: Bytes, type: string): FormData {

@@ -13,13 +13,20 @@ const { queueMicrotask } = binding('loop');
 const IDLE_TIMEOUT = 4000;
 const MOST_CODINGS = 5;
 const Z_SYNC_FLUSH = 2;
-const DECODERS: Record<string, string | undefined> = { gzip: 'createGunzip', 'x-gzip': 'createGunzip', deflate: 'createInflate' };
+const DECODERS: Record<string, string | undefined> = {
+  gzip: 'createGunzip',
+  'x-gzip': 'createGunzip',
+  deflate: 'createInflate',
+};
 
 const agents: Record<string, Agent> = {};
 
 function agentFor(protocol: string): Agent {
   type Module = { Agent: typeof Agent };
-  return (agents[protocol] ??= new (require<Module>(`node/${protocol.slice(0, -1)}`).Agent)({ keepAlive: true, timeout: IDLE_TIMEOUT }));
+  return (agents[protocol] ??= new (require<Module>(`node/${protocol.slice(0, -1)}`).Agent)({
+    keepAlive: true,
+    timeout: IDLE_TIMEOUT,
+  }));
 }
 
 function headersOf({ method, headers, body }: Question, host: string): string[] {
@@ -38,7 +45,9 @@ function headersOf({ method, headers, body }: Question, host: string): string[] 
   if (given['user-agent'] === undefined) all.push('user-agent', 'node');
   if (given['accept-encoding'] === undefined) all.push('accept-encoding', given.range ? 'identity' : 'gzip, deflate');
   const isStream = body !== null && !ArrayBuffer.isView(body);
-  const length = isStream ? given['content-length'] : (body?.length ?? (method === 'POST' || method === 'PUT' || method === 'PATCH' ? 0 : undefined));
+  const length = isStream
+    ? given['content-length']
+    : (body?.length ?? (method === 'POST' || method === 'PUT' || method === 'PATCH' ? 0 : undefined));
   if (length !== undefined) all.push('content-length', `${length}`);
   else if (isStream) all.push('transfer-encoding', 'chunked');
   return all;
@@ -55,11 +64,15 @@ function downloadOf(request: ClientRequest, response: IncomingMessage, codings: 
   const body = new Download({ pull: () => last.resume(), cancel: () => request.destroy() });
   const fail = (error: NonNullable<Failure>) => body.fail(new TypeError('terminated', { cause: causeOf(error) }));
   response.on('error', fail);
-  const decoders = codings && codings.split(',').map((coding) => DECODERS[coding.trim().toLowerCase()]);
+  const decoders = codings ? codings.split(',').map((coding) => DECODERS[coding.trim().toLowerCase()]) : undefined;
   if (decoders && decoders.length <= MOST_CODINGS && decoders.every((name) => typeof name === 'string')) {
     for (const name of decoders.reverse()) {
       // As in browsers, a body that lacks its last bytes is taken as it is.
-      last = last.pipe(require<Record<string, (options: object) => StreamLike>>('../../node/zlib')[name]({ finishFlush: Z_SYNC_FLUSH }).on('error', fail));
+      last = last.pipe(
+        require<Record<string, (options: object) => StreamLike>>('../../node/zlib')
+          [name]({ finishFlush: Z_SYNC_FLUSH })
+          .on('error', fail),
+      );
     }
   }
   last.on('data', (chunk: Bytes) => body.data(chunk) || last.pause());
@@ -76,7 +89,13 @@ function answerOf(url: string, request: ClientRequest, response: IncomingMessage
     headers.push([name, raw[i + 1]]);
     if (name === 'content-encoding') codings += (codings && ',') + raw[i + 1];
   }
-  return { url, status: response.statusCode, statusText: response.statusMessage ?? '', headers, body: downloadOf(request, response, codings) };
+  return {
+    url,
+    status: response.statusCode,
+    statusText: response.statusMessage ?? '',
+    headers,
+    body: downloadOf(request, response, codings),
+  };
 }
 
 function upload(request: ClientRequest, body: Question['body']): void {

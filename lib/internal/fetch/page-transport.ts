@@ -6,14 +6,20 @@ import type { Answer, Answered, Bytes, Exchange, Field, Question } from './types
 const requests = binding('requests');
 
 /** The browser owns these, and ignores what a page sets. */
-const FORBIDDEN = /^(?:accept-encoding|connection|content-length|cookie|expect|host|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*)$/i;
+const FORBIDDEN =
+  /^(?:accept-encoding|connection|content-length|cookie|expect|host|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*)$/i;
 
 /** What reports call the resource. */
 const labelOf = (url: string) => (url.startsWith('http') ? url.slice(url.indexOf('/', 8)) : url.slice(0, 5));
 
 function describe({ method, url, headers, body }: Question): OutsideRequest {
   const lines = headers.filter(([name]) => !FORBIDDEN.test(name)).map(([name, value]) => `${name}: ${value}\r\n`);
-  return [method, url, lines.join(''), (body as Bytes | null) ?? (method === 'POST' || method === 'PUT' ? new Uint8Array(0) : null)];
+  return [
+    method,
+    url,
+    lines.join(''),
+    (body as Bytes | null) ?? (method === 'POST' || method === 'PUT' ? new Uint8Array(0) : null),
+  ];
 }
 
 function readHead<Body>(url: string, head: string, body: Body): Answer<Body> {
@@ -21,7 +27,13 @@ function readHead<Body>(url: string, head: string, body: Body): Answer<Body> {
   const [, status, statusText = ''] = /^\S+ (\d+)(?: (.*))?/.exec(first) ?? [];
   const fields = lines.map((line): Field => {
     const colon = line.indexOf(':');
-    return [line.slice(0, colon).toLowerCase(), line.slice(colon + 1).trim().replace(/\r?\n/g, '')];
+    return [
+      line.slice(0, colon).toLowerCase(),
+      line
+        .slice(colon + 1)
+        .trim()
+        .replace(/\r?\n/g, ''),
+    ];
   });
   return { url, status: Number(status), statusText, headers: fields.filter(([name]) => name !== 'set-cookie'), body };
 }
@@ -45,7 +57,10 @@ function localBody(url: string, bytes: Bytes): Download {
     if (bytes.length > 0) body.data(bytes);
     body.end();
   };
-  const body = new Download({ pull: () => (arrival ??= whenArrived('body', url, arrived)), cancel: () => arrival?.abort() });
+  const body = new Download({
+    pull: () => (arrival ??= whenArrived('body', url, arrived)),
+    cancel: () => arrival?.abort(),
+  });
   body.whole = bytes;
   return body;
 }
@@ -60,7 +75,9 @@ function sendOutside(question: Question, answered: Answered): Exchange {
   const onEvent = (event: RequestEvent) => {
     if (stage === 'head') {
       stage = 'body';
-      answered(typeof event === 'string' ? readHead(question.url, event, body) : new Error(`${event ?? 'no response'}`));
+      answered(
+        typeof event === 'string' ? readHead(question.url, event, body) : new Error(`${event ?? 'no response'}`),
+      );
     } else if (stage === 'body') {
       if (event === null) body.end();
       else if (Array.isArray(event)) body.fail(new TypeError('Failed to fetch', { cause: new Error(event[0]) }));
@@ -73,9 +90,13 @@ function sendOutside(question: Question, answered: Answered): Exchange {
 
 export function send(question: Question, answered: Answered): Exchange {
   const { url, kind, body } = question;
-  const local = answerLocally(question) ?? (body && !ArrayBuffer.isView(body) ? new Error('a page cannot upload a stream') : undefined);
+  const local =
+    answerLocally(question) ??
+    (body && !ArrayBuffer.isView(body) ? new Error('a page cannot upload a stream') : undefined);
   if (!local) return sendOutside(question, answered);
-  return whenArrived(kind, url, () => answered(local instanceof Error ? local : { ...local, body: localBody(url, local.body) }));
+  return whenArrived(kind, url, () =>
+    answered(local instanceof Error ? local : { ...local, body: localBody(url, local.body) }),
+  );
 }
 
 export function sendAndWait(question: Question): Answer<Bytes> | Error {

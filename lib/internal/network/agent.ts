@@ -36,7 +36,8 @@ function removeFrom<Item>(table: Table<Item>, name: string, item: Item): void {
 /** The name to ask a TLS server for: that of the Host header, unless it is an address. */
 function serverNameOf(request: ClientRequest, options: RequestOptions): string {
   const header = request.getHeader('host');
-  const name = typeof header === 'string' ? (/^\[(.*)\]/.exec(header)?.[1] ?? header.split(':')[0]) : (options.host ?? '');
+  const name =
+    typeof header === 'string' ? (/^\[(.*)\]/.exec(header)?.[1] ?? header.split(':')[0]) : (options.host ?? '');
   return binding('sockets').ipVersion(name) ? '' : name;
 }
 
@@ -49,7 +50,8 @@ function withAgentOptions(agent: Agent, request: ClientRequest, given: RequestOp
 
 function giveSocket(agent: Agent, request: ClientRequest, socket: HttpSocket): void {
   request.onSocket(socket);
-  if (request.timeout !== undefined && request.timeout !== (agent.options.timeout || 0)) socket.setTimeout(request.timeout);
+  if (request.timeout !== undefined && request.timeout !== (agent.options.timeout || 0))
+    socket.setTimeout(request.timeout);
 }
 
 function watchSocket(agent: Agent, socket: HttpSocket, options: RequestOptions, name: string): void {
@@ -76,7 +78,7 @@ function onFree(this: Agent, socket: HttpSocket, options: RequestOptions & { _ag
   const next = this.requests[name]?.[0];
   if (next) {
     removeFrom(this.requests, name, next);
-    return giveSocket(this, next, socket);
+    return void giveSocket(this, next, socket);
   }
   const freeCount = this.freeSockets[name]?.length ?? 0;
   const isFull =
@@ -84,7 +86,8 @@ function onFree(this: Agent, socket: HttpSocket, options: RequestOptions & { _ag
     freeCount + (this.sockets[name]?.length ?? 0) > this.maxSockets ||
     // Requests to other origins are waiting for its place.
     (this.totalSocketCount >= this.maxTotalSockets && Object.keys(this.requests).length > 0);
-  if (!this.keepAlive || !socket._httpMessage?.shouldKeepAlive || isFull || !this.keepSocketAlive(socket)) return void socket.destroy();
+  if (!this.keepAlive || !socket._httpMessage?.shouldKeepAlive || isFull || !this.keepSocketAlive(socket))
+    return void socket.destroy();
   socket._httpMessage = null;
   removeFrom(this.sockets, name, socket);
   (this.freeSockets[name] ??= []).push(socket);
@@ -123,7 +126,8 @@ class AgentMembers extends EventEmitter {
 
   addRequest(request: Waiting, given: RequestOptions): void {
     const own = this.options;
-    const isNamedByRequest = this.getName === plainName && !(own.host || own.port || own.localAddress || own.family || own.socketPath);
+    const isNamedByRequest =
+      this.getName === plainName && !(own.host || own.port || own.localAddress || own.family || own.socketPath);
     const options = isNamedByRequest ? given : withAgentOptions(this, request, given);
     const name = this.getName(options);
     const free = this.freeSockets[name];
@@ -138,7 +142,9 @@ class AgentMembers extends EventEmitter {
       giveSocket(this, request, socket);
       (this.sockets[name] ??= []).push(socket);
     } else if ((this.sockets[name]?.length ?? 0) < this.maxSockets && this.totalSocketCount < this.maxTotalSockets) {
-      this.createSocket(request, options, (error, made) => (made && !error ? giveSocket(this, request, made) : request.onSocket(made, error)));
+      this.createSocket(request, options, (error, made) =>
+        made && !error ? giveSocket(this, request, made) : request.onSocket(made, error),
+      );
     } else {
       request[kOptions] = withAgentOptions(this, request, given);
       (this.requests[name] ??= []).push(request);
@@ -147,7 +153,8 @@ class AgentMembers extends EventEmitter {
   }
 
   createSocket(request: ClientRequest, given: RequestOptions, callback: Created): void {
-    const options: AgentOptions & { _agentKey?: string; encoding?: null; keepAliveInitialDelay?: number } = withAgentOptions(this, request, given);
+    const options: AgentOptions & { _agentKey?: string; encoding?: null; keepAliveInitialDelay?: number } =
+      withAgentOptions(this, request, given);
     const name = this.getName(options);
     options._agentKey = name;
     options.encoding = null;
@@ -176,7 +183,9 @@ class AgentMembers extends EventEmitter {
     const next = origin === undefined ? undefined : this.requests[origin]?.[0];
     if (!next) return;
     removeFrom(this.requests, origin as string, next);
-    this.createSocket(next, next[kOptions] ?? options, (error, made) => (made && !error ? giveSocket(this, next, made) : next.onSocket(made, error)));
+    this.createSocket(next, next[kOptions] ?? options, (error, made) =>
+      made && !error ? giveSocket(this, next, made) : next.onSocket(made, error),
+    );
   }
 
   keepSocketAlive(socket: HttpSocket): boolean {
@@ -184,7 +193,9 @@ class AgentMembers extends EventEmitter {
     socket.unref();
     let timeout = this.options.timeout || 0;
     // The socket is given up a little before the server says that it will be.
-    const allowed = ((socket._httpMessage as ClientRequest | null)?._serverKeepsAlive ?? Number.POSITIVE_INFINITY) - this.agentKeepAliveTimeoutBuffer;
+    const allowed =
+      ((socket._httpMessage as ClientRequest | null)?._serverKeepsAlive ?? Number.POSITIVE_INFINITY) -
+      this.agentKeepAliveTimeoutBuffer;
     if (allowed < timeout) timeout = Math.max(allowed, 0);
     if ((socket.timeout ?? 0) !== timeout) socket.setTimeout(timeout);
     return allowed > 0;

@@ -15,7 +15,8 @@ function checkedFamily(family: unknown): 'ipv4' | 'ipv6' {
 }
 
 function toNumber(address: string): bigint {
-  const join = (parts: string[], bits: bigint, prefix: string) => parts.reduce((sum, part) => (sum << bits) | BigInt(prefix + part), 0n);
+  const join = (parts: string[], bits: bigint, prefix: string) =>
+    parts.reduce((sum, part) => (sum << bits) | BigInt(prefix + part), 0n);
   if (ipVersion(address) === 4) return MAPPED | join(address.split('.'), 8n, '');
   const [, groups, dotted] = /^(.*?)((?:\d+\.){3}\d+)?(?:%.*)?$/.exec(address) as RegExpExecArray;
   const [start, end = []] = (dotted ? `${groups}0:0` : groups).split('::').map((half) => (half ? half.split(':') : []));
@@ -35,7 +36,8 @@ export class SocketAddress {
     this.port = checkedPort(options.port ?? 0, 'options.port');
     this.flowlabel = options.flowlabel ?? 0;
     validateString(this.address, 'options.address');
-    if (`ipv${ipVersion(this.address)}` !== this.family) throw codedError(Error, 'ERR_INVALID_ADDRESS', 'Invalid socket address');
+    if (`ipv${ipVersion(this.address)}` !== this.family)
+      throw codedError(Error, 'ERR_INVALID_ADDRESS', 'Invalid socket address');
   }
 
   static isSocketAddress = (value: unknown) => value instanceof SocketAddress;
@@ -44,7 +46,9 @@ export class SocketAddress {
     validateString(input, 'input');
     const [, v6, v4, port = 0] = /^(?:\[(.+)\]|([^:]+))(?::(\d+))?$/.exec(input) ?? [];
     const isValid = ipVersion(v6 ?? v4) === (v6 ? 6 : 4) && Number(port) < 65536;
-    return isValid ? new SocketAddress({ address: v6 ?? v4, family: v6 ? 'ipv6' : 'ipv4', port: Number(port) }) : undefined;
+    return isValid
+      ? new SocketAddress({ address: v6 ?? v4, family: v6 ? 'ipv6' : 'ipv4', port: Number(port) })
+      : undefined;
   }
 }
 
@@ -65,7 +69,11 @@ export class BlockList {
 
   addAddress(address: Given, family = 'ipv4'): void {
     const only = toSocketAddress(address, family, 'address');
-    this.#rules.unshift({ text: `Address: ${label(only)}`, first: toNumber(only.address), last: toNumber(only.address) });
+    this.#rules.unshift({
+      text: `Address: ${label(only)}`,
+      first: toNumber(only.address),
+      last: toNumber(only.address),
+    });
   }
 
   addRange(start: Given, end: Given, family = 'ipv4'): void {

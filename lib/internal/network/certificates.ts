@@ -20,7 +20,12 @@ export interface Certificate {
   raw: NodeBuffer;
 }
 
-const VERSIONS: Record<string, number | undefined> = { TLSv1: 0x301, 'TLSv1.1': 0x302, 'TLSv1.2': 0x303, 'TLSv1.3': 0x304 };
+const VERSIONS: Record<string, number | undefined> = {
+  TLSv1: 0x301,
+  'TLSv1.1': 0x302,
+  'TLSv1.2': 0x303,
+  'TLSv1.3': 0x304,
+};
 const SETTINGS = ['ca', 'cert', 'key', 'ciphers', 'minVersion', 'maxVersion'] as const;
 /** To ignore one of these would be to trust or to present something other than what the program asked for. */
 const ABSENT = ['pfx', 'crl', 'SNICallback', 'ALPNCallback', 'pskCallback', 'privateKeyEngine'];
@@ -36,7 +41,10 @@ export class SecureContext {
   #needsSystemTrust: boolean;
 
   constructor({ ca, cert, key, passphrase = '', ciphers, minVersion, maxVersion }: ContextOptions = {}) {
-    const context = binding('tls').createContext(versionOf(minVersion ?? 'TLSv1.2', 'minVersion'), versionOf(maxVersion ?? 'TLSv1.3', 'maxVersion'));
+    const context = binding('tls').createContext(
+      versionOf(minVersion ?? 'TLSv1.2', 'minVersion'),
+      versionOf(maxVersion ?? 'TLSv1.3', 'maxVersion'),
+    );
     for (const pem of ca ? [ca].flat() : []) context.addAuthorities(pem);
     for (const pem of cert ? [cert].flat() : []) context.setCertificates(pem);
     for (const each of key ? [key].flat() : []) {
@@ -69,16 +77,30 @@ export function contextFor(options: ContextOptions): SecureContext | undefined {
 
 function parseName(lines: string): Record<string, string> {
   const name = Object.create(null);
-  for (const [, key, value] of lines.matchAll(/^([^=\n]+)=(.*)$/gm)) name[key] = key in name ? [name[key], value].flat() : value;
+  for (const [, key, value] of lines.matchAll(/^([^=\n]+)=(.*)$/gm))
+    name[key] = key in name ? [name[key], value].flat() : value;
   return name;
 }
 
 export function describeCertificate(raw: NodeBuffer): Certificate {
   const { subject, issuer, subjectaltname, ...validity } = binding('tls').describeCertificate(raw);
-  const { createHash } = require<{ createHash(name: string): { update(bytes: NodeBuffer): { digest(encoding: string): string } } }>('../../node/crypto');
+  const { createHash } = require<{
+    createHash(name: string): { update(bytes: NodeBuffer): { digest(encoding: string): string } };
+  }>('../../node/crypto');
   const digest = (name: string) => createHash(name).update(raw).digest('hex').toUpperCase().replace(/..\B/g, '$&:');
-  const fingerprints = { fingerprint: digest('sha1'), fingerprint256: digest('sha256'), fingerprint512: digest('sha512') };
-  return { subject: parseName(subject), issuer: parseName(issuer), ...(subjectaltname && { subjectaltname }), ...validity, ...fingerprints, raw } as Certificate;
+  const fingerprints = {
+    fingerprint: digest('sha1'),
+    fingerprint256: digest('sha256'),
+    fingerprint512: digest('sha512'),
+  };
+  return {
+    subject: parseName(subject),
+    issuer: parseName(issuer),
+    ...(subjectaltname && { subjectaltname }),
+    ...validity,
+    ...fingerprints,
+    raw,
+  } as Certificate;
 }
 
 export function checkServerIdentity(hostname: string, cert: Certificate): Error | undefined {
@@ -86,7 +108,13 @@ export function checkServerIdentity(hostname: string, cert: Certificate): Error 
   const isAddress = binding('sockets').ipVersion(host) !== 0;
   if (cert.raw && binding('tls').coversHost(cert.raw, host, isAddress)) return undefined;
   const names = cert.subjectaltname ?? `CN=${cert.subject?.CN}`;
-  const reason = isAddress ? `IP: ${host} is not in the cert's list: ${names}` : `Host: ${host}. is not in the cert's altnames: ${names}`;
-  const error = codedError(Error, 'ERR_TLS_CERT_ALTNAME_INVALID', `Hostname/IP does not match certificate's altnames: ${reason}`);
+  const reason = isAddress
+    ? `IP: ${host} is not in the cert's list: ${names}`
+    : `Host: ${host}. is not in the cert's altnames: ${names}`;
+  const error = codedError(
+    Error,
+    'ERR_TLS_CERT_ALTNAME_INVALID',
+    `Hostname/IP does not match certificate's altnames: ${reason}`,
+  );
   return Object.assign(error, { reason, host, cert });
 }

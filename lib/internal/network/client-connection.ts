@@ -85,9 +85,18 @@ export class ClientConnection extends MessageReader {
   }
 
   #inform(request: ClientRequest, response: IncomingMessage): true {
-    const { statusCode, statusMessage, httpVersion, httpVersionMajor, httpVersionMinor, headers, rawHeaders } = response;
+    const { statusCode, statusMessage, httpVersion, httpVersionMajor, httpVersionMinor, headers, rawHeaders } =
+      response;
     if (statusCode === 100) request.emit('continue');
-    request.emit('information', { statusCode, statusMessage, httpVersion, httpVersionMajor, httpVersionMinor, headers, rawHeaders });
+    request.emit('information', {
+      statusCode,
+      statusMessage,
+      httpVersion,
+      httpVersionMajor,
+      httpVersionMinor,
+      headers,
+      rawHeaders,
+    });
     return true;
   }
 
@@ -121,7 +130,8 @@ export class ClientConnection extends MessageReader {
   /** A server may answer before it has had all of the request. */
   onSent(): void {
     const request = this.#request;
-    if (request?.res && request.res.readableEnded && request.shouldKeepAlive && !request.destroyed) this.#finishWith(request);
+    if (request?.res && request.res.readableEnded && request.shouldKeepAlive && !request.destroyed)
+      this.#finishWith(request);
   }
 
   #finishWith(request: ClientRequest): void {

@@ -21,7 +21,11 @@ export function normalizeArguments<Options>(args: unknown[]): [Options, (() => v
   const callback = typeof last === 'function' ? (last as () => void) : null;
   if (typeof first === 'object' && first !== null) return [first as Options, callback];
   if (args.length === 0) return [{} as Options, callback];
-  const options = isPath(first) ? { path: first } : typeof second === 'string' ? { port: first, host: second } : { port: first };
+  const options = isPath(first)
+    ? { path: first }
+    : typeof second === 'string'
+      ? { port: first, host: second }
+      : { port: first };
   return [options as Options, callback];
 }
 

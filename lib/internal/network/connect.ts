@@ -70,15 +70,16 @@ class Attempts {
     const address = this.#addresses.shift() as string;
     const family = port < 0 ? undefined : sockets.ipVersion(address);
     if (family && socket[kInner].blockList?.check(address, `ipv${family}`)) {
-      return this.#failed(address, faults().fault('ERR_IP_BLOCKED', address));
+      return void this.#failed(address, faults().fault('ERR_IP_BLOCKED', address));
     }
     socket.autoSelectFamilyAttemptedAddresses?.push(`${address}:${port}`);
     socket.emit('connectionAttempt', address, port < 0 ? undefined : port, family);
     if (this.#isOver) return;
     const localPort = options.localPort ?? 0;
-    const from = port < 0 ? undefined : options.localAddress || (localPort ? (family === 6 ? '::' : '0.0.0.0') : undefined);
+    const from =
+      port < 0 ? undefined : options.localAddress || (localPort ? (family === 6 ? '::' : '0.0.0.0') : undefined);
     const handle = sockets.connect(address, port, (status) => this.#settled(address, status), from, localPort);
-    if (typeof handle === 'number') return this.#settled(address, handle);
+    if (typeof handle === 'number') return void this.#settled(address, handle);
     attach(socket, handle);
     if (this.#addresses.length === 0) return;
     const patience = Math.max(10, options.autoSelectFamilyAttemptTimeout ?? defaults.attemptTimeout);
@@ -92,7 +93,10 @@ class Attempts {
     const { socket, port } = this;
     clearTimeout(this.#timer);
     if (status < 0) {
-      return this.#failed(address, faults().errnoError(status, 'connect', port < 0 ? { address } : { address, port }));
+      return void this.#failed(
+        address,
+        faults().errnoError(status, 'connect', port < 0 ? { address } : { address, port }),
+      );
     }
     this.end();
     socket.connecting = false;
@@ -108,7 +112,9 @@ class Attempts {
     const errors = this.#errors;
     errors.push(error);
     if (this.#addresses.length === 0) {
-      return this.fail(errors.length === 1 ? error : Object.assign(new AggregateError(errors), { code: (errors[0] as Failure)?.code }));
+      return void this.fail(
+        errors.length === 1 ? error : Object.assign(new AggregateError(errors), { code: (errors[0] as Failure)?.code }),
+      );
     }
     socket._handle?.close();
     socket._handle = null;
@@ -133,19 +139,26 @@ function lookUp(attempts: Attempts, host: string): void {
   const all = isAnyFamily && !options.localAddress && (options.autoSelectFamily ?? defaults.autoSelectFamily);
   socket._host = host;
   const answer: Answer = (error, result, resultFamily) => {
-    const found = all && Array.isArray(result) ? result : [{ address: result as string, family: resultFamily as number }];
+    const found =
+      all && Array.isArray(result) ? result : [{ address: result as string, family: resultFamily as number }];
     for (const each of found) socket.emit('lookup', error, each.address, each.family, host);
     const usable = found.filter(({ address }) => typeof address === 'string' && sockets.ipVersion(address));
     if (!error && usable.length > 0) attempts.start(alternate(usable));
     else nextTick(() => attempts.fail(error ?? faults().fault('ERR_INVALID_IP_ADDRESS', found[0]?.address)));
   };
-  (options.lookup ?? (dns.lookup as NonNullable<ConnectOptions['lookup']>))(host, all ? { ...question, all } : question, answer);
+  (options.lookup ?? (dns.lookup as NonNullable<ConnectOptions['lookup']>))(
+    host,
+    all ? { ...question, all } : question,
+    answer,
+  );
 }
 
 function checkOptions({ port, localAddress, localPort, lookup }: ConnectOptions): number {
   if (localAddress && !sockets.ipVersion(localAddress)) throw faults().fault('ERR_INVALID_IP_ADDRESS', localAddress);
-  if (localPort && typeof localPort !== 'number') throw faults().invalidArgType('options.localPort', 'number', localPort);
-  if (lookup != null && typeof lookup !== 'function') throw faults().invalidArgType('options.lookup', 'function', lookup);
+  if (localPort && typeof localPort !== 'number')
+    throw faults().invalidArgType('options.localPort', 'number', localPort);
+  if (lookup != null && typeof lookup !== 'function')
+    throw faults().invalidArgType('options.lookup', 'function', lookup);
   if (port === undefined) return 0;
   if (typeof port === 'number' || typeof port === 'string') return checkedPort(port, 'Port');
   throw faults().invalidArgType('options.port', ['number', 'string'], port);
@@ -154,14 +167,16 @@ function checkOptions({ port, localAddress, localPort, lookup }: ConnectOptions)
 export function connect(socket: Socket, options: ConnectOptions): void {
   const { path } = options;
   if (options.port === undefined && (path === undefined || path === null)) {
-    throw Object.assign(faults().missingArgs('options'), { message: 'The "options" or "port" or "path" argument must be specified' });
+    throw Object.assign(faults().missingArgs('options'), {
+      message: 'The "options" or "port" or "path" argument must be specified',
+    });
   }
   const host = path || options.host || 'localhost';
   validateString(host, path ? 'options.path' : 'options.host');
   const port = path ? -1 : checkOptions(options);
   if (socket.connecting || socket._handle) {
     const error = faults().errnoError(socket.connecting ? EALREADY : EISCONN, 'connect', { address: host });
-    return nextTick(() => socket.destroy(error));
+    return void nextTick(() => socket.destroy(error));
   }
   if (socket.destroyed) socket._undestroy();
   socket._unrefTimer();

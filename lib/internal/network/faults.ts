@@ -9,7 +9,8 @@ const KINDS = {
   ERR_HTTP_BODY_NOT_ALLOWED: [Error, () => 'Adding content for this request method or response status is not allowed.'],
   ERR_HTTP_CONTENT_LENGTH_MISMATCH: [
     Error,
-    (sent, promised) => `Response body's content-length of ${sent} byte(s) does not match the content-length of ${promised} byte(s) set in header`,
+    (sent, promised) =>
+      `Response body's content-length of ${sent} byte(s) does not match the content-length of ${promised} byte(s) set in header`,
   ],
   ERR_HTTP_HEADERS_SENT: [Error, (verb) => `Cannot ${verb} headers after they are sent to the client`],
   ERR_HTTP_INVALID_STATUS_CODE: [RangeError, (status) => `Invalid status code: ${String(status)}`],

@@ -27,9 +27,11 @@ const hosts = new Set<string>();
 const used = new Set<Entry>();
 
 /** A program may reach its own machine by name or by number. */
-const hostOf = (name: string) => (/^(?:127\.0\.0\.1|\[?::1\]?)$/.test(name) ? 'localhost' : name.replace(/[[\]]/g, '').toLowerCase());
+const hostOf = (name: string) =>
+  /^(?:127\.0\.0\.1|\[?::1\]?)$/.test(name) ? 'localhost' : name.replace(/[[\]]/g, '').toLowerCase();
 const portOf = (url: URL) => Number(url.port) || (url.protocol === 'https:' ? 443 : 80);
-const keyOf = (method: string, url: URL, port: number) => `${method} ${hostOf(url.hostname)} ${port || portOf(url)} ${url.pathname}${url.search}`;
+const keyOf = (method: string, url: URL, port: number) =>
+  `${method} ${hostOf(url.hostname)} ${port || portOf(url)} ${url.pathname}${url.search}`;
 
 function readEntries(path: string): Entry[] {
   let listed: unknown;
@@ -47,7 +49,12 @@ function load(path: string): Map<string, Entry[]> {
   entries = new Map();
   for (const [index, entry] of readEntries(path).entries()) {
     const url = URL.parse(entry?.request?.url);
-    if (!url || typeof entry.request.method !== 'string' || !Number.isInteger(entry.response?.status) || !Array.isArray(entry.response.headers ?? [])) {
+    if (
+      !url ||
+      typeof entry.request.method !== 'string' ||
+      !Number.isInteger(entry.response?.status) ||
+      !Array.isArray(entry.response.headers ?? [])
+    ) {
       throw `entry ${index + 1} needs a request with a method and a url, and a response with a status`;
     }
     const key = keyOf(entry.request.method, url, 0);
@@ -69,10 +76,13 @@ function serialize({ status, statusText, headers, content }: Entry['response'], 
   // Some tools put the values of a repeated header on the lines of one, and HTTP/2 has names that are no tokens.
   const kept = (headers ?? []).filter((field) => http.isToken(field?.name) && !FRAMING.test(field.name));
   const lines = kept.flatMap(({ name, value }) => `${value}`.split(/\r?\n/).map((line) => `${name}: ${line}`));
-  if (content?.mimeType && !kept.some(({ name }) => /^content-type$/i.test(name))) lines.push(`Content-Type: ${content.mimeType}`);
+  if (content?.mimeType && !kept.some(({ name }) => /^content-type$/i.test(name)))
+    lines.push(`Content-Type: ${content.mimeType}`);
   const hasBody = method !== 'HEAD' && status !== 204 && status !== 304;
   if (hasBody) lines.push(`Content-Length: ${body.length}`);
-  const cleaned = [`HTTP/1.1 ${status} ${statusText ?? ''}`, ...lines].map((line) => line.replace(/[\0-\x08\n-\x1f\x7f]/g, ' '));
+  const cleaned = [`HTTP/1.1 ${status} ${statusText ?? ''}`, ...lines].map((line) =>
+    line.replace(/[\0-\x08\n-\x1f\x7f]/g, ' '),
+  );
   const head = text.encode(`${cleaned.join('\r\n')}\r\n\r\n`);
   const all = new Uint8Array(head.length + (hasBody ? body.length : 0));
   all.set(head);
@@ -84,7 +94,13 @@ function serialize({ status, statusText, headers, content }: Entry['response'], 
  * The response as HTTP/1.1; null if the recorded request failed; undefined if there is none. Entries with the same body
  * are preferred. Repeats are used in the order recorded, and the last one from then on.
  */
-export function answer(path: string, method: string, href: string, port: number, body: string): Uint8Array | null | undefined {
+export function answer(
+  path: string,
+  method: string,
+  href: string,
+  port: number,
+  body: string,
+): Uint8Array | null | undefined {
   const url = URL.parse(href);
   const candidates = url && load(path).get(keyOf(method, url, port));
   if (!candidates) return undefined;

@@ -108,9 +108,14 @@ export function setUpHttp(server: HttpServer, options: HttpServerOptions, event:
     if (options[name] !== undefined) validateInteger(options[name], name, 0);
     server[name] = (options[name] ?? DEFAULTS[name]) as number;
   }
-  if (options.headersTimeout === undefined) server.headersTimeout = Math.min(server.headersTimeout, server.requestTimeout);
+  if (options.headersTimeout === undefined)
+    server.headersTimeout = Math.min(server.headersTimeout, server.requestTimeout);
   if (server.requestTimeout > 0 && server.headersTimeout > server.requestTimeout) {
-    throw require<typeof import('../errors')>('../errors').outOfRange('headersTimeout', '<= requestTimeout', server.headersTimeout);
+    throw require<typeof import('../errors')>('../errors').outOfRange(
+      'headersTimeout',
+      '<= requestTimeout',
+      server.headersTimeout,
+    );
   }
   server.timeout = server.maxRequestsPerSocket = 0;
   server.maxHeadersCount = null;
@@ -119,14 +124,21 @@ export function setUpHttp(server: HttpServer, options: HttpServerOptions, event:
   server.joinDuplicateHeaders = options.joinDuplicateHeaders;
   server.rejectNonStandardBodyWrites = !!options.rejectNonStandardBodyWrites;
   server.shouldUpgradeCallback = options.shouldUpgradeCallback ?? (() => server.listenerCount('upgrade') > 0);
-  server._messages = { IncomingMessage: options.IncomingMessage ?? IncomingMessage, ServerResponse: options.ServerResponse ?? ServerResponse };
+  server._messages = {
+    IncomingMessage: options.IncomingMessage ?? IncomingMessage,
+    ServerResponse: options.ServerResponse ?? ServerResponse,
+  };
   server._clients = new Set();
   if (listener) server.on('request', listener);
   server.on(event, serveConnection).on('listening', watchDeadlines);
 }
 
 export type HttpServer = HttpServerMembers;
-export const HttpServer = callable(function Server(this: HttpServer, given?: HttpServerOptions | Listener, listener?: Listener): unknown {
+export const HttpServer = callable(function Server(
+  this: HttpServer,
+  given?: HttpServerOptions | Listener,
+  listener?: Listener,
+): unknown {
   if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
   const options = typeof given === 'function' ? {} : (given ?? {});
   validateObject(options, 'options');

@@ -6,7 +6,17 @@ import type { RequestOptions } from './request';
 import { connect, type TlsOptions } from './tls-socket';
 
 /** A connection is only reused by a request that would have made it, and judged it, in the same way. */
-const DISTINGUISHING = ['servername', 'rejectUnauthorized', 'ca', 'cert', 'key', 'ciphers', 'minVersion', 'maxVersion', 'ALPNProtocols'] as const;
+const DISTINGUISHING = [
+  'servername',
+  'rejectUnauthorized',
+  'ca',
+  'cert',
+  'key',
+  'ciphers',
+  'minVersion',
+  'maxVersion',
+  'ALPNProtocols',
+] as const;
 
 const identities = new WeakMap<object, number>();
 let lastIdentity = 0;
@@ -33,7 +43,12 @@ class HttpsAgentMembers extends Agent {
 
   override getName(options: RequestOptions & TlsOptions = {}): string {
     const settings = DISTINGUISHING.map((name) => textOf(options[name]));
-    return [super.getName(options), ...settings, identityOf(options.secureContext), identityOf(options.checkServerIdentity)].join(':');
+    return [
+      super.getName(options),
+      ...settings,
+      identityOf(options.secureContext),
+      identityOf(options.checkServerIdentity),
+    ].join(':');
   }
 }
 

@@ -112,8 +112,8 @@ class IncomingMembers extends Readable {
       this.emit('aborted');
     }
     const { socket } = this;
-    if (!this.aborted && !error) return done();
-    if (!this.aborted || !socket || socket.destroyed) return nextTick(finishDestroying, this, error, done);
+    if (!this.aborted && !error) return void done();
+    if (!this.aborted || !socket || socket.destroyed) return void nextTick(finishDestroying, this, error, done);
     socket.destroy(error);
     const stop = require<typeof import('../stream/finished')>('../stream/finished').finished(socket, (cause) => {
       stop();
@@ -154,7 +154,11 @@ Object.assign(prototype, {
 });
 
 /** A property that is worked out when first read, unless it has been set. */
-function derive(name: string, make: (message: IncomingMessage) => unknown, isFinal = (_: IncomingMessage) => true): void {
+function derive(
+  name: string,
+  make: (message: IncomingMessage) => unknown,
+  isFinal = (_: IncomingMessage) => true,
+): void {
   const key = Symbol(name);
   Object.defineProperty(prototype, name, {
     configurable: true,
@@ -183,7 +187,11 @@ const isComplete = (message: IncomingMessage) => message.complete;
 derive('headers', (message) => http.mergeFields(message._lines, message._mostHeaders, message.joinDuplicateHeaders));
 derive('rawHeaders', (message) => http.listFields(message._lines, message._mostHeaders));
 derive('headersDistinct', (message) => distinct(message.rawHeaders));
-derive('trailers', (message) => http.mergeFields(message._trailerLines, MOST_HEADERS, message.joinDuplicateHeaders), isComplete);
+derive(
+  'trailers',
+  (message) => http.mergeFields(message._trailerLines, MOST_HEADERS, message.joinDuplicateHeaders),
+  isComplete,
+);
 derive('rawTrailers', (message) => http.listFields(message._trailerLines, MOST_HEADERS), isComplete);
 derive('trailersDistinct', (message) => distinct(message.rawTrailers), isComplete);
 derive('client', (message) => message.socket);
@@ -220,7 +228,9 @@ export abstract class MessageReader {
   #hasPaused = false;
   readonly #listeners: Record<string, Listener> = {
     data: (chunk: NodeBuffer | string) => {
-      this.parser.feed(typeof chunk === 'string' ? binding('text').encode(chunk, this.socket.readableEncoding ?? undefined) : chunk);
+      this.parser.feed(
+        typeof chunk === 'string' ? binding('text').encode(chunk, this.socket.readableEncoding ?? undefined) : chunk,
+      );
       this.pump();
     },
     end: () => this.onEnd(),
@@ -280,7 +290,9 @@ export abstract class MessageReader {
       } else if (typeof event === 'string') {
         this.complete(event);
       } else if (!event) {
-        return event === null ? this.onParseError() : event === false ? this.onWaiting() : undefined;
+        if (event === null) this.onParseError();
+        else if (event === false) this.onWaiting();
+        return;
       } else {
         if (this.message && !this.message._dumped && !this.message.push(event)) {
           this.#hasPaused = true;

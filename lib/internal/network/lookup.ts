@@ -27,11 +27,13 @@ export interface LookupOptions {
 }
 
 function readOptions(given: LookupOptions | number | null | undefined) {
-  if (typeof (given ?? 0) !== 'number' && typeof given !== 'object') throw faults().invalidArgType('options', ['integer', 'object'], given);
+  if (typeof (given ?? 0) !== 'number' && typeof given !== 'object')
+    throw faults().invalidArgType('options', ['integer', 'object'], given);
   const options = typeof given === 'number' ? { family: given } : (given ?? {});
   const family = options.family === 'IPv4' ? 4 : options.family === 'IPv6' ? 6 : (options.family ?? 0);
   const hints = options.hints ?? 0;
-  const order = options.order ?? (options.verbatim === undefined ? defaultOrder : options.verbatim ? 'verbatim' : 'ipv4first');
+  const order =
+    options.order ?? (options.verbatim === undefined ? defaultOrder : options.verbatim ? 'verbatim' : 'ipv4first');
   validateOneOf(family, typeof given === 'number' ? 'family' : 'options.family', [0, 4, 6]);
   validateOneOf(order, 'options.order', ORDERS);
   if (hints & ~(HINTS.V4MAPPED | HINTS.ALL | HINTS.ADDRCONFIG)) throw faults().invalidArgValue('hints', hints);
@@ -39,11 +41,16 @@ function readOptions(given: LookupOptions | number | null | undefined) {
 }
 
 /** The result is a list only if `all` was asked for. */
-export function lookUp(hostname: string, given: LookupOptions | number | null | undefined, done: (error: Error | null, result?: Found | Found[]) => void): void {
+export function lookUp(
+  hostname: string,
+  given: LookupOptions | number | null | undefined,
+  done: (error: Error | null, result?: Found | Found[]) => void,
+): void {
   if (hostname) validateString(hostname, 'hostname');
   const { family, hints, order, all } = readOptions(given);
   if (!hostname) throw faults().invalidArgValue('hostname', hostname, 'must be a non-empty string');
-  if (hostname.includes('\0')) throw faults().invalidArgValue('hostname', hostname, 'must be a string without null bytes');
+  if (hostname.includes('\0'))
+    throw faults().invalidArgValue('hostname', hostname, 'must be a string without null bytes');
   const finish = (result: string[] | string) => {
     if (typeof result === 'string') {
       const details = { errno: ERRNOS[result], code: result, syscall: 'getaddrinfo', hostname };
@@ -58,7 +65,14 @@ export function lookUp(hostname: string, given: LookupOptions | number | null | 
 }
 
 const QUERIES = ['', '4', '6', 'Any', 'Caa', 'Cname', 'Mx', 'Naptr', 'Ns', 'Ptr', 'Soa', 'Srv', 'Tlsa', 'Txt'];
-const ABSENT = [...QUERIES.map((type) => `resolve${type}`), 'reverse', 'lookupService', 'getServers', 'setServers', 'Resolver'];
+const ABSENT = [
+  ...QUERIES.map((type) => `resolve${type}`),
+  'reverse',
+  'lookupService',
+  'getServers',
+  'setServers',
+  'Resolver',
+];
 const CODES = `NODATA FORMERR SERVFAIL NOTFOUND NOTIMP REFUSED BADQUERY BADNAME BADFAMILY BADRESP CONNREFUSED TIMEOUT FILE
   NOMEM DESTRUCTION BADSTR BADFLAGS NONAME BADHINTS NOTINITIALIZED LOADIPHLPAPI ADDRGETNETWORKPARAMS CANCELLED`;
 

@@ -16,7 +16,9 @@ export type Fields = Record<string, unknown> | unknown[];
 function byteLength(chunk: Chunk, encoding: string | undefined): number {
   if (typeof chunk === 'string') return !encoding ? utf8Length(chunk) : Buffer.byteLength(chunk, encoding);
   if (chunk instanceof Uint8Array) return chunk.length;
-  throw chunk === null ? faults().fault('ERR_STREAM_NULL_VALUES') : faults().invalidArgType('chunk', ['string', 'Buffer', 'Uint8Array'], chunk);
+  throw chunk === null
+    ? faults().fault('ERR_STREAM_NULL_VALUES')
+    : faults().invalidArgType('chunk', ['string', 'Buffer', 'Uint8Array'], chunk);
 }
 
 function keyOf(name: unknown): string {
@@ -46,7 +48,8 @@ function admitBody(message: OutgoingMessage, length: number, isLast: boolean): b
   if (!message.strictContentLength || message.chunkedEncoding) return true;
   const promised = Number(/^content-length: *(\d+)/im.exec(message._header as string)?.[1]);
   const total = message._bytesSent + length;
-  if (total > promised || (isLast && total < promised)) throw faults().fault('ERR_HTTP_CONTENT_LENGTH_MISMATCH', total, promised);
+  if (total > promised || (isLast && total < promised))
+    throw faults().fault('ERR_HTTP_CONTENT_LENGTH_MISMATCH', total, promised);
   message._bytesSent = total;
   return true;
 }
@@ -119,7 +122,8 @@ class OutgoingMembers extends Stream {
 
   setHeaders(headers: Map<string, unknown>): this {
     if (this._header) throw faults().fault('ERR_HTTP_HEADERS_SENT', 'set');
-    if (typeof headers?.keys !== 'function' || typeof headers.get !== 'function') throw faults().invalidArgType('headers', ['Headers', 'Map'], headers);
+    if (typeof headers?.keys !== 'function' || typeof headers.get !== 'function')
+      throw faults().invalidArgType('headers', ['Headers', 'Map'], headers);
     const cookies = [];
     for (const [name, value] of headers) {
       if (name === 'set-cookie') cookies.push(value);
@@ -226,7 +230,8 @@ class OutgoingMembers extends Stream {
     }
     if (this.finished) {
       if (chunk) refuseWrite(this, callback);
-      else if (typeof callback === 'function' && this.writableFinished) callback(faults().fault('ERR_STREAM_ALREADY_FINISHED'));
+      else if (typeof callback === 'function' && this.writableFinished)
+        callback(faults().fault('ERR_STREAM_ALREADY_FINISHED'));
       else if (typeof callback === 'function') (this._endCallbacks ??= []).push(callback);
       return this;
     }

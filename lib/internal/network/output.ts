@@ -34,15 +34,33 @@ function noteQueued(message: OutgoingMessage, change: number): void {
 }
 
 /** Sends the data after the head, if that is yet to go. `isLast` marks the end of the message. */
-export function send(message: OutgoingMessage, data: Chunk, encoding?: string, callback?: Done, isLast?: boolean): boolean {
+export function send(
+  message: OutgoingMessage,
+  data: Chunk,
+  encoding?: string,
+  callback?: Done,
+  isLast?: boolean,
+): boolean {
   const head = message._headerSent ? undefined : (message._header as string);
   message._headerSent = true;
   const { socket } = message;
-  if (isLast && socket?._httpMessage === message && !message._queue && writeDirectly(socket, head, data, encoding, callback as Done)) return true;
+  if (
+    isLast &&
+    socket?._httpMessage === message &&
+    !message._queue &&
+    writeDirectly(socket, head, data, encoding, callback as Done)
+  )
+    return true;
   return sendRaw(message, head, data, encoding, callback);
 }
 
-export function sendRaw(message: OutgoingMessage, head: string | undefined, data: Chunk, encoding?: string, callback?: Done): boolean {
+export function sendRaw(
+  message: OutgoingMessage,
+  head: string | undefined,
+  data: Chunk,
+  encoding?: string,
+  callback?: Done,
+): boolean {
   const { socket } = message;
   if (socket?.destroyed) return false;
   if (socket && socket._httpMessage === message && socket.writable) {
@@ -61,7 +79,8 @@ export function flushQueue(message: OutgoingMessage, socket: HttpSocket): boolea
   message._queue = null;
   noteQueued(message, -message.outputSize);
   const { head, data, encoding, callback } = queue[0];
-  if (queue.length === 1 && callback && message.finished && writeDirectly(socket, head, data, encoding, callback)) return true;
+  if (queue.length === 1 && callback && message.finished && writeDirectly(socket, head, data, encoding, callback))
+    return true;
   let hasRoom = true;
   socket.cork();
   for (const piece of queue) hasRoom = writeToSocket(socket, piece);
@@ -70,7 +89,13 @@ export function flushQueue(message: OutgoingMessage, socket: HttpSocket): boolea
 }
 
 /** Sends pieces of a chunked body as one chunk, and then `after`. */
-export function sendChunk(message: OutgoingMessage, pieces: Piece[], length: number, after: string, callback?: Done): boolean {
+export function sendChunk(
+  message: OutgoingMessage,
+  pieces: Piece[],
+  length: number,
+  after: string,
+  callback?: Done,
+): boolean {
   const isLast = after !== '';
   if (length === 0) return send(message, after, 'latin1', callback, isLast);
   const size = length.toString(16) + '\r\n';
@@ -91,7 +116,13 @@ export function sendChunk(message: OutgoingMessage, pieces: Piece[], length: num
 }
 
 /** What a corked message is given goes out as one chunk. */
-export function gather(message: OutgoingMessage, data: Chunk, encoding: string | undefined, length: number, callback?: Done): void {
+export function gather(
+  message: OutgoingMessage,
+  data: Chunk,
+  encoding: string | undefined,
+  length: number,
+  callback?: Done,
+): void {
   (message._gathered ??= []).push({ head: undefined, data, encoding, callback });
   message._gatheredLength += length;
 }
@@ -106,18 +137,22 @@ export function sendGathered(message: OutgoingMessage, after: string, finish?: D
     for (const callback of callbacks) callback(error);
     finish?.(error);
   };
-  if (!message.destroyed && !message.socket?.destroyed) return sendChunk(message, pieces, length, after, callbacks.length > 0 ? callAll : finish);
+  if (!message.destroyed && !message.socket?.destroyed)
+    return sendChunk(message, pieces, length, after, callbacks.length > 0 ? callAll : finish);
   nextTick(callAll, message.errored ?? faults().fault('ERR_STREAM_DESTROYED'));
   return false;
 }
 
 export function finish(message: OutgoingMessage, failure: Failure): void {
   const { socket, _endCallbacks: callbacks } = message;
-  const error = failure || (socket?._handle ? null : message.errored || socket?.errored || (socket?._hadError && faults().fault('ERR_STREAM_DESTROYED')));
+  const error =
+    failure ||
+    (socket?._handle
+      ? null
+      : message.errored || socket?.errored || (socket?._hadError && faults().fault('ERR_STREAM_DESTROYED')));
   if (!error) message.writableFinished = true;
   if (callbacks) for (const callback of callbacks.splice(0)) callback(error || null);
   if (error) return;
   message._connection?.onSent(message);
   message.emit('finish');
 }
-

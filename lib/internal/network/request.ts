@@ -32,16 +32,31 @@ export interface RequestOptions extends ConnectOptions {
   signal?: Signal;
   maxHeaderSize?: number;
   joinDuplicateHeaders?: boolean;
-  createConnection?(options: RequestOptions, created: (error: Failure, socket?: HttpSocket) => void): HttpSocket | undefined;
+  createConnection?(
+    options: RequestOptions,
+    created: (error: Failure, socket?: HttpSocket) => void,
+  ): HttpSocket | undefined;
 }
 
 /** These are sent with no body unless the program gives a length or a coding. */
-const BODILESS: Record<string, boolean | undefined> = { GET: true, HEAD: true, DELETE: true, OPTIONS: true, TRACE: true, CONNECT: true };
+const BODILESS: Record<string, boolean | undefined> = {
+  GET: true,
+  HEAD: true,
+  DELETE: true,
+  OPTIONS: true,
+  TRACE: true,
+  CONNECT: true,
+};
 
 function optionsOfUrl(input: string | object): RequestOptions {
   const { URL }: typeof import('../../web/url') = require('../../web/url');
-  const { protocol, hostname, port, pathname, search, username, password } = typeof input === 'string' ? new URL(input) : (input as InstanceType<typeof URL>);
-  const options: RequestOptions = { protocol, hostname: hostname[0] === '[' ? hostname.slice(1, -1) : hostname, path: pathname + search };
+  const { protocol, hostname, port, pathname, search, username, password } =
+    typeof input === 'string' ? new URL(input) : (input as InstanceType<typeof URL>);
+  const options: RequestOptions = {
+    protocol,
+    hostname: hostname[0] === '[' ? hostname.slice(1, -1) : hostname,
+    path: pathname + search,
+  };
   if (port) options.port = Number(port);
   if (username || password) options.auth = `${decodeURIComponent(username)}:${decodeURIComponent(password)}`;
   return options;
@@ -50,7 +65,8 @@ function optionsOfUrl(input: string | object): RequestOptions {
 /** A copy of the options, from a URL, an object or both. */
 export function readOptions(input: unknown, more: unknown): RequestOptions {
   const url = input as { href?: string; protocol?: string; path?: string; auth?: string } | undefined;
-  const isUrl = typeof input === 'string' || (url?.href && url.protocol && url.path === undefined && url.auth === undefined);
+  const isUrl =
+    typeof input === 'string' || (url?.href && url.protocol && url.path === undefined && url.auth === undefined);
   const options = isUrl ? optionsOfUrl(input as string) : { ...url };
   return typeof more === 'object' ? Object.assign(options, more) : options;
 }
@@ -78,7 +94,7 @@ function requestLine({ method, path }: ClientRequest): string {
 function setHeaders(request: ClientRequest, options: RequestOptions, defaultPort: number | undefined): void {
   const { headers, auth, port, setDefaultHeaders } = options;
   if (setDefaultHeaders === false) request._removedConnection = request._removedContLen = request._removedTE = true;
-  if (headers && Array.isArray(headers)) return storeHead(request, requestLine(request), headers);
+  if (headers && Array.isArray(headers)) return void storeHead(request, requestLine(request), headers);
   const fields: HeaderStore = (request._fields = create(null));
   if (headers) for (const name of Object.keys(headers)) http.setField(fields, name, headers[name]);
   if ((options.setHost ?? setDefaultHeaders !== false) && !fields.host) {
@@ -125,12 +141,13 @@ function abandon(request: ClientRequest, socket: HttpSocket | undefined, failure
 function useSocket(request: ClientRequest, socket: HttpSocket | undefined, error: Failure): void {
   // A socket may be freed by one request and so start another, which has an async context of its own.
   loop.context = request._context;
-  if (!socket || error || request.destroyed) return abandon(request, socket, error);
+  if (!socket || error || request.destroyed) return void abandon(request, socket, error);
   ClientConnection.of(socket, request).start(request);
 }
 
 function whenConnected(request: ClientRequest, action: (socket: HttpSocket) => void): void {
-  const act = (socket: HttpSocket) => (socket.connecting ? socket.once('connect', () => action(socket)) : action(socket));
+  const act = (socket: HttpSocket) =>
+    socket.connecting ? socket.once('connect', () => action(socket)) : action(socket);
   if (request.socket) act(request.socket);
   else request.once('socket', act);
 }
@@ -202,10 +219,21 @@ class RequestMembers extends OutgoingMessage {
   }
 }
 
-Object.assign(RequestMembers.prototype, { useChunkedEncodingByDefault: false, res: null, aborted: false, reusedSocket: false, maxHeadersCount: null });
+Object.assign(RequestMembers.prototype, {
+  useChunkedEncodingByDefault: false,
+  res: null,
+  aborted: false,
+  reusedSocket: false,
+  maxHeadersCount: null,
+});
 
 export type ClientRequest = RequestMembers;
-export const ClientRequest = callable(function ClientRequest(this: ClientRequest, input: unknown, second: unknown, third: unknown) {
+export const ClientRequest = callable(function ClientRequest(
+  this: ClientRequest,
+  input: unknown,
+  second: unknown,
+  third: unknown,
+) {
   const options = readOptions(input, second);
   const callback = typeof second === 'function' ? second : third;
   const usual = options._defaultAgent ?? httpModule.globalAgent;
@@ -219,7 +247,12 @@ export const ClientRequest = callable(function ClientRequest(this: ClientRequest
   const defaultPort = options.defaultPort || agent?.defaultPort;
   options.port ||= defaultPort || 80;
   this.host = options.host = options.hostname || options.host || 'localhost';
-  if (typeof this.host !== 'string') throw faults().invalidArgType(options.hostname ? 'options.hostname' : 'options.host', ['string', 'undefined', 'null'], this.host);
+  if (typeof this.host !== 'string')
+    throw faults().invalidArgType(
+      options.hostname ? 'options.hostname' : 'options.host',
+      ['string', 'undefined', 'null'],
+      this.host,
+    );
   this.method = options.method ? checkedMethod(options.method) : 'GET';
   if (!BODILESS[this.method]) this.useChunkedEncodingByDefault = true;
   if (!agent || !(agent.keepAlive || Number.isFinite(agent.maxSockets))) this.shouldKeepAlive = false;

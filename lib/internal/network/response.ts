@@ -16,7 +16,8 @@ function onSocketClose(this: HttpSocket): void {
 
 function statusLine(status: number, reason: string): string {
   if (status === 200 && reason === 'OK') return 'HTTP/1.1 200 OK\r\n';
-  if (reason !== STATUS_CODES[status] && /[^\t\x20-\x7e\x80-\xff]/.test(reason)) throw faults().fault('ERR_INVALID_CHAR', 'statusMessage');
+  if (reason !== STATUS_CODES[status] && /[^\t\x20-\x7e\x80-\xff]/.test(reason))
+    throw faults().fault('ERR_INVALID_CHAR', 'statusMessage');
   return 'HTTP/1.1 ' + status + ' ' + reason + '\r\n';
 }
 
@@ -59,9 +60,16 @@ class ResponseMembers extends OutgoingMessage {
 
   writeInformation(status: number, fields?: Fields | null, callback?: Done): boolean {
     if (this._header) throw faults().fault('ERR_HTTP_HEADERS_SENT', 'write');
-    if (!(status >= 100 && status <= 199) || status === 101) throw faults().fault('ERR_HTTP_INVALID_STATUS_CODE', status);
+    if (!(status >= 100 && status <= 199) || status === 101)
+      throw faults().fault('ERR_HTTP_INVALID_STATUS_CODE', status);
     const lines = fields ? http.formatFields(flatFields(fields)) : '';
-    return sendRaw(this, undefined, `${statusLine(status | 0, STATUS_CODES[status] ?? 'unknown')}${lines}\r\n`, 'latin1', callback);
+    return sendRaw(
+      this,
+      undefined,
+      `${statusLine(status | 0, STATUS_CODES[status] ?? 'unknown')}${lines}\r\n`,
+      'latin1',
+      callback,
+    );
   }
 
   writeContinue(callback?: Done): void {
@@ -101,7 +109,13 @@ class ResponseMembers extends OutgoingMessage {
   }
 }
 
-Object.assign(ResponseMembers.prototype, { statusCode: 200, statusMessage: undefined, sendDate: true, _sent100: false, _expect_continue: false });
+Object.assign(ResponseMembers.prototype, {
+  statusCode: 200,
+  statusMessage: undefined,
+  sendDate: true,
+  _sent100: false,
+  _expect_continue: false,
+});
 
 export type ServerResponse = ResponseMembers;
 export const ServerResponse = callable(function ServerResponse(this: ServerResponse, request: IncomingMessage) {

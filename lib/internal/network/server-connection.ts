@@ -50,7 +50,10 @@ export class ServerConnection extends MessageReader {
     const { headersTimeout, requestTimeout } = this.server;
     if (this.#awaited?.complete) this.#waitingSince = undefined;
     const waited = time - (this.#waitingSince ?? time);
-    if ((!this.message && headersTimeout > 0 && waited > headersTimeout) || (requestTimeout > 0 && waited > requestTimeout)) {
+    if (
+      (!this.message && headersTimeout > 0 && waited > headersTimeout) ||
+      (requestTimeout > 0 && waited > requestTimeout)
+    ) {
       this.#waitingSince = undefined;
       this.onError(faults().fault('ERR_HTTP_REQUEST_TIMEOUT'));
     }
@@ -75,7 +78,8 @@ export class ServerConnection extends MessageReader {
     const response = new server._messages.ServerResponse(request);
     response._connection = this;
     response._keepAliveLine = server._keepAliveLine();
-    if ((flags & (KEEP_ALIVE | IS_HTTP_1_1)) !== (KEEP_ALIVE | IS_HTTP_1_1)) response.shouldKeepAlive = (flags & KEEP_ALIVE) !== 0;
+    if ((flags & (KEEP_ALIVE | IS_HTTP_1_1)) !== (KEEP_ALIVE | IS_HTTP_1_1))
+      response.shouldKeepAlive = (flags & KEEP_ALIVE) !== 0;
     if (server.rejectNonStandardBodyWrites) response._rejectsBody = true;
     if (this.#responses.push(response) === 1) {
       socket._httpMessage = response;
@@ -85,7 +89,8 @@ export class ServerConnection extends MessageReader {
       socket.pause();
     }
     const isPlain = (flags & (HAS_HOST | HAS_EXPECT)) === HAS_HOST && !server.maxRequestsPerSocket;
-    if (isPlain || !(flags & IS_HTTP_1_1) || this.#screen(request, response, flags)) server.emit('request', request, response);
+    if (isPlain || !(flags & IS_HTTP_1_1) || this.#screen(request, response, flags))
+      server.emit('request', request, response);
     return true;
   }
 

@@ -43,16 +43,27 @@ function listenError(errno: number, address: string, port: number): Error {
 function onAccepted(this: Server, handle: StreamHandle | number): void {
   if (typeof handle === 'number') return void this.emit('error', faults().errnoError(handle, 'accept'));
   const remote = this.blockList && handle.address(true);
-  if (remote && this.blockList?.check(remote.address, remote.family.toLowerCase())) return handle.close();
+  if (remote && this.blockList?.check(remote.address, remote.family.toLowerCase())) return void handle.close();
   if (this._connections >= (this.maxConnections ?? Number.POSITIVE_INFINITY)) {
     const [local, peer] = [handle.address(false), handle.address(true)];
     const ends = local && { localAddress: local.address, localPort: local.port, localFamily: local.family };
-    this.emit('drop', ends && { ...ends, remoteAddress: peer?.address, remotePort: peer?.port, remoteFamily: peer?.family });
-    return handle.close();
+    this.emit(
+      'drop',
+      ends && { ...ends, remoteAddress: peer?.address, remotePort: peer?.port, remoteFamily: peer?.family },
+    );
+    return void handle.close();
   }
   const { allowHalfOpen, noDelay, keepAlive, highWaterMark } = this;
   const keepAliveInitialDelay = this.keepAliveInitialDelay * 1000;
-  const socket = new Socket({ handle, allowHalfOpen, noDelay, keepAlive, keepAliveInitialDelay, highWaterMark, pauseOnCreate: this.pauseOnConnect });
+  const socket = new Socket({
+    handle,
+    allowHalfOpen,
+    noDelay,
+    keepAlive,
+    keepAliveInitialDelay,
+    highWaterMark,
+    pauseOnCreate: this.pauseOnConnect,
+  });
   this._connections++;
   socket.server = socket._server = this;
   this.emit('connection', socket);
@@ -68,7 +79,7 @@ function bind(server: Server, host: string | undefined, port: number, options: L
   }
   if (typeof handle === 'number') {
     const error = listenError(handle, address, port);
-    return nextTick(() => server.emit('error', error));
+    return void nextTick(() => server.emit('error', error));
   }
   server._handle = handle;
   server._address = port < 0 ? host : handle.address(false);
@@ -81,7 +92,11 @@ function closeOnAbort(server: Server, signal: Signal): void {
   const { onAbort, signalOf }: typeof import('../stream/abort') = require('../stream/abort');
   signalOf({ signal });
   if (signal.aborted) nextTick(() => server.close());
-  else server.once('close', onAbort(signal, () => server.close()));
+  else
+    server.once(
+      'close',
+      onAbort(signal, () => server.close()),
+    );
 }
 
 class ServerMembers extends EventEmitter {
@@ -107,11 +122,13 @@ class ServerMembers extends EventEmitter {
   listen(...args: unknown[]): this {
     const [options, callback] = normalizeArguments<ListenOptions>(args);
     if (this._handle) throw faults().fault('ERR_SERVER_ALREADY_LISTEN');
-    if (options.fd !== undefined || '_handle' in options) throw faults().unsupported('Listening on a descriptor or a handle');
+    if (options.fd !== undefined || '_handle' in options)
+      throw faults().unsupported('Listening on a descriptor or a handle');
     if (callback) this.once('listening', callback);
     if (options.signal !== undefined) closeOnAbort(this, options.signal);
     const backlog = options.backlog || (args.slice(1, 3).find((arg) => typeof arg === 'number') ?? DEFAULT_BACKLOG);
-    const wantsAnyPort = args.length === 0 || typeof args[0] === 'function' || ('port' in options && (options.port ?? null) === null);
+    const wantsAnyPort =
+      args.length === 0 || typeof args[0] === 'function' || ('port' in options && (options.port ?? null) === null);
     const id = ++this._listeningId;
 
     if (wantsAnyPort || typeof options.port === 'number' || typeof options.port === 'string') {
@@ -128,7 +145,11 @@ class ServerMembers extends EventEmitter {
       bind(this, options.path, -1, options, backlog);
     } else {
       const isIncomplete = !('port' in options || 'path' in options);
-      throw faults().invalidArgValue('options', options, isIncomplete ? 'must have the property "port" or "path"' : undefined);
+      throw faults().invalidArgValue(
+        'options',
+        options,
+        isIncomplete ? 'must have the property "port" or "path"' : undefined,
+      );
     }
     return this;
   }
@@ -194,7 +215,11 @@ class ServerMembers extends EventEmitter {
 }
 
 export type Server = ServerMembers;
-export const Server = callable(function Server(this: Server, given?: ServerOptions | Listener, listener?: Listener): unknown {
+export const Server = callable(function Server(
+  this: Server,
+  given?: ServerOptions | Listener,
+  listener?: Listener,
+): unknown {
   if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
   EventEmitter.call(this);
   const options = typeof given === 'function' ? {} : (given ?? {});

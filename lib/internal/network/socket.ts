@@ -190,7 +190,13 @@ export function endDiversion(socket: Socket): void {
  * Has the effect of writing `head` and then `data`, at less cost, if nothing could tell the difference: no write is
  * ahead of it, and the program has not replaced the socket's methods. Otherwise returns false.
  */
-export function writeDirectly(socket: Socket, head: string | undefined, data: Chunk, encoding: string | undefined, done: Done): boolean {
+export function writeDirectly(
+  socket: Socket,
+  head: string | undefined,
+  data: Chunk,
+  encoding: string | undefined,
+  done: Done,
+): boolean {
   const handle = socket._handle;
   if (!handle || socket.write !== write || socket.connecting) return false;
   const state = socket._writableState;
@@ -237,8 +243,8 @@ class SocketMembers extends Duplex {
 
   override _writev(writes: { chunk: Chunk; encoding: string }[], done: Done): void {
     if (this.connecting || this[kInner].early) this[kInner].early = this.connecting ? writes : undefined;
-    if (this.connecting) return whenConnected(this, () => this._writev(writes, done), done);
-    if (!this._handle) return done(faults().fault('ERR_SOCKET_CLOSED'));
+    if (this.connecting) return void whenConnected(this, () => this._writev(writes, done), done);
+    if (!this._handle) return void done(faults().fault('ERR_SOCKET_CLOSED'));
     const pairs = [];
     for (let i = 0; i < writes.length; i++) pairs.push(writes[i].chunk, writes[i].encoding);
     afterSend(this, this._handle.writev(pairs), done);
@@ -258,7 +264,7 @@ class SocketMembers extends Duplex {
   override _final(done: Done): void {
     const handle = this._handle;
     if (this.connecting) return void this.once('connect', () => this._final(done));
-    if (!handle) return done();
+    if (!handle) return void done();
     queueTask('pending', 'shutdown', () => {
       if (handle.shutdown() > 0) this[kInner].afterDrain = () => done();
       else done();
@@ -421,7 +427,8 @@ class SocketMembers extends Duplex {
   get bytesWritten(): number {
     const { Buffer }: typeof import('../../node/buffer') = require('../../node/buffer');
     let total = (this._handle ?? this[kInner].closedHandle)?.bytesWritten ?? 0;
-    for (const { chunk, encoding } of [...(this[kInner].early ?? []), ...this.writableBuffer]) total += Buffer.byteLength(chunk, encoding);
+    for (const { chunk, encoding } of [...(this[kInner].early ?? []), ...this.writableBuffer])
+      total += Buffer.byteLength(chunk, encoding);
     return total;
   }
 
@@ -450,7 +457,8 @@ const { write } = prototype;
 Object.assign(prototype, { addListener: prototype.on, server: null, _server: null, _host: null, _hadError: false });
 
 function openDescriptor(fd: number): StreamHandle {
-  const check: (value: unknown, name: string, min: number) => void = require<typeof import('../validate')>('../validate').validateInt32;
+  const check: (value: unknown, name: string, min: number) => void =
+    require<typeof import('../validate')>('../validate').validateInt32;
   check(fd, 'fd', 0);
   const handle = binding('sockets').open(fd);
   if (typeof handle !== 'number') return handle;
@@ -468,7 +476,19 @@ export const Socket = callable(function Socket(this: Socket, given?: SocketOptio
   this.timeout = undefined;
   const { highWaterMark, readableHighWaterMark, writableHighWaterMark, readable, writable, encoding, signal } = options;
   const allowHalfOpen = !!options.allowHalfOpen;
-  Duplex.call(this, { highWaterMark, readableHighWaterMark, writableHighWaterMark, readable, writable, encoding, signal, allowHalfOpen, emitClose: false, autoDestroy: true, decodeStrings: false });
+  Duplex.call(this, {
+    highWaterMark,
+    readableHighWaterMark,
+    writableHighWaterMark,
+    readable,
+    writable,
+    encoding,
+    signal,
+    allowHalfOpen,
+    emitClose: false,
+    autoDestroy: true,
+    decodeStrings: false,
+  });
   if (options.blockList) inner.blockList = options.blockList;
   if (options.onread?.buffer && typeof options.onread.callback === 'function') inner.onread = options.onread;
   if (options.keepAlive) this.setKeepAlive(true, options.keepAliveInitialDelay);

@@ -45,7 +45,9 @@ export class TlsHandle implements StreamHandle {
     this.raw.on('end', () => {
       this.#hasEnded = true;
       if (!this.#early) return this.#advance();
-      this.#owner.destroy(faults().reset('Client network socket disconnected before secure TLS connection was established'));
+      this.#owner.destroy(
+        faults().reset('Client network socket disconnected before secure TLS connection was established'),
+      );
     });
     this.raw.resume();
     this.#advance();
@@ -132,7 +134,8 @@ export class TlsHandle implements StreamHandle {
     return this.#output(() => {
       const { Buffer }: typeof import('../../node/buffer') = require('../../node/buffer');
       const pieces = [];
-      for (let i = 0; i < pairs.length; i += 2) pieces.push(typeof pairs[i] === 'string' ? Buffer.from(pairs[i], pairs[i + 1]) : pairs[i]);
+      for (let i = 0; i < pairs.length; i += 2)
+        pieces.push(typeof pairs[i] === 'string' ? Buffer.from(pairs[i], pairs[i + 1]) : pairs[i]);
       const bytes = pieces.length === 1 ? pieces[0] : Buffer.concat(pieces);
       this.bytesWritten += bytes.length;
       if (this.#session) this.#attempt(() => this.#session?.write(bytes));

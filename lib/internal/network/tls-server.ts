@@ -34,7 +34,6 @@ function secureConnection(this: TlsServer, raw: Socket): void {
 class TlsServerMembers extends NetServer {
   declare [kOptions]: TlsServerOptions;
 
-  // biome-ignore lint/complexity/noUselessConstructor: it gives the function below its type
   constructor(options?: TlsServerOptions | Listener, listener?: Listener) {
     super(options, listener);
   }
@@ -45,7 +44,11 @@ class TlsServerMembers extends NetServer {
 }
 
 export type TlsServer = TlsServerMembers;
-export const TlsServer = callable(function Server(this: TlsServer, given?: TlsServerOptions | Listener, listener?: Listener): unknown {
+export const TlsServer = callable(function Server(
+  this: TlsServer,
+  given?: TlsServerOptions | Listener,
+  listener?: Listener,
+): unknown {
   if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
   const options = typeof given === 'function' ? {} : (given ?? {});
   const onSecure = typeof given === 'function' ? given : listener;
@@ -57,7 +60,11 @@ export const TlsServer = callable(function Server(this: TlsServer, given?: TlsSe
 class HttpsServerMembers extends TlsServer {}
 Object.defineProperties(HttpsServerMembers.prototype, httpServerMethods);
 
-export const HttpsServer = callable(function Server(this: TlsServer & HttpServer, given?: TlsServerOptions | Listener, listener?: Listener): unknown {
+export const HttpsServer = callable(function Server(
+  this: TlsServer & HttpServer,
+  given?: TlsServerOptions | Listener,
+  listener?: Listener,
+): unknown {
   if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
   const options = typeof given === 'function' ? {} : (given ?? {});
   TlsServer.call(this, { noDelay: true, ALPNProtocols: ['http/1.1'], ...options });

@@ -1,6 +1,14 @@
 /** `tls.TLSSocket` and `tls.connect`. */
 import { callable } from '../stream/base';
-import { type Certificate, type ContextOptions, checkServerIdentity, contextFor, describeCertificate, type SecureContext, usualContext } from './certificates';
+import {
+  type Certificate,
+  type ContextOptions,
+  checkServerIdentity,
+  contextFor,
+  describeCertificate,
+  type SecureContext,
+  usualContext,
+} from './certificates';
 import { faults, normalizeArguments } from './common';
 import type { ConnectOptions } from './connect';
 import { attach, beginFlow, Socket, type SocketOptions } from './socket';
@@ -73,7 +81,12 @@ function shakeHands(socket: TLSSocket): void {
     const { isServer = false, servername, requestCert = false } = options;
     const secure = context ?? usualContext();
     if (!isServer || requestCert) secure.prepareToVerify();
-    session = secure.context.createSession(isServer, servername || '', protocolList(options.ALPNProtocols), requestCert);
+    session = secure.context.createSession(
+      isServer,
+      servername || '',
+      protocolList(options.ALPNProtocols),
+      requestCert,
+    );
   }
   handle.begin(session, () => established(socket, session));
 }
@@ -133,7 +146,15 @@ class TlsMembers extends Socket {
 export type TLSSocket = TlsMembers;
 export const TLSSocket = callable(function TLSSocket(this: TLSSocket, given?: Socket, options: TlsOptions = {}) {
   const context = contextFor(options);
-  const { allowHalfOpen = given?.allowHalfOpen, highWaterMark, signal, noDelay, keepAlive, keepAliveInitialDelay, onread } = options;
+  const {
+    allowHalfOpen = given?.allowHalfOpen,
+    highWaterMark,
+    signal,
+    noDelay,
+    keepAlive,
+    keepAliveInitialDelay,
+    onread,
+  } = options;
   Socket.call(this, { allowHalfOpen, highWaterMark, signal, noDelay, keepAlive, keepAliveInitialDelay, onread });
   const handle = new TlsHandle(given ?? new Socket({ blockList: options.blockList }));
   this[kSecurity] = { options, context, handle };
@@ -150,7 +171,11 @@ export const TLSSocket = callable(function TLSSocket(this: TLSSocket, given?: So
 
 export function connect(...args: unknown[]): TLSSocket {
   const [first, callback] = normalizeArguments<TlsOptions>(args);
-  const options: TlsOptions = { ...first, ...(args.slice(1, 3).find((arg) => typeof arg === 'object') as object), isServer: false };
+  const options: TlsOptions = {
+    ...first,
+    ...(args.slice(1, 3).find((arg) => typeof arg === 'object') as object),
+    isServer: false,
+  };
   const socket = new TLSSocket(options.socket, options);
   if (callback) socket.once('secureConnect', callback);
   if (options.timeout) socket.setTimeout(options.timeout);

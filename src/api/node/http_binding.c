@@ -118,9 +118,9 @@ static JSValue parser_next(JSContext *ctx, JSValueConst self, int argc, JSValueC
     parser->at_head = event == HTTP_HEAD;
     switch (event) {
     case HTTP_HEAD:
-        return JS_NewInt32(ctx, head->keep_alive * KEEP_ALIVE | head->upgrade * UPGRADE |
-                                    head->has_host * HAS_HOST | head->has_expect * HAS_EXPECT |
-                                    head->has_keep_alive_field * HAS_KEEP_ALIVE_FIELD | is_version_1_1(head) * IS_HTTP_1_1);
+        return JS_NewInt32(ctx, head->keep_alive * KEEP_ALIVE | head->upgrade * UPGRADE | head->has_host * HAS_HOST |
+                                    head->has_expect * HAS_EXPECT | head->has_keep_alive_field * HAS_KEEP_ALIVE_FIELD |
+                                    is_version_1_1(head) * IS_HTTP_1_1);
     case HTTP_BODY:
         return buffer_new(ctx, parser->core.piece.data, parser->core.piece.length);
     case HTTP_END:
@@ -148,7 +148,8 @@ static JSValue parser_describe(JSContext *ctx, JSValueConst self, int argc, JSVa
         JSValue value;
     } facts[] = {
         {HTTP_LINES, http_latin1(ctx, parser->core.piece)},
-        {is_response ? HTTP_STATUS : HTTP_METHOD, is_response ? JS_NewInt32(ctx, head->status) : JS_NewString(ctx, http_methods[head->method])},
+        {is_response ? HTTP_STATUS : HTTP_METHOD,
+         is_response ? JS_NewInt32(ctx, head->status) : JS_NewString(ctx, http_methods[head->method])},
         {is_response ? HTTP_REASON : HTTP_URL, http_latin1(ctx, http_parser_text(&parser->core))},
         /* These are left out for 1.1, which the prototype has. */
         {HTTP_MAJOR, JS_NewInt32(ctx, head->major)},
@@ -175,7 +176,8 @@ static JSValue describe_error(JSContext *ctx, const HttpParser *parser)
     JSValue error = JS_NewArray(ctx);
     values_set_item(ctx, &error, 0, JS_NewString(ctx, parser->error_code));
     values_set_item(ctx, &error, 1, JS_NewString(ctx, parser->error_reason));
-    values_set_item(ctx, &error, 2, buffer_new(ctx, parser->input.data ? parser->input.data : "", parser->input.length));
+    values_set_item(ctx, &error, 2,
+                    buffer_new(ctx, parser->input.data ? parser->input.data : "", parser->input.length));
     values_set_item(ctx, &error, 3, JS_NewInt64(ctx, (int64_t)position));
     return error;
 }
@@ -221,7 +223,9 @@ static JSValue create_parser(JSContext *ctx, JSValueConst self, int argc, JSValu
         JS_FreeValue(ctx, value);
         return JS_EXCEPTION;
     }
-    *parser = (Parser){.core = {.reads_responses = JS_ToBool(ctx, argv[0]), .head_limit = limit, .field_limit = field_limit}, .http = engine_part(ctx, &http_part)};
+    *parser =
+        (Parser){.core = {.reads_responses = JS_ToBool(ctx, argv[0]), .head_limit = limit, .field_limit = field_limit},
+                 .http = engine_part(ctx, &http_part)};
     JS_SetOpaque(value, parser);
     return value;
 }

@@ -6,9 +6,10 @@
 
 /* Node keeps the first of each of these, and drops the others. */
 static const char *const single_fields[] = {
-    "age", "authorization", "content-length", "content-type", "etag", "expires", "from", "host", "if-modified-since",
-    "if-unmodified-since", "last-modified", "location", "max-forwards", "proxy-authorization", "referer", "retry-after",
-    "server", "user-agent",
+    "age",           "authorization", "content-length", "content-type",        "etag",
+    "expires",       "from",          "host",           "if-modified-since",   "if-unmodified-since",
+    "last-modified", "location",      "max-forwards",   "proxy-authorization", "referer",
+    "retry-after",   "server",        "user-agent",
 };
 
 static bool is_single(HttpSpan name)
@@ -127,7 +128,8 @@ static bool read_name(JSContext *ctx, JSValueConst value, const char *label, Htt
         return false;
     if (JS_IsString(value) && http_is_token(*name))
         return true;
-    values_throw(ctx, "TypeError", "ERR_INVALID_HTTP_TOKEN", "%s must be a valid HTTP token [\"%s\"]", label, name->data);
+    values_throw(ctx, "TypeError", "ERR_INVALID_HTTP_TOKEN", "%s must be a valid HTTP token [\"%s\"]", label,
+                 name->data);
     JS_FreeCString(ctx, name->data);
     return false;
 }
@@ -144,7 +146,8 @@ static bool is_latin1(HttpSpan text)
 static bool read_value(JSContext *ctx, const char *name, JSValueConst value, HttpSpan *text)
 {
     if (JS_IsUndefined(value)) {
-        values_throw(ctx, "TypeError", "ERR_HTTP_INVALID_HEADER_VALUE", "Invalid value \"undefined\" for header \"%s\"", name);
+        values_throw(ctx, "TypeError", "ERR_HTTP_INVALID_HEADER_VALUE", "Invalid value \"undefined\" for header \"%s\"",
+                     name);
         return false;
     }
     if (!read_text(ctx, value, text))
@@ -158,9 +161,9 @@ static bool read_value(JSContext *ctx, const char *name, JSValueConst value, Htt
 
 static bool check_value(JSContext *ctx, const char *name, JSValueConst value)
 {
-    HttpSpan text;
+    HttpSpan text = {0};
     bool ok = JS_IsNumber(value) || read_value(ctx, name, value, &text);
-    if (ok && !JS_IsNumber(value))
+    if (ok)
         JS_FreeCString(ctx, text.data);
     return ok;
 }
@@ -292,7 +295,8 @@ static bool format_field(FieldLines *formatter, JSValue name_value, JSValue valu
 {
     JSContext *ctx = formatter->ctx;
     HttpSpan name;
-    bool ok = !JS_IsException(name_value) && !JS_IsException(values) && read_name(ctx, name_value, "Header name", &name);
+    bool ok =
+        !JS_IsException(name_value) && !JS_IsException(values) && read_name(ctx, name_value, "Header name", &name);
     if (ok) {
         ok = format_values(formatter, name, values);
         JS_FreeCString(ctx, name.data);
@@ -348,7 +352,8 @@ JSValue http_finish_lines(FieldLines *formatter, bool ok)
     const char *text = bytes_text(&formatter->lines);
     JSValue result = JS_EXCEPTION;
     if (ok)
-        result = formatter->lines.failed ? JS_ThrowOutOfMemory(ctx) : JS_NewStringLen(ctx, text, formatter->lines.length);
+        result =
+            formatter->lines.failed ? JS_ThrowOutOfMemory(ctx) : JS_NewStringLen(ctx, text, formatter->lines.length);
     bytes_free(&formatter->lines);
     return result;
 }

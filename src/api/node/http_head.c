@@ -15,7 +15,8 @@ typedef struct HeadWriter {
 
 static JSValue get(HeadWriter *writer, HttpName name)
 {
-    JSValue value = writer->has_thrown ? JS_UNDEFINED : JS_GetProperty(writer->ctx, writer->message, writer->http->names[name]);
+    JSValue value =
+        writer->has_thrown ? JS_UNDEFINED : JS_GetProperty(writer->ctx, writer->message, writer->http->names[name]);
     writer->has_thrown |= JS_IsException(value);
     return writer->has_thrown ? JS_UNDEFINED : value;
 }
@@ -31,7 +32,8 @@ static bool is_set(HeadWriter *writer, HttpName name)
 static void set(HeadWriter *writer, HttpName name, bool truth)
 {
     if (!writer->has_thrown)
-        writer->has_thrown = JS_SetProperty(writer->ctx, writer->message, writer->http->names[name], JS_NewBool(writer->ctx, truth)) < 0;
+        writer->has_thrown =
+            JS_SetProperty(writer->ctx, writer->message, writer->http->names[name], JS_NewBool(writer->ctx, truth)) < 0;
 }
 
 static void add(HeadWriter *writer, const char *text)
@@ -61,8 +63,9 @@ static void add_date(HeadWriter *writer)
         struct tm now;
         gmtime_r(&second, &now);
         snprintf(http->date_line, sizeof http->date_line, "Date: %.3s, %02d %.3s %d %02d:%02d:%02d GMT\r\n",
-                 &"SunMonTueWedThuFriSat"[now.tm_wday * 3], now.tm_mday, &"JanFebMarAprMayJunJulAugSepOctNovDec"[now.tm_mon * 3],
-                 now.tm_year + 1900, now.tm_hour, now.tm_min, now.tm_sec);
+                 &"SunMonTueWedThuFriSat"[now.tm_wday * 3], now.tm_mday,
+                 &"JanFebMarAprMayJunJulAugSepOctNovDec"[now.tm_mon * 3], now.tm_year + 1900, now.tm_hour, now.tm_min,
+                 now.tm_sec);
         http->date_second = second;
     }
     add(writer, http->date_line);

@@ -76,7 +76,8 @@ static JSValue js_listen(JSContext *ctx, JSValueConst self, int argc, JSValueCon
     Loop *loop = loop_of(ctx);
     NetAddress address;
     int backlog, flags, status = read_address(ctx, argv[0], argv[1], &address);
-    if (status == THROWN || JS_ToInt32(ctx, &backlog, argv[2]) || JS_ToInt32(ctx, &flags, argv[3]) || !may_start(loop, argv[4]))
+    if (status == THROWN || JS_ToInt32(ctx, &backlog, argv[2]) || JS_ToInt32(ctx, &flags, argv[3]) ||
+        !may_start(loop, argv[4]))
         return JS_EXCEPTION;
     NetStream *stream = NULL;
     if (status == 0)
@@ -159,7 +160,10 @@ static JSValue js_lookup(JSContext *ctx, JSValueConst self, int argc, JSValueCon
         return JS_ThrowOutOfMemory(ctx);
     lookup->loop = loop;
     callback_init(loop, &lookup->callback, argv[3], QUEUE_POOL, "lookup", 0);
-    lookup->question = (NetLookup){.work = {.cause = lookup->callback.cause, .done = finish_lookup}, .name = lookup->name, .family = family, .hints = hints};
+    lookup->question = (NetLookup){.work = {.cause = lookup->callback.cause, .done = finish_lookup},
+                                   .name = lookup->name,
+                                   .family = family,
+                                   .hints = hints};
     int status = loop->world->network->lookup(loop->world, &lookup->question);
     if (status < 0) {
         free_lookup(lookup);
@@ -170,11 +174,8 @@ static JSValue js_lookup(JSContext *ctx, JSValueConst self, int argc, JSValueCon
 }
 
 static const JSCFunctionListEntry functions[] = {
-    JS_CFUNC_DEF("listen", 5, js_listen),
-    JS_CFUNC_DEF("connect", 5, js_connect),
-    JS_CFUNC_DEF("open", 1, js_open),
-    JS_CFUNC_DEF("lookup", 4, js_lookup),
-    JS_CFUNC_DEF("ipVersion", 1, js_ip_version),
+    JS_CFUNC_DEF("listen", 5, js_listen), JS_CFUNC_DEF("connect", 5, js_connect),      JS_CFUNC_DEF("open", 1, js_open),
+    JS_CFUNC_DEF("lookup", 4, js_lookup), JS_CFUNC_DEF("ipVersion", 1, js_ip_version),
 };
 
 JSValue sockets_binding(JSContext *ctx)

@@ -28,7 +28,11 @@ JSValue tls_throw(JSContext *ctx, const OpenSsl *ssl)
         reason = "internal error";
     int library = ERR_GET_LIB(error);
     char code[128];
-    snprintf(code, sizeof code, "ERR_%s_%s", library == ERR_LIB_SSL ? "SSL" : library == ERR_LIB_PEM ? "OSSL_PEM" : "OSSL", reason);
+    snprintf(code, sizeof code, "ERR_%s_%s",
+             library == ERR_LIB_SSL   ? "SSL"
+             : library == ERR_LIB_PEM ? "OSSL_PEM"
+                                      : "OSSL",
+             reason);
     for (char *c = code; *c; c++)
         *c = (char)(*c == ' ' ? '_' : toupper((unsigned char)*c));
     return values_throw(ctx, "Error", code, "%s", reason);
@@ -100,7 +104,8 @@ static JSValue context_add_pem(JSContext *ctx, JSValueConst self, int argc, JSVa
     if (text_or_bytes(ctx, argv[0], JS_UNDEFINED, &text)) {
         const OpenSsl *ssl = tls_library(ctx);
         BIO *pem = ssl->BIO_new(ssl->BIO_s_mem());
-        bool ok = pem && ssl->BIO_write_ex(pem, text.data, text.length, NULL) && use_pem(context, pem, role, passphrase);
+        bool ok =
+            pem && ssl->BIO_write_ex(pem, text.data, text.length, NULL) && use_pem(context, pem, role, passphrase);
         result = ok ? JS_UNDEFINED : tls_throw(ctx, ssl);
         ssl->BIO_free(pem);
         text_bytes_free(ctx, &text);
@@ -195,8 +200,9 @@ static JSValue covers_host(JSContext *ctx, JSValueConst self, int argc, JSValueC
     JSValue result = JS_EXCEPTION;
     if (certificate) {
         /* To OpenSSL a leading dot asks for any subdomain. */
-        int found = JS_ToBool(ctx, argv[2]) ? ssl->X509_check_ip_asc(certificate, host, 0)
-                                            : host[0] != '.' && ssl->X509_check_host(certificate, host, length, 0, NULL) == 1;
+        int found = JS_ToBool(ctx, argv[2])
+                        ? ssl->X509_check_ip_asc(certificate, host, 0)
+                        : host[0] != '.' && ssl->X509_check_host(certificate, host, length, 0, NULL) == 1;
         result = JS_NewBool(ctx, found == 1);
     }
     ssl->X509_free(certificate);
@@ -228,7 +234,10 @@ JSValue tls_binding(JSContext *ctx)
     const char *failure = dynamic_load("libssl.so.3", SSL_FUNCTIONS(DYNAMIC_NAME), ssl);
     if (failure)
         return values_throw(ctx, "Error", "ERR_RONDO_UNSUPPORTED", "TLS needs OpenSSL 3: %s", failure);
-    JSValue prototype = values_define_class(ctx, &context_class, &definition, context_members, COUNT_OF(context_members));
+    JSValue prototype =
+        values_define_class(ctx, &context_class, &definition, context_members, COUNT_OF(context_members));
     JS_FreeValue(ctx, prototype);
-    return !JS_IsException(prototype) && tls_define_session(ctx) ? values_new_object(ctx, functions, COUNT_OF(functions)) : JS_EXCEPTION;
+    return !JS_IsException(prototype) && tls_define_session(ctx)
+               ? values_new_object(ctx, functions, COUNT_OF(functions))
+               : JS_EXCEPTION;
 }

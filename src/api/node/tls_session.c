@@ -14,16 +14,29 @@ typedef struct Session {
 
 static JSClassID session_class;
 
-#define VERIFY_ERROR(name) {X509_V_ERR_##name, #name}
+#define VERIFY_ERROR(name)                                                                                             \
+    {                                                                                                                  \
+        X509_V_ERR_##name, #name                                                                                       \
+    }
 static const struct {
     long number;
     const char *code;
 } verify_errors[] = {
-    VERIFY_ERROR(UNABLE_TO_GET_ISSUER_CERT), VERIFY_ERROR(UNABLE_TO_GET_ISSUER_CERT_LOCALLY),
-    VERIFY_ERROR(UNABLE_TO_VERIFY_LEAF_SIGNATURE), VERIFY_ERROR(CERT_SIGNATURE_FAILURE), VERIFY_ERROR(CERT_NOT_YET_VALID),
-    VERIFY_ERROR(CERT_HAS_EXPIRED), VERIFY_ERROR(DEPTH_ZERO_SELF_SIGNED_CERT), VERIFY_ERROR(SELF_SIGNED_CERT_IN_CHAIN),
-    VERIFY_ERROR(CERT_CHAIN_TOO_LONG), VERIFY_ERROR(CERT_REVOKED), VERIFY_ERROR(INVALID_CA),
-    VERIFY_ERROR(PATH_LENGTH_EXCEEDED), VERIFY_ERROR(INVALID_PURPOSE), VERIFY_ERROR(CERT_UNTRUSTED), VERIFY_ERROR(CERT_REJECTED),
+    VERIFY_ERROR(UNABLE_TO_GET_ISSUER_CERT),
+    VERIFY_ERROR(UNABLE_TO_GET_ISSUER_CERT_LOCALLY),
+    VERIFY_ERROR(UNABLE_TO_VERIFY_LEAF_SIGNATURE),
+    VERIFY_ERROR(CERT_SIGNATURE_FAILURE),
+    VERIFY_ERROR(CERT_NOT_YET_VALID),
+    VERIFY_ERROR(CERT_HAS_EXPIRED),
+    VERIFY_ERROR(DEPTH_ZERO_SELF_SIGNED_CERT),
+    VERIFY_ERROR(SELF_SIGNED_CERT_IN_CHAIN),
+    VERIFY_ERROR(CERT_CHAIN_TOO_LONG),
+    VERIFY_ERROR(CERT_REVOKED),
+    VERIFY_ERROR(INVALID_CA),
+    VERIFY_ERROR(PATH_LENGTH_EXCEEDED),
+    VERIFY_ERROR(INVALID_PURPOSE),
+    VERIFY_ERROR(CERT_UNTRUSTED),
+    VERIFY_ERROR(CERT_REJECTED),
 };
 
 static void finalize_session(JSRuntime *rt, JSValue value)
@@ -36,13 +49,15 @@ static void finalize_session(JSRuntime *rt, JSValue value)
     js_free_rt(rt, session);
 }
 
-static int select_protocol(SSL *native, const uint8_t **chosen, uint8_t *length, const uint8_t *offered, unsigned offered_length, void *library)
+static int select_protocol(SSL *native, const uint8_t **chosen, uint8_t *length, const uint8_t *offered,
+                           unsigned offered_length, void *library)
 {
     const OpenSsl *ssl = library;
     const Bytes *own = &((Session *)ssl->SSL_get_ex_data(native, 0))->protocols;
     if (!own->length)
         return SSL_TLSEXT_ERR_NOACK;
-    int found = ssl->SSL_select_next_proto((uint8_t **)chosen, length, (const uint8_t *)own->data, (unsigned)own->length, offered, offered_length);
+    int found = ssl->SSL_select_next_proto((uint8_t **)chosen, length, (const uint8_t *)own->data,
+                                           (unsigned)own->length, offered, offered_length);
     return found == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_ALERT_FATAL;
 }
 
@@ -61,7 +76,8 @@ static int defer_verdict(int ok, X509_STORE_CTX *store)
     return 1;
 }
 
-static bool start_session(Session *session, SSL_CTX *context, bool is_server, const char *servername, bool asks_for_certificate)
+static bool start_session(Session *session, SSL_CTX *context, bool is_server, const char *servername,
+                          bool asks_for_certificate)
 {
     const OpenSsl *ssl = session->ssl;
     SSL *native = session->native = ssl->SSL_new(context);
@@ -76,8 +92,10 @@ static bool start_session(Session *session, SSL_CTX *context, bool is_server, co
     (is_server ? ssl->SSL_set_accept_state : ssl->SSL_set_connect_state)(native);
     if (is_server)
         return true;
-    return (!*servername || ssl->SSL_ctrl(native, SSL_CTRL_SET_TLSEXT_HOSTNAME, TLSEXT_NAMETYPE_host_name, (void *)servername)) &&
-           ssl->SSL_set_alpn_protos(native, (const uint8_t *)session->protocols.data, (unsigned)session->protocols.length) == 0;
+    return (!*servername ||
+            ssl->SSL_ctrl(native, SSL_CTRL_SET_TLSEXT_HOSTNAME, TLSEXT_NAMETYPE_host_name, (void *)servername)) &&
+           ssl->SSL_set_alpn_protos(native, (const uint8_t *)session->protocols.data,
+                                    (unsigned)session->protocols.length) == 0;
 }
 
 JSValue tls_new_session(JSContext *ctx, SSL_CTX *context, JSValueConst *argv)
@@ -106,7 +124,9 @@ JSValue tls_new_session(JSContext *ctx, SSL_CTX *context, JSValueConst *argv)
 static JSValue stalled(JSContext *ctx, const Session *session, int result, JSValue waiting, JSValue closed)
 {
     int reason = session->ssl->SSL_get_error(session->native, result);
-    return reason == SSL_ERROR_WANT_READ ? waiting : reason == SSL_ERROR_ZERO_RETURN ? closed : tls_throw(ctx, session->ssl);
+    return reason == SSL_ERROR_WANT_READ     ? waiting
+           : reason == SSL_ERROR_ZERO_RETURN ? closed
+                                             : tls_throw(ctx, session->ssl);
 }
 
 static JSValue describe_distrust(JSContext *ctx, const Session *session, long verdict)
@@ -169,8 +189,9 @@ static JSValue session_put(JSContext *ctx, JSValueConst self, int argc, JSValueC
         return JS_EXCEPTION;
     const OpenSsl *ssl = tls_library(ctx);
     size_t written;
-    bool ok = !text.length || (operation == FEED ? ssl->BIO_write_ex(session->input, text.data, text.length, &written)
-                                                 : ssl->SSL_write_ex(session->native, text.data, text.length, &written));
+    bool ok =
+        !text.length || (operation == FEED ? ssl->BIO_write_ex(session->input, text.data, text.length, &written)
+                                           : ssl->SSL_write_ex(session->native, text.data, text.length, &written));
     text_bytes_free(ctx, &text);
     return ok ? JS_UNDEFINED : tls_throw(ctx, ssl);
 }
@@ -191,8 +212,9 @@ static JSValue session_operation(JSContext *ctx, JSValueConst self, int argc, JS
     case READ: {
         char record[RECORD_SIZE];
         size_t length;
-        return ssl->SSL_read_ex(session->native, record, sizeof record, &length) ? buffer_new(ctx, record, length)
-                                                                                 : stalled(ctx, session, 0, JS_UNDEFINED, JS_NULL);
+        return ssl->SSL_read_ex(session->native, record, sizeof record, &length)
+                   ? buffer_new(ctx, record, length)
+                   : stalled(ctx, session, 0, JS_UNDEFINED, JS_NULL);
     }
     case SHUTDOWN:
         ssl->SSL_shutdown(session->native);

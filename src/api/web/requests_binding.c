@@ -12,7 +12,7 @@ typedef struct Request {
     Callback callback;
     const char *kind;
     const char *label; /* For reports. It is the engine's string. */
-    JSValue *events; /* Where a request that is waited for collects them. */
+    JSValue *events;   /* Where a request that is waited for collects them. */
     uint32_t event_count;
 } Request;
 
@@ -105,8 +105,9 @@ static bool read_parts(JSContext *ctx, JSValueConst description, Bytes *parts)
         JSValue value = JS_GetPropertyUint32(ctx, description, i);
         TextBytes text = {0};
         bool is_absent = i == BODY && JS_IsNull(value);
-        bool ok = is_absent || (!JS_IsException(value) && (i == BODY ? text_or_bytes(ctx, value, JS_UNDEFINED, &text)
-                                                                     : text_to_bytes(ctx, value, ENCODING_LATIN1, &text)));
+        bool ok =
+            is_absent || (!JS_IsException(value) && (i == BODY ? text_or_bytes(ctx, value, JS_UNDEFINED, &text)
+                                                               : text_to_bytes(ctx, value, ENCODING_LATIN1, &text)));
         if (ok && !is_absent && !(bytes_append(&parts[i], text.data, text.length) && bytes_extend(&parts[i], 0))) {
             JS_ThrowOutOfMemory(ctx);
             ok = false;
@@ -215,7 +216,8 @@ JSValue requests_binding(JSContext *ctx)
 {
     static const JSClassDef definition = {"Request", .finalizer = finalize_request};
     static const JSCFunctionListEntry members[] = {JS_CFUNC_DEF("cancel", 0, request_cancel)};
-    static const JSCFunctionListEntry functions[] = {JS_CFUNC_DEF("start", 4, js_start), JS_CFUNC_DEF("wait", 1, js_wait)};
+    static const JSCFunctionListEntry functions[] = {JS_CFUNC_DEF("start", 4, js_start),
+                                                     JS_CFUNC_DEF("wait", 1, js_wait)};
     Requests *requests = engine_part(ctx, &requests_part);
     if (!requests)
         return JS_EXCEPTION;

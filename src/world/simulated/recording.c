@@ -24,7 +24,8 @@ void recording_refuse(World *world, const char *place)
     if (path)
         sim_refuse(world, "%s has no recording of %s; record it, or run without --simulate", path, place);
     else
-        sim_refuse(world, "a simulation cannot reach %s; record the answers and pass --har FILE, or run it for real", place);
+        sim_refuse(world, "a simulation cannot reach %s; record the answers and pass --har FILE, or run it for real",
+                   place);
 }
 
 /* Calls the reader with the file's path as `argv[0]`, and frees the arguments. What it throws ends the run. */
@@ -42,7 +43,8 @@ static JSValue ask_reader(World *world, const char *name, int argc, JSValue *arg
         return result;
     JSValue thrown = JS_GetException(ctx);
     const char *reason = JS_IsString(thrown) ? JS_ToCString(ctx, thrown) : NULL;
-    sim_refuse(world, "cannot use %s as a HAR file: %s", sim_options(world)->har_path, reason ? reason : "out of memory");
+    sim_refuse(world, "cannot use %s as a HAR file: %s", sim_options(world)->har_path,
+               reason ? reason : "out of memory");
     JS_FreeCString(ctx, reason);
     JS_FreeValue(ctx, thrown);
     return JS_UNDEFINED;
@@ -86,7 +88,8 @@ static void note_url(RecordedServer *server)
     server->url.length = server->body.length = 0;
     while (target.data[0] == '/' && !server->url.length && http_next_field(&lines, &name, &value)) {
         if (http_span_is(name, "host"))
-            bytes_format(&server->url, "%s://%.*s", server->port == 443 ? "https" : "http", (int)value.length, value.data);
+            bytes_format(&server->url, "%s://%.*s", server->port == 443 ? "https" : "http", (int)value.length,
+                         value.data);
     }
     bytes_append(&server->url, target.data, target.length);
 }
@@ -116,7 +119,8 @@ bool recorded_server_receive(World *world, RecordedServer *server, const void *b
                 return false;
             break;
         case HTTP_ERROR:
-            sim_refuse(world, "the program sent something other than HTTP to the outside, which no HAR file can answer");
+            sim_refuse(world,
+                       "the program sent something other than HTTP to the outside, which no HAR file can answer");
             return false;
         }
     }
@@ -143,7 +147,8 @@ static bool play_next(Playback *playback)
     NetRequest *request = playback->request;
     Bytes *answer = &playback->answer;
     if (answer->length && !playback->head_length) {
-        playback->head_length = (size_t)((char *)memmem(answer->data, answer->length, "\r\n\r\n", 4) - answer->data) + 4;
+        playback->head_length =
+            (size_t)((char *)memmem(answer->data, answer->length, "\r\n\r\n", 4) - answer->data) + 4;
         request->head(request, answer->data, playback->head_length - 2);
         return true;
     }
@@ -173,10 +178,12 @@ int recording_request(World *world, NetRequest *request, bool wait)
     Playback *playback = malloc(sizeof *playback);
     if (!playback)
         return -ENOMEM;
-    *playback = (Playback){.event.deliver = deliver_playback, .world = world, .request = request, .is_local = !request->url};
+    *playback =
+        (Playback){.event.deliver = deliver_playback, .world = world, .request = request, .is_local = !request->url};
     request->transfer = playback;
     if (request->url)
-        find_answer(world, request->method, request->url, 0, (HttpSpan){request->body, request->body_length}, &playback->answer);
+        find_answer(world, request->method, request->url, 0, (HttpSpan){request->body, request->body_length},
+                    &playback->answer);
     if (!wait)
         await_arrival(playback);
     else if (play_next(playback))

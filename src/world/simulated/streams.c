@@ -41,8 +41,9 @@ void sim_stream_update(SimStream *stream)
 {
     if (stream->delivering)
         return;
-    bool has_input = stream->is_listener ? !list_is_empty(&stream->backlog)
-                                         : stream->reading && !stream->connecting && (unread(stream) || stream->input_ended);
+    bool has_input = stream->is_listener
+                         ? !list_is_empty(&stream->backlog)
+                         : stream->reading && !stream->connecting && (unread(stream) || stream->input_ended);
     set_ready(stream, &stream->input, stream->base.input_cause, has_input);
     bool has_drained = stream->blocked && !(stream->peer && overflow(stream->peer));
     set_ready(stream, &stream->output, stream->base.output_cause, stream->connecting || has_drained);
@@ -194,7 +195,8 @@ static int write_to_server(SimStream *stream, const struct iovec *pieces, size_t
         bytes_append(&request, pieces[i].iov_base, pieces[i].iov_len);
     size_t before = stream->inbox.length;
     if (!stream->input_ended)
-        stream->input_ended = request.failed || !recorded_server_receive(stream->world, stream->server, request.data, request.length, &stream->inbox);
+        stream->input_ended = request.failed || !recorded_server_receive(stream->world, stream->server, request.data,
+                                                                         request.length, &stream->inbox);
     bytes_free(&request);
     return stream->inbox.length > before || stream->input_ended ? mark_write_end(stream) : 0;
 }

@@ -12,10 +12,42 @@ revoke();
 
 function hostileValues(disturb) {
   const shrinking = new Uint8Array(new ArrayBuffer(64, { maxByteLength: 64 }));
-  const throwing = { get length() { throw new Error('getter'); }, toString() { throw new Error('toString'); } };
-  const meddling = { valueOf: () => disturb() ?? 1, toString: () => disturb() ?? 'a', set url(_) { disturb(); } };
-  const list = Object.defineProperty([shrinking, 'buffer', 'a'], 3, { get: () => shrinking.buffer.resize(0) ?? disturb() });
-  return [undefined, null, -1, 2 ** 53, '', '\ud800\0', Symbol(), 1n, () => {}, detached, revoked, throwing, meddling, list, [[]], Buffer.from('GET')];
+  const throwing = {
+    get length() {
+      throw new Error('getter');
+    },
+    toString() {
+      throw new Error('toString');
+    },
+  };
+  const meddling = {
+    valueOf: () => disturb() ?? 1,
+    toString: () => disturb() ?? 'a',
+    set url(_) {
+      disturb();
+    },
+  };
+  const list = Object.defineProperty([shrinking, 'buffer', 'a'], 3, {
+    get: () => shrinking.buffer.resize(0) ?? disturb(),
+  });
+  return [
+    undefined,
+    null,
+    -1,
+    2 ** 53,
+    '',
+    '\ud800\0',
+    Symbol(),
+    1n,
+    () => {},
+    detached,
+    revoked,
+    throwing,
+    meddling,
+    list,
+    [[]],
+    Buffer.from('GET'),
+  ];
 }
 
 /** Calls each method with each value, and on each as `this`. Returns how many calls threw. */
@@ -60,7 +92,13 @@ async function main() {
 
   const { client, request, response } = await exchange();
   for (const value of hostileValues(() => {})) {
-    for (const action of [() => response.setHeader('a', value), () => response.addTrailers(value), () => response.addTrailers({ a: value }), () => net.isIP(value), () => http.validateHeaderName(value, value)]) {
+    for (const action of [
+      () => response.setHeader('a', value),
+      () => response.addTrailers(value),
+      () => response.addTrailers({ a: value }),
+      () => net.isIP(value),
+      () => http.validateHeaderName(value, value),
+    ]) {
       try {
         action();
       } catch (error) {
@@ -79,7 +117,8 @@ async function main() {
 
   const { context } = tls.createSecureContext({ ca: [] });
   assert.ok(assail(context) > 0);
-  for (const isServer of [true, false]) assert.ok(assail(context.createSession(isServer, 'a', new Uint8Array(0), true)) > 0);
+  for (const isServer of [true, false])
+    assert.ok(assail(context.createSession(isServer, 'a', new Uint8Array(0), true)) > 0);
   assert.throws(() => tls.checkServerIdentity('a', { raw: Buffer.from('no certificate') }));
 
   assert.ok(assail(server._handle) > 0);
