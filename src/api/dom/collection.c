@@ -90,9 +90,9 @@ static Node *child_at(Collection *collection, uint32_t index)
         node = step(collection, collection->parent->last, true);
         at = last;
     }
-    for (; at < index; at++)
+    for (; node && at < index; at++)
         node = step(collection, node->next, false);
-    for (; at > index; at--)
+    for (; node && at > index; at--)
         node = step(collection, node->previous, true);
     collection->cursor_index = index;
     return collection->cursor = node;

@@ -185,8 +185,10 @@ static JSValue append_markup(JSContext *ctx, JSValueConst self, int argc, JSValu
 
 static JSValue set_inner_markup(JSContext *ctx, JSValueConst self, JSValueConst value, int magic)
 {
-    Node *node = node_of(self);
-    Node *context = node && node->flags & NODE_SHADOW_ROOT ? node_host(node) : node_this(ctx, self, ONLY(NODE_ELEMENT));
+    Node *node = node_this(ctx, self, PARENT_NODES);
+    if (!node)
+        return JS_EXCEPTION;
+    Node *context = node->flags & NODE_SHADOW_ROOT ? node_host(node) : node_this(ctx, self, ONLY(NODE_ELEMENT));
     if (!context)
         return JS_EXCEPTION;
     JSValue fragment = parse_in(ctx, context, value);
