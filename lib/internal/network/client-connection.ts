@@ -130,7 +130,7 @@ export class ClientConnection extends MessageReader {
   /** A server may answer before it has had all of the request. */
   onSent(): void {
     const request = this.#request;
-    if (request?.res && request.res.readableEnded && request.shouldKeepAlive && !request.destroyed)
+    if (request?.res?.readableEnded && request.shouldKeepAlive && !request.destroyed)
       this.#finishWith(request);
   }
 

@@ -65,7 +65,6 @@ class HttpServerMembers extends NetServer {
   declare _deadlineTimer: Timeout | undefined;
   declare _advertised: { timeout: number; most: number; line: string } | undefined;
 
-  // biome-ignore lint/complexity/noUselessConstructor: it gives the function below its type
   constructor(options?: HttpServerOptions | Listener, listener?: Listener) {
     super(options, listener);
   }

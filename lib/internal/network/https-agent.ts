@@ -32,7 +32,6 @@ function textOf(value: unknown): string {
 }
 
 class HttpsAgentMembers extends Agent {
-  // biome-ignore lint/complexity/noUselessConstructor: it gives the function below its type
   constructor(options?: AgentOptions) {
     super(options);
   }

@@ -220,7 +220,6 @@ class SocketMembers extends Duplex {
   declare _hadError: boolean;
   declare autoSelectFamilyAttemptedAddresses?: string[];
 
-  // biome-ignore lint/complexity/noUselessConstructor: it gives the function below its type
   constructor(options?: SocketOptions) {
     super(options);
   }
