@@ -31,6 +31,8 @@ interface Bindings {
     mergeFields(lines: string, most: number, joinsAll: boolean): Record<string, string | string[] | undefined>;
     /** Names and values in turn. */
     listFields(lines: string, most: number): string[];
+    /** Gives the message a `_readableState` of its own, in front of its prototype's accessor. */
+    defineState(message: object, state: object): void;
     isToken(text: unknown): boolean;
     /** Whether it can stand in a request line: Latin-1, with no blank or control character. */
     isTarget(text: unknown): boolean;

@@ -1,15 +1,20 @@
 /** A client's side of an HTTP connection. It stays with its socket from one request to the next. */
 import { faults } from './common';
-import { Head, type HttpSocket, IncomingMessage, MAX_HEADER_SIZE, MessageReader } from './incoming';
+import {
+  Head,
+  type HttpSocket,
+  IncomingMessage,
+  kReader,
+  MAX_HEADER_SIZE,
+  MessageReader,
+  type ReadSocket,
+} from './incoming';
 import { closeMessage } from './outgoing';
 import type { ClientRequest } from './request';
 
 const loop = binding('loop');
 const { nextTick } = loop;
 const { KEEP_ALIVE, UPGRADE, HAS_KEEP_ALIVE_FIELD } = Head;
-
-const kConnection = Symbol('connection');
-type ClientSocket = HttpSocket & { [kConnection]?: ClientConnection };
 
 function freeSocket(request: ClientRequest, socket: HttpSocket): void {
   closeMessage(request);
@@ -26,12 +31,12 @@ export class ClientConnection extends MessageReader {
   #request: ClientRequest | null = null;
   #hasTimedOut = false;
 
-  static of(socket: ClientSocket, request: ClientRequest): ClientConnection {
+  static of(socket: HttpSocket, request: ClientRequest): ClientConnection {
     const limit = request.maxHeaderSize ?? MAX_HEADER_SIZE;
-    const present = socket[kConnection];
+    const present = (socket as ReadSocket)[kReader] as ClientConnection | undefined;
     if (present && present.headLimit === limit && !present.isReleased) return present;
     present?.release();
-    return (socket[kConnection] = new ClientConnection(socket, true, limit));
+    return new ClientConnection(socket, true, limit);
   }
 
   start(request: ClientRequest): void {
@@ -130,8 +135,7 @@ export class ClientConnection extends MessageReader {
   /** A server may answer before it has had all of the request. */
   onSent(): void {
     const request = this.#request;
-    if (request?.res?.readableEnded && request.shouldKeepAlive && !request.destroyed)
-      this.#finishWith(request);
+    if (request?.res?.readableEnded && request.shouldKeepAlive && !request.destroyed) this.#finishWith(request);
   }
 
   #finishWith(request: ClientRequest): void {

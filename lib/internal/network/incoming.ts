@@ -39,8 +39,46 @@ function finishDestroying(message: IncomingMessage, error: Failure, done: Done):
   done(error && message.listenerCount('error') > 0 ? error : null);
 }
 
-function emitClose(message: IncomingMessage, state: ReadableState): void {
-  state.closeEmitted = true;
+/** How far a message has got without a stream's state, and without anybody's listening. */
+const AWAKE = 0;
+const UNTOUCHED = 1;
+const ENDING = 2;
+const CLOSING = 3;
+const CLOSED = 4;
+
+/** Gives the message the state that it would have had by now. */
+function wake(message: IncomingMessage): ReadableState {
+  const sleep = message._sleep;
+  const state = new ReadableState();
+  message._readableState = state;
+  state.highWaterMark = message.socket?._readableState?.highWaterMark ?? state.highWaterMark;
+  // It must not read ahead: the first `_read` is how it knows that the program wants the body.
+  state.readingMore = true;
+  if (isClassic) state.autoDestroy = true;
+  if (!message.complete) return state;
+  state.ended = state.endUnannounced = true;
+  state.endScheduled = sleep === ENDING;
+  state.endEmitted = state.destroyed = state.closed = sleep >= CLOSING;
+  state.closeEmitted = sleep === CLOSED;
+  return state;
+}
+
+const isAsleep = (message: IncomingMessage) => message._sleep !== AWAKE && message._eventsCount === 0;
+
+function endUnread(message: IncomingMessage): void {
+  if (isAsleep(message)) {
+    message._sleep = CLOSING;
+    nextTick(emitClose, message);
+  } else if (!message.destroyed) {
+    message._readableState.endEmitted = true;
+    message.emit('end');
+    message.destroy();
+  }
+}
+
+function emitClose(message: IncomingMessage): void {
+  if (isAsleep(message)) return void (message._sleep = CLOSED);
+  message._readableState.closeEmitted = true;
   message.emit('close');
 }
 
@@ -60,6 +98,7 @@ class IncomingMembers extends Readable {
   declare joinDuplicateHeaders: boolean;
   declare _consuming: boolean;
   declare _dumped: boolean;
+  declare _sleep: number;
   /** The header lines and the trailer lines as they came. They become objects only if the program looks. */
   declare _lines: string;
   declare _trailerLines: string;
@@ -102,7 +141,7 @@ class IncomingMembers extends Readable {
       return super.destroy(error, callback);
     }
     state.destroyed = state.closed = true;
-    nextTick(emitClose, this, state);
+    nextTick(emitClose, this);
     return this;
   }
 
@@ -121,10 +160,19 @@ class IncomingMembers extends Readable {
     });
   }
 
+  /** Whether the program has begun to read the body, or is about to. */
+  _isWanted(): boolean {
+    return this._sleep === AWAKE && (this._consuming || this._readableState.resumeScheduled);
+  }
+
   /** Nobody wants the body, so it is dropped as it comes. */
   _dump(): void {
     if (this._dumped) return;
     this._dumped = true;
+    if (this.complete && this._sleep === UNTOUCHED) {
+      this._sleep = ENDING;
+      return void nextTick(endUnread, this);
+    }
     if (this._events.data !== undefined) this.removeAllListeners('data');
     const state = this._readableState;
     if (this.complete && state.length === 0 && !state.destroyed) this.read(0);
@@ -148,6 +196,7 @@ Object.assign(prototype, {
   joinDuplicateHeaders: false,
   _consuming: false,
   _dumped: false,
+  _sleep: UNTOUCHED,
   _lines: '',
   _trailerLines: '',
   _mostHeaders: MOST_HEADERS,
@@ -163,7 +212,7 @@ function derive(
   Object.defineProperty(prototype, name, {
     configurable: true,
     get(this: StreamLike) {
-      return this[key] ?? (this._readableState && isFinal(this) ? (this[key] = make(this)) : make(this));
+      return this[key] ?? (this._events && isFinal(this) ? (this[key] = make(this)) : make(this));
     },
     set(this: StreamLike, value: unknown) {
       this[key] = value;
@@ -183,6 +232,18 @@ function abortSignalOf(message: IncomingMessage): unknown {
   return controller.signal;
 }
 
+// Most requests have no body and are never looked at as streams, so the stream's state is made on first use.
+Object.defineProperty(prototype, '_readableState', {
+  configurable: true,
+  get(this: IncomingMessage) {
+    return this._events ? wake(this) : undefined;
+  },
+  set(this: IncomingMessage, value: ReadableState) {
+    this._sleep = AWAKE;
+    http.defineState(this, value);
+  },
+});
+
 const isComplete = (message: IncomingMessage) => message.complete;
 derive('headers', (message) => http.mergeFields(message._lines, message._mostHeaders, message.joinDuplicateHeaders));
 derive('rawHeaders', (message) => http.listFields(message._lines, message._mostHeaders));
@@ -199,12 +260,6 @@ derive('signal', abortSignalOf);
 
 export type IncomingMessage = IncomingMembers;
 export const IncomingMessage = callable(function IncomingMessage(this: IncomingMessage, socket: HttpSocket) {
-  const state = (this._readableState = new ReadableState());
-  const mark = socket?._readableState?.highWaterMark;
-  if (mark !== undefined) state.highWaterMark = mark;
-  if (isClassic) state.autoDestroy = true;
-  // It must not read ahead: the first `_read` is how it knows that the program wants the body.
-  state.readingMore = true;
   this._events = create(null);
   this.socket = socket;
 }, IncomingMembers);
@@ -218,6 +273,9 @@ export interface ReadingLimits {
   joinDuplicateHeaders?: boolean;
 }
 
+export const kReader = Symbol('reader');
+export type ReadSocket = HttpSocket & { [kReader]: MessageReader };
+
 /** Turns a socket's input into messages. */
 export abstract class MessageReader {
   readonly parser: HttpParser;
@@ -226,18 +284,28 @@ export abstract class MessageReader {
   /** The socket belongs to another protocol now, or has failed. */
   isReleased = false;
   #hasPaused = false;
-  readonly #listeners: Record<string, Listener> = {
-    data: (chunk: NodeBuffer | string) => {
-      this.parser.feed(
-        typeof chunk === 'string' ? binding('text').encode(chunk, this.socket.readableEncoding ?? undefined) : chunk,
-      );
-      this.pump();
+  static readonly #listeners: Record<string, (this: ReadSocket, detail: never) => void> = {
+    data(chunk: NodeBuffer | string) {
+      const bytes =
+        typeof chunk === 'string' ? binding('text').encode(chunk, this.readableEncoding ?? undefined) : chunk;
+      this[kReader].parser.feed(bytes);
+      this[kReader].pump();
     },
-    end: () => this.onEnd(),
-    close: () => this.onClose(),
-    error: (error: Error) => this.onError(error),
-    timeout: () => this.onTimeout(),
-    drain: () => this.onDrain(),
+    end() {
+      this[kReader].onEnd();
+    },
+    close() {
+      this[kReader].onClose();
+    },
+    error(error: Error) {
+      this[kReader].onError(error);
+    },
+    timeout() {
+      this[kReader].onTimeout();
+    },
+    drain() {
+      this[kReader].onDrain();
+    },
   };
 
   constructor(
@@ -247,7 +315,9 @@ export abstract class MessageReader {
     fieldLimit = 0,
   ) {
     this.parser = http.createParser(readsResponses, headLimit, fieldLimit);
-    for (const type in this.#listeners) socket.on(type, this.#listeners[type]);
+    const listeners = MessageReader.#listeners as Record<string, Listener>;
+    (socket as ReadSocket)[kReader] = this;
+    for (const type in listeners) socket.on(type, listeners[type]);
     divert(socket, this);
   }
 
@@ -273,9 +343,11 @@ export abstract class MessageReader {
     const { message } = this;
     this.message = null;
     if (message) {
+      // Node 10 announces the end of even a stream that nobody reads.
+      const isHeard = message._sleep === AWAKE || (isClassic && message._readableState);
       message.complete = true;
       if (trailerLines) message._trailerLines = trailerLines;
-      message.push(null);
+      if (isHeard) message.push(null);
     }
     if (this.#hasPaused) resumeInput(this.socket);
     this.#hasPaused = false;
@@ -308,7 +380,8 @@ export abstract class MessageReader {
   release(): void {
     this.isReleased = true;
     endDiversion(this.socket);
-    for (const type in this.#listeners) this.socket.removeListener(type, this.#listeners[type]);
+    const listeners = MessageReader.#listeners as Record<string, Listener>;
+    for (const type in listeners) this.socket.removeListener(type, listeners[type]);
   }
 
   /** Gives the socket to another protocol, and returns what has already come of that. */

@@ -147,7 +147,7 @@ export class ServerConnection extends MessageReader {
     if (responses.length === 1) responses.length = 0;
     else responses.shift();
     const request = response.req;
-    if (!request._consuming && !request._readableState.resumeScheduled) request._dump();
+    if (!request._isWanted()) request._dump();
     socket._httpMessage = response.socket = null;
     nextTick(closeMessage, response);
     if (response._last) {

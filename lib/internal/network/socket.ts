@@ -1,4 +1,5 @@
 /** `net.Socket`: a duplex stream over a handle. connect.ts makes the connection. */
+import EventEmitter = require('../../node/events');
 import { callable } from '../stream/base';
 import { Duplex } from '../stream/duplex';
 import type { Chunk, Done, Failure, Listener, StreamOptions } from '../stream/types';
@@ -7,6 +8,8 @@ import type { ConnectOptions } from './connect';
 
 const { nextTick, queueTask } = binding('loop');
 const { startTimer, clearTimeout } = binding('timers');
+
+const listen = EventEmitter.prototype.on;
 
 export const END_OF_STREAM = -4095;
 const ECANCELED = -125;
@@ -165,7 +168,7 @@ export function beginFlow(socket: Socket): void {
 export function divert(socket: Socket, diversion: Diversion): void {
   const inner = socket[kInner];
   if (!inner || inner.onread || socket.readableLength > 0 || socket.push !== Duplex.prototype.push) return;
-  if (socket.listenerCount('data') > 1 || socket.listenerCount('readable') > 0) return;
+  if (Array.isArray(socket._events.data) || socket._events.readable) return;
   inner.diversion = diversion;
   socket._handle?.consume(diversion.parser);
 }
@@ -322,7 +325,8 @@ class SocketMembers extends Duplex {
   }
 
   override on(type: string | symbol, listener: Listener): this {
-    if (type === 'data' || type === 'readable') endDiversion(this);
+    if (type !== 'data' && type !== 'readable') return listen.call(this, type, listener) as this;
+    endDiversion(this);
     return super.on(type, listener);
   }
 

@@ -14,6 +14,7 @@ typedef enum HttpName {
     HTTP_MAJOR,
     HTTP_MINOR,
     HTTP_VERSION,
+    HTTP_READABLE_STATE,
     HTTP_FIELDS,
     HTTP_HEADER,
     HTTP_SEND_DATE,

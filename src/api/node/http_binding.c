@@ -22,6 +22,7 @@ static const char *const names[HTTP_NAME_COUNT] = {
     [HTTP_MAJOR] = "httpVersionMajor",
     [HTTP_MINOR] = "httpVersionMinor",
     [HTTP_VERSION] = "httpVersion",
+    [HTTP_READABLE_STATE] = "_readableState",
     [HTTP_FIELDS] = "_fields",
     [HTTP_HEADER] = "_header",
     [HTTP_SEND_DATE] = "sendDate",
@@ -230,6 +231,13 @@ static JSValue create_parser(JSContext *ctx, JSValueConst self, int argc, JSValu
     return value;
 }
 
+static JSValue define_state(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    JSAtom name = http_of(ctx)->names[HTTP_READABLE_STATE];
+    return JS_DefinePropertyValue(ctx, argv[0], name, JS_DupValue(ctx, argv[1]), JS_PROP_C_W_E) < 0 ? JS_EXCEPTION
+                                                                                                    : JS_UNDEFINED;
+}
+
 static const JSCFunctionListEntry parser_members[] = {
     JS_CFUNC_DEF("feed", 1, parser_feed),
     JS_CFUNC_DEF("next", 0, parser_next),
@@ -244,6 +252,7 @@ static const JSCFunctionListEntry parser_members[] = {
 
 static const JSCFunctionListEntry functions[] = {
     JS_CFUNC_DEF("createParser", 3, create_parser),
+    JS_CFUNC_DEF("defineState", 2, define_state),
     JS_CFUNC_DEF("storeHead", 3, http_store_head),
 };
 
