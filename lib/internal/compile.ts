@@ -33,6 +33,9 @@ export function prepare(text: string, name: string, kind: SourceKind): string {
   if (source.includes('RegExp.$')) require('./language/last-match');
   const mayAwait = source.includes('await') || (awaitWrapsPromises && source.includes('async'));
   let steps = rewrites;
+  if (source.includes('yield') && require<typeof import('./yields/find')>('./yields/find').mayYieldInHead(source)) {
+    steps = [...steps, require<typeof import('./yields/rewrite')>('./yields/rewrite').hoistYields];
+  }
   if (mayAwait && require<typeof import('./awaits/find')>('./awaits/find').needsRewriting(source)) {
     steps = [...steps, require<typeof import('./awaits/rewrite')>('./awaits/rewrite').rewriteAwaits];
   }
