@@ -7,6 +7,7 @@ import {
   toCommand,
   toPath,
   validateText,
+  outputLimit,
 } from '../internal/children/command';
 import { runForOutput, runToEnd } from '../internal/children/sync';
 import { AbortError, codedError } from '../internal/errors';
@@ -63,6 +64,7 @@ function takeCallback(rest: unknown[], position: number): Collected | undefined 
 export function execFile(file: string, ...rest: unknown[]): ChildProcess {
   const callback = takeCallback(rest, 2);
   const [args, options] = splitArguments(rest[0], rest[1] ?? undefined);
+  outputLimit(options);
   const child = start({ ...toCommand(file, args, options), stdio: 'pipe', timeout: 0 });
   const { collect }: typeof import('../internal/children/collect') = require('../internal/children/collect');
   collect(child, [file, ...args].join(' '), options, callback);

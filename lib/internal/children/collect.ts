@@ -2,8 +2,7 @@
 import { Buffer } from '../../node/buffer';
 import { codedError, describeErrno } from '../errors';
 import type { ChildProcess } from './child';
-import type { Options } from './command';
-import { MAX_BUFFER } from './sync';
+import { type Options, outputLimit } from './command';
 
 export type Collected = (error: Error | null, stdout: Buffer | string, stderr: Buffer | string) => void;
 
@@ -11,7 +10,7 @@ const timers = binding('timers');
 
 export function collect(child: ChildProcess, shown: string, options: Options, callback?: Collected): void {
   const { encoding = 'utf8', timeout, killSignal } = options;
-  const maxBuffer = options.maxBuffer ?? MAX_BUFFER;
+  const maxBuffer = outputLimit(options);
   const textEncoding = encoding !== null && Buffer.isEncoding(encoding) ? encoding : undefined;
   let failure: Error | undefined;
   let isFinished = false;

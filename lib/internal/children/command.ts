@@ -72,7 +72,7 @@ function listEnvironment(env: Record<string, unknown>): string[] {
   return pairs;
 }
 
-function validateOptions({ detached, uid, gid, shell, argv0, timeout, maxBuffer, killSignal }: Options): void {
+function validateOptions({ detached, uid, gid, shell, argv0, timeout, killSignal }: Options): void {
   const given = (value: unknown) => value !== undefined && value !== null;
   if (given(detached)) validateBoolean(detached, 'options.detached');
   if (given(uid)) validateInt32(uid, 'options.uid');
@@ -82,10 +82,14 @@ function validateOptions({ detached, uid, gid, shell, argv0, timeout, maxBuffer,
   else if (given(shell) && typeof shell !== 'boolean')
     throw invalidArgType('options.shell', ['boolean', 'string'], shell);
   if (given(timeout)) validateInteger(timeout, 'timeout', 0);
-  if (given(maxBuffer) && !(typeof maxBuffer === 'number' && maxBuffer >= 0)) {
-    throw outOfRange('options.maxBuffer', 'a positive number', maxBuffer);
-  }
   if (given(killSignal)) signalNumber(killSignal);
+}
+
+/** Only the calls that collect output look at this option. execa passes `spawn` a list under its name. */
+export function outputLimit({ maxBuffer }: Options): number {
+  const limit = maxBuffer ?? 1024 * 1024;
+  if (typeof limit === 'number' && limit >= 0) return limit;
+  throw outOfRange('options.maxBuffer', 'a positive number', limit);
 }
 
 export function toCommand(file: unknown, maybeArgs: unknown, maybeOptions: unknown): Command {

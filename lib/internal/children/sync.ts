@@ -3,9 +3,7 @@ import { Buffer } from '../../node/buffer';
 import process = require('../../node/process');
 import { codedError, invalidArgType } from '../errors';
 import { signalName, signalNumber } from '../process/signals';
-import { type Command, failureToStart, PIPE, planStdio, toNative } from './command';
-
-export const MAX_BUFFER = 1024 * 1024;
+import { type Command, failureToStart, PIPE, planStdio, toNative, outputLimit } from './command';
 
 type Output = Buffer | string | null;
 
@@ -34,7 +32,7 @@ export function runToEnd(command: Command): Outcome {
     ...toNative(command, descriptors.slice()),
     input,
     command.timeout ?? 0,
-    Math.min(command.maxBuffer ?? MAX_BUFFER, Number.MAX_SAFE_INTEGER),
+    Math.min(outputLimit(command), Number.MAX_SAFE_INTEGER),
     signalNumber(command.killSignal ?? 'SIGTERM'),
   );
   const decode = (bytes: Uint8Array | null, index: number) => {

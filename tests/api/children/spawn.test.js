@@ -113,6 +113,11 @@ const tests = {
     clearInterval(alive);
   },
 
+  async onlyCollectorsLimitOutput() {
+    await once(spawn('true', { maxBuffer: [1, 1] }), 'close');
+    assert.throws(() => execFile('true', { maxBuffer: -1 }), { code: 'ERR_OUT_OF_RANGE' });
+  },
+
   async unreferencedChild() {
     const child = spawn('sleep', ['100'], { stdio: 'ignore', detached: true });
     child.unref();
