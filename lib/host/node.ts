@@ -41,14 +41,20 @@ export function rejections(unhandled: [Promise<unknown>, unknown][], handled: Pr
   require<typeof import('../internal/rejections')>('../internal/rejections').reportRejections(unhandled, handled);
 }
 
-// Nobody can be listening unless `process` has been loaded.
+/** These events belong to no async context. Nobody can be listening unless `process` has been loaded. */
+function announce(event: 'emitBeforeExit' | 'emitExit'): void {
+  if (!library.isLoaded('node/process')) return;
+  binding('loop').context = undefined;
+  require<Lifecycle>('../internal/lifecycle')[event]();
+}
+
 export function beforeExit(): void {
-  if (library.isLoaded('node/process')) require<Lifecycle>('../internal/lifecycle').emitBeforeExit();
+  announce('emitBeforeExit');
 }
 
 export function exit(): void {
   if (library.isLoaded('internal/modules/import')) importer().checkMainSettled();
-  if (library.isLoaded('node/process')) require<Lifecycle>('../internal/lifecycle').emitExit();
+  announce('emitExit');
 }
 
 /** @global node enumerable */

@@ -87,3 +87,7 @@ const traced = async () => {
 };
 assert.rejects(tracing.tracePromise(traced, { id: 7 }), /traced/);
 process.on('exit', () => assert.deepEqual(events, ['start', 'end', 'error', 'asyncStart', 'asyncEnd']));
+
+// The end of the program is in no context, whichever the last callback had.
+storage.run('last', () => setTimeout(() => {}, 50));
+process.on('beforeExit', () => assert.equal(storage.getStore(), undefined));
