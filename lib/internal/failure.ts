@@ -46,10 +46,29 @@ export function describeFailure(error: unknown): string {
   return `${Error.isError(error) ? '' : 'Uncaught '}${show(error)}\n`;
 }
 
+/** These are absent and not throwing, since packages test for them. So using one is an error of the engine's. */
+const ABSENT_GLOBAL = /^'(WebAssembly|WebSocket|URLPattern|Temporal)' is not defined$/;
+const ABSENT_MEMBER =
+  /\b(\w*(?:[Bb]rotli|[Zz]std)(?:C|Dec)ompress\w*|eventLoopUtilization|process\.report|Intl\.(?:DisplayNames|DurationFormat|Locale|RelativeTimeFormat))(?:\.\w*)?\(?$/;
+
+/** The name of the absent API whose use made the engine throw this. */
+function absentApiBehind(error: Error, message: string): string | undefined {
+  if (error instanceof ReferenceError) return ABSENT_GLOBAL.exec(message)?.[1];
+  const place = /^not a (function|constructor)$|^cannot read property .* of undefined$/.test(message) && placeOf(error);
+  if (!place) return undefined;
+  const line = sourceNamed(place.file)?.split('\n', place.line)[place.line - 1];
+  return ABSENT_MEMBER.exec(line?.slice(Math.max(0, place.column - WIDEST_LINE), place.column) ?? '')?.[1];
+}
+
 /** An API that rondo lacks is rondo's failure, not the program's. */
 export function refuseIfUnsupported(error: unknown): void {
-  if (!Error.isError(error) || Object.getOwnPropertyDescriptor(error, 'code')?.value !== 'ERR_RONDO_UNSUPPORTED')
-    return;
+  if (!Error.isError(error)) return;
+  const own = (key: string) => Object.getOwnPropertyDescriptor(error, key)?.value;
+  const message = own('message');
+  if (typeof message !== 'string') return;
+  const absent = absentApiBehind(error, message);
+  if (!absent && own('code') !== 'ERR_RONDO_UNSUPPORTED') return;
   const place = placeOf(error);
-  binding('loop').refuse(error.message + (place ? ` (called at ${place.file}:${place.line})` : ''));
+  const cause = absent ? `${absent} is not implemented in rondo` : message;
+  binding('loop').refuse(cause + (place ? ` (called at ${place.file}:${place.line})` : ''));
 }

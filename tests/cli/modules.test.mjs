@@ -65,6 +65,21 @@ test('a missing main file and a missing API are errors of rondo, even under a li
   assert.deepEqual([status, stderr], [2, 'rondo: wasi.WASI is not implemented in rondo (called at a.js:2)\n']);
 });
 
+test('so is an API that is absent, and one that fails a test', () => {
+  const programs = {
+    WebAssembly: 'WebAssembly.validate(new Uint8Array());',
+    brotliCompressSync: 'require("zlib").brotliCompressSync("text");',
+    createZstdDecompress: 'require("zlib").createZstdDecompress.bind(null);',
+    'Intl.RelativeTimeFormat': 'new Intl.RelativeTimeFormat("en");',
+    'wasi.WASI': 'require("node:test")("a", () => new (require("wasi").WASI)());',
+  };
+  for (const [name, text] of Object.entries(programs)) {
+    const { status, stderr } = run({ 'a.js': text });
+    assert.deepEqual([status, stderr], [2, `rondo: ${name} is not implemented in rondo (called at a.js:1)\n`]);
+  }
+  assert.equal(run({ 'a.js': 'const zlib = require("zlib"); zlib.brotliCompress; zlib.misspelt();' }).status, 1);
+});
+
 test('a main module may be a folder, or lack its extension', () => {
   const files = { 'app/package.json': '{"main":"start"}', 'app/start.js': 'console.log(require.main === module)' };
   for (const main of ['app', 'app/start']) assert.equal(run(files, main).stdout, 'true\n');

@@ -14,6 +14,7 @@ export function toPattern(text: string | RegExp): RegExp {
 }
 
 export function noteFailedTest(name: string, error: unknown): void {
-  const { show }: typeof import('../failure') = require('../failure');
+  const { refuseIfUnsupported, show }: typeof import('../failure') = require('../failure');
+  refuseIfUnsupported(error);
   binding('loop').noteFailure(`test failed: ${name}\n${show(error)}\n`);
 }
