@@ -1,5 +1,4 @@
 /** Which interface each element has. An interface is made when it, or one of its elements, is first needed. */
-import { page } from '../web/page-state';
 import { Element } from './element';
 import { behaviourOf, defineElement, HTMLElement } from './html-element';
 import {
@@ -154,7 +153,6 @@ export function describeTag(namespace: string | null, tag: string): [prototype: 
   const { prototype } = interfaceFor(namespace, tag);
   const { connected, disconnected, attributeChanged, childrenChanged, cloned, activate } = behaviourOf(prototype) ?? {};
   const isHtml = namespace === HTML;
-  if (tag === 'form' || tag === 'img' || tag === 'embed' || tag === 'object') page.mayHaveNamed = true;
   const flags =
     (connected || disconnected ? WATCH_CONNECTION : 0) |
     (attributeChanged ? WATCH_ATTRIBUTES : 0) |

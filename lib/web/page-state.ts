@@ -10,8 +10,8 @@ export const page = {
   /** The rest are set when the document is made. */
   document: undefined as object | undefined,
   findNamed: undefined as ((name: string) => unknown) | undefined,
-  /** Whether any element has been made whose `name` would be a global. */
-  mayHaveNamed: false,
+  /** The names that forms and images have had. Such a name is a global, and any other costs no search. */
+  elementNames: new Set<string | null>(),
   characterSet: 'UTF-8',
 };
 

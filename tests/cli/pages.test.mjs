@@ -61,6 +61,15 @@ test('a script that is missing, or outside the folder, is a 404 and no failure',
   assert.deepEqual([stdout, status], ['', 0]);
 });
 
+test('a linked style sheet applies until it is removed', () => {
+  const html = `<link rel=stylesheet href=a.css onload="console.log('load')"><p><script>
+    const color = () => console.log(getComputedStyle(document.querySelector('p')).color);
+    color();
+    onload = () => (document.querySelector('link').remove(), color());
+  </script>`;
+  assert.equal(open({ 'page.html': html, 'a.css': 'p { color: red }' }).stdout, 'rgb(255, 0, 0)\nload\nrgb(0, 0, 0)\n');
+});
+
 test('input for an element that is not there is refused', () => {
   const missing = open('<p>', '--click', '#none');
   assert.match(missing.stderr, /^rondo: --click: no element matches '#none'/);

@@ -44,6 +44,7 @@ defineElement(
   decoding:keyword:auto|sync|async`,
   {
     attributeChanged(image, name, value) {
+      if (name === 'name') page.elementNames.add(value);
       if (name === 'src' && value !== null && image.ownerDocument === page.document) loadImage(image, value);
     },
   },

@@ -1,6 +1,7 @@
 /** Forms, and the elements that group or show their values. https://html.spec.whatwg.org/multipage/forms.html */
 import { fire } from '../../web/events';
 import { currentSite, resolveUrl } from '../../web/location';
+import { page } from '../../web/page-state';
 import { defineInterface } from '../../web/webidl';
 import {
   HTMLCollection,
@@ -13,7 +14,7 @@ import {
 } from '../collections';
 import { Element, isHtml } from '../element';
 import { defineElement, HTMLElement } from '../html-element';
-import { dom, domError, include, ON_ATTRIBUTES } from '../native';
+import { dom, domError, include, ON_ATTRIBUTES, quote } from '../native';
 import { Control, type Field, formOf, isDisabled, RESET, validate } from './controls';
 import type { HTMLDialogElement } from './sections';
 import type { HTMLSelectElement } from './select';
@@ -26,7 +27,7 @@ export const isSubmitButton = (element: Element): boolean =>
 /** The elements of this kind that belong to the form. */
 export const ownedBy = (form: Element, selector = LISTED): Field[] =>
   dom
-    .selectAll<Field>(form.isConnected ? form.getRootNode() : form, selector)
+    .selectAll<Field>(form.isConnected && dom.hasAttribute(form, 'id') ? form.getRootNode() : form, selector)
     .filter((control) => formOf(control) === form);
 
 /** @global window */
@@ -45,8 +46,7 @@ defineInterface(RadioNodeList);
 const FORM = Symbol('form');
 
 function controlNamed(form: HTMLFormElement, name: string): object | null {
-  const find = () =>
-    [...elementsOf(form)].filter((control) => control.id === name || dom.getAttribute(control, 'name') === name);
+  const find = () => ownedBy(form, `:is([id=${quote(name)}], [name=${quote(name)}]):is(${LISTED})`);
   const found = name ? find() : [];
   return found.length > 1
     ? liveCollection(form, `#${name}`, ON_ATTRIBUTES, find, RadioNodeList.prototype)
@@ -182,6 +182,11 @@ defineElement(
   HTMLFormElement,
   `name target rel noValidate? acceptCharset=accept-charset autocomplete:keyword:on|off method:keyword:get|post|dialog
   enctype:${ENCODINGS} encoding=enctype:${ENCODINGS}`,
+  {
+    attributeChanged(_, name, value) {
+      if (name === 'name') page.elementNames.add(value);
+    },
+  },
 );
 // In a browser a control's name hides any member of its form. Here it hides those that controls are often named like.
 for (const name of ['action', 'id', 'method', 'name', 'role', 'target', 'title']) {

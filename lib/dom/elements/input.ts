@@ -44,9 +44,22 @@ function groupOf(radio: Element): Element[] {
 
 const checkedIn = (group: Element[]) => group.find((radio) => checkState(radio).checked);
 
+/** By name, so that checking one costs no search of the page. */
+const checkedRadios = new Map<string, WeakRef<Element>[]>();
+
 function keepGroupExclusive(input: Element): void {
   if (!checkState(input).checked || typeNameOf(input) !== 'radio') return;
-  for (const other of groupOf(input)) checkState(other).checked = other === input;
+  const name = dom.getAttribute(input, 'name');
+  if (!name) return;
+  const [root, form] = [input.getRootNode(), formOf(input)];
+  const others = (checkedRadios.get(name) ?? []).filter((reference) => {
+    const other = reference.deref();
+    if (!other || other === input || dom.getAttribute(other, 'name') !== name || typeNameOf(other) !== 'radio')
+      return false;
+    if (other.getRootNode() === root && formOf(other) === form) checkState(other).checked = false;
+    return checkState(other).checked;
+  });
+  checkedRadios.set(name, [...others, new WeakRef(input)]);
 }
 
 function setChecked(input: Element, checked: boolean, isDirty: boolean): void {
@@ -213,6 +226,7 @@ defineElement<HTMLInputElement>(
     cloned(copy, original) {
       const { checked, isDirty, indeterminate } = checkState(original);
       Object.assign(checkState(copy), { checked, isDirty, indeterminate, value: textState(original).value });
+      keepGroupExclusive(copy);
     },
     activate(input, event) {
       const type = typeNameOf(input);

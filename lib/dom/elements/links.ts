@@ -5,6 +5,7 @@ import { delayLoad, page } from '../../web/page-state';
 import type { Element } from '../element';
 import { type Behaviour, defineElement, HTMLElement } from '../html-element';
 import { dom, include, pageDocument } from '../native';
+import { noteOwner } from '../style/owners';
 
 const LINK_ATTRIBUTES = 'href:url target download rel relList=rel:tokens hreflang type referrerPolicy';
 
@@ -109,7 +110,11 @@ defineElement(
   HTMLLinkElement,
   'href:url rel relList=rel:tokens as media hreflang type integrity disabled? crossOrigin:nullable',
   {
-    connected: announceLoad,
+    connected(link) {
+      noteOwner(link);
+      announceLoad(link);
+    },
+    disconnected: noteOwner,
     attributeChanged(link, name) {
       if (name === 'href' || name === 'rel') announceLoad(link);
     },
@@ -117,5 +122,5 @@ defineElement(
 );
 
 export class HTMLStyleElement extends HTMLElement {}
-defineElement(HTMLStyleElement, 'media type');
+defineElement<Element>(HTMLStyleElement, 'media type', { connected: noteOwner, disconnected: noteOwner });
 include(SheetOwner, HTMLLinkElement, HTMLStyleElement);

@@ -87,7 +87,12 @@ export class HTMLTableElement extends HTMLElement {
 
   insertRow(index = -1): Element {
     const body = () => childNamed(this, 'tbody:last-of-type') ?? this.createTBody();
-    return insertAt(this.rows, index | 0, dom.createElement(this, HTML, 'tr'), body);
+    const row = dom.createElement(this, HTML, 'tr');
+    // Filling a table row by row need not list the rows each time.
+    const last = this.lastChild;
+    if (index === -1 && last && isHtml(last, 'tbody') && isHtml(last.lastChild, 'tr') && !this.tFoot)
+      return last.appendChild(row);
+    return insertAt(this.rows, index | 0, row, body);
   }
 
   deleteRow(index: number): void {

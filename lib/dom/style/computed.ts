@@ -1,10 +1,10 @@
 /** The cascade and inheritance, without layout: a length stays as it was written. */
-import { liveSelection } from '../collections';
 import type { Element } from '../element';
-import { dom, domError, ELEMENT, HTML, ON_ELEMENTS } from '../native';
+import { dom, domError, ELEMENT, HTML } from '../native';
 import { isElement, type Node, parentOrHost } from '../node';
 import { Block } from './block';
 import { type CSSStyleDeclaration, declarationOver, inlineSourceOf } from './declaration';
+import { ownersIn } from './owners';
 import type { CSSGroupingRule, CSSRule, CSSStyleRule, CSSStyleSheet } from './sheets';
 import { formatColor, SHORTHANDS } from './values';
 
@@ -73,7 +73,7 @@ function flatten(rules: CSSRule[]): CSSStyleRule[] {
 }
 
 function rulesIn(root: Node): CSSStyleRule[] {
-  const owned = [...liveSelection(root, 'style, link', ON_ELEMENTS)].map((owner) => sheets().sheetOf(owner));
+  const owned = ownersIn(root).map((owner) => sheets().sheetOf(owner));
   const all = [...owned, ...(dom.stateOf<{ adopted: CSSStyleSheet[] }>(root).adopted ?? [])];
   return all.flatMap((sheet) => (sheet && !sheet.disabled ? flatten(sheet.cssRules) : []));
 }

@@ -5,6 +5,7 @@ import { dom, domError, escapeName } from '../native';
 import { childText, type Node } from '../node';
 import { Block } from './block';
 import { type CSSStyleDeclaration, declarationOver } from './declaration';
+import { ownersIn } from './owners';
 import { splitOutside } from './syntax';
 import { isProperty, normalizeValue } from './values';
 
@@ -189,7 +190,7 @@ export function sheetOf(owner: Element): CSSStyleSheet | null {
 }
 
 export function sheetListOf(root: Node): CSSStyleSheet[] {
-  return listOf(dom.selectAll(root, 'style, link').flatMap((owner) => sheetOf(owner) ?? []));
+  return listOf(ownersIn(root).flatMap((owner) => sheetOf(owner) ?? []));
 }
 
 function supports(condition: string, value?: string): boolean {

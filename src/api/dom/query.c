@@ -81,6 +81,17 @@ static Node *narrow(Node *root, const Complex *list, bool *only)
     return root;
 }
 
+/* As with `:scope > a, :scope > b`. */
+static bool wants_only_children(const Node *root, const Complex *list)
+{
+    for (; list; list = list->next) {
+        const Compound *left = list->subject->left;
+        if (list->subject->combinator != '>' || !left->tests || left->tests->kind != TEST_SCOPE)
+            return false;
+    }
+    return root->type == NODE_ELEMENT;
+}
+
 typedef enum Query { QUERY_FIRST, QUERY_ALL, QUERY_ARRAY, QUERY_MATCHES, QUERY_CLOSEST, QUERY_SPECIFICITY } Query;
 
 static JSValue search(Matcher *matcher, const Complex *list, bool wants_all)
@@ -93,7 +104,10 @@ static JSValue search(Matcher *matcher, const Complex *list, bool wants_all)
     Node *top = JS_IsException(found) ? NULL : narrow(root, list, &only);
 
     matcher->tries_many = true;
-    for (Node *node = top; node && !dom->failed; node = only ? NULL : node_following(node, top)) {
+    bool is_flat = top == root && wants_only_children(root, list);
+    for (Node *node = is_flat ? root->first : top; node && !dom->failed; node = is_flat ? node->next
+                                                                                : only  ? NULL
+                                                                                        : node_following(node, top)) {
         if (node->type != NODE_ELEMENT || node == root || !selector_match(matcher, list, node))
             continue;
         if (!wants_all)
