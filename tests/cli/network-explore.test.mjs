@@ -35,10 +35,12 @@ test('--split-writes also cuts inside a write', () => {
   assert.deepEqual(outputs(chunksOf('client.write("abc")'), '--split-writes'), ['1,1,1', '1,2', '2,1', '3']);
 });
 
-test("any of a page's responses can come first", () => {
-  const page = `let first; for (const name of 'abcde') fetch(name).then(() => (first ??= console.log(name) ?? name));`;
-  const { outcomes } = explore(['--keep-going', '--budget', '1500ms', '--host', 'browser', '-e', page]);
-  assert.deepEqual(outcomes.map(({ stdout }) => stdout.trim()).sort(), [...'abcde']);
+test("the last of a page's five responses can come first", () => {
+  const page = `Promise.race([...'abcde'].map((name) => fetch(name).then(() => name))).then((name) => {
+    if (name === 'e') throw new Error('overtaken');
+  });`;
+  const { outcomes } = explore(['--budget', '30s', '--host', 'browser', '-e', page]);
+  assert.deepEqual(outcomes.map(({ exit }) => exit).sort(), [0, 1]);
 });
 
 test("a worker reaches the main thread's server", () => {

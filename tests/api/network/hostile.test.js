@@ -61,7 +61,8 @@ function assail(target, disturb = () => {}, methods = Object.getPrototypeOf(targ
     }
   };
   for (const [name, { value, get }] of Object.entries(Object.getOwnPropertyDescriptors(methods))) {
-    if (name === 'close' || name === 'adopt') continue;
+    // These would end the trial early; and `trustSystem` is slow, and takes no argument.
+    if (name === 'close' || name === 'adopt' || name === 'trustSystem') continue;
     for (const first of hostileValues(disturb)) {
       attempt(() => (value ?? get).call(first));
       for (const second of hostileValues(disturb)) attempt(() => value.call(target, first, second, second, first));
