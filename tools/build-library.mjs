@@ -48,6 +48,7 @@ async function bundle(name) {
     name: 'builtins',
     setup(build) {
       build.onResolve({ filter: /^[^.]/ }, ({ path: specifier, kind }) => {
+        if (name === 'parse5' && specifier === 'entities/decode') return { path: 'dom/late-entities', external: true };
         const id = resolve(specifier, '');
         return kind !== 'entry-point' && id.startsWith('node/') ? { path: id, external: true } : undefined;
       });
