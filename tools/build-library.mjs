@@ -13,13 +13,23 @@ const out = process.argv[2];
 const SCOPES = { node: 1, window: 2, worker: 4 };
 const GLOBAL_TAG = /@global ([a-z ]+?)(?: as (\w+))?\s*\*\/\s*export (?:async )?(?:const|class|function) (\w+)/g;
 
-const recipe = fs.readFileSync(import.meta.filename) + fs.readFileSync(path.join(root, 'package-lock.json'));
+const loader = fs.readFileSync(path.join(root, 'src/engine/library.c'), 'utf8');
+const BUILT_INS = /BUILT_INS[^{]*\{([^}]*)/.exec(loader)[1].match(/\w+/g);
+
+/** Puts a module in a scope that has the original of each built-in that it mentions. */
+function wrap(code) {
+  const used = BUILT_INS.filter((name) => new RegExp(`\\b${name}\\b`).test(code));
+  const originals = used.map((name) => `var ${name} = builtIns.${name};`).join('');
+  return `(function (builtIns) {${originals}return function (exports, require, module, binding) {${code}\n}})`;
+}
+
+const recipe = BUILT_INS + fs.readFileSync(import.meta.filename) + fs.readFileSync(path.join(root, 'package-lock.json'));
 
 /** Returns the path of a file that holds what `make` returns, which is called only if `input` is new. */
 function cached(input, make) {
   const file = path.join(out, `${createHash('sha1').update(recipe).update(input).digest('hex')}.js`);
   if (!fs.existsSync(file)) {
-    fs.writeFileSync(`${file}.part`, `(function (exports, require, module, binding) {${make()}\n})`);
+    fs.writeFileSync(`${file}.part`, wrap(make()));
     fs.renameSync(`${file}.part`, file);
   }
   return file;
@@ -66,7 +76,9 @@ async function bundle(name) {
     plugins: [builtins],
     write: false,
   });
-  return outputFiles[0].text;
+  // Fake timers replace this global.
+  const { text } = outputFiles[0];
+  return /\bqueueMicrotask\b/.test(text) ? `var { queueMicrotask } = binding('loop');${text}` : text;
 }
 
 fs.mkdirSync(out, { recursive: true });

@@ -28,6 +28,7 @@ export const importHook: { load?: (request: ImportRequest) => void } = {};
 /** The text that the engine gets. */
 export function prepare(text: string, name: string, kind: SourceKind): string {
   let source = text[0] === '\ufeff' ? text.slice(1) : text;
+  if (source[0] === '\ufffd' && source.includes('\0')) throw new SyntaxError(`${name} is UTF-16. Save it as UTF-8.`);
   if (source[0] === '#' && source[1] === '!') source = `//${source.slice(2)}`;
   if (name[0] !== '/' && !name.startsWith('file:')) unsavedSources.set(name, source);
   if (source.includes('RegExp.$')) require('./language/last-match');

@@ -29,7 +29,8 @@ function hideFromToString(): void {
       return text.includes(OPEN) ? withoutInsertions(text) : text;
     },
   };
-  Function.prototype.toString = replacement;
+  // It stays as it is if the program has frozen it.
+  Reflect.set(Function.prototype, 'toString', replacement);
 }
 
 export function rewrite(text: string, name: string, kind: SourceKind, steps: Rewrite[]): string {

@@ -108,10 +108,11 @@ function concat(list: readonly Uint8Array[], length?: number): Buffer {
   return native.concat(list, count, length ?? total);
 }
 
-Object.setPrototypeOf(Buffer, Uint8Array);
+// Members come ahead of inheritance: what a frozen prototype has cannot be assigned over.
+Object.setPrototypeOf(Buffer.prototype, null);
+Object.assign(Buffer.prototype, methods, { toLocaleString: Buffer.prototype.toString });
 Object.setPrototypeOf(Buffer.prototype, Uint8Array.prototype);
 native.adoptClass(Buffer, Uint8Array, Buffer.prototype);
-Object.assign(Buffer.prototype, methods, { toLocaleString: Buffer.prototype.toString });
 for (const [name, modern] of [
   ['parent', 'buffer'],
   ['offset', 'byteOffset'],
@@ -152,6 +153,7 @@ Object.assign(Buffer, {
   concat,
   byteLength,
 });
+Object.setPrototypeOf(Buffer, Uint8Array);
 
 function checkInput(input: unknown): ArrayBufferView | ArrayBufferLike {
   if ((ArrayBuffer.isView(input) && !(input instanceof DataView)) || isAnyArrayBuffer(input)) return input;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "base/parts.h"
+#include "engine/allowance.h"
 
 /* quickjs.h withdraws its own at its end. */
 #undef js_likely
@@ -25,9 +26,13 @@ typedef struct Engine {
     JSValue *modules;  /* The `module` object of each library module that has been loaded. */
     JSValue *bindings; /* Each binding that has been made. */
     JSValue require, binding;
+    JSValue built_ins;         /* The language's globals as they were before the program ran, for the library. */
     JSValue error_constructor; /* The engine's own, whatever the program puts in its place. */
     Parts parts;
     size_t heap_size, memory_limit, next_collection;
+    size_t stack_size;
+    Allowance *allowance;
+    bool system_refused; /* An allocation within the limit has failed. */
     bool refused_memory; /* An allocation has failed for the limit's sake. */
     bool exhausted;      /* It has no room for even a small block, so no more script runs. */
     bool starts_module;  /* QuickJS asserts if the stack check fails between linking a module and evaluating it. */
@@ -44,6 +49,9 @@ void engine_free(Engine *engine);
 
 /* Collects cycles if the heap has grown enough. Returns false if what is live is past the limit. */
 bool engine_tend_heap(Engine *engine);
+
+/* Sets how much of the stack script may use, unless no more script is to run. */
+void engine_set_stack_size(Engine *engine, size_t size);
 
 void engine_postpone_collection(Engine *engine);
 

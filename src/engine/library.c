@@ -2,6 +2,15 @@
 
 #include "engine/values.h"
 
+/* The globals that the library takes from here, and not from the global object. tools/build-library.mjs reads this. */
+/* clang-format off */
+static const char BUILT_INS[][21] = {
+    "Array", "ArrayBuffer", "Atomics", "BigInt", "Boolean", "DataView", "Date", "Error", "FinalizationRegistry",
+    "Function", "JSON", "Map", "Math", "Number", "Object", "Promise", "Proxy", "RangeError", "Reflect", "RegExp", "Set",
+    "SharedArrayBuffer", "String", "Symbol", "SyntaxError", "TypeError", "Uint8Array", "WeakMap", "WeakRef", "WeakSet",
+};
+/* clang-format on */
+
 int library_find(const Library *library, const char *id)
 {
     int low = 0, high = (int)library->module_count - 1;
@@ -23,7 +32,8 @@ static bool load(Engine *engine, int index)
     JSContext *ctx = engine->ctx;
     const LibraryModule *entry = &engine->library->modules[index];
     JSValue script = JS_ReadObject(ctx, engine->library->bytecode + entry->offset, entry->size, JS_READ_OBJ_BYTECODE);
-    JSValue body = JS_IsException(script) ? script : JS_EvalFunction(ctx, script);
+    JSValue scope = JS_IsException(script) ? script : JS_EvalFunction(ctx, script);
+    JSValue body = JS_IsException(scope) ? scope : JS_Call(ctx, scope, JS_UNDEFINED, 1, &engine->built_ins);
     JSValue module = JS_NewObject(ctx), exports = JS_NewObject(ctx), result = JS_EXCEPTION;
     if (!JS_IsException(body) && !JS_IsException(module) && !JS_IsException(exports) &&
         JS_DefinePropertyValueStr(ctx, module, "exports", JS_DupValue(ctx, exports), JS_PROP_C_W_E) > 0) {
@@ -35,7 +45,7 @@ static bool load(Engine *engine, int index)
         engine->modules[index] = JS_UNDEFINED;
         JS_FreeValue(ctx, module);
     }
-    values_free(ctx, (JSValue[]){body, exports, result}, 3);
+    values_free(ctx, (JSValue[]){scope, body, exports, result}, 4);
     return !JS_IsException(result);
 }
 
@@ -136,11 +146,21 @@ static JSValue access_global(JSContext *ctx, JSValueConst self, int argc, JSValu
     return JS_EXCEPTION;
 }
 
+/* A module loads when it is first needed, and by then the program may have put its own `Promise` or `Date` in place. */
+static bool keep_built_ins(JSContext *ctx, JSValueConst global)
+{
+    Engine *engine = engine_of(ctx);
+    JSValue kept = JS_NewObjectProto(ctx, JS_NULL);
+    for (size_t i = 0; i < COUNT_OF(BUILT_INS); i++)
+        values_set(ctx, &kept, BUILT_INS[i], JS_GetPropertyStr(ctx, global, BUILT_INS[i]));
+    return !JS_IsException(engine->built_ins = kept);
+}
+
 bool library_define_globals(JSContext *ctx, Scope scope)
 {
     const Library *library = engine_of(ctx)->library;
     JSValue global = JS_GetGlobalObject(ctx);
-    bool defined = true;
+    bool defined = keep_built_ins(ctx, global);
     for (size_t i = 0; defined && i < library->global_count; i++) {
         const LibraryGlobal *entry = &library->globals[i];
         if (!(entry->scopes & scope))
@@ -177,4 +197,5 @@ void library_free(Engine *engine)
     js_free(engine->ctx, engine->modules);
     JS_FreeValue(engine->ctx, engine->require);
     JS_FreeValue(engine->ctx, engine->binding);
+    JS_FreeValue(engine->ctx, engine->built_ins);
 }

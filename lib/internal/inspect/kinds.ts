@@ -43,7 +43,7 @@ const SAMPLES = {
 export type Kind = keyof typeof SAMPLES | 'TypedArray' | 'Function' | 'Module' | 'Other' | 'Primitive';
 
 const kinds: (Kind | undefined)[] = ['Primitive'];
-for (const kind in SAMPLES) kinds[classOf(SAMPLES[kind as keyof typeof SAMPLES])] = kind as Kind;
+for (const [kind, sample] of Object.entries(SAMPLES)) kinds[classOf(sample)] = kind as Kind;
 
 function findKind(value: object): Kind {
   if (typeof value === 'function') return 'Function';
