@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "explore/compare.h"
 #include "explore/shared_input.h"
+#include "trace/own_files.h"
 
 enum { EXPLORE_BUDGET = 10000, COMPARE_BUDGET = 3000, SEARCH_CALLBACK_LIMIT = 100000, CUT_SHORT = 3 };
 
@@ -126,12 +127,25 @@ static int trace_failure(const Options *options, Report *report)
     return trace_two_orders(options, bytes_text((Bytes *)&chosen->token), bytes_text(&report_outcome(report, 0)->token));
 }
 
+static void watch_own_files(void *files, World *world)
+{
+    own_files_watch(files, world);
+}
+
 int command_explore(const Options *options)
 {
     refuse_to_overwrite(options->junit, options->program.path);
     refuse_to_overwrite(options->junit, options->har);
     refuse_to_overwrite(options->trace, options->program.path);
+    if (options->junit && options->trace && strcmp(options->junit, options->trace) == 0)
+        cli_fail("--junit and --trace both name %s. Give each a file of its own.", options->trace);
     SearchOptions how = prepare_search(options, options->budget ? options->budget : options->runs ? 0 : EXPLORE_BUDGET);
+    OwnFiles own_files = {0};
+    if (options->junit) {
+        own_files_init(&own_files, options->junit);
+        how.subject.runtime.prepare_world = watch_own_files;
+        how.subject.runtime.prepare_data = &own_files;
+    }
     how.explains_outputs = !options->json;
     how.progress = is_capable_terminal(STDERR_FILENO) ? show_progress : NULL;
     Report report;

@@ -1,9 +1,16 @@
+#include <alloca.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
+
+/* A stack that finds the address space full when it has to grow ends the process, so it takes its share at once. */
+static __attribute__((noinline)) void reserve_stack(size_t size)
+{
+    *(volatile char *)alloca(size) = 0;
+}
 
 /* The main thread's stack grows on demand up to this limit, so raising it costs nothing. Returns what script may use. */
 static size_t raise_stack_limit(void)
@@ -16,7 +23,12 @@ static size_t raise_stack_limit(void)
         if (setrlimit(RLIMIT_STACK, &raised) == 0)
             limit = raised;
     }
-    return limit.rlim_cur >= wanted ? ENGINE_MAIN_STACK : limit.rlim_cur / 4 * 3;
+    rlim_t size = limit.rlim_cur < wanted ? limit.rlim_cur : wanted;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+        size = size < limit.rlim_cur / 8 ? size : limit.rlim_cur / 8;
+        reserve_stack(size / 8 * 7);
+    }
+    return size == wanted ? ENGINE_MAIN_STACK : size / 4 * 3;
 }
 
 /* A server needs a descriptor for each socket. */

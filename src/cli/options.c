@@ -1,8 +1,10 @@
 #include "cli/options.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/escape.h"
@@ -210,6 +212,24 @@ static char **parse_option(Options *options, char **words, UserInput *input, cha
     return words;
 }
 
+/* A file that is missing is for the host to explain, since Node would try other extensions. */
+static void check_file(Program *program)
+{
+    struct stat file;
+    if (access(program->path, R_OK) != 0 && errno == EACCES)
+        cli_fail("cannot run %s: %m.", program->path);
+    if (stat(program->path, &file) != 0 || !S_ISFIFO(file.st_mode))
+        return;
+    /* Such as the shell's <(command). It can be read only once, and has no real path. */
+    Bytes source = {0};
+    int status = load_file(program->path, &source);
+    if (status < 0)
+        cli_fail("cannot run %s: %s.", program->path, strerror(-status));
+    program->path = "[stdin]";
+    program->source = bytes_text(&source);
+    program->source_length = source.length;
+}
+
 static void find_program(Options *options, char **words)
 {
     Program *program = &options->program;
@@ -219,6 +239,8 @@ static void find_program(Options *options, char **words)
         program->source_length = strlen(options->code);
     } else if (*words && (strcmp(*words, "-") != 0 || options->command == COMMAND_MERGE)) {
         program->path = *words++;
+        if (options->command != COMMAND_MERGE)
+            check_file(program);
     } else if (*words || (options->command == COMMAND_RUN && !isatty(STDIN_FILENO))) {
         words += *words != NULL;
         Bytes source = {0};

@@ -54,6 +54,9 @@ static inline bool clone_shares_memory(const Clone *clone)
     return BYTES_COUNT(&clone->attachments, Attachment) > clone->transfer_count;
 }
 
+/* The memory that it holds, less what is shared. */
+size_t clone_size(const Clone *clone);
+
 /* On any thread. The caller first releases the data of each ATTACHMENT_OBJECT that has not been taken. */
 void clone_free(Clone *clone);
 

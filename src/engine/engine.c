@@ -29,7 +29,7 @@ bool engine_init(Engine *engine, const Library *library, size_t stack_size, size
     if (!engine->rt)
         return false;
     JS_SetRuntimeOpaque(engine->rt, engine);
-    JS_SetMaxStackSize(engine->rt, stack_size);
+    engine_set_stack_size(engine, stack_size);
     engine_tend_heap(engine);
     engine->ctx = JS_NewContext(engine->rt);
     if (!engine->ctx)
@@ -38,6 +38,13 @@ bool engine_init(Engine *engine, const Library *library, size_t stack_size, size
     engine->error_constructor = JS_GetPropertyStr(engine->ctx, global, "Error");
     JS_FreeValue(engine->ctx, global);
     return library_init(engine) && values_init(engine->ctx) && make_internal_errors_range_errors(engine->ctx);
+}
+
+void engine_set_stack_size(Engine *engine, size_t size)
+{
+    engine->stack_size = size;
+    if (!engine->exhausted)
+        JS_SetMaxStackSize(engine->rt, size);
 }
 
 void engine_free(Engine *engine)

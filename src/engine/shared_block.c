@@ -8,6 +8,7 @@
 
 typedef struct SharedBlock {
     atomic_size_t references;
+    Claim claim;
     alignas(16) char data[];
 } SharedBlock;
 
@@ -19,18 +20,23 @@ void shared_block_retain(void *data)
 void shared_block_release(void *data)
 {
     SharedBlock *block = CONTAINER_OF(data, SharedBlock, data);
-    if (atomic_fetch_sub(&block->references, 1) == 1)
-        free(block);
+    if (atomic_fetch_sub(&block->references, 1) != 1)
+        return;
+    claim_release(&block->claim);
+    free(block);
 }
 
 static void *allocate(void *context, size_t size)
 {
-    SharedBlock *block = size <= engine_of(context)->memory_limit ? malloc(sizeof(SharedBlock) + size) : NULL;
+    Claim claim = {0};
+    SharedBlock *block = claim_grow(context, &claim, size) ? malloc(sizeof(SharedBlock) + size) : NULL;
     if (!block) {
+        claim_release(&claim);
         JS_ThrowRangeError(context, "Array buffer allocation failed");
         return NULL;
     }
     atomic_init(&block->references, 1);
+    block->claim = claim;
     return block->data;
 }
 

@@ -38,6 +38,20 @@ static void abort_for_broken_host(Loop *loop)
     JS_FreeValue(loop->ctx, error);
 }
 
+/* The error may be that the stack is full, so a little of the spare is lent for reporting it. */
+static JSValue tell_host(Loop *loop, JSValueConst error)
+{
+    enum { MOST_LOANS = 2, LARGEST_LOAN = 256 * 1024 };
+    size_t size = loop->engine.stack_size, loan = size / 32 < LARGEST_LOAN ? size / 32 : LARGEST_LOAN;
+    if (++loop->reports <= MOST_LOANS)
+        engine_set_stack_size(&loop->engine, size + loan);
+    JSValue result = library_call(loop->ctx, loop->setup->host->library, "uncaught", 1, &error);
+    loop->reports--;
+    if (!loop->stopped)
+        engine_set_stack_size(&loop->engine, size);
+    return result;
+}
+
 void loop_report_exception(Loop *loop)
 {
     JSContext *ctx = loop->ctx;
@@ -49,7 +63,7 @@ void loop_report_exception(Loop *loop)
             loop->observer->uncaught(loop, error);
         /* The thrower still counts as on the stack, so no checkpoint runs between the listeners of `error`. */
         loop->depth++;
-        JSValue result = library_call(ctx, loop->setup->host->library, "uncaught", 1, &error);
+        JSValue result = tell_host(loop, error);
         loop->depth--;
         /* Node makes sure of one more turn, for the ticks that the throw left behind. */
         if (JS_IsException(result) || (!loop->rules->has_task_queues && !immediates_queue_empty(loop)))

@@ -54,6 +54,7 @@ Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause
 
     bool made = engine_init(&loop->engine, setup->library, stack_size, setup->memory_limit);
     loop->ctx = loop->engine.ctx;
+    loop->engine.allowance = setup->allowance;
     if (made) {
         JS_SetContextOpaque(loop->ctx, loop);
         JS_SetInterruptHandler(loop->engine.rt, on_interrupt, loop);
@@ -63,6 +64,8 @@ Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause
         loop_free(loop);
         return NULL;
     }
+    if (setup->prepare_world)
+        setup->prepare_world(setup->prepare_data, world);
     loop->observer = setup->observer;
     if (loop->observer)
         loop->observer->attach(loop);
@@ -158,8 +161,11 @@ void loop_abort(Loop *loop, RunEnd end, int status, const char *format, ...)
 
 void loop_abort_for_memory(Loop *loop)
 {
-    loop_abort(loop, END_REFUSED, 2, "out of memory: the heap's limit is %zu MB. Raise it with --max-memory.",
-               loop->engine.memory_limit >> 20);
+    if (loop->engine.system_refused)
+        loop_abort(loop, END_REFUSED, 2, "out of memory: the system gives no more. Is there a limit, such as ulimit -v?");
+    else
+        loop_abort(loop, END_REFUSED, 2, "out of memory: the heap's limit is %zu MB. Raise it with --max-memory.",
+                   loop->engine.memory_limit >> 20);
 }
 
 void loop_check_limits(Loop *loop)

@@ -25,6 +25,10 @@ typedef struct LoopSetup {
     const Library *library;
     bool (*install)(Loop *loop); /* Defines the globals. */
     size_t memory_limit;
+    Allowance *allowance;
+    /* Optional: sees each thread's world before script runs in it. */
+    void (*prepare_world)(void *data, World *world);
+    void *prepare_data;
     bool any_source, eager_input;
     const LoopObserver *observer; /* May be NULL. */
     void *observer_data;
@@ -57,6 +61,7 @@ struct Loop {
 
     size_t references; /* Handles and requests that keep the loop alive, apart from timers and immediates. */
     int depth;         /* The program's callbacks on the stack. The library's own do not count. */
+    int reports; /* How many uncaught errors are being reported, one within another. */
     bool draining;
     bool turning; /* False in the timers phase that Node runs ahead of its turns. */
     uint64_t turns;

@@ -42,7 +42,7 @@ bool embedding_enter(Runtime *runtime)
         return false;
     embedding->is_entered = true;
     JS_UpdateStackTop(runtime->loop->engine.rt);
-    JS_SetMaxStackSize(runtime->loop->engine.rt, stack_for_script());
+    engine_set_stack_size(&runtime->loop->engine, stack_for_script());
 
     /* Threads that start meanwhile inherit the mask. */
     sigset_t blocked;

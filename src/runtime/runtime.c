@@ -1,7 +1,6 @@
 #include "runtime/runtime.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "api/common/natives.h"
 #include "hosts/hosts.h"
@@ -24,10 +23,10 @@ static bool install(Loop *loop)
            stack_traces_install(ctx) && shared_memory_install(ctx) && library_define_globals(ctx, loop->scope);
 }
 
-/* 4 GB, or half of the machine's memory if that is less. */
+/* 4 GB, or half of the memory that the process can have if that is less. */
 static size_t default_memory_limit(void)
 {
-    size_t half = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE), most = (size_t)4 << 30;
+    size_t half = real_memory_size() / 2, most = (size_t)4 << 30;
     return half < most ? half : most;
 }
 
@@ -36,11 +35,15 @@ Runtime *runtime_new(const RuntimeOptions *options)
     Runtime *runtime = calloc(1, sizeof(Runtime));
     if (!runtime)
         return NULL;
+    runtime->allowance.limit = options->memory_limit ? options->memory_limit : default_memory_limit();
     runtime->setup = (LoopSetup){
         .host = options->host,
         .library = &embedded_library,
         .install = install,
-        .memory_limit = options->memory_limit ? options->memory_limit : default_memory_limit(),
+        .memory_limit = runtime->allowance.limit,
+        .allowance = &runtime->allowance,
+        .prepare_world = options->prepare_world,
+        .prepare_data = options->prepare_data,
         .any_source = options->simulation.bounds.any_source,
         .eager_input = options->simulation.bounds.eager_input,
         .observer = options->observer,

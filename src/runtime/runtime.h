@@ -31,6 +31,8 @@ typedef struct RuntimeOptions {
     size_t memory_limit; /* 0 for the default. */
     size_t stack_size;
     /* As in LoopSetup. */
+    void (*prepare_world)(void *data, World *world);
+    void *prepare_data;
     const LoopObserver *observer;
     void *observer_data;
     void (*stopped)(Loop *loop, void *data);
@@ -39,6 +41,7 @@ typedef struct RuntimeOptions {
 
 typedef struct rondo {
     LoopSetup setup;
+    Allowance allowance;
     World *real, *world; /* The same, unless the world is simulated. */
     Loop *loop;
     struct Embedding *embedding; /* NULL if the process is rondo's own. */

@@ -7,6 +7,7 @@
 typedef struct Watch {
     OwnFiles *files;
     const WorldFiles *original;
+    WorldFiles watched;
 } Watch;
 
 static const PartType watch_type = {.size = sizeof(Watch)};
@@ -47,10 +48,11 @@ static int submit(World *world, FileRequest *request)
 
 void own_files_watch(OwnFiles *files, World *world)
 {
-    static const WorldFiles watched = {run, submit};
     Watch *watch = files->output_exists ? parts_get(&world->parts, &watch_type) : NULL;
     if (watch) {
-        *watch = (Watch){files, world->files};
-        world->files = &watched;
+        *watch = (Watch){files, world->files, *world->files};
+        watch->watched.run = run;
+        watch->watched.submit = submit;
+        world->files = &watch->watched;
     }
 }

@@ -1,4 +1,4 @@
-/* Notices when the program reads the file that the trace is about to replace. */
+/* Notices when the program reads the file that a trace or a report is about to replace. */
 #pragma once
 
 #include <stdatomic.h>
@@ -20,4 +20,4 @@ bool own_files_is_output(const OwnFiles *files, const char *path);
 /* From now on, opening the output for reading in this world stops the run with status 2. */
 void own_files_watch(OwnFiles *files, World *world);
 
-#define OWN_FILE_REFUSAL "%s is one of the program's own files, and the trace would replace it. Give -o another path."
+#define OWN_FILE_REFUSAL "%s is one of the program's own files, and would be lost. Name another file to write."

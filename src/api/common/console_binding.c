@@ -113,6 +113,9 @@ static bool format_arguments(JSContext *ctx, Bytes *line, int argc, JSValueConst
             plain_append_primitive(ctx, line, argv[used]);
         else if (!plain_inspect(ctx, line, argv[used]))
             return false;
+        /* The library builds its text in the heap, whose limit then applies. */
+        if (line->length > engine_of(ctx)->memory_limit)
+            return false;
     }
     return true;
 }

@@ -120,10 +120,57 @@ static bool add_symbol(JSContext *ctx, JSValueConst global, const char *descript
     return added;
 }
 
+static JSValue call_original(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int magic,
+                             JSValue *original)
+{
+    return JS_Call(ctx, *original, self, argc, argv);
+}
+
+static bool guard_method(JSContext *ctx, JSValueConst prototype, const char *name)
+{
+    JSValue method = JS_GetPropertyStr(ctx, prototype, name);
+    JSValue guard = JS_IsException(method) ? method : JS_NewCFunctionData(ctx, call_original, 0, 0, 1, &method);
+    bool guarded = define(ctx, guard, "name", JS_NewString(ctx, name), JS_PROP_CONFIGURABLE) &&
+                   define(ctx, prototype, name, JS_DupValue(ctx, guard), JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
+    values_free(ctx, (JSValue[]){method, guard}, 2);
+    return guarded;
+}
+
+/* An iterator that wraps another calls its built-in methods with no check of the stack, which a long chain would
+ * overrun. Any other function is called the ordinary way, so this puts one in between. Takes `sample`. */
+static bool guard_class(JSContext *ctx, JSValue sample)
+{
+    if (JS_IsException(sample))
+        return false;
+    JSValue prototype = JS_GetClassProto(ctx, JS_GetClassID(sample));
+    bool guarded = guard_method(ctx, prototype, "next") && guard_method(ctx, prototype, "return");
+    values_free(ctx, (JSValue[]){sample, prototype}, 2);
+    return guarded;
+}
+
+static JSValue invoke(JSContext *ctx, JSValueConst object, const char *name, int argc, JSValueConst argument)
+{
+    JSValue method = JS_IsException(object) ? object : JS_GetPropertyStr(ctx, object, name);
+    JSValue result = JS_IsException(method) ? method : JS_Call(ctx, method, object, argc, &argument);
+    JS_FreeValue(ctx, method);
+    return result;
+}
+
+static bool guard_iterators(JSContext *ctx, JSValueConst global)
+{
+    JSValue class = JS_GetPropertyStr(ctx, global, "Iterator"), joined = invoke(ctx, class, "concat", 0, JS_UNDEFINED);
+    bool guarded = guard_class(ctx, invoke(ctx, joined, "drop", 1, JS_NewInt32(ctx, 0))) &&
+                   guard_class(ctx, invoke(ctx, class, "from", 1, global)) &&
+                   guard_class(ctx, JS_DupValue(ctx, joined));
+    values_free(ctx, (JSValue[]){class, joined}, 2);
+    return guarded;
+}
+
 bool language_install(JSContext *ctx)
 {
     JSValue global = JS_GetGlobalObject(ctx);
-    bool installed = add_symbol(ctx, global, "Symbol.dispose") && add_symbol(ctx, global, "Symbol.asyncDispose");
+    bool installed = add_symbol(ctx, global, "Symbol.dispose") && add_symbol(ctx, global, "Symbol.asyncDispose") &&
+                     guard_iterators(ctx, global);
     for (size_t index = 0; installed && index < COUNT_OF(ADDITIONS); index++)
         installed = add_function(ctx, global, (int)index);
     JS_FreeValue(ctx, global);

@@ -182,7 +182,8 @@ static JSValue run(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     JSValue result = JS_EXCEPTION;
     if (!JS_ToInt64(ctx, &run.timeout, argv[TIMEOUT]) && !JS_ToInt64(ctx, &output_limit, argv[OUTPUT_LIMIT]) &&
         !JS_ToInt32(ctx, &run.kill_signal, argv[KILL_SIGNAL]) && read_command(ctx, argv, &command)) {
-        run.output_limit = (size_t)output_limit;
+        size_t most = engine_of(ctx)->memory_limit;
+        run.output_limit = (size_t)output_limit < most ? (size_t)output_limit : most;
         result = wait_for(ctx, &command.options, &run, argv[INPUT]);
     }
     free_command(ctx, &command);

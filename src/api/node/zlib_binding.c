@@ -21,6 +21,9 @@ typedef enum Mode { DEFLATE = 1, INFLATE, GZIP, GUNZIP, DEFLATE_RAW, INFLATE_RAW
 
 enum { GZIP_WINDOW = 16, DETECTING_WINDOW = 32, GZIP_FIRST_BYTE = 0x1F, FIRST_ROOM = 16384 };
 
+/* About what zlib allocates for a stream, by its zconf.h. */
+enum { DEFLATE_STATE = 256 * 1024, INFLATE_STATE = 40 * 1024 };
+
 typedef struct Codec {
     PoolJob job;
     JSValue self; /* Held during a step. */
@@ -29,6 +32,7 @@ typedef struct Codec {
     Mode mode;
     bool is_open, is_busy, is_closing;
     Bytes input, dictionary, output;
+    Claim claim;
     int flush, status;
     size_t room; /* The most that this step may put out. */
     bool has_new_params;
@@ -61,6 +65,7 @@ static void release(Codec *codec)
     codec->is_open = false;
     bytes_free(&codec->input);
     bytes_free(&codec->dictionary);
+    claim_release(&codec->claim);
 }
 
 static void finalize(JSRuntime *rt, JSValue value)
@@ -184,7 +189,8 @@ static JSValue method_step(JSContext *ctx, JSValueConst self, int argc, JSValueC
         codec->stream.avail_in = (uInt)codec->input.length;
     }
     codec->flush = flush;
-    codec->room = room;
+    /* Output of the heap's whole size is refused when it is copied there. */
+    codec->room = room < engine_of(ctx)->memory_limit ? room : engine_of(ctx)->memory_limit;
     codec->is_busy = true;
     codec->self = JS_DupValue(ctx, self);
     return pool_job_start(ctx, &codec->job, argv[3], compresses(codec) ? "deflate" : "inflate");
@@ -252,7 +258,8 @@ static JSValue create(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
         *codec = (Codec){.job = {.run = run_step, .finish = finish_step}, .zlib = *zlib, .mode = numbers[0]};
         JS_SetOpaque(object, codec);
     }
-    if (codec && (JS_IsUndefined(argv[5]) || pool_job_copy(ctx, argv[5], &codec->dictionary))) {
+    if (codec && claim_grow(ctx, &codec->claim, compresses(codec) ? DEFLATE_STATE : INFLATE_STATE) &&
+        (JS_IsUndefined(argv[5]) || pool_job_copy(ctx, argv[5], &codec->dictionary))) {
         if (open_codec(codec, numbers[1], numbers[2], numbers[3], numbers[4]) == Z_OK)
             return object;
         values_throw(ctx, "Error", "ERR_ZLIB_INITIALIZATION_FAILED", "Initialization failed");

@@ -192,6 +192,16 @@ bool clone_copy(Clone *copy, const Clone *clone)
     return true;
 }
 
+size_t clone_size(const Clone *clone)
+{
+    size_t size = clone->data.capacity + clone->attachments.capacity;
+    for (size_t i = 0; i < clone->transfer_count; i++) {
+        const Attachment *attachment = &BYTES_ITEMS(&clone->attachments, Attachment)[i];
+        size += attachment->kind == ATTACHMENT_BUFFER ? attachment->length : 0;
+    }
+    return size;
+}
+
 void clone_free(Clone *clone)
 {
     for (size_t i = 0; i < BYTES_COUNT(&clone->attachments, Attachment); i++) {

@@ -187,7 +187,7 @@ int real_run_child(World *world, const SpawnOptions *options, ChildRun *run)
 {
     Wait wait = {.run = run, .pipe_count = options->stdio_count};
     wait.pipes = calloc((size_t)wait.pipe_count + 1, sizeof *wait.pipes);
-    int error = wait.pipes ? uv_loop_init(&wait.uv) : -ENOMEM;
+    int error = wait.pipes ? real_loop_init(&wait.uv) : -ENOMEM;
     if (error) {
         free(wait.pipes);
         return error;

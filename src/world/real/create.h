@@ -14,5 +14,8 @@ typedef struct RealOptions {
 /* NULL if memory ran out. */
 World *real_world_new(const RealOptions *options);
 
+/* The least of the machine's memory, its control group's limit and the process's own limits. */
+size_t real_memory_size(void);
+
 /* Writes out whatever output has been batched. Returns the error of a batch that the program has not heard of. */
 int real_flush(World *world);

@@ -16,6 +16,9 @@ extern const struct WorldSystem real_system;
  * asks for, and stop them when they have nothing to wait for. Close them in their part's `close`. */
 uv_loop_t *real_uv(World *world);
 
+/* As uv_loop_init, but it survives a lack of descriptors. */
+int real_loop_init(uv_loop_t *uv);
+
 /* A world for another thread, which shares the parent's clock and output. Free it before the parent. */
 World *real_world_new_child(World *parent);
 

@@ -1,7 +1,10 @@
 /* The real world's clock, chance and poll. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "world/real/internal.h"
 
@@ -50,12 +53,37 @@ static int fill_random(World *world, void *bytes, size_t length)
     return uv_random(NULL, NULL, bytes, length, 0, NULL);
 }
 
+size_t real_memory_size(void)
+{
+    uint64_t least = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    struct rlimit space, data;
+    getrlimit(RLIMIT_AS, &space);
+    getrlimit(RLIMIT_DATA, &data);
+    const uint64_t limits[] = {uv_get_constrained_memory(), space.rlim_cur, data.rlim_cur};
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        least = limits[i] && limits[i] < least ? limits[i] : least;
+    return least;
+}
+
+int real_loop_init(uv_loop_t *uv)
+{
+    /* libuv aborts if there is none left for the pipe that it makes third and fourth. */
+    enum { NEEDED = 4 };
+    int descriptors[NEEDED], count = 0;
+    while (count < NEEDED && (descriptors[count] = open("/", O_RDONLY | O_CLOEXEC)) >= 0)
+        count++;
+    int status = count < NEEDED && (errno == EMFILE || errno == ENFILE) ? -errno : 0;
+    while (count > 0)
+        close(descriptors[--count]);
+    return status < 0 ? status : uv_loop_init(uv);
+}
+
 uv_loop_t *real_uv(World *world)
 {
     RealWorld *real = real_of(world);
     if (real->has_uv)
         return &real->uv;
-    int status = uv_loop_init(&real->uv);
+    int status = real_loop_init(&real->uv);
     if (status < 0) {
         errno = -status;
         return NULL;

@@ -28,6 +28,7 @@ World *sim_thread_start(World *parent, Cause cause, void (*main)(World *world, v
         *thread = (SimThread){.fiber = thread->fiber};
     if (!thread || !fiber_init(&thread->fiber, ENGINE_WORKER_STACK + ENGINE_STACK_SPARE, run_thread)) {
         free(thread);
+        loop_abort(parent->loop, END_REFUSED, 2, "out of memory: the system has no room for a worker's stack.");
         return NULL;
     }
     thread_init(thread, simulation_of(parent));

@@ -212,10 +212,12 @@ static bool broadcast(Endpoint *from, Thread *thread, Message *message)
         Message *copy = malloc(sizeof(Message));
         if (copy)
             *copy = *message;
-        if ((copied = copy && clone_copy(&copy->clone, &message->clone)))
+        if ((copied = copy && clone_copy(&copy->clone, &message->clone))) {
+            copy->claim = claim_copy(&message->claim);
             enqueue(CONTAINER_OF(member, Endpoint, members), thread, copy);
-        else
+        } else {
             free(copy);
+        }
         message->task.cause = cause_next(message->task.cause);
     } while (copied && (member = member->next) != oldest);
     pthread_mutex_unlock(&group->lock);
@@ -276,6 +278,7 @@ static void drop_all(Link *dropped, Thread *thread)
     for (Link *link; (link = list_shift(dropped));) {
         Message *message = CONTAINER_OF(link, Message, link);
         drop(&message->clone, thread, dropped);
+        claim_release(&message->claim);
         free(message);
     }
 }
@@ -299,6 +302,7 @@ void channel_drop_clone(Clone *clone, Thread *thread)
 void message_free(Message *message, Thread *thread)
 {
     channel_drop_clone(&message->clone, thread);
+    claim_release(&message->claim);
     free(message);
 }
 

@@ -8,6 +8,7 @@
 typedef struct Message {
     Link link;
     Clone clone;
+    Claim claim;
     uint64_t sequence; /* Its place among all that its sender has sent, or among all broadcasts. */
     bool is_end;       /* No message: the other end has closed. */
     bool is_quiet;     /* Nobody listens for it, as far as the sender knows. */

@@ -160,6 +160,10 @@ Message *message_new(JSContext *ctx, JSValueConst value, JSValueConst transfer, 
         loop_throw_stop(loop);
         return NULL;
     }
+    if (!claim_grow(ctx, &message->claim, sizeof(Message) + clone_size(&message->clone))) {
+        message_free(message, thread);
+        return NULL;
+    }
     if (js_unlikely(clone_shares_memory(&message->clone)))
         atomic_store(&thread->group->has_sent_memory, true);
     return message;

@@ -183,8 +183,10 @@ void worker_join(Worker *worker)
 
 void worker_free(Worker *worker)
 {
-    for (size_t i = 0; i < COUNT_OF(worker->output); i++)
+    for (size_t i = 0; i < COUNT_OF(worker->output); i++) {
         bytes_free(&worker->output[i].chunks);
+        claim_release(&worker->output[i].claim);
+    }
     bytes_free(&worker->failure);
     pthread_mutex_destroy(&worker->lock);
     free(worker);

@@ -12,6 +12,7 @@ enum { CONTROL_PORT, MESSAGE_PORT, WORKER_PORT_COUNT };
 typedef struct HeldOutput {
     bool awaits_parent; /* The parent has yet to take the last that it was sent. */
     Bytes chunks;       /* Each is a size_t and that many bytes. */
+    Claim claim;
 } HeldOutput;
 
 typedef struct Worker {

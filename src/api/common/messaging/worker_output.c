@@ -14,6 +14,7 @@ JSValue worker_output_take(JSContext *ctx, HeldOutput *output)
         values_set_item(ctx, &chunks, index++, values_new_bytes(ctx, output->chunks.data + offset, length));
     }
     bytes_free(&output->chunks);
+    claim_release(&output->claim);
     return chunks;
 }
 
@@ -42,6 +43,11 @@ int worker_output_write(Loop *loop, int stream, const void *bytes, size_t length
     if (bytes == loop->failure.data)
         return 0;
     HeldOutput *output = &worker->output[stream - 1];
+    if (!claim_grow(loop->ctx, &output->claim, sizeof(length) + length)) {
+        JS_FreeValue(loop->ctx, JS_GetException(loop->ctx));
+        loop_abort_for_memory(loop);
+        return -ENOMEM;
+    }
     char *room = bytes_extend(&output->chunks, sizeof(length) + length);
     if (!room)
         return -ENOMEM;
