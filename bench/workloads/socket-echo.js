@@ -15,10 +15,9 @@ const chat = () => {
 const transfer = () => {
   let sent = 0,
     received = 0;
-  const socket = connect().on('data', (chunk) => (received += chunk.length));
+  const socket = connect().on('data', (chunk) => (received += chunk.length) === BLOCKS * BLOCK.length && socket.end());
   const pump = () => {
     while (sent++ < BLOCKS) if (!socket.write(BLOCK)) return socket.once('drain', pump);
-    socket.end();
   };
   socket.on('close', () => {
     console.log('done ' + trips + ' ' + received);
