@@ -134,7 +134,8 @@ export const isCustomName = (name: string): boolean =>
   name.includes('-') && /^[a-z][^A-Z\0\t\n\f\r />]*$/.test(name) && !RESERVED_NAME.test(name);
 
 const namesByTag = new Map<string, string>();
-for (const short in HTML_INTERFACES) for (const tag of HTML_INTERFACES[short][0].split(' ')) namesByTag.set(tag, short);
+for (const short of Object.keys(HTML_INTERFACES))
+  for (const tag of HTML_INTERFACES[short][0].split(' ')) namesByTag.set(tag, short);
 
 export function htmlInterfaceFor(tag: string): Interface {
   const short = namesByTag.get(tag) ?? (PLAIN_TAGS.includes(` ${tag} `) || isCustomName(tag) ? '' : 'Unknown');

@@ -52,7 +52,7 @@ export function checkNode(value: unknown): void {
 /** Gives classes the members of another, which serves as a mixin. */
 export function include(Mixin: { prototype: object }, ...classes: { prototype: object }[]): void {
   const { constructor: _, ...members } = Object.getOwnPropertyDescriptors(Mixin.prototype) as PropertyDescriptorMap;
-  for (const name in members) members[name].enumerable = true;
+  for (const name of Object.keys(members)) members[name].enumerable = true;
   for (const { prototype } of classes) Object.defineProperties(prototype, members);
 }
 

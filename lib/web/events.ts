@@ -85,7 +85,7 @@ function convert(value: unknown, fallback: unknown): unknown {
 function fillEvent(event: Event, init: Record<string, unknown> | null | undefined): void {
   const { fields, data, isMouse, isError } = (event as unknown as Record<symbol, Description>)[DESCRIPTION];
   const details: EventFields = { ...fields };
-  if (init) for (const name in fields) details[name] = convert(init[name], fields[name]);
+  if (init) for (const name of Object.keys(fields)) details[name] = convert(init[name], fields[name]);
   const kind = (isMouse ? EVENT_IS_MOUSE : 0) | (isError ? EVENT_IS_ERROR : 0);
   fill(event, details, data ? details[data] : null, details.relatedTarget ?? null, kind);
 }
@@ -106,7 +106,7 @@ export function describeEvent<Fields extends EventFields, Base extends Event = E
   };
   defineProperty(Subclass, 'name', { value: name });
   const { prototype } = Subclass;
-  for (const field in fields) {
+  for (const field of Object.keys(fields)) {
     const fallback = fields[field];
     let get = function (this: Event): unknown {
       const details = detailsOf(this);

@@ -1,7 +1,7 @@
 /** Opens a program as a page: an HTML file, or a lone script on an empty one. */
 import type { Program } from '../host/contract';
 import { runScript } from '../internal/compile';
-import { readBytes, readText, realPath } from '../internal/files';
+import { kindOf, readBytes, readText, realPath } from '../internal/files';
 import { currentSite, setSite, urlOfScript } from './location';
 import { advance, defer, finishParsing, type PendingScript, page, whenLoaded } from './page-state';
 import { setUpWindow } from './window';
@@ -15,6 +15,8 @@ function locate({ path, source }: Program): string {
     setSite(realPath('.').replace(/\/$/, ''), currentSite().url);
     return path;
   }
+  const kind = kindOf(path);
+  if (kind !== 'file') loop.refuse(`cannot run ${path}: ${kind ? 'it is a folder' : 'no such file'}`);
   const slash = path.lastIndexOf('/') + 1;
   const folder = realPath(path.slice(0, slash) || '.').replace(/\/$/, '');
   const file = `${folder}/${path.slice(slash)}`;

@@ -19,7 +19,7 @@ export function defineInterface(Interface: Class, constants?: Record<string, num
 }
 
 export function defineConstants(Interface: Class, constants: Record<string, number>): void {
-  for (const name in constants) {
+  for (const name of Object.keys(constants)) {
     const constant = { value: constants[name], enumerable: true };
     defineProperty(Interface, name, constant);
     defineProperty(Interface.prototype, name, constant);

@@ -70,6 +70,15 @@ test('a linked style sheet applies until it is removed', () => {
   assert.equal(open({ 'page.html': html, 'a.css': 'p { color: red }' }).stdout, 'rgb(255, 0, 0)\nload\nrgb(0, 0, 0)\n');
 });
 
+test('a script may add to Object.prototype before the DOM is loaded', () => {
+  const script = `Object.prototype.extra = () => {};
+    const input = document.body.appendChild(document.createElement('input'));
+    input.onclick = (event) => console.log(event.type, Object.hasOwn(Node, 'extra'));
+    input.click();`;
+  const { stdout, stderr } = open({ 'page.js': script }, '--host', 'browser');
+  assert.equal(stdout + stderr, 'click false\n');
+});
+
 test('input for an element that is not there is refused', () => {
   const missing = open('<p>', '--click', '#none');
   assert.match(missing.stderr, /^rondo: --click: no element matches '#none'/);
