@@ -71,7 +71,7 @@ void loop_run_microtasks(Loop *loop);
 bool loop_queue_tick(Loop *loop, JSValueConst function, int argc, JSValueConst *argv);
 bool loop_queue_microtask(Loop *loop, JSValueConst function);
 
-void loop_free_ticks(Loop *loop);
+void loop_free_calls(Loop *loop);
 
 static inline void loop_set_context(Loop *loop, JSValueConst context)
 {

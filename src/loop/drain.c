@@ -2,95 +2,105 @@
 #include "loop/door.h"
 #include "loop/rejections.h"
 
-enum { TICK_HEADER = 3, FIRST_TICK_CAPACITY = 64 };
+enum { CALL_HEADER = 3, FIRST_CAPACITY = 256 };
 
-static bool grow_ticks(Loop *loop, size_t needed)
+static bool make_room(Loop *loop, Calls *calls, size_t needed)
 {
-    Ticks *ticks = &loop->ticks;
-    /* Moving them to the front is enough when half of the room has been used up by ticks that have run. */
-    size_t capacity = ticks->capacity ? ticks->capacity : FIRST_TICK_CAPACITY;
-    while (capacity < 2 * (ticks->length + needed))
+    /* Moving them to the front is enough when half of the room has been used up by calls that have run. */
+    size_t capacity = calls->capacity ? calls->capacity : FIRST_CAPACITY;
+    while (capacity < 2 * (calls->length + needed))
         capacity *= 2;
-    if (capacity != ticks->capacity) {
-        JSValue *values = js_realloc(loop->ctx, ticks->values, capacity * sizeof(JSValue));
+    if (capacity != calls->capacity) {
+        JSValue *values = js_realloc(loop->ctx, calls->values, capacity * sizeof(JSValue));
         if (!values)
             return false;
-        ticks->values = values;
-        ticks->capacity = capacity;
+        calls->values = values;
+        calls->capacity = capacity;
     }
-    memmove(ticks->values, ticks->values + ticks->head, ticks->length * sizeof(JSValue));
-    ticks->head = 0;
+    memmove(calls->values, calls->values + calls->head, calls->length * sizeof(JSValue));
+    calls->head = 0;
     return true;
+}
+
+static inline bool add_call(Loop *loop, Calls *calls, JSValueConst function, int argc, JSValueConst *argv)
+{
+    size_t needed = CALL_HEADER + (size_t)argc;
+    if (js_unlikely(calls->head + calls->length + needed > calls->capacity) && !make_room(loop, calls, needed))
+        return false;
+    JSValue *call = calls->values + calls->head + calls->length;
+    calls->length += needed;
+    call[0] = JS_NewInt32(loop->ctx, argc);
+    call[1] = JS_DupValue(loop->ctx, loop->context);
+    call[2] = JS_DupValue(loop->ctx, function);
+    for (int i = 0; i < argc; i++)
+        call[CALL_HEADER + i] = JS_DupValue(loop->ctx, argv[i]);
+    return true;
+}
+
+/* Returns false if it threw. */
+static bool run_first_call(Loop *loop, Calls *calls)
+{
+    if (js_unlikely(loop->follow_context != NULL))
+        loop->follow_context(loop, false);
+    const JSValue *call = calls->values + calls->head;
+    int argc = JS_VALUE_GET_INT(call[0]);
+    /* The queue may move during the call. The engine allows at most 65,535 arguments. */
+    JSValue function = call[2], argv[argc + 1];
+    for (int i = 0; i < argc; i++)
+        argv[i] = call[CALL_HEADER + i];
+    JSValue previous = loop->context;
+    loop->context = call[1];
+    calls->head += CALL_HEADER + (size_t)argc;
+    calls->length -= CALL_HEADER + (size_t)argc;
+    JS_FreeValue(loop->ctx, previous);
+
+    JSValue result = loop_call(loop, function, JS_UNDEFINED, argc, argv);
+    values_free(loop->ctx, argv, (size_t)argc);
+    JS_FreeValue(loop->ctx, function);
+    JS_FreeValue(loop->ctx, result);
+    return !JS_IsUninitialized(result);
+}
+
+void loop_free_calls(Loop *loop)
+{
+    Calls *queues[] = {&loop->ticks, &loop->first_microtasks};
+    for (size_t i = 0; i < COUNT_OF(queues); i++) {
+        if (queues[i]->values)
+            values_free(loop->ctx, queues[i]->values + queues[i]->head, queues[i]->length);
+        js_free(loop->ctx, queues[i]->values);
+    }
 }
 
 bool loop_queue_tick(Loop *loop, JSValueConst function, int argc, JSValueConst *argv)
 {
-    Ticks *ticks = &loop->ticks;
-    size_t needed = TICK_HEADER + (size_t)argc;
-    if (js_unlikely(ticks->head + ticks->length + needed > ticks->capacity) && !grow_ticks(loop, needed))
+    if (!add_call(loop, &loop->ticks, function, argc, argv))
         return false;
-    JSValue *tick = ticks->values + ticks->head + ticks->length;
-    ticks->length += needed;
-    tick[0] = JS_NewInt32(loop->ctx, argc);
-    tick[1] = JS_DupValue(loop->ctx, loop->context);
-    tick[2] = JS_DupValue(loop->ctx, function);
-    for (int i = 0; i < argc; i++)
-        tick[TICK_HEADER + i] = JS_DupValue(loop->ctx, argv[i]);
     if (js_unlikely(loop->observer != NULL))
         loop->observer->tick_queued(loop, function);
     return true;
 }
 
-/* Returns false if it threw. */
-static bool run_tick(Loop *loop)
-{
-    Ticks *ticks = &loop->ticks;
-    JSValue *tick = ticks->values + ticks->head;
-    int argc = JS_VALUE_GET_INT(tick[0]);
-    /* The queue may move while the tick runs. The engine allows at most 65,535 arguments. */
-    JSValue call[argc + 1];
-    for (int i = 0; i <= argc; i++)
-        call[i] = tick[2 + i];
-    if (js_unlikely(loop->follow_context != NULL))
-        loop->follow_context(loop, false);
-    JSValue previous = loop->context;
-    loop->context = tick[1];
-    ticks->head += TICK_HEADER + (size_t)argc;
-    ticks->length -= TICK_HEADER + (size_t)argc;
-    JS_FreeValue(loop->ctx, previous);
-
-    if (js_unlikely(loop->observer != NULL))
-        loop->observer->tick_begin(loop);
-    JSValue result = loop_call(loop, call[0], JS_UNDEFINED, argc, call + 1);
-    if (js_unlikely(loop->observer != NULL))
-        loop->observer->tick_end(loop);
-    values_free(loop->ctx, call, (size_t)argc + 1);
-    JS_FreeValue(loop->ctx, result);
-    return !JS_IsUninitialized(result);
-}
-
-void loop_free_ticks(Loop *loop)
-{
-    if (loop->ticks.values)
-        values_free(loop->ctx, loop->ticks.values + loop->ticks.head, loop->ticks.length);
-    js_free(loop->ctx, loop->ticks.values);
-}
-
 static JSValue microtask_job(JSContext *ctx, int argc, JSValueConst *argv)
 {
-    loop_set_context(loop_of(ctx), argc > 1 ? argv[1] : JS_UNDEFINED);
+    loop_set_context(loop_of(ctx), argv[1]);
     return JS_Call(ctx, argv[0], JS_UNDEFINED, 0, NULL);
 }
 
+/* A job of the engine's costs an allocation. The recorder and AsyncLocalStorage follow those jobs, so they get them. */
 bool loop_queue_microtask(Loop *loop, JSValueConst function)
 {
-    int argc = JS_IsUndefined(loop->context) ? 1 : 2;
-    return JS_EnqueueJob(loop->ctx, microtask_job, argc, (JSValue[]){function, loop->context}) >= 0;
+    if (!loop->observer && !loop->follow_context && !JS_IsJobPending(loop->engine.rt))
+        return add_call(loop, &loop->first_microtasks, function, 0, NULL);
+    return JS_EnqueueJob(loop->ctx, microtask_job, 2, (JSValue[]){function, loop->context}) >= 0;
 }
 
 void loop_run_microtasks(Loop *loop)
 {
     while (!loop->stopped) {
+        if (loop->first_microtasks.length) {
+            run_first_call(loop, &loop->first_microtasks);
+            continue;
+        }
         if (js_unlikely(loop->follow_context != NULL))
             loop->follow_context(loop, true);
         JSContext *ctx;
@@ -107,7 +117,12 @@ void loop_run_microtasks(Loop *loop)
 static bool run_ticks(Loop *loop)
 {
     while (loop->ticks.length && !loop->stopped) {
-        if (!run_tick(loop) && loop->rules->throw_defers_ticks)
+        if (js_unlikely(loop->observer != NULL))
+            loop->observer->tick_begin(loop);
+        bool returned = run_first_call(loop, &loop->ticks);
+        if (js_unlikely(loop->observer != NULL))
+            loop->observer->tick_end(loop);
+        if (!returned && loop->rules->throw_defers_ticks)
             return false;
     }
     return !loop->stopped;

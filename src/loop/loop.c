@@ -96,7 +96,7 @@ void loop_free(Loop *loop)
     if (loop->ctx) {
         timers_free(loop);
         immediates_free(loop);
-        loop_free_ticks(loop);
+        loop_free_calls(loop);
         rejections_free(loop);
         JS_FreeValue(loop->ctx, loop->context);
     }

@@ -37,10 +37,11 @@ typedef struct LoopSetup {
     void *stopped_data;
 } LoopSetup;
 
-typedef struct Ticks {
-    JSValue *values; /* Each tick is its argument count, its context, its function and its arguments. */
+/* A queue of calls. */
+typedef struct Calls {
+    JSValue *values; /* Each call is its argument count, its context, its function and its arguments. */
     size_t capacity, head, length;
-} Ticks;
+} Calls;
 
 struct Loop {
     Engine engine;
@@ -69,7 +70,8 @@ struct Loop {
     /* Once AsyncLocalStorage is in use: called ahead of each microtask, and ahead of any other change of `context`. */
     void (*follow_context)(Loop *loop, bool is_microtask);
 
-    Ticks ticks;
+    Calls ticks;
+    Calls first_microtasks; /* Queued while the engine had no job, so they go ahead of all of its jobs. */
     Bytes rejections, handled_rejections; /* Promises, not yet reported. */
     Table unreported;                     /* Their places in `rejections`. */
     Timers timers;
