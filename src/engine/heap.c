@@ -68,13 +68,22 @@ static bool may_grow(Engine *engine, size_t size)
     return true;
 }
 
+static void *note_system_refusal(Engine *engine)
+{
+    engine->refused_memory = engine->system_refused = true;
+    return NULL;
+}
+
 static void *heap_allocate(JSMallocState *state, size_t wanted)
 {
     Engine *engine = state->opaque;
+    if (!may_grow(engine, wanted))
+        return NULL;
     size_t size;
-    void *block = may_grow(engine, wanted) ? block_allocate(wanted, &size) : NULL;
-    if (js_likely(block))
-        state->malloc_size = engine->heap_size += size;
+    void *block = block_allocate(wanted, &size);
+    if (js_unlikely(!block))
+        return note_system_refusal(engine);
+    state->malloc_size = engine->heap_size += size;
     return block;
 }
 
@@ -97,9 +106,12 @@ static void *heap_resize(JSMallocState *state, void *block, size_t size)
     if (!block)
         return heap_allocate(state, size);
     size_t old_size = block_size(block);
-    void *resized = size <= old_size || may_grow(engine, size - old_size) ? block_resize(block, size) : NULL;
-    if (resized)
-        state->malloc_size = engine->heap_size += block_size(resized) - old_size;
+    if (size > old_size && !may_grow(engine, size - old_size))
+        return NULL;
+    void *resized = block_resize(block, size);
+    if (js_unlikely(!resized))
+        return note_system_refusal(engine);
+    state->malloc_size = engine->heap_size += block_size(resized) - old_size;
     return resized;
 }
 
