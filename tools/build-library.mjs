@@ -23,7 +23,8 @@ function wrap(code) {
   return `(function (builtIns) {${originals}return function (exports, require, module, binding) {${code}\n}})`;
 }
 
-const recipe = BUILT_INS + fs.readFileSync(import.meta.filename) + fs.readFileSync(path.join(root, 'package-lock.json'));
+const recipe =
+  BUILT_INS + fs.readFileSync(import.meta.filename) + fs.readFileSync(path.join(root, 'package-lock.json'));
 
 /** Returns the path of a file that holds what `make` returns, which is called only if `input` is new. */
 function cached(input, make) {
@@ -47,7 +48,8 @@ function transpile(id, source) {
   const ts = require('typescript');
   const compilerOptions = { target: 'es2024', module: 'commonjs', removeComments: true, isolatedModules: true };
   const { outputText, diagnostics } = ts.transpileModule(source, { compilerOptions, reportDiagnostics: true });
-  if (diagnostics.length > 0) throw new Error(`lib/${id}.ts: ${ts.flattenDiagnosticMessageText(diagnostics[0].messageText)}`);
+  if (diagnostics.length > 0)
+    throw new Error(`lib/${id}.ts: ${ts.flattenDiagnosticMessageText(diagnostics[0].messageText)}`);
   return outputText
     .replace('Object.defineProperty(exports, "__esModule", { value: true });', '')
     .replace(/\brequire\((["'])([^"']+)\1\)/g, (_, _quote, specifier) => `require("${resolve(specifier, id)}")`);
@@ -100,7 +102,10 @@ for (const name of fs.globSync('**/*.ts', { cwd: lib, exclude: ['**/*.d.ts'] }))
 
 for (const name of packages) {
   const text = await bundle(name);
-  modules.set(`npm/${name}`, cached(text, () => text));
+  modules.set(
+    `npm/${name}`,
+    cached(text, () => text),
+  );
 }
 
 const ids = [...modules.keys()].sort();

@@ -76,7 +76,8 @@ int main(int argc, char **argv)
             bytes_format(&modules, "{%zu, %zu, %zu},\n", add_name(&names, first), offset, size);
             offset += size;
             module_count++;
-        } else if (sscanf(line, "global %255s %255s %255s %255s %255s", first, second, module, scopes, enumerable) == 5) {
+        } else if (sscanf(line, "global %255s %255s %255s %255s %255s", first, second, module, scopes, enumerable) ==
+                   5) {
             size_t name = add_name(&names, first);
             bytes_format(&globals, "{%zu, %zu, %s, %s, %s},\n", name, add_name(&names, second), module, scopes,
                          enumerable);
@@ -95,7 +96,8 @@ int main(int argc, char **argv)
     fprintf(c, "static const LibraryBinding bindings[] = {\n{\"library\", library_index},\n");
     for (int i = 3; i < argc; i++)
         fprintf(c, "{\"%s\", %s_binding},\n", argv[i], argv[i]);
-    fprintf(c, "};\nconst Library embedded_library = {library_bytecode, %s, modules, globals, bindings, %zu, %zu, %d};\n",
+    fprintf(c,
+            "};\nconst Library embedded_library = {library_bytecode, %s, modules, globals, bindings, %zu, %zu, %d};\n",
             bytes_text(&names.text), module_count, global_count, argc - 2);
     if (fclose(c) != 0 || fclose(bytecode) != 0)
         fail(argv[2], "cannot write");

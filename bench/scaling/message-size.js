@@ -3,4 +3,6 @@ const size = Number(process.argv[2]);
 const { Worker } = require('node:worker_threads');
 const echo = `const { parentPort } = require('node:worker_threads');
   parentPort.once('message', (records) => parentPort.postMessage(records));`;
-new Worker(echo, { eval: true }).on('message', () => {}).postMessage(Array.from({ length: size }, (_, id) => ({ id, name: `record ${id}` })));
+new Worker(echo, { eval: true })
+  .on('message', () => {})
+  .postMessage(Array.from({ length: size }, (_, id) => ({ id, name: `record ${id}` })));

@@ -35,8 +35,8 @@ static bool uses_colours(void)
 
 static void show_progress(const Report *report)
 {
-    fprintf(stderr, "\r\033[K%.1f s: %llu orders, %zu outcomes, %zu failures; complete up to %lld departures", report->seconds,
-            (unsigned long long)report->runs, report_count(report), report->failures.count,
+    fprintf(stderr, "\r\033[K%.1f s: %llu orders, %zu outcomes, %zu failures; complete up to %lld departures",
+            report->seconds, (unsigned long long)report->runs, report_count(report), report->failures.count,
             (long long)(report->complete_up_to > 0 ? report->complete_up_to : 0));
 }
 
@@ -89,7 +89,9 @@ static _Noreturn void fail_with(Bytes *problem)
 
 static int publish(const Options *options, const Report *report)
 {
-    int status = report_has_failed(report) ? 1 : options->require_complete && !report_is_complete(report) ? CUT_SHORT : 0;
+    int status = report_has_failed(report)                                  ? 1
+                 : options->require_complete && !report_is_complete(report) ? CUT_SHORT
+                                                                            : 0;
     Bytes text = {0};
     if (options->json)
         report_write_json(report, &text);
@@ -124,7 +126,8 @@ static int trace_failure(const Options *options, Report *report)
         fprintf(stderr, "No order fails or differs, so %s was not written.\n", options->trace);
         return 0;
     }
-    return trace_two_orders(options, bytes_text((Bytes *)&chosen->token), bytes_text(&report_outcome(report, 0)->token));
+    return trace_two_orders(options, bytes_text((Bytes *)&chosen->token),
+                            bytes_text(&report_outcome(report, 0)->token));
 }
 
 static void watch_own_files(void *files, World *world)
@@ -184,7 +187,8 @@ int command_merge(const Options *options)
         Report shard;
         const char *json = bytes_text(&text);
         if (!report_read_json(&shard, json, text.length, &problem) || !report_merge(&whole, &seen, &shard, &problem))
-            cli_fail("cannot merge %s: %s. Give the --json reports of one search's shards.", path, bytes_text(&problem));
+            cli_fail("cannot merge %s: %s. Give the --json reports of one search's shards.", path,
+                     bytes_text(&problem));
         report_free(&shard);
         bytes_free(&text);
     }

@@ -12,7 +12,8 @@ static __attribute__((noinline)) void reserve_stack(size_t size)
     *(volatile char *)alloca(size) = 0;
 }
 
-/* The main thread's stack grows on demand up to this limit, so raising it costs nothing. Returns what script may use. */
+/* The main thread's stack grows on demand up to this limit, so raising it costs nothing. Returns what script may use.
+ */
 static size_t raise_stack_limit(void)
 {
     const rlim_t wanted = ENGINE_MAIN_STACK + ENGINE_STACK_SPARE;

@@ -33,12 +33,14 @@ typedef struct Definition {
 
 static const Definition definitions[] = {
     {.help = "Options for every program:"},
-    {"--host", "NAME", TEXT, FIELD(host_name), PROGRAMS & ~COMPARE, "node, node10 or browser (browser for .html, else node)"},
+    {"--host", "NAME", TEXT, FIELD(host_name), PROGRAMS & ~COMPARE,
+     "node, node10 or browser (browser for .html, else node)"},
     {"-e", "CODE", TEXT, FIELD(code), PROGRAMS, "run CODE in place of a file; the file - is standard input"},
     {"--click", "SELECTOR", CLICK, 0, PROGRAMS, "click an element once the page is idle"},
     {"--type", "SELECTOR TEXT", TYPE, 0, PROGRAMS, "type into an element once the page is idle"},
     {"--eager-input", NULL, FLAG, FIELD(bounds.eager_input), PROGRAMS, "let input race with what the page is doing"},
-    {"--max-memory", "SIZE", SIZE, FIELD(max_memory), PROGRAMS, "limit of each heap (4G, or half of the machine's memory)"},
+    {"--max-memory", "SIZE", SIZE, FIELD(max_memory), PROGRAMS,
+     "limit of each heap (4G, or half of the machine's memory)"},
 
     {.help = "Node's own options:"},
     {"-p", "CODE", PRINT, FIELD(code), PROGRAMS, "like -e, and print the result"},
@@ -55,20 +57,28 @@ static const Definition definitions[] = {
     {"--replay", "TOKEN", TEXT, FIELD(replay), RUN | TRACE, "run or trace the order that explore reported"},
     {"--seed", "N", NUMBER, FIELD(bounds.seed), PROGRAMS, "seed for randomness and for the search (1)"},
     {"--har", "FILE", TEXT, FIELD(har), PROGRAMS, "answer outside requests from this recording"},
-    {"--max-callbacks", "N", NUMBER, FIELD(bounds.callback_limit), PROGRAMS, "end a run as \"limit\" (10000000; in a search 100000)"},
-    {"--stuck-after", "TIME", DURATION, FIELD(bounds.stuck_after), PROGRAMS, "end a callback as \"stuck\" (10s; in a search half the budget)"},
+    {"--max-callbacks", "N", NUMBER, FIELD(bounds.callback_limit), PROGRAMS,
+     "end a run as \"limit\" (10000000; in a search 100000)"},
+    {"--stuck-after", "TIME", DURATION, FIELD(bounds.stuck_after), PROGRAMS,
+     "end a callback as \"stuck\" (10s; in a search half the budget)"},
 
     {.help = "Options for explore:"},
-    {"--budget", "TIME", DURATION, FIELD(budget), EXPLORE | COMPARE, "stop after this long (10s, unless --runs is given)"},
+    {"--budget", "TIME", DURATION, FIELD(budget), EXPLORE | COMPARE,
+     "stop after this long (10s, unless --runs is given)"},
     {"--runs", "N", NUMBER, FIELD(runs), EXPLORE | COMPARE, "stop after N orders, with the same result each time"},
     {"--keep-going", NULL, FLAG, FIELD(keep_going), EXPLORE, "do not stop at the first failure"},
     {"--deterministic", NULL, FLAG, FIELD(deterministic), EXPLORE | MERGE, "two distinct outputs are a failure"},
     {"--require-complete", NULL, FLAG, FIELD(require_complete), EXPLORE | MERGE, "exit 3 if the search was cut short"},
-    {"--latency", "TIME", DURATION, FIELD(bounds.latency), EXPLORE | COMPARE, "total delay of slow operations in one run (1s)"},
-    {"--jitter", "TIME", DURATION, FIELD(bounds.jitter), EXPLORE | COMPARE, "time that may pass at a reading of the clock (4ms)"},
-    {"--split-writes", NULL, FLAG, FIELD(bounds.split_writes), EXPLORE | COMPARE, "also cut byte streams inside a write"},
-    {"--any-source", NULL, FLAG, FIELD(bounds.any_source), EXPLORE | COMPARE, "in a browser, let any task source go next"},
-    {"--no-pruning", NULL, FLAG, FIELD(bounds.no_pruning), EXPLORE, "also try choices that cannot matter, to check the search"},
+    {"--latency", "TIME", DURATION, FIELD(bounds.latency), EXPLORE | COMPARE,
+     "total delay of slow operations in one run (1s)"},
+    {"--jitter", "TIME", DURATION, FIELD(bounds.jitter), EXPLORE | COMPARE,
+     "time that may pass at a reading of the clock (4ms)"},
+    {"--split-writes", NULL, FLAG, FIELD(bounds.split_writes), EXPLORE | COMPARE,
+     "also cut byte streams inside a write"},
+    {"--any-source", NULL, FLAG, FIELD(bounds.any_source), EXPLORE | COMPARE,
+     "in a browser, let any task source go next"},
+    {"--no-pruning", NULL, FLAG, FIELD(bounds.no_pruning), EXPLORE,
+     "also try choices that cannot matter, to check the search"},
     {"--jobs", "N", NUMBER, FIELD(jobs), EXPLORE | COMPARE, "processes to search with (one for each core)"},
     {"--shard", "I/N", TEXT, FIELD(shard_text), EXPLORE, "search only part I of N; merge joins the --json reports"},
     {"--json", NULL, FLAG, FIELD(json), EXPLORE | MERGE, "print the report as JSON"},
@@ -133,14 +143,17 @@ static uint64_t parse_quantity(const Definition *option, const char *text)
 {
     static const Unit plain[] = {{"", 1}, {0}};
     static const Unit times[] = {{"ms", 1}, {"s", 1e3}, {"m", 6e4}, {"h", 3.6e6}, {0}};
-    static const Unit sizes[] = {{"K", 0x1p10},  {"M", 0x1p20},  {"G", 0x1p30}, {"KB", 0x1p10},
-                                 {"MB", 0x1p20}, {"GB", 0x1p30}, {0}};
+    static const Unit sizes[] = {
+        {"K", 0x1p10}, {"M", 0x1p20}, {"G", 0x1p30}, {"KB", 0x1p10}, {"MB", 0x1p20}, {"GB", 0x1p30}, {0}};
     const char *suffix = text + strspn(text, option->kind == NUMBER ? "0123456789" : "0123456789.");
     char *end;
     double number = strtod(text, &end);
     if (strcmp(text, "0") == 0)
         return 0;
-    for (const Unit *unit = option->kind == DURATION ? times : option->kind == SIZE ? sizes : plain; unit->suffix; unit++) {
+    for (const Unit *unit = option->kind == DURATION ? times
+                            : option->kind == SIZE   ? sizes
+                                                     : plain;
+         unit->suffix; unit++) {
         double quantity = number * unit->factor;
         if (suffix != text && end == suffix && strcasecmp(suffix, unit->suffix) == 0 && quantity < 0x1p53 &&
             (quantity >= 1 || number == 0))
@@ -251,7 +264,8 @@ static void find_program(Options *options, char **words)
         program->source = bytes_text(&source);
         program->source_length = source.length;
     } else {
-        cli_fail("name %s. See 'rondo --help'.", options->command == COMMAND_MERGE ? "the reports to merge" : "a file to run");
+        cli_fail("name %s. See 'rondo --help'.",
+                 options->command == COMMAND_MERGE ? "the reports to merge" : "a file to run");
     }
     program->args = (const char *const *)words;
     while (words[program->arg_count])

@@ -5,8 +5,8 @@
 
 #include "cli/commands.h"
 #include "engine/heap.h"
-#include "loop/explain.h"
 #include "explore/token.h"
+#include "loop/explain.h"
 #include "world/real/files.h"
 #include "world/system.h"
 
@@ -32,7 +32,9 @@ static int finish(Run *run)
     if (misfit) {
         Bytes where = {0};
         explain_misfit(&where, schedule, misfit);
-        fprintf(stderr, "rondo: the replay token stops fitting the program at %s. So this was not that order; explore again for a new token.\n",
+        fprintf(stderr,
+                "rondo: the replay token stops fitting the program at %s. So this was not that order; explore again "
+                "for a new token.\n",
                 bytes_text(&where));
         bytes_free(&where);
         status = 2;

@@ -179,8 +179,9 @@ JSValue values_throw(JSContext *ctx, const char *type, const char *code, const c
     JSValue constructor = JS_GetPropertyStr(ctx, global, type);
     JSValue text = JS_NewStringLen(ctx, message, (size_t)length);
     free(message);
-    JSValue error = JS_IsException(text) || JS_IsException(constructor) ? JS_EXCEPTION
-                                                                        : JS_CallConstructor(ctx, constructor, 1, &text);
+    JSValue error = JS_IsException(text) || JS_IsException(constructor)
+                        ? JS_EXCEPTION
+                        : JS_CallConstructor(ctx, constructor, 1, &text);
     if (code)
         values_set(ctx, &error, "code", JS_NewString(ctx, code));
     values_free(ctx, (JSValue[]){global, constructor, text}, 3);

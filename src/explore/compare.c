@@ -19,30 +19,44 @@ typedef struct Rule {
     const char *words;
 } Rule;
 
-#define RULE(field, words) {offsetof(Host, field), sizeof(((Host *)NULL)->field), words}
+#define RULE(field, words)                                                                                             \
+    {                                                                                                                  \
+        offsetof(Host, field), sizeof(((Host *)NULL)->field), words                                                    \
+    }
 
 static const Rule node10_rules[] = {
-    RULE(rules.drains_between_callbacks, "node runs ticks and microtasks after each timer and each immediate; node10 only after a whole list of timers or batch of immediates"),
-    RULE(rules.await_wraps_promises, "on node, awaiting a promise takes one microtask; on node10 it takes three, because await wraps the promise in another"),
+    RULE(rules.drains_between_callbacks, "node runs ticks and microtasks after each timer and each immediate; node10 "
+                                         "only after a whole list of timers or batch of immediates"),
+    RULE(rules.await_wraps_promises, "on node, awaiting a promise takes one microtask; on node10 it takes three, "
+                                     "because await wraps the promise in another"),
     RULE(rules.read_file_steps, "a small readFile is one trip through the thread pool on node, and four on node10"),
     RULE(rules.write_file_steps, "a writeFile is one trip through the thread pool on node, and three on node10"),
-    RULE(rules.whole_delays, "node cuts a delay to whole milliseconds before it picks the timer's list; node10 keeps a list for each exact delay"),
+    RULE(rules.whole_delays, "node cuts a delay to whole milliseconds before it picks the timer's list; node10 keeps a "
+                             "list for each exact delay"),
     RULE(rules.unref_leaves_list, "on node10, unref() moves a timer out of its list; on node it keeps its place"),
-    RULE(rules.rejection_is_fatal, "an unhandled rejection is an uncaught exception on node, and only a warning on node10"),
+    RULE(rules.rejection_is_fatal,
+         "an unhandled rejection is an uncaught exception on node, and only a warning on node10"),
     RULE(rules.throw_stops_interval, "an interval whose callback throws goes on under node, and stops under node10"),
-    RULE(rules.throw_defers_ticks, "after a tick throws, node leaves the other ticks until after the next callback; node10 runs them at once"),
-    RULE(rules.drains_after_script_throw, "after the script throws, node runs its ticks as usual; node10 leaves them until after the next callback"),
+    RULE(rules.throw_defers_ticks,
+         "after a tick throws, node leaves the other ticks until after the next callback; node10 runs them at once"),
+    RULE(rules.drains_after_script_throw,
+         "after the script throws, node runs its ticks as usual; node10 leaves them until after the next callback"),
     RULE(rules.has_exception_monitor, "node10 has no uncaughtExceptionMonitor event"),
     RULE(rules.warns_of_small_delays, "node warns of a negative or NaN delay; node10 does not"),
-    RULE(rules.bad_callback_code, "a callback that is no function has the code ERR_INVALID_ARG_TYPE on node, and ERR_INVALID_CALLBACK on node10"),
-    RULE(rules.classic_streams, "node's streams finish and fail in a later tick, and destroy themselves; node10's do so at once, and stay"),
+    RULE(
+        rules.bad_callback_code,
+        "a callback that is no function has the code ERR_INVALID_ARG_TYPE on node, and ERR_INVALID_CALLBACK on node10"),
+    RULE(rules.classic_streams,
+         "node's streams finish and fail in a later tick, and destroy themselves; node10's do so at once, and stay"),
     RULE(rules.announces_spawn, "a child process has no spawn event on node10"),
-    RULE(turn, "timers end each turn on node, which reads the clock once for the phase; on node10 they open it, and each list reads the clock again"),
+    RULE(turn, "timers end each turn on node, which reads the clock once for the phase; on node10 they open it, and "
+               "each list reads the clock again"),
     {0},
 };
 
 static const Rule browser_rules[] = {
-    RULE(rules.timer_objects, "node's timers are objects and wait at least 1 ms; a browser's are numbers, and wait 0 ms until they nest five deep, then 4 ms"),
+    RULE(rules.timer_objects, "node's timers are objects and wait at least 1 ms; a browser's are numbers, and wait 0 "
+                              "ms until they nest five deep, then 4 ms"),
     {0},
 };
 
@@ -88,7 +102,8 @@ static Span line_at(const Column *column, size_t row)
 
 static bool rows_differ(const Column *first, const Column *second, size_t row)
 {
-    return (row < row_count(first)) != (row < row_count(second)) || !lines_equal(line_at(first, row), line_at(second, row));
+    return (row < row_count(first)) != (row < row_count(second)) ||
+           !lines_equal(line_at(first, row), line_at(second, row));
 }
 
 /* SIZE_MAX if there is none. */
@@ -102,7 +117,8 @@ static size_t first_difference(const Column *first, const Column *second)
 }
 
 /* The first rule which, given to `changed`, takes away its difference from `other` at this row; or else moves it. */
-static const char *find_rule(SearchOptions options, const Rule *rules, const Column *changed, const Column *other, size_t row)
+static const char *find_rule(SearchOptions options, const Rule *rules, const Column *changed, const Column *other,
+                             size_t row)
 {
     options.runs = options.jobs = 1;
     const char *has_effect = NULL;
@@ -140,7 +156,8 @@ static Span error_line(const Column *column)
 static bool lacks_api(const Column *column)
 {
     Span line = error_line(column);
-    return !default_outcome(column) || (line.length && memmem(line.data, line.length, "not defined", strlen("not defined")));
+    return !default_outcome(column) ||
+           (line.length && memmem(line.data, line.length, "not defined", strlen("not defined")));
 }
 
 static void explain(const SearchOptions *options, const Column *node, const Column *other, Bytes *out)
@@ -157,11 +174,13 @@ static void explain(const SearchOptions *options, const Column *node, const Colu
         bytes_append_text(out, "\n");
         return;
     }
-    const char *rule = is_browser ? find_rule(*options, browser_rules, other, node, row) : find_rule(*options, node10_rules, node, other, row);
+    const char *rule = is_browser ? find_rule(*options, browser_rules, other, node, row)
+                                  : find_rule(*options, node10_rules, node, other, row);
     if (!rule && is_browser && default_outcome(node)->failed)
         rule = "an uncaught error or an unhandled rejection ends a Node program, while a page goes on";
     else if (!rule && is_browser)
-        rule = "not by a rule of the timers. A browser runs its oldest task next while Node goes by phases, and their APIs differ";
+        rule = "not by a rule of the timers. A browser runs its oldest task next while Node goes by phases, and their "
+               "APIs differ";
     bytes_format(out, "%s.\n", rule ? rule : "no single rule accounts for it");
 }
 
@@ -193,11 +212,13 @@ static void write_table(const Column *columns, size_t width, bool colours, Bytes
     write_row(cells, "  ", width, out);
     bytes_append_text(out, colours ? "\033[0m\n" : "\n");
 
-    size_t start = rows > MOST_ROWS && first != SIZE_MAX && first > ROWS_BEFORE_DIFFERENCE ? first - ROWS_BEFORE_DIFFERENCE : 0;
+    size_t start =
+        rows > MOST_ROWS && first != SIZE_MAX && first > ROWS_BEFORE_DIFFERENCE ? first - ROWS_BEFORE_DIFFERENCE : 0;
     if (start)
         bytes_format(out, "  (%zu equal lines)\n", start);
     for (size_t row = start; row < rows && row < start + MOST_ROWS; row++) {
-        bool differs = rows_differ(&columns[NODE], &columns[NODE10], row) || rows_differ(&columns[NODE], &columns[BROWSER], row);
+        bool differs =
+            rows_differ(&columns[NODE], &columns[NODE10], row) || rows_differ(&columns[NODE], &columns[BROWSER], row);
         for (size_t i = 0; i < HOST_COUNT; i++)
             cells[i] = line_at(&columns[i], row);
         bytes_append_text(out, colours && differs ? "\033[33m" : "");
@@ -213,10 +234,13 @@ static void write_freedom(const Column *column, Bytes *out)
     const Report *report = &column->report;
     const char *name = column->host->name;
     if (default_outcome(column) && report_count(report) > 1)
-        bytes_format(out, "%s has more than one legal output: %s%zu. The table shows its default; 'rondo explore --host %s' shows the others.\n",
+        bytes_format(out,
+                     "%s has more than one legal output: %s%zu. The table shows its default; 'rondo explore --host %s' "
+                     "shows the others.\n",
                      name, report_is_complete(report) ? "" : "at least ", report_count(report), name);
     else if (default_outcome(column) && !report_is_complete(report))
-        bytes_format(out, "%s showed one output in %llu orders, but has more orders than that.\n", name, (unsigned long long)report->runs);
+        bytes_format(out, "%s showed one output in %llu orders, but has more orders than that.\n", name,
+                     (unsigned long long)report->runs);
 }
 
 bool compare_hosts(const SearchOptions *options, size_t width, bool colours, Bytes *out, Bytes *problem)

@@ -136,18 +136,21 @@ static void add_children(Frontier *frontier, Node *node, const Branch *branches,
             uint32_t lot = (uint32_t)hash_combine(hash_combine(node->lot, pick.choice), option);
             uint32_t departures = (uint32_t)__builtin_popcount(~branches[i].free_options & ((1U << option) - 1));
             if (!splits || lot % frontier->shards == frontier->shard)
-                add(frontier, (Node){node, pick, 0, node->departures + departures, splits ? 0 : (uint32_t)fan_out, lot});
+                add(frontier,
+                    (Node){node, pick, 0, node->departures + departures, splits ? 0 : (uint32_t)fan_out, lot});
         }
     }
 }
 
 bool frontier_expand(Frontier *frontier, Node *node, Span branches)
 {
-    bool counts = node->departures == frontier->level && (!node->fan_out || node->lot % frontier->shards == frontier->shard);
+    bool counts =
+        node->departures == frontier->level && (!node->fan_out || node->lot % frontier->shards == frontier->shard);
     add_children(frontier, node, branches.data, SPAN_COUNT(branches, Branch));
     release(frontier, node);
     frontier->in_flight--;
-    while (!frontier->in_flight && !frontier->current.length && !frontier_is_done(frontier) && !frontier->current.failed)
+    while (!frontier->in_flight && !frontier->current.length && !frontier_is_done(frontier) &&
+           !frontier->current.failed)
         start_next_level(frontier);
     return counts;
 }

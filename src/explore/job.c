@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "explore/board.h"
-#include "loop/explain.h"
 #include "explore/restart.h"
 #include "explore/rewind.h"
 #include "explore/shared_input.h"
+#include "loop/explain.h"
 
 typedef struct Job {
     Board *board;
@@ -32,7 +32,8 @@ static int capture(void *data, int stream, const void *bytes, size_t length)
     if (stream != STDOUT_FILENO)
         return 0;
     for (size_t i = 0; i < length; i++)
-        job->output_hash = (job->output_hash + ((const uint8_t *)bytes)[i] + 1) * 0x9e3779b97f4a7c15U ^ job->output_hash >> 31;
+        job->output_hash =
+            (job->output_hash + ((const uint8_t *)bytes)[i] + 1) * 0x9e3779b97f4a7c15U ^ job->output_hash >> 31;
     size_t room = MOST_OUTPUT - job->output.length;
     job->output_is_cut |= length > room;
     bytes_append(&job->output, bytes, length < room ? length : room);
@@ -209,7 +210,8 @@ static _Noreturn void finish(Loop *loop, void *data)
     result->kinds = keep_kinds(job);
     result->picks = keep(job, &schedule->picks);
     result->branches = keep(job, &job->branches);
-    result->failure = slot_keep(job->slot, loop->failure.data, loop->failure.length < MOST_FAILURE ? loop->failure.length : MOST_FAILURE);
+    result->failure = slot_keep(job->slot, loop->failure.data,
+                                loop->failure.length < MOST_FAILURE ? loop->failure.length : MOST_FAILURE);
     result->output = keep(job, &job->output);
     result->reasons = keep_reasons(job);
     result->history = keep(job, &schedule->history);
@@ -232,7 +234,8 @@ void job_main(Board *board, size_t index, const Subject *subject, bool describes
     rewind_prepare();
 
     Job job = {.board = board, .index = index, .subject = subject};
-    job.schedule = (Schedule){.before_first_choice = take_order, .on_write = note_write, .data = &job, .describes = describes};
+    job.schedule =
+        (Schedule){.before_first_choice = take_order, .on_write = note_write, .data = &job, .describes = describes};
     RuntimeOptions options = subject->runtime;
     options.simulation.schedule = &job.schedule;
     options.simulation.write = capture;

@@ -52,16 +52,21 @@ static void add(Bytes *diff, Change change, const Span *lines, size_t count)
 static void diff_middle(const Span *from, size_t rows, const Span *to, size_t columns, Bytes *diff)
 {
     size_t stride = columns + 1, row = 0, column = 0;
-    uint16_t *common = rows <= MOST_COMPARED && columns <= MOST_COMPARED ? calloc((rows + 1) * stride, sizeof(uint16_t)) : NULL;
+    uint16_t *common =
+        rows <= MOST_COMPARED && columns <= MOST_COMPARED ? calloc((rows + 1) * stride, sizeof(uint16_t)) : NULL;
     for (size_t i = rows; common && i-- > 0;) {
         for (size_t k = columns; k-- > 0;) {
             uint16_t *cell = &common[i * stride + k];
-            *cell = lines_equal(from[i], to[k]) ? cell[stride + 1] + 1 : cell[stride] > cell[1] ? cell[stride] : cell[1];
+            *cell = lines_equal(from[i], to[k]) ? cell[stride + 1] + 1
+                    : cell[stride] > cell[1]    ? cell[stride]
+                                                : cell[1];
         }
     }
     while (common && row < rows && column < columns) {
         const uint16_t *cell = &common[row * stride + column];
-        Change change = lines_equal(from[row], to[column]) ? LINE_KEPT : cell[stride] >= cell[1] ? LINE_REMOVED : LINE_ADDED;
+        Change change = lines_equal(from[row], to[column]) ? LINE_KEPT
+                        : cell[stride] >= cell[1]          ? LINE_REMOVED
+                                                           : LINE_ADDED;
         add(diff, change, change == LINE_ADDED ? &to[column] : &from[row], 1);
         row += change != LINE_ADDED;
         column += change != LINE_REMOVED;

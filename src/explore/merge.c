@@ -15,15 +15,20 @@ static void swap(Bytes *first, Bytes *second)
 
 static void merge_outcome(Report *whole, Outcome *part)
 {
-    Result result = {.end = part->end, .status = part->status, .output_hash = part->output_hash,
-                     .output_is_cut = part->output_is_cut, .output = span_of(&part->output), .failure = span_of(&part->error)};
+    Result result = {.end = part->end,
+                     .status = part->status,
+                     .output_hash = part->output_hash,
+                     .output_is_cut = part->output_is_cut,
+                     .output = span_of(&part->output),
+                     .failure = span_of(&part->error)};
     Outcome *outcome = report_find_outcome(whole, &result, part->failed);
     if (!outcome) {
         whole->runs_not_kept += part->runs;
         return;
     }
     outcome->runs += part->runs;
-    if (part->departures < outcome->departures || (part->departures == outcome->departures && !outcome->reasons.length)) {
+    if (part->departures < outcome->departures ||
+        (part->departures == outcome->departures && !outcome->reasons.length)) {
         outcome->departures = part->departures;
         outcome->delay = part->delay;
         swap(&outcome->token, &part->token);
@@ -61,7 +66,8 @@ bool report_merge(Report *whole, Table *seen, Report *shard, Bytes *problem)
     whole->must_agree |= shard->must_agree;
     if (shard->stop != STOP_FINISHED) {
         whole->stop = shard->stop;
-        whole->complete_up_to = shard->complete_up_to < whole->complete_up_to ? shard->complete_up_to : whole->complete_up_to;
+        whole->complete_up_to =
+            shard->complete_up_to < whole->complete_up_to ? shard->complete_up_to : whole->complete_up_to;
     }
     for (size_t i = 0; i < report_count(shard); i++)
         merge_outcome(whole, report_outcome(shard, i));

@@ -51,7 +51,7 @@ typedef struct Result {
     Span branches;   /* Of Branch, after picks. */
     Span history;    /* Of Cause, after a plan: what happened from `first_moment` on. */
     uint64_t first_moment;
-    Span reasons;    /* A line for each departure, from jobs that describe. */
+    Span reasons; /* A line for each departure, from jobs that describe. */
 } Result;
 
 enum {

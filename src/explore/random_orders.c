@@ -71,7 +71,8 @@ static size_t highest_priority(const RandomOrder *order, const Choice *choice)
 {
     size_t best = 0;
     for (size_t i = 1; i < choice->count; i++) {
-        if (!choice->options[i].delays && trait(order, &choice->options[i], PRIORITY) > trait(order, &choice->options[best], PRIORITY))
+        if (!choice->options[i].delays &&
+            trait(order, &choice->options[i], PRIORITY) > trait(order, &choice->options[best], PRIORITY))
             best = i;
     }
     return best;

@@ -1,7 +1,7 @@
 /* Random orders, which reach deep bugs long before the systematic search does.
  *
- * They follow PCT (Burckhardt et al., ASPLOS 2010) in giving operations random priorities, since a bug mostly needs a few
- * operations to be slow and does not care about the others. */
+ * They follow PCT (Burckhardt et al., ASPLOS 2010) in giving operations random priorities, since a bug mostly needs a
+ * few operations to be slow and does not care about the others. */
 #pragma once
 
 #include "loop/schedule.h"

@@ -39,8 +39,12 @@ Outcome *report_find_outcome(Report *report, const Result *result, bool failed)
     Outcome *outcome = has_room || is_new_failure ? bytes_extend(&report->outcomes, sizeof(Outcome)) : NULL;
     if (!outcome)
         return NULL;
-    *outcome = (Outcome){.output_is_cut = result->output_is_cut, .failed = failed, .status = result->status,
-                         .end = result->end, .output_hash = result->output_hash, .departures = UINT64_MAX};
+    *outcome = (Outcome){.output_is_cut = result->output_is_cut,
+                         .failed = failed,
+                         .status = result->status,
+                         .end = result->end,
+                         .output_hash = result->output_hash,
+                         .departures = UINT64_MAX};
     bytes_append(&outcome->output, result->output.data, result->output.length);
     bytes_append(&outcome->error, result->failure.data, failed ? result->failure.length : 0);
     report->kept_bytes += outcome->output.length + outcome->error.length + result->departures.length;
@@ -57,8 +61,9 @@ void report_elect_leaders(Report *report)
         const Outcome *outcome = report_outcome(report, i);
         TableEntry *entry = outcome->failed ? table_find(&report->failures, group_of(outcome)) : NULL;
         const Outcome *leader = entry ? report_outcome(report, entry->number) : NULL;
-        if (leader && (outcome->departures < leader->departures ||
-                       (outcome->departures == leader->departures && outcome->reasons.length && !leader->reasons.length)))
+        if (leader &&
+            (outcome->departures < leader->departures ||
+             (outcome->departures == leader->departures && outcome->reasons.length && !leader->reasons.length)))
             entry->number = i;
     }
 }

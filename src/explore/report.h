@@ -12,7 +12,8 @@ enum { MOST_SHOWN_OUTPUTS = 6 };
 /* The runs that printed the same, and ended in the same way. The fields are those of the one with fewest departures. */
 typedef struct Outcome {
     Bytes output, error, token;
-    Bytes reasons; /* A line for each departure, with its terminator; only for the outcomes that the text report shows. */
+    Bytes
+        reasons; /* A line for each departure, with its terminator; only for the outcomes that the text report shows. */
     bool output_is_cut, failed;
     int status;
     RunEnd end;
@@ -35,8 +36,8 @@ typedef struct Report {
     Bounds bounds;
     uint64_t shard, shards;
 
-    uint64_t runs;   /* All that were made, of which some repeat others. */
-    uint64_t orders; /* Those of the systematic search, which are all different. */
+    uint64_t runs;          /* All that were made, of which some repeat others. */
+    uint64_t orders;        /* Those of the systematic search, which are all different. */
     int64_t complete_up_to; /* Departures; -1 if not even the default order has been run. */
     Stop stop;
     bool truncated, hit_limit, shares_memory;
@@ -68,8 +69,8 @@ static inline Span span_of(const Bytes *bytes)
 /* Failures are grouped by how they end, and by the place of their error. */
 uint64_t failure_group(RunEnd end, int status, Span error);
 
-/* The outcome that these runs belong to, with its `runs` unchanged. A new one has no token yet, and more departures than
- * any run. NULL if there is no room for it. */
+/* The outcome that these runs belong to, with its `runs` unchanged. A new one has no token yet, and more departures
+ * than any run. NULL if there is no room for it. */
 Outcome *report_find_outcome(Report *report, const Result *result, bool failed);
 
 /* The outcome that stands for its group of failures: the one with fewest departures. */

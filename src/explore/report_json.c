@@ -1,5 +1,5 @@
-/* The report as JSON, out and in. docs/formats.md describes it. Users store reports, so every released version must stay
- * readable. One table for each object serves both ways. */
+/* The report as JSON, out and in. docs/formats.md describes it. Users store reports, so every released version must
+ * stay readable. One table for each object serves both ways. */
 #include <stdlib.h>
 
 #include "base/escape.h"

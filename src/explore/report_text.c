@@ -46,7 +46,8 @@ static void write_count(Bytes *out, uint64_t count, const char *noun)
 static void write_time(Bytes *out, uint64_t milliseconds)
 {
     bool in_seconds = milliseconds && milliseconds % 1000 == 0;
-    bytes_format(out, "%llu %s", (unsigned long long)(in_seconds ? milliseconds / 1000 : milliseconds), in_seconds ? "s" : "ms");
+    bytes_format(out, "%llu %s", (unsigned long long)(in_seconds ? milliseconds / 1000 : milliseconds),
+                 in_seconds ? "s" : "ms");
 }
 
 static void write_coverage(const Report *report, Bytes *out)
@@ -88,7 +89,8 @@ void report_write_verdict(const Report *report, Bytes *out)
     if (!is_complete && report->stop != STOP_FAILURE)
         write_coverage(report, out);
     if (report->shards > 1)
-        bytes_format(out, " (shard %llu of %llu)", (unsigned long long)report->shard, (unsigned long long)report->shards);
+        bytes_format(out, " (shard %llu of %llu)", (unsigned long long)report->shard,
+                     (unsigned long long)report->shards);
 }
 
 static void write_bounds(const Writer *writer)
@@ -109,11 +111,14 @@ static void write_bounds(const Writer *writer)
     write_time(out, bounds->latency);
     bytes_append_text(out, ", jitter ");
     write_time(out, bounds->jitter);
-    bytes_format(out, "%s%s%s, seed %llu.\n%s", bounds->split_writes ? ", split writes" : "", bounds->any_source ? ", any source" : "",
-                 bounds->eager_input ? ", eager input" : "", (unsigned long long)bounds->seed, stops[report->stop]);
+    bytes_format(out, "%s%s%s, seed %llu.\n%s", bounds->split_writes ? ", split writes" : "",
+                 bounds->any_source ? ", any source" : "", bounds->eager_input ? ", eager input" : "",
+                 (unsigned long long)bounds->seed, stops[report->stop]);
     end(writer);
     if (report->shares_memory)
-        styled(writer, YELLOW, "Threads share memory. Races on it are explored only at Atomics calls, not at plain reads and writes.\n");
+        styled(
+            writer, YELLOW,
+            "Threads share memory. Races on it are explored only at Atomics calls, not at plain reads and writes.\n");
     if (report_count(report) && report_outcome(report, 0)->end == END_IDLE)
         styled(writer, YELLOW, "The default order does not exit: it goes idle, still listening.\n");
 }
@@ -190,7 +195,8 @@ static void write_cause(const Writer *writer, const Outcome *outcome)
     }
     bytes_append_text(out, outcome->reasons.length ? ":\n" : ".\n");
     size_t number = 0;
-    for (size_t at = 0; at < outcome->reasons.length && number < MOST_REASONS; at += strlen(outcome->reasons.data + at) + 1) {
+    for (size_t at = 0; at < outcome->reasons.length && number < MOST_REASONS;
+         at += strlen(outcome->reasons.data + at) + 1) {
         bytes_format(out, "    %zu. ", ++number);
         begin(writer, YELLOW);
         lines_write(out, (Span){outcome->reasons.data + at, strlen(outcome->reasons.data + at)}, (size_t)2 * WIDTH);
@@ -257,10 +263,12 @@ static void write_outputs(const Writer *writer)
         begin(writer, BOLD);
         bytes_format(out, "\nOutput %zu of ", ++shown);
         write_number(out, count);
-        bytes_format(out, "%s%s\n", i == 0 ? ", in the default order" : "", outcome->end == END_EXIT ? "" : " (it does not exit)");
+        bytes_format(out, "%s%s\n", i == 0 ? ", in the default order" : "",
+                     outcome->end == END_EXIT ? "" : " (it does not exit)");
         end(writer);
         if (i == 0) {
-            write_lines(writer, "    ", outcome->output.length ? span_of(&outcome->output) : (Span){"(nothing)", 9}, MOST_LINES);
+            write_lines(writer, "    ", outcome->output.length ? span_of(&outcome->output) : (Span){"(nothing)", 9},
+                        MOST_LINES);
         } else {
             write_difference(writer, outcome);
             write_cause(writer, outcome);

@@ -114,7 +114,8 @@ static bool visit_pages(bool (*visit)(char *page, uint64_t entry, const Region *
         for (char *page = region->start; region->is_own && page < region->end;) {
             size_t left = (size_t)(region->end - page) / mark->page_size;
             size_t size = (left < ENTRIES_PER_READ ? left : ENTRIES_PER_READ) * sizeof(uint64_t);
-            if (pread(mark->pagemap, mark->entries, size, (off_t)((uintptr_t)page / mark->page_size * sizeof(uint64_t))) != (ssize_t)size)
+            if (pread(mark->pagemap, mark->entries, size,
+                      (off_t)((uintptr_t)page / mark->page_size * sizeof(uint64_t))) != (ssize_t)size)
                 return false;
             for (size_t i = 0; i < size / sizeof(uint64_t); i++, page += mark->page_size) {
                 bool has_contents = region->has_file || mark->entries[i] & (PAGE_PRESENT | PAGE_SWAPPED);

@@ -85,7 +85,8 @@ Outcome *search_record(Search *search, const Result *reported)
 static bool is_searchable(Search *search, const Result *result)
 {
     if (result->crash_signal) {
-        bytes_format(search->problem, "rondo: a run was ended by a signal (%s). If memory was not short, this is a bug in rondo.\n",
+        bytes_format(search->problem,
+                     "rondo: a run was ended by a signal (%s). If memory was not short, this is a bug in rondo.\n",
                      strsignal(result->crash_signal));
     } else if (result->end == END_REFUSED) {
         bytes_append(search->problem, result->failure.data, result->failure.length);
@@ -120,13 +121,15 @@ static bool submit_next(Search *search, Planner *planner)
 {
     const SearchOptions *options = search->options;
     Frontier *frontier = &planner->frontier;
-    bool may_be_random = search->report->runs > 0 && planner->submitted >= planner->systematic_only_until &&
-                         (frontier_size(frontier) > SMALL_FRONTIER || frontier->dropped_later || planner->submitted > SMALL_SEARCH);
+    bool may_be_random =
+        search->report->runs > 0 && planner->submitted >= planner->systematic_only_until &&
+        (frontier_size(frontier) > SMALL_FRONTIER || frontier->dropped_later || planner->submitted > SMALL_SEARCH);
     Node *node = may_be_random && planner->submitted % 2 ? NULL : frontier_take(frontier, &planner->picks);
     if (node) {
         jobs_submit(search->jobs, &(Order){ORDER_PICKS, .payload = span_of(&planner->picks)});
     } else if (may_be_random) {
-        uint64_t seed = hash_combine(search->report->bounds.seed, planner->random_orders++ * options->shards + options->shard);
+        uint64_t seed =
+            hash_combine(search->report->bounds.seed, planner->random_orders++ * options->shards + options->shard);
         jobs_submit(search->jobs, &(Order){ORDER_RANDOM, seed});
     } else {
         return false;
@@ -154,7 +157,8 @@ static bool take_result(Search *search, Planner *planner, const Result *result)
     report->shares_memory |= result->shares_memory;
     Outcome *outcome = search_record(search, result);
     ++*(outcome ? &outcome->runs : &report->runs_not_kept);
-    return outcome && (outcome->failed || (report->must_agree && outcome->output_hash != report_outcome(report, 0)->output_hash));
+    return outcome &&
+           (outcome->failed || (report->must_agree && outcome->output_hash != report_outcome(report, 0)->output_hash));
 }
 
 static bool run_orders(Search *search, Planner *planner)
@@ -162,12 +166,14 @@ static bool run_orders(Search *search, Planner *planner)
     const SearchOptions *options = search->options;
     Report *report = search->report;
     for (;;) {
-        while (jobs_in_flight(search->jobs) < ORDERS_IN_FLIGHT && (!options->runs || planner->submitted < options->runs) &&
-               submit_next(search, planner)) {
+        while (jobs_in_flight(search->jobs) < ORDERS_IN_FLIGHT &&
+               (!options->runs || planner->submitted < options->runs) && submit_next(search, planner)) {
         }
         const Result *result = jobs_in_flight(search->jobs) ? search_await(search, search->jobs) : NULL;
         if (!result) {
-            report->stop = !jobs_in_flight(search->jobs) ? STOP_RUNS : *options->interrupted ? STOP_INTERRUPTED : STOP_BUDGET;
+            report->stop = !jobs_in_flight(search->jobs) ? STOP_RUNS
+                           : *options->interrupted       ? STOP_INTERRUPTED
+                                                         : STOP_BUDGET;
             return true;
         }
         if (!is_searchable(search, result))
@@ -183,8 +189,11 @@ static bool run_orders(Search *search, Planner *planner)
 
 bool search(const SearchOptions *options, Report *report, Bytes *problem)
 {
-    *report = (Report){.bounds = options->subject.runtime.simulation.bounds, .shard = options->shard,
-                       .shards = options->shards, .complete_up_to = -1, .must_agree = options->must_agree};
+    *report = (Report){.bounds = options->subject.runtime.simulation.bounds,
+                       .shard = options->shard,
+                       .shards = options->shards,
+                       .complete_up_to = -1,
+                       .must_agree = options->must_agree};
     bytes_append_text(&report->host, options->subject.runtime.host->name);
     Search search = {options, report, problem, .started = milliseconds()};
     search.last_progress = search.started + PROGRESS_MILLISECONDS;
@@ -204,7 +213,8 @@ bool search(const SearchOptions *options, Report *report, Bytes *problem)
 
     if (searched) {
         /* A failure is worth a little time beyond the budget. A second interrupt skips it. */
-        int64_t extra = options->budget / 4 > LEAST_TIME_TO_EXPLAIN ? (int64_t)options->budget / 4 : LEAST_TIME_TO_EXPLAIN;
+        int64_t extra =
+            options->budget / 4 > LEAST_TIME_TO_EXPLAIN ? (int64_t)options->budget / 4 : LEAST_TIME_TO_EXPLAIN;
         int64_t least = milliseconds() + extra;
         search.deadline = search.deadline > least && !*options->interrupted ? search.deadline : least;
         search.interruptions = *options->interrupted;

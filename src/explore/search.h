@@ -12,9 +12,9 @@ typedef struct SearchOptions {
     uint64_t runs;   /* Or 0. */
     uint64_t jobs, shard, shards;
     bool keep_going, must_agree;
-    bool explains_outputs; /* Failures are explained in any case. */
+    bool explains_outputs;                    /* Failures are explained in any case. */
     const volatile sig_atomic_t *interrupted; /* A count. */
-    void (*progress)(const Report *report); /* Optional. Called a few times a second. */
+    void (*progress)(const Report *report);   /* Optional. Called a few times a second. */
 } SearchOptions;
 
 /* Fills in all of the report but `program` and `arguments`. If the program cannot be searched, returns false, and
@@ -29,7 +29,7 @@ typedef struct Search {
     Jobs *jobs;
     Schedule names;
     int64_t started, deadline, last_progress; /* Milliseconds. */
-    int interruptions; /* Those that have been acted on. */
+    int interruptions;                        /* Those that have been acted on. */
     bool default_exits;
 } Search;
 

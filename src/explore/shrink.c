@@ -7,7 +7,7 @@ enum { MOST_TRIALS = 1500 };
 typedef struct Shrinker {
     Search *search;
     uint64_t group;
-    Bytes best;    /* Of Departure, as the last run that failed took them. */
+    Bytes best;           /* Of Departure, as the last run that failed took them. */
     Bytes history, picks; /* Of that run, if it followed a plan. */
     bool ignores_parents;
     uint64_t first_moment;
@@ -59,7 +59,8 @@ static Departure *start_trial(Shrinker *shrinker, size_t without, size_t count)
     replace(&shrinker->trial, span_of(&shrinker->best));
     Departure *departures = BYTES_ITEMS(&shrinker->trial, Departure);
     count = without + count < best_count(shrinker) ? count : best_count(shrinker) - without;
-    memmove(departures + without, departures + without + count, (best_count(shrinker) - without - count) * sizeof(Departure));
+    memmove(departures + without, departures + without + count,
+            (best_count(shrinker) - without - count) * sizeof(Departure));
     shrinker->trial.length -= count * sizeof(Departure);
     return departures;
 }
@@ -150,7 +151,8 @@ static void shrink(Search *search, const Outcome *outcome, Bytes *departures)
     replace(departures, span_of(&shrinker.best));
     /* What is left may matter only because it decides the parents, and so the names, of the operations that do. */
     if (has_shrunk && best_count(&shrinker) > 1 && rename_best(&shrinker) && shrink_best(&shrinker) &&
-        shrinker.best.length < departures->length && rename_best(&shrinker) && shrinker.best.length < departures->length)
+        shrinker.best.length < departures->length && rename_best(&shrinker) &&
+        shrinker.best.length < departures->length)
         replace(departures, span_of(&shrinker.best));
     Bytes *lists[] = {&shrinker.best, &shrinker.history, &shrinker.picks, &shrinker.trial};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
@@ -174,16 +176,19 @@ void search_explain(Search *search)
     Report *report = search->report;
     report_elect_leaders(report);
     Bytes shown = {0}; /* Of indices, since shrinking may add outcomes. */
-    bool explains_outputs = search->options->explains_outputs && (report->stop != STOP_FAILURE || !report->failures.count);
+    bool explains_outputs =
+        search->options->explains_outputs && (report->stop != STOP_FAILURE || !report->failures.count);
     for (size_t i = 0, passing = 0; i < report_count(report); i++) {
         const Outcome *outcome = report_outcome(report, i);
-        bool is_shown = outcome->failed ? report_leads_group(report, outcome) : explains_outputs && passing++ < MOST_SHOWN_OUTPUTS;
+        bool is_shown =
+            outcome->failed ? report_leads_group(report, outcome) : explains_outputs && passing++ < MOST_SHOWN_OUTPUTS;
         if (is_shown && outcome->departures)
             bytes_append(&shown, &i, sizeof i);
     }
 
     jobs_cancel(search->jobs);
-    while (shown.length && report->failures.count && jobs_in_flight(search->jobs) && search_await(search, search->jobs)) {
+    while (shown.length && report->failures.count && jobs_in_flight(search->jobs) &&
+           search_await(search, search->jobs)) {
     }
     Jobs *describer = NULL;
     for (size_t i = 0; i < BYTES_COUNT(&shown, size_t); i++) {

@@ -131,7 +131,9 @@ static bool read_departure(const char **text, Token *token, Schedule *names)
     uint64_t value = 0;
     if (!read_cause(text, &departure.subject, names))
         return false;
-    departure.kind = read_character(text, '+') ? DEPARTURE_CLOCK : read_character(text, '=') ? DEPARTURE_CUT : DEPARTURE_HOLD;
+    departure.kind = read_character(text, '+')   ? DEPARTURE_CLOCK
+                     : read_character(text, '=') ? DEPARTURE_CUT
+                                                 : DEPARTURE_HOLD;
     if (departure.kind != DEPARTURE_HOLD ? !read_number(text, UINT32_MAX, &value)
                                          : read_character(text, '_') && !read_cause(text, &departure.until, names))
         return false;
@@ -178,7 +180,8 @@ bool token_read(const char *text, Token *token, Schedule *names, Bytes *problem)
         return false;
     }
     if (sum != checksum(text, (size_t)(check - text))) {
-        bytes_format(problem, "its checksum, from character %zu on, does not match the rest", (size_t)(check - text) + 1);
+        bytes_format(problem, "its checksum, from character %zu on, does not match the rest",
+                     (size_t)(check - text) + 1);
         return false;
     }
     return true;

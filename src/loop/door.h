@@ -33,9 +33,9 @@ void callback_mark(JSRuntime *rt, const Callback *callback, JS_MarkFunc *mark);
 /* Safe in a finalizer, and safe to repeat. */
 void callback_free(JSRuntime *rt, Callback *callback);
 
-/* Hands the result of I/O to a function of the library; call it from a world's callback. Under libuv's loop it runs now,
- * and a drain follows. Under HTML's it is queued as a task. The callback may be freed while it runs. Does nothing once
- * the loop has stopped. An argument that is JS_EXCEPTION is reported as an uncaught error instead. */
+/* Hands the result of I/O to a function of the library; call it from a world's callback. Under libuv's loop it runs
+ * now, and a drain follows. Under HTML's it is queued as a task. The callback may be freed while it runs. Does nothing
+ * once the loop has stopped. An argument that is JS_EXCEPTION is reported as an uncaught error instead. */
 void loop_deliver(Loop *loop, const Callback *callback, Queue queue, JSValueConst self, int argc, JSValueConst *argv);
 
 /* Calls a function of the program from inside a task, as for each listener of an event. What it throws is reported, and

@@ -82,12 +82,15 @@ void explain_departure(Bytes *text, const Schedule *schedule, const Departure *d
 void explain_misfit(Bytes *text, const Schedule *schedule, const Departure *departure)
 {
     const Departure *plan = BYTES_ITEMS(&schedule->plan, Departure);
-    bytes_format(text, "departure %zu of %zu, \"", (size_t)(departure - plan) + 1, BYTES_COUNT(&schedule->plan, Departure));
+    bytes_format(text, "departure %zu of %zu, \"", (size_t)(departure - plan) + 1,
+                 BYTES_COUNT(&schedule->plan, Departure));
     explain_departure(text, schedule, departure);
-    bool came_up = !table_find(&schedule->planned, departure->subject) || table_find(&schedule->held, departure->subject);
+    bool came_up =
+        !table_find(&schedule->planned, departure->subject) || table_find(&schedule->held, departure->subject);
     if (!came_up)
-        bytes_format(text, "\": this run never came to that %s", departure->kind == DEPARTURE_CLOCK ? "reading of the clock"
-                                                                     : schedule_kind(schedule, departure->subject));
+        bytes_format(text, "\": this run never came to that %s",
+                     departure->kind == DEPARTURE_CLOCK ? "reading of the clock"
+                                                        : schedule_kind(schedule, departure->subject));
     else if (departure->kind == DEPARTURE_HOLD)
         bytes_format(text, "\": that %s did not come first", schedule_kind(schedule, departure->until));
     else

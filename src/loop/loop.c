@@ -162,7 +162,8 @@ void loop_abort(Loop *loop, RunEnd end, int status, const char *format, ...)
 void loop_abort_for_memory(Loop *loop)
 {
     if (loop->engine.system_refused)
-        loop_abort(loop, END_REFUSED, 2, "out of memory: the system gives no more. Is there a limit, such as ulimit -v?");
+        loop_abort(loop, END_REFUSED, 2,
+                   "out of memory: the system gives no more. Is there a limit, such as ulimit -v?");
     else
         loop_abort(loop, END_REFUSED, 2, "out of memory: the heap's limit is %zu MB. Raise it with --max-memory.",
                    loop->engine.memory_limit >> 20);

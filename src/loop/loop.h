@@ -56,13 +56,13 @@ struct Loop {
     bool stopped;
     atomic_bool stop_requested;
     RunEnd end;
-    int status;    /* The exit status so far: `process.exitCode`, or 1 after an uncaught error in a page. */
-    Bytes failure; /* The first uncaught error, or why rondo ended the run, as it was printed. */
+    int status;         /* The exit status so far: `process.exitCode`, or 1 after an uncaught error in a page. */
+    Bytes failure;      /* The first uncaught error, or why rondo ended the run, as it was printed. */
     int64_t time_limit; /* In the world's `elapsed`, or NEVER. */
 
     size_t references; /* Handles and requests that keep the loop alive, apart from timers and immediates. */
     int depth;         /* The program's callbacks on the stack. The library's own do not count. */
-    int reports; /* How many uncaught errors are being reported, one within another. */
+    int reports;       /* How many uncaught errors are being reported, one within another. */
     bool draining;
     bool turning; /* False in the timers phase that Node runs ahead of its turns. */
     uint64_t turns;
@@ -71,7 +71,7 @@ struct Loop {
     void (*follow_context)(Loop *loop, bool is_microtask);
 
     Calls ticks;
-    Calls first_microtasks; /* Queued while the engine had no job, so they go ahead of all of its jobs. */
+    Calls first_microtasks;               /* Queued while the engine had no job, so they go ahead of all of its jobs. */
     Bytes rejections, handled_rejections; /* Promises, not yet reported. */
     Table unreported;                     /* Their places in `rejections`. */
     Timers timers;

@@ -179,7 +179,8 @@ size_t schedule_choose(Schedule *schedule, Choice *choice)
         if (!choice->options[chosen].is_step)
             schedule->last_chosen = given[chosen];
     } else if (chosen > 0) {
-        Departure departure = {.subject = choice->subject, .kind = choice->kind, .value = choice->options[chosen].value};
+        Departure departure = {
+            .subject = choice->subject, .kind = choice->kind, .value = choice->options[chosen].value};
         departure.first_moment = departure.last_moment = (uint32_t)schedule->moments;
         bytes_append(&schedule->taken, &departure, sizeof departure);
     }
@@ -200,8 +201,8 @@ void schedule_free(Schedule *schedule)
             free(description);
         }
     }
-    Table *tables[] = {&schedule->planned, &schedule->awaited, &schedule->held, &schedule->uses, &schedule->kinds,
-                       &schedule->descriptions};
+    Table *tables[] = {&schedule->planned, &schedule->awaited, &schedule->held,
+                       &schedule->uses,    &schedule->kinds,   &schedule->descriptions};
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++)
         table_free(tables[i]);
     bytes_free(&schedule->plan);

@@ -47,8 +47,8 @@ typedef struct Pick {
 
 /* What a report says of a name. */
 typedef struct Description {
-    char *place; /* "file:line", or NULL. */
-    char *detail; /* What it is about, such as a file's name, or NULL. */
+    char *place;        /* "file:line", or NULL. */
+    char *detail;       /* What it is about, such as a file's name, or NULL. */
     const char *aspect; /* Words ahead of the kind, as in "the effect of", or NULL. */
 } Description;
 
@@ -63,15 +63,15 @@ struct Schedule {
     void *data;
     bool forked; /* `before_first_choice` has been called. */
 
-    Bytes plan;     /* Of Departure. */
-    Table planned;  /* The index in `plan` of each subject that has yet to come up. */
-    Table awaited;  /* For each `until` of the plan, whether it has happened. */
-    size_t misfit;  /* One more than the index of a departure that came up and could not be followed. */
+    Bytes plan;    /* Of Departure. */
+    Table planned; /* The index in `plan` of each subject that has yet to come up. */
+    Table awaited; /* For each `until` of the plan, whether it has happened. */
+    size_t misfit; /* One more than the index of a departure that came up and could not be followed. */
 
-    Bytes taken;      /* Of Departure. */
-    Bytes picks;      /* The same run as Picks, which depend on no name. */
+    Bytes taken; /* Of Departure. */
+    Bytes picks; /* The same run as Picks, which depend on no name. */
     uint32_t choices;
-    Table held;       /* The index in `taken` of each subject. */
+    Table held;                         /* The index in `taken` of each subject. */
     uint32_t passed_over[MOST_OPTIONS]; /* Those that the last choice held, whose `until` is still moving on. */
     size_t passed_over_count;
     Table uses; /* How often each name has come up. */
@@ -81,10 +81,10 @@ struct Schedule {
     uint64_t first_kept_moment;
     Bytes history; /* Of Cause: all that has happened since then, in order. */
 
-    uint64_t stamps; /* Counts up, to tell which of two things was there first. */
+    uint64_t stamps;         /* Counts up, to tell which of two things was there first. */
     uint64_t callback_stamp; /* Its value when the last callback began. */
     uint64_t callbacks;
-    uint64_t delay;   /* Milliseconds that slow operations have added. */
+    uint64_t delay; /* Milliseconds that slow operations have added. */
     bool truncated, shares_memory;
 
     Table kinds; /* The word behind the top bits of each cause. */

@@ -11,7 +11,7 @@ typedef struct ScriptTask {
 
 void loop_queue_task(Loop *loop, Task *task)
 {
-    Link *list = loop->rules->has_task_queues ? &loop->tasks
+    Link *list = loop->rules->has_task_queues   ? &loop->tasks
                  : task->queue == QUEUE_CLOSING ? &loop->closing
                                                 : &loop->pending;
     /* libuv calls the handle that was closed last first. */

@@ -189,7 +189,8 @@ bool timers_set_referenced(Loop *loop, Timer *timer, bool referenced)
 bool timers_fire(Loop *loop, Timer *timer)
 {
     /* An interval's next period is counted from before its callback, but it rejoins its list only after it. */
-    int64_t start = timer->repeats ? timers_read_clock(loop, READING_INTERVAL, timer->delay) : loop->timers.last_reading;
+    int64_t start =
+        timer->repeats ? timers_read_clock(loop, READING_INTERVAL, timer->delay) : loop->timers.last_reading;
     timer->running = true;
     bool returned = timer_call(loop, timer);
     if (timer->repeats && !timer->cleared && (returned || !loop->rules->throw_stops_interval)) {

@@ -29,7 +29,7 @@ typedef enum Reading {
 
 /* Something that a host could do next. */
 typedef struct Candidate {
-    Cause cause; /* 0 stands for waiting. */
+    Cause cause;        /* 0 stands for waiting. */
     int64_t not_before; /* In loop time. If it is later than now, choosing this means that the others were slow. */
 } Candidate;
 
@@ -69,11 +69,11 @@ typedef struct WorldCore {
 
 struct World {
     const WorldCore *core;
-    const struct WorldFiles *files;       /* world/files.h */
-    const struct WorldNetwork *network;   /* world/network.h */
-    const struct WorldThreads *threads;   /* world/threads.h */
-    const struct WorldSystem *system;     /* world/system.h */
-    Loop *loop;                           /* The loop that runs in this world, once there is one. */
-    Parts parts;                          /* This thread's state for each of the tables above. */
-    struct Schedule *schedule;            /* Makes the choices. NULL in the real world, where chance does. */
+    const struct WorldFiles *files;     /* world/files.h */
+    const struct WorldNetwork *network; /* world/network.h */
+    const struct WorldThreads *threads; /* world/threads.h */
+    const struct WorldSystem *system;   /* world/system.h */
+    Loop *loop;                         /* The loop that runs in this world, once there is one. */
+    Parts parts;                        /* This thread's state for each of the tables above. */
+    struct Schedule *schedule;          /* Makes the choices. NULL in the real world, where chance does. */
 };

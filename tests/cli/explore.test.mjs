@@ -17,15 +17,24 @@ test('eight stats complete in exactly 4^4 x 4! orders', { skip: process.env.SANI
 });
 
 test('the report opens with the verdict and the bounds', () => {
-  assert.match(rondo(['explore', '-e', stats(3)]).stdout, /^\[eval\]: all 6 orders pass\nBounds: host node, latency 1 s, jitter 4 ms/);
-  assert.match(rondo(['explore', '--runs', '100', '-e', stats(12)]).stdout, /^\[eval\]: no failure in 100 orders; complete up to \d departure/);
+  assert.match(
+    rondo(['explore', '-e', stats(3)]).stdout,
+    /^\[eval\]: all 6 orders pass\nBounds: host node, latency 1 s, jitter 4 ms/,
+  );
+  assert.match(
+    rondo(['explore', '--runs', '100', '-e', stats(12)]).stdout,
+    /^\[eval\]: no failure in 100 orders; complete up to \d departure/,
+  );
 });
 
 test('a failure shows its error, its departures with their places, and last a command that replays it', () => {
   const { status, stdout } = rondo(['explore', RACE]);
   assert.equal(status, 1);
   assert.match(stdout, /AssertionError.*\n {6}at .*stale-cache\.js:29/s);
-  assert.match(stdout, /1\. .* \(examples\/stale-cache\.js:17\) waited until rename.* \(examples\/stale-cache\.js:23\) had run/);
+  assert.match(
+    stdout,
+    /1\. .* \(examples\/stale-cache\.js:17\) waited until rename.* \(examples\/stale-cache\.js:23\) had run/,
+  );
   const command = stdout.trim().split('\n').at(-1).replace('rondo', RONDO);
   const replayed = spawnSync('sh', ['-c', command], { cwd: ROOT, encoding: 'utf8' });
   assert.equal(replayed.status, 1);
@@ -50,14 +59,26 @@ test('a token survives added lines and calls, and says where it stops fitting', 
   assert.match(edited.stderr, /AssertionError/);
   const other = rondo(['run', '--replay', token, 'other.js'], { cwd });
   assert.equal(other.status, 2);
-  assert.match(other.stderr, /rondo: the replay token stops fitting the program at departure 1 of 1, .*other\.js:17.*rename/);
+  assert.match(
+    other.stderr,
+    /rondo: the replay token stops fitting the program at departure 1 of 1, .*other\.js:17.*rename/,
+  );
   assert.match(rondo(['run', '--host', 'node10', '--replay', token, RACE]).stderr, /for the host node, not node10/);
 });
 
 test('a damaged token is refused before anything runs', () => {
   const token = failure(explore([RACE])).replay;
-  const changed = [0, 4, 10, 20, token.length - 1].map((at) => token.slice(0, at) + (token[at] === 'a' ? 'b' : 'a') + token.slice(at + 1));
-  for (const damaged of ['', token.slice(0, -1), token.slice(0, 20), `${token}x`, token.replace('r1', 'r9'), ...changed]) {
+  const changed = [0, 4, 10, 20, token.length - 1].map(
+    (at) => token.slice(0, at) + (token[at] === 'a' ? 'b' : 'a') + token.slice(at + 1),
+  );
+  for (const damaged of [
+    '',
+    token.slice(0, -1),
+    token.slice(0, 20),
+    `${token}x`,
+    token.replace('r1', 'r9'),
+    ...changed,
+  ]) {
     const { status, stdout, stderr } = rondo(['run', '--replay', damaged, RACE]);
     assert.deepEqual([status, stdout], [2, ''], damaged);
     assert.match(stderr, /^rondo: the replay token is damaged: /);
@@ -66,7 +87,15 @@ test('a damaged token is refused before anything runs', () => {
 
 test('what never ends is ended, and judged against the default order', () => {
   const end = (source, ...args) => {
-    const { outcomes, complete, failed } = explore([...args, '--max-callbacks', '500', '--stuck-after', '100ms', '-e', source]);
+    const { outcomes, complete, failed } = explore([
+      ...args,
+      '--max-callbacks',
+      '500',
+      '--stuck-after',
+      '100ms',
+      '-e',
+      source,
+    ]);
     const last = outcomes.at(-1);
     assert.equal(rondo(['run', '--replay', last.replay, '-e', source]).status, last.exit);
     return [last.end, failed, complete];
@@ -75,7 +104,10 @@ test('what never ends is ended, and judged against the default order', () => {
   assert.deepEqual(end('for (;;) (async () => { for (;;); })()'), ['stuck', true, true]);
   assert.deepEqual(end('(function again() { process.nextTick(again); })()'), ['stuck', true, true]);
   assert.deepEqual(end('setInterval(() => {}, 100)', '--runs', '3'), ['limit', false, false]);
-  assert.deepEqual(end(`require('net').createServer().listen(0, '127.0.0.1'); setInterval(() => {}, 1000).unref()`, '--latency', '0'), ['idle', false, true]);
+  assert.deepEqual(
+    end(`require('net').createServer().listen(0, '127.0.0.1'); setInterval(() => {}, 1000).unref()`, '--latency', '0'),
+    ['idle', false, true],
+  );
   const sometimes = (then) => `let ran; setTimeout(() => ran = true); setImmediate(() => { if (!ran) ${then}; })`;
   assert.deepEqual(end(sometimes('setInterval(() => {}, 100)')).slice(0, 2), ['limit', true]);
   assert.deepEqual(end(sometimes(`require('net').createServer().listen(0, '127.0.0.1')`)).slice(0, 2), ['idle', true]);
@@ -83,13 +115,20 @@ test('what never ends is ended, and judged against the default order', () => {
 
 test('a program that spins until its I/O is done raises no alarm', () => {
   const source = `let done; require('fs').stat('.', () => done = true); (function spin() { if (!done) setImmediate(spin); })()`;
-  assert.deepEqual(explore(['--runs', '200', '-e', source]).outcomes.map((outcome) => outcome.end), ['exit']);
+  assert.deepEqual(
+    explore(['--runs', '200', '-e', source]).outcomes.map((outcome) => outcome.end),
+    ['exit'],
+  );
 });
 
 test('--runs gives the same report each time, with any number of jobs', () => {
-  const run = (jobs, seed) => rondo(['explore', '--json', '--runs', '150', '--jobs', jobs, '--seed', seed, '-e', stats(12)]).stdout;
+  const run = (jobs, seed) =>
+    rondo(['explore', '--json', '--runs', '150', '--jobs', jobs, '--seed', seed, '-e', stats(12)]).stdout;
   assert.equal(run('1', '7'), run('3', '7'));
-  assert.notDeepEqual(JSON.parse(run('2', '7')).outcomes.map((o) => o.stdout), JSON.parse(run('2', '8')).outcomes.map((o) => o.stdout));
+  assert.notDeepEqual(
+    JSON.parse(run('2', '7')).outcomes.map((o) => o.stdout),
+    JSON.parse(run('2', '8')).outcomes.map((o) => o.stdout),
+  );
 });
 
 test('--deterministic, --require-complete and --junit', () => {
@@ -102,7 +141,11 @@ test('--deterministic, --require-complete and --junit', () => {
 
   const file = path.join(folderWith(), 'junit.xml');
   assert.equal(rondo(['explore', '--junit', file, '-e', 'throw new Error("</failure>\\0 & more")']).status, 1);
-  const parsed = spawnSync('python3', ['-c', 'import sys, xml.etree.ElementTree as x; print(x.parse(sys.argv[1]).find("testcase/failure").text)', file], { encoding: 'utf8' });
+  const parsed = spawnSync(
+    'python3',
+    ['-c', 'import sys, xml.etree.ElementTree as x; print(x.parse(sys.argv[1]).find("testcase/failure").text)', file],
+    { encoding: 'utf8' },
+  );
   assert.match(parsed.stdout, /Error: <\/failure>.* & more/);
   assert.match(rondo(['explore', '--junit', RACE, RACE]).stderr, /would be lost/);
   assert.match(rondo(['explore', '--junit', '/dev/full', '-e', '1']).stderr, /cannot write \/dev\/full: No space/);
@@ -110,7 +153,10 @@ test('--deterministic, --require-complete and --junit', () => {
 
 test('standard input is read once and given to every run', () => {
   const source = `for (const n of [1, 2]) require('fs').stat('.', () => n === 1 ? console.log(require('fs').readFileSync(0, 'utf8')) : console.log(n));`;
-  assert.deepEqual(explore(['-e', source], { input: 'typed' }).outcomes.map((o) => o.stdout), ['typed\n2\n', '2\ntyped\n']);
+  assert.deepEqual(
+    explore(['-e', source], { input: 'typed' }).outcomes.map((o) => o.stdout),
+    ['typed\n2\n', '2\ntyped\n'],
+  );
 });
 
 test("rondo's own errors are not the program's failures", () => {
@@ -124,7 +170,8 @@ test('Ctrl-C prints the report so far and leaves no process behind', async () =>
   let output = '';
   child.stdout.on('data', (chunk) => (output += chunk));
   const children = `/proc/${child.pid}/task/${child.pid}/children`;
-  while (fs.readFileSync(children, 'utf8').trim().split(' ').length < 3) await new Promise((resolve) => setTimeout(resolve, 10));
+  while (fs.readFileSync(children, 'utf8').trim().split(' ').length < 3)
+    await new Promise((resolve) => setTimeout(resolve, 10));
   process.kill(-child.pid, 'SIGINT');
   assert.deepEqual(await once(child, 'close'), [130, null]);
   assert.match(output, /no failure in [\d,]+ orders?.*Interrupted/s);
@@ -133,8 +180,11 @@ test('Ctrl-C prints the report so far and leaves no process behind', async () =>
 
 test('a terminal gets colour, unless NO_COLOR is set', () => {
   const onTerminal = (NO_COLOR) =>
-    spawnSync('python3', ['-c', 'import pty, sys; pty.spawn(sys.argv[1:])', RONDO, 'explore', '-e', '1'],
-      { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'], env: { ...process.env, TERM: 'xterm', NO_COLOR } }).stdout;
+    spawnSync('python3', ['-c', 'import pty, sys; pty.spawn(sys.argv[1:])', RONDO, 'explore', '-e', '1'], {
+      encoding: 'utf8',
+      stdio: ['ignore', 'pipe', 'inherit'],
+      env: { ...process.env, TERM: 'xterm', NO_COLOR },
+    }).stdout;
   assert.match(onTerminal(''), /\x1b\[32m/);
   assert.doesNotMatch(onTerminal('1'), /\x1b\[\d+m/);
 });
@@ -142,9 +192,14 @@ test('a terminal gets colour, unless NO_COLOR is set', () => {
 test('GNU parallel spreads a search, and merge joins it', (t) => {
   if (!process.env.CI && spawnSync('parallel', ['--version']).error) return t.skip('GNU parallel is not installed');
   const cwd = folderWith({ 'main.js': stats(5) });
-  const spread = spawnSync('parallel', ['--will-cite', `${RONDO} explore --json --jobs 1 --shard {}/3 main.js > shard-{}.json`, ':::', '1', '2', '3'], { cwd });
+  const spread = spawnSync(
+    'parallel',
+    ['--will-cite', `${RONDO} explore --json --jobs 1 --shard {}/3 main.js > shard-{}.json`, ':::', '1', '2', '3'],
+    { cwd },
+  );
   assert.equal(spread.status, 0);
-  const merge = (...numbers) => rondo(['merge', '--require-complete', ...numbers.map((n) => `shard-${n}.json`)], { cwd });
+  const merge = (...numbers) =>
+    rondo(['merge', '--require-complete', ...numbers.map((n) => `shard-${n}.json`)], { cwd });
   assert.match(merge(3, 1, 2).stdout, /^main\.js: all 96 orders pass/);
   assert.equal(merge(1, 2).status, 3);
   assert.match(merge(1, 1).stderr, /shard 1 has been given already/);
@@ -164,11 +219,16 @@ test('compare names the rule behind the first difference, and the hosts with sev
   assert.match(timers, /node10 has more than one legal output: 2\./);
   assert.match(compare('tests/cases/node/ticks/await-promise.js'), /awaiting a promise takes one microtask/);
   assert.match(compare('tests/cases/node/timers/fractional-delay.js'), /whole milliseconds/);
-  assert.match(compare('tests/cases/node/phases/last-phase-is-timers.js'), /timers end each turn on node.*browser does not have/s);
+  assert.match(
+    compare('tests/cases/node/phases/last-phase-is-timers.js'),
+    /timers end each turn on node.*browser does not have/s,
+  );
   assert.match(compare('tests/cases/classics/nested-calls.js'), /The three hosts agree/);
 });
 
-test('every known bug is found and replays, and no fixed twin raises an alarm', { skip: process.env.SANITIZE && 'too many forks' }, () => {
+test('every known bug is found and replays, and no fixed twin raises an alarm', {
+  skip: process.env.SANITIZE && 'too many forks',
+}, () => {
   const cwd = path.join(ROOT, 'tests/bugs');
   for (const { name } of JSON.parse(fs.readFileSync(path.join(cwd, 'index.json'), 'utf8'))) {
     const found = failure(explore(['--runs', '5000', `${name}.js`], { cwd }));
@@ -186,5 +246,6 @@ test('shrinking drops departures that only decide which operation is the parent 
       let done = false;
       await Promise.all([chain(6).then(() => (done = true)), fsp.access('.').then(() => require('assert')(!done))]);
     })();`;
-  for (const seed of ['1', '2', '3']) assert.equal(failure(explore(['--runs', '2000', '--seed', seed, '-e', source])).departures, 1);
+  for (const seed of ['1', '2', '3'])
+    assert.equal(failure(explore(['--runs', '2000', '--seed', seed, '-e', source])).departures, 1);
 });

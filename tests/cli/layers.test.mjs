@@ -5,11 +5,21 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { ROOT } from './rondo.mjs';
 
-const read = (pattern) => fs.globSync(pattern, { cwd: ROOT }).map((file) => [file, fs.readFileSync(path.join(ROOT, file), 'utf8')]);
+const read = (pattern) =>
+  fs.globSync(pattern, { cwd: ROOT }).map((file) => [file, fs.readFileSync(path.join(ROOT, file), 'utf8')]);
 const sources = read('src/**/*.[ch]');
 const matching = (files, pattern) => files.filter(([, text]) => pattern.test(text)).map(([file]) => file);
 
-const LAYERS = [['base'], ['engine'], ['world'], ['loop'], ['hosts', 'api', 'world/real', 'world/simulated'], ['runtime'], ['explore', 'trace'], ['cli']];
+const LAYERS = [
+  ['base'],
+  ['engine'],
+  ['world'],
+  ['loop'],
+  ['hosts', 'api', 'world/real', 'world/simulated'],
+  ['runtime'],
+  ['explore', 'trace'],
+  ['cli'],
+];
 const folderOf = (file) => file.match(/^(world\/(real|simulated)|\w+)/)[0];
 const layerOf = (file) => LAYERS.findIndex((folders) => folders.includes(folderOf(file)));
 
@@ -26,7 +36,10 @@ test('includes point one way', () => {
 });
 
 test('only the real world sees libuv', () => {
-  assert.deepEqual(matching(sources, /<uv\.h>/).filter((file) => !file.startsWith('src/world/real/')), []);
+  assert.deepEqual(
+    matching(sources, /<uv\.h>/).filter((file) => !file.startsWith('src/world/real/')),
+    [],
+  );
 });
 
 test('no API asks for the name of its host, or which world it is in', () => {

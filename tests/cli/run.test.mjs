@@ -7,7 +7,8 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { folderWith, RONDO, rondo } from './rondo.mjs';
 
-const shell = (command) => spawnSync('sh', ['-c', command], { encoding: 'utf8', env: { ...process.env, RONDO }, maxBuffer: 1 << 28 });
+const shell = (command) =>
+  spawnSync('sh', ['-c', command], { encoding: 'utf8', env: { ...process.env, RONDO }, maxBuffer: 1 << 28 });
 const numbers = (count) => Array.from({ length: count }, (_, n) => `${n}\n`).join('');
 const MANY_LINES = 'for (let n = 0; n < 500; n++) console.log(n);';
 
@@ -47,8 +48,11 @@ test('a mistake on the command line is named, with status 2', () => {
 });
 
 test('recursion goes as deep as on Node, and then throws a RangeError', () => {
-  const { stdout } = rondo(['-e', `let depth = 0; const down = () => { depth++; down(); };
-    try { down(); } catch (error) { console.log(depth > 11000, error instanceof RangeError, error.name); }`]);
+  const { stdout } = rondo([
+    '-e',
+    `let depth = 0; const down = () => { depth++; down(); };
+    try { down(); } catch (error) { console.log(depth > 11000, error instanceof RangeError, error.name); }`,
+  ]);
   assert.equal(stdout, 'true true RangeError\n');
 });
 
@@ -61,7 +65,9 @@ test('process.exit stops everything, also inside an async function', () => {
 });
 
 test('nothing is lost to a slow pipe at exit', () => {
-  const { stdout } = shell(`"$RONDO" -e 'for (let n = 0; n < 50000; n++) console.log(n); process.exit()' | (sleep 0.3; cat)`);
+  const { stdout } = shell(
+    `"$RONDO" -e 'for (let n = 0; n < 50000; n++) console.log(n); process.exit()' | (sleep 0.3; cat)`,
+  );
   assert.equal(stdout, numbers(50000));
 });
 
@@ -86,8 +92,11 @@ test('batched output survives an uncaught error and a signal', async () => {
     assert.deepEqual([own.signal, own.stdout], [signal, numbers(500)]);
 
     // Descriptor 3 is never batched, so it tells how far the program had come.
-    const child = spawn(RONDO, ['-e', `for (let n = 0; ; n++) { console.log(n); if (n % 10 === 0) require('fs').writeSync(3, n + ' '); }`],
-      { stdio: ['ignore', 'pipe', 'inherit', 'pipe'] });
+    const child = spawn(
+      RONDO,
+      ['-e', `for (let n = 0; ; n++) { console.log(n); if (n % 10 === 0) require('fs').writeSync(3, n + ' '); }`],
+      { stdio: ['ignore', 'pipe', 'inherit', 'pipe'] },
+    );
     let output = '';
     let progress = '';
     child.stdout.on('data', (chunk) => (output += chunk));
@@ -107,7 +116,11 @@ test('a full disk and a closed pipe give an error and a nonzero status', () => {
 });
 
 test('past the heap limit the error names it', () => {
-  const growers = ['const all = []; for (;;) all.push({})', 'new Array(1e8).fill(0)', 'const all = []; (async () => { for (;;) all.push(new Uint8Array(2e7)); })()'];
+  const growers = [
+    'const all = []; for (;;) all.push({})',
+    'new Array(1e8).fill(0)',
+    'const all = []; (async () => { for (;;) all.push(new Uint8Array(2e7)); })()',
+  ];
   for (const source of growers) {
     const { status, stderr } = rondo(['--max-memory', '32M', '-e', source]);
     assert.equal(status, 2);
@@ -130,9 +143,12 @@ test('a simulation passes a year at once, ends a busy wait, and prints the same 
 });
 
 test('a simulation never changes the disk, and refuses a child process with its place', () => {
-  const cwd = folderWith({ kept: 'old', 'main.js': `const fs = require('fs');
+  const cwd = folderWith({
+    kept: 'old',
+    'main.js': `const fs = require('fs');
     fs.writeFileSync('kept', 'new'); fs.writeFileSync('made', ''); console.log(fs.readFileSync('kept', 'utf8'));
-    require('child_process').execSync('touch touched');` });
+    require('child_process').execSync('touch touched');`,
+  });
   const { status, stdout, stderr } = rondo(['run', '--simulate', 'main.js'], { cwd });
   assert.deepEqual([status, stdout], [2, 'new\n']);
   assert.match(stderr, /^rondo: .*main\.js:3/s);

@@ -48,13 +48,27 @@ for (let seed = FIRST_SEED; seed < FIRST_SEED + PROGRAMS; seed++) {
 
     const step = Math.ceil(whole.outcomes.length / 8);
     for (const { replay, stdout } of whole.outcomes.filter((_, index) => index % step === 0)) {
-      assert.deepEqual(rondo(['run', '--replay', replay, 'main.js'], { cwd }), { status: 0, signal: null, stdout, stderr: '' }, source);
+      assert.deepEqual(
+        rondo(['run', '--replay', replay, 'main.js'], { cwd }),
+        { status: 0, signal: null, stdout, stderr: '' },
+        source,
+      );
     }
 
     const unpruned = search('--no-pruning');
     const [found, all] = [outputs(whole), outputs(unpruned)];
-    if (whole.complete) assert.deepEqual(all.filter((output) => !found.includes(output)), [], `pruning lost an order of\n${source}`);
-    if (unpruned.complete) assert.deepEqual(found.filter((output) => !all.includes(output)), [], `pruning added an order to\n${source}`);
+    if (whole.complete)
+      assert.deepEqual(
+        all.filter((output) => !found.includes(output)),
+        [],
+        `pruning lost an order of\n${source}`,
+      );
+    if (unpruned.complete)
+      assert.deepEqual(
+        found.filter((output) => !all.includes(output)),
+        [],
+        `pruning added an order to\n${source}`,
+      );
     if (!whole.complete) return;
 
     const shards = [1, 2, 3].map((number) => {

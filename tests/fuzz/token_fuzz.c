@@ -11,7 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Token token, reread = {0};
     if (token_read(bytes_text(&text), &token, &names, &problem)) {
         token_write(&again, &token, &names);
-        if (!token_read(bytes_text(&again), &reread, &names, &problem) || reread.departures.length != token.departures.length)
+        if (!token_read(bytes_text(&again), &reread, &names, &problem) ||
+            reread.departures.length != token.departures.length)
             abort();
     } else if (!problem.length) {
         abort();

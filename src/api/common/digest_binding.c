@@ -2,8 +2,8 @@
 #include "api/common/buffer.h"
 #include "api/common/openssl.h"
 #include "api/common/text.h"
-#include "loop/loop.h"
 #include "loop/forks.h"
+#include "loop/loop.h"
 
 /* One of `hash` and `mac` is set, until the result has been taken. */
 typedef struct Digester {

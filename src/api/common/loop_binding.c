@@ -57,8 +57,9 @@ static Task *new_task(Loop *loop, JSValueConst function, Queue queue, const char
 static JSValue queue_task(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     static const char *const names[] = {
-        [QUEUE_NETWORK] = "network",   [QUEUE_SYSTEM] = "system", [QUEUE_PENDING] = "pending", [QUEUE_CLOSING] = "closing",
-        [QUEUE_MESSAGES] = "messages", [QUEUE_DOM] = "dom",       [QUEUE_INPUT] = "input",
+        [QUEUE_NETWORK] = "network", [QUEUE_SYSTEM] = "system",     [QUEUE_PENDING] = "pending",
+        [QUEUE_CLOSING] = "closing", [QUEUE_MESSAGES] = "messages", [QUEUE_DOM] = "dom",
+        [QUEUE_INPUT] = "input",
     };
     Loop *loop = loop_of(ctx);
     const char *name = JS_ToCString(ctx, argv[0]);
@@ -230,7 +231,8 @@ static JSValue describe_rules(JSContext *ctx, const HostRules *rules)
     values_set(ctx, &table, "classicStreams", JS_NewBool(ctx, rules->classic_streams));
     values_set(ctx, &table, "readFileSteps", JS_NewInt32(ctx, rules->read_file_steps));
     values_set(ctx, &table, "writeFileSteps", JS_NewInt32(ctx, rules->write_file_steps));
-    values_set(ctx, &table, "badCallbackCode", JS_NewString(ctx, rules->bad_callback_code ? rules->bad_callback_code : ""));
+    values_set(ctx, &table, "badCallbackCode",
+               JS_NewString(ctx, rules->bad_callback_code ? rules->bad_callback_code : ""));
     return table;
 }
 

@@ -215,7 +215,8 @@ static JSValue set_timer_field(JSContext *ctx, JSValueConst self, JSValueConst v
         JSValue previous = timer->function ? TIMER_FUNCTION(timer) : JS_UNDEFINED;
         timer->function = JS_VALUE_GET_PTR(JS_DupValue(ctx, value));
         JS_FreeValue(ctx, previous);
-    } else if (timer && (field == CALLBACK || (JS_VALUE_GET_TAG(value) == JS_TAG_INT && JS_VALUE_GET_INT(value) == -1))) {
+    } else if (timer &&
+               (field == CALLBACK || (JS_VALUE_GET_TAG(value) == JS_TAG_INT && JS_VALUE_GET_INT(value) == -1))) {
         return timer_method(ctx, self, 0, NULL, DISPOSE);
     }
     return JS_UNDEFINED;
@@ -250,8 +251,8 @@ static JSAtom symbol_atom(JSContext *ctx, const char *name, const char *register
     return atom;
 }
 
-static bool fill_prototype(JSContext *ctx, JSValueConst prototype, const char *name, const JSCFunctionListEntry *members,
-                           size_t count)
+static bool fill_prototype(JSContext *ctx, JSValueConst prototype, const char *name,
+                           const JSCFunctionListEntry *members, size_t count)
 {
     static const JSCFunctionListEntry common[] = {
         JS_CFUNC_MAGIC_DEF("ref", 0, timer_method, REF),
@@ -284,9 +285,9 @@ static bool add_promise_form(JSContext *ctx, JSValueConst functions, const char 
     JSValue function = JS_GetPropertyStr(ctx, functions, name);
     JSValue getter = JS_NewCFunctionMagic(ctx, promise_form, "get", 0, JS_CFUNC_generic_magic, of_immediate);
     JSAtom key = symbol_atom(ctx, "for", "nodejs.util.promisify.custom");
-    bool added = !JS_IsException(function) && !JS_IsException(getter) && key != JS_ATOM_NULL &&
-                 JS_DefinePropertyGetSet(ctx, function, key, JS_DupValue(ctx, getter), JS_UNDEFINED,
-                                         JS_PROP_ENUMERABLE) >= 0;
+    bool added =
+        !JS_IsException(function) && !JS_IsException(getter) && key != JS_ATOM_NULL &&
+        JS_DefinePropertyGetSet(ctx, function, key, JS_DupValue(ctx, getter), JS_UNDEFINED, JS_PROP_ENUMERABLE) >= 0;
     JS_FreeAtom(ctx, key);
     values_free(ctx, (JSValue[]){function, getter}, 2);
     return added;

@@ -23,7 +23,8 @@ struct RealWorld {
 bool real_threads_linger(World *world);
 
 int pool_submit(World *world, WorldWork *work);
-/* Returns true if that was all of this poll, because libuv has nothing to watch. Otherwise libuv's next run delivers. */
+/* Returns true if that was all of this poll, because libuv has nothing to watch. Otherwise libuv's next run delivers.
+ */
 bool pool_poll(RealWorld *real, bool may_wait);
 void pool_settle(RealWorld *real);
 /* After libuv's handles have been closed. */

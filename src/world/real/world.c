@@ -101,7 +101,9 @@ static void wake(uv_timer_t *timer)
 static void poll_world(World *world, int64_t deadline)
 {
     RealWorld *real = real_of(world);
-    int64_t wait = deadline <= real->last_reading ? 0 : deadline == NEVER ? NEVER : deadline * NS_PER_MS - loop_clock(real);
+    int64_t wait = deadline <= real->last_reading ? 0
+                   : deadline == NEVER            ? NEVER
+                                                  : deadline * NS_PER_MS - loop_clock(real);
     if (pool_poll(real, wait > 0))
         return;
     bool watches = real->has_uv && uv_loop_alive(&real->uv);

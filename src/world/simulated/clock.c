@@ -88,7 +88,9 @@ int64_t clock_loop_time(World *world, Reading reading, double delay)
         return now;
 
     uint64_t usual = reading == READING_FIRST_PHASE && now == loop->timers.last_reading, step = usual;
-    uint64_t steps = schedule_is_steered(schedule) ? steps_that_matter(simulation, loop, reading, delay) & ~(uint64_t)(1 << usual) : 0;
+    uint64_t steps = schedule_is_steered(schedule)
+                         ? steps_that_matter(simulation, loop, reading, delay) & ~(uint64_t)(1 << usual)
+                         : 0;
     if (steps) {
         bool is_start = reading == READING_TIMER_START || reading == READING_INTERVAL;
         Choice choice;

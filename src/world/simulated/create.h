@@ -11,7 +11,7 @@ typedef struct Bounds {
     uint64_t callback_limit; /* Past this many callbacks the run ends as `limit`. */
     uint64_t stuck_after;    /* Milliseconds of computing in one callback, after which it ends as `stuck`. */
     uint64_t split_writes, any_source, eager_input;
-    uint64_t must_exit; /* The default order exits, so `idle` and `limit` are failures. */
+    uint64_t must_exit;  /* The default order exits, so `idle` and `limit` are failures. */
     uint64_t no_pruning; /* Offer even the choices that cannot matter. */
 } Bounds;
 

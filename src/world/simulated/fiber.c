@@ -7,7 +7,8 @@
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 #define announce_leaving(saved, to) __sanitizer_start_switch_fiber(saved, (to)->stack, (to)->size)
-#define announce_arrival(saved, from) __sanitizer_finish_switch_fiber(saved, (const void **)&(from)->stack, &(from)->size)
+#define announce_arrival(saved, from)                                                                                  \
+    __sanitizer_finish_switch_fiber(saved, (const void **)&(from)->stack, &(from)->size)
 #define announce_freeing(fiber) __asan_unpoison_memory_region((fiber)->stack, (fiber)->size)
 #else
 #define announce_leaving(saved, to) (void)(saved)
@@ -28,7 +29,8 @@ bool fiber_init(Fiber *fiber, size_t stack_size, void (*main)(Fiber *fiber))
     if (fiber->stack) {
         announce_freeing(fiber);
     } else {
-        void *stack = mmap(NULL, stack_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+        void *stack = mmap(NULL, stack_size, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
         if (stack == MAP_FAILED)
             return false;
         mprotect(stack, (size_t)sysconf(_SC_PAGESIZE), PROT_NONE);

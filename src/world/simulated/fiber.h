@@ -14,7 +14,8 @@ typedef struct Fiber {
     struct Fiber *previous; /* The one that last switched to it. */
 } Fiber;
 
-/* `main` never returns: it ends by switching away. A fiber that has ended keeps its stack for this. False if there is no room for the stack. */
+/* `main` never returns: it ends by switching away. A fiber that has ended keeps its stack for this. False if there is
+ * no room for the stack. */
 bool fiber_init(Fiber *fiber, size_t stack_size, void (*main)(Fiber *fiber));
 void fiber_switch(Fiber *from, Fiber *to);
 void fiber_free(Fiber *fiber);

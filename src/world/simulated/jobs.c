@@ -90,7 +90,8 @@ static SimJob *choose_rival(SimThread *self, const Rivals *rivals)
     for (choice.count = 0; choice.count < rivals->count; choice.count++) {
         SimJob *job = rivals->jobs[choice.count];
         Cause step = name_step(self, job);
-        choice.options[choice.count] = (Option){.cause = step, .job = job->cause, .subject = job->subject, .is_step = true};
+        choice.options[choice.count] =
+            (Option){.cause = step, .job = job->cause, .subject = job->subject, .is_step = true};
     }
     return rivals->jobs[schedule_choose(self->world.schedule, &choice)];
 }
@@ -149,8 +150,12 @@ static void complete(SimEvent *event)
 static void prepare(SimThread *thread, SimJob *job, World *owner)
 {
     uint64_t birth = ++thread->simulation->schedule->stamps;
-    job->event = (SimEvent){.cause = job->cause, .deliver = complete, .owner = owner, .birth = birth,
-                            .ready_since = birth, .subject = job->subject};
+    job->event = (SimEvent){.cause = job->cause,
+                            .deliver = complete,
+                            .owner = owner,
+                            .birth = birth,
+                            .ready_since = birth,
+                            .subject = job->subject};
     job->steps_taken = 0;
     job->started = job->effective = false;
     Schedule *schedule = thread->world.schedule;

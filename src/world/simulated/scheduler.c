@@ -138,9 +138,11 @@ static void pass_time(Simulation *simulation)
         simulation->now = first->deadline;
         simulation->spins = 0;
     } else if (simulation->main.state == THREAD_POLLING) {
-        simulation_end(simulation, END_IDLE, "the program went idle: it waits for something that nothing in it will bring about.");
+        simulation_end(simulation, END_IDLE,
+                       "the program went idle: it waits for something that nothing in it will bring about.");
     } else {
-        simulation_end(simulation, END_STUCK, "the program is stuck: its main thread waits, and no thread will wake it.");
+        simulation_end(simulation, END_STUCK,
+                       "the program is stuck: its main thread waits, and no thread will wake it.");
     }
 }
 
@@ -150,7 +152,8 @@ static Cause name_of(Simulation *simulation, const Action *action)
         return action->event->cause;
     SimThread *thread = action->thread;
     if (!thread->resumption)
-        thread->resumption = schedule_moment(simulation->schedule, thread->state == THREAD_POLLING ? "poll" : "thread", NULL);
+        thread->resumption =
+            schedule_moment(simulation->schedule, thread->state == THREAD_POLLING ? "poll" : "thread", NULL);
     return thread->resumption;
 }
 
@@ -168,8 +171,8 @@ static Action choose(Simulation *simulation, Actions *actions)
     bool may_wait = true;
     for (const Action *action = actions->items; action < actions->items + actions->count; action++) {
         Cause cause = name_of(simulation, action);
-        choice.options[choice.count++] = (Option){
-            .cause = cause, .job = cause, .subject = action->event ? action->event->subject : 0};
+        choice.options[choice.count++] =
+            (Option){.cause = cause, .job = cause, .subject = action->event ? action->event->subject : 0};
         may_wait &= action->event || action->thread->state == THREAD_NEW || action->thread->state == THREAD_PREEMPTED;
         if (*passes_of(action) >= MOST_PASSES) {
             may_wait = false;
@@ -294,7 +297,8 @@ void scheduler_poll(World *world, int64_t deadline)
     clock_count_turn(simulation);
     if (simulation->schedule->callbacks > simulation->options.bounds.callback_limit) {
         char message[160];
-        snprintf(message, sizeof message, "the run was ended after %llu callbacks. If it needs more, raise --max-callbacks.",
+        snprintf(message, sizeof message,
+                 "the run was ended after %llu callbacks. If it needs more, raise --max-callbacks.",
                  (unsigned long long)simulation->options.bounds.callback_limit);
         simulation_end(simulation, END_LIMIT, message);
         return;

@@ -36,7 +36,7 @@ Cause sim_cause(World *world, Cause parent, const char *kind, uint64_t ordinal);
  * only its head ready. Every event multiplies the orders to search, so make none that the program cannot tell. */
 typedef struct SimEvent SimEvent;
 struct SimEvent {
-    Cause cause; /* Never the same twice in a run: step a reused event with cause_next. */
+    Cause cause;                      /* Never the same twice in a run: step a reused event with cause_next. */
     void (*deliver)(SimEvent *event); /* On the owner's thread. It may free the event, or make it ready again. */
     /* It may come in a poll phase that was under way before it was ready, as a thread's message may. */
     bool joins_poll;

@@ -60,10 +60,11 @@ struct Simulation {
 
     SimThread main;
     Link threads;
-    Link spare_threads; /* Freed ones, kept for their stacks: mapping one is slow, and a search cannot undo an unmapping. */
+    Link spare_threads; /* Freed ones, kept for their stacks: mapping one is slow, and a search cannot undo an
+                           unmapping. */
     size_t live_threads;
-    Link ready; /* Of SimEvent, by birth. */
-    uint64_t arriving; /* The birth of the event that a browser's loop is being handed, or 0. */
+    Link ready;         /* Of SimEvent, by birth. */
+    uint64_t arriving;  /* The birth of the event that a browser's loop is being handed, or 0. */
     bool threads_write; /* A file has been changed by a synchronous call while there were several threads. */
     bool ended;
 };

@@ -114,8 +114,10 @@ static void check_for_stuck(World *world)
     if ((uint64_t)(processor_milliseconds() - simulation->computing_since) < limit)
         return;
     Bytes message = {0}, place = {0};
-    bytes_format(&message, "the program is stuck: it has not returned to the loop for %g s. If it is only slow, raise --stuck-after.",
-                 (double)limit / 1000);
+    bytes_format(
+        &message,
+        "the program is stuck: it has not returned to the loop for %g s. If it is only slow, raise --stuck-after.",
+        (double)limit / 1000);
     if (values_place(world->loop->ctx, &place))
         bytes_format(&message, "\n    at %s", bytes_text(&place));
     simulation_end(simulation, END_STUCK, bytes_text(&message));

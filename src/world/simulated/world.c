@@ -155,7 +155,11 @@ void thread_init(SimThread *thread, Simulation *simulation)
         .settle = jobs_settle,
         .free = free_world,
     };
-    thread->world = (World){&core, &simulated_files, &simulated_network, &simulated_threads, &simulated_system,
+    thread->world = (World){&core,
+                            &simulated_files,
+                            &simulated_network,
+                            &simulated_threads,
+                            &simulated_system,
                             .schedule = simulation->schedule};
     thread->simulation = simulation;
     list_init(&thread->jobs);
