@@ -205,7 +205,10 @@ test('GNU parallel spreads a search, and merge joins it', (t) => {
   assert.match(merge(1, 1).stderr, /shard 1 has been given already/);
 
   const text = fs.readFileSync(path.join(cwd, 'shard-1.json'), 'utf8');
-  const withFirst = (contents) => (fs.writeFileSync(path.join(cwd, 'shard-1.json'), contents), merge(1, 2, 3));
+  const withFirst = (contents) => {
+    fs.writeFileSync(path.join(cwd, 'shard-1.json'), contents);
+    return merge(1, 2, 3);
+  };
   assert.equal(withFirst(`\ufeff${text.replaceAll('\n', '\r\n')}`).status, 0);
   assert.match(withFirst(text.slice(0, 500)).stderr, /^rondo: cannot merge shard-1\.json: it is not JSON/);
   assert.match(withFirst(text.replace('"seed": 1', '"seed": 2')).stderr, /another search/);
