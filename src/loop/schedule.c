@@ -111,22 +111,30 @@ static void settle_plan(Schedule *schedule, Cause subject, bool followed)
     table_remove(&schedule->planned, subject);
 }
 
-static size_t follow_plan(Schedule *schedule, const Choice *choice)
+/* If all are held, nothing else can run, and the first goes after all. */
+static size_t follow_holds(Schedule *schedule, const Choice *choice)
 {
-    if (choice->kind == DEPARTURE_HOLD) {
-        size_t chosen = 0;
-        while (chosen < choice->count && is_held(schedule, choice->options[chosen].cause))
-            chosen++;
-        Cause cause = choice->options[chosen % choice->count].cause;
-        settle_plan(schedule, cause, chosen < choice->count || !planned_for(schedule, cause)->until);
-        return chosen % choice->count;
+    for (size_t i = 0; i < choice->count; i++) {
+        if (!is_held(schedule, choice->options[i].cause)) {
+            settle_plan(schedule, choice->options[i].cause, true);
+            return i;
+        }
     }
+    settle_plan(schedule, choice->options[0].cause, !planned_for(schedule, choice->options[0].cause)->until);
+    return 0;
+}
+
+static size_t follow_value(Schedule *schedule, const Choice *choice)
+{
     const Departure *departure = planned_for(schedule, choice->subject);
-    size_t chosen = 0;
-    while (departure && chosen < choice->count && choice->options[chosen].value != departure->value)
-        chosen++;
-    settle_plan(schedule, choice->subject, chosen < choice->count);
-    return chosen % choice->count;
+    for (size_t i = 0; departure && i < choice->count; i++) {
+        if (choice->options[i].value == departure->value) {
+            settle_plan(schedule, choice->subject, true);
+            return i;
+        }
+    }
+    settle_plan(schedule, choice->subject, false);
+    return 0;
 }
 
 static void record_holds(Schedule *schedule, const Choice *choice, size_t chosen)
@@ -152,10 +160,10 @@ size_t schedule_choose(Schedule *schedule, Choice *choice)
         schedule->forked = true;
         schedule->before_first_choice(schedule);
     }
-    Cause given[MOST_OPTIONS];
     for (size_t i = 0; choice->kind == DEPARTURE_HOLD && i < choice->count; i++) {
         Option *option = &choice->options[i];
-        option->cause = name_for_next_use(schedule, given[i] = option->cause);
+        option->given = option->cause;
+        option->cause = name_for_next_use(schedule, option->given);
         option->was_held = table_find(&schedule->held, option->cause) != NULL;
     }
     if (choice->kind == DEPARTURE_CUT) {
@@ -168,16 +176,16 @@ size_t schedule_choose(Schedule *schedule, Choice *choice)
     if (schedule->strategy && choice->count > 1)
         chosen = schedule->strategy(schedule, choice);
     else if (schedule->planned.count)
-        chosen = follow_plan(schedule, choice);
+        chosen = (choice->kind == DEPARTURE_HOLD ? follow_holds : follow_value)(schedule, choice);
 
     if (chosen > 0 && schedule->keeps_history)
         bytes_append(&schedule->picks, &(Pick){schedule->choices, (uint32_t)chosen}, sizeof(Pick));
     schedule->choices += choice->count > 1;
     if (choice->kind == DEPARTURE_HOLD) {
         record_holds(schedule, choice, chosen);
-        count_use(schedule, given[chosen]);
+        count_use(schedule, choice->options[chosen].given);
         if (!choice->options[chosen].is_step)
-            schedule->last_chosen = given[chosen];
+            schedule->last_chosen = choice->options[chosen].given;
     } else if (chosen > 0) {
         Departure departure = {
             .subject = choice->subject, .kind = choice->kind, .value = choice->options[chosen].value};

@@ -30,7 +30,9 @@ typedef struct Option {
     uint64_t job;     /* For a step of a job, the job's cause. Otherwise the same as `cause`. */
     bool is_step;     /* Of a job; the others then are too. */
     bool delays;      /* Choosing it lets time pass while the others wait. */
-    bool was_held;    /* It has been passed over before, so doing so again is no new departure. */
+    /* The rest is the schedule's. It renames `cause` if that has come up before. */
+    Cause given;
+    bool was_held; /* It has been passed over before, so doing so again is no new departure. */
 } Option;
 
 typedef struct Choice {

@@ -190,7 +190,7 @@ static Action choose(Simulation *simulation, Actions *actions)
     size_t chosen = schedule_choose(simulation->schedule, &choice);
     for (size_t i = 0; i < chosen; i++)
         ++*passes_of(&actions->items[i]);
-    if (chosen < immediate_count)
+    if (!first || chosen < immediate_count)
         return actions->items[chosen];
     clock_delay(simulation, first->deadline);
     return (Action){first};
@@ -201,14 +201,13 @@ static Action next_action(Simulation *simulation)
     while (!simulation->ended) {
         Actions actions;
         gather(simulation, &actions);
-        if (actions.count == 0)
+        if (actions.count == 0) {
             pass_time(simulation);
-        else if (!schedule_is_steered(simulation->schedule))
-            return actions.items[0];
-        else if (actions.count == 1 && !actions.items[0].event && actions.items[0].thread->state == THREAD_POLLING)
-            return actions.items[0];
-        else
-            return choose(simulation, &actions);
+            continue;
+        }
+        Action first = actions.items[0];
+        bool only_ends_poll = actions.count == 1 && !first.event && first.thread->state == THREAD_POLLING;
+        return only_ends_poll || !schedule_is_steered(simulation->schedule) ? first : choose(simulation, &actions);
     }
     return (Action){&simulation->main};
 }
