@@ -1,4 +1,6 @@
 /** How Node's `fetch` travels: over rondo's own HTTP client, so that it can reach a server in a simulation too. */
+import { faults } from '../network/common';
+import { isClassic } from '../stream/base';
 import { URL } from '../../web/url';
 import type { Agent } from '../network/agent';
 import type { IncomingMessage } from '../network/incoming';
@@ -64,6 +66,7 @@ function downloadOf(request: ClientRequest, response: IncomingMessage, codings: 
   const body = new Download({ pull: () => last.resume(), cancel: () => request.destroy() });
   const fail = (error: NonNullable<Failure>) => body.fail(new TypeError('terminated', { cause: causeOf(error) }));
   response.on('error', fail);
+  if (isClassic) response.on('aborted', () => fail(faults().reset('aborted')));
   const decoders = codings ? codings.split(',').map((coding) => DECODERS[coding.trim().toLowerCase()]) : undefined;
   if (decoders && decoders.length <= MOST_CODINGS && decoders.every((name) => typeof name === 'string')) {
     for (const name of decoders.reverse()) {

@@ -1,7 +1,7 @@
 /** `fs.ReadStream` and `fs.WriteStream`. They call the public `fs`, so that a patch on it, or `options.fs`, applies. */
 import { Buffer } from '../../node/buffer';
 import { invalidArgType, outOfRange } from '../errors';
-import { callable, errors } from '../stream/base';
+import { callable, errors, isClassic } from '../stream/base';
 import { fail } from '../stream/lifecycle';
 import { Readable } from '../stream/readable';
 import type { Done, Failure, StreamLike, StreamOptions } from '../stream/types';
@@ -12,6 +12,8 @@ import type { FileHandle } from './handle';
 import type { Callback } from './steps';
 
 const { nextTick } = binding('loop');
+
+const classic = (): typeof import('./classic-streams') => require('./classic-streams');
 
 const MOST_EMPTY_WRITES = 5;
 
@@ -169,12 +171,14 @@ interface ReadStreamMembers extends FileStream {}
 class ReadStreamMembers extends Readable {
   declare end: number;
   declare bytesRead: number;
+  declare autoClose: boolean;
 
   constructor(_path: unknown, _options?: FileStreamOptions | string) {
     super();
   }
 
   override _read(size: number): void {
+    if (this.destroyed) return;
     const wanted = Math.min(size, this.end - (this.pos ?? this.bytesRead) + 1);
     if (wanted <= 0) return void this.push(null);
     const buffer = Buffer.allocUnsafe(wanted);
@@ -182,6 +186,7 @@ class ReadStreamMembers extends Readable {
     this[kCalls].read(this.fd, buffer, 0, wanted, this.pos, (error: Failure, count: number) => {
       const waiting = endTransfer(this);
       if (this.destroyed) return waiting?.(error);
+      if (error && isClassic && this.autoClose) this.destroy();
       if (error) return fail(this, error);
       if (this.pos !== undefined) this.pos += count;
       this.bytesRead += count;
@@ -210,6 +215,7 @@ export const ReadStream = callable(function ReadStream(this: ReadStream, path: u
   this.bytesRead = 0;
   options.highWaterMark ??= 64 * 1024;
   Readable.call(this, options as StreamOptions);
+  if (isClassic) classic().begin(this, open);
 }, ReadStreamMembers);
 
 /** Writes the chunks with `method`, and again whatever that leaves. */
@@ -219,6 +225,7 @@ function writeAll(stream: WriteStream, method: 'write' | 'writev', chunks: Buffe
   let emptyWrites = 0;
   const finish: Done = (error) => {
     const waiting = endTransfer(stream);
+    if (error && isClassic && stream.autoClose) stream.destroy();
     done(error);
     waiting?.(error);
   };
@@ -291,4 +298,7 @@ export const WriteStream = callable(function WriteStream(this: WriteStream, path
   this.bytesWritten = 0;
   Writable.call(this, { ...options, decodeStrings: true } as StreamOptions);
   if (options.encoding) this.setDefaultEncoding(options.encoding);
+  if (isClassic) classic().begin(this, open);
 }, WriteStreamMembers);
+
+if (isClassic) classic().adapt(ReadStream.prototype, WriteStream.prototype);

@@ -1,6 +1,6 @@
 /** `http.Agent`: a pool of connections for each origin. Packages subclass it, and read its three tables. */
 import EventEmitter = require('../../node/events');
-import { callable } from '../stream/base';
+import { callable, isClassic } from '../stream/base';
 import type { Failure } from '../stream/types';
 import { validateNumber, validateOneOf } from '../validate';
 import type { HttpSocket } from './incoming';
@@ -239,4 +239,6 @@ export const Agent = callable(function create(this: Agent, given?: AgentOptions)
 }, AgentMembers);
 Object.defineProperty(Agent, 'name', { value: 'Agent' });
 
-export const GLOBAL_AGENT_OPTIONS: AgentOptions = { keepAlive: true, scheduling: 'lifo', timeout: 5000 };
+export const GLOBAL_AGENT_OPTIONS: AgentOptions = isClassic
+  ? {}
+  : { keepAlive: true, scheduling: 'lifo', timeout: 5000 };

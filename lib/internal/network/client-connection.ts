@@ -1,6 +1,8 @@
 /** A client's side of an HTTP connection. It stays with its socket from one request to the next. */
+import { isClassic } from '../stream/base';
 import { faults } from './common';
 import {
+  announceAbort,
   Head,
   type HttpSocket,
   IncomingMessage,
@@ -17,8 +19,16 @@ const { nextTick } = loop;
 const { KEEP_ALIVE, UPGRADE, HAS_KEEP_ALIVE_FIELD } = Head;
 
 function freeSocket(request: ClientRequest, socket: HttpSocket): void {
-  closeMessage(request);
+  if (!isClassic) closeMessage(request);
   socket.emit('free');
+}
+
+/** On Node 10 a response closes with its socket, and ends even if it is incomplete. */
+function closeWithSocket(request: ClientRequest, response: IncomingMessage): void {
+  if (!response.complete) announceAbort(response);
+  closeMessage(request);
+  if (response.readable) response.on('end', () => response.emit('close')).push(null);
+  else response.emit('close');
 }
 
 function onResponseEnd(this: IncomingMessage): void {
@@ -200,6 +210,7 @@ export class ClientConnection extends MessageReader {
     if (!request) return;
     const response = request.res;
     request.destroyed = true;
+    if (response && isClassic) return void closeWithSocket(request, response);
     if (response?.readable && !response.complete) response.destroy(faults().reset('aborted'));
     else if (!response && !this.socket._hadError) this.#fail(request, faults().reset('socket hang up'));
     closeMessage(request);

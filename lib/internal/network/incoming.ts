@@ -54,7 +54,6 @@ function wake(message: IncomingMessage): ReadableState {
   state.highWaterMark = message.socket?._readableState?.highWaterMark ?? state.highWaterMark;
   // It must not read ahead: the first `_read` is how it knows that the program wants the body.
   state.readingMore = true;
-  if (isClassic) state.autoDestroy = true;
   if (!message.complete) return state;
   state.ended = state.endUnannounced = true;
   state.endScheduled = sleep === ENDING;
@@ -136,6 +135,10 @@ class IncomingMembers extends Readable {
 
   /** Nearly every message is destroyed just after its `end`, when there is nothing to release. */
   override destroy(error?: Failure, callback?: Done): this {
+    if (isClassic) {
+      this.socket?.destroy(error);
+      return this;
+    }
     const state = this._readableState;
     if (error || callback || !state.endEmitted || state.destroyed || !this.complete || this._destroy !== ownDestroy) {
       return super.destroy(error, callback);
@@ -175,7 +178,7 @@ class IncomingMembers extends Readable {
     }
     if (this._events.data !== undefined) this.removeAllListeners('data');
     const state = this._readableState;
-    if (this.complete && state.length === 0 && !state.destroyed) this.read(0);
+    if (this.complete && state.length === 0 && !state.destroyed && !isClassic) this.read(0);
     else this.resume();
   }
 }
@@ -263,6 +266,12 @@ export const IncomingMessage = callable(function IncomingMessage(this: IncomingM
   this._events = create(null);
   this.socket = socket;
 }, IncomingMembers);
+
+/** On Node 10 a message that is cut short has this event, and no error. */
+export function announceAbort(message: IncomingMessage): void {
+  message.aborted = true;
+  message.emit('aborted');
+}
 
 export function resumeInput(socket: HttpSocket): void {
   if (socket._readableState?.flowing !== true && !socket._paused && socket.readable) socket.resume();

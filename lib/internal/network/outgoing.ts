@@ -1,6 +1,6 @@
 /** `http.OutgoingMessage`: the headers and the writable surface that requests and responses share. */
 import { Buffer } from '../../node/buffer';
-import { callable, getDefaultHighWaterMark, Stream } from '../stream/base';
+import { callable, getDefaultHighWaterMark, Stream, isClassic } from '../stream/base';
 import type { Chunk, Done, Failure, Listener } from '../stream/types';
 import { faults } from './common';
 import type { HttpSocket } from './incoming';
@@ -229,6 +229,7 @@ class OutgoingMembers extends Stream {
       encoding = undefined;
     }
     if (this.finished) {
+      if (isClassic) return this;
       if (chunk) refuseWrite(this, callback);
       else if (typeof callback === 'function' && this.writableFinished)
         callback(faults().fault('ERR_STREAM_ALREADY_FINISHED'));
@@ -241,7 +242,8 @@ class OutgoingMembers extends Stream {
       this._implicitHeader();
     }
     if (this.destroyed || ((!this._hasBody || this.strictContentLength) && !admitBody(this, length, true))) length = 0;
-    if (typeof callback === 'function') this._endCallbacks = [callback];
+    if (typeof callback === 'function' && isClassic) this.once('finish', callback);
+    else if (typeof callback === 'function') this._endCallbacks = [callback];
 
     const sent: Done = (error) => finish(this, error);
     if (this.chunkedEncoding && this._hasBody) {

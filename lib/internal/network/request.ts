@@ -1,5 +1,5 @@
 /** `http.ClientRequest`: from options to a head, and from there to a socket. client-connection.ts reads the answer. */
-import { callable } from '../stream/base';
+import { callable, isClassic } from '../stream/base';
 import type { Failure, Listener, Signal } from '../stream/types';
 import type { Agent } from './agent';
 import { ClientConnection } from './client-connection';
@@ -135,7 +135,7 @@ function abandon(request: ClientRequest, socket: HttpSocket | undefined, failure
     socket?.on('error', () => {}).destroy();
   }
   if (error) request.emit('error', error);
-  closeMessage(request);
+  if (!isClassic) closeMessage(request);
 }
 
 function useSocket(request: ClientRequest, socket: HttpSocket | undefined, error: Failure): void {

@@ -1,8 +1,17 @@
 /** One client of an HTTP server: its requests in order, their responses in the same order, and its time limits. */
+import { isClassic } from '../stream/base';
 import type { Failure } from '../stream/types';
 import { faults } from './common';
 import type { HttpServer } from './http-server';
-import { Head, type HttpSocket, type IncomingMessage, MAX_HEADER_SIZE, MessageReader, MOST_HEADERS } from './incoming';
+import {
+  announceAbort,
+  Head,
+  type HttpSocket,
+  type IncomingMessage,
+  MAX_HEADER_SIZE,
+  MessageReader,
+  MOST_HEADERS,
+} from './incoming';
 import { closeMessage, type OutgoingMessage } from './outgoing';
 import type { ServerResponse } from './response';
 import { STATUS_CODES } from './statuses';
@@ -149,7 +158,7 @@ export class ServerConnection extends MessageReader {
     const request = response.req;
     if (!request._isWanted()) request._dump();
     socket._httpMessage = response.socket = null;
-    nextTick(closeMessage, response);
+    if (!isClassic) nextTick(closeMessage, response);
     if (response._last) {
       if (socket.destroySoon) socket.destroySoon();
       else socket.end();
@@ -176,9 +185,21 @@ export class ServerConnection extends MessageReader {
     this.parser.end();
     this.pump();
     if (this.#hasFailed) return;
+    if (isClassic && !this.server.httpAllowHalfOpen) this.#abortRequests();
     const last = this.#responses.at(-1);
     if (last && this.server.httpAllowHalfOpen) last._last = true;
     else this.socket.end();
+  }
+
+  #abortRequests(): void {
+    for (const { req: request } of [...this.#responses]) {
+      if (!isClassic) {
+        request.destroy(faults().reset('aborted'));
+      } else if (!request.aborted) {
+        announceAbort(request);
+        request.emit('close');
+      }
+    }
   }
 
   protected onParseError(): void {
@@ -200,8 +221,8 @@ export class ServerConnection extends MessageReader {
   protected onClose(): void {
     this.isReleased = true;
     this.server._clients.delete(this);
-    const responses = [...this.#responses];
-    for (const response of responses) response.req.destroy(faults().reset('aborted'));
-    if (responses.length > 0) closeMessage(responses[0]);
+    const [current] = this.#responses;
+    this.#abortRequests();
+    if (current) closeMessage(current);
   }
 }

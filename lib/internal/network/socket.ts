@@ -1,6 +1,6 @@
 /** `net.Socket`: a duplex stream over a handle. connect.ts makes the connection. */
 import EventEmitter = require('../../node/events');
-import { callable } from '../stream/base';
+import { callable, isClassic } from '../stream/base';
 import { Duplex } from '../stream/duplex';
 import type { Chunk, Done, Failure, Listener, StreamOptions } from '../stream/types';
 import { type Address, type AddressFilter, faults, normalizeArguments } from './common';
@@ -110,18 +110,30 @@ function onRead(this: Socket, result: ReadResult): void {
   }
 }
 
+function afterWrite(socket: Socket, status: number, done: Done): void {
+  if (status >= 0) done();
+  else if (isClassic) socket.destroy(faults().errnoError(status, 'write'), done);
+  else done(faults().errnoError(status, 'write'));
+}
+
+/** Node 10 closes a socket as soon as both sides have ended, without waiting for `finish`. */
+function closeAfterEnd(this: Socket): void {
+  if (!this.allowHalfOpen && this.writable) this.end();
+  if (!this.writable && !this.connecting && !this.writableLength) this.destroy();
+}
+
 function onDrained(this: Socket, status: number): void {
   const inner = this[kInner];
   const done = inner.afterDrain;
   inner.afterDrain = null;
   if (this.timeout) inner.timer?.refresh();
-  done?.(status < 0 ? faults().errnoError(status, 'write') : undefined);
+  if (done) afterWrite(this, isClassic && this.destroyed ? 0 : status, done);
 }
 
 function afterSend(socket: Socket, status: number, done: Done): void {
   if (socket.timeout) socket[kInner].timer?.refresh();
   if (status > 0) socket[kInner].afterDrain = done;
-  else done(status < 0 ? faults().errnoError(status, 'write') : undefined);
+  else afterWrite(socket, status, done);
 }
 
 /** Puts `action` off until the socket has connected. */
@@ -131,7 +143,7 @@ function whenConnected(socket: Socket, action: () => void, done: Done): void {
     socket.off('close', closed);
     action();
   });
-  socket.once('close', closed);
+  if (!isClassic) socket.once('close', closed);
 }
 
 function addressOf(socket: Socket, side: 'local' | 'remote'): Address | undefined {
@@ -257,8 +269,9 @@ class SocketMembers extends Duplex {
     if (!isCutOff) return super.write(chunk, encoding, callback);
     const error = faults().plain('EPIPE', 'This socket has been ended by the other party');
     const done = typeof encoding === 'function' ? encoding : callback;
+    if (isClassic) this.emit('error', error);
     if (typeof done === 'function') nextTick(done, error);
-    this.destroy(error);
+    if (!isClassic) this.destroy(error);
     return false;
   }
 
@@ -266,10 +279,14 @@ class SocketMembers extends Duplex {
   override _final(done: Done): void {
     const handle = this._handle;
     if (this.connecting) return void this.once('connect', () => this._final(done));
-    if (!handle) return void done();
+    if (!handle) return void (isClassic || done());
+    const shut = () => {
+      done();
+      if (isClassic && (!this.readable || this._readableState.ended)) this.destroy();
+    };
     queueTask('pending', 'shutdown', () => {
-      if (handle.shutdown() > 0) this[kInner].afterDrain = () => done();
-      else done();
+      if (handle.shutdown() > 0) this[kInner].afterDrain = shut;
+      else shut();
     });
   }
 
@@ -489,9 +506,10 @@ export const Socket = callable(function Socket(this: Socket, given?: SocketOptio
     signal,
     allowHalfOpen,
     emitClose: false,
-    autoDestroy: true,
+    autoDestroy: !isClassic,
     decodeStrings: false,
   });
+  if (isClassic) this.on('end', closeAfterEnd);
   if (options.blockList) inner.blockList = options.blockList;
   if (options.onread?.buffer && typeof options.onread.callback === 'function') inner.onread = options.onread;
   if (options.keepAlive) this.setKeepAlive(true, options.keepAliveInitialDelay);

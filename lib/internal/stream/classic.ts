@@ -37,6 +37,21 @@ export function afterWrite(stream: Writable, state: WritableState, callback: Don
   });
 }
 
+/** The callback of the first `end` is one more listener of `finish`. That of a later one is dropped. */
+export function afterEnd(stream: Writable, wasEnding: boolean, callback: Done): void {
+  if (wasEnding) return;
+  if (stream._writableState.finished) nextTick(callback);
+  else stream.once('finish', callback);
+}
+
+/** `destroy` emits each error that it is given, but only the first if the stream is writable. */
+export function emitErrorSoon(stream: StreamLike, error: Failure): void {
+  const output = stream._writableState;
+  if (output?.errorEmitted) return;
+  if (output) output.errorEmitted = true;
+  nextTick(() => stream.emit('error', error));
+}
+
 /** `_final` waits for a tick, but `finish` does not. */
 export function tryToFinish(stream: StreamLike, state: WritableState): void {
   if (!isWrittenOut(state)) return;

@@ -1,7 +1,7 @@
 /** `stream.finished`: one callback for whichever way a stream comes to an end. */
 import { validateFunction } from '../validate';
 import { checkStream, onAbort, signalOf } from './abort';
-import { errors } from './base';
+import { errors, isClassic } from './base';
 import { Listeners } from './listeners';
 import * as status from './status';
 import type { Done, Failure, Signal, StreamLike } from './types';
@@ -33,7 +33,7 @@ function isClosed(stream: StreamLike): boolean {
 
 function willClose(stream: StreamLike): boolean {
   const state = stream._writableState || stream._readableState;
-  if (!state) return typeof stream._sent100 === 'boolean';
+  if (!state) return !isClassic && typeof stream._sent100 === 'boolean';
   return !!state.autoDestroy && !!state.emitClose && state.closed === false;
 }
 

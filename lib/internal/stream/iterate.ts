@@ -1,12 +1,11 @@
 /** `for await` over a readable stream. A chunk that is buffered costs one promise. */
 import { validateObject } from '../validate';
-import { errors } from './base';
+import { errors, isClassic } from './base';
 import { finished } from './finished';
 import { Readable } from './readable';
 import { destroyStream, isThenable } from './status';
 import type { Chunk, Failure, StreamLike } from './types';
 
-const NativePromise = Promise;
 const { then } = Promise.prototype;
 const resolved = Promise.resolve();
 const asyncIteratorPrototype = Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}.prototype));
@@ -95,7 +94,7 @@ class ChunkIterator {
   }
 
   #inTurn(request: (resolve: Resolve, reject: Reject) => void): Promise<Result> {
-    return new NativePromise((resolve, reject) => {
+    return new Promise((resolve, reject) => {
       if (this.#isBusy) this.#requests.push(() => request(resolve, reject));
       else request(resolve, reject);
     });
@@ -109,9 +108,8 @@ class ChunkIterator {
       });
     }
     const chunk = this.#read();
-    if (chunk !== null && typeof chunk?.then !== 'function')
-      return NativePromise.resolve({ done: false, value: chunk });
-    return new NativePromise((resolve, reject) => this.#answer(chunk, resolve, reject));
+    if (chunk !== null && typeof chunk?.then !== 'function') return Promise.resolve({ done: false, value: chunk });
+    return new Promise((resolve, reject) => this.#answer(chunk, resolve, reject));
   }
 
   return(value?: unknown): Promise<Result> {
@@ -130,5 +128,7 @@ Object.setPrototypeOf(ChunkIterator.prototype, asyncIteratorPrototype);
 export function iterate(stream: StreamLike, options?: { destroyOnReturn?: boolean }): AsyncIterableIterator<Chunk> {
   if (options !== undefined) validateObject(options, 'options');
   const source = typeof stream.read === 'function' ? stream : Readable.wrap(stream, { objectMode: true });
+  if (isClassic && !options)
+    return new (require<typeof import('./classic-iterate')>('./classic-iterate').ClassicIterator)(source);
   return new ChunkIterator(source, options?.destroyOnReturn !== false) as unknown as AsyncIterableIterator<Chunk>;
 }

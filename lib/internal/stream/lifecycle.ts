@@ -1,5 +1,5 @@
 /** How a stream of any kind starts (`_construct`) and stops (`_destroy`, `error`, `close`). */
-import { errors, isClassic, type Side } from './base';
+import { classic, errors, isClassic, type Side } from './base';
 import type { Done, Failure, StreamLike } from './types';
 
 const { nextTick } = binding('loop');
@@ -9,6 +9,7 @@ const kDeferredDestroy = Symbol('kDeferredDestroy');
 
 function recordError(stream: StreamLike, error: Failure): void {
   const { _readableState: input, _writableState: output } = stream;
+  if (isClassic) return;
   if (input && !input.errored) input.errored = error;
   if (output && !output.errored) output.errored = error;
 }
@@ -42,8 +43,10 @@ function release(stream: StreamLike, reason: Failure, callback: Done | undefined
     isReleased = true;
     if (error) recordError(stream, error);
     mark(stream, 'closed');
+    if (isClassic && error && !callback) classic().emitErrorSoon(stream, error);
+    if (isClassic) nextTick(emitClose, stream, null);
     if (typeof callback === 'function') callback(error);
-    nextTick(emitClose, stream, error);
+    if (!isClassic) nextTick(emitClose, stream, error);
   };
   try {
     stream._destroy(reason || null, released);
@@ -55,6 +58,7 @@ function release(stream: StreamLike, reason: Failure, callback: Done | undefined
 export function destroy(this: StreamLike, error?: Failure, callback?: Done): StreamLike {
   if (either(this, 'destroyed')) {
     if (typeof callback === 'function') callback();
+    else if (isClassic && error) classic().emitErrorSoon(this, error);
     return this;
   }
   if (error) recordError(this, error);

@@ -144,7 +144,7 @@ function endSoon(stream: Readable, state: ReadableState): void {
 /** Since it was scheduled, the stream may have failed or had a chunk put back. */
 function end(stream: StreamLike, state: ReadableState): void {
   state.endScheduled = false;
-  if (state.errored || state.closeEmitted || state.endEmitted || state.length > 0) return;
+  if (state.endEmitted || state.length > 0 || ((state.errored || state.closeEmitted) && !isClassic)) return;
   state.endEmitted = true;
   if (isClassic && stream.allowHalfOpen === false) nextTick(endOtherSide, stream);
   stream.emit('end');

@@ -1,6 +1,6 @@
 import { Buffer } from '../../node/buffer';
 import EventEmitter = require('../../node/events');
-import { adoptOptions, callable, errors, isClassic, native, Stream } from './base';
+import { adoptOptions, callable, classic, errors, isClassic, native, Stream } from './base';
 import { construct, destroy, dispose, fail, undestroy } from './lifecycle';
 import type { Chunk, Done, Failure, StreamLike, StreamOptions } from './types';
 import { failQueued, tryToFinish, WritableState, type Write } from './write-side';
@@ -54,7 +54,7 @@ class WritableMembers extends Stream {
       callback = encoding;
       encoding = null;
     }
-    if (isClassic && state.ending) callback = undefined;
+    const wasEnding = state.ending;
     const outcome = chunk === undefined || chunk === null || native.writeOrRefuse.call(this, chunk, encoding);
     if (state.corked > 0) {
       state.corked = 1;
@@ -62,7 +62,8 @@ class WritableMembers extends Stream {
     }
     const refusal = typeof outcome === 'boolean' ? beginEnding(this, state) : outcome;
     if (typeof callback !== 'function') return this;
-    if (refusal || state.errored || state.finished) nextTick(callback, refusal || state.errored);
+    if (isClassic) classic().afterEnd(this, wasEnding, callback);
+    else if (refusal || state.errored || state.finished) nextTick(callback, refusal || state.errored);
     else (state.endCallbacks ??= []).push(callback);
     return this;
   }
@@ -85,7 +86,7 @@ class WritableMembers extends Stream {
 
   destroy(error?: Failure, callback?: Done): this {
     const state = this._writableState;
-    if (!state.destroyed && (state.queued > 0 || state.endCallbacks)) nextTick(failQueued, this, state);
+    if (!isClassic && !state.destroyed && (state.queued > 0 || state.endCallbacks)) nextTick(failQueued, this, state);
     return destroy.call(this, error, callback);
   }
 

@@ -209,7 +209,7 @@ function finishIfAble(stream: Writable, state: WritableState): void {
 
 export function finish(stream: StreamLike, state: WritableState): void {
   state.finished = true;
-  if (!isClassic) callEndCallbacks(state, null);
+  callEndCallbacks(state, null);
   stream.emit('finish');
   callEndCallbacks(state, null);
   const input = stream._readableState;

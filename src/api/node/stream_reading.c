@@ -186,8 +186,9 @@ static bool ask_for_more(const Flow *flow)
     side->reading = side->sync = true;
     side->need_readable |= side->length == 0;
     JSValue size = JS_NewFloat64(flow->ctx, side->high_water_mark), error = JS_UNDEFINED;
-    bool is_done = flow_drop(flow, flow_invoke(flow, flow->stream, NAME_OWN_READ, 1, &size)) ||
-                   (flow_catch(flow->ctx, &error) && flow_tell(flow, HOOK_FAIL_READING, error));
+    bool is_done =
+        flow_drop(flow, flow_invoke(flow, flow->stream, NAME_OWN_READ, 1, &size)) ||
+        (!side->streams->is_classic && flow_catch(flow->ctx, &error) && flow_tell(flow, HOOK_FAIL_READING, error));
     JS_FreeValue(flow->ctx, error);
     side->sync &= !is_done;
     return is_done;
@@ -211,7 +212,7 @@ static JSValue hand_out(const Flow *flow, JSValue chunk, double count, double si
     }
     side->need_readable |= side->length == 0 && !side->ended;
     bool is_done = side->length != 0 || !side->ended || count == size || end_soon(flow);
-    if (is_done && !JS_IsNull(chunk) && !side->error_emitted && !side->close_emitted) {
+    if (is_done && !JS_IsNull(chunk) && (side->streams->is_classic || (!side->error_emitted && !side->close_emitted))) {
         side->data_emitted = true;
         is_done = flow_emit(flow, NAME_DATA, &chunk);
     }
@@ -245,7 +246,8 @@ JSValue reading_read(const Flow *flow, JSValueConst *argv)
     if (side->ended && count == 0)
         return side->length != 0 || end_soon(flow) ? JS_NULL : JS_EXCEPTION;
 
-    bool may_ask = !side->ended && !side->reading && side->constructed && !flow_is_dead(flow);
+    bool may_ask =
+        !side->ended && !side->reading && side->constructed && (side->streams->is_classic || !flow_is_dead(flow));
     if (may_ask && (side->need_readable || side->length == 0 || side->length - count < side->high_water_mark)) {
         if (!ask_for_more(flow) || (!side->reading && !count_available(flow, size, &count)))
             return JS_EXCEPTION;

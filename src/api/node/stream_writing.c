@@ -166,7 +166,7 @@ static JSValue submit(const Flow *flow, JSValueConst *write)
 {
     Side *side = flow->side;
     double size;
-    if (side->ending || side->destroyed)
+    if (side->ending || (side->destroyed && !side->streams->is_classic))
         return flow_ask(flow, HOOK_REFUSE_WRITE, 1, &write[CALLBACK]);
     if (!flow_measure(flow, write[CHUNK], &size) || !make_on_write(flow))
         return JS_EXCEPTION;
