@@ -22,7 +22,7 @@ export interface HostLibrary {
    * At the end of a drain: promises that were rejected with no handler, and earlier ones that have now got one.
    * Each promise in `handled` was once in `unhandled`, unless its rejection was forgotten.
    */
-  rejections(unhandled: [promise: Promise<unknown>, reason: unknown][], handled: Promise<unknown>[]): void;
+  rejections(unhandled: Rejection[], handled: Promise<unknown>[]): void;
   /** Under HTML's loop: runs a timer's handler that was given as text. */
   runTimerSource?(source: string): void;
   /** Under libuv's loop: nothing is left to do. A drain follows, and the loop goes on if it is alive again. */
@@ -30,3 +30,6 @@ export interface HostLibrary {
   /** Under libuv's loop: the natural end. Microtasks follow, and ticks do not. */
   exit?(): void;
 }
+
+/** The context is the async context in which the promise was rejected. */
+export type Rejection = [promise: Promise<unknown>, reason: unknown, context: unknown];

@@ -2,7 +2,7 @@
 import { importHook } from '../internal/compile';
 import { realPath } from '../internal/files';
 import { runMain } from '../internal/modules/commonjs';
-import type { Program } from './contract';
+import type { Program, Rejection } from './contract';
 
 type Lifecycle = typeof import('../internal/lifecycle');
 
@@ -37,7 +37,7 @@ export function uncaught(error: unknown): void {
   require<Lifecycle>('../internal/lifecycle').raise(error, 'uncaughtException');
 }
 
-export function rejections(unhandled: [Promise<unknown>, unknown][], handled: Promise<unknown>[]): void {
+export function rejections(unhandled: Rejection[], handled: Promise<unknown>[]): void {
   require<typeof import('../internal/rejections')>('../internal/rejections').reportRejections(unhandled, handled);
 }
 

@@ -1,4 +1,5 @@
 /** What Node does with promises that were rejected and not handled. */
+import type { Rejection } from '../host/contract';
 import process = require('../node/process');
 import { refuseIfUnsupported, show } from './failure';
 import { raise } from './lifecycle';
@@ -47,7 +48,8 @@ function warn(reason: unknown, id: number): void {
   process.emitWarning(`Unhandled promise rejection. ${EXPLANATION}${advice} (rejection id: ${id})`, type);
 }
 
-function reportUnhandled(promise: Promise<unknown>, reason: unknown): void {
+function reportUnhandled([promise, reason, context]: Rejection): void {
+  loop.context = context;
   const id = ++lastId;
   ids.set(promise, id);
   repairStack(reason);
@@ -66,7 +68,9 @@ function reportHandled(promise: Promise<unknown>): void {
   process.emitWarning(message, 'PromiseRejectionHandledWarning');
 }
 
-export function reportRejections(unhandled: [Promise<unknown>, unknown][], handled: Promise<unknown>[]): void {
+export function reportRejections(unhandled: Rejection[], handled: Promise<unknown>[]): void {
   for (const promise of handled) loop.invoke(reportHandled, undefined, promise);
-  for (const [promise, reason] of unhandled) loop.invoke(reportUnhandled, undefined, promise, reason);
+  // Today's Node drops the rest of the batch when a listener throws.
+  if (loop.rules.rejectionIsFatal) loop.invoke(() => unhandled.forEach(reportUnhandled));
+  else for (const rejection of unhandled) loop.invoke(reportUnhandled, undefined, rejection);
 }

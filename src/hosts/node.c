@@ -1,6 +1,7 @@
 /* Node's loop since libuv 1.45, in which timers end each turn. https://docs.libuv.org/en/v1.x/design.html */
 #include "hosts/hosts.h"
 #include "loop/immediates.h"
+#include "loop/rejections.h"
 #include "loop/tasks.h"
 
 enum { PENDING_ROUNDS = 8 };
@@ -56,6 +57,8 @@ bool node_run_dry(Loop *loop)
         return true;
     loop_run_host_event(loop, "exit");
     loop_run_microtasks(loop);
+    if (loop->rules->rejection_is_fatal && rejections_are_waiting(loop))
+        rejections_report(loop);
     return false;
 }
 

@@ -72,7 +72,7 @@ struct Loop {
 
     Calls ticks;
     Calls first_microtasks;               /* Queued while the engine had no job, so they go ahead of all of its jobs. */
-    Bytes rejections, handled_rejections; /* Promises, not yet reported. */
+    Bytes rejections, handled_rejections; /* Of Rejection: not yet reported. */
     Table unreported;                     /* Their places in `rejections`. */
     Timers timers;
     Link immediates;

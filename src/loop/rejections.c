@@ -12,12 +12,13 @@ bool rejections_forget(Loop *loop, JSValueConst promise)
     TableEntry *entry = JS_IsObject(promise) ? table_find(&loop->unreported, key_of(promise)) : NULL;
     if (!entry)
         return false;
-    JSValue *promises = BYTES_ITEMS(&loop->rejections, JSValue);
-    promises[entry->number] = JS_UNDEFINED;
+    Rejection *items = BYTES_ITEMS(&loop->rejections, Rejection), forgotten = items[entry->number];
+    items[entry->number] = (Rejection){JS_UNDEFINED, JS_UNDEFINED};
     table_remove(&loop->unreported, key_of(promise));
-    while (loop->rejections.length && JS_IsUndefined(promises[BYTES_COUNT(&loop->rejections, JSValue) - 1]))
-        loop->rejections.length -= sizeof(JSValue);
-    JS_FreeValue(loop->ctx, promise);
+    while (loop->rejections.length && JS_IsUndefined(items[BYTES_COUNT(&loop->rejections, Rejection) - 1].promise))
+        loop->rejections.length -= sizeof(Rejection);
+    JS_FreeValue(loop->ctx, forgotten.promise);
+    JS_FreeValue(loop->ctx, forgotten.context);
     return true;
 }
 
@@ -29,9 +30,10 @@ static void on_rejection(JSContext *ctx, JSValueConst promise, JSValueConst reas
     Bytes *list = is_handled ? &loop->handled_rejections : &loop->rejections;
     TableEntry *entry = is_handled ? NULL : table_put(&loop->unreported, key_of(promise));
     if (entry)
-        entry->number = BYTES_COUNT(list, JSValue);
-    if ((is_handled || entry) && bytes_append(list, &promise, sizeof promise)) {
+        entry->number = BYTES_COUNT(list, Rejection);
+    if ((is_handled || entry) && bytes_append(list, &(Rejection){promise, loop->context}, sizeof(Rejection))) {
         JS_DupValue(ctx, promise);
+        JS_DupValue(ctx, loop->context);
     } else {
         table_remove(&loop->unreported, key_of(promise));
         loop_abort_for_memory(loop);
@@ -48,15 +50,19 @@ static JSValue take_array(JSContext *ctx, Bytes *list, bool with_reasons)
 {
     JSValue array = JS_NewArray(ctx);
     uint32_t length = 0;
-    for (size_t i = 0; i < BYTES_COUNT(list, JSValue); i++) {
-        JSValue item = BYTES_ITEMS(list, JSValue)[i];
+    for (size_t i = 0; i < BYTES_COUNT(list, Rejection); i++) {
+        Rejection rejection = BYTES_ITEMS(list, Rejection)[i];
+        JSValue item = rejection.promise;
         if (JS_IsUndefined(item))
             continue;
         if (with_reasons) {
-            JSValue pair = JS_NewArray(ctx), reason = JS_PromiseResult(ctx, item);
-            values_set_item(ctx, &pair, 0, item);
-            values_set_item(ctx, &pair, 1, reason);
-            item = pair;
+            JSValue reason = JS_PromiseResult(ctx, item);
+            item = JS_NewArray(ctx);
+            values_set_item(ctx, &item, 0, rejection.promise);
+            values_set_item(ctx, &item, 1, reason);
+            values_set_item(ctx, &item, 2, rejection.context);
+        } else {
+            JS_FreeValue(ctx, rejection.context);
         }
         values_set_item(ctx, &array, length++, item);
     }
@@ -87,7 +93,10 @@ void rejections_free(Loop *loop)
 {
     Bytes *lists[] = {&loop->rejections, &loop->handled_rejections};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        values_free(loop->ctx, BYTES_ITEMS(lists[i], JSValue), BYTES_COUNT(lists[i], JSValue));
+        for (size_t at = 0; at < BYTES_COUNT(lists[i], Rejection); at++) {
+            JS_FreeValue(loop->ctx, BYTES_ITEMS(lists[i], Rejection)[at].promise);
+            JS_FreeValue(loop->ctx, BYTES_ITEMS(lists[i], Rejection)[at].context);
+        }
         bytes_free(lists[i]);
     }
     table_free(&loop->unreported);

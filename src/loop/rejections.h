@@ -3,6 +3,11 @@
 
 #include "loop/loop.h"
 
+/* An item of either of the loop's lists. Both members are undefined once it is forgotten. */
+typedef struct Rejection {
+    JSValue promise, context;
+} Rejection;
+
 void rejections_track(Loop *loop);
 
 static inline bool rejections_are_waiting(const Loop *loop)

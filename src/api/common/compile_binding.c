@@ -307,8 +307,8 @@ static JSValue promise_result(JSContext *ctx, JSValueConst self, int argc, JSVal
 static JSValue forget_rejections_with(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Loop *loop = loop_of(ctx);
-    for (size_t i = 0; i < BYTES_COUNT(&loop->rejections, JSValue); i++) {
-        JSValueConst promise = BYTES_ITEMS(&loop->rejections, JSValue)[i];
+    for (size_t i = 0; i < BYTES_COUNT(&loop->rejections, Rejection); i++) {
+        JSValueConst promise = BYTES_ITEMS(&loop->rejections, Rejection)[i].promise;
         JSValue reason = JS_PromiseResult(ctx, promise);
         if (JS_SameValue(ctx, reason, argv[0]))
             rejections_forget(loop, promise);
