@@ -1,9 +1,8 @@
 /** ES modules for any host: parse each, fill in its `dependencies`, and evaluate the root. Loading is the host's. */
 import { importHook, prepare } from './compile';
-import { NativePromise } from './native-promise';
 
 const native = binding('compile');
-const { then } = NativePromise.prototype;
+const { then } = Promise.prototype;
 const PENDING = 0;
 const REJECTED = 2;
 

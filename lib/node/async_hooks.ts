@@ -1,5 +1,4 @@
 import { codedError, unsupported } from '../internal/errors';
-import { NativePromise } from '../internal/native-promise';
 import { validateFunction, validateObject, validateString } from '../internal/validate';
 
 /** Each callback holds on to the one that it was queued under, so setting a store makes a new one. */
@@ -13,9 +12,9 @@ let isFollowingPromises = false;
 /** This slows promises down, so it waits until a store is first set. */
 function followPromises(): void {
   isFollowingPromises = true;
-  const { prototype } = NativePromise;
+  const { prototype } = Promise;
   const members = binding('contexts');
-  Object.assign(NativePromise, { resolve: members.resolve });
+  Object.assign(Promise, { resolve: members.resolve });
   Object.assign(prototype, { then: members.then });
   Object.defineProperty(prototype, 'constructor', Object.getOwnPropertyDescriptor(members, 'constructor') as object);
 }

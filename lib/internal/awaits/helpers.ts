@@ -1,5 +1,4 @@
 /** What the code that ./rewrite inserts calls. tests/cases/node/ticks/await-forms.js has the turns that each form takes. */
-import { NativePromise } from '../native-promise';
 
 type Result = IteratorResult<unknown>;
 type Step = (...args: unknown[]) => unknown;
@@ -7,14 +6,14 @@ type Source = { next: Step; return?: Step; throw?: Step };
 
 const { rules, queueMicrotask } = binding('loop');
 const native = binding('compile');
-const { then } = NativePromise.prototype;
-const promiseOf = NativePromise.resolve.bind(NativePromise);
+const { then } = Promise.prototype;
+const promiseOf = Promise.resolve.bind(Promise);
 
 const isObject = (value: unknown): value is object => Object(value) === value;
 
 /** What the engine's await must be given to take the host's turns. */
 const wrap: (value: unknown) => unknown = rules.awaitWrapsPromises
-  ? (value) => (isObject(value) ? new NativePromise((resolve) => resolve(value)) : value)
+  ? (value) => (isObject(value) ? new Promise((resolve) => resolve(value)) : value)
   : (value) => value;
 
 function check(result: unknown): Result {
@@ -26,7 +25,7 @@ function check(result: unknown): Result {
 function fromSync(iterator: Source): Source {
   const { next } = iterator;
   const step = (take: () => unknown, closesOnRejection: boolean) =>
-    new NativePromise((resolve, reject) => {
+    new Promise((resolve, reject) => {
       const { done, value } = check(take());
       const fail = (error: unknown) => {
         try {
@@ -41,7 +40,7 @@ function fromSync(iterator: Source): Source {
     next: (...args) => step(() => next.apply(iterator, args), true),
     return: (value) =>
       iterator.return ? step(() => iterator.return?.(value), false) : promiseOf({ value, done: true }),
-    throw: (error) => (iterator.throw ? step(() => iterator.throw?.(error), true) : NativePromise.reject(error)),
+    throw: (error) => (iterator.throw ? step(() => iterator.throw?.(error), true) : Promise.reject(error)),
   };
 }
 
@@ -116,7 +115,7 @@ function delegate(iterable: unknown): object {
     step &&
     ((argument: unknown) => {
       const pending = step.call(iterator, argument);
-      return new NativePromise((resolve, reject) => {
+      return new Promise((resolve, reject) => {
         const yielded = (value: unknown) => resolve({ value, done: false });
         const received = (result: unknown) => {
           if (check(result).done) resolve(result);

@@ -11,7 +11,6 @@ interface Options {
 }
 
 const timers = binding('timers');
-const NativePromise = Promise;
 const { then, finally: always } = Promise.prototype;
 
 function abortError(signal: Signal): Error {
@@ -40,7 +39,7 @@ function wait<Value, Handle extends Immediate>(
   clear: (handle: Handle) => void,
 ): Promise<Value> {
   let stopListening: (() => void) | undefined;
-  const promise = new NativePromise<Value>((resolve, reject) => {
+  const promise = new Promise<Value>((resolve, reject) => {
     validate(delay, options);
     const { signal, ref } = options;
     const handle = start(resolve);
@@ -84,12 +83,12 @@ export async function* setInterval<Value>(delay?: number, value?: Value, options
     signal &&
     onAbort(signal, () => {
       timers.clearInterval(interval);
-      wake?.(NativePromise.reject(abortError(signal)));
+      wake?.(Promise.reject(abortError(signal)));
     });
 
   try {
     while (owed > 0 || !signal?.aborted) {
-      if (owed === 0) await new NativePromise((resolve) => (wake = resolve));
+      if (owed === 0) await new Promise((resolve) => (wake = resolve));
       yield value;
       owed--;
     }
