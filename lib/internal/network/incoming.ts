@@ -172,7 +172,7 @@ class IncomingMembers extends Readable {
   _dump(): void {
     if (this._dumped) return;
     this._dumped = true;
-    if (this.complete && this._sleep === UNTOUCHED) {
+    if (this.complete && this._sleep === UNTOUCHED && !isClassic) {
       this._sleep = ENDING;
       return void nextTick(endUnread, this);
     }
