@@ -22,7 +22,12 @@ interface Bindings {
      * The new thread calls `start(control, port, payload, id)` in internal/workers/inside on Node, and in
      * web/worker-scope in a browser. A memory limit of 0 means this thread's. A number is a negative errno.
      */
-    start(payload: unknown, transfer: unknown[] | undefined, memoryLimit: number): StartedWorker | number;
+    start(
+      payload: unknown,
+      transfer: unknown[] | undefined,
+      memoryLimit: number,
+      mayBeTerminated?: boolean,
+    ): StartedWorker | number;
     /** Interrupts it. */
     stop(id: number): void;
     /** Call it once the control channel has closed. If rondo itself ended the worker, it ends this thread too. */

@@ -22,6 +22,9 @@ export const unsavedSources = new Map<string, string>();
 /** How many columns of wrapper precede the first line of each function body. */
 export const wrapperWidths = new Map<string, number>();
 
+/** What some text of the program names. A search spares itself the orders that matter only to `worker.terminate`. */
+export const mentions = { terminate: false };
+
 /** The host's answer to `import()`. Throwing rejects it. */
 export const importHook: { load?: (request: ImportRequest) => void } = {};
 
@@ -32,6 +35,7 @@ export function prepare(text: string, name: string, kind: SourceKind): string {
   if (source[0] === '#' && source[1] === '!') source = `//${source.slice(2)}`;
   if (name[0] !== '/' && !name.startsWith('file:')) unsavedSources.set(name, source);
   if (source.includes('RegExp.$')) require('./language/last-match');
+  mentions.terminate ||= source.includes('.terminate');
   const mayAwait = source.includes('await') || (awaitWrapsPromises && source.includes('async'));
   let steps = rewrites;
   if (source.includes('yield') && require<typeof import('./yields/find')>('./yields/find').mayYieldInHead(source)) {

@@ -1,6 +1,7 @@
 /** Node's Worker: the parent's side of a thread. */
 import EventEmitter = require('../../node/events');
 import process = require('../../node/process');
+import { mentions } from '../compile';
 import { codedError, describeErrno, unsupported } from '../errors';
 import { toArray } from '../messaging/transfer-list';
 import { readOptions, type WorkerOptions } from './options';
@@ -19,7 +20,7 @@ function startThread(payload: Payload, transferList: Iterable<unknown>): Started
   const transfer = toArray(transferList, false);
   if (payload.sharedEnv) transfer.push(payload.sharedEnv.port);
   try {
-    const thread = workers.start(payload, transfer, memoryLimit);
+    const thread = workers.start(payload, transfer, memoryLimit, mentions.terminate);
     if (typeof thread !== 'number') return thread;
     throw codedError(Error, 'ERR_WORKER_INIT_FAILED', `Worker initialization failure: ${describeErrno(thread)[0]}`);
   } finally {

@@ -1,5 +1,5 @@
 /* Ports, channels and structuredClone for lib/web/messaging.ts. */
-#include "api/common/messaging/port.h"
+#include "api/common/messaging/worker.h"
 #include "api/common/webidl.h"
 
 typedef enum Method { START, CLOSE, REF, UNREF, HAS_REF, IS_OPEN } Method;
@@ -67,7 +67,8 @@ static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValue
     if (argc == 0)
         return throw_missing(ctx, "MessagePort.postMessage");
     JSValue transfer = transfer_list(ctx, "fromListOrOptions", argc, argv);
-    bool posted = !JS_IsException(transfer) && port_post(port, argv[0], transfer, false);
+    bool posted =
+        !JS_IsException(transfer) && port_post(port, argv[0], transfer, false) && worker_pause_after_posting(ctx);
     JSValue result = port->loop->rules->has_task_queues || port->is_closing ? JS_UNDEFINED : JS_TRUE;
     return settle_list(ctx, transfer, posted ? result : JS_EXCEPTION);
 }

@@ -175,6 +175,19 @@ void worker_stop(Worker *worker)
     pthread_mutex_unlock(&worker->lock);
 }
 
+bool worker_pause_after_posting(JSContext *ctx)
+{
+    const Worker *worker = worker_current(ctx);
+    if (!worker || !worker->pauses_after_posting)
+        return true;
+    Loop *loop = loop_of(ctx);
+    loop->world->threads->yield(loop->world);
+    loop_check_limits(loop);
+    if (loop->stopped)
+        loop_throw_stop(loop);
+    return !loop->stopped;
+}
+
 void worker_join(Worker *worker)
 {
     World *parent = worker->thread.parent->world;

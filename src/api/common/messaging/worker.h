@@ -22,6 +22,7 @@ typedef struct Worker {
     Cause cause;
     LoopSetup setup;
     int64_t time_limit;
+    bool pauses_after_posting; /* Only in a simulation. */
     Message *payload;
     Endpoint *ends[WORKER_PORT_COUNT]; /* Its own, while no port has them. */
 
@@ -44,6 +45,10 @@ int worker_start(Thread *parent, Message *payload, size_t memory_limit, Worker *
 
 /* Interrupts whatever it is doing. */
 void worker_stop(Worker *worker);
+
+/* CHOICE: the parent may answer a message with `terminate` before the worker gets any further. False with an exception
+ * if it has. */
+bool worker_pause_after_posting(JSContext *ctx);
 
 /* Waits for its thread, which has ended or has been told to. */
 void worker_join(Worker *worker);

@@ -38,6 +38,8 @@ static JSValue start(JSContext *ctx, JSValueConst self, int argc, JSValueConst *
     int status = worker_start(thread, payload, memory_limit, &worker, ends);
     if (status < 0)
         return JS_NewInt32(ctx, status);
+    if (thread->world->threads->yield)
+        worker->pauses_after_posting = JS_ToBool(ctx, argv[3]);
 
     JSValue started = JS_NewObject(ctx);
     values_set(ctx, &started, "id", JS_NewUint32(ctx, worker->id));
@@ -133,7 +135,8 @@ static JSValue call_inside(JSContext *ctx, JSValueConst self, int argc, JSValueC
         return JS_ThrowTypeError(ctx, "This thread is not a worker");
     bool done = true;
     if (call == ANNOUNCE)
-        done = port_post(worker->control, argv[0], JS_UNDEFINED, !atomic_load(&worker->is_expected));
+        done = port_post(worker->control, argv[0], JS_UNDEFINED, !atomic_load(&worker->is_expected)) &&
+               worker_pause_after_posting(ctx);
     else if (call == CLOSE)
         worker->thread.is_closing = true;
     else
@@ -144,7 +147,7 @@ static JSValue call_inside(JSContext *ctx, JSValueConst self, int argc, JSValueC
 JSValue workers_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry entries[] = {
-        JS_CFUNC_DEF("start", 3, start),
+        JS_CFUNC_DEF("start", 4, start),
         JS_CFUNC_DEF("stop", 1, stop),
         JS_CFUNC_DEF("join", 1, join),
         JS_CFUNC_DEF("expectAnnouncement", 1, expect_online),
