@@ -57,13 +57,25 @@ export function syncBuiltinESMExports(): void {
   for (const facade of builtinFacades.values()) facade.refresh();
 }
 
+/** The lexer is slow, and a bundle that only ever assigns one value to `module.exports` has no names to find. */
+function mayNameExports(text: string): boolean {
+  for (let at = text.indexOf('exports'); at >= 0; at = text.indexOf('exports', at + 1)) {
+    if (/^exports\s*(=\s*)?([.[,{/]|require|$)/.test(text.slice(at, at + 40))) return true;
+  }
+  return text.includes('__export');
+}
+
 /** The names that Node finds in a CommonJS file without running it, and in the files that it re-exports. */
 function findExportNames(file: string, names: Set<string>, seen: Set<string>): Set<string> {
   seen.add(file);
-  const { parse } = require<{ parse(source: string): { exports: string[]; reexports: string[] } }>('cjs-module-lexer');
   try {
+    const text = readText(file);
+    if (!mayNameExports(text)) return names;
+    const { parse } = require<{
+      parse(source: string): { exports: string[]; reexports: string[] };
+    }>('cjs-module-lexer');
     // Node also knows the minified form of a getter, which the package does not.
-    const { exports, reexports } = parse(readText(file).replaceAll('{enumerable:!0,', '{enumerable:true,'));
+    const { exports, reexports } = parse(text.replaceAll('{enumerable:!0,', '{enumerable:true,'));
     for (const name of exports) names.add(name);
     const parent = detachedModule(file);
     for (const request of reexports) {
