@@ -12,6 +12,7 @@ interface Options {
   filename?: string;
   lineOffset?: number;
   timeout?: number;
+  microtaskMode?: string;
   parsingContext?: object;
   contextExtensions?: object[];
 }
@@ -82,6 +83,7 @@ function realmOf(context: object): Realm {
 function optionsOf(options: Options | string = {}): Options {
   if (typeof options === 'string') return { filename: options };
   if (options.timeout !== undefined) throw unsupported("vm's timeout option");
+  if (options.microtaskMode !== undefined) throw unsupported("vm's microtaskMode option");
   return options;
 }
 
@@ -92,7 +94,8 @@ export function isContext(object: object): boolean {
   return realms.has(object);
 }
 
-export function createContext(sandbox: object | symbol = {}): object {
+export function createContext(sandbox: object | symbol = {}, options?: Options): object {
+  optionsOf(options);
   if (sandbox !== constants.DONT_CONTEXTIFY && isContext(sandbox as object)) return sandbox as object;
   const realm = new Realm(typeof sandbox === 'symbol' ? undefined : (sandbox as Scope));
   const context = realm.sandbox ?? realm.global;
