@@ -19,6 +19,7 @@ const UNSETTLED_AWAIT = 13;
 
 // Microtask turns that Node 26 takes, less those that the engine has taken by then. tests/cases/node/modules counts them.
 const TURNS_TO_EVALUATE = 2;
+const TURNS_PER_LEVEL = 2;
 const TURNS_TO_RESOLVE = 4;
 const TURNS_TO_RESOLVE_AGAIN = 1;
 const TURNS_TO_FAIL_MAIN = 4;
@@ -28,6 +29,14 @@ function afterTurns(turns: number, step: () => void): void {
   else loop.queueMicrotask(() => afterTurns(turns - 1, step));
 }
 
+/** For each module whose evaluation has begun, the turns that another import of it takes to get that far. */
+const turnsWhenKnown = new Map<ModuleRecord, number>();
+
+function noteKnown(root: ModuleRecord, turns: number): void {
+  if (turnsWhenKnown.has(root)) return;
+  for (const record of root.graph()) if (!turnsWhenKnown.has(record)) turnsWhenKnown.set(record, turns);
+}
+
 let mainUrl: string | undefined;
 let isMainPending = false;
 
@@ -35,6 +44,7 @@ let isMainPending = false;
 function runAsMain(record: ModuleRecord): void {
   mainUrl = record.name;
   completeGraph(record);
+  noteKnown(record, TURNS_TO_EVALUATE);
   isMainPending = true;
   const settle = () => {
     isMainPending = false;
@@ -69,7 +79,16 @@ function baseFor(referrer: string): string {
   return mainUrl ?? urlOfPath(mainModule?.filename ?? `${realPath('.')}/[eval]`);
 }
 
-const imported = new Set<ModuleRecord>();
+/** Node links a graph breadth first, and each level takes turns. So of two imports the shallower runs first. */
+function levelsBelow(root: ModuleRecord): number {
+  const levels = new Map([[root, 0]]);
+  let deepest = 0;
+  for (const [record, level] of levels) {
+    deepest = level;
+    for (const dependency of record.dependencies) if (!levels.has(dependency)) levels.set(dependency, level + 1);
+  }
+  return deepest;
+}
 
 export function importDynamically(request: ImportRequest): void {
   const { resolve, reject } = request;
@@ -81,16 +100,17 @@ export function importDynamically(request: ImportRequest): void {
     afterTurns(1, () => reject(error));
     return;
   }
-  afterTurns(TURNS_TO_EVALUATE, () => {
-    const turns = imported.has(record) ? TURNS_TO_RESOLVE_AGAIN : TURNS_TO_RESOLVE;
+  const known = turnsWhenKnown.get(record);
+  afterTurns(known ?? TURNS_TO_EVALUATE + TURNS_PER_LEVEL * levelsBelow(record), () => {
+    const turns = known === undefined ? TURNS_TO_RESOLVE : TURNS_TO_RESOLVE_AGAIN;
+    noteKnown(record, TURNS_TO_EVALUATE);
+    // A failure that `run` reports at once has not yet had the turn that a rejection takes.
+    let owed = 1;
     record.run(
-      (namespace) =>
-        afterTurns(turns, () => {
-          imported.add(record);
-          resolve(namespace);
-        }),
-      (error) => afterTurns(turns + 1, () => reject(error)),
+      (namespace) => afterTurns(turns, () => resolve(namespace)),
+      (error) => afterTurns(turns + owed, () => reject(error)),
     );
+    owed = 0;
   });
 }
 
@@ -140,6 +160,7 @@ export function requireModule(filename: string, source: string, scriptFault: unk
   const record = defineModule(urlOfPath(filename), source, false, scriptFault);
   completeGraph(record);
   checkSynchronous(record, filename);
+  noteKnown(record, 0);
   throwIfRejected(record.evaluate());
   const { namespace } = record;
   if ('module.exports' in namespace) return namespace['module.exports'];

@@ -1,0 +1,3 @@
+import './depth-middle.mjs';
+
+console.log('deep');

@@ -1,0 +1,3 @@
+import './depth-bottom.mjs';
+
+console.log('middle');
