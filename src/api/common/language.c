@@ -1,4 +1,5 @@
-/* Parts of the language that the engine lacks. The library has their code, and it loads on the first call. */
+/* Parts of the language that the engine lacks or gets wrong. The library has their code, and it loads on the first
+ * call. */
 #include <string.h>
 
 #include "api/common/natives.h"
@@ -10,7 +11,7 @@ typedef struct Addition {
     bool is_method; /* Of the prototype. */
     char name[19];
     uint8_t length;
-    char module[26];
+    char module[28];
 } Addition;
 
 enum { LOCALE_COMPARE };
@@ -22,6 +23,13 @@ static const Addition ADDITIONS[] = {
     {"Date", true, "toLocaleDateString", 0, "internal/language/dates"},
     {"Date", true, "toLocaleTimeString", 0, "internal/language/dates"},
     {"Array", false, "fromAsync", 1, "internal/language/arrays"},
+    {"Iterator", false, "from", 1, "internal/language/iterators"},
+    {"Iterator", false, "concat", 0, "internal/language/iterators"},
+    {"Iterator", true, "map", 1, "internal/language/iterators"},
+    {"Iterator", true, "filter", 1, "internal/language/iterators"},
+    {"Iterator", true, "flatMap", 1, "internal/language/iterators"},
+    {"Iterator", true, "take", 1, "internal/language/iterators"},
+    {"Iterator", true, "drop", 1, "internal/language/iterators"},
     {"Uint8Array", false, "fromBase64", 1, "internal/language/bytes"},
     {"Uint8Array", false, "fromHex", 1, "internal/language/bytes"},
     {"Uint8Array", true, "toBase64", 0, "internal/language/bytes"},
@@ -33,11 +41,15 @@ static const Addition ADDITIONS[] = {
 /* The export of the same name gets `this` and then the arguments. */
 static JSValue call_library(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int index)
 {
-    JSValue arguments[4] = {self};
-    int count = argc < 3 ? argc : 3;
-    for (int at = 0; at < count; at++)
+    JSValue *arguments = js_malloc(ctx, ((size_t)argc + 1) * sizeof(JSValue));
+    if (!arguments)
+        return JS_EXCEPTION;
+    arguments[0] = self;
+    for (int at = 0; at < argc; at++)
         arguments[at + 1] = argv[at];
-    return library_call(ctx, ADDITIONS[index].module, ADDITIONS[index].name, count + 1, arguments);
+    JSValue result = library_call(ctx, ADDITIONS[index].module, ADDITIONS[index].name, argc + 1, arguments);
+    js_free(ctx, arguments);
+    return result;
 }
 
 /* The rank of an ASCII character in Unicode's root collation, case aside. 0 for a control, or if it is not ASCII. */
@@ -120,57 +132,10 @@ static bool add_symbol(JSContext *ctx, JSValueConst global, const char *descript
     return added;
 }
 
-static JSValue call_original(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int magic,
-                             JSValue *original)
-{
-    return JS_Call(ctx, *original, self, argc, argv);
-}
-
-static bool guard_method(JSContext *ctx, JSValueConst prototype, const char *name)
-{
-    JSValue method = JS_GetPropertyStr(ctx, prototype, name);
-    JSValue guard = JS_IsException(method) ? method : JS_NewCFunctionData(ctx, call_original, 0, 0, 1, &method);
-    bool guarded = define(ctx, guard, "name", JS_NewString(ctx, name), JS_PROP_CONFIGURABLE) &&
-                   define(ctx, prototype, name, JS_DupValue(ctx, guard), JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);
-    values_free(ctx, (JSValue[]){method, guard}, 2);
-    return guarded;
-}
-
-/* An iterator that wraps another calls its built-in methods with no check of the stack, which a long chain would
- * overrun. Any other function is called the ordinary way, so this puts one in between. Takes `sample`. */
-static bool guard_class(JSContext *ctx, JSValue sample)
-{
-    if (JS_IsException(sample))
-        return false;
-    JSValue prototype = JS_GetClassProto(ctx, JS_GetClassID(sample));
-    bool guarded = guard_method(ctx, prototype, "next") && guard_method(ctx, prototype, "return");
-    values_free(ctx, (JSValue[]){sample, prototype}, 2);
-    return guarded;
-}
-
-static JSValue invoke(JSContext *ctx, JSValueConst object, const char *name, int argc, JSValueConst argument)
-{
-    JSValue method = JS_IsException(object) ? object : JS_GetPropertyStr(ctx, object, name);
-    JSValue result = JS_IsException(method) ? method : JS_Call(ctx, method, object, argc, &argument);
-    JS_FreeValue(ctx, method);
-    return result;
-}
-
-static bool guard_iterators(JSContext *ctx, JSValueConst global)
-{
-    JSValue class = JS_GetPropertyStr(ctx, global, "Iterator"), joined = invoke(ctx, class, "concat", 0, JS_UNDEFINED);
-    bool guarded = guard_class(ctx, invoke(ctx, joined, "drop", 1, JS_NewInt32(ctx, 0))) &&
-                   guard_class(ctx, invoke(ctx, class, "from", 1, global)) &&
-                   guard_class(ctx, JS_DupValue(ctx, joined));
-    values_free(ctx, (JSValue[]){class, joined}, 2);
-    return guarded;
-}
-
 bool language_install(JSContext *ctx)
 {
     JSValue global = JS_GetGlobalObject(ctx);
-    bool installed = add_symbol(ctx, global, "Symbol.dispose") && add_symbol(ctx, global, "Symbol.asyncDispose") &&
-                     guard_iterators(ctx, global);
+    bool installed = add_symbol(ctx, global, "Symbol.dispose") && add_symbol(ctx, global, "Symbol.asyncDispose");
     for (size_t index = 0; installed && index < COUNT_OF(ADDITIONS); index++)
         installed = add_function(ctx, global, (int)index);
     JS_FreeValue(ctx, global);
