@@ -22,6 +22,7 @@ const HOARDS = {
     repeat(() => { const buffer = new ArrayBuffer(1e5); port1.postMessage(buffer, [buffer]); })`,
   broadcasts: `const [from, to] = [1, 2].map(() => new BroadcastChannel('a'));
     repeat(() => from.postMessage(text)); from.close(); to.close()`,
+  'file writes': "const bytes = Buffer.from(text); repeat(() => fs.writeFile('/dev/null', bytes, () => {}))",
   codecs: 'const all = []; repeat(() => all.push(zlib.createGzip()))',
   'inflated bytes': 'zlib.gunzipSync(Buffer.concat(Array(3000).fill(zlib.gzipSync(text))))',
 };

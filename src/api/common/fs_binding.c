@@ -78,6 +78,7 @@ typedef struct Request {
     JSValue target;   /* Where the bytes of a read through the pool go, or the prototype for a stat. */
     const char *text; /* A string to write, which cannot change. */
     void *copy;
+    Claim claim;
 } Request;
 
 static void free_request(JSContext *ctx, Request *request)
@@ -88,6 +89,7 @@ static void free_request(JSContext *ctx, Request *request)
     JS_FreeValue(ctx, request->target);
     bytes_free(&request->file.output);
     free(request->copy);
+    claim_release(&request->claim);
 }
 
 /* --- Arguments --- */
@@ -392,7 +394,8 @@ static const char *keep_kind(JSContext *ctx, JSValueConst name, const char *othe
 static JSValue submit(Loop *loop, Request *prepared, JSValueConst done, JSValueConst name)
 {
     JSContext *ctx = loop->ctx;
-    Request *request = malloc(sizeof *request);
+    size_t size = sizeof(Request) + (prepared->copy ? prepared->file.length : 0);
+    Request *request = claim_grow(ctx, &prepared->claim, size) ? malloc(sizeof *request) : NULL;
     if (!request) {
         free_request(ctx, prepared);
         return JS_ThrowOutOfMemory(ctx);
