@@ -11,8 +11,12 @@ let isFollowingPromises = false;
 
 /** This slows promises down, so it waits until a store is first set. */
 function followPromises(): void {
-  isFollowingPromises = true;
   const { prototype } = Promise;
+  if (Object.isFrozen(prototype)) {
+    const { unsupported }: typeof import('../internal/errors') = require('../internal/errors');
+    throw unsupported('AsyncLocalStorage with a frozen Promise.prototype');
+  }
+  isFollowingPromises = true;
   const members = binding('contexts');
   Object.assign(Promise, { resolve: members.resolve });
   Object.assign(prototype, { then: members.then });
