@@ -4,7 +4,8 @@
 
 #include "loop/door.h"
 
-enum { CACHE_LINE = 64 };
+/* An object of the engine's is at least so many words, most of them pointers. Prefetching the others does no harm. */
+enum { CACHE_LINE = 64, OBJECT_WORDS = 6 };
 
 static TimerList **heap_of(const Timers *timers)
 {
@@ -105,17 +106,31 @@ static void take(Loop *loop, Timer *timer)
     loop->timers.referenced -= timer->referenced;
 }
 
+static void prefetch_block(const void *block)
+{
+    __builtin_prefetch(block, true);
+    __builtin_prefetch((const char *)block + CACHE_LINE, true);
+}
+
+/* Many timers do not fit the cache, and those of one list lie far apart. Each of the next three is fetched one step
+ * further: its record, its object, and the blocks that freeing the object will write to. */
+static void prefetch_heads(const TimerList *list)
+{
+    const Link *first = list->timers.next, *second = first->next;
+    if (first == &list->timers || second == &list->timers)
+        return;
+    const void *words[OBJECT_WORDS];
+    memcpy(words, CONTAINER_OF(first, Timer, link)->object, sizeof words);
+    for (size_t i = 1; i < OBJECT_WORDS; i++)
+        __builtin_prefetch(words[i], true);
+    prefetch_block(CONTAINER_OF(second, Timer, link)->object);
+    prefetch_block(second->next);
+}
+
 void timers_take_head(Loop *loop, TimerList *list)
 {
     take(loop, timer_list_head(list));
-    /* Many timers do not fit the cache, and those of one list lie far apart. */
-    const Timer *next = timer_list_head(list);
-    if (next) {
-        __builtin_prefetch(next->object, true);
-        __builtin_prefetch((const char *)next->object + CACHE_LINE - 1, true);
-        __builtin_prefetch(next->link.next, true);
-        __builtin_prefetch((const char *)next->link.next + CACHE_LINE, true);
-    }
+    prefetch_heads(list);
 }
 
 /* Takes it out of a list that the host is perhaps not looking at. Returns true if that freed the list. */
