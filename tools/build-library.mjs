@@ -16,7 +16,10 @@ const GLOBAL_TAG = /@global ([a-z ]+?)(?: as (\w+))?\s*\*\/\s*export (?:async )?
 const loader = fs.readFileSync(path.join(root, 'src/engine/library.c'), 'utf8');
 const BUILT_INS = /BUILT_INS[^{]*\{([^}]*)/.exec(loader)[1].match(/\w+/g);
 
-/** Puts a module in a scope that has the original of each built-in that it mentions. */
+/**
+ * Puts a module in a scope that has the original of each built-in that it mentions.
+ * @param {string} code
+ */
 function wrap(code) {
   const used = BUILT_INS.filter((name) => new RegExp(`\\b${name}\\b`).test(code));
   const originals = used.map((name) => `var ${name} = builtIns.${name};`).join('');
@@ -26,7 +29,11 @@ function wrap(code) {
 const recipe =
   BUILT_INS + fs.readFileSync(import.meta.filename) + fs.readFileSync(path.join(root, 'package-lock.json'));
 
-/** Returns the path of a file that holds what `make` returns, which is called only if `input` is new. */
+/**
+ * Returns the path of a file that holds what `make` returns, which is called only if `input` is new.
+ * @param {string} input
+ * @param {() => string} make
+ */
 function cached(input, make) {
   const file = path.join(out, `${createHash('sha1').update(recipe).update(input).digest('hex')}.js`);
   if (!fs.existsSync(file)) {
@@ -36,7 +43,11 @@ function cached(input, make) {
   return file;
 }
 
-/** The id of the module that `specifier` names. A package's import of a built-in means rondo's own. */
+/**
+ * The id of the module that `specifier` names. A package's import of a built-in means rondo's own.
+ * @param {string} specifier
+ * @param {string} importer
+ */
 function resolve(specifier, importer) {
   if (specifier.startsWith('.')) return path.posix.join(importer, '..', specifier);
   const bare = specifier.replace(/\/$/, '');
@@ -44,6 +55,10 @@ function resolve(specifier, importer) {
 }
 
 // TypeScript's CommonJS exports are plain properties. esbuild's are getters, which an interpreter pays for at each use.
+/**
+ * @param {string} id
+ * @param {string} source
+ */
 function transpile(id, source) {
   const ts = require('typescript');
   const compilerOptions = { target: 'es2024', module: 'commonjs', removeComments: true, isolatedModules: true };
@@ -55,6 +70,7 @@ function transpile(id, source) {
     .replace(/\brequire\((["'])([^"']+)\1\)/g, (_, _quote, specifier) => `require("${resolve(specifier, id)}")`);
 }
 
+/** @param {string} name */
 async function bundle(name) {
   const builtins = {
     name: 'builtins',

@@ -8,6 +8,13 @@ const out = path.join(prefix, 'share/doc/rondo/licenses');
 const readJson = (file) => JSON.parse(fs.readFileSync(file, 'utf8'));
 const index = [];
 
+/**
+ * @param {string} name
+ * @param {string} version
+ * @param {string} license
+ * @param {string} folder
+ * @param {string[]} files
+ */
 function add(name, version, license, folder, files) {
   if (files.length === 0) throw new Error(`found no licence for ${name} in ${folder}`);
   for (const file of files) fs.cpSync(path.join(folder, file), path.join(out, name, file), { recursive: true });

@@ -7,7 +7,10 @@ import path from 'node:path';
 const [rondo, out] = process.argv.slice(2);
 const ask = (option) => execFileSync(rondo, [option], { encoding: 'utf8' }).trim();
 
-/** A paragraph of the help is a heading over rows of two columns, or else prose. */
+/**
+ * A paragraph of the help is a heading over rows of two columns, or else prose.
+ * @param {string} paragraph
+ */
 function parse(paragraph) {
   const [heading, ...lines] = paragraph.split('\n');
   if (!heading.endsWith(':')) return { prose: paragraph, rows: [] };
@@ -84,6 +87,7 @@ complete -o default -o filenames -F _rondo rondo
 `;
 
 const zshText = (text) => text.replace(/[[\]:]/g, '\\$&').replaceAll("'", "'\\''");
+/** @param {{ name: string, values: string[], about: string }} option */
 function zshOption({ name, values, about }) {
   const action = (value) => (name === '--host' ? `(${HOSTS})` : isFile(value) ? '_files' : ' ');
   return `'*${name}[${zshText(about)}]${values.map((value) => `:${value}:${action(value)}`).join('')}'`;

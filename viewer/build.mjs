@@ -6,6 +6,7 @@ import { buildSync } from 'esbuild';
 
 const here = (name) => path.join(import.meta.dirname, name);
 
+/** @param {string} name */
 function bundle(name) {
   const options = { bundle: true, minify: true, charset: 'utf8', target: 'es2022', write: false };
   return buildSync({ entryPoints: [here(name)], ...options }).outputFiles[0].text;
