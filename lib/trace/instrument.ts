@@ -1,5 +1,5 @@
 /**
- * Adds calls to the probes of src/trace/probes.c, by insertion alone and with no new line.
+ * Adds calls to the probes of src/trace/frames.c, by insertion alone and with no new line.
  *
  * A frame is a token in a local variable. The engine counts references, so the token's finalizer tells when the
  * function has ended, however it ended, and no `try` has to be put around its body. Variables are read through a small
