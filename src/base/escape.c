@@ -3,23 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define REPLACEMENT "\xef\xbf\xbd"
-
-/* The length of the well-formed multi-byte sequence at `text`, or 0. Table 3-7 of the Unicode standard. */
-static size_t sequence_length(const uint8_t *text, size_t available)
-{
-    uint8_t first = text[0];
-    size_t length = first < 0xc2 || first > 0xf4 ? 0 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
-    if (length == 0 || length > available)
-        return 0;
-    uint8_t low = first == 0xe0 ? 0xa0 : first == 0xf0 ? 0x90 : 0x80;
-    uint8_t high = first == 0xed ? 0x9f : first == 0xf4 ? 0x8f : 0xbf;
-    for (size_t i = 1; i < length; i++, low = 0x80, high = 0xbf) {
-        if (text[i] < low || text[i] > high)
-            return 0;
-    }
-    return length;
-}
+#include "base/utf8.h"
 
 static void escape(Bytes *out, const char *text, size_t length, void (*write_special)(Bytes *out, char character))
 {
@@ -27,7 +11,7 @@ static void escape(Bytes *out, const char *text, size_t length, void (*write_spe
     for (size_t i = 0; i < length;) {
         uint8_t byte = (uint8_t)text[i];
         bool is_special = byte < 0x20 || byte == '"' || byte == '\\' || byte == '<' || byte == '>' || byte == '&';
-        size_t step = byte >= 0x80 ? sequence_length((const uint8_t *)text + i, length - i) : !is_special;
+        int step = byte >= 0x80 ? utf8_measure_sequence((const uint8_t *)text + i, length - i) : !is_special;
         if (step > 0) {
             i += step;
             continue;
@@ -36,7 +20,7 @@ static void escape(Bytes *out, const char *text, size_t length, void (*write_spe
         if (is_special)
             write_special(out, text[i]);
         else
-            bytes_append_text(out, REPLACEMENT);
+            bytes_append_text(out, UTF8_REPLACEMENT);
         plain = ++i;
     }
     if (length > plain)
@@ -68,7 +52,7 @@ static void write_xml_special(Bytes *out, char character)
     else if (character >= 0x20 || character == '\t' || character == '\r')
         bytes_format(out, "&#%d;", character);
     else
-        bytes_append_text(out, REPLACEMENT);
+        bytes_append_text(out, UTF8_REPLACEMENT);
 }
 
 void escape_xml(Bytes *out, const char *text, size_t length)

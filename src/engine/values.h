@@ -12,6 +12,14 @@ static inline void values_free(JSContext *ctx, JSValue *values, size_t count)
         JS_FreeValue(ctx, values[i]);
 }
 
+/* Stores a new reference before it drops the old one, whose finalizer may look at the slot. */
+static inline void values_replace(JSContext *ctx, JSValue *slot, JSValueConst value)
+{
+    JSValue previous = *slot;
+    *slot = JS_DupValue(ctx, value);
+    JS_FreeValue(ctx, previous);
+}
+
 /* For building an object or an array with one check at the end. Both consume `value`. If that or `*target` is an
  * exception, or the definition fails, `*target` is freed and becomes JS_EXCEPTION. */
 void values_set(JSContext *ctx, JSValue *target, const char *name, JSValue value);

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/utf8.h"
+
 /* A longest common subsequence takes the product of the lengths, so longer stretches count as changed throughout. */
 enum { MOST_COMPARED = 1000 };
 
@@ -25,7 +27,7 @@ size_t lines_write(Bytes *out, Span line, size_t width)
     const uint8_t *text = line.data;
     size_t columns = 0;
     for (size_t i = 0; i < line.length; i++) {
-        bool starts_character = (text[i] & 0xc0) != 0x80;
+        bool starts_character = !utf8_is_continuation(text[i]);
         /* The three-byte characters from U+3000 on, and most beyond them, take two columns. */
         size_t cost = !starts_character ? 0 : text[i] >= 0xe3 ? 2 : 1;
         if (starts_character && columns + cost + (i + cost < line.length) > width) {

@@ -46,12 +46,6 @@ void callback_renew(Loop *loop, Callback *callback, Queue queue, const char *kin
     announce(loop, callback, queue, kind);
 }
 
-void callback_mark(JSRuntime *rt, const Callback *callback, JS_MarkFunc *mark)
-{
-    JS_MarkValue(rt, callback->function, mark);
-    JS_MarkValue(rt, callback->context, mark);
-}
-
 void callback_free(JSRuntime *rt, Callback *callback)
 {
     Callback freed = *callback;

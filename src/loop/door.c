@@ -94,7 +94,8 @@ JSValue loop_invoke(Loop *loop, JSValueConst function, JSValueConst self, int ar
     return result;
 }
 
-bool loop_run(Loop *loop, const Callback *callback, JSValueConst self, int argc, JSValueConst *argv)
+/* Returns false if the callback threw. */
+static bool run_as_task(Loop *loop, const Callback *callback, JSValueConst self, int argc, JSValueConst *argv)
 {
     JSValue function = JS_DupValue(loop->ctx, callback->function);
     loop_begin_task(loop, callback->cause, callback->context);
@@ -107,7 +108,7 @@ bool loop_run(Loop *loop, const Callback *callback, JSValueConst self, int argc,
 void loop_run_and_drain(Loop *loop, const Callback *callback, JSValueConst self, int argc, JSValueConst *argv)
 {
     /* Under libuv's loop a throw skips the drain that was due. */
-    if (loop_run(loop, callback, self, argc, argv) || loop->rules->has_task_queues)
+    if (run_as_task(loop, callback, self, argc, argv) || loop->rules->has_task_queues)
         loop_drain(loop);
 }
 
@@ -142,7 +143,7 @@ static bool run_export(Loop *loop, const char *kind, const char *module, const c
     }
     Callback callback;
     callback_init(loop, &callback, function, QUEUE_SCRIPT, kind, 0);
-    bool returned = JS_IsUndefined(function) || loop_run(loop, &callback, JS_UNDEFINED, argc, argv);
+    bool returned = JS_IsUndefined(function) || run_as_task(loop, &callback, JS_UNDEFINED, argc, argv);
     callback_free(loop->engine.rt, &callback);
     JS_FreeValue(loop->ctx, function);
     return returned;

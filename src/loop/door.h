@@ -28,8 +28,6 @@ void callback_init(Loop *loop, Callback *callback, JSValueConst function, Queue 
 /* For a handle that calls back many times: call this after each delivery, or before all but the first. */
 void callback_renew(Loop *loop, Callback *callback, Queue queue, const char *kind);
 
-void callback_mark(JSRuntime *rt, const Callback *callback, JS_MarkFunc *mark);
-
 /* Safe in a finalizer, and safe to repeat. */
 void callback_free(JSRuntime *rt, Callback *callback);
 
@@ -52,10 +50,7 @@ void loop_report_exception(Loop *loop);
 void loop_begin_task(Loop *loop, Cause cause, JSValueConst context);
 void loop_end_task(Loop *loop);
 
-/* Runs one callback of the library, or of a host without task queues, as a task. No drain follows.
- * Returns false if it threw. */
-bool loop_run(Loop *loop, const Callback *callback, JSValueConst self, int argc, JSValueConst *argv);
-
+/* Runs one callback of the library, or of a host without task queues, as a task, and then drains as the host does. */
 void loop_run_and_drain(Loop *loop, const Callback *callback, JSValueConst self, int argc, JSValueConst *argv);
 
 /* Runs an export of the host's library module as a task of its own. No drain follows. */
@@ -77,9 +72,7 @@ static inline void loop_set_context(Loop *loop, JSValueConst context)
 {
     if (js_unlikely(loop->follow_context != NULL))
         loop->follow_context(loop, false);
-    JSValue previous = loop->context;
-    loop->context = JS_DupValue(loop->ctx, context);
-    JS_FreeValue(loop->ctx, previous);
+    values_replace(loop->ctx, &loop->context, context);
 }
 
 /* Lets a report say what the operation is about, as in "fetch of /prices". */

@@ -1,40 +1,28 @@
 #include "trace/dom.h"
 
 #include "api/dom/snapshot.h"
+#include "base/utf8.h"
 
 /* Each change costs the whole document's length. Once all have cost this much, the page shows no more of them. */
 #define DOM_BUDGET ((size_t)64 << 20)
 
-static bool continues_character(char byte)
+static void add_difference(Recorder *recorder, const Bytes *before, const Bytes *after)
 {
-    return (byte & 0xc0) == 0x80;
-}
-
-/* The page counts UTF-16 code units. */
-static uint64_t units(const char *text, size_t length)
-{
-    uint64_t count = 0;
-    for (size_t i = 0; i < length; i++)
-        count += !continues_character(text[i]) + ((uint8_t)text[i] >= 0xf0);
-    return count;
-}
-
-static void add_difference(Recorder *recorder, const Bytes *old, const Bytes *new)
-{
-    size_t shorter = old->length < new->length ? old->length : new->length, start = 0, end = 0;
-    while (start < shorter && old->data[start] == new->data[start])
+    size_t shorter = before->length < after->length ? before->length : after->length, start = 0, end = 0;
+    while (start < shorter && before->data[start] == after->data[start])
         start++;
-    if (start == old->length && start == new->length)
+    if (start == before->length && start == after->length)
         return;
-    while (start && start < new->length &&continues_character(new->data[start]))
+    while (start && start < after->length && utf8_is_continuation(after->data[start]))
         start--;
-    while (end < shorter - start && old->data[old->length - 1 - end] == new->data[new->length - 1 - end])
+    while (end < shorter - start && before->data[before->length - 1 - end] == after->data[after->length - 1 - end])
         end++;
-    while (end && continues_character(new->data[new->length - end]))
+    while (end && utf8_is_continuation(after->data[after->length - end]))
         end--;
-    uint32_t text = recording_text(recorder->recording, new->data + start, new->length - start - end);
+    uint32_t text = recording_text(recorder->recording, after->data + start, after->length - start - end);
     recorder_add(recorder, EVENT_DOM,
-                 RECORDER_FIELDS(units(new->data, start), units(new->data + new->length - end, end), text));
+                 RECORDER_FIELDS(utf8_count_units(after->data, start),
+                                 utf8_count_units(after->data + after->length - end, end), text));
 }
 
 void trace_dom(Recorder *recorder)
@@ -46,9 +34,9 @@ void trace_dom(Recorder *recorder)
     Bytes markup = {0};
     if (dom_serialize_document(recorder->loop->ctx, &markup) && markup.length) {
         add_difference(recorder, &recorder->dom, &markup);
-        Bytes old = recorder->dom;
+        Bytes before = recorder->dom;
         recorder->dom = markup;
-        markup = old;
+        markup = before;
     }
     bytes_free(&markup);
     recorder->dom_bytes += recorder->dom.length;

@@ -1,4 +1,5 @@
 /* The trace page: the viewer, with the recordings as JSON in a script element. */
+#include "base/base64.h"
 #include "base/escape.h"
 #include "loop/explain.h"
 #include "trace/export.h"
@@ -8,20 +9,9 @@ extern const char viewer_before_data[], viewer_after_data[];
 
 static void append_base64(Bytes *out, const Bytes *bytes)
 {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    const uint8_t *data = (const uint8_t *)bytes->data;
-    size_t length = bytes->length;
-    char *next = bytes_extend(out, (length + 2) / 3 * 4);
-    if (!next)
-        return;
-    for (size_t i = 0; i < length; i += 3) {
-        size_t left = length - i;
-        uint32_t group = (uint32_t)data[i] << 16 | (left > 1 ? data[i + 1] << 8 : 0) | (left > 2 ? data[i + 2] : 0);
-        *next++ = digits[group >> 18];
-        *next++ = digits[group >> 12 & 63];
-        *next++ = (char)(left > 1 ? digits[group >> 6 & 63] : '=');
-        *next++ = (char)(left > 2 ? digits[group & 63] : '=');
-    }
+    char *room = bytes_extend(out, base64_size(bytes->length));
+    if (room)
+        base64_encode((const uint8_t *)bytes->data, bytes->length, false, room);
 }
 
 static void append_field(Bytes *out, const char *name, const char *text)
