@@ -9,11 +9,9 @@ import type { Editor } from './editor';
 import type { Key } from './keys';
 
 const loop = binding('loop');
+const { splitLines } = binding('text');
 const editing = (): typeof import('./editor') => require('./editor');
 const aborting = (): typeof import('../stream/abort') => require('../stream/abort');
-
-const LINE_END = /\r\n|[\n\r\u2028\u2029]/;
-const RARE_LINE_END = /[\r\u2028\u2029]/;
 
 type Completer = (line: string, done: (error: unknown, completion?: [string[], string]) => void) => unknown;
 
@@ -114,10 +112,10 @@ export class Interface extends EventEmitter {
     if (this.#returnTime !== undefined && loop.now() - this.#returnTime <= this.crlfDelay)
       text = text.replace(/^\n/, '');
     this.#returnTime = text.endsWith('\r') ? loop.now() : undefined;
-    const lines = text.split(RARE_LINE_END.test(text) ? LINE_END : '\n');
+    const lines = splitLines(text);
     lines[0] = this.#unfinished + lines[0];
     this.#unfinished = lines.pop() as string;
-    for (const line of lines) this.#deliver(line);
+    for (let i = 0; i < lines.length; i++) this.#deliver(lines[i]);
   }
 
   #deliver(line: string): void {

@@ -1,5 +1,6 @@
 #include "api/common/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -66,27 +67,131 @@ static JSValue throw_too_long(JSContext *ctx)
                         MAX_STRING_LENGTH);
 }
 
-JSValue text_from_utf8(JSContext *ctx, const void *bytes, size_t length)
+/* --- Making strings. The engine's constructor takes UTF-8 a byte at a time, but its reader of serialized values
+ * copies units in bulk. So a string is drafted in that form: a preamble, the length and width in LEB128, the units. */
+
+enum { DRAFT_HEAD = 16, LONGEST_LENGTH_FIELD = 5, SMALL_DRAFT = 512 };
+
+typedef struct Draft {
+    uint8_t *units; /* With DRAFT_HEAD bytes of room before them. */
+    uint16_t small[(DRAFT_HEAD + SMALL_DRAFT) / 2];
+} Draft;
+
+typedef struct Preamble {
+    size_t length;
+    uint8_t bytes[DRAFT_HEAD - LONGEST_LENGTH_FIELD];
+} Preamble;
+
+/* It is what the engine writes for the empty string, less the length. */
+static const Preamble *preamble_of(JSContext *ctx)
 {
-    if (length > MAX_STRING_LENGTH)
-        return throw_too_long(ctx);
-    const uint8_t *source = bytes;
-    size_t good = text_utf8_prefix(source, length);
-    if (good == length)
-        return JS_NewStringLen(ctx, length ? bytes : "", length);
-    Bytes mended = {0};
-    for (size_t at = 0;; good = text_utf8_prefix(source + at, length - at)) {
-        bytes_append(&mended, source + at, good);
-        at += good;
-        if (at == length)
-            break;
-        bytes_append(&mended, REPLACEMENT, sizeof REPLACEMENT);
-        at += -measure_sequence(source + at, length - at);
+    static const PartType type = {.size = sizeof(Preamble)};
+    Preamble *preamble = engine_part(ctx, &type);
+    if (!preamble || preamble->length > 0)
+        return preamble;
+    size_t size;
+    JSValue empty = JS_NewString(ctx, "");
+    uint8_t *written = JS_IsException(empty) ? NULL : JS_WriteObject(ctx, &size, empty, 0);
+    if (written && size > 1 && size - 1 <= sizeof preamble->bytes)
+        memcpy(preamble->bytes, written, preamble->length = size - 1);
+    else
+        JS_ThrowOutOfMemory(ctx);
+    js_free(ctx, written);
+    JS_FreeValue(ctx, empty);
+    return preamble->length > 0 ? preamble : NULL;
+}
+
+static bool draft_begin(JSContext *ctx, Draft *draft, size_t size)
+{
+    uint8_t *block = size <= SMALL_DRAFT ? (uint8_t *)draft->small : malloc(DRAFT_HEAD + size);
+    if (block)
+        draft->units = block + DRAFT_HEAD;
+    else
+        JS_ThrowOutOfMemory(ctx);
+    return block != NULL;
+}
+
+static JSValue draft_finish(JSContext *ctx, Draft *draft, size_t count, bool is_wide)
+{
+    const Preamble *preamble = preamble_of(ctx);
+    JSValue string = JS_EXCEPTION;
+    if (preamble && count > MAX_STRING_LENGTH) {
+        throw_too_long(ctx);
+    } else if (preamble) {
+        uint8_t field[LONGEST_LENGTH_FIELD];
+        size_t used = 0;
+        for (size_t rest = count << 1 | is_wide; used == 0 || rest > 0; rest >>= 7)
+            field[used++] = (uint8_t)((rest & 0x7F) | (rest > 0x7F ? 0x80 : 0));
+        uint8_t *start = draft->units - used - preamble->length;
+        memcpy(start, preamble->bytes, preamble->length);
+        memcpy(draft->units - used, field, used);
+        string = JS_ReadObject(ctx, start, draft->units - start + (count << is_wide), 0);
     }
-    JSValue string = mended.failed ? JS_ThrowOutOfMemory(ctx) : JS_NewStringLen(ctx, mended.data, mended.length);
-    bytes_free(&mended);
+    if (draft->units - DRAFT_HEAD != (uint8_t *)draft->small)
+        free(draft->units - DRAFT_HEAD);
     return string;
 }
+
+/* For a draft of 16-bit units, which take half the room if all of them allow it. */
+static JSValue draft_finish_units(JSContext *ctx, Draft *draft, size_t count)
+{
+    const uint16_t *units = (const uint16_t *)draft->units;
+    uint8_t *narrow = draft->units;
+    size_t at = 0;
+    while (at < count && units[at] <= 0xFF)
+        at++;
+    for (size_t i = 0; at == count && i < count; i++)
+        narrow[i] = (uint8_t)units[i];
+    return draft_finish(ctx, draft, count, at < count);
+}
+
+static JSValue from_latin1(JSContext *ctx, const uint8_t *bytes, size_t length)
+{
+    Draft draft;
+    if (!draft_begin(ctx, &draft, length))
+        return JS_EXCEPTION;
+    memcpy(draft.units, bytes, length);
+    return draft_finish(ctx, &draft, length, false);
+}
+
+/* Returns the number of units, which is at most `length`. */
+static size_t decode_utf8(const uint8_t *bytes, size_t length, uint16_t *out)
+{
+    uint16_t *start = out;
+    for (const uint8_t *end = bytes + length; bytes < end;) {
+        if (*bytes < 0x80) {
+            *out++ = *bytes++;
+            continue;
+        }
+        int size = measure_sequence(bytes, end - bytes);
+        uint32_t point = size < 0 ? 0xFFFD : *bytes & (0x7FU >> size);
+        for (int at = 1; at < size; at++)
+            point = point << 6 | (bytes[at] & 0x3F);
+        if (point > 0xFFFF)
+            *out++ = (uint16_t)(0xD800 | (point - 0x10000) >> 10);
+        *out++ = (uint16_t)(point > 0xFFFF ? 0xDC00 | (point & 0x3FF) : point);
+        bytes += abs(size);
+    }
+    return out - start;
+}
+
+JSValue text_from_utf8(JSContext *ctx, const void *bytes, size_t length)
+{
+    /* Outside these, a draft's own cost, or that of fresh pages for it, outweighs the gain. */
+    enum { SHORTEST_DRAFTED = 64, LONGEST_DRAFTED = 4 << 20 };
+    if (length > MAX_STRING_LENGTH)
+        return throw_too_long(ctx);
+    if (text_ascii_prefix(bytes, length) == length) {
+        bool is_drafted = length >= SHORTEST_DRAFTED && length <= LONGEST_DRAFTED;
+        return is_drafted ? from_latin1(ctx, bytes, length) : JS_NewStringLen(ctx, length ? bytes : "", length);
+    }
+    Draft draft;
+    if (!draft_begin(ctx, &draft, 2 * length))
+        return JS_EXCEPTION;
+    return draft_finish_units(ctx, &draft, decode_utf8(bytes, length, (uint16_t *)draft.units));
+}
+
+/* --- Node's encodings --- */
 
 bool text_encoding(JSContext *ctx, JSValueConst name, Encoding *encoding)
 {
@@ -241,28 +346,6 @@ bool text_or_bytes(JSContext *ctx, JSValueConst data, JSValueConst encoding_name
     return bytes->data != NULL;
 }
 
-/* To CESU-8, which the engine reads back as the same units. */
-static char *print_units(const uint8_t *bytes, size_t length, Encoding encoding, char *out)
-{
-    size_t width = encoding == ENCODING_UTF16LE ? 2 : 1;
-    unsigned mask = encoding == ENCODING_ASCII ? 0x7F : 0xFF;
-    for (size_t at = 0; at + width <= length; at += width) {
-        unsigned unit = width == 2 ? bytes[at] | (unsigned)bytes[at + 1] << 8 : bytes[at] & mask;
-        if (unit < 0x80) {
-            *out++ = (char)unit;
-            continue;
-        }
-        if (unit < 0x800) {
-            *out++ = (char)(0xC0 | unit >> 6);
-        } else {
-            *out++ = (char)(0xE0 | unit >> 12);
-            *out++ = (char)(0x80 | (unit >> 6 & 0x3F));
-        }
-        *out++ = (char)(0x80 | (unit & 0x3F));
-    }
-    return out;
-}
-
 static char *print_hex(const uint8_t *bytes, size_t length, char *out)
 {
     for (size_t at = 0; at < length; at++) {
@@ -278,11 +361,13 @@ static char *print_base64(const uint8_t *bytes, size_t length, bool for_url, cha
                                  : "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     for (size_t at = 0; at < length; at += 3, out += 4) {
         size_t left = length - at;
-        unsigned bits = bytes[at] << 16 | (left > 1 ? bytes[at + 1] << 8 : 0) | (left > 2 ? bytes[at + 2] : 0);
-        out[0] = digits[bits >> 18];
-        out[1] = digits[bits >> 12 & 63];
-        out[2] = digits[bits >> 6 & 63];
-        out[3] = digits[bits & 63];
+        unsigned bits = bytes[at] << 16;
+        if (js_likely(left > 2))
+            bits |= bytes[at + 1] << 8 | bytes[at + 2];
+        else if (left > 1)
+            bits |= bytes[at + 1] << 8;
+        memcpy(out, (char[]){digits[bits >> 18], digits[bits >> 12 & 63], digits[bits >> 6 & 63], digits[bits & 63]},
+               4);
     }
     size_t padding = (3 - length % 3) % 3;
     memset(out - padding, '=', padding);
@@ -291,25 +376,29 @@ static char *print_base64(const uint8_t *bytes, size_t length, bool for_url, cha
 
 JSValue text_from_bytes(JSContext *ctx, const uint8_t *bytes, size_t length, Encoding encoding)
 {
-    bool is_narrow = encoding == ENCODING_LATIN1 || encoding == ENCODING_ASCII;
-    if (encoding == ENCODING_UTF8 || (is_narrow && text_ascii_prefix(bytes, length) == length))
+    if (encoding == ENCODING_UTF8)
         return text_from_utf8(ctx, bytes, length);
     if (length > MAX_STRING_LENGTH)
         return throw_too_long(ctx);
+    if (encoding == ENCODING_LATIN1)
+        return from_latin1(ctx, bytes, length);
 
-    char small[256], *end;
-    size_t most = 2 * length + 4;
-    char *text = most <= sizeof small ? small : js_malloc(ctx, most);
-    if (!text)
+    Draft draft;
+    if (!draft_begin(ctx, &draft, 2 * length + 4))
         return JS_EXCEPTION;
-    if (encoding == ENCODING_HEX)
-        end = print_hex(bytes, length, text);
-    else if (encoding == ENCODING_BASE64 || encoding == ENCODING_BASE64URL)
-        end = print_base64(bytes, length, encoding == ENCODING_BASE64URL, text);
-    else
-        end = print_units(bytes, length, encoding, text);
-    JSValue string = JS_NewStringLen(ctx, text, end - text);
-    if (text != small)
-        js_free(ctx, text);
-    return string;
+    char *text = (char *)draft.units;
+    switch (encoding) {
+    case ENCODING_UTF16LE:
+        memcpy(text, bytes, length);
+        return draft_finish_units(ctx, &draft, length / 2);
+    case ENCODING_ASCII:
+        for (size_t at = 0; at < length; at++)
+            text[at] = (char)(bytes[at] & 0x7F);
+        return draft_finish(ctx, &draft, length, false);
+    case ENCODING_HEX:
+        return draft_finish(ctx, &draft, print_hex(bytes, length, text) - text, false);
+    default:
+        return draft_finish(ctx, &draft, print_base64(bytes, length, encoding == ENCODING_BASE64URL, text) - text,
+                            false);
+    }
 }

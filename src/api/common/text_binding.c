@@ -69,6 +69,33 @@ static JSValue is_valid(JSContext *ctx, JSValueConst self, int argc, JSValueCons
                       (encoding == ENCODING_ASCII ? text_ascii_prefix : text_utf8_prefix)(bytes, length) == length);
 }
 
+/* The size of the line end at `at`, or 0. The text ends in a null byte. */
+static size_t measure_line_end(const char *at)
+{
+    if (*at == '\n' || *at == '\r')
+        return at[0] == '\r' && at[1] == '\n' ? 2 : 1;
+    return at[0] == '\xE2' && at[1] == '\x80' && (at[2] == '\xA8' || at[2] == '\xA9') ? 3 : 0;
+}
+
+static JSValue split_lines(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    size_t length, start = 0;
+    const char *text = JS_ToCStringLen(ctx, &length, argv[0]);
+    JSValue lines = text ? JS_NewArray(ctx) : JS_EXCEPTION;
+    uint32_t count = 0;
+    for (size_t at = 0; !JS_IsException(lines) && at <= length;) {
+        at += strcspn(text + at, "\n\r\xE2");
+        size_t size = at < length ? measure_line_end(text + at) : 1;
+        if (size > 0) {
+            values_set_item(ctx, &lines, count++, JS_NewStringLen(ctx, text + start, at - start));
+            start = at + size;
+        }
+        at += size > 0 ? size : 1;
+    }
+    JS_FreeCString(ctx, text);
+    return lines;
+}
+
 /* Appends UTF-8 until the input ends or is at fault. Returns 0, EILSEQ, EINVAL (it was cut short) or ENOMEM. */
 static int convert(iconv_t converter, char **input, size_t *left, Bytes *out)
 {
@@ -134,6 +161,7 @@ JSValue text_binding(JSContext *ctx)
         JS_CFUNC_DEF("encode", 2, encode),
         JS_CFUNC_DEF("decode", 2, decode),
         JS_CFUNC_DEF("utf8Length", 1, utf8_length),
+        JS_CFUNC_DEF("splitLines", 1, split_lines),
         JS_CFUNC_DEF("write", 5, write_text),
         JS_CFUNC_MAGIC_DEF("isAscii", 1, is_valid, ENCODING_ASCII),
         JS_CFUNC_MAGIC_DEF("isUtf8", 1, is_valid, ENCODING_UTF8),
