@@ -1,14 +1,21 @@
 interface Bindings {
   emitter: {
-    /** Both functions get the emitter as `this`, and the arguments of `emit` as their second. */
-    createEmit(
-      eventsKey: '_events',
-      errorType: 'error',
-      /** Called ahead of the listeners for `error`. */
-      announceError: AnyFunction,
+    /** Returns EventEmitter's methods. All hooks but `refuseListener` get the emitter as `this`. */
+    connect(
       captureFlag: symbol,
-      /** Called with an object that a listener returned, if the emitter has `captureFlag` set. */
+      /** Called ahead of the listeners for `error`. Its second argument is those of `emit`. */
+      announceError: AnyFunction,
+      /** Called with an object that a listener returned and the arguments of `emit`, if `captureFlag` is set. */
       watchResult: AnyFunction,
-    ): AnyFunction;
+      /** Throws for a listener that is no function. */
+      refuseListener: AnyFunction,
+      /** For a type that has a listener already. */
+      addToList: AnyFunction,
+      /** For a type that has several. Returns whether the listener was among them. */
+      removeFromList: AnyFunction,
+    ): Record<'emit' | 'addListener' | 'prependListener' | 'removeListener', AnyFunction> & {
+      /** Leaves the emitter with no listeners. */
+      clear(emitter: object): void;
+    };
   };
 }

@@ -52,7 +52,6 @@ type Emitter = EventEmitter & { [kCapture]?: boolean };
 const validate = (): typeof import('../internal/validate') => require('../internal/validate');
 const faults = (): typeof import('../internal/events/faults') => require('../internal/events/faults');
 const { apply, getPrototypeOf, ownKeys } = Reflect;
-const { create } = Object;
 
 let defaultMaxListeners = 10;
 /** Only these can be in a list under another function's identity. */
@@ -88,46 +87,45 @@ function checkLimit(count: unknown, name: string): void {
   check(count, name, 0);
 }
 
-function clear(emitter: Emitter): void {
-  emitter._events = create(null);
-  emitter._eventsCount = 0;
+function refuseListener(listener: unknown): void {
+  checked(listener, 'function', 'listener');
 }
 
-function add(emitter: Emitter, type: EventName, listener: Listener, prepend: boolean): Emitter {
-  if (typeof listener !== 'function') checked(listener, 'function', 'listener');
-  if (emitter._events === undefined) clear(emitter);
-  else if (emitter._events.newListener !== undefined) emitter.emit('newListener', type, listener.listener ?? listener);
-
-  const events = emitter._events;
-  let present = events[type];
-  if (present === undefined) {
-    events[type] = listener;
-    emitter._eventsCount++;
-    return emitter;
+function addToList(
+  this: Emitter,
+  type: EventName,
+  listener: Listener,
+  present: Listener | Listeners,
+  prepend: boolean,
+): void {
+  if (typeof present === 'function') {
+    if (typeof present.listener === 'function') everWrapped.add(present.listener);
+    present = this._events[type] = [present];
   }
-  if (typeof present === 'function') present = events[type] = [present];
+  if (typeof listener.listener === 'function') everWrapped.add(listener.listener);
   if (prepend) present.unshift(listener);
   else present.push(listener);
 
-  const limit = emitter._maxListeners ?? defaultMaxListeners;
+  const limit = this._maxListeners ?? defaultMaxListeners;
   if (limit > 0 && present.length > limit && !present.warned) {
     present.warned = true;
-    faults().warnOfLeak(emitter, type, present.length, limit);
+    faults().warnOfLeak(this, type, present.length, limit);
   }
-  return emitter;
 }
 
 function wrapOnce(emitter: Emitter, type: EventName, listener: Listener): Listener {
-  if (typeof listener !== 'function') checked(listener, 'function', 'listener');
-  let fired = false;
+  if (typeof listener !== 'function') refuseListener(listener);
+  // Once it has fired it lets go of itself, so that it is freed at once.
+  let unfired: Listener | undefined;
   const onceWrapper: Listener = (...args) => {
-    if (fired) return undefined;
-    fired = true;
-    emitter.removeListener(type, onceWrapper);
+    const wrapper = unfired;
+    if (!wrapper) return undefined;
+    unfired = undefined;
+    emitter.removeListener(type, wrapper);
     return apply(listener, emitter, args);
   };
   onceWrapper.listener = listener;
-  everWrapped.add(listener);
+  unfired = onceWrapper;
   return onceWrapper;
 }
 
@@ -137,6 +135,15 @@ function lastPlaceOf(list: Listeners, listener: Listener): number {
   if (listener.listener !== undefined && list[0] === listener) return 0;
   const at = everWrapped.has(listener) ? -1 : list.lastIndexOf(listener);
   return at >= 0 ? at : list.findLastIndex((each) => each === listener || each.listener === listener);
+}
+
+function removeFromList(this: Emitter, type: EventName, listener: Listener, list: Listeners): boolean {
+  const at = lastPlaceOf(list, listener);
+  if (at < 0) return false;
+  if (at === 0) list.shift();
+  else list.splice(at, 1);
+  if (list.length === 1) this._events[type] = list[0];
+  return true;
 }
 
 function rawListeners(emitter: Emitter, type: EventName): Listener[] {
@@ -153,8 +160,14 @@ function watchResult(this: Emitter, result: unknown, [type, ...args]: [EventName
   faults().captureRejection(this, result, type, args, kCapture);
 }
 
-const emit = binding('emitter').createEmit('_events', 'error', announceError, kCapture, watchResult);
-Object.defineProperty(emit, 'name', { value: 'emit' });
+const { emit, addListener, prependListener, removeListener, clear } = binding('emitter').connect(
+  kCapture,
+  announceError,
+  watchResult,
+  refuseListener,
+  addToList,
+  removeFromList,
+);
 
 Object.assign(prototype, {
   _events: undefined,
@@ -172,14 +185,8 @@ Object.assign(prototype, {
   },
 
   emit,
-
-  addListener(this: Emitter, type: EventName, listener: Listener) {
-    return add(this, type, listener, false);
-  },
-
-  prependListener(this: Emitter, type: EventName, listener: Listener) {
-    return add(this, type, listener, true);
-  },
+  addListener,
+  prependListener,
 
   once(this: Emitter, type: EventName, listener: Listener) {
     this.on(type, wrapOnce(this, type, listener));
@@ -191,27 +198,7 @@ Object.assign(prototype, {
     return this;
   },
 
-  removeListener(this: Emitter, type: EventName, listener: Listener) {
-    if (typeof listener !== 'function') checked(listener, 'function', 'listener');
-    const events = this._events;
-    const present = events?.[type];
-    if (present === undefined) return this;
-    let removed = listener;
-    if (typeof present === 'function') {
-      if (present !== listener && present.listener !== listener) return this;
-      removed = present.listener ?? listener;
-      delete events[type];
-      this._eventsCount--;
-    } else {
-      const at = lastPlaceOf(present, listener);
-      if (at < 0) return this;
-      if (at === 0) present.shift();
-      else present.splice(at, 1);
-      if (present.length === 1) events[type] = present[0];
-    }
-    if (events.removeListener !== undefined) this.emit('removeListener', type, removed);
-    return this;
-  },
+  removeListener,
 
   removeAllListeners(this: Emitter, type?: EventName) {
     const events = this._events;

@@ -218,35 +218,47 @@ export const ReadStream = callable(function ReadStream(this: ReadStream, path: u
   if (isClassic) classic().begin(this, open);
 }, ReadStreamMembers);
 
+type WriteMethod = 'write' | 'writev';
+
 /** Writes the chunks with `method`, and again whatever that leaves. */
-function writeAll(stream: WriteStream, method: 'write' | 'writev', chunks: Buffer[], done: Done): void {
-  let position = stream.pos;
-  let left = chunks.reduce((size, chunk) => size + chunk.length, 0);
-  let emptyWrites = 0;
-  const finish: Done = (error) => {
-    const waiting = endTransfer(stream);
-    if (error && isClassic && stream.autoClose) stream.destroy();
-    done(error);
-    waiting?.(error);
-  };
+function writeRest(
+  stream: WriteStream,
+  method: WriteMethod,
+  chunks: Buffer[],
+  size: number,
+  position: number | undefined,
+  emptyWrites: number,
+  done: Done,
+): void {
   const written = (error: Failure, count = 0) => {
-    if (error && error.code !== 'EAGAIN') return finish(error);
-    if (stream.destroyed) return finish(errors().destroyed(method));
-    stream.bytesWritten += count;
-    if ((left -= count) === 0) return finish();
-    emptyWrites = count > 0 ? 0 : emptyWrites + 1;
-    if (emptyWrites > MOST_EMPTY_WRITES) return finish(error ?? new Error(`${method} failed`));
-    if (position !== undefined) position += count;
-    chunks = [Buffer.concat(chunks).subarray(count)];
-    send();
+    let failure: Failure;
+    if (error && error.code !== 'EAGAIN') {
+      failure = error;
+    } else if (stream.destroyed) {
+      failure = errors().destroyed(method);
+    } else {
+      stream.bytesWritten += count;
+      if (count !== size && (count > 0 || emptyWrites < MOST_EMPTY_WRITES)) {
+        const rest = [Buffer.concat(chunks).subarray(count)];
+        const next = position === undefined ? undefined : position + count;
+        return writeRest(stream, method, rest, size - count, next, count > 0 ? 0 : emptyWrites + 1, done);
+      }
+      if (count !== size) failure = error ?? new Error(`${method} failed`);
+    }
+    const waiting = endTransfer(stream);
+    if (failure && isClassic && stream.autoClose) stream.destroy();
+    done(failure);
+    waiting?.(failure);
   };
-  const send = () => {
-    if (method === 'write') stream[kCalls].write(stream.fd, chunks[0], 0, left, position, written);
-    else stream[kCalls].writev(stream.fd, chunks, position, written);
-  };
-  if (stream.pos !== undefined) stream.pos += left;
+  if (method === 'write') stream[kCalls].write(stream.fd, chunks[0], 0, size, position, written);
+  else stream[kCalls].writev(stream.fd, chunks, position, written);
+}
+
+function writeAll(stream: WriteStream, method: WriteMethod, chunks: Buffer[], size: number, done: Done): void {
+  const position = stream.pos;
+  if (position !== undefined) stream.pos = position + size;
   stream[kAfterTransfer] = null;
-  send();
+  writeRest(stream, method, chunks, size, position, 0, done);
 }
 
 // biome-ignore lint/correctness/noUnusedVariables: it merges with the class
@@ -261,12 +273,17 @@ class WriteStreamMembers extends Writable {
   }
 
   override _write(chunk: Buffer, _encoding: string, done: Done): void {
-    writeAll(this, this[kCalls].write ? 'write' : 'writev', [chunk], done);
+    writeAll(this, this[kCalls].write ? 'write' : 'writev', [chunk], chunk.length, done);
   }
 
   override _writev(writes: { chunk: Buffer }[], done: Done): void {
-    const chunks = writes.map((write) => write.chunk);
-    writeAll(this, 'writev', chunks, done);
+    const chunks = [];
+    let size = 0;
+    for (let i = 0; i < writes.length; i++) {
+      chunks[i] = writes[i].chunk;
+      size += chunks[i].length;
+    }
+    writeAll(this, 'writev', chunks, size, done);
   }
 
   close(callback?: Done): void {
