@@ -30,6 +30,8 @@ interface Bindings {
      * `kind` is one word for reports and traces. Tasks with the same `queue` keep their order.
      */
     queueTask(queue: QueueName, kind: string, task: () => void): void;
+    /** A page's task that can run at any place among those of other queues: by default last, or else first. */
+    queueLooseTask(queue: QueueName, kind: string, task: () => void, goesFirst?: boolean): void;
     nextTick<Args extends unknown[]>(callback: (...args: Args) => void, ...args: Args): void;
     queueMicrotask(callback: () => void): void;
 

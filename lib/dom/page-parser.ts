@@ -56,6 +56,11 @@ export function parsePage(content: Uint8Array | string, name: string): void {
     written = undefined;
   }
 
+  function readOn(): void {
+    parser?.tokenizer.resume();
+    goOn();
+  }
+
   function goOn(): void {
     const { prepareParsedScript }: typeof import('./elements/script') = require('./elements/script');
     while (script) {
@@ -66,8 +71,8 @@ export function parsePage(content: Uint8Array | string, name: string): void {
       const text = childText(element);
       const resume = (run: () => void) => {
         runBlocking(run);
-        parser?.tokenizer.resume();
-        goOn();
+        // The parser may yield here.
+        loop.queueLooseTask('system', 'parser', readOn, true);
       };
       runBlocking(
         () => (isWaiting = prepareParsedScript(element, { name, indent: text ? indentFor(text) : '', resume })),

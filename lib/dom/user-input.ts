@@ -79,19 +79,19 @@ export function pickOption(option: Element & { selected?: boolean }): void {
 
 function clickOn(target: Element): void {
   moveTo(target);
-  const isInert = pathOf(target).some((element) => isDisabled(element) && !isHtml(element, 'fieldset'));
-  const hasMouseEvents = fireMouse(target, 'pointerdown', { buttons: 1, pressure: 0.5 }) && !isInert;
+  const isInert = () => pathOf(target).some((element) => isDisabled(element) && !isHtml(element, 'fieldset'));
+  const hasMouseEvents = fireMouse(target, 'pointerdown', { buttons: 1, pressure: 0.5 }) && !isInert();
   if (!hasMouseEvents || fireMouse(target, 'mousedown', { buttons: 1, detail: 1 })) focusByMouse(target);
   fireMouse(target, 'pointerup');
-  if (hasMouseEvents) fireMouse(target, 'mouseup', { detail: 1 });
+  if (hasMouseEvents && !isInert()) fireMouse(target, 'mouseup', { detail: 1 });
   if (isHtml(target, 'option')) pickOption(target);
-  if (!isInert && target.isConnected) fireMouse(target, 'click', { detail: 1 });
+  if (!isInert() && target.isConnected) fireMouse(target, 'click', { detail: 1 });
 }
 
-/** Each key is a task, behind those that the last one queued. */
+/** Each key is a task, by default behind those that the last one queued. */
 function typeKeys(keys: string[], index: number, done: () => void): void {
   if (index < keys.length) require<typeof import('./keyboard')>('./keyboard').pressKey(keys[index]);
-  if (index + 1 < keys.length) loop.queueTask('input', 'key', () => typeKeys(keys, index + 1, done));
+  if (index + 1 < keys.length) loop.queueLooseTask('input', 'key', () => typeKeys(keys, index + 1, done));
   else done();
 }
 
@@ -105,7 +105,8 @@ export function playInput(inputs: UserInput[], index = 0): void {
       clickOn(target);
       next();
     } else {
-      focusOn(target);
+      // As by `focus()`, with no microtasks between the listeners.
+      loop.invoke(focusOn, undefined, target);
       loop.queueTask('input', 'key', () => typeKeys([...input.text], 0, next));
     }
   });

@@ -158,7 +158,7 @@ export class History {
       location.reload();
       return;
     }
-    loop.queueTask('dom', 'traversal', () => {
+    loop.queueLooseTask('dom', 'traversal', () => {
       const old = currentSite().url;
       if (!entries[position + steps]) return;
       moveTo(position + steps);

@@ -36,7 +36,7 @@ function toParts(given: unknown, endings: unknown = 'transparent'): Uint8Array[]
 /** A browser reads a Blob in a task, and Node in microtasks. */
 function deliver<Value>(read: () => Value): Promise<Value> {
   if (!loop.rules.hasTaskQueues) return Promise.resolve(read());
-  return new Promise((resolve) => loop.queueTask('system', 'blob', () => resolve(read())));
+  return new Promise((resolve) => loop.queueLooseTask('system', 'blob', () => resolve(read())));
 }
 
 /** Web IDL's `[Clamp] long long`, which rounds a half to the even neighbour. */

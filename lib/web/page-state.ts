@@ -46,6 +46,13 @@ function fireAtWindow(type: 'load' | 'pageshow'): void {
   binding('events').fire(globalThis, event, documentIfHeard(type));
 }
 
+function announceContent(): void {
+  const document = documentIfHeard('DOMContentLoaded');
+  if (document) fire(document, 'DOMContentLoaded', { bubbles: true });
+  stage = 'loads';
+  advance();
+}
+
 function finishLoading(): void {
   // A task ahead of this one may have started another load.
   if (loads > 0) {
@@ -61,18 +68,15 @@ function finishLoading(): void {
 /** Goes as far as it can through https://html.spec.whatwg.org/multipage/parsing.html#the-end */
 export function advance(): void {
   if (stage === 'deferred') {
+    const hadScripts = deferred.length > 0;
     while (deferred[0]?.run) deferred.shift()?.run?.();
     if (deferred.length > 0) return;
     stage = 'content';
-    loop.queueTask('dom', 'DOMContentLoaded', () => {
-      const document = documentIfHeard('DOMContentLoaded');
-      if (document) fire(document, 'DOMContentLoaded', { bubbles: true });
-      stage = 'loads';
-      advance();
-    });
+    // Chromium goes straight on from the last deferred script, and from the last load, ahead of their timers.
+    loop.queueLooseTask('dom', 'DOMContentLoaded', announceContent, hadScripts);
   } else if (stage === 'loads' && loads === 0) {
     stage = 'done';
-    loop.queueTask('dom', 'load', finishLoading);
+    loop.queueLooseTask('dom', 'load', finishLoading, true);
   }
 }
 

@@ -59,7 +59,7 @@ export class Worker extends EventTarget {
   #hear(message: ToParent): void {
     if (this.#isOver) return;
     if (message === 'failed to load') {
-      fire(this, 'error');
+      fire(this, 'error', { cancelable: true });
       return;
     }
     const details = { ...message.details, error: null };

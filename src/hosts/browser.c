@@ -1,15 +1,17 @@
 /* The loop of a window or a worker.
  * https://html.spec.whatwg.org/multipage/webappapis.html#event-loop-processing-model */
 #include "hosts/hosts.h"
+#include "loop/schedule.h"
 #include "loop/tasks.h"
 
 enum {
     /* How late a frame or an idle period may come, to let a timer go first. */
     MOST_LATENESS = 50,
     /* How long input waits for a page that never goes idle: for what repeats, and for anything. */
-    INPUT_PATIENCE = 1000,
+    INPUT_PATIENCE = 4000,
     INPUT_DEADLINE = 30000,
     MOST_CANDIDATES = 24,
+    MOST_OVERTAKEN = 64,
 };
 
 /* What could go next, the default first. A NULL task stands for waiting. */
@@ -25,18 +27,37 @@ static void offer(Candidates *list, Task *task, int64_t not_before)
     list->tasks[list->count++] = task;
 }
 
-/* Step 2.1 allows the oldest task of any source. Real browsers take the oldest of all. */
+static bool is_oldest_of_source(const Loop *loop, const Task *task)
+{
+    for (Link *link = task->link.previous; link != &loop->tasks; link = link->previous) {
+        if (task_shares_source(CONTAINER_OF(link, Task, link), task))
+            return false;
+    }
+    return true;
+}
+
+static bool is_steered(const Loop *loop)
+{
+    return loop->world->schedule && schedule_is_steered(loop->world->schedule);
+}
+
+/* Step 2.1 allows the oldest task of any source. Real browsers take the oldest of all, except that a loose task has no
+ * fixed place, and that what the network brings can overtake timers. */
 static void offer_tasks(Loop *loop, Candidates *list)
 {
-    size_t first = list->count;
+    size_t looked_at = 0;
+    bool is_behind_timer = false, is_behind_other = false;
     LIST_EACH (link, &loop->tasks) {
         Task *task = CONTAINER_OF(link, Task, link);
-        size_t i = first;
-        while (i < list->count && (list->tasks[i]->queue != task->queue || list->tasks[i]->source != task->source))
-            i++;
-        if (i == list->count)
+        bool is_held = is_behind_other || (is_behind_timer && task->queue != QUEUE_NETWORK);
+        bool is_free = loop->setup->any_source || task->is_loose || !is_held;
+        if (is_free && is_oldest_of_source(loop, task))
             offer(list, task, 0);
-        if (!loop->setup->any_source || list->count == MOST_CANDIDATES - 4)
+        is_behind_timer |= task->queue == QUEUE_TIMERS;
+        is_behind_other |= task->queue != QUEUE_TIMERS && !task->is_loose;
+        if (!is_steered(loop) || list->count == MOST_CANDIDATES - 4)
+            break;
+        if (!loop->setup->any_source && ++looked_at == MOST_OVERTAKEN)
             break;
     }
 }
@@ -90,8 +111,11 @@ static void offer_all(Loop *loop, Candidates *list, int64_t now)
     else if (list_is_empty(&loop->tasks) && !input_is_due && next_timer <= now + MOST_LATENESS)
         offer(list, NULL, next_timer);
 
-    /* CHOICE: the display's phase is unknown, so a first frame can come between any two tasks. */
-    if (loop->frame && !frame_is_due && loop->last_frame + FRAME_INTERVAL <= now)
+    /* CHOICE: the display's phase is unknown, so a first frame can come between any two tasks. So can the next one,
+     * if the last ran late in its interval. */
+    bool has_rival = !list_is_empty(&loop->tasks) || next_timer <= loop->frame_due;
+    bool may_follow_closely = has_rival && !loop->frame_was_early;
+    if (loop->frame && !frame_is_due && (loop->last_frame + FRAME_INTERVAL <= now || may_follow_closely))
         offer(list, loop->frame, 0);
     if (may_idle && loop->frame)
         offer(list, loop->idle, 0);
@@ -103,6 +127,7 @@ static void run(Loop *loop, Task *task, int64_t now)
 {
     bool is_frame = task == loop->frame, is_idle = task == loop->idle, is_input = task == loop->input;
     if (is_frame) {
+        loop->frame_was_early = now < loop->frame_due;
         loop->frame = NULL;
         loop->last_frame = now;
     } else if (is_idle) {

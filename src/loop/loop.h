@@ -82,7 +82,7 @@ struct Loop {
     uint64_t source_count;
     struct Task *frame, *idle, *input; /* A page's requests for each; NULL if none. */
     int64_t frame_due, last_frame, last_idle, input_requested;
-    bool frame_follows_input, frame_ran_last;
+    bool frame_follows_input, frame_ran_last, frame_was_early;
     int timer_nesting;
 
     /* Naming, which is on in a simulation and under a recorder. */

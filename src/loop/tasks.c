@@ -25,6 +25,15 @@ void loop_queue_task(Loop *loop, Task *task)
         loop->observer->ready(loop, task->cause);
 }
 
+void task_hurry(Loop *loop, Task *task)
+{
+    list_remove(&task->link);
+    Link *before = loop->tasks.previous;
+    while (before != &loop->tasks && !task_shares_source(CONTAINER_OF(before, Task, link), task))
+        before = before->previous;
+    list_append(before->next, &task->link);
+}
+
 void task_discard(Loop *loop, Task *task)
 {
     ScriptTask *script = CONTAINER_OF(task, ScriptTask, task);

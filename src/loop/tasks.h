@@ -8,6 +8,7 @@ struct Task {
     Link link;
     Cause cause;
     Queue queue;
+    bool is_loose;      /* Browsers give it no fixed place among the tasks of other sources. */
     const void *source; /* With `queue`, HTML's task source: each port is one. Tasks of one source keep their order. */
     /* Runs it through the door, drain included, and releases it. If the loop has stopped, only releases it. */
     void (*run)(Loop *loop, Task *task);
@@ -18,6 +19,14 @@ struct Task {
 /* QUEUE_PENDING and QUEUE_CLOSING are libuv's phases of those names. Under that loop any other queue is served as
  * pending; under HTML's all are task sources. The task keeps the loop alive. */
 void loop_queue_task(Loop *loop, Task *task);
+
+static inline bool task_shares_source(const Task *first, const Task *second)
+{
+    return first->queue == second->queue && first->source == second->source;
+}
+
+/* Moves the newest of HTML's tasks as far ahead as the order of its own source allows. */
+void task_hurry(Loop *loop, Task *task);
 
 /* A task that calls a function of the library. It is not yet queued. NULL with an exception if memory ran out. */
 Task *task_new(Loop *loop, const Callback *callback, Queue queue, JSValueConst self, int argc, JSValueConst *argv);

@@ -15,6 +15,13 @@ static void restart(Loop *loop, Timer *timer)
         loop_report_exception(loop);
 }
 
+/* CHOICE: with the standard's full freedom, an interval may be set again after its callback. */
+static bool follows_standard(Loop *loop, const Timer *timer)
+{
+    Candidate candidates[] = {{timer->cause, 0}, {0, 0}};
+    return loop->setup->any_source && loop->world->core->choose(loop->world, candidates, COUNT_OF(candidates));
+}
+
 static void run_timer(Loop *loop, Timer *timer)
 {
     /* DEVIATION: like browsers, and unlike the standard, the level lasts through the timer's microtasks, and an
@@ -22,7 +29,7 @@ static void run_timer(Loop *loop, Timer *timer)
     loop->timer_nesting = timer->nesting;
     timer->running = true;
     Cause cause = timer->cause;
-    bool restarts_first = timer->repeats && timer->delay > 0;
+    bool restarts_first = timer->repeats && timer->delay > 0 && !follows_standard(loop, timer);
     if (restarts_first)
         restart(loop, timer);
     Cause next = timer->cause;

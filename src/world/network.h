@@ -65,6 +65,7 @@ struct NetRequest {
     const char *method, *url, *headers; /* Each header is a line that ends in CRLF. These need only last the call. */
     const void *body;                   /* NULL if there is none. */
     size_t body_length;
+    bool may_be_preloaded; /* A browser may have asked for it before the page did. */
     /* `head` gets the status line and the headers. The body is no longer compressed. None may run script. */
     void (*head)(NetRequest *request, const char *text, size_t length);
     void (*data)(NetRequest *request, const char *bytes, size_t length);

@@ -146,7 +146,9 @@ function prepare(script: Element, parser?: ParserContext): boolean {
   const [source, name] = parser ? [parser.indent + text, parser.name] : [text, '[inserted script]'];
   if (kind === 'module') {
     const fetch: Fetch = (arrived) =>
-      modules().loadInlineModule(source, name, baseUrl(), (graph) => arrived(() => runGraph(script, graph, false)));
+      modules().loadInlineModule(source, name, baseUrl(), (graph) =>
+        binding('loop').queueTask('network', 'module', () => arrived(() => runGraph(script, graph, false))),
+      );
     return schedule(script, fetch, true, parser);
   }
   if (kind === 'classic') runClassic(script, source, name);

@@ -54,7 +54,7 @@ static Task *new_task(Loop *loop, JSValueConst function, Queue queue, const char
     return task;
 }
 
-static JSValue queue_task(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+static JSValue queue_task(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int is_loose)
 {
     static const char *const names[] = {
         [QUEUE_NETWORK] = "network", [QUEUE_SYSTEM] = "system",     [QUEUE_PENDING] = "pending",
@@ -76,6 +76,9 @@ static JSValue queue_task(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     if (!task)
         return JS_EXCEPTION;
     loop_queue_task(loop, task);
+    task->is_loose = is_loose;
+    if (is_loose && JS_ToBool(ctx, argv[3]))
+        task_hurry(loop, task);
     return JS_UNDEFINED;
 }
 
@@ -242,7 +245,8 @@ JSValue loop_binding(JSContext *ctx)
         JS_CFUNC_DEF("invoke", 2, invoke),
         JS_CFUNC_DEF("checkpoint", 0, checkpoint),
         JS_CFUNC_DEF("reportException", 1, report_exception),
-        JS_CFUNC_DEF("queueTask", 3, queue_task),
+        JS_CFUNC_MAGIC_DEF("queueTask", 3, queue_task, false),
+        JS_CFUNC_MAGIC_DEF("queueLooseTask", 4, queue_task, true),
         JS_CFUNC_DEF("nextTick", 1, next_tick),
         JS_CFUNC_DEF("queueMicrotask", 1, queue_microtask),
         JS_CFUNC_MAGIC_DEF("requestFrame", 1, request, QUEUE_FRAMES),

@@ -126,6 +126,7 @@ static bool send_request(Request *request, JSValueConst description)
     Loop *loop = request->loop;
     NetRequest *exchange = &request->exchange;
     *exchange = (NetRequest){.cause = request->callback.cause, .head = on_head, .data = on_data, .ended = on_ended};
+    exchange->may_be_preloaded = request->kind && strcmp(request->kind, "script") == 0;
     Bytes parts[PART_COUNT] = {0};
     bool ok = JS_IsUndefined(description) || read_parts(loop->ctx, description, parts);
     if (ok && !JS_IsUndefined(description)) {

@@ -180,6 +180,7 @@ int recording_request(World *world, NetRequest *request, bool wait)
         return -ENOMEM;
     *playback =
         (Playback){.event.deliver = deliver_playback, .world = world, .request = request, .is_local = !request->url};
+    playback->event.joins_poll = request->may_be_preloaded;
     request->transfer = playback;
     if (request->url)
         find_answer(world, request->method, request->url, 0, (HttpSpan){request->body, request->body_length},

@@ -314,6 +314,7 @@ static void schedule(Port *port, Link *first)
         message->port = port;
         message->task.queue = port->queue;
         message->task.source = port->queue == QUEUE_MESSAGES ? port : NULL;
+        message->task.is_loose = port->queue == QUEUE_DOM; /* A broadcast travels through another process. */
         message->task.run = run_message_task;
         loop_queue_task(loop, &message->task);
     }

@@ -1,0 +1,1 @@
+new Blob(['a']).text().then(()=>console.log('blob'));setTimeout(()=>console.log('timer'))

@@ -1,0 +1,1 @@
+const a=new BroadcastChannel('x'),b=new BroadcastChannel('x'),c=new MessageChannel;b.onmessage=()=>console.log('broadcast');a.postMessage(1);c.port1.onmessage=()=>console.log('port');c.port2.postMessage(1);

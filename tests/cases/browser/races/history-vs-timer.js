@@ -1,0 +1,1 @@
+history.pushState(1,'');onpopstate=()=>console.log('pop');history.back();setTimeout(()=>console.log('timer'))

@@ -1,0 +1,1 @@
+requestAnimationFrame(()=>{setTimeout(()=>console.log('timer'),10);requestAnimationFrame(()=>console.log('frame'))});
