@@ -3,7 +3,7 @@
 export type CodedError = Error & { code: string };
 type ErrorType = new (message: string, options?: ErrorOptions) => Error;
 
-function show(value: unknown, depth = 2): string {
+export function show(value: unknown, depth = 2): string {
   const { inspect }: typeof import('./inspect/inspect') = require('./inspect/inspect');
   return inspect(value, { depth });
 }
@@ -90,10 +90,6 @@ export function missingArgs(...names: string[]): CodedError {
     'ERR_MISSING_ARGS',
     `The ${list} argument${names.length > 1 ? 's' : ''} must be specified`,
   );
-}
-
-export function invalidThis(className: string): CodedError {
-  return codedError(TypeError, 'ERR_INVALID_THIS', `Value of "this" must be of type ${className}`);
 }
 
 export function invalidState(message: string, Type: ErrorType = Error): CodedError {

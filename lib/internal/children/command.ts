@@ -4,7 +4,7 @@ import { codedError, errnoError, invalidArgType, invalidArgValue, outOfRange, ty
 import { signalNumber } from '../process/signals';
 import { validateBoolean, validateInt32, validateInteger, validateObject, validateString } from '../validate';
 
-export const IGNORE = -1;
+const IGNORE = -1;
 export const PIPE = -2;
 
 export interface Signal {

@@ -1,13 +1,8 @@
 /** What an emitter does when something has gone wrong. */
 import type EventEmitter = require('../../node/events');
-import { codedError } from '../errors';
+import { codedError, show } from '../errors';
 
 const { nextTick } = binding('loop');
-
-function show(value: unknown, depth: number): string {
-  const { inspect }: typeof import('../inspect/inspect') = require('../inspect/inspect');
-  return inspect(value, { depth });
-}
 
 /** What to throw for an `error` event that has no listener. */
 export function unhandledError(reason: unknown): unknown {

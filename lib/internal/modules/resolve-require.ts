@@ -77,7 +77,7 @@ export function findInFolders(request: string, folders: readonly string[]): stri
 }
 
 /** The folders of NODE_PATH. */
-export function globalFolders(): string[] {
+function globalFolders(): string[] {
   const { env } = require<{ env: Record<string, string | undefined> }>('../../node/process');
   return env.NODE_PATH?.split(':').filter(Boolean) ?? [];
 }

@@ -273,7 +273,7 @@ export function announceAbort(message: IncomingMessage): void {
   message.emit('aborted');
 }
 
-export function resumeInput(socket: HttpSocket): void {
+function resumeInput(socket: HttpSocket): void {
   if (socket._readableState?.flowing !== true && !socket._paused && socket.readable) socket.resume();
 }
 

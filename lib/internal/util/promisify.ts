@@ -3,7 +3,7 @@ const { nextTick } = binding('loop');
 
 const custom = Symbol.for('nodejs.util.promisify.custom');
 /** Names the results of a callback that gets several, as `fs.read` does. They then resolve as one object. */
-export const resultNames = Symbol.for('nodejs.util.promisify.customArgs');
+const resultNames = Symbol.for('nodejs.util.promisify.customArgs');
 
 type Source = AnyFunction & { [custom]?: unknown; [resultNames]?: string[] };
 type Promising = (...args: unknown[]) => Promise<unknown>;

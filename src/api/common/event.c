@@ -161,13 +161,6 @@ static JSValue composed_path(JSContext *ctx, JSValueConst self, int argc, JSValu
     return path;
 }
 
-static void replace_value(JSContext *ctx, JSValue *slot, JSValueConst value)
-{
-    JSValue old = *slot;
-    *slot = JS_DupValue(ctx, value);
-    JS_FreeValue(ctx, old);
-}
-
 static JSValue init_event(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int magic)
 {
     Event *event = event_of(self);
@@ -182,7 +175,7 @@ static JSValue init_event(JSContext *ctx, JSValueConst self, int argc, JSValueCo
         event->flags &= EVENT_COMPOSED | EVENT_IS_MOUSE | EVENT_IS_ERROR;
         event->flags |= argc > 1 && JS_ToBool(ctx, argv[1]) ? EVENT_BUBBLES : 0;
         event->flags |= argc > 2 && JS_ToBool(ctx, argv[2]) ? EVENT_CANCELABLE : 0;
-        replace_value(ctx, &event->target, JS_NULL);
+        values_replace(ctx, &event->target, JS_NULL);
     }
     JS_FreeAtom(ctx, type);
     return JS_UNDEFINED;
@@ -223,9 +216,9 @@ static JSValue fill(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
         return idl_throw_illegal_invocation(ctx);
     if (!JS_IsNull(argv[3]) && !event_target_of(ctx, argv[3]))
         return JS_ThrowTypeError(ctx, "relatedTarget is not of type 'EventTarget'");
-    replace_value(ctx, &event->details, argv[1]);
-    replace_value(ctx, &event->data, argv[2]);
-    replace_value(ctx, &event->related, argv[3]);
+    values_replace(ctx, &event->details, argv[1]);
+    values_replace(ctx, &event->data, argv[2]);
+    values_replace(ctx, &event->related, argv[3]);
     if (JS_VALUE_GET_TAG(argv[4]) == JS_TAG_INT)
         event->flags |= JS_VALUE_GET_INT(argv[4]) & (EVENT_IS_MOUSE | EVENT_IS_ERROR);
     return JS_UNDEFINED;

@@ -38,9 +38,7 @@ static void clear_path(JSContext *ctx, Event *event)
 
 static void replace(JSContext *ctx, JSValue *field, const EventTarget *target)
 {
-    JSValue old = *field;
-    *field = target ? JS_DupValue(ctx, TARGET_OBJECT(target)) : JS_NULL;
-    JS_FreeValue(ctx, old);
+    values_replace(ctx, field, target ? TARGET_OBJECT(target) : JS_NULL);
 }
 
 /* Stands in for a listener that is an object, so that a failure to find its method is reported like any other. */

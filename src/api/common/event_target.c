@@ -217,9 +217,7 @@ static bool set_handler(JSContext *ctx, EventTarget *target, JSAtom type, JSValu
         return !handler || listeners_remove(ctx, target, type, handler);
     if (!handler)
         return listeners_add(ctx, target, type, value, LISTENER_HANDLER);
-    JSValue old = handler->callback;
-    handler->callback = JS_DupValue(ctx, value);
-    JS_FreeValue(ctx, old);
+    values_replace(ctx, &handler->callback, value);
     return true;
 }
 

@@ -4,10 +4,11 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/base64.h"
+#include "base/utf8.h"
+
 /* Node's limit on a string, which is below the engine's. */
 #define MAX_STRING_LENGTH ((size_t)0x1fffffe8)
-
-static const uint8_t REPLACEMENT[3] = {0xEF, 0xBF, 0xBD};
 
 size_t text_ascii_prefix(const uint8_t *bytes, size_t length)
 {
@@ -22,27 +23,11 @@ size_t text_ascii_prefix(const uint8_t *bytes, size_t length)
     return at;
 }
 
-/* The size of the multi-byte sequence at `bytes`. If it is ill-formed, minus the size of the part to replace. */
-static int measure_sequence(const uint8_t *bytes, size_t length)
-{
-    uint8_t lead = bytes[0];
-    if (lead < 0xC2 || lead > 0xF4)
-        return -1;
-    int size = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    uint8_t low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-    uint8_t high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-    for (int at = 1; at < size; at++, low = 0x80, high = 0xBF) {
-        if ((size_t)at == length || bytes[at] < low || bytes[at] > high)
-            return -at;
-    }
-    return size;
-}
-
 size_t text_utf8_prefix(const uint8_t *bytes, size_t length)
 {
     size_t at = 0;
     while ((at += text_ascii_prefix(bytes + at, length - at)) < length) {
-        int size = measure_sequence(bytes + at, length - at);
+        int size = utf8_measure_sequence(bytes + at, length - at);
         if (size < 0)
             break;
         at += size;
@@ -56,7 +41,7 @@ const char *text_utf8(JSContext *ctx, JSValueConst value, size_t *length)
     char *text = (char *)JS_ToCStringLen(ctx, length, value);
     for (char *at = text; at && (at = memchr(at, 0xED, *length - (at - text))); at += 3) {
         if ((uint8_t)at[1] >= 0xA0)
-            memcpy(at, REPLACEMENT, sizeof REPLACEMENT);
+            memcpy(at, UTF8_REPLACEMENT, UTF8_REPLACEMENT_SIZE);
     }
     return text;
 }
@@ -163,7 +148,7 @@ static size_t decode_utf8(const uint8_t *bytes, size_t length, uint16_t *out)
             *out++ = *bytes++;
             continue;
         }
-        int size = measure_sequence(bytes, end - bytes);
+        int size = utf8_measure_sequence(bytes, end - bytes);
         uint32_t point = size < 0 ? 0xFFFD : *bytes & (0x7FU >> size);
         for (int at = 1; at < size; at++)
             point = point << 6 | (bytes[at] & 0x3F);
@@ -355,25 +340,6 @@ static char *print_hex(const uint8_t *bytes, size_t length, char *out)
     return out;
 }
 
-static char *print_base64(const uint8_t *bytes, size_t length, bool for_url, char *out)
-{
-    const char *digits = for_url ? "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
-                                 : "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t at = 0; at < length; at += 3, out += 4) {
-        size_t left = length - at;
-        unsigned bits = bytes[at] << 16;
-        if (js_likely(left > 2))
-            bits |= bytes[at + 1] << 8 | bytes[at + 2];
-        else if (left > 1)
-            bits |= bytes[at + 1] << 8;
-        memcpy(out, (char[]){digits[bits >> 18], digits[bits >> 12 & 63], digits[bits >> 6 & 63], digits[bits & 63]},
-               4);
-    }
-    size_t padding = (3 - length % 3) % 3;
-    memset(out - padding, '=', padding);
-    return for_url ? out - padding : out;
-}
-
 JSValue text_from_bytes(JSContext *ctx, const uint8_t *bytes, size_t length, Encoding encoding)
 {
     if (encoding == ENCODING_UTF8)
@@ -398,7 +364,7 @@ JSValue text_from_bytes(JSContext *ctx, const uint8_t *bytes, size_t length, Enc
     case ENCODING_HEX:
         return draft_finish(ctx, &draft, print_hex(bytes, length, text) - text, false);
     default:
-        return draft_finish(ctx, &draft, print_base64(bytes, length, encoding == ENCODING_BASE64URL, text) - text,
+        return draft_finish(ctx, &draft, base64_encode(bytes, length, encoding == ENCODING_BASE64URL, text) - text,
                             false);
     }
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/common/text.h"
+#include "base/utf8.h"
 
 static JSValue encode(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
@@ -36,7 +37,7 @@ static size_t whole_characters(const TextBytes *text, Encoding encoding, size_t 
 {
     if (text->length <= room)
         return text->length;
-    while (encoding == ENCODING_UTF8 && room > 0 && (text->data[room] & 0xC0) == 0x80)
+    while (encoding == ENCODING_UTF8 && room > 0 && utf8_is_continuation(text->data[room]))
         room--;
     return encoding == ENCODING_UTF16LE ? room & ~(size_t)1 : room;
 }

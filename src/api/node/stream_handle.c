@@ -93,13 +93,6 @@ static void finalize_handle(JSRuntime *rt, JSValue value)
     js_free_rt(rt, handle);
 }
 
-static void replace(JSContext *ctx, JSValue *slot, JSValueConst value)
-{
-    JSValue previous = *slot;
-    *slot = JS_DupValue(ctx, value);
-    JS_FreeValue(ctx, previous);
-}
-
 /* --- What the world reports --- */
 
 /* Consumes `argument`. */
@@ -204,7 +197,7 @@ JSValue stream_handle_new(Loop *loop, NetStream *stream)
 static void await_input(Handle *handle, JSValueConst function, const char *kind)
 {
     callback_init(handle->loop, &handle->input, function, QUEUE_NETWORK, kind, 0);
-    replace(handle->loop->ctx, &handle->input.context, handle->context);
+    values_replace(handle->loop->ctx, &handle->input.context, handle->context);
     handle->stream->input_cause = handle->input.cause;
     update_hold(handle);
 }
@@ -369,8 +362,8 @@ static JSValue handle_operation(JSContext *ctx, JSValueConst self, int argc, JSV
     const WorldNetwork *network = network_of(handle);
     switch (operation) {
     case ADOPT:
-        replace(ctx, &handle->owner, argv[0]);
-        replace(ctx, &handle->on_drained, argv[1]);
+        values_replace(ctx, &handle->owner, argv[0]);
+        values_replace(ctx, &handle->on_drained, argv[1]);
         break;
     case STOP_READING:
         network->set_reading(handle->stream, false);
@@ -382,7 +375,7 @@ static JSValue handle_operation(JSContext *ctx, JSValueConst self, int argc, JSV
     case CONSUME:
         if (!JS_IsNull(argv[0]) && !http_check_parser(ctx, argv[0]))
             return JS_EXCEPTION;
-        replace(ctx, &handle->parser, argv[0]);
+        values_replace(ctx, &handle->parser, argv[0]);
         break;
     case SHUTDOWN:
         return JS_NewInt32(ctx, network->shutdown(handle->stream));

@@ -209,9 +209,7 @@ static JSValue set_field(JSContext *ctx, JSValueConst self, JSValueConst value, 
     } else if (magic >> OFFSET_BITS == FIELD_FLOWING) {
         *(Flowing *)field = JS_IsNull(value) ? FLOWING_UNSET : is_truthy ? FLOWING_YES : FLOWING_NO;
     } else {
-        JSValue old = *(JSValue *)field;
-        *(JSValue *)field = is_truthy ? JS_DupValue(ctx, value) : JS_NULL;
-        JS_FreeValue(ctx, old);
+        values_replace(ctx, (JSValue *)field, is_truthy ? value : JS_NULL);
     }
     return JS_UNDEFINED;
 }

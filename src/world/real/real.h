@@ -22,9 +22,6 @@ int real_loop_init(uv_loop_t *uv);
 /* A world for another thread, which shares the parent's clock and output. Free it before the parent. */
 World *real_world_new_child(World *parent);
 
-/* The main thread's world. Its parts hold what all threads share, under their own locks. */
-World *real_root(World *world);
-
 const RealOptions *real_options(World *world);
 
 /* Output is batched only while nobody can tell. So call real_flush before any effect that another process can

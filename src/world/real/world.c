@@ -224,11 +224,6 @@ World *real_world_new_child(World *parent)
     return &real->world;
 }
 
-World *real_root(World *world)
-{
-    return &real_of(world)->root->world;
-}
-
 const RealOptions *real_options(World *world)
 {
     return &real_of(world)->root->options;
