@@ -56,7 +56,7 @@ struct Simulation {
     uint64_t jitter_used, readings, spins;
     int64_t quiet_since;
     uint64_t interrupts, callbacks_at_interrupt;
-    int64_t computing_since;
+    int64_t computing_since, processor_time_before; /* Real milliseconds. */
 
     SimThread main;
     Link threads;

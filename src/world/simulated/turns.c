@@ -97,7 +97,6 @@ void sim_thread_wake(World *world)
         thread->birth = ++thread->simulation->schedule->stamps;
 }
 
-/* The one reading of a real clock in a simulation. It is processor time, so that a busy machine makes no run stuck. */
 static int64_t processor_milliseconds(void)
 {
     struct timespec time;
@@ -105,13 +104,19 @@ static int64_t processor_milliseconds(void)
     return time.tv_sec * 1000 + time.tv_nsec / NS_PER_MS;
 }
 
+/* The one use of real clocks in a simulation. A good part of the time must have been spent computing, so that a process
+ * which was suspended does not count as stuck. */
 static void check_for_stuck(World *world)
 {
     Simulation *simulation = simulation_of(world);
-    uint64_t limit = simulation->options.bounds.stuck_after;
-    if (simulation->interrupts == INTERRUPTS_PER_CLOCK_READING)
-        simulation->computing_since = processor_milliseconds();
-    if ((uint64_t)(processor_milliseconds() - simulation->computing_since) < limit)
+    int64_t limit = (int64_t)simulation->options.bounds.stuck_after;
+    int64_t now = simulation->outside->core->peek(simulation->outside) / NS_PER_MS;
+    if (simulation->interrupts == INTERRUPTS_PER_CLOCK_READING) {
+        simulation->computing_since = now;
+        simulation->processor_time_before = processor_milliseconds();
+    }
+    if (now - simulation->computing_since < limit ||
+        processor_milliseconds() - simulation->processor_time_before < limit / 8)
         return;
     Bytes message = {0}, place = {0};
     bytes_format(
