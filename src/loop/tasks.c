@@ -31,6 +31,12 @@ void task_hurry(Loop *loop, Task *task)
     Link *before = loop->tasks.previous;
     while (before != &loop->tasks && !task_shares_source(CONTAINER_OF(before, Task, link), task))
         before = before->previous;
+    if (before->next != &loop->tasks) {
+        /* What could not have arrived ahead of that task cannot go ahead of this one. */
+        const Task *overtaken = CONTAINER_OF(before->next, Task, link);
+        task->stamp = overtaken->stamp;
+        task->parent_stamp = overtaken->parent_stamp;
+    }
     list_append(before->next, &task->link);
 }
 

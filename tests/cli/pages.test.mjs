@@ -126,3 +126,11 @@ test('detached trees are collected, with their listeners and observers', () => {
   );
   assert.equal(stdout, 'done\n');
 });
+
+test('only --any-source lets an interval count from the end of its callback', () => {
+  const page = ['--host', 'browser', 'tests/cases/browser/races/interval-vs-inner-timeout.js'];
+  const outputs = (...options) => explore([...options, ...page]).outcomes.map(({ stdout }) => stdout);
+  const usual = 'interval 1\ninterval 2\ntimeout\n';
+  assert.deepEqual(outputs(), [usual]);
+  assert.deepEqual(outputs('--any-source'), [usual, 'interval 1\ntimeout\ninterval 2\n']);
+});
