@@ -77,7 +77,7 @@ void report_write_verdict(const Report *report, Bytes *out)
             write_count(out, report->failures.count, "failure");
         else
             bytes_append_text(out, "the output depends on the order:");
-        bytes_append_text(out, is_complete ? " found in all " : " found in ");
+        bytes_append_text(out, is_complete && orders > 1 ? " found in all " : " found in ");
         write_count(out, orders, "order");
     } else if (is_complete && orders == 1) {
         bytes_append_text(out, "the only order passes");
