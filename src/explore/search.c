@@ -11,6 +11,8 @@ enum {
     /* A search that looks this small is finished before random orders could help. */
     SMALL_SEARCH = 8192,
     SMALL_FRONTIER = 16,
+    /* With so few choices in a run the systematic search soon gets deep, and only one order in eight is random. */
+    FEW_CHOICES = 24,
     LEAST_TIME_TO_EXPLAIN = 1000,
 };
 
@@ -113,7 +115,7 @@ static double estimate_size(Span branches)
 typedef struct Planner {
     Frontier frontier;
     Node *nodes[ORDERS_IN_FLIGHT]; /* NULL for a random order. */
-    uint64_t submitted, random_orders, systematic_only_until;
+    uint64_t submitted, random_orders, systematic_only_until, orders_per_random;
     Bytes picks;
 } Planner;
 
@@ -124,7 +126,9 @@ static bool submit_next(Search *search, Planner *planner)
     bool may_be_random =
         search->report->runs > 0 && planner->submitted >= planner->systematic_only_until &&
         (frontier_size(frontier) > SMALL_FRONTIER || frontier->dropped_later || planner->submitted > SMALL_SEARCH);
-    Node *node = may_be_random && planner->submitted % 2 ? NULL : frontier_take(frontier, &planner->picks);
+    Node *node = may_be_random && planner->submitted % planner->orders_per_random == 1
+                     ? NULL
+                     : frontier_take(frontier, &planner->picks);
     if (node) {
         jobs_submit(search->jobs, &(Order){ORDER_PICKS, .payload = span_of(&planner->picks)});
     } else if (may_be_random) {
@@ -145,6 +149,7 @@ static bool take_result(Search *search, Planner *planner, const Result *result)
     if (report->runs == 0) {
         search->default_exits = result->end == END_EXIT;
         double size = estimate_size(result->branches);
+        planner->orders_per_random = SPAN_COUNT(result->branches, Branch) <= FEW_CHOICES ? 8 : 2;
         planner->systematic_only_until = size <= SMALL_SEARCH ? (uint64_t)(2 * size) : 0;
     }
     Node *node = planner->nodes[report->runs++ % ORDERS_IN_FLIGHT];
