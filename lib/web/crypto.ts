@@ -1,11 +1,6 @@
 /** https://w3c.github.io/webcrypto/#crypto-interface */
 import { randomFillSync, randomUUID } from '../internal/crypto/random';
-import { defineInterface, illegalConstructor } from './webidl';
-
-function refusal(message: string, name: string): Error {
-  const { DOMException }: typeof import('./dom-exception') = require('./dom-exception');
-  return new DOMException(message, name);
-}
+import { defineInterface, domException, illegalConstructor } from './webidl';
 
 /** @global node window worker */
 export class Crypto {
@@ -20,9 +15,10 @@ export class Crypto {
 
   getRandomValues<Target extends ArrayBufferView>(target: Target): Target {
     if (!ArrayBuffer.isView(target) || !/Int|Uint/.test(Reflect.get(target, Symbol.toStringTag) as string)) {
-      throw refusal('The data argument must be an integer-type TypedArray', 'TypeMismatchError');
+      throw domException('The data argument must be an integer-type TypedArray', 'TypeMismatchError');
     }
-    if (target.byteLength > 65536) throw refusal('The requested length exceeds 65,536 bytes', 'QuotaExceededError');
+    if (target.byteLength > 65536)
+      throw domException('The requested length exceeds 65,536 bytes', 'QuotaExceededError');
     return randomFillSync(target);
   }
 

@@ -5,7 +5,7 @@ type Value = string | File;
 type Entry = [name: string, value: Value];
 
 /** A `<form>` lists its entries with a method of this name. */
-export const FORM_ENTRIES = Symbol.for('rondo.formEntries');
+const FORM_ENTRIES = Symbol.for('rondo.formEntries');
 
 const toText = (value: unknown) => `${value}`.toWellFormed();
 

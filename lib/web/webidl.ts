@@ -30,6 +30,11 @@ export function illegalConstructor(): TypeError {
   return Object.assign(new TypeError('Illegal constructor'), { code: 'ERR_ILLEGAL_CONSTRUCTOR' });
 }
 
+/** A DOMException to throw. The class is loaded only now. */
+export function domException(message: string, name: string): Error {
+  return require<typeof import('./dom-exception')>('./dom-exception').createDOMException(message, name);
+}
+
 /** The key under which `util.inspect` looks for an object's own way to show itself. */
 export const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 

@@ -1,5 +1,6 @@
 /** https://html.spec.whatwg.org/multipage/web-messaging.html#posting-messages */
 import { ORIGIN } from './location';
+import { domException } from './webidl';
 
 const native = binding('ports');
 
@@ -13,8 +14,7 @@ function isThisOrigin(targetOrigin: string): boolean {
   const { URL }: typeof import('./url') = require('./url');
   const url = URL.parse(targetOrigin);
   if (url) return url.origin === ORIGIN;
-  const { DOMException }: typeof import('./dom-exception') = require('./dom-exception');
-  throw new DOMException(`Invalid target origin '${targetOrigin}' in a call to 'postMessage'.`, 'SyntaxError');
+  throw domException(`Invalid target origin '${targetOrigin}' in a call to 'postMessage'.`, 'SyntaxError');
 }
 
 /** @global window enumerable */

@@ -5,7 +5,7 @@ import { setUpGlobalScope } from './global-scope';
 import { nameOfScript, resolveUrl, setSite } from './location';
 import type { Graph } from './module-loader';
 import type { ErrorDetails } from './report';
-import { defineInterface, illegalConstructor } from './webidl';
+import { defineInterface, domException, illegalConstructor } from './webidl';
 import { loadScript } from './worker-scripts';
 
 export interface Payload {
@@ -27,11 +27,6 @@ const modules = (): typeof import('./module-loader') => require('./module-loader
 let parent: { control: NativePort; port: NativePort; payload: Payload };
 
 const tellParent = (message: ToParent) => ports.postMessage.call(parent.control, message);
-
-function domException(message: string, name: string): Error {
-  const { DOMException }: typeof import('./dom-exception') = require('./dom-exception');
-  return new DOMException(message, name);
-}
 
 /** @global worker */
 export class WorkerGlobalScope extends EventTarget {

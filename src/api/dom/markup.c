@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "api/dom/dom.h"
+#include "base/utf8.h"
 
 /* Half of the depth at which the full parser flattens the tree. lib/dom/html-short-cuts.ts keeps to the other half. */
 enum { DEEPEST = 250 };
@@ -289,14 +290,6 @@ JSValue markup_parse(Node *context, const char *text, size_t length)
     return reader.threw ? JS_EXCEPTION : JS_NULL;
 }
 
-static int64_t utf16_length(const char *start, const char *end)
-{
-    int64_t length = 0;
-    for (const uint8_t *at = (const uint8_t *)start; at < (const uint8_t *)end; at++)
-        length += (*at & 0xc0) == 0x80 ? 0 : *at >= 0xf0 ? 2 : 1;
-    return length;
-}
-
 JSValue markup_append(Node *context, const char *text, size_t length)
 {
     Dom *dom = context->dom;
@@ -316,5 +309,6 @@ JSValue markup_append(Node *context, const char *text, size_t length)
     bool ok = !reader.threw && tree_insert(context, reader.fragment, NULL);
     node_release(reader.fragment);
     bool ran_out = !reader.last_whole && !strchr(reader.at, '>');
-    return ok ? JS_NewInt64(dom->ctx, ran_out ? -1 : utf16_length(text, reader.complete)) : JS_EXCEPTION;
+    return ok ? JS_NewInt64(dom->ctx, ran_out ? -1 : (int64_t)utf8_count_units(text, reader.complete - text))
+              : JS_EXCEPTION;
 }
