@@ -1,5 +1,5 @@
 /* What of EventEmitter lies under every stream and socket. Changes to a list of several listeners are the library's. */
-#include "engine/values.h"
+#include "api/node/emitter.h"
 
 typedef enum Key {
     EVENTS,
@@ -23,6 +23,7 @@ typedef struct Emitters {
     JSContext *ctx;
     JSAtom keys[KEY_COUNT];
     JSValue hooks[HOOK_COUNT];
+    JSValue emit;
 } Emitters;
 
 static void close_emitters(void *part)
@@ -33,6 +34,7 @@ static void close_emitters(void *part)
     for (int i = 0; i < KEY_COUNT; i++)
         JS_FreeAtom(shared->ctx, shared->keys[i]);
     values_free(shared->ctx, shared->hooks, HOOK_COUNT);
+    JS_FreeValue(shared->ctx, shared->emit);
     *shared = (Emitters){0};
 }
 
@@ -120,6 +122,18 @@ static JSValue emit(const Emitters *shared, JSValueConst self, JSAtom type, int 
         (JS_IsFunction(ctx, present) ? call_listener : call_listeners)(ctx, present, self, argc, argv, shared);
     JS_FreeValue(ctx, present);
     return is_done ? JS_TRUE : JS_EXCEPTION;
+}
+
+JSValue emitter_invoke(JSContext *ctx, JSValueConst self, JSAtom type, int argc, JSValueConst *argv)
+{
+    const Emitters *shared = emitters_of(ctx);
+    JSValue method = shared ? JS_GetProperty(ctx, self, shared->keys[EMIT]) : JS_EXCEPTION;
+    if (JS_IsException(method))
+        return method;
+    bool is_own = JS_IsObject(method) && JS_VALUE_GET_PTR(method) == JS_VALUE_GET_PTR(shared->emit);
+    JSValue result = is_own ? emit(shared, self, type, argc, argv) : JS_Call(ctx, method, self, argc, argv);
+    JS_FreeValue(ctx, method);
+    return result;
 }
 
 /* --- Adding and removing. `argv` is the type and the listener. --- */
@@ -258,7 +272,9 @@ static JSValue js_connect(JSContext *ctx, JSValueConst self, int argc, JSValueCo
         if (shared->keys[i] == JS_ATOM_NULL)
             return JS_EXCEPTION;
     }
-    return values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
+    JSValue methods = values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
+    shared->emit = get(ctx, methods, shared->keys[EMIT]);
+    return methods;
 }
 
 JSValue emitter_binding(JSContext *ctx)

@@ -1,7 +1,16 @@
 /* How a chunk gets from one side of a transform to the other, and from a pipe's source to its destination. */
 #include "api/node/streams.h"
 
-enum { STREAM, STATE, DONE, LENGTH_BEFORE, TRANSFORM_DATA };
+enum { STREAM, STATE, DONE, TRANSFORM_DATA };
+
+/* The callback that `_transform` is given. There is one for each chunk, and an object of a callable class costs far
+ * less than a function, which has a name and a length of its own. */
+typedef struct Transformed {
+    JSValue data[TRANSFORM_DATA];
+    double length_before;
+} Transformed;
+
+static JSClassID transformed_class;
 
 /* The write is done at once, unless it has filled the readable side: then the next read releases it. */
 static JSValue finish_transform(const Flow *input, JSValueConst done, double length_before)
@@ -12,7 +21,7 @@ static JSValue finish_transform(const Flow *input, JSValueConst done, double len
         return loop_queue_tick(loop_of(ctx), done, 0, NULL) ? JS_UNDEFINED : JS_EXCEPTION;
     if (side->length >= side->high_water_mark && side->length != length_before) {
         Flow output;
-        if (!flow_find(&output, ctx, input->stream, NAME_WRITABLE_STATE))
+        if (!flow_find(&output, side->streams, input->stream, NAME_WRITABLE_STATE))
             return JS_EXCEPTION;
         bool is_last = output.side->ended;
         JS_FreeValue(ctx, output.state);
@@ -24,27 +33,67 @@ static JSValue finish_transform(const Flow *input, JSValueConst done, double len
     return JS_Call(ctx, done, JS_UNDEFINED, 0, NULL);
 }
 
-/* The callback that `_transform` is given: (error, output). */
-static JSValue js_transformed(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int magic, JSValue *data)
+/* (error, output) */
+static JSValue call_transformed(JSContext *ctx, JSValueConst function, JSValueConst self, int argc, JSValueConst *argv,
+                                int flags)
 {
+    const Transformed *held = JS_GetOpaque(function, transformed_class);
     Flow input;
-    double length_before;
-    if (JS_ToBool(ctx, argv[0]))
-        return JS_Call(ctx, data[DONE], JS_UNDEFINED, 1, argv);
-    if (!flow_of(&input, ctx, data[STREAM], data[STATE]) || JS_ToFloat64(ctx, &length_before, data[LENGTH_BEFORE]) < 0)
+    if (argc > 0 && JS_ToBool(ctx, argv[0]))
+        return JS_Call(ctx, held->data[DONE], JS_UNDEFINED, 1, argv);
+    if (!flow_of(&input, ctx, held->data[STREAM], held->data[STATE]))
         return JS_EXCEPTION;
-    bool has_output = !JS_IsUndefined(argv[1]) && !JS_IsNull(argv[1]);
+    bool has_output = argc > 1 && !JS_IsUndefined(argv[1]) && !JS_IsNull(argv[1]);
     if (has_output && !flow_drop(&input, flow_invoke(&input, input.stream, NAME_PUSH, 1, &argv[1])))
         return JS_EXCEPTION;
-    return finish_transform(&input, data[DONE], length_before);
+    return finish_transform(&input, held->data[DONE], held->length_before);
+}
+
+static void finalize_transformed(JSRuntime *rt, JSValue value)
+{
+    Transformed *held = JS_GetOpaque(value, transformed_class);
+    for (int i = 0; held && i < TRANSFORM_DATA; i++)
+        JS_FreeValueRT(rt, held->data[i]);
+    js_free_rt(rt, held);
+}
+
+static void mark_transformed(JSRuntime *rt, JSValueConst value, JS_MarkFunc *mark)
+{
+    const Transformed *held = JS_GetOpaque(value, transformed_class);
+    for (int i = 0; held && i < TRANSFORM_DATA; i++)
+        JS_MarkValue(rt, held->data[i], mark);
+}
+
+bool relay_define_class(JSContext *ctx)
+{
+    static const JSClassDef definition = {"Function", finalize_transformed, mark_transformed, call_transformed};
+    JSValue unused = values_define_class(ctx, &transformed_class, &definition, NULL, 0);
+    JS_FreeValue(ctx, unused);
+    if (JS_IsException(unused))
+        return false;
+    JS_SetClassProto(ctx, transformed_class, JS_GetPrototype(ctx, engine_of(ctx)->require));
+    return true;
+}
+
+static JSValue new_transformed(const Flow *flow, JSValueConst done)
+{
+    JSContext *ctx = flow->ctx;
+    JSValue function = JS_NewObjectClass(ctx, (int)transformed_class);
+    Transformed *held = JS_IsException(function) ? NULL : js_malloc(ctx, sizeof *held);
+    if (!held) {
+        JS_FreeValue(ctx, function);
+        return JS_EXCEPTION;
+    }
+    *held = (Transformed){{JS_DupValue(ctx, flow->stream), JS_DupValue(ctx, flow->state), JS_DupValue(ctx, done)},
+                          flow->side->length};
+    JS_SetOpaque(function, held);
+    return function;
 }
 
 /* _write(chunk, encoding, done) */
 JSValue relay_transform_write(const Flow *flow, JSValueConst *argv)
 {
-    JSValue data[] = {flow->stream, flow->state, argv[2], JS_NewFloat64(flow->ctx, flow->side->length)};
-    JSValue arguments[] = {argv[0], argv[1],
-                           JS_NewCFunctionData(flow->ctx, js_transformed, 2, 0, TRANSFORM_DATA, data)};
+    JSValue arguments[] = {argv[0], argv[1], new_transformed(flow, argv[2])};
     bool is_done = !JS_IsException(arguments[2]) &&
                    flow_drop(flow, flow_invoke(flow, flow->stream, NAME_OWN_TRANSFORM, 3, arguments));
     JS_FreeValue(flow->ctx, arguments[2]);

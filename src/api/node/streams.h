@@ -2,6 +2,7 @@
  * lib/bindings/streams.d.ts explains the fields. A function that returns false has thrown. */
 #pragma once
 
+#include "api/node/emitter.h"
 #include "loop/door.h"
 
 /* Property and event names. Those from NAME_FIRST_HOOK on are also the library's functions that C calls. */
@@ -10,7 +11,6 @@ typedef enum Name {
     NAME_WRITABLE_STATE,
     NAME_PROTOTYPE,
     NAME_LENGTH,
-    NAME_EMIT,
     NAME_PUSH,
     NAME_READ,
     NAME_WRITE,
@@ -57,6 +57,17 @@ typedef enum Action {
     ACTION_COUNT,
 } Action;
 
+/* The methods that are written in C. */
+typedef enum Method {
+    METHOD_PUSH,
+    METHOD_READ,
+    METHOD_TRANSFORM_WRITE,
+    METHOD_TRANSFORM_READ,
+    METHOD_WRITE,
+    METHOD_WRITE_OR_REFUSE,
+    METHOD_COUNT,
+} Method;
+
 typedef struct Streams {
     JSContext *ctx;
     bool is_classic;
@@ -64,6 +75,7 @@ typedef struct Streams {
     JSAtom atoms[NAME_COUNT];
     JSValue values[NAME_COUNT]; /* Each name as a string, or the hook. */
     JSValue actions[ACTION_COUNT];
+    JSValue methods[METHOD_COUNT];
 } Streams;
 
 typedef struct Ring {
@@ -110,7 +122,10 @@ typedef struct Flow {
 bool flow_of(Flow *flow, JSContext *ctx, JSValueConst stream, JSValueConst state);
 
 /* Finds the state under `name`. On success, free `flow->state` afterwards. */
-bool flow_find(Flow *flow, JSContext *ctx, JSValueConst stream, Name name);
+bool flow_find(Flow *flow, const Streams *streams, JSValueConst stream, Name name);
+
+/* Calls a method with at most three arguments, without going through the engine if it is the usual one in C. */
+JSValue flow_invoke(const Flow *flow, JSValueConst object, Name name, int argc, JSValueConst *argv);
 
 /* Calls a hook with the stream, the state, and at most three more arguments. */
 JSValue flow_ask(const Flow *flow, Name hook, int argc, JSValueConst *argv);
@@ -136,11 +151,6 @@ bool ring_add(JSContext *ctx, Ring *ring, JSValue value, bool in_front);
 /* Undefined if it is empty. */
 JSValue ring_shift(Ring *ring);
 
-static inline JSValue flow_invoke(const Flow *flow, JSValueConst object, Name method, int argc, JSValueConst *argv)
-{
-    return JS_Invoke(flow->ctx, object, flow->side->streams->atoms[method], argc, argv);
-}
-
 /* Frees the result of a call, and says whether the call returned. */
 static inline bool flow_drop(const Flow *flow, JSValue result)
 {
@@ -157,7 +167,8 @@ static inline bool flow_tell(const Flow *flow, Name hook, JSValueConst argument)
 static inline bool flow_emit(const Flow *flow, Name type, const JSValue *value)
 {
     JSValue arguments[] = {flow->side->streams->values[type], value ? *value : JS_UNDEFINED};
-    return flow_drop(flow, flow_invoke(flow, flow->stream, NAME_EMIT, value ? 2 : 1, arguments));
+    return flow_drop(
+        flow, emitter_invoke(flow->ctx, flow->stream, flow->side->streams->atoms[type], value ? 2 : 1, arguments));
 }
 
 static inline bool flow_holds(const Flow *flow, Held which)
@@ -195,6 +206,7 @@ JSValue writing_write(const Flow *flow, JSValueConst *argv);
 
 /* --- stream_relays.c --- */
 
+bool relay_define_class(JSContext *ctx);
 JSValue relay_transform_write(const Flow *flow, JSValueConst *argv);
 JSValue relay_transform_read(const Flow *flow, JSValueConst *argv);
 JSValue relay_new_pipe_listener(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv);

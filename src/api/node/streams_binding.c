@@ -16,6 +16,7 @@ static void close_streams(void *part)
         JS_FreeAtom(streams->ctx, streams->atoms[i]);
     values_free(streams->ctx, streams->values, NAME_COUNT);
     values_free(streams->ctx, streams->actions, ACTION_COUNT);
+    values_free(streams->ctx, streams->methods, METHOD_COUNT);
 }
 
 static Streams *streams_of(JSContext *ctx)
@@ -64,9 +65,10 @@ bool flow_of(Flow *flow, JSContext *ctx, JSValueConst stream, JSValueConst state
     return flow->side != NULL;
 }
 
-bool flow_find(Flow *flow, JSContext *ctx, JSValueConst stream, Name name)
+bool flow_find(Flow *flow, const Streams *streams, JSValueConst stream, Name name)
 {
-    JSValue state = JS_GetProperty(ctx, stream, streams_of(ctx)->atoms[name]);
+    JSContext *ctx = streams->ctx;
+    JSValue state = JS_GetProperty(ctx, stream, streams->atoms[name]);
     if (!JS_IsException(state) && flow_of(flow, ctx, stream, state))
         return true;
     JS_FreeValue(ctx, state);
@@ -288,21 +290,62 @@ static JSValue js_act(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
     return is_done ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
-typedef enum Method { PUSH, READ, TRANSFORM_WRITE, TRANSFORM_READ, WRITE, WRITE_OR_REFUSE } Method;
-
-static JSValue js_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int method)
+static JSValue run_method(const Streams *streams, JSValueConst self, Method method, JSValueConst *argv)
 {
+    JSContext *ctx = streams->ctx;
     static JSValue (*const methods[])(const Flow *, JSValueConst *) = {
         reading_push, reading_read, relay_transform_write, relay_transform_read, writing_write, writing_write};
     Flow flow;
-    if (!flow_find(&flow, ctx, self, method < WRITE ? NAME_READABLE_STATE : NAME_WRITABLE_STATE))
+    if (!flow_find(&flow, streams, self, method < METHOD_WRITE ? NAME_READABLE_STATE : NAME_WRITABLE_STATE))
         return JS_EXCEPTION;
     JSValue result = methods[method](&flow, argv);
     JS_FreeValue(ctx, flow.state);
-    if (method != WRITE || !JS_IsObject(result))
+    if (method != METHOD_WRITE || !JS_IsObject(result))
         return result;
     JS_FreeValue(ctx, result);
     return JS_FALSE;
+}
+
+static JSValue js_method(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int method)
+{
+    return run_method(streams_of(ctx), self, method, argv);
+}
+
+/* METHOD_COUNT if the name has none. */
+static Method usual_method(Name name)
+{
+    switch (name) {
+    case NAME_PUSH:
+        return METHOD_PUSH;
+    case NAME_READ:
+        return METHOD_READ;
+    case NAME_WRITE:
+        return METHOD_WRITE;
+    case NAME_OWN_READ:
+        return METHOD_TRANSFORM_READ;
+    case NAME_OWN_WRITE:
+        return METHOD_TRANSFORM_WRITE;
+    default:
+        return METHOD_COUNT;
+    }
+}
+
+JSValue flow_invoke(const Flow *flow, JSValueConst object, Name name, int argc, JSValueConst *argv)
+{
+    const Streams *streams = flow->side->streams;
+    JSValue function = JS_GetProperty(flow->ctx, object, streams->atoms[name]), result;
+    Method usual = usual_method(name);
+    if (usual != METHOD_COUNT && JS_IsObject(function) &&
+        JS_VALUE_GET_PTR(function) == JS_VALUE_GET_PTR(streams->methods[usual])) {
+        JSValue padded[] = {JS_UNDEFINED, JS_UNDEFINED, JS_UNDEFINED};
+        for (int i = 0; i < argc; i++)
+            padded[i] = argv[i];
+        result = run_method(streams, object, usual, padded);
+    } else {
+        result = JS_IsException(function) ? function : JS_Call(flow->ctx, function, object, argc, argv);
+    }
+    JS_FreeValue(flow->ctx, function);
+    return result;
 }
 
 /* Keeps those of the hooks that the object has. */
@@ -323,39 +366,13 @@ static JSValue js_connect(JSContext *ctx, JSValueConst self, int argc, JSValueCo
 
 static bool intern_names(JSContext *ctx, Streams *streams)
 {
-    static const char names[NAME_COUNT][16] = {"_readableState",
-                                               "_writableState",
-                                               "prototype",
-                                               "length",
-                                               "emit",
-                                               "push",
-                                               "read",
-                                               "write",
-                                               "destroy",
-                                               "_read",
-                                               "_write",
-                                               "_writev",
-                                               "_transform",
-                                               "data",
-                                               "readable",
-                                               "drain",
-                                               "buffer",
-                                               "utf8",
-                                               "bufferPrototype",
-                                               "failReading",
-                                               "toChunk",
-                                               "requestedSize",
-                                               "join",
-                                               "acceptEnd",
-                                               "refusePush",
-                                               "endSoon",
-                                               "toWrite",
-                                               "refuseWrite",
-                                               "abandonWrite",
-                                               "writeTogether",
-                                               "afterOddWrite",
-                                               "failQueued",
-                                               "tryToFinish"};
+    static const char names[NAME_COUNT][16] = {
+        "_readableState", "_writableState", "prototype",     "length",       "push",          "read",
+        "write",          "destroy",        "_read",         "_write",       "_writev",       "_transform",
+        "data",           "readable",       "drain",         "buffer",       "utf8",          "bufferPrototype",
+        "failReading",    "toChunk",        "requestedSize", "join",         "acceptEnd",     "refusePush",
+        "endSoon",        "toWrite",        "refuseWrite",   "abandonWrite", "writeTogether", "afterOddWrite",
+        "failQueued",     "tryToFinish"};
     for (int i = 0; i < NAME_COUNT; i++) {
         streams->atoms[i] = JS_NewAtom(ctx, names[i]);
         if (!streams->atoms[i] || JS_IsException(streams->values[i] = JS_AtomToString(ctx, streams->atoms[i])))
@@ -371,20 +388,19 @@ JSValue streams_binding(JSContext *ctx)
     static const JSCFunctionListEntry functions[] = {
         JS_CFUNC_DEF("connect", 1, js_connect),
         JS_CFUNC_DEF("newPipeListener", 3, relay_new_pipe_listener),
-        JS_CFUNC_MAGIC_DEF("push", 2, js_method, PUSH),
-        JS_CFUNC_MAGIC_DEF("read", 1, js_method, READ),
-        JS_CFUNC_MAGIC_DEF("transformWrite", 3, js_method, TRANSFORM_WRITE),
-        JS_CFUNC_MAGIC_DEF("transformRead", 0, js_method, TRANSFORM_READ),
-        JS_CFUNC_MAGIC_DEF("write", 3, js_method, WRITE),
-        JS_CFUNC_MAGIC_DEF("writeOrRefuse", 3, js_method, WRITE_OR_REFUSE),
     };
+    static const struct {
+        char name[15];
+        uint8_t length;
+    } methods[METHOD_COUNT] = {{"push", 2},          {"read", 1},  {"transformWrite", 3},
+                               {"transformRead", 0}, {"write", 3}, {"writeOrRefuse", 3}};
     static const JSClassDef definition = {"StreamState", .finalizer = finalize_side, .gc_mark = mark_side};
     Streams *streams = streams_of(ctx);
     if (!streams)
         return JS_EXCEPTION;
     close_streams(streams); /* What an attempt that ran out of memory has left. */
     *streams = (Streams){.ctx = ctx, .is_classic = loop_of(ctx)->rules->classic_streams};
-    JSValue bytes = intern_names(ctx, streams) ? values_new_bytes(ctx, "", 0) : JS_EXCEPTION;
+    JSValue bytes = intern_names(ctx, streams) && relay_define_class(ctx) ? values_new_bytes(ctx, "", 0) : JS_EXCEPTION;
     if (JS_IsException(bytes))
         return bytes;
     streams->buffer_class = JS_GetClassID(bytes);
@@ -401,6 +417,11 @@ JSValue streams_binding(JSContext *ctx)
     for (int i = 0; i < ACTION_COUNT; i++) {
         streams->actions[i] = JS_NewCFunctionMagic(ctx, js_act, actions[i], 3, JS_CFUNC_generic_magic, i);
         values_set(ctx, &binding, actions[i], JS_DupValue(ctx, streams->actions[i]));
+    }
+    for (int i = 0; i < METHOD_COUNT; i++) {
+        streams->methods[i] =
+            JS_NewCFunctionMagic(ctx, js_method, methods[i].name, methods[i].length, JS_CFUNC_generic_magic, i);
+        values_set(ctx, &binding, methods[i].name, JS_DupValue(ctx, streams->methods[i]));
     }
     return binding;
 }
