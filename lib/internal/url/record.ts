@@ -37,35 +37,26 @@ export function serialize(url: UrlRecord): string {
   return `${text}${path}${query === null ? '' : `?${query}`}${fragment === null ? '' : `#${fragment}`}`;
 }
 
-// What follows the host of a URL that needs no change: no segment starts with a dot, and nothing needs an escape.
-const PLAIN_TAIL = /^((?:\/(?!\.|%2[eE])[!$-.0-;=@-[\]_a-z~]*)+)(?:\?([!$-&(-;=?-~]*))?(?:#([!#-;=?-_a-~]*))?$/;
-const PLAIN_HEAD =
-  /^(?:(https?|wss?):\/\/((?:[a-z\d-]+\.)*[a-z][a-z\d-]*|127\.0\.0\.1)(?::([1-9]\d{0,4}))?|file:\/\/)(?=\/|$)/;
+const { cutPlain } = binding('url');
 
-function withPlainTail(tail: string, scheme: string, host: string, port: string): UrlRecord | undefined {
-  const parts = PLAIN_TAIL.exec(tail);
-  if (!parts) return undefined;
-  const { 1: path, 2: query = null, 3: fragment = null } = parts;
-  return { scheme, username: '', password: '', host, port, path, hasOpaquePath: false, query, fragment };
-}
-
-/** Most URLs are already in their normal form, and need only be cut up. */
-function parsePlain(input: string, base: UrlRecord | undefined): UrlRecord | undefined {
-  if (input[0] === '/') {
-    const isWeb = base && DEFAULT_PORTS[base.scheme] && !base.username && !base.password;
-    return isWeb && input[1] !== '/' ? withPlainTail(input, base.scheme, base.host as string, base.port) : undefined;
-  }
-  const head = PLAIN_HEAD.exec(input);
-  if (!head) return undefined;
-  const { 1: scheme = 'file', 2: host = '', 3: port = '' } = head;
-  if (+port > 65535) return undefined;
-  return withPlainTail(input.slice(head[0].length) || '/', scheme, host, port === DEFAULT_PORTS[scheme] ? '' : port);
-}
-
-/** Undefined if it is no URL. */
+/** Undefined if it is no URL. Most are already in their normal form, and need only be cut up. */
 export function parseUrl(input: string, base?: UrlRecord): UrlRecord | undefined {
-  const plain = parsePlain(input, base);
-  if (plain) return plain;
+  const parts = cutPlain(input);
+  if (parts && (parts[0] || (base && DEFAULT_PORTS[base.scheme] && !base.username && !base.password))) {
+    const scheme = parts[0] ?? (base as UrlRecord).scheme;
+    const port = parts[2] ?? (base as UrlRecord).port;
+    return {
+      scheme,
+      username: '',
+      password: '',
+      host: parts[1] ?? (base as UrlRecord).host,
+      port: port === DEFAULT_PORTS[scheme] ? '' : port,
+      path: parts[3],
+      hasOpaquePath: false,
+      query: parts[4],
+      fragment: parts[5],
+    };
+  }
   const { parseAny }: typeof import('./parser') = require('./parser');
   return parseAny(input, base);
 }

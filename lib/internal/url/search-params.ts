@@ -2,6 +2,8 @@
 import { defineInterface, INSPECT } from '../../web/webidl';
 import { formEncode, percentDecode } from './percent';
 
+const { cutQuery } = binding('url');
+
 type Pair = [name: string, value: string];
 export type SearchInit = string | Iterable<Iterable<string>> | Record<string, string>;
 
@@ -13,13 +15,12 @@ function need(count: number, ...names: string[]): void {
 }
 
 function parseQuery(query: string): Pair[] {
-  const pairs: Pair[] = [];
-  for (const piece of query.replaceAll('+', ' ').split('&')) {
-    if (piece === '') continue;
-    const at = piece.indexOf('=');
-    pairs.push(
-      at < 0 ? [percentDecode(piece), ''] : [percentDecode(piece.slice(0, at)), percentDecode(piece.slice(at + 1))],
-    );
+  const pairs = cutQuery(query.includes('+') ? query.replaceAll('+', ' ') : query);
+  if (!query.includes('%')) return pairs;
+  for (let i = 0; i < pairs.length; i++) {
+    const pair = pairs[i];
+    pair[0] = percentDecode(pair[0]);
+    pair[1] = percentDecode(pair[1]);
   }
   return pairs;
 }
@@ -32,7 +33,10 @@ function toPair(item: unknown): Pair {
 
 function pairsOf(init: unknown): Pair[] {
   if (init === undefined || init === null) return [];
-  if (Object(init) !== init) return parseQuery(asText(init).replace(/^\?/, ''));
+  if (Object(init) !== init) {
+    const text = asText(init);
+    return parseQuery(text[0] === '?' ? text.slice(1) : text);
+  }
   const iterate = (init as Iterable<unknown>)[Symbol.iterator];
   if (iterate === undefined || iterate === null) {
     return [...new Map(Object.entries(init).map(([name, value]) => [asText(name), asText(value)]))];
