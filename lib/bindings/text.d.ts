@@ -5,6 +5,9 @@ interface Bindings {
     /** Keeps a byte order mark, and replaces what is ill-formed. */
     decode(bytes: ArrayBufferView | ArrayBufferLike, encoding?: string): string;
     utf8Length(text: string): number;
+    isLatin1(text: string): boolean;
+    /** Or -1 if there is anything else but blanks and correct padding. */
+    countBase64Digits(text: string): number;
     /** At CR LF, CR, LF, U+2028 and U+2029. The last item is what follows the last of those. */
     splitLines(text: string): string[];
     /** Writes as many whole characters as fit, and returns the number of bytes. */

@@ -16,6 +16,8 @@ interface Bindings {
           fragment: string | null,
         ]
       | undefined;
+    /** As application/x-www-form-urlencoded. */
+    formEncode(text: string): string;
     /** Decodes nothing. */
     cutQuery(query: string): [name: string, value: string][];
   };

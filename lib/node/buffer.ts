@@ -6,6 +6,7 @@ import { exportLate } from '../internal/late';
 const native = binding('buffer');
 const text = binding('text');
 const { create } = native;
+const { valueOf: plainValueOf } = Object.prototype;
 const errors = (): typeof import('../internal/errors') => require('../internal/errors');
 const validate = (): typeof import('../internal/validate') => require('../internal/validate');
 const faults = (): typeof import('../internal/buffer/faults') => require('../internal/buffer/faults');
@@ -56,6 +57,7 @@ function from(value: unknown, encodingOrOffset?: string | number, length?: numbe
     return native.from(value, (typeof encodingOrOffset === 'string' && encodingOrOffset) || undefined);
   }
   if (typeof value === 'object' && value !== null) {
+    if (value instanceof Uint8Array && value.valueOf === plainValueOf) return fromList(value);
     if (isAnyArrayBuffer(value)) return view(value, encodingOrOffset, length);
     const object = value as Record<string | symbol, unknown>;
     const inner: unknown = object.valueOf?.();
@@ -99,13 +101,7 @@ function concat(list: readonly Uint8Array[], length?: number): Buffer {
   const count = list.length;
   if (count === 0) return create(0);
   if (length !== undefined) checkOffset(length, 'length');
-  let total = 0;
-  for (let i = 0; i < count; i++) {
-    const item = list[i];
-    if (!(item instanceof Uint8Array)) checkBytes(item, `list[${i}]`);
-    total += item.length;
-  }
-  return native.concat(list, count, length ?? total);
+  return native.concat(list, count, length);
 }
 
 // Members come ahead of inheritance: what a frozen prototype has cannot be assigned over.

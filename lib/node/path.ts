@@ -30,7 +30,6 @@ function segmentsOf(path: string, name: string): string[] {
 const path = createPath({
   sep: '/',
   delimiter: ':',
-  slashed: (path) => path,
   rootLength: (path) => (path[0] === '/' ? 1 : 0),
   resolve,
   normalize,

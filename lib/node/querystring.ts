@@ -37,9 +37,12 @@ function stringifyQuery(
   const convert: Convert =
     typeof options?.encodeURIComponent === 'function' ? options.encodeURIComponent : (exports.escape as Convert);
   const fields = [];
-  for (const [key, value] of Object.entries(query)) {
+  const entries = Object.entries(query);
+  for (let i = 0; i < entries.length; i++) {
+    const { 0: key, 1: value } = entries[i];
     const name = convert(key) + (equals || '=');
-    for (const item of Array.isArray(value) ? value : [value]) fields.push(name + convert(primitiveText(item)));
+    if (!Array.isArray(value)) fields.push(name + convert(primitiveText(value)));
+    else for (const item of value) fields.push(name + convert(primitiveText(item)));
   }
   return fields.join(separator || '&');
 }

@@ -14,16 +14,16 @@ function invalidCharacter(message = 'Invalid character'): Error {
 /** @global node window worker enumerable */
 export function btoa(...args: [data: string]): string {
   const data = argumentText(args);
-  if (/[^\0-\xff]/.test(data)) throw invalidCharacter();
+  if (!text.isLatin1(data)) throw invalidCharacter();
   return text.decode(text.encode(data, 'latin1'), 'base64');
 }
 
 // https://infra.spec.whatwg.org/#forgiving-base64-decode
 /** @global node window worker enumerable */
 export function atob(...args: [data: string]): string {
-  let data = argumentText(args).replace(/[\t\n\f\r ]/g, '');
-  if (data.length % 4 === 0 && data.endsWith('=')) data = data.slice(0, data.endsWith('==') ? -2 : -1);
-  if (/[^A-Za-z0-9+/]/.test(data)) throw invalidCharacter();
-  if (data.length % 4 === 1) throw invalidCharacter('The string to be decoded is not correctly encoded.');
+  const data = argumentText(args);
+  const digits = text.countBase64Digits(data);
+  if (digits < 0) throw invalidCharacter();
+  if (digits % 4 === 1) throw invalidCharacter('The string to be decoded is not correctly encoded.');
   return text.decode(text.encode(data, 'base64'), 'latin1');
 }

@@ -63,6 +63,7 @@ export class TextDecoder {
   readonly #encoding: { name: string } | LegacyEncoding;
   readonly #fatal: boolean;
   readonly #ignoreBOM: boolean;
+  readonly #isLenientUtf8: boolean;
   #held: Uint8Array = EMPTY;
   #hasStarted = false;
 
@@ -74,6 +75,7 @@ export class TextDecoder {
     this.#encoding = encoding;
     this.#fatal = Boolean(options?.fatal);
     this.#ignoreBOM = Boolean(options?.ignoreBOM);
+    this.#isLenientUtf8 = encoding.name === 'utf-8' && !this.#fatal;
   }
 
   get encoding(): string {
@@ -93,6 +95,10 @@ export class TextDecoder {
       throw errors().invalidArgType('input', ['SharedArrayBuffer', 'ArrayBuffer', 'ArrayBufferView'], input);
     }
     const isLast = !options?.stream;
+    if (isLast && this.#isLenientUtf8 && this.#held === EMPTY && !this.#hasStarted && input.byteLength > 0) {
+      const whole = text.decode(input);
+      return whole[0] === '\ufeff' && !this.#ignoreBOM ? whole.slice(1) : whole;
+    }
     const bytes = this.#held === EMPTY ? bytesOf(input) : joinBytes(this.#held, bytesOf(input));
     const isStart = !this.#hasStarted;
     const decoded = bytes.length === 0 ? (['', 0] as const) : this.#convert(bytes, isLast);

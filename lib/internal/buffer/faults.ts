@@ -24,3 +24,8 @@ export function badValue(value: unknown, size: number, signBits: 0 | 1): Error {
   const limit = `2${n} ** ${bits}${n}`;
   return outOfRange('value', `>= ${signBits ? `-(${limit})` : `0${n}`} and < ${limit}`, value);
 }
+
+/** For `Buffer.concat`, from C. */
+export function refuseListItem(item: unknown, index: number): never {
+  throw invalidArgType(`list[${index}]`, ['Buffer', 'Uint8Array'], item);
+}

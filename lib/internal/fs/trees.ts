@@ -7,6 +7,9 @@ import { type FileError, type Step, type Steps, tick, together, unless } from '.
 const fs = binding('fs');
 const paths = (): typeof import('../../node/path') => require('../../node/path');
 
+const ENOENT = -2;
+const EEXIST = -17;
+const ENOTDIR = -20;
 const RETRIED = ['EBUSY', 'EMFILE', 'ENFILE', 'ENOTEMPTY', 'EPERM'];
 
 /** Gives `undefined` if there is no such file. */
@@ -23,26 +26,36 @@ function* attempt(step: Step): Steps<FileError | undefined> {
   }
 }
 
+/** Gives 0, or the errno that the step returns or fails with. Returning one spares making an error. */
+function* errnoOf(step: Step): Steps<number> {
+  try {
+    return (yield step) ?? 0;
+  } catch (error) {
+    const { errno } = error as FileError;
+    if (errno === undefined) throw error;
+    return errno;
+  }
+}
+
 /** Gives the first directory that it had to make. */
 export function* makeDirectories(path: string, mode: number): Steps<string | undefined> {
   let first: string | undefined;
   for (const missing = [path]; missing.length > 0; ) {
     const next = missing.pop() as string;
-    const error = (yield* attempt((done) => fs.mkdir(done, 'mkdir', next, mode))) as FileError & { errno: number };
-    const parent = next.replace(/\/+[^/]*$/, '');
-    if (!error) {
+    let errno = yield* errnoOf((done) => fs.mkdir((done ?? null) as null, 'mkdir', next, mode));
+    const parent = errno === ENOENT ? next.replace(/\/+[^/]*$/, '') : '';
+    if (errno === 0) {
       first ??= next;
-    } else if (error.code === 'ENOENT' && parent !== next && parent !== '') {
+    } else if (parent !== next && parent !== '') {
       missing.push(next, parent);
     } else {
-      let { errno } = error;
       try {
-        if (error.code === 'EEXIST') {
+        if (errno === EEXIST) {
           if (((yield (done) => fs.stat(done, 'mkdir', next, AS_STATS)) as Stats).isDirectory()) continue;
-          if (missing.length > 0) errno = -20;
+          if (missing.length > 0) errno = ENOTDIR;
         }
       } catch (statError) {
-        ({ errno } = statError as typeof error);
+        errno = (statError as FileError).errno as number;
       }
       throw fileErrors().fileError(errno, 'mkdir', path);
     }

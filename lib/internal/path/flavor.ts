@@ -11,8 +11,8 @@ export interface ParsedPath {
 export interface Flavor {
   sep: string;
   delimiter: string;
-  /** The path with every separator as a slash, and so of the same length. */
-  slashed(path: string): string;
+  /** The path with every separator as a slash, and so of the same length. Absent if there is no other separator. */
+  slashed?(path: string): string;
   rootLength(slashed: string): number;
   resolve(...paths: string[]): string;
   normalize(path: string): string;
@@ -48,19 +48,20 @@ function extensionOf(base: string): string {
 export function createPath({ slashed, rootLength, sep, delimiter, ...own }: Flavor) {
   /** Where the root ends, and where the last segment starts and ends. */
   function locate(path: string, forName = false): [root: number, start: number, end: number] {
-    checkPath(path);
-    const text = slashed(path);
+    if (typeof path !== 'string') checkPath(path);
+    const text = slashed ? slashed(path) : path;
     // A share's name still counts as a name.
     const root = forName && text[0] === '/' ? 0 : rootLength(text);
     let end = text.length;
     while (end > root && text[end - 1] === '/') end--;
-    return [root, end > root ? Math.max(text.lastIndexOf('/', end - 1) + 1, root) : root, end];
+    const start = end > root ? text.lastIndexOf('/', end - 1) + 1 : root;
+    return [root, Math.max(start, root), end];
   }
 
   function basename(path: string, suffix?: string): string {
-    if (suffix !== undefined) checkPath(suffix, 'suffix');
-    const { 1: start, 2: end } = locate(path, true);
-    const base = path.slice(start, end);
+    if (suffix !== undefined && typeof suffix !== 'string') checkPath(suffix, 'suffix');
+    const place = locate(path, true);
+    const base = path.slice(place[1], place[2]);
     if (!suffix || !base.endsWith(suffix)) return base;
     return base !== suffix || path === suffix ? base.slice(0, -suffix.length) : base;
   }
@@ -86,7 +87,7 @@ export function createPath({ slashed, rootLength, sep, delimiter, ...own }: Flav
     },
 
     parse(path: string): ParsedPath {
-      const [root, start, end] = locate(path);
+      const { 0: root, 1: start, 2: end } = locate(path);
       const base = path.slice(start, end);
       const ext = extensionOf(base);
       const name = base.slice(0, base.length - ext.length);
@@ -97,7 +98,9 @@ export function createPath({ slashed, rootLength, sep, delimiter, ...own }: Flav
       checkPath(path);
       checkPath(pattern, 'pattern');
       const picomatch: { isMatch(path: string, pattern: string, options: object): boolean } = require('picomatch');
-      return pattern !== '' && picomatch.isMatch(slashed(path), slashed(pattern), { nonegate: true });
+      return (
+        pattern !== '' && picomatch.isMatch(slashed?.(path) ?? path, slashed?.(pattern) ?? pattern, { nonegate: true })
+      );
     },
 
     sep,

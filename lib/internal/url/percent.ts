@@ -32,8 +32,3 @@ export function percentDecode(text: string): string {
     return native.decode(percentDecodeBytes(text));
   }
 }
-
-/** As application/x-www-form-urlencoded. `text` is well-formed. */
-export function formEncode(text: string): string {
-  return encodeURIComponent(text).replace(/[!'()~]|%20/g, (found) => (found === '%20' ? '+' : encodeAll(found)));
-}

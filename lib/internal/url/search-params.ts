@@ -1,8 +1,8 @@
 /** https://url.spec.whatwg.org/#interface-urlsearchparams */
 import { defineInterface, INSPECT } from '../../web/webidl';
-import { formEncode, percentDecode } from './percent';
+import { percentDecode } from './percent';
 
-const { cutQuery } = binding('url');
+const { cutQuery, formEncode } = binding('url');
 
 type Pair = [name: string, value: string];
 export type SearchInit = string | Iterable<Iterable<string>> | Record<string, string>;
@@ -39,7 +39,15 @@ function pairsOf(init: unknown): Pair[] {
   }
   const iterate = (init as Iterable<unknown>)[Symbol.iterator];
   if (iterate === undefined || iterate === null) {
-    return [...new Map(Object.entries(init).map(([name, value]) => [asText(name), asText(value)]))];
+    const pairs = Object.entries(init as Record<string, string>);
+    let mayRepeat = false;
+    for (let i = 0; i < pairs.length; i++) {
+      const pair = pairs[i];
+      mayRepeat ||= !pair[0].isWellFormed();
+      pair[0] = pair[0].toWellFormed();
+      pair[1] = asText(pair[1]);
+    }
+    return mayRepeat ? [...new Map(pairs)] : pairs;
   }
   if (typeof iterate === 'function') return Array.from(init as Iterable<unknown>, toPair);
   throw errors().codedError(TypeError, 'ERR_ARG_NOT_ITERABLE', 'Query pairs must be iterable');

@@ -10,6 +10,8 @@ interface Options {
   ref?: boolean;
 }
 
+const NO_OPTIONS: Options = {};
+
 const timers = binding('timers');
 const { then, finally: always } = Promise.prototype;
 
@@ -25,7 +27,8 @@ function onAbort(signal: Signal, listener: () => void): () => void {
 }
 
 function validate(delay: unknown, options: Options): void {
-  if (delay !== undefined) validateNumber(delay, 'delay');
+  if (delay !== undefined && typeof delay !== 'number') validateNumber(delay, 'delay');
+  if (options === NO_OPTIONS) return;
   validateObject(options, 'options');
   validateAbortSignal(options.signal, 'options.signal');
   if (options.ref !== undefined) validateBoolean(options.ref, 'options.ref');
@@ -54,7 +57,7 @@ function wait<Value, Handle extends Immediate>(
   return stopListening ? (then.call(always.call(then.call(promise), stopListening)) as Promise<Value>) : promise;
 }
 
-export function setTimeout<Value>(delay?: number, value?: Value, options: Options = {}): Promise<Value> {
+export function setTimeout<Value>(delay?: number, value?: Value, options = NO_OPTIONS): Promise<Value> {
   return wait<Value, Timeout>(
     delay,
     options,
@@ -63,7 +66,7 @@ export function setTimeout<Value>(delay?: number, value?: Value, options: Option
   );
 }
 
-export function setImmediate<Value>(value?: Value, options: Options = {}): Promise<Value> {
+export function setImmediate<Value>(value?: Value, options = NO_OPTIONS): Promise<Value> {
   return wait(undefined, options, (resolve) => timers.setImmediate(resolve, value as Value), timers.clearImmediate);
 }
 

@@ -10,6 +10,7 @@
 typedef struct BufferClass {
     JSContext *ctx; /* NULL until the library has handed over the class. */
     JSValue buffer, uint8_array;
+    JSClassID id; /* Uint8Array's. */
 } BufferClass;
 
 static void close_class(void *part)
@@ -133,10 +134,12 @@ static JSValue adopt_class(JSContext *ctx, JSValueConst self, int argc, JSValueC
         IDL_METHOD("slice", 2, method_subarray, 0),
     };
     BufferClass *class = engine_part(ctx, &BUFFER_CLASS);
-    if (!class)
-        return JS_EXCEPTION;
+    JSValue sample = class ? values_new_bytes(ctx, "", 0) : JS_EXCEPTION;
+    if (JS_IsException(sample))
+        return sample;
     close_class(class);
-    *class = (BufferClass){ctx, JS_DupValue(ctx, argv[0]), JS_DupValue(ctx, argv[1])};
+    *class = (BufferClass){ctx, JS_DupValue(ctx, argv[0]), JS_DupValue(ctx, argv[1]), JS_GetClassID(sample)};
+    JS_FreeValue(ctx, sample);
     bool defined = JS_SetPropertyFunctionList(ctx, argv[2], METHODS, COUNT_OF(METHODS)) == 0 &&
                    buffer_define_numbers(ctx, argv[2]);
     return defined ? JS_UNDEFINED : JS_EXCEPTION;
@@ -157,28 +160,43 @@ static JSValue from_string(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return buffer;
 }
 
+/* Copies as much of each item as fits, if there is a target. Returns the total length, or -1 with an exception. */
+static int64_t gather(JSContext *ctx, JSValueConst list, uint32_t count, uint8_t *target, size_t room,
+                      JSClassID bytes_class)
+{
+    size_t total = 0, length;
+    for (uint32_t index = 0; index < count; index++) {
+        JSValue item = JS_GetPropertyUint32(ctx, list, index);
+        const uint8_t *bytes = NULL;
+        if (JS_GetClassID(item) == bytes_class) {
+            bytes = values_bytes(ctx, item, &length);
+        } else if (!JS_IsException(item)) {
+            JS_FreeValue(ctx, library_call(ctx, "internal/buffer/faults", "refuseListItem", 2,
+                                           (JSValue[]){item, JS_NewUint32(ctx, index)}));
+        }
+        if (bytes && total < room)
+            memcpy(target + total, bytes, length < room - total ? length : room - total);
+        JS_FreeValue(ctx, item);
+        if (!bytes)
+            return -1;
+        total += length;
+    }
+    return (int64_t)total;
+}
+
 static JSValue concat(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
+    const BufferClass *class = engine_part(ctx, &BUFFER_CLASS);
     uint32_t count;
-    if (JS_ToUint32(ctx, &count, argv[1]) < 0)
+    int64_t total =
+        !class || JS_ToUint32(ctx, &count, argv[1]) < 0 ? -1 : gather(ctx, argv[0], count, NULL, 0, class->id);
+    if (total < 0)
         return JS_EXCEPTION;
-    JSValue result = construct(ctx, 1, &argv[2]);
-    size_t room, length, at = 0;
+    JSValue result = construct(ctx, 1, (JSValue[]){JS_IsUndefined(argv[2]) ? JS_NewInt64(ctx, total) : argv[2]});
+    size_t room;
     /* Script cannot reach the result yet, so its bytes stay put. */
     uint8_t *target = JS_IsException(result) ? NULL : values_bytes(ctx, result, &room);
-    for (uint32_t index = 0; target && index < count; index++) {
-        JSValue item = JS_GetPropertyUint32(ctx, argv[0], index);
-        const uint8_t *bytes = JS_IsException(item) ? NULL : values_bytes(ctx, item, &length);
-        if (bytes) {
-            length = length < room - at ? length : room - at;
-            memcpy(target + at, bytes, length);
-            at += length;
-        } else {
-            target = NULL;
-        }
-        JS_FreeValue(ctx, item);
-    }
-    if (target)
+    if (target && gather(ctx, argv[0], count, target, room, class->id) >= 0)
         return result;
     JS_FreeValue(ctx, result);
     return JS_EXCEPTION;

@@ -70,6 +70,37 @@ static JSValue is_valid(JSContext *ctx, JSValueConst self, int argc, JSValueCons
                       (encoding == ENCODING_ASCII ? text_ascii_prefix : text_utf8_prefix)(bytes, length) == length);
 }
 
+static JSValue is_latin1(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    size_t length, at = 0;
+    const char *text = JS_ToCStringLen(ctx, &length, argv[0]);
+    while (text && at < length && (uint8_t)text[at] < 0xC4)
+        at++;
+    JS_FreeCString(ctx, text);
+    return text ? JS_NewBool(ctx, at == length) : JS_EXCEPTION;
+}
+
+/* https://infra.spec.whatwg.org/#forgiving-base64-decode */
+static JSValue count_base64_digits(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    size_t length, digits = 0, padding = 0;
+    const char *text = JS_ToCStringLen(ctx, &length, argv[0]), *at = text;
+    if (!text)
+        return JS_EXCEPTION;
+    for (; at < text + length; at++) {
+        size_t run = padding ? 0 : strspn(at, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/");
+        digits += run;
+        at += run;
+        if (*at == '=')
+            padding++;
+        else if (*at == '\0' || !strchr("\t\n\f\r ", *at))
+            break;
+    }
+    bool is_good = at == text + length && (padding == 0 || (padding <= 2 && (digits + padding) % 4 == 0));
+    JS_FreeCString(ctx, text);
+    return JS_NewInt64(ctx, is_good ? (int64_t)digits : -1);
+}
+
 /* The size of the line end at `at`, or 0. The text ends in a null byte. */
 static size_t measure_line_end(const char *at)
 {
@@ -162,6 +193,8 @@ JSValue text_binding(JSContext *ctx)
         JS_CFUNC_DEF("encode", 2, encode),
         JS_CFUNC_DEF("decode", 2, decode),
         JS_CFUNC_DEF("utf8Length", 1, utf8_length),
+        JS_CFUNC_DEF("isLatin1", 1, is_latin1),
+        JS_CFUNC_DEF("countBase64Digits", 1, count_base64_digits),
         JS_CFUNC_DEF("splitLines", 1, split_lines),
         JS_CFUNC_DEF("write", 5, write_text),
         JS_CFUNC_MAGIC_DEF("isAscii", 1, is_valid, ENCODING_ASCII),

@@ -1,7 +1,7 @@
-/* The commonest work on URLs: cutting up one that is already in its normal form, and cutting up a query. */
+/* The commonest work on URLs: cutting up one that is in its normal form, and reading and writing queries. */
 #include <string.h>
 
-#include "engine/values.h"
+#include "api/common/text.h"
 
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define DIGITS "0123456789"
@@ -123,10 +123,32 @@ static JSValue cut_query(JSContext *ctx, JSValueConst self, int argc, JSValueCon
     return pairs;
 }
 
+static JSValue form_encode(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    size_t length;
+    const char *text = text_utf8(ctx, argv[0], &length);
+    char *out = text ? js_malloc(ctx, 3 * length + 1) : NULL, *end = out;
+    for (size_t at = 0; out && at < length; at++) {
+        uint8_t byte = (uint8_t)text[at], letter = byte | 0x20;
+        if ((letter >= 'a' && letter <= 'z') || (byte && strchr(DIGITS "*-._ ", byte))) {
+            *end++ = (char)(byte == ' ' ? '+' : byte);
+        } else {
+            *end++ = '%';
+            *end++ = (DIGITS "ABCDEF")[byte >> 4];
+            *end++ = (DIGITS "ABCDEF")[byte & 15];
+        }
+    }
+    JSValue result = out ? text_from_utf8(ctx, out, end - out) : JS_EXCEPTION;
+    js_free(ctx, out);
+    JS_FreeCString(ctx, text);
+    return result;
+}
+
 JSValue url_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry FUNCTIONS[] = {
         JS_CFUNC_DEF("cutPlain", 1, cut_plain),
+        JS_CFUNC_DEF("formEncode", 1, form_encode),
         JS_CFUNC_DEF("cutQuery", 1, cut_query),
     };
     return values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
