@@ -9,7 +9,7 @@ void loop_begin_task(Loop *loop, Cause cause, JSValueConst context)
     if (js_unlikely(atomic_load_explicit(&loop->stop_requested, memory_order_relaxed)))
         loop_check_limits(loop);
     loop_set_context(loop, context);
-    if (js_likely(!loop->observed))
+    if (js_likely(!loop->observed && !loop->world->schedule))
         return;
     loop->current = cause;
     Schedule *schedule = loop->world->schedule;

@@ -5,6 +5,7 @@
 
 #include "loop/immediates.h"
 #include "loop/rejections.h"
+#include "loop/schedule.h"
 #include "loop/tasks.h"
 
 /* An interrupt that lands inside an async function only rejects its promise, and in a loop whose length divides the
@@ -45,7 +46,7 @@ Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause
     loop->time_limit = NEVER;
     loop->context = JS_UNDEFINED;
     loop->last_frame = loop->last_idle = INT32_MIN;
-    loop->observed = world->schedule || setup->observer;
+    loop->observed = (world->schedule && schedule_is_steered(world->schedule)) || setup->observer;
     loop->current = cause;
     Link *lists[] = {&loop->immediates, &loop->pending, &loop->closing, &loop->tasks, &loop->sources};
     for (size_t i = 0; i < COUNT_OF(lists); i++)

@@ -85,7 +85,7 @@ struct Loop {
     bool frame_follows_input, frame_ran_last, frame_was_early;
     int timer_nesting;
 
-    /* Naming, which is on in a simulation and under a recorder. */
+    /* Naming, which is on in a search, in a replay and under a recorder. */
     bool observed;
     Cause current;
     uint64_t names;
