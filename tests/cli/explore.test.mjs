@@ -7,11 +7,12 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { explore, folderWith, RONDO, ROOT, rondo } from './rondo.mjs';
 
+const SLOW_SEARCH = process.env.SANITIZE ? 'under a sanitizer each order is a slow fork' : false;
 const RACE = 'examples/stale-cache.js';
 const stats = (count) => `for (let n = 0; n < ${count}; n++) require('fs').stat('.', () => console.log(n));`;
 const failure = (report) => report.outcomes.find((outcome) => outcome.failed);
 
-test('eight stats complete in exactly 4^4 x 4! orders', { skip: process.env.SANITIZE && 'too many forks' }, () => {
+test('eight stats complete in exactly 4^4 x 4! orders', { skip: SLOW_SEARCH }, () => {
   const report = explore(['--runs', '100000', '-e', stats(8)]);
   assert.deepEqual([report.complete, report.orders, report.outcomes.length], [true, 6144, 6144]);
 });
@@ -35,7 +36,7 @@ test('a failure shows its error, its departures with their places, and last a co
     stdout,
     /1\. .* \(examples\/stale-cache\.js:17\) waited until rename.* \(examples\/stale-cache\.js:23\) had run/,
   );
-  const command = stdout.trim().split('\n').at(-1).replace('rondo', RONDO);
+  const command = stdout.trim().split('\n').at(-1).replace('rondo', `'${RONDO}'`);
   const replayed = spawnSync('sh', ['-c', command], { cwd: ROOT, encoding: 'utf8' });
   assert.equal(replayed.status, 1);
   assert.match(replayed.stderr, /AssertionError/);
@@ -194,7 +195,7 @@ test('GNU parallel spreads a search, and merge joins it', (t) => {
   const cwd = folderWith({ 'main.js': stats(5) });
   const spread = spawnSync(
     'parallel',
-    ['--will-cite', `${RONDO} explore --json --jobs 1 --shard {}/3 main.js > shard-{}.json`, ':::', '1', '2', '3'],
+    ['--will-cite', `'${RONDO}' explore --json --jobs 1 --shard {}/3 main.js > shard-{}.json`, ':::', '1', '2', '3'],
     { cwd },
   );
   assert.equal(spread.status, 0);
@@ -230,7 +231,7 @@ test('compare names the rule behind the first difference, and the hosts with sev
 });
 
 test('every known bug is found and replays, and no fixed twin raises an alarm', {
-  skip: process.env.SANITIZE && 'too many forks',
+  skip: SLOW_SEARCH,
 }, () => {
   const cwd = path.join(ROOT, 'tests/bugs');
   for (const { name } of JSON.parse(fs.readFileSync(path.join(cwd, 'index.json'), 'utf8'))) {
