@@ -7,6 +7,7 @@
 #include "explore/rewind.h"
 #include "explore/shared_input.h"
 #include "loop/explain.h"
+#include "loop/forks.h"
 
 typedef struct Job {
     Board *board;
@@ -236,6 +237,7 @@ void job_main(Board *board, size_t index, const Subject *subject, bool describes
     Job job = {.board = board, .index = index, .subject = subject};
     job.schedule =
         (Schedule){.before_first_choice = take_order, .on_write = note_write, .data = &job, .describes = describes};
+    job.schedule.shelf = shelf_new();
     RuntimeOptions options = subject->runtime;
     options.simulation.schedule = &job.schedule;
     options.simulation.write = capture;

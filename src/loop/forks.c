@@ -11,46 +11,23 @@ typedef struct Script {
     size_t start, length;
 } Script;
 
-typedef struct Shelf {
+struct Shelf {
     /* It grows last, so an order that is killed half-way leaves nothing behind. */
     atomic_size_t count;
     Script scripts[MOST_SCRIPTS];
     uint8_t bytecode[ROOM];
-} Shelf;
+};
 
-typedef struct CodeCache {
-    Shelf *shelf;
-} CodeCache;
-
-static void free_cache(void *part)
+Shelf *shelf_new(void)
 {
-    CodeCache *cache = part;
-    if (cache->shelf)
-        munmap(cache->shelf, sizeof(Shelf));
+    void *memory = mmap(NULL, sizeof(Shelf), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
 }
-
-static const PartType cache_part = {.size = sizeof(CodeCache), .free = free_cache};
 
 bool loop_will_fork(const Loop *loop)
 {
     const Schedule *schedule = loop->world->schedule;
     return schedule && schedule->before_first_choice && !schedule->forked;
-}
-
-/* NULL unless the search has forked. Until then this maps the memory for it. */
-static Shelf *shelf_of(JSContext *ctx)
-{
-    const Schedule *schedule = loop_of(ctx)->world->schedule;
-    CodeCache *cache =
-        schedule && schedule->before_first_choice ? parts_get(&engine_of(ctx)->parts, &cache_part) : NULL;
-    if (!cache || schedule->forked)
-        return cache ? cache->shelf : NULL;
-    if (!cache->shelf) {
-        void *memory =
-            mmap(NULL, sizeof(Shelf), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        cache->shelf = memory == MAP_FAILED ? NULL : memory;
-    }
-    return NULL;
 }
 
 static void keep(JSContext *ctx, Shelf *shelf, uint64_t key, JSValueConst code)
@@ -70,7 +47,8 @@ static void keep(JSContext *ctx, Shelf *shelf, uint64_t key, JSValueConst code)
 
 JSValue loop_compile_script(JSContext *ctx, const char *text, size_t length, const char *file)
 {
-    Shelf *shelf = shelf_of(ctx);
+    const Schedule *schedule = loop_of(ctx)->world->schedule;
+    Shelf *shelf = schedule && schedule->forked ? schedule->shelf : NULL;
     uint64_t key = shelf ? hash_combine(hash_bytes(text, length), hash_text(file)) : 0;
     for (size_t i = 0; shelf && i < shelf->count; i++) {
         const Script *script = &shelf->scripts[i];

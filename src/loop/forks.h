@@ -3,6 +3,11 @@
 
 #include "loop/loop.h"
 
+typedef struct Shelf Shelf;
+
+/* For a schedule's `shelf`. It lasts as long as the process. NULL if there is no room. */
+Shelf *shelf_new(void);
+
 /* Whether a fork lies ahead, so that slow preparations are better made now than on first use. */
 bool loop_will_fork(const Loop *loop);
 

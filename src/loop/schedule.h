@@ -63,7 +63,8 @@ struct Schedule {
     /* Optional. Some job changes this subject. */
     void (*on_write)(Schedule *schedule, uint64_t subject);
     void *data;
-    bool forked; /* `before_first_choice` has been called. */
+    struct Shelf *shelf; /* Optional: see loop/forks.h. */
+    bool forked;         /* `before_first_choice` has been called. */
 
     Bytes plan;    /* Of Departure. */
     Table planned; /* The index in `plan` of each subject that has yet to come up. */
