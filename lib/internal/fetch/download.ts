@@ -53,7 +53,7 @@ export class Download implements Sink {
 
   data(bytes: Bytes): boolean {
     if (this.#isSettled || this.#failure) return true;
-    for (const copy of this.#copies) copy.data(new Uint8Array(bytes));
+    for (let i = 0; i < this.#copies.length; i++) this.#copies[i].data(new Uint8Array(bytes));
     if (this.#sink && this.#chunks.length === 0) return this.#sink.data(bytes) !== false;
     this.#chunks.push(bytes);
     this.#waiting += bytes.length;
@@ -62,7 +62,7 @@ export class Download implements Sink {
 
   end(): void {
     this.#isEnded = true;
-    for (const copy of this.#copies) copy.end();
+    for (let i = 0; i < this.#copies.length; i++) this.#copies[i].end();
     if (this.#chunks.length === 0) this.#settle();
   }
 
