@@ -13,8 +13,10 @@ char *base64_encode(const uint8_t *bytes, size_t length, bool for_url, char *out
             bits |= bytes[at + 1] << 8 | bytes[at + 2];
         else if (left > 1)
             bits |= bytes[at + 1] << 8;
-        memcpy(out, (char[]){digits[bits >> 18], digits[bits >> 12 & 63], digits[bits >> 6 & 63], digits[bits & 63]},
-               4);
+        out[0] = digits[bits >> 18];
+        out[1] = digits[bits >> 12 & 63];
+        out[2] = digits[bits >> 6 & 63];
+        out[3] = digits[bits & 63];
     }
     size_t padding = (3 - length % 3) % 3;
     memset(out - padding, '=', padding);
