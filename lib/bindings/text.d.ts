@@ -8,6 +8,8 @@ interface Bindings {
     isLatin1(text: string): boolean;
     /** Or -1 if there is anything else but blanks and correct padding. */
     countBase64Digits(text: string): number;
+    /** Whether the text has each of them. The engine's own search is far slower on long text. */
+    findWords(text: string, ...words: string[]): boolean[];
     /** At CR LF, CR, LF, U+2028 and U+2029. The last item is what follows the last of those. */
     splitLines(text: string): string[];
     /** Writes as many whole characters as fit, and returns the number of bytes. */

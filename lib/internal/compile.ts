@@ -2,6 +2,7 @@
 import type { ImportRequest } from './es-modules';
 
 const native = binding('compile');
+const { findWords } = binding('text');
 const { awaitWrapsPromises } = binding('loop').rules;
 
 /** A `function` is a body that will be wrapped, as a CommonJS module is, so it may `return`. */
@@ -34,11 +35,13 @@ export function prepare(text: string, name: string, kind: SourceKind): string {
   if (source[0] === '\ufffd' && source.includes('\0')) throw new SyntaxError(`${name} is UTF-16. Save it as UTF-8.`);
   if (source[0] === '#' && source[1] === '!') source = `//${source.slice(2)}`;
   if (name[0] !== '/' && !name.startsWith('file:')) unsavedSources.set(name, source);
-  if (source.includes('RegExp.$')) require('./language/last-match');
-  mentions.terminate ||= source.includes('.terminate');
-  const mayAwait = source.includes('await') || (awaitWrapsPromises && source.includes('async'));
+  const found = findWords(source, 'RegExp.$', '.terminate', 'await', 'yield');
+  const { 0: hasLastMatch, 1: hasTerminate, 2: hasAwait, 3: hasYield } = found;
+  if (hasLastMatch) require('./language/last-match');
+  mentions.terminate ||= hasTerminate;
+  const mayAwait = hasAwait || (awaitWrapsPromises && source.includes('async'));
   let steps = rewrites;
-  if (source.includes('yield') && require<typeof import('./yields/find')>('./yields/find').mayYieldInHead(source)) {
+  if (hasYield && require<typeof import('./yields/find')>('./yields/find').mayYieldInHead(source)) {
     steps = [...steps, require<typeof import('./yields/rewrite')>('./yields/rewrite').hoistYields];
   }
   if (mayAwait && require<typeof import('./awaits/find')>('./awaits/find').needsRewriting(source)) {

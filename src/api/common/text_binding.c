@@ -101,6 +101,21 @@ static JSValue count_base64_digits(JSContext *ctx, JSValueConst self, int argc, 
     return JS_NewInt64(ctx, is_good ? (int64_t)digits : -1);
 }
 
+static JSValue find_words(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    size_t length, size;
+    const char *text = JS_ToCStringLen(ctx, &length, argv[0]);
+    JSValue found = text ? JS_NewArray(ctx) : JS_EXCEPTION;
+    for (int i = 1; i < argc && !JS_IsException(found); i++) {
+        const char *word = JS_ToCStringLen(ctx, &size, argv[i]);
+        values_set_item(ctx, &found, i - 1,
+                        word ? JS_NewBool(ctx, memmem(text, length, word, size) != NULL) : JS_EXCEPTION);
+        JS_FreeCString(ctx, word);
+    }
+    JS_FreeCString(ctx, text);
+    return found;
+}
+
 /* The size of the line end at `at`, or 0. The text ends in a null byte. */
 static size_t measure_line_end(const char *at)
 {
@@ -195,6 +210,7 @@ JSValue text_binding(JSContext *ctx)
         JS_CFUNC_DEF("utf8Length", 1, utf8_length),
         JS_CFUNC_DEF("isLatin1", 1, is_latin1),
         JS_CFUNC_DEF("countBase64Digits", 1, count_base64_digits),
+        JS_CFUNC_DEF("findWords", 1, find_words),
         JS_CFUNC_DEF("splitLines", 1, split_lines),
         JS_CFUNC_DEF("write", 5, write_text),
         JS_CFUNC_MAGIC_DEF("isAscii", 1, is_valid, ENCODING_ASCII),
