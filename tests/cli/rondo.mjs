@@ -11,7 +11,8 @@ export const RONDO = process.env.RONDO ?? path.join(ROOT, 'build', 'rondo');
 export function rondo(args, options = {}) {
   const settings = { cwd: ROOT, encoding: 'utf8', timeout: 60_000, maxBuffer: 1 << 28, ...options };
   const { status, signal, stdout, stderr, error } = spawnSync(RONDO, args, settings);
-  if (error) throw error;
+  // A program may end before it has been given all of its input.
+  if (error && error.code !== 'EPIPE') throw error;
   return { status, signal, stdout, stderr };
 }
 
