@@ -221,11 +221,6 @@ static _Noreturn void finish(Loop *loop, void *data)
     restart_again();
 }
 
-static void stop(Loop *loop, void *data)
-{
-    finish(loop, data);
-}
-
 void job_main(Board *board, size_t index, const Subject *subject, bool describes)
 {
     /* The search hears the terminal's signals, and ends its jobs itself. */
@@ -243,7 +238,7 @@ void job_main(Board *board, size_t index, const Subject *subject, bool describes
     options.simulation.write = capture;
     options.simulation.read_input = read_input;
     options.simulation.data = options.stopped_data = &job;
-    options.stopped = stop;
+    options.stopped = finish;
     if (!(job.runtime = runtime_new(&options)))
         _exit(1);
     runtime_start(job.runtime, &subject->program);
