@@ -76,7 +76,8 @@ async function bundle(name) {
     name: 'builtins',
     setup(build) {
       build.onResolve({ filter: /^[^.]/ }, ({ path: specifier, kind }) => {
-        if (name === 'parse5' && specifier === 'entities/decode') return { path: 'dom/late-entities', external: true };
+        if (name === 'parse5' && specifier === 'entities/decode')
+          return { path: 'page/dom/markup/late-entities', external: true };
         const id = resolve(specifier, '');
         return kind !== 'entry-point' && id.startsWith('node/') ? { path: id, external: true } : undefined;
       });

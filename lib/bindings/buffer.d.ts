@@ -8,9 +8,9 @@ interface Bindings {
       source: number | ArrayLike<number> | ArrayBufferLike,
       offset?: number,
       length?: number,
-    ): import('../internal/buffer/types').Buffer;
-    from(source: string | Uint8Array, encoding?: string): import('../internal/buffer/types').Buffer;
-    concat(list: readonly Uint8Array[], count: number, length?: number): import('../internal/buffer/types').Buffer;
+    ): import('../node/buffer/types').Buffer;
+    from(source: string | Uint8Array, encoding?: string): import('../node/buffer/types').Buffer;
+    concat(list: readonly Uint8Array[], count: number, length?: number): import('../node/buffer/types').Buffer;
     copy(source: ArrayBufferView, target: ArrayBufferView, at?: number, start?: number, end?: number): number;
     compare(left: ArrayBufferView | ArrayBufferLike, right: ArrayBufferView | ArrayBufferLike): -1 | 0 | 1;
     fill(target: ArrayBufferView, pattern: ArrayBufferView, start: number, end: number): void;

@@ -4,7 +4,7 @@ interface Code {
 }
 
 interface Bindings {
-  /** For lib/internal/compile.ts and lib/internal/es-modules.ts. */
+  /** For lib/loader/compile.ts and lib/loader/es-modules.ts. */
   compile: {
     compileScript(source: string, name: string): Code;
     runCode(script: Code): unknown;

@@ -1,6 +1,6 @@
 interface Bindings {
   console: {
-    readonly console: import('../internal/console/methods').ConsoleMethods;
+    readonly console: import('../web/console/methods').ConsoleMethods;
     /**
      * Says that `process.stdout` (1) or `process.stderr` (2) exists. While `stream.write` is `plainWrite`, the console
      * passes the stream by and writes to the loop. Give null when it must not, as when the stream is corked.

@@ -18,7 +18,7 @@ type StatFields = number[];
 
 /** With a prototype in place of `bigint`, the result is an object that has it, and the fields of Node's Stats. */
 type StatCall<File> = FileCall<[file: File, bigint: boolean], StatFields> &
-  FileCall<[file: File, prototype: object], import('../internal/fs/stats').Stats>;
+  FileCall<[file: File, prototype: object], import('../node/fs/stats').Stats>;
 
 /** Each name, followed by its UV_DIRENT type. */
 type DirectoryListing = (FilePath | number)[];

@@ -4,7 +4,7 @@ interface HttpParser {
   /** No more will be fed. */
   end(): void;
   /**
-   * A head, as its flags (lib/internal/network/incoming.ts); a piece of a body; the trailer lines, which end a message;
+   * A head, as its flags (lib/node/http/incoming.ts); a piece of a body; the trailer lines, which end a message;
    * null for an error; or, when the input is used up, false in the middle of a message and otherwise undefined.
    */
   next(): number | NodeBuffer | string | null | false | undefined;

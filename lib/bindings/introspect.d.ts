@@ -1,5 +1,5 @@
 interface Bindings {
-  /** Ask `kindOf` in internal/inspect/kinds first: each of these trusts that it is given the right kind of object. */
+  /** Ask `kindOf` in base/inspect/kinds first: each of these trusts that it is given the right kind of object. */
   introspect: {
     /** The engine's number for the object's class, and 0 for a primitive. */
     classOf(value: unknown): number;

@@ -1,4 +1,4 @@
-type NodeBuffer = import('../internal/buffer/types').Buffer;
+type NodeBuffer = import('../node/buffer/types').Buffer;
 
 /** What a read gives: bytes; a negative errno or END_OF_STREAM; or nothing, if a parser has taken the bytes. */
 type ReadResult = NodeBuffer | number | undefined;

@@ -1,4 +1,4 @@
-/** src/api/common/stack_traces.c adds these. */
+/** src/api/language/stack_traces.c adds these. */
 interface ErrorConstructor {
   stackTraceLimit: number;
   /** Gives `target` a `stack` that starts at the caller of `above`. */

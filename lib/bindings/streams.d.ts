@@ -1,4 +1,4 @@
-// biome-ignore lint/suspicious/noExplicitAny: see StreamLike and Chunk in internal/stream/types
+// biome-ignore lint/suspicious/noExplicitAny: see StreamLike and Chunk in node/stream/types
 type StreamValue = any;
 
 /** The fields of a `_readableState` or a `_writableState` that C uses. Packages use them too, so they have Node's names. */
@@ -60,7 +60,7 @@ type StreamAction = (stream: object, state: StreamSide) => void;
 interface Bindings {
   streams: {
     Side: typeof StreamSide;
-    /** Hands over the functions that C calls, each with a stream and its state first: see src/api/node/streams.h. */
+    /** Hands over the functions that C calls, each with a stream and its state first: see src/api/streams/streams.h. */
     connect(hooks: object): void;
 
     /** Methods, whose `this` is a stream. */

@@ -1,6 +1,6 @@
 interface Bindings {
   window: {
-    /** An object whose own properties are whatever `lookUpName` in lib/web/window.ts finds. */
+    /** An object whose own properties are whatever `lookUpName` in lib/page/window.ts finds. */
     createNamedProperties(prototype: object): object;
     hasRunnableTask(): boolean;
   };

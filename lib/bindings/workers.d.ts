@@ -19,8 +19,8 @@ interface Bindings {
     /** This thread's, in bytes. */
     readonly memoryLimit: number;
     /**
-     * The new thread calls `start(control, port, payload, id)` in internal/workers/inside on Node, and in
-     * web/worker-scope in a browser. A memory limit of 0 means this thread's. A number is a negative errno.
+     * The new thread calls `start(control, port, payload, id)` in node/worker_threads/inside on Node, and in
+     * page/workers/worker-scope in a browser. A memory limit of 0 means this thread's. A number is a negative errno.
      */
     start(
       payload: unknown,

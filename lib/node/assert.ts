@@ -1,4 +1,4 @@
-import { Assert, addAssertions, falsy } from '../internal/assert/assertions';
+import { Assert, addAssertions, falsy } from './assert/assertions';
 
 function assert(...args: unknown[]): void {
   if (!args[0]) throw falsy(assert, args);

@@ -1,5 +1,5 @@
-import { codedError, unsupported } from '../internal/errors';
-import { validateFunction, validateObject, validateString } from '../internal/validate';
+import { codedError, unsupported } from '../base/errors';
+import { validateFunction, validateObject, validateString } from '../base/validate';
 
 /** Each callback holds on to the one that it was queued under, so setting a store makes a new one. */
 type Context = Map<object, unknown> | undefined;
@@ -13,7 +13,7 @@ let isFollowingPromises = false;
 function followPromises(): void {
   const { prototype } = Promise;
   if (Object.isFrozen(prototype)) {
-    const { unsupported }: typeof import('../internal/errors') = require('../internal/errors');
+    const { unsupported }: typeof import('../base/errors') = require('../base/errors');
     throw unsupported('AsyncLocalStorage with a frozen Promise.prototype');
   }
   isFollowingPromises = true;

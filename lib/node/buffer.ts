@@ -1,15 +1,15 @@
-import { bytesOf, isAnyArrayBuffer, normalizeEncoding } from '../internal/buffer/encodings';
-import { checkBytes, checkOffset, MAX_LENGTH, methods, settings } from '../internal/buffer/methods';
-import type { BufferConstructor, Buffer as Bytes, Needle } from '../internal/buffer/types';
-import { exportLate } from '../internal/late';
+import { bytesOf, isAnyArrayBuffer, normalizeEncoding } from '../base/text/encodings';
+import { checkBytes, checkOffset, MAX_LENGTH, methods, settings } from './buffer/methods';
+import type { BufferConstructor, Buffer as Bytes, Needle } from './buffer/types';
+import { exportLate } from '../base/late';
 
 const native = binding('buffer');
 const text = binding('text');
 const { create } = native;
 const { valueOf: plainValueOf } = Object.prototype;
-const errors = (): typeof import('../internal/errors') => require('../internal/errors');
-const validate = (): typeof import('../internal/validate') => require('../internal/validate');
-const faults = (): typeof import('../internal/buffer/faults') => require('../internal/buffer/faults');
+const errors = (): typeof import('../base/errors') => require('../base/errors');
+const validate = (): typeof import('../base/validate') => require('../base/validate');
+const faults = (): typeof import('./buffer/faults') => require('./buffer/faults');
 
 export const kMaxLength = MAX_LENGTH;
 export const kStringMaxLength = 0x1fffffe8;

@@ -1,5 +1,5 @@
-import { ChildProcess } from '../internal/children/child';
-import type { Collected } from '../internal/children/collect';
+import { ChildProcess } from './child_process/child';
+import type { Collected } from './child_process/collect';
 import {
   type Command,
   type Options,
@@ -8,10 +8,10 @@ import {
   toPath,
   validateText,
   outputLimit,
-} from '../internal/children/command';
-import { runForOutput, runToEnd } from '../internal/children/sync';
-import { AbortError, codedError } from '../internal/errors';
-import { validateAbortSignal, validateFunction } from '../internal/validate';
+} from './child_process/command';
+import { runForOutput, runToEnd } from './child_process/sync';
+import { AbortError, codedError } from '../base/errors';
+import { validateAbortSignal, validateFunction } from '../base/validate';
 import EventEmitter = require('./events');
 import process = require('./process');
 
@@ -66,7 +66,7 @@ export function execFile(file: string, ...rest: unknown[]): ChildProcess {
   const [args, options] = splitArguments(rest[0], rest[1] ?? undefined);
   outputLimit(options);
   const child = start({ ...toCommand(file, args, options), stdio: 'pipe', timeout: 0 });
-  const { collect }: typeof import('../internal/children/collect') = require('../internal/children/collect');
+  const { collect }: typeof import('./child_process/collect') = require('./child_process/collect');
   collect(child, [file, ...args].join(' '), options, callback);
   return child;
 }

@@ -1,16 +1,13 @@
-import { defineLate, exportLate } from '../internal/late';
+import { defineLate, exportLate } from '../base/late';
 
 const web = (): typeof import('../web/crypto') => require('../web/crypto');
-const random = (): typeof import('../internal/crypto/random') => require('../internal/crypto/random');
+const random = (): typeof import('./crypto/random') => require('./crypto/random');
 
 binding('digest').expectUse('sha1');
 
 exportLate(exports, random, ['randomBytes', 'randomFill', 'randomFillSync', 'randomInt', 'randomUUID']);
-exportLate(exports, (): typeof import('../internal/crypto/keys') => require('../internal/crypto/keys'), [
-  'KeyObject',
-  'createSecretKey',
-]);
-exportLate(exports, (): typeof import('../internal/crypto/hashes') => require('../internal/crypto/hashes'), [
+exportLate(exports, (): typeof import('./crypto/keys') => require('./crypto/keys'), ['KeyObject', 'createSecretKey']);
+exportLate(exports, (): typeof import('./crypto/hashes') => require('./crypto/hashes'), [
   'Hash',
   'Hmac',
   'createHash',
@@ -19,7 +16,7 @@ exportLate(exports, (): typeof import('../internal/crypto/hashes') => require('.
   'hash',
   'timingSafeEqual',
 ]);
-exportLate(exports, (): typeof import('../internal/crypto/derive') => require('../internal/crypto/derive'), [
+exportLate(exports, (): typeof import('./crypto/derive') => require('./crypto/derive'), [
   'hkdf',
   'hkdfSync',
   'pbkdf2',
@@ -27,7 +24,7 @@ exportLate(exports, (): typeof import('../internal/crypto/derive') => require('.
   'scrypt',
   'scryptSync',
 ]);
-exportLate(exports, (): typeof import('../internal/crypto/ciphers') => require('../internal/crypto/ciphers'), [
+exportLate(exports, (): typeof import('./crypto/ciphers') => require('./crypto/ciphers'), [
   'Cipheriv',
   'Decipheriv',
   'createCipheriv',
@@ -53,7 +50,7 @@ const ABSENT =
 for (const name of ABSENT.split(' ')) {
   // Not an arrow, so that it can be constructed and extended.
   exports[name] = function () {
-    const { unsupported }: typeof import('../internal/errors') = require('../internal/errors');
+    const { unsupported }: typeof import('../base/errors') = require('../base/errors');
     throw unsupported(`crypto.${name}`);
   };
 }

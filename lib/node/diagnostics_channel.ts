@@ -1,5 +1,5 @@
-import { invalidArgType } from '../internal/errors';
-import { validateFunction } from '../internal/validate';
+import { invalidArgType } from '../base/errors';
+import { validateFunction } from '../base/validate';
 
 type Name = string | symbol;
 type Subscriber = (message: unknown, name: Name) => void;

@@ -1,6 +1,6 @@
-import { defineLate } from '../internal/late';
-import { addCommonExports, type Found, HINTS, type LookupOptions, lookUp } from '../internal/network/lookup';
-import { validateFunction } from '../internal/validate';
+import { defineLate } from '../base/late';
+import { addCommonExports, type Found, HINTS, type LookupOptions, lookUp } from './net/lookup';
+import { validateFunction } from '../base/validate';
 
 type Callback = (error: Error | null, result?: string | Found[], family?: number) => void;
 

@@ -1,4 +1,4 @@
-import { exportLate } from '../internal/late';
+import { exportLate } from '../base/late';
 
 // biome-ignore lint/suspicious/noExplicitAny: each event has arguments of its own
 type Listener = ((...args: any[]) => unknown) & { listener?: Listener };
@@ -6,7 +6,7 @@ type EventName = string | symbol;
 type Listeners = Listener[] & { warned?: boolean };
 /** Packages read this layout: a lone listener is stored bare. */
 type Events = Record<EventName, Listener | Listeners | undefined>;
-type Helpers = typeof import('../internal/events/helpers');
+type Helpers = typeof import('./events/helpers');
 
 interface EventEmitter {
   _events: Events;
@@ -49,8 +49,8 @@ const kCapture = Symbol('kCapture');
 const errorMonitor = Symbol('events.errorMonitor');
 type Emitter = EventEmitter & { [kCapture]?: boolean };
 
-const validate = (): typeof import('../internal/validate') => require('../internal/validate');
-const faults = (): typeof import('../internal/events/faults') => require('../internal/events/faults');
+const validate = (): typeof import('../base/validate') => require('../base/validate');
+const faults = (): typeof import('./events/faults') => require('./events/faults');
 const { apply, getPrototypeOf, ownKeys } = Reflect;
 
 let defaultMaxListeners = 10;
@@ -77,7 +77,7 @@ function init(this: Emitter, options?: Options): void {
 
 function checked(value: unknown, type: 'boolean' | 'function', name: string): void {
   if (typeof value === type) return;
-  const { invalidArgType }: typeof import('../internal/errors') = require('../internal/errors');
+  const { invalidArgType }: typeof import('../base/errors') = require('../base/errors');
   throw invalidArgType(name, type, value);
 }
 
@@ -270,7 +270,7 @@ Object.defineProperties(EventEmitter, {
   },
 });
 
-exportLate(EventEmitter, (): Helpers => require('../internal/events/helpers'), [
+exportLate(EventEmitter, (): Helpers => require('./events/helpers'), [
   'addAbortListener',
   'once',
   'on',
@@ -279,10 +279,8 @@ exportLate(EventEmitter, (): Helpers => require('../internal/events/helpers'), [
   'setMaxListeners',
   'listenerCount',
 ]);
-exportLate(
-  EventEmitter,
-  (): typeof import('../internal/events/async-resource') => require('../internal/events/async-resource'),
-  ['EventEmitterAsyncResource'],
-);
+exportLate(EventEmitter, (): typeof import('./events/async-resource') => require('./events/async-resource'), [
+  'EventEmitterAsyncResource',
+]);
 
 export = EventEmitter;

@@ -1,14 +1,14 @@
-/** The callback and synchronous forms of the operations in internal/fs. */
-import { errors, type GivenOptions, nameForm, pathText, toOptions, toPath, toTime } from '../internal/fs/arguments';
-import { constants } from '../internal/fs/constants';
-import * as operations from '../internal/fs/operations';
-import { type Callback, type Done, type Operation, run } from '../internal/fs/steps';
-import { RESULT_NAMES, transfers } from '../internal/fs/transfer';
-import { defineLate, exportLate } from '../internal/late';
-import { validateFunction } from '../internal/validate';
+/** The callback and synchronous forms of the operations in node/fs. */
+import { errors, type GivenOptions, nameForm, pathText, toOptions, toPath, toTime } from './fs/arguments';
+import { constants } from './fs/constants';
+import * as operations from './fs/operations';
+import { type Callback, type Done, type Operation, run } from './fs/steps';
+import { RESULT_NAMES, transfers } from './fs/transfer';
+import { defineLate, exportLate } from '../base/late';
+import { validateFunction } from '../base/validate';
 
 const native = binding('fs');
-const streams = (): typeof import('../internal/fs/streams') => require('../internal/fs/streams');
+const streams = (): typeof import('./fs/streams') => require('./fs/streams');
 
 const PROMISIFY = Symbol.for('nodejs.util.promisify.custom');
 
@@ -37,11 +37,11 @@ function realpath(done: Done, given: unknown, options?: GivenOptions): unknown {
   const form = nameForm(toOptions(options));
   const direct = done || path.includes('..') ? 0 : native.realpath(null, '', path, form);
   if (typeof direct !== 'number') return direct;
-  return run(done, require<typeof import('../internal/fs/trees')>('../internal/fs/trees').resolveLinks(path, form));
+  return run(done, require<typeof import('./fs/trees')>('./fs/trees').resolveLinks(path, form));
 }
 
 const glob: Operation = (done, pattern, options) =>
-  run(done, require<typeof import('../internal/fs/glob')>('../internal/fs/glob').glob(pattern, options));
+  run(done, require<typeof import('./fs/glob')>('./fs/glob').glob(pattern, options));
 
 const { PART_SIZE: _size, writeWhole: _helper, ...simple } = operations;
 const all = { ...simple, ...transfers, realpath, glob };
@@ -113,13 +113,10 @@ const others = {
 };
 Object.assign(fs, others);
 
-exportLate(fs, (): typeof import('../internal/fs/poll') => require('../internal/fs/poll'), [
-  'watchFile',
-  'unwatchFile',
-]);
-exportLate(fs, (): typeof import('../internal/fs/stats') => require('../internal/fs/stats'), ['Dirent', 'Stats']);
-exportLate(fs, (): typeof import('../internal/fs/directory') => require('../internal/fs/directory'), ['Dir']);
-exportLate(fs, (): typeof import('../internal/fs/watch') => require('../internal/fs/watch'), ['watch']);
+exportLate(fs, (): typeof import('./fs/poll') => require('./fs/poll'), ['watchFile', 'unwatchFile']);
+exportLate(fs, (): typeof import('./fs/stats') => require('./fs/stats'), ['Dirent', 'Stats']);
+exportLate(fs, (): typeof import('./fs/directory') => require('./fs/directory'), ['Dir']);
+exportLate(fs, (): typeof import('./fs/watch') => require('./fs/watch'), ['watch']);
 exportLate(fs, streams, ['ReadStream', 'WriteStream']);
 defineLate(fs, ['FileReadStream', 'FileWriteStream'], (name) => Reflect.get(streams(), name.slice('File'.length)));
 defineLate(fs, ['promises'], () => require('./fs/promises'));

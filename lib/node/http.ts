@@ -1,13 +1,13 @@
-import { defineLate, exportLate } from '../internal/late';
-import type { Agent } from '../internal/network/agent';
-import type { HttpServer, HttpServerOptions } from '../internal/network/http-server';
-import type { ClientRequest } from '../internal/network/request';
-import type { Listener } from '../internal/stream/types';
+import { defineLate, exportLate } from '../base/late';
+import type { Agent } from './http/agent';
+import type { HttpServer, HttpServerOptions } from './http/http-server';
+import type { ClientRequest } from './http/request';
+import type { Listener } from './stream/types';
 
 // A server loads no client, a client no server, and a package that only names this module loads neither.
-const agents = (): typeof import('../internal/network/agent') => require('../internal/network/agent');
-const servers = (): typeof import('../internal/network/http-server') => require('../internal/network/http-server');
-const requests = (): typeof import('../internal/network/request') => require('../internal/network/request');
+const agents = (): typeof import('./http/agent') => require('./http/agent');
+const servers = (): typeof import('./http/http-server') => require('./http/http-server');
+const requests = (): typeof import('./http/request') => require('./http/request');
 
 let Request: typeof ClientRequest | undefined;
 
@@ -37,24 +37,16 @@ export function validateHeaderValue(name: string, value: unknown): void {
 /** Parsers are not pooled, so there are never idle ones to limit. */
 export function setMaxIdleHTTPParsers(most: number): void {
   const check: (value: unknown, name: string, min: number) => void =
-    require<typeof import('../internal/validate')>('../internal/validate').validateInteger;
+    require<typeof import('../base/validate')>('../base/validate').validateInteger;
   check(most, 'max', 1);
 }
 
 exportLate(exports, agents, ['Agent']);
 exportLate(exports, requests, ['ClientRequest']);
-exportLate(exports, (): typeof import('../internal/network/incoming') => require('../internal/network/incoming'), [
-  'IncomingMessage',
-]);
-exportLate(exports, (): typeof import('../internal/network/outgoing') => require('../internal/network/outgoing'), [
-  'OutgoingMessage',
-]);
-exportLate(exports, (): typeof import('../internal/network/response') => require('../internal/network/response'), [
-  'ServerResponse',
-]);
-exportLate(exports, (): typeof import('../internal/network/statuses') => require('../internal/network/statuses'), [
-  'STATUS_CODES',
-]);
+exportLate(exports, (): typeof import('./http/incoming') => require('./http/incoming'), ['IncomingMessage']);
+exportLate(exports, (): typeof import('./http/outgoing') => require('./http/outgoing'), ['OutgoingMessage']);
+exportLate(exports, (): typeof import('./http/response') => require('./http/response'), ['ServerResponse']);
+exportLate(exports, (): typeof import('./http/statuses') => require('./http/statuses'), ['STATUS_CODES']);
 defineLate(exports, ['Server'], () => servers().HttpServer);
 defineLate(exports, ['_connectionListener'], () => servers().serveConnection);
 defineLate(exports, ['METHODS'], () => binding('http').methods.toSorted());

@@ -1,10 +1,9 @@
-import { invalidArgValue, unsupported } from '../internal/errors';
-import { builtinModules, isBuiltin } from '../internal/modules/builtins';
-import { detachedModule, Module, makeRequire, PARAMETERS, runMain } from '../internal/modules/commonjs';
-import { pathOfUrl } from '../internal/modules/paths';
+import { invalidArgValue, unsupported } from '../base/errors';
+import { builtinModules, isBuiltin } from '../loader/modules/builtins';
+import { detachedModule, Module, makeRequire, PARAMETERS, runMain } from '../loader/modules/commonjs';
+import { pathOfUrl } from '../loader/modules/paths';
 
-const resolver = () =>
-  require<typeof import('../internal/modules/resolve-require')>('../internal/modules/resolve-require');
+const resolver = () => require<typeof import('../loader/modules/resolve-require')>('../loader/modules/resolve-require');
 
 function createRequire(location: string | { href: string }) {
   const text = typeof location === 'string' ? location : location?.href;
@@ -38,7 +37,7 @@ export = Object.assign(Module, {
   // NODE_PATH is read at each look-up, so there is nothing to refresh.
   _initPaths() {},
   syncBuiltinESMExports() {
-    require<typeof import('../internal/modules/facades')>('../internal/modules/facades').syncBuiltinESMExports();
+    require<typeof import('../loader/modules/facades')>('../loader/modules/facades').syncBuiltinESMExports();
   },
   constants: { compileCacheStatus },
   enableCompileCache: () => ({ status: compileCacheStatus.DISABLED, message: 'rondo has no compile cache' }),

@@ -1,10 +1,10 @@
-import { exportLate } from '../internal/late';
-import { defaults, normalizeArguments } from '../internal/network/common';
-import type { ConnectOptions } from '../internal/network/connect';
-import { Server as ServerClass, type ServerOptions } from '../internal/network/server';
-import { Socket as SocketClass, type SocketOptions } from '../internal/network/socket';
-import type { Listener } from '../internal/stream/types';
-import { validateBoolean, validateInt32 } from '../internal/validate';
+import { exportLate } from '../base/late';
+import { defaults, normalizeArguments } from './net/common';
+import type { ConnectOptions } from './net/connect';
+import { Server as ServerClass, type ServerOptions } from './net/server';
+import { Socket as SocketClass, type SocketOptions } from './net/socket';
+import type { Listener } from './stream/types';
+import { validateBoolean, validateInt32 } from '../base/validate';
 
 const { ipVersion } = binding('sockets');
 
@@ -46,7 +46,7 @@ export function setDefaultAutoSelectFamilyAttemptTimeout(value: number): void {
   defaults.attemptTimeout = Math.max(value, 10);
 }
 
-exportLate(exports, (): typeof import('../internal/network/block-list') => require('../internal/network/block-list'), [
+exportLate(exports, (): typeof import('./net/block-list') => require('./net/block-list'), [
   'BlockList',
   'SocketAddress',
 ]);

@@ -1,5 +1,5 @@
-import { checked } from '../internal/process/checked';
-import { validateInt32 } from '../internal/validate';
+import { checked } from './process/checked';
+import { validateInt32 } from '../base/validate';
 import process = require('./process');
 
 const system = binding('system');

@@ -1,5 +1,5 @@
-import { defineLate } from '../internal/late';
-import { checkPath, climb, createPath, currentDirectory, type Path } from '../internal/path/flavor';
+import { defineLate } from '../base/late';
+import { checkPath, climb, createPath, currentDirectory, type Path } from './path/flavor';
 
 const { collapse } = binding('path');
 

@@ -1,13 +1,14 @@
-import { exportLate } from '../internal/late';
-import type { RecordableHistogram } from '../internal/process/histogram';
-import { validateFunction, validateInteger, validateObject } from '../internal/validate';
+import { exportLate } from '../base/late';
+import type { RecordableHistogram } from './process/histogram';
+import { validateFunction, validateInteger, validateObject } from '../base/validate';
 import { Performance, performance } from '../web/performance';
 
 const { now } = binding('loop');
 
-const histograms = (): typeof import('../internal/process/histogram') => require('../internal/process/histogram');
-const timeline = (): typeof import('../web/performance-timeline') => require('../web/performance-timeline');
-const userTiming = (): typeof import('../web/user-timing') => require('../web/user-timing');
+const histograms = (): typeof import('./process/histogram') => require('./process/histogram');
+const timeline = (): typeof import('../web/performance/performance-timeline') =>
+  require('../web/performance/performance-timeline');
+const userTiming = (): typeof import('../web/performance/user-timing') => require('../web/performance/user-timing');
 
 function createHistogram(options: { highest?: number | bigint } = {}) {
   validateObject(options, 'options');

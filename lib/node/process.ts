@@ -1,17 +1,17 @@
-/** Most programs load this, so it holds only what is cheap, and reaches the rest in lib/internal/process when used. */
-import { defineLate } from '../internal/late';
-import type { Process } from '../internal/process/types';
+/** Most programs load this, so it holds only what is cheap, and reaches the rest in lib/node/process when used. */
+import { defineLate } from '../base/late';
+import type { Process } from './process/types';
 
 declare const module: { exports: unknown };
 
 const loop = binding('loop');
 const system = binding('system');
 
-const control = (): typeof import('../internal/process/control') => require('../internal/process/control');
-const facts = (): typeof import('../internal/process/facts') => require('../internal/process/facts');
-const signals = (): typeof import('../internal/process/signals') => require('../internal/process/signals');
-const usage = (): typeof import('../internal/process/usage') => require('../internal/process/usage');
-const warnings = (): typeof import('../internal/process/warnings') => require('../internal/process/warnings');
+const control = (): typeof import('./process/control') => require('./process/control');
+const facts = (): typeof import('./process/facts') => require('./process/facts');
+const signals = (): typeof import('./process/signals') => require('./process/signals');
+const usage = (): typeof import('./process/usage') => require('./process/usage');
+const warnings = (): typeof import('./process/warnings') => require('./process/warnings');
 
 /** As on Node, the object is the one instance of a function named `process`. */
 const { prototype } = { process: function () {} }.process;
@@ -80,7 +80,7 @@ const members = {
   },
   exit(code?: number) {
     if (arguments.length > 0) process.exitCode = code;
-    require<typeof import('../internal/lifecycle')>('../internal/lifecycle').exitProcess();
+    require<typeof import('./process/lifecycle')>('./process/lifecycle').exitProcess();
   },
   reallyExit: (status: number) => loop.stop(status | 0),
   nextTick: loop.nextTick,
@@ -140,9 +140,9 @@ defineLate(process, LATE, (name) => facts().make(name));
 // What follows loads modules that need this one.
 module.exports = process;
 if (loop.isWorker) {
-  require<typeof import('../internal/workers/inside')>('../internal/workers/inside').adaptProcess(process);
+  require<typeof import('./worker_threads/inside')>('./worker_threads/inside').adaptProcess(process);
 } else if (system.parentChannel() !== undefined) {
-  require<typeof import('../internal/children/channel')>('../internal/children/channel').connectToParent();
+  require<typeof import('./child_process/channel')>('./child_process/channel').connectToParent();
 }
 
 export = process;

@@ -1,4 +1,4 @@
-import { percentDecodeBytes } from '../internal/url/percent';
+import { percentDecodeBytes } from '../web/url/percent';
 
 export type Query = Record<string, string | string[]>;
 type Convert = (text: string) => string;
@@ -18,7 +18,7 @@ function unescapeText(text: string, decodesSpaces?: boolean): string {
 function escapeText(value: unknown): string {
   const text = `${value}`;
   if (text.isWellFormed()) return encodeURIComponent(text);
-  const { codedError }: typeof import('../internal/errors') = require('../internal/errors');
+  const { codedError }: typeof import('../base/errors') = require('../base/errors');
   throw codedError(URIError, 'ERR_INVALID_URI', 'URI malformed');
 }
 

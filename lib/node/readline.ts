@@ -1,8 +1,8 @@
-import { defineLate, exportLate } from '../internal/late';
-import { Interface as Base, kAsk } from '../internal/readline/interface';
-import type { Signal } from '../internal/stream/types';
+import { defineLate, exportLate } from '../base/late';
+import { Interface as Base, kAsk } from './readline/interface';
+import type { Signal } from './stream/types';
 
-export { clearLine, clearScreenDown, cursorTo, moveCursor } from '../internal/readline/cursor';
+export { clearLine, clearScreenDown, cursorTo, moveCursor } from './readline/cursor';
 
 type Answer = (line: string) => void;
 
@@ -21,7 +21,5 @@ Object.defineProperty(Interface.prototype.question, Symbol.for('nodejs.util.prom
 
 export const createInterface = (...args: ConstructorParameters<typeof Base>) => new Interface(...args);
 
-exportLate(exports, (): typeof import('../internal/readline/keys') => require('../internal/readline/keys'), [
-  'emitKeypressEvents',
-]);
+exportLate(exports, (): typeof import('./readline/keys') => require('./readline/keys'), ['emitKeypressEvents']);
 defineLate(exports, ['promises'], promises);

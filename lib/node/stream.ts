@@ -1,18 +1,18 @@
-import { defineLate, exportLate } from '../internal/late';
-import { getDefaultHighWaterMark, Stream, setDefaultHighWaterMark, toBuffer } from '../internal/stream/base';
+import { defineLate, exportLate } from '../base/late';
+import { getDefaultHighWaterMark, Stream, setDefaultHighWaterMark, toBuffer } from './stream/base';
 
-type Status = typeof import('../internal/stream/status');
-type Parts = Pick<typeof import('../internal/stream/readable'), 'Readable'> &
-  Pick<typeof import('../internal/stream/writable'), 'Writable'> &
-  Pick<typeof import('../internal/stream/pipeline'), 'pipeline'> &
-  Pick<typeof import('../internal/stream/abort'), 'addAbortSignal'> &
-  Pick<typeof import('../internal/stream/compose'), 'compose'> &
-  typeof import('../internal/stream/duplex') &
-  typeof import('../internal/stream/transform') &
-  typeof import('../internal/stream/finished') &
-  typeof import('../internal/stream/pair');
+type Status = typeof import('./stream/status');
+type Parts = Pick<typeof import('./stream/readable'), 'Readable'> &
+  Pick<typeof import('./stream/writable'), 'Writable'> &
+  Pick<typeof import('./stream/pipeline'), 'pipeline'> &
+  Pick<typeof import('./stream/abort'), 'addAbortSignal'> &
+  Pick<typeof import('./stream/compose'), 'compose'> &
+  typeof import('./stream/duplex') &
+  typeof import('./stream/transform') &
+  typeof import('./stream/finished') &
+  typeof import('./stream/pair');
 
-/** Which file under internal/stream has each export. */
+/** Which file under node/stream has each export. */
 const FILES: Record<keyof Parts, string> = {
   Readable: 'readable',
   Writable: 'writable',
@@ -26,12 +26,12 @@ const FILES: Record<keyof Parts, string> = {
   compose: 'compose',
 };
 
-const status = (): Status => require('../internal/stream/status');
+const status = (): Status => require('./stream/status');
 const promises = (): typeof import('./stream/promises') => require('./stream/promises');
 
 exportLate(Stream, status, ['isDestroyed', 'isDisturbed', 'isErrored', 'isReadable', 'isWritable']);
 defineLate(Stream, Object.keys(FILES), (name) => {
-  const value = require<Parts>(`internal/stream/${FILES[name as keyof Parts]}`)[name as keyof Parts];
+  const value = require<Parts>(`node/stream/${FILES[name as keyof Parts]}`)[name as keyof Parts];
   if (name === 'pipeline' || name === 'finished') {
     Object.defineProperty(value, Symbol.for('nodejs.util.promisify.custom'), { get: () => promises()[name] });
   }

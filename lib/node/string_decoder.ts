@@ -5,10 +5,10 @@ import {
   normalizeEncoding,
   unfinishedUtf8,
   unfinishedUtf16,
-} from '../internal/buffer/encodings';
+} from '../base/text/encodings';
 
 const { decode } = binding('text');
-const errors = (): typeof import('../internal/errors') => require('../internal/errors');
+const errors = (): typeof import('../base/errors') => require('../base/errors');
 
 export interface StringDecoder {
   encoding: EncodingName;

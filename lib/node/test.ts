@@ -1,10 +1,10 @@
-import { unsupported } from '../internal/errors';
-import { defineLate } from '../internal/late';
-import { addHook } from '../internal/test/context';
-import { optionValues } from '../internal/node-options';
-import { toPattern } from '../internal/test/filter';
-import { Harness, type TestEvent } from '../internal/test/harness';
-import { type Body, current, declare, type HookName, type Options, type Test } from '../internal/test/tree';
+import { unsupported } from '../base/errors';
+import { defineLate } from '../base/late';
+import { addHook } from './test/context';
+import { optionValues } from './process/node-options';
+import { toPattern } from './test/filter';
+import { Harness, type TestEvent } from './test/harness';
+import { type Body, current, declare, type HookName, type Options, type Test } from './test/tree';
 
 type Patterns = string | RegExp | (string | RegExp)[];
 
@@ -30,7 +30,7 @@ let harness: Harness | undefined;
 
 /** A file that is run by itself reports on standard output. */
 function startHarness(): Harness {
-  const { spec, tap, dot }: typeof import('../internal/test/reporters') = require('../internal/test/reporters');
+  const { spec, tap, dot }: typeof import('./test/report-lines') = require('./test/report-lines');
   const [name = 'spec'] = optionValues('--test-reporter');
   const format = new Map(Object.entries({ spec, tap, dot })).get(name)?.();
   if (!format) throw unsupported(`The reporter "${name}"`);
@@ -82,8 +82,8 @@ function run(options: RunOptions = {}): EventStream {
   Object.assign(root.options, { concurrency, timeout });
   harness = started;
   const load = async () => {
-    const { importFromHere }: typeof import('../internal/modules/import') = require('../internal/modules/import');
-    const { urlOfPath }: typeof import('../internal/modules/paths') = require('../internal/modules/paths');
+    const { importFromHere }: typeof import('../loader/modules/import') = require('../loader/modules/import');
+    const { urlOfPath }: typeof import('../loader/modules/paths') = require('../loader/modules/paths');
     await options.setup?.(events);
     for (const file of files) {
       await importFromHere(urlOfPath(file)).catch(
@@ -105,10 +105,6 @@ const hooks = {
   afterEach: hook('afterEach'),
 };
 Object.assign(test, { test, it: test, suite, describe: suite, run }, hooks);
-defineLate(
-  test,
-  ['mock'],
-  () => new (require<typeof import('../internal/test/mock')>('../internal/test/mock').MockTracker)(),
-);
+defineLate(test, ['mock'], () => new (require<typeof import('./test/mock')>('./test/mock').MockTracker)());
 
 export = test;

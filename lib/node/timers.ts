@@ -1,4 +1,4 @@
-import { defineLate } from '../internal/late';
+import { defineLate } from '../base/late';
 
 const { setTimeout, clearTimeout, setImmediate, clearImmediate, setInterval, clearInterval } = binding('timers');
 

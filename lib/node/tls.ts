@@ -1,11 +1,10 @@
-import { defineLate, exportLate } from '../internal/late';
-import type { ContextOptions, SecureContext } from '../internal/network/certificates';
-import type { TlsServer, TlsServerOptions } from '../internal/network/tls-server';
-import type { Listener } from '../internal/stream/types';
+import { defineLate, exportLate } from '../base/late';
+import type { ContextOptions, SecureContext } from './tls/certificates';
+import type { TlsServer, TlsServerOptions } from './tls/tls-server';
+import type { Listener } from './stream/types';
 
-const certificates = (): typeof import('../internal/network/certificates') =>
-  require('../internal/network/certificates');
-const servers = (): typeof import('../internal/network/tls-server') => require('../internal/network/tls-server');
+const certificates = (): typeof import('./tls/certificates') => require('./tls/certificates');
+const servers = (): typeof import('./tls/tls-server') => require('./tls/tls-server');
 
 export const DEFAULT_MIN_VERSION = 'TLSv1.2';
 export const DEFAULT_MAX_VERSION = 'TLSv1.3';
@@ -19,8 +18,5 @@ export function createServer(options?: TlsServerOptions | Listener, listener?: L
 }
 
 exportLate(exports, certificates, ['SecureContext', 'checkServerIdentity']);
-exportLate(exports, (): typeof import('../internal/network/tls-socket') => require('../internal/network/tls-socket'), [
-  'TLSSocket',
-  'connect',
-]);
+exportLate(exports, (): typeof import('./tls/tls-socket') => require('./tls/tls-socket'), ['TLSSocket', 'connect']);
 defineLate(exports, ['Server'], () => servers().TlsServer);

@@ -1,4 +1,4 @@
-import { exportLate } from '../internal/late';
+import { exportLate } from '../base/late';
 
 const tty = {
   isatty: (fd: unknown) =>
@@ -6,15 +6,9 @@ const tty = {
 };
 
 // Most packages want `isatty` alone, which needs no streams.
-exportLate(
-  tty,
-  (): typeof import('../internal/process/terminal-input') => require('../internal/process/terminal-input'),
-  ['ReadStream'],
-);
-exportLate(
-  tty,
-  (): typeof import('../internal/process/terminal-output') => require('../internal/process/terminal-output'),
-  ['WriteStream'],
-);
+exportLate(tty, (): typeof import('./process/terminal-input') => require('./process/terminal-input'), ['ReadStream']);
+exportLate(tty, (): typeof import('./process/terminal-output') => require('./process/terminal-output'), [
+  'WriteStream',
+]);
 
 export = tty;

@@ -1,13 +1,13 @@
-import { exportLate } from '../internal/late';
-import { asFileUrl } from '../internal/url/files';
+import { exportLate } from '../base/late';
+import { asFileUrl } from './url/files';
 import { URL } from '../web/url';
 
 export { URL };
-export { fileURLToPath, pathToFileURL } from '../internal/url/files';
+export { fileURLToPath, pathToFileURL } from './url/files';
 
-type Legacy = typeof import('../internal/url/legacy');
-const legacy = (): Legacy => require('../internal/url/legacy');
-const hosts = (): typeof import('../internal/url/host') => require('../internal/url/host');
+type Legacy = typeof import('./url/legacy');
+const legacy = (): Legacy => require('./url/legacy');
+const hosts = (): typeof import('../web/url/host') => require('../web/url/host');
 
 exportLate(exports, legacy, ['Url', 'parse', 'resolve', 'resolveObject']);
 exportLate(exports, (): typeof import('../web/url') => require('../web/url'), ['URLSearchParams']);
@@ -38,7 +38,7 @@ export function domainToUnicode(domain: string): string {
 }
 
 export function fileURLToPathBuffer(url: string | URL) {
-  const { percentDecodeBytes }: typeof import('../internal/url/percent') = require('../internal/url/percent');
+  const { percentDecodeBytes }: typeof import('../web/url/percent') = require('../web/url/percent');
   return binding('buffer').create(percentDecodeBytes(asFileUrl(url).pathname).buffer);
 }
 

@@ -1,13 +1,13 @@
 /** What packages call as they load is here. All else loads when it is first read. */
-import type { InspectOptions } from '../internal/inspect/options';
-import { defineLate, exportLate } from '../internal/late';
+import type { InspectOptions } from '../base/inspect/options';
+import { defineLate, exportLate } from '../base/late';
 
-const errors = (): typeof import('../internal/errors') => require('../internal/errors');
-let formats: typeof import('../internal/inspect/format') | undefined;
-const formatter = () => (formats ??= require<NonNullable<typeof formats>>('../internal/inspect/format'));
+const errors = (): typeof import('../base/errors') => require('../base/errors');
+let formats: typeof import('../base/inspect/format') | undefined;
+const formatter = () => (formats ??= require<NonNullable<typeof formats>>('../base/inspect/format'));
 
-export { callbackify, promisify } from '../internal/util/promisify';
-export { debuglog, debuglog as debug, deprecate } from '../internal/util/notices';
+export { callbackify, promisify } from './util/promisify';
+export { debuglog, debuglog as debug, deprecate } from './util/notices';
 
 export function format(...args: unknown[]): string {
   return formatter().formatWithOptions(undefined, args);
@@ -35,26 +35,17 @@ export function _extend(target: object, source: unknown): object {
 }
 
 defineLate(exports, ['types'], () => require('./util/types'));
-exportLate(exports, (): typeof import('../internal/inspect/inspect') => require('../internal/inspect/inspect'), [
-  'inspect',
-]);
-exportLate(exports, (): typeof import('../internal/assert/equal') => require('../internal/assert/equal'), [
-  'isDeepStrictEqual',
-]);
-exportLate(exports, (): typeof import('../internal/call-sites') => require('../internal/call-sites'), ['getCallSites']);
+exportLate(exports, (): typeof import('../base/inspect/inspect') => require('../base/inspect/inspect'), ['inspect']);
+exportLate(exports, (): typeof import('./assert/equal') => require('./assert/equal'), ['isDeepStrictEqual']);
+exportLate(exports, (): typeof import('../loader/call-sites') => require('../loader/call-sites'), ['getCallSites']);
 exportLate(exports, (): typeof import('../web/encoding') => require('../web/encoding'), ['TextDecoder', 'TextEncoder']);
-exportLate(exports, (): typeof import('../internal/util/arguments') => require('../internal/util/arguments'), [
-  'parseArgs',
-]);
-exportLate(exports, (): typeof import('../internal/util/mime') => require('../internal/util/mime'), [
-  'MIMEType',
-  'MIMEParams',
-]);
-exportLate(exports, (): typeof import('../internal/util/style') => require('../internal/util/style'), [
+exportLate(exports, (): typeof import('./util/arguments') => require('./util/arguments'), ['parseArgs']);
+exportLate(exports, (): typeof import('./util/mime') => require('./util/mime'), ['MIMEType', 'MIMEParams']);
+exportLate(exports, (): typeof import('./util/style') => require('./util/style'), [
   'styleText',
   'stripVTControlCharacters',
 ]);
-exportLate(exports, (): typeof import('../internal/util/assorted') => require('../internal/util/assorted'), [
+exportLate(exports, (): typeof import('./util/assorted') => require('./util/assorted'), [
   'aborted',
   'convertProcessSignalToExitCode',
   'diff',

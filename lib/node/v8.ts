@@ -1,5 +1,5 @@
 /** The engine is not V8. This has the few calls that mean something for QuickJS too; the others throw. */
-import { unsupported } from '../internal/errors';
+import { unsupported } from '../base/errors';
 
 const system = binding('system');
 

@@ -2,9 +2,9 @@
  * A context is a realm of its own, whose global object inherits from the sandbox. The engine cannot intercept the
  * globals that a script declares, so those are copied to and from the sandbox around each run.
  */
-import { compileScript, compileFunction as makeFunction } from '../internal/compile';
-import { invalidArgType, unsupported } from '../internal/errors';
-import { validateString } from '../internal/validate';
+import { compileScript, compileFunction as makeFunction } from '../loader/compile';
+import { invalidArgType, unsupported } from '../base/errors';
+import { validateString } from '../base/validate';
 
 type Scope = Record<PropertyKey, unknown>;
 

@@ -1,9 +1,10 @@
-import { defineLate, exportLate } from '../internal/late';
-import { SHARE_ENV, thread } from '../internal/workers/state';
+import { defineLate, exportLate } from '../base/late';
+import { SHARE_ENV, thread } from './worker_threads/state';
 
 const ports = binding('ports');
-const errors = (): typeof import('../internal/errors') => require('../internal/errors');
-const broadcasts = (): typeof import('../web/broadcast-channel') => require('../web/broadcast-channel');
+const errors = (): typeof import('../base/errors') => require('../base/errors');
+const broadcasts = (): typeof import('../web/messaging/broadcast-channel') =>
+  require('../web/messaging/broadcast-channel');
 
 const workerThreads = {
   isMainThread: !binding('loop').isWorker,
@@ -33,7 +34,7 @@ const workerThreads = {
   },
 };
 
-exportLate(workerThreads, (): typeof import('../internal/workers/worker') => require('../internal/workers/worker'), [
+exportLate(workerThreads, (): typeof import('./worker_threads/worker') => require('./worker_threads/worker'), [
   'Worker',
 ]);
 exportLate(workerThreads, (): typeof import('../web/messaging') => require('../web/messaging'), [

@@ -1,20 +1,20 @@
 /** Deflate and gzip. Brotli and Zstandard are absent, so that packages which look for them do without. */
-import { defineLate } from '../internal/late';
-import type { Options } from '../internal/zlib/codec';
-import { codes, constants, MODES } from '../internal/zlib/constants';
+import { defineLate } from '../base/late';
+import type { Options } from './zlib/codec';
+import { codes, constants, MODES } from './zlib/constants';
 
-const codec = (): typeof import('../internal/zlib/codec') => require('../internal/zlib/codec');
-const streams = (): typeof import('../internal/zlib/streams') => require('../internal/zlib/streams');
+const codec = (): typeof import('./zlib/codec') => require('./zlib/codec');
+const streams = (): typeof import('./zlib/streams') => require('./zlib/streams');
 
 export { codes, constants };
 
 export function crc32(data: string | ArrayBufferView, value = 0): number {
   if (typeof data !== 'string' && !ArrayBuffer.isView(data)) {
-    const { invalidArgType }: typeof import('../internal/errors') = require('../internal/errors');
+    const { invalidArgType }: typeof import('../base/errors') = require('../base/errors');
     throw invalidArgType('data', ['Buffer', 'TypedArray', 'DataView', 'string'], data);
   }
   const check: (value: unknown, name: string) => void =
-    require<typeof import('../internal/validate')>('../internal/validate').validateUint32;
+    require<typeof import('../base/validate')>('../base/validate').validateUint32;
   check(value, 'value');
   return binding('zlib').crc32(typeof data === 'string' ? binding('text').encode(data) : data, value);
 }

@@ -6,7 +6,7 @@
  * closure that only the token holds. Once the recorder has had enough steps, tokens are `false` and probes are skipped.
  */
 import { type AnyNode, type Function as FunctionNode, parse } from 'acorn';
-import type { Insertion, SourceKind } from '../internal/compile';
+import type { Insertion, SourceKind } from '../loader/compile';
 import { children, Scope } from './scopes';
 
 /** A global lexical variable, which `globalThis` does not list. */

@@ -1,5 +1,5 @@
 /** Decides which of the program's files the page shows, and which are traced by statement. */
-import { type Insertion, rewrites, type SourceKind } from '../internal/compile';
+import { type Insertion, rewrites, type SourceKind } from '../loader/compile';
 
 const recorder = binding('trace');
 
@@ -14,9 +14,7 @@ function shownText(source: string, path: string): [text: string, base: number] {
   const code = source.trimStart();
   const padding = source.length - code.length;
   try {
-    const page = require<typeof import('../internal/files')>('../internal/files')
-      .readText(path)
-      .replace(/\r\n?/g, '\n');
+    const page = require<typeof import('../base/files')>('../base/files').readText(path).replace(/\r\n?/g, '\n');
     // The script is padded with as many lines as are above it in the page.
     const linesAbove = page.split('\n', source.slice(0, padding).split('\n').length - 1).join('\n');
     const start = page.indexOf(code, linesAbove.length);

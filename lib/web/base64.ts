@@ -2,7 +2,7 @@ const text = binding('text');
 
 function argumentText(args: unknown[]): string {
   if (args.length > 0) return `${args[0]}`;
-  const { missingArgs }: typeof import('../internal/errors') = require('../internal/errors');
+  const { missingArgs }: typeof import('../base/errors') = require('../base/errors');
   throw missingArgs('input');
 }
 

@@ -1,10 +1,10 @@
-import { bytesOf, isAnyArrayBuffer } from '../internal/buffer/encodings';
+import { bytesOf, isAnyArrayBuffer } from '../base/text/encodings';
 import type { ReadableStream } from './streams';
 import { defineInterface, inspectFields } from './webidl';
 
 const loop = binding('loop');
 const text = binding('text');
-const errors = (): typeof import('../internal/errors') => require('../internal/errors');
+const errors = (): typeof import('../base/errors') => require('../base/errors');
 
 interface BlobOptions {
   type?: string;

@@ -2,7 +2,7 @@
 export const console = binding('console').console;
 
 if (binding('loop').scope === 'node') {
-  const extras = (): typeof import('../internal/console/global') => require('../internal/console/global');
+  const extras = (): typeof import('./console/global') => require('./console/global');
   for (const name of ['Console', '_stdout', '_stderr'] as const) {
     Object.defineProperty(console, name, {
       configurable: true,

@@ -1,5 +1,5 @@
 /** https://w3c.github.io/webcrypto/#crypto-interface */
-import { randomFillSync, randomUUID } from '../internal/crypto/random';
+import { randomFillSync, randomUUID } from '../node/crypto/random';
 import { defineInterface, domException, illegalConstructor } from './webidl';
 
 /** @global node window worker */
@@ -9,7 +9,7 @@ export class Crypto {
   }
 
   get subtle() {
-    const { subtle }: typeof import('./subtle-crypto') = require('./subtle-crypto');
+    const { subtle }: typeof import('./crypto/subtle-crypto') = require('./crypto/subtle-crypto');
     return subtle;
   }
 

@@ -1,10 +1,10 @@
 /** https://encoding.spec.whatwg.org/#api */
-import { bytesOf, isAnyArrayBuffer, joinBytes, unfinishedUtf8, unfinishedUtf16 } from '../internal/buffer/encodings';
-import type { LegacyEncoding } from '../internal/buffer/labels';
+import { bytesOf, isAnyArrayBuffer, joinBytes, unfinishedUtf8, unfinishedUtf16 } from '../base/text/encodings';
+import type { LegacyEncoding } from '../base/text/labels';
 import { defineInterface, inspectFields } from './webidl';
 
 const text = binding('text');
-const errors = (): typeof import('../internal/errors') => require('../internal/errors');
+const errors = (): typeof import('../base/errors') => require('../base/errors');
 const EMPTY = new Uint8Array(0);
 
 /** @global node window worker */
@@ -34,7 +34,7 @@ function findEncoding(label: string): { name: string } | LegacyEncoding | undefi
   if (/^(?:utf-?8|unicode-1-1-utf-8|unicode11utf8|(?:x-)?unicode20utf8)$/.test(key)) return { name: 'utf-8' };
   if (/^(?:utf-16(?:le)?|ucs-2|(?:cs)?unicode|unicodefeff|iso-10646-ucs-2)$/.test(key)) return { name: 'utf-16le' };
   if (key === 'utf-16be' || key === 'unicodefffe') return { name: 'utf-16be' };
-  const { findLegacyEncoding }: typeof import('../internal/buffer/labels') = require('../internal/buffer/labels');
+  const { findLegacyEncoding }: typeof import('../base/text/labels') = require('../base/text/labels');
   return findLegacyEncoding(key);
 }
 

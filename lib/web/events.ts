@@ -42,7 +42,7 @@ export function defineEventHandlers(holder: object, types: readonly string[]): v
 
 export const { countListeners, isEventTarget, listListeners, watchListeners } = native;
 
-/** Flags for `listen`, as in src/api/common/listeners.h. */
+/** Flags for `listen`, as in src/api/events/listeners.h. */
 export const ONCE = 4;
 export const TAKES_DATA = 16;
 
@@ -160,7 +160,7 @@ const REJECTION_FIELDS = { promise: undefined as unknown, reason: undefined as u
 /** @global window worker */
 export const PromiseRejectionEvent = describeEvent('PromiseRejectionEvent', Event, REJECTION_FIELDS);
 
-// src/api/common/event_dispatch.c calls the rest.
+// src/api/events/event_dispatch.c calls the rest.
 
 export const messagePrototype = (): object => MessageEvent.prototype;
 

@@ -1,16 +1,18 @@
 /** https://fetch.spec.whatwg.org/#fetch-method */
-import { Body, kBody } from '../internal/fetch/body';
-import { exchange, isRedirect, withoutFragment } from '../internal/fetch/exchange';
-import type { Answer, Question } from '../internal/fetch/types';
-import { listFields } from './headers';
-import { Request, type RequestInit, signalOf, urlOf } from './request';
-import { hasNoBody, makeResponse, type Response } from './response';
+import { Body, kBody } from './fetch/body';
+import { exchange, isRedirect, withoutFragment } from './fetch/exchange';
+import type { Answer, Question } from './fetch/types';
+import { listFields } from './fetch/headers';
+import { Request, type RequestInit, signalOf, urlOf } from './fetch/request';
+import { hasNoBody, makeResponse, type Response } from './fetch/response';
 
 const isNode = binding('loop').scope === 'node';
 
 function typeOf(url: string): string {
   const isOwn =
-    isNode || !url.startsWith('http') || require<typeof import('./location')>('./location').isSameOrigin(url);
+    isNode ||
+    !url.startsWith('http') ||
+    require<typeof import('../page/location')>('../page/location').isSameOrigin(url);
   return isOwn ? 'basic' : 'cors';
 }
 

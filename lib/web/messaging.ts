@@ -1,4 +1,4 @@
-/** MessageChannel and MessagePort. Queues and delivery are C, in src/api/common/messaging. */
+/** MessageChannel and MessagePort. Queues and delivery are C, in src/api/messaging. */
 import { defineEventHandlers, Event, EventTarget, fire, MessageEvent } from './events';
 import { defineInterface, illegalConstructor } from './webidl';
 
@@ -27,7 +27,7 @@ if (hasTaskQueues) {
     },
   });
 } else {
-  require<typeof import('../internal/messaging/node-port')>('../internal/messaging/node-port').extend(portPrototype);
+  require<typeof import('../node/worker_threads/node-port')>('../node/worker_threads/node-port').extend(portPrototype);
 }
 
 /** @global node window worker */
@@ -56,7 +56,7 @@ if (hasTaskQueues) defineInterface(MessageChannel);
 /** Ports that came in the place of a transferred stream, which the program does not see. */
 export const carriers = new WeakSet<object>();
 
-// src/api/common/messaging/port.c calls the rest.
+// src/api/messaging/port.c calls the rest.
 
 export function withPorts(details: object | undefined, ports: object[]): object {
   return { ...details, ports: Object.freeze(ports.filter((port) => !carriers.has(port))) };

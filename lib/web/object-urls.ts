@@ -7,7 +7,7 @@ const blobs = new Map<string, Blob>();
 
 export function createObjectURL(blob: Blob): string {
   if (!blobBytes(blob))
-    throw require<typeof import('../internal/errors')>('../internal/errors').invalidArgType('obj', 'Blob', blob);
+    throw require<typeof import('../base/errors')>('../base/errors').invalidArgType('obj', 'Blob', blob);
   const bytes = new Uint8Array(16);
   fillRandom(bytes);
   const id = binding('text')
@@ -16,7 +16,7 @@ export function createObjectURL(blob: Blob): string {
   const url =
     scope === 'node'
       ? `blob:nodedata:${id}`
-      : `blob:${require<typeof import('./location')>('./location').ORIGIN}/${id}`;
+      : `blob:${require<typeof import('../page/location')>('../page/location').ORIGIN}/${id}`;
   blobs.set(url, blob);
   return url;
 }

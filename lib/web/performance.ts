@@ -3,8 +3,9 @@ import { EventTarget } from './events';
 
 const { now } = binding('loop');
 
-const timeline = (): typeof import('./performance-timeline') => require('./performance-timeline');
-const userTiming = (): typeof import('./user-timing') => require('./user-timing');
+const timeline = (): typeof import('./performance/performance-timeline') =>
+  require('./performance/performance-timeline');
+const userTiming = (): typeof import('./performance/user-timing') => require('./performance/user-timing');
 
 let isBuilt = false;
 
@@ -13,7 +14,7 @@ export class Performance extends EventTarget {
   #timeOrigin: number | undefined;
 
   constructor() {
-    if (isBuilt) throw require<typeof import('../internal/errors')>('../internal/errors').illegalConstructor();
+    if (isBuilt) throw require<typeof import('../base/errors')>('../base/errors').illegalConstructor();
     super();
     isBuilt = true;
   }

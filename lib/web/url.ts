@@ -1,12 +1,12 @@
 /** https://url.spec.whatwg.org/#url-class */
-import { exportLate } from '../internal/late';
-import { DEFAULT_PORTS, hostAndPort, parseUrl, serialize, type UrlRecord } from '../internal/url/record';
+import { exportLate } from '../base/late';
+import { DEFAULT_PORTS, hostAndPort, parseUrl, serialize, type UrlRecord } from './url/record';
 import { defineInterface, inspectFields } from './webidl';
 
-type Search = typeof import('../internal/url/search-params');
-const search = (): Search => require('../internal/url/search-params');
-const setters = (): typeof import('../internal/url/setters') => require('../internal/url/setters');
-const errors = (): typeof import('../internal/errors') => require('../internal/errors');
+type Search = typeof import('./url/search-params');
+const search = (): Search => require('./url/search-params');
+const setters = (): typeof import('./url/setters') => require('./url/setters');
+const errors = (): typeof import('../base/errors') => require('../base/errors');
 
 export type URLSearchParams = InstanceType<Search['URLSearchParams']>;
 export declare const URLSearchParams: Search['URLSearchParams'];

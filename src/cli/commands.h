@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "loop/schedule.h"
+#include "schedule/schedule.h"
 
 int command_run(const Options *options);
 int command_explore(const Options *options);

@@ -9,7 +9,7 @@
 #include "base/save.h"
 #include "cli/commands.h"
 #include "explore/compare.h"
-#include "explore/shared_input.h"
+#include "explore/jobs/shared_input.h"
 #include "trace/own_files.h"
 
 enum { EXPLORE_BUDGET = 10000, COMPARE_BUDGET = 3000, SEARCH_CALLBACK_LIMIT = 100000, CUT_SHORT = 3 };

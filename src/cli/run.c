@@ -6,7 +6,7 @@
 #include "cli/commands.h"
 #include "engine/heap.h"
 #include "explore/token.h"
-#include "loop/explain.h"
+#include "schedule/explain.h"
 #include "world/real/files.h"
 #include "world/system.h"
 

@@ -1,7 +1,7 @@
 /* The rule behind a difference is found by experiment: one host is given a single rule of the other, and runs again. */
 #include "explore/compare.h"
 
-#include "explore/lines.h"
+#include "explore/reports/lines.h"
 #include "hosts/hosts.h"
 
 enum { NODE, NODE10, BROWSER, HOST_COUNT, MOST_ROWS = 200, ROWS_BEFORE_DIFFERENCE = 20 };

@@ -2,7 +2,7 @@
  * docs/formats.md has the grammar. Users store tokens, so every released version must stay readable. */
 #pragma once
 
-#include "loop/schedule.h"
+#include "schedule/schedule.h"
 #include "world/simulated/create.h"
 
 typedef struct Token {

@@ -82,7 +82,7 @@ static bool node_turn(Loop *loop, bool may_wait)
 
 const Host node_host = {
     .name = "node",
-    .library = "host/node",
+    .library = "node/host",
     .main_scope = SCOPE_NODE,
     .worker_scope = SCOPE_NODE,
     .turn = node_turn,

@@ -52,7 +52,7 @@ static bool node10_turn(Loop *loop, bool may_wait)
 
 const Host node10_host = {
     .name = "node10",
-    .library = "host/node",
+    .library = "node/host",
     .main_scope = SCOPE_NODE,
     .worker_scope = SCOPE_NODE,
     .turn = node10_turn,

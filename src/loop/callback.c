@@ -1,6 +1,6 @@
 /* Names operations, and holds their callbacks. */
 #include "loop/door.h"
-#include "loop/schedule.h"
+#include "schedule/schedule.h"
 
 Cause loop_name(Loop *loop, const char *kind, uint64_t key)
 {

@@ -1,8 +1,8 @@
 #include "loop/door.h"
 
 #include "loop/immediates.h"
-#include "loop/schedule.h"
 #include "loop/tasks.h"
+#include "schedule/schedule.h"
 
 void loop_begin_task(Loop *loop, Cause cause, JSValueConst context)
 {

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "loop/schedule.h"
+#include "schedule/schedule.h"
 
 enum { MOST_SCRIPTS = 4096, ROOM = 64 << 20 };
 

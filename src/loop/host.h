@@ -31,7 +31,7 @@ typedef struct HostRules {
 
 typedef struct Host {
     const char *name;
-    /* The library module that starts programs and reports their errors: see lib/host/contract.ts. */
+    /* The library module that starts programs and reports their errors: see lib/base/host.ts. */
     const char *library;
     Scope main_scope, worker_scope;
     /* Runs one turn, and returns false if the program has ended. Unless `may_wait`, it never blocks. */

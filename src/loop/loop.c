@@ -5,8 +5,8 @@
 
 #include "loop/immediates.h"
 #include "loop/rejections.h"
-#include "loop/schedule.h"
 #include "loop/tasks.h"
+#include "schedule/schedule.h"
 
 /* An interrupt that lands inside an async function only rejects its promise, and in a loop whose length divides the
  * engine's count every one would land there. So this uses up a varying part of the count, with calls that fail. */

@@ -1,6 +1,6 @@
 #include "loop/tasks.h"
 
-#include "loop/schedule.h"
+#include "schedule/schedule.h"
 
 typedef struct ScriptTask {
     Task task;

@@ -3,9 +3,9 @@
 
 #include <signal.h>
 
-#include "loop/schedule.h"
 #include "runtime/inbox.h"
 #include "runtime/runtime.h"
+#include "schedule/schedule.h"
 
 typedef struct Embedding {
     Schedule schedule; /* It has no plan, so a simulation takes its default order. */

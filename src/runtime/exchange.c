@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "api/common/text.h"
+#include "api/text/text.h"
 
 rondo_value rondo_number(double number)
 {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "api/common/natives.h"
+#include "api/natives.h"
 #include "hosts/hosts.h"
 #include "loop/door.h"
 

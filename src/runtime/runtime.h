@@ -12,7 +12,7 @@ typedef struct UserInput {
     const char *selector, *text;
 } UserInput;
 
-/* lib/host/contract.ts describes it. */
+/* lib/base/host.ts describes it. */
 typedef struct Program {
     const char *path;
     const char *source; /* NULL to read `path`. */

@@ -1,7 +1,7 @@
 /* The trace page: the viewer, with the recordings as JSON in a script element. */
 #include "base/base64.h"
 #include "base/escape.h"
-#include "loop/explain.h"
+#include "schedule/explain.h"
 #include "trace/export.h"
 
 /* The build generates them from viewer/. */

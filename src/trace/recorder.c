@@ -1,6 +1,6 @@
 #include "trace/recorder.h"
 
-#include "loop/schedule.h"
+#include "schedule/schedule.h"
 #include "trace/dom.h"
 #include "trace/frames.h"
 

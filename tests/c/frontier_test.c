@@ -4,7 +4,7 @@
 
 #include <cmocka.h>
 
-#include "explore/frontier.h"
+#include "explore/search/frontier.h"
 
 /* A program of CHOICES choices between two options has an order for each number of that many bits. Its middle levels
  * are far wider than the frontier keeps, so they must be found again. */

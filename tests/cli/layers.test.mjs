@@ -14,6 +14,7 @@ const LAYERS = [
   ['base'],
   ['engine'],
   ['world'],
+  ['schedule'],
   ['loop'],
   ['hosts', 'api', 'world/real', 'world/simulated'],
   ['runtime'],

@@ -1,7 +1,7 @@
 /* Any bytes are safe to read as a clone. Whatever value they give must survive being written and read unchanged. */
 #include <assert.h>
 
-#include "api/common/messaging/port.h"
+#include "api/messaging/port.h"
 #include "runtime/runtime.h"
 
 /* Takes the value. Returns false if it cannot be cloned, as when memory runs out. */

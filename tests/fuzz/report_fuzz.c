@@ -1,5 +1,5 @@
 /* Any report that is accepted can be merged, and written in every form. */
-#include "explore/report.h"
+#include "explore/reports/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,17 +1,17 @@
 /**
- * The promise forms of the operations in internal/fs. Node's pass through more promises, but no program can count
+ * The promise forms of the operations in node/fs. Node's pass through more promises, but no program can count
  * those: a request calls back with no other microtask waiting.
  */
-import { errors, type GivenOptions, toOptions } from '../../internal/fs/arguments';
-import { constants } from '../../internal/fs/constants';
-import type { GlobOptions } from '../../internal/fs/glob';
-import type { FileHandle } from '../../internal/fs/handle';
-import * as operations from '../../internal/fs/operations';
-import { converted, type Operation, promised, run } from '../../internal/fs/steps';
+import { errors, type GivenOptions, toOptions } from './arguments';
+import { constants } from './constants';
+import type { GlobOptions } from './glob';
+import type { FileHandle } from './handle';
+import * as operations from './operations';
+import { converted, type Operation, promised, run } from './steps';
 
-type Handles = typeof import('../../internal/fs/handle');
+type Handles = typeof import('./handle');
 let loadedHandles: Handles | undefined;
-const handles = () => (loadedHandles ??= require<Handles>('../../internal/fs/handle'));
+const handles = () => (loadedHandles ??= require<Handles>('./handle'));
 const isHandle = (value: unknown): value is FileHandle => !!loadedHandles && value instanceof loadedHandles.FileHandle;
 
 const PLAIN = [
@@ -85,7 +85,7 @@ export = Object.assign(plain, {
   },
 
   async *glob(pattern: unknown, options?: GlobOptions) {
-    const { glob }: typeof import('../../internal/fs/glob') = require('../../internal/fs/glob');
+    const { glob }: typeof import('./glob') = require('./glob');
     yield* await promised(run, [glob(pattern, options)]);
   },
 
@@ -94,5 +94,5 @@ export = Object.assign(plain, {
   },
 
   watch: (path: unknown, options?: GivenOptions) =>
-    require<typeof import('../../internal/fs/watch')>('../../internal/fs/watch').watchChanges(path, options),
+    require<typeof import('./watch')>('./watch').watchChanges(path, options),
 });

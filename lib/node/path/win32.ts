@@ -1,4 +1,4 @@
-import { checkPath, climb, createPath, currentDirectory, type Path } from '../../internal/path/flavor';
+import { checkPath, climb, createPath, currentDirectory, type Path } from './flavor';
 
 import posix = require('../path');
 

@@ -1,9 +1,9 @@
-import { invalidArgType } from '../../internal/errors';
-import { sequences } from '../../internal/readline/cursor';
-import { Interface as Base, kAsk } from '../../internal/readline/interface';
-import { aborted } from '../../internal/stream/errors';
-import type { Signal, StreamLike } from '../../internal/stream/types';
-import { validateInteger } from '../../internal/validate';
+import { invalidArgType } from '../../base/errors';
+import { sequences } from './cursor';
+import { Interface as Base, kAsk } from './interface';
+import { aborted } from '../stream/errors';
+import type { Signal, StreamLike } from '../stream/types';
+import { validateInteger } from '../../base/validate';
 
 export class Interface extends Base {
   question(query: string, options?: { signal?: Signal }): Promise<string> {

@@ -1,8 +1,8 @@
-import { type FinishedOptions, finished as watch } from '../../internal/stream/finished';
-import { runPipeline } from '../../internal/stream/pipeline';
-import { isIterable, isNodeStream, isWebStream } from '../../internal/stream/status';
-import type { StreamLike } from '../../internal/stream/types';
-import { validateBoolean } from '../../internal/validate';
+import { type FinishedOptions, finished as watch } from './finished';
+import { runPipeline } from './pipeline';
+import { isIterable, isNodeStream, isWebStream } from './status';
+import type { StreamLike } from './types';
+import { validateBoolean } from '../../base/validate';
 
 export function finished(stream: StreamLike, options?: FinishedOptions): Promise<void> {
   if (options?.cleanup) validateBoolean(options.cleanup, 'cleanup');

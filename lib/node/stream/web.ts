@@ -1,4 +1,4 @@
-export { CompressionStream, DecompressionStream } from '../../web/compression';
+export { CompressionStream, DecompressionStream } from '../../web/streams/compression';
 export {
   ReadableStream,
   ReadableStreamDefaultReader,
@@ -14,4 +14,4 @@ export {
   ByteLengthQueuingStrategy,
   CountQueuingStrategy,
 } from '../../web/streams';
-export { TextDecoderStream, TextEncoderStream } from '../../web/text-streams';
+export { TextDecoderStream, TextEncoderStream } from '../../web/streams/text-streams';

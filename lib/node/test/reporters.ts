@@ -1,6 +1,6 @@
-import { unsupported } from '../../internal/errors';
-import type { TestEvent } from '../../internal/test/harness';
-import * as formats from '../../internal/test/reporters';
+import { unsupported } from '../../base/errors';
+import type { TestEvent } from './harness';
+import * as formats from './report-lines';
 
 async function* reportWith(format: formats.Format, events: AsyncIterable<TestEvent>) {
   for await (const event of events) {

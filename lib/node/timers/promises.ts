@@ -1,4 +1,4 @@
-import { validateAbortSignal, validateBoolean, validateNumber, validateObject } from '../../internal/validate';
+import { validateAbortSignal, validateBoolean, validateNumber, validateObject } from '../../base/validate';
 
 interface Signal {
   aborted: boolean;
@@ -16,7 +16,7 @@ const timers = binding('timers');
 const { then, finally: always } = Promise.prototype;
 
 function abortError(signal: Signal): Error {
-  const { AbortError }: typeof import('../../internal/errors') = require('../../internal/errors');
+  const { AbortError }: typeof import('../../base/errors') = require('../../base/errors');
   return new AbortError(undefined, { cause: signal.reason });
 }
 

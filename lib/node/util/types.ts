@@ -1,4 +1,4 @@
-import { isBox, type Kind, kindOf, typedArrayName } from '../../internal/inspect/kinds';
+import { isBox, type Kind, kindOf, typedArrayName } from '../../base/inspect/kinds';
 
 const is =
   (kind: Kind, other = kind) =>
@@ -50,12 +50,12 @@ export const isBigInt64Array = isTyped('BigInt64Array');
 export const isBigUint64Array = isTyped('BigUint64Array');
 
 export function isKeyObject(value: unknown): boolean {
-  const { KeyObject }: typeof import('../../internal/crypto/keys') = require('../../internal/crypto/keys');
+  const { KeyObject }: typeof import('../crypto/keys') = require('../crypto/keys');
   return value instanceof KeyObject;
 }
 
 export function isCryptoKey(value: unknown): boolean {
-  const { CryptoKey }: typeof import('../../web/subtle-crypto') = require('../../web/subtle-crypto');
+  const { CryptoKey }: typeof import('../../web/crypto/subtle-crypto') = require('../../web/crypto/subtle-crypto');
   return value instanceof CryptoKey;
 }
 

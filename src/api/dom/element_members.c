@@ -161,8 +161,8 @@ static JSValue parse_in(JSContext *ctx, Node *context, JSValueConst value)
         fragment = length ? markup_parse(context, text, length) : node_result(node_new_fragment(context));
     JS_FreeCString(ctx, text);
     if (JS_IsNull(fragment))
-        fragment =
-            library_call(ctx, "dom/html-parser", "parseFragment", 2, (JSValueConst[]){NODE_OBJECT(context), markup});
+        fragment = library_call(ctx, "page/dom/markup/html-parser", "parseFragment", 2,
+                                (JSValueConst[]){NODE_OBJECT(context), markup});
     JS_FreeValue(ctx, markup);
     return fragment;
 }

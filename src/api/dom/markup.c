@@ -5,7 +5,8 @@
 #include "api/dom/dom.h"
 #include "base/utf8.h"
 
-/* Half of the depth at which the full parser flattens the tree. lib/dom/html-short-cuts.ts keeps to the other half. */
+/* Half of the depth at which the full parser flattens the tree. lib/page/dom/markup/html-short-cuts.ts keeps to the
+ * other half. */
 enum { DEEPEST = 250 };
 
 typedef enum Kind {

@@ -1,7 +1,7 @@
 /* An event's path through the tree, with its slots and shadow roots.
  * https://dom.spec.whatwg.org/#concept-event-dispatch */
-#include "api/common/listeners.h"
 #include "api/dom/dom.h"
+#include "api/events/listeners.h"
 
 static JSValueConst slot_name(const Node *node, Atom name)
 {
@@ -103,7 +103,7 @@ JSValue node_route_event(JSContext *ctx, EventTarget *target, Event *event)
         if (step->current->type == &node_type && ((Node *)step->current)->flags & NODE_ACTIVATES &&
             (event->flags & EVENT_BUBBLES || step->current == step->target)) {
             JSValueConst argv[] = {TARGET_OBJECT(step->current), EVENT_OBJECT(event)};
-            return library_call(ctx, "dom/activation", "beginActivation", COUNT_OF(argv), argv);
+            return library_call(ctx, "page/dom/input/activation", "beginActivation", COUNT_OF(argv), argv);
         }
     }
     return JS_UNDEFINED;

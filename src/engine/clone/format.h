@@ -45,4 +45,4 @@ enum { VIEW_DATA = JS_TYPED_ARRAY_FLOAT64 + 1, ERROR_NAME_COUNT = 7 };
 extern const char *const error_names[ERROR_NAME_COUNT];
 
 /* The library's side: classes that take part, and the errors. */
-#define CLONE_LIBRARY "internal/messaging/clone"
+#define CLONE_LIBRARY "web/messaging/clone"

@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-#include "loop/schedule.h"
+#include "schedule/schedule.h"
 #include "world/simulated/footprint.h"
 #include "world/simulated/simulated.h"
 

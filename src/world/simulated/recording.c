@@ -36,7 +36,7 @@ static JSValue ask_reader(World *world, const char *name, int argc, JSValue *arg
     bool ok = true;
     for (int i = 0; i < argc; i++)
         ok &= !JS_IsException(argv[i]);
-    JSValue result = ok ? library_call(ctx, "internal/network/har", name, argc, argv) : JS_EXCEPTION;
+    JSValue result = ok ? library_call(ctx, "web/fetch/har", name, argc, argv) : JS_EXCEPTION;
     for (int i = 0; i < argc; i++)
         JS_FreeValue(ctx, argv[i]);
     if (!JS_IsException(result))

@@ -1,4 +1,4 @@
-/* The outside, as the file given to `--har` recorded it. lib/internal/network/har.ts reads the file. */
+/* The outside, as the file given to `--har` recorded it. lib/web/fetch/har.ts reads the file. */
 #pragma once
 
 #include "base/http_parser.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "loop/loop.h"
-#include "loop/schedule.h"
+#include "schedule/schedule.h"
 #include "world/simulated/fiber.h"
 #include "world/simulated/simulated.h"
 

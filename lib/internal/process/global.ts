@@ -1,4 +1,0 @@
-import instance = require('../../node/process');
-
-/** @global node */
-export const process = instance;

@@ -1,0 +1,74 @@
+/** The text of an uncaught error, for any host. */
+import { unsavedSources } from './compile';
+import { type Frame, framesOf, repairStack } from './stack';
+
+/** A minified line is shown only around the fault. */
+const WIDEST_LINE = 200;
+
+export function show(value: unknown): string {
+  repairStack(value);
+  try {
+    return require<typeof import('../base/inspect/inspect')>('../base/inspect/inspect').inspect(value);
+  } catch {
+    return String((Error.isError(value) && value.stack) || '[a value that cannot be shown]');
+  }
+}
+
+/** The text that was compiled under this name, if it can still be had. */
+export function sourceNamed(name: string): string | undefined {
+  const unsaved = unsavedSources.get(name);
+  if (unsaved !== undefined) return unsaved;
+  try {
+    const { readText }: typeof import('../base/files') = require('../base/files');
+    return readText(name.startsWith('file://') ? decodeURIComponent(name.slice(7).replace(/[?#].*/, '')) : name);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The innermost frame of the program's own. */
+export function placeOf(error: unknown): Frame | undefined {
+  return framesOf(error).find(({ file, line }) => line > 0 && !/^(rondo:|<input>)/.test(file));
+}
+
+function excerpt({ file, line, column }: Frame): string {
+  const text = sourceNamed(file)?.split('\n', line)[line - 1]?.trimEnd();
+  if (text === undefined) return `${file}:${line}\n`;
+  const start = text.length > WIDEST_LINE ? Math.max(0, column - WIDEST_LINE / 2) : 0;
+  const indent = text.slice(start, column - 1).replace(/[^\t]/g, ' ');
+  return `${file}:${line}\n${text.slice(start, start + WIDEST_LINE)}\n${indent}^\n\n`;
+}
+
+/** File and line, the source line, and then the error with its stack. */
+export function describeFailure(error: unknown): string {
+  const place = placeOf(error);
+  if (place) return `${excerpt(place)}${show(error)}\n`;
+  return `${Error.isError(error) ? '' : 'Uncaught '}${show(error)}\n`;
+}
+
+/** These are absent and not throwing, since packages test for them. So using one is an error of the engine's. */
+const ABSENT_GLOBAL = /^'(WebAssembly|WebSocket|URLPattern|Temporal)' is not defined$/;
+const ABSENT_MEMBER =
+  /\b(\w*(?:[Bb]rotli|[Zz]std)(?:C|Dec)ompress\w*|eventLoopUtilization|process\.report|Intl\.(?:DisplayNames|DurationFormat|Locale|RelativeTimeFormat))(?:\.\w*)?\(?$/;
+
+/** The name of the absent API whose use made the engine throw this. */
+function absentApiBehind(error: Error, message: string): string | undefined {
+  if (error instanceof ReferenceError) return ABSENT_GLOBAL.exec(message)?.[1];
+  const place = /^not a (function|constructor)$|^cannot read property .* of undefined$/.test(message) && placeOf(error);
+  if (!place) return undefined;
+  const line = sourceNamed(place.file)?.split('\n', place.line)[place.line - 1];
+  return ABSENT_MEMBER.exec(line?.slice(Math.max(0, place.column - WIDEST_LINE), place.column) ?? '')?.[1];
+}
+
+/** An API that rondo lacks is rondo's failure, not the program's. */
+export function refuseIfUnsupported(error: unknown): void {
+  if (!Error.isError(error)) return;
+  const own = (key: string) => Object.getOwnPropertyDescriptor(error, key)?.value;
+  const message = own('message');
+  if (typeof message !== 'string') return;
+  const absent = absentApiBehind(error, message);
+  if (!absent && own('code') !== 'ERR_RONDO_UNSUPPORTED') return;
+  const place = placeOf(error);
+  const cause = absent ? `${absent} is not implemented in rondo` : message;
+  binding('loop').refuse(cause + (place ? ` (called at ${place.file}:${place.line})` : ''));
+}

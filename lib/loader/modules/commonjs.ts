@@ -1,0 +1,175 @@
+/**
+ * CommonJS. Each step goes through a property of `Module`, under Node's name for it, because tools replace them.
+ * Every start-up loads this, so what a main module alone does not need is loaded late.
+ */
+import { compileFunction } from '../compile';
+import { kindOf, readText, realPath } from '../../base/files';
+import { declaredFormat, nodeModulesFolders } from './packages';
+import { dirname } from './paths';
+
+export type Format = 'module' | 'commonjs' | undefined;
+export type ResolveOptions = { paths?: string[] };
+
+export interface Module {
+  id: string;
+  path: string;
+  exports: unknown;
+  filename: string | null;
+  loaded: boolean;
+  children: Module[];
+  paths?: string[];
+  parent?: Module | null;
+  load(filename: string): void;
+  require(id: string): unknown;
+  _compile(source: string, filename: string, format?: Format): unknown;
+}
+
+interface ModuleConstructor {
+  new (id?: string, parent?: Module | null): Module;
+  prototype: Module;
+  _cache: Record<string, Module | undefined>;
+  _extensions: Record<string, (module: Module, filename: string) => void>;
+  _load(request: string, parent?: Module | null, isMain?: boolean): unknown;
+  _resolveFilename(request: string, parent?: Module | null, isMain?: boolean, options?: ResolveOptions): string;
+  _nodeModulePaths(folder: string): string[];
+}
+
+export const PARAMETERS = 'exports, require, module, __filename, __dirname';
+
+let resolver: typeof import('./resolve-require') | undefined;
+let builtins: typeof import('./builtins') | undefined;
+const loadResolver = () => (resolver ??= require<typeof import('./resolve-require')>('./resolve-require'));
+const loadMocha = () => require<typeof import('../../node/test/mocha')>('../../node/test/mocha');
+const loadImporter = () => require<typeof import('./import')>('./import');
+
+export let mainModule: Module | undefined;
+
+export const Module = function Module(this: Module, id = '', parent: Module | null | undefined = undefined) {
+  this.id = id;
+  this.path = dirname(id);
+  this.exports = {};
+  this.filename = null;
+  this.loaded = false;
+  this.children = [];
+  Object.defineProperty(this, 'parent', { value: parent, writable: true, configurable: true });
+  parent?.children?.push(this);
+} as unknown as ModuleConstructor;
+
+Module._cache = Object.create(null);
+Module._extensions = Object.create(null);
+Module._nodeModulePaths = nodeModulesFolders;
+Module._resolveFilename = (request, parent, _isMain, options) => loadResolver().resolve(request, parent, options);
+
+function loadFile(filename: string, parent: Module | null | undefined, isMain?: boolean): unknown {
+  const module = new Module(filename, parent);
+  if (isMain) {
+    module.id = '.';
+    mainModule = module;
+  }
+  Module._cache[filename] = module;
+  try {
+    module.load(filename);
+  } catch (error) {
+    delete Module._cache[filename];
+    const index = parent?.children?.indexOf(module) ?? -1;
+    if (index >= 0) parent?.children.splice(index, 1);
+    throw error;
+  }
+  return module.exports;
+}
+
+Module._load = (request, parent, isMain) => {
+  const { isBuiltin, loadBuiltin } = (builtins ??= require<typeof import('./builtins')>('./builtins'));
+  if (request.startsWith('node:')) return loadBuiltin(request);
+  const filename = isBuiltin(request) ? request : Module._resolveFilename(request, parent, isMain);
+  const cached = Module._cache[filename];
+  if (!cached) return isBuiltin(filename) ? loadBuiltin(filename) : loadFile(filename, parent, isMain);
+  if (parent?.children && !parent.children.includes(cached)) parent.children.push(cached);
+  return cached.exports;
+};
+
+/** The longest one that has a loader, so that `.test.js` can have its own. */
+function extensionOf(filename: string): string {
+  let dot = filename.lastIndexOf('/') + 1;
+  while ((dot = filename.indexOf('.', dot + 1)) >= 0) {
+    if (Module._extensions[filename.slice(dot)]) return filename.slice(dot);
+  }
+  return '.js';
+}
+
+Module.prototype.load = function (filename) {
+  this.filename = filename;
+  this.paths = Module._nodeModulePaths(dirname(filename));
+  Module._extensions[extensionOf(filename)](this, filename);
+  this.loaded = true;
+};
+
+Module.prototype.require = function (id) {
+  if (typeof id !== 'string' || id === '') loadResolver().refuseRequest(id);
+  return Module._load(id, this, false);
+};
+
+Module.prototype._compile = function (source, filename, format) {
+  let body: ReturnType<typeof compileFunction> | undefined;
+  let fault: unknown;
+  try {
+    if (format !== 'module') body = compileFunction(source, filename, PARAMETERS);
+  } catch (error) {
+    if (format === 'commonjs') throw error;
+    fault = error;
+  }
+  if (body) return body.call(this.exports, this.exports, makeRequire(this), this, filename, dirname(filename));
+  if (this === mainModule) {
+    mainModule = undefined;
+    delete Module._cache[filename];
+    loadImporter().runMainModule(filename, source, fault);
+  } else {
+    this.exports = loadImporter().requireModule(filename, source, fault);
+  }
+};
+
+function isMochaFile(source: string): boolean {
+  if (!source.includes('describe') && !source.includes('it(')) return false;
+  return /^(describe(\.\w+)?|it)\(/m.test(source) && !source.includes('node:test');
+}
+
+Module._extensions['.js'] = (module, filename) => {
+  if (filename.endsWith('ts')) require<typeof import('./faults')>('./faults').refuseTypeScript(filename);
+  const source = readText(filename);
+  if (module === mainModule && isMochaFile(source)) loadMocha().offerGlobals(filename);
+  module._compile(source, filename, declaredFormat(filename));
+  if (filename.endsWith('/mocha/lib/runner.js')) loadMocha().watchRunner(module.exports);
+};
+
+Module._extensions['.json'] = (module, filename) => {
+  module.exports = require<typeof import('./json')>('./json').parseJson(readText(filename), filename);
+};
+
+Module._extensions['.node'] = (_module, filename) => {
+  throw require<typeof import('../../base/errors')>('../../base/errors').unsupported(
+    `Loading a native addon (${filename})`,
+  );
+};
+
+/** A module that is not loaded, but that requests can be resolved from. */
+export function detachedModule(filename: string, id = filename): Module {
+  return Object.assign(new Module(id), { filename, paths: Module._nodeModulePaths(dirname(filename)) });
+}
+
+export function makeRequire(module: Module) {
+  const load = (id: string) => module.require(id);
+  const resolve = (request: string, options?: ResolveOptions) => {
+    if (typeof request !== 'string') loadResolver().refuseRequest(request);
+    return Module._resolveFilename(request, module, false, options);
+  };
+  resolve.paths = (request: string) => loadResolver().lookupFolders(request, module);
+  load.resolve = resolve;
+  load.main = mainModule;
+  load.extensions = Module._extensions;
+  load.cache = Module._cache;
+  return load;
+}
+
+export function runMain(path: string): void {
+  loadFile(kindOf(path) === 'file' ? realPath(path) : loadResolver().resolveMain(path), null, true);
+}

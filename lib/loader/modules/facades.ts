@@ -1,0 +1,131 @@
+/** ES modules that stand for built-ins and for CommonJS modules. */
+import { type ModuleRecord, SyntheticModule } from '../es-modules';
+import { readText } from '../../base/files';
+import { loadBuiltin } from './builtins';
+import { detachedModule, Module } from './commonjs';
+
+type Exports = Record<string, unknown>;
+
+/** Many exports of a built-in load more of the library when read, so each is read only once an importer mentions it. */
+class BuiltinFacade extends SyntheticModule {
+  readonly #exports: Exports;
+  readonly #unread: Set<string>;
+  readonly #wanted: string[] = [];
+  #hasRun = false;
+
+  constructor(url: string) {
+    const exports = loadBuiltin(url) as Exports;
+    const names = Object.keys(exports).filter((name) => name !== 'default');
+    super(url, ['default', ...names], (module) => {
+      (module as BuiltinFacade).#hasRun = true;
+      module.setExport('default', exports);
+      (module as BuiltinFacade).refresh();
+    });
+    this.#exports = exports;
+    this.#unread = new Set(names);
+    for (const name of names) if (!Object.getOwnPropertyDescriptor(exports, name)?.get) this.#want(name);
+  }
+
+  #want(name: string): void {
+    this.#unread.delete(name);
+    this.#wanted.push(name);
+    if (this.#hasRun) this.setExport(name, this.#exports[name]);
+  }
+
+  /** Without a text, as for `import()`, all exports are wanted. */
+  serve(importerText: string | undefined): void {
+    if (this.#unread.size === 0) return;
+    const wantsAll = importerText === undefined || !namesItsImports(importerText, this.name.slice('node:'.length));
+    for (const name of this.#unread) if (wantsAll || importerText.includes(name)) this.#want(name);
+  }
+
+  refresh(): void {
+    if (this.#hasRun) for (const name of this.#wanted) this.setExport(name, this.#exports[name]);
+  }
+}
+
+const builtinFacades = new Map<string, BuiltinFacade>();
+
+export function builtinFacade(url: string, importerText: string | undefined): ModuleRecord {
+  const facade = builtinFacades.get(url) ?? new BuiltinFacade(url);
+  builtinFacades.set(url, facade);
+  facade.serve(importerText);
+  return facade;
+}
+
+export function syncBuiltinESMExports(): void {
+  for (const facade of builtinFacades.values()) facade.refresh();
+}
+
+/** The lexer is slow, and a bundle that only ever assigns one value to `module.exports` has no names to find. */
+function mayNameExports(text: string): boolean {
+  for (let at = text.indexOf('exports'); at >= 0; at = text.indexOf('exports', at + 1)) {
+    if (/^exports\s*(=\s*)?([.[,{/]|require|$)/.test(text.slice(at, at + 40))) return true;
+  }
+  return text.includes('__export');
+}
+
+/** The names that Node finds in a CommonJS file without running it, and in the files that it re-exports. */
+function findExportNames(file: string, names: Set<string>, seen: Set<string>): Set<string> {
+  seen.add(file);
+  try {
+    const text = readText(file);
+    if (!mayNameExports(text)) return names;
+    const { parse } = require<{
+      parse(source: string): { exports: string[]; reexports: string[] };
+    }>('cjs-module-lexer');
+    // Node also knows the minified form of a getter, which the package does not.
+    const { exports, reexports } = parse(text.replaceAll('{enumerable:!0,', '{enumerable:true,'));
+    for (const name of exports) names.add(name);
+    const parent = detachedModule(file);
+    for (const request of reexports) {
+      const target = Module._resolveFilename(request, parent);
+      if (target[0] === '/' && !/\.(json|node)$/.test(target) && !seen.has(target))
+        findExportNames(target, names, seen);
+    }
+  } catch {
+    // Running the file will report what is wrong with it.
+  }
+  return names;
+}
+
+/** Finding the names costs more than compiling the file, so an importer that wants only `default` gets only that. */
+export function commonJsFacade(url: string, file: string, withNames: boolean): ModuleRecord {
+  const names = withNames ? findExportNames(file, new Set(), new Set()) : new Set<string>();
+  names.delete('default');
+  return new SyntheticModule(url, ['default', 'module.exports', ...names], (module) => {
+    const exports = Module._load(file, undefined, false);
+    for (const name of names) {
+      try {
+        if (Object.hasOwn(Object(exports), name)) module.setExport(name, (exports as Exports)[name]);
+      } catch {
+        // A getter that throws leaves its export undefined.
+      }
+    }
+    module.setExport('default', exports);
+    module.setExport('module.exports', exports);
+  });
+}
+
+/** Whether the specifier occurs in quotes, and each time after text that ends in `lead`. */
+function alwaysFollows(text: string, specifier: string, lead: RegExp): boolean {
+  let mentions = 0;
+  for (let at = text.indexOf(specifier); at >= 0; at = text.indexOf(specifier, at + 1)) {
+    const quote = text[at + specifier.length];
+    const start = text.startsWith('node:', at - 5) ? at - 6 : at - 1;
+    if ((quote !== "'" && quote !== '"') || text[start] !== quote) continue;
+    if (!lead.test(text.slice(Math.max(0, start - 60), start))) return false;
+    mentions++;
+  }
+  return mentions > 0;
+}
+
+/** As in `import { name } from`, where a star would want every export. */
+function namesItsImports(text: string, specifier: string): boolean {
+  return alwaysFollows(text, specifier, /(\}|\bimport\s+[\w$]+\s)\s*from\s*$/);
+}
+
+/** As in `import name from` or a bare `import`. */
+export function importsOnlyDefault(text: string, specifier: string): boolean {
+  return alwaysFollows(text, specifier, /\bimport\s*([\w$]+\s+from\s*)?$/);
+}

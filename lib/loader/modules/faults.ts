@@ -1,0 +1,50 @@
+/** Node's errors for a module that cannot be found or loaded. */
+import { type CodedError, codedError, unsupported } from '../../base/errors';
+
+const from = (importer: string | undefined) => (importer ? ` imported from ${importer}` : '');
+
+export function invalidPackage(folder: string, why: string): CodedError {
+  return codedError(Error, 'ERR_INVALID_PACKAGE_CONFIG', `Invalid package config ${folder}/package.json. ${why}`);
+}
+
+export function invalidSpecifier(specifier: string, why: string, importer?: string): CodedError {
+  return codedError(TypeError, 'ERR_INVALID_MODULE_SPECIFIER', `Invalid module "${specifier}" ${why}${from(importer)}`);
+}
+
+export function invalidTarget(field: string, target: unknown, key: string, folder: string): CodedError {
+  const message = `Invalid "${field}" target ${JSON.stringify(target)} defined for '${key}' in the package config ${folder}/package.json`;
+  return codedError(Error, 'ERR_INVALID_PACKAGE_TARGET', message);
+}
+
+export function notExported(subpath: string, folder: string, importer?: string): CodedError {
+  const what =
+    subpath === '.' ? 'No "exports" main defined' : `Package subpath '${subpath}' is not defined by "exports"`;
+  return codedError(Error, 'ERR_PACKAGE_PATH_NOT_EXPORTED', `${what} in ${folder}/package.json${from(importer)}`);
+}
+
+export function importNotDefined(specifier: string, folder: string | undefined, importer: string): CodedError {
+  const where = folder ? ` in package ${folder}/package.json` : '';
+  const message = `Package import specifier "${specifier}" is not defined${where}${from(importer)}`;
+  return codedError(TypeError, 'ERR_PACKAGE_IMPORT_NOT_DEFINED', message);
+}
+
+export function importNotFound(what: 'module' | 'package', name: string, importer: string): CodedError {
+  return codedError(Error, 'ERR_MODULE_NOT_FOUND', `Cannot find ${what} '${name}'${from(importer)}`);
+}
+
+export function requireNotFound(request: string, requireStack: string[]): CodedError {
+  const trail = requireStack.length > 0 ? `\nRequire stack:\n- ${requireStack.join('\n- ')}` : '';
+  return Object.assign(new Error(`Cannot find module '${request}'${trail}`), {
+    code: 'MODULE_NOT_FOUND',
+    requireStack,
+  });
+}
+
+export function unknownBuiltin(specifier: string): CodedError {
+  return codedError(Error, 'ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${specifier}`);
+}
+
+/** Node runs these files by stripping their types. */
+export function refuseTypeScript(file: string): void {
+  if (/\.[cm]?ts$/.test(file)) throw unsupported(`Running TypeScript (compile ${file} first)`);
+}

@@ -1,0 +1,21 @@
+import { realPath } from '../../base/files';
+import { valuesIn } from '../../node/process/node-options';
+import { detachedModule } from './commonjs';
+import { join } from './paths';
+
+/** Loads what `--require` and `--import` name, and then runs the main program. */
+export function preload(execArgv: string[], runProgram: () => void): void {
+  const here = detachedModule(join(realPath('.'), '[preload]'));
+  for (const request of valuesIn(execArgv, '--require')) here.require(request);
+  const imports = valuesIn(execArgv, '--import');
+  if (imports.length === 0) {
+    runProgram();
+    return;
+  }
+  const { importFromHere }: typeof import('./import') = require('./import');
+  const run = async () => {
+    for (const specifier of imports) await importFromHere(specifier);
+    runProgram();
+  };
+  run().catch(binding('loop').reportException);
+}

@@ -1,0 +1,32 @@
+/** Finds the text of a failed `assert(…)` in the program's file. */
+import { readText } from '../../base/files';
+import { framesBelow } from '../../loader/stack';
+
+// A string, in which brackets do not count, or a bracket.
+const TOKEN = /(["'`])(?:(?!\1)[^\\]|\\.)*\1|[()]/g;
+
+function readSource(file: string): string | undefined {
+  try {
+    const { fileURLToPath }: typeof import('../url/files') = require('../url/files');
+    return readText(file.startsWith('file:') ? fileURLToPath(file) : file);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The call of `callee` that is running, as far as its first line goes. */
+export function callText(callee: AnyFunction): string | undefined {
+  const [frame] = framesBelow(callee, 1);
+  const line = frame && readSource(frame.file)?.split(/\r?\n/)[frame.line - 1];
+  if (!line) return undefined;
+  // The engine places a call at its opening bracket.
+  const open = line.indexOf('(', frame.column - 1);
+  if (open < 0) return undefined;
+  const start = line.slice(0, open).search(/(?:[\w$]|\??\.|\[[^\]]*\])*\s*$/);
+  let depth = 0;
+  for (const { 0: token, index } of line.slice(open).matchAll(TOKEN)) {
+    if (token === '(') depth++;
+    else if (token === ')' && --depth === 0) return line.slice(start, open + index + 1);
+  }
+  return line.slice(start);
+}

@@ -1,0 +1,124 @@
+import EventEmitter = require('../events');
+import { describeErrno, errnoError, unsupported } from '../../base/errors';
+import type { Socket } from '../net/socket';
+import { signalName, signalNumber } from '../process/signals';
+import { type Command, failureToStart, PIPE, planStdio, toNative } from './command';
+
+const loop = binding('loop');
+
+const sockets = (): typeof import('../net/socket') => require('../net/socket');
+
+/** These failures to start arrive as an `error` event. Any other is thrown. */
+const EMITTED_FAILURES = ['EACCES', 'EAGAIN', 'EMFILE', 'ENFILE', 'ENOENT'];
+
+export class ChildProcess extends EventEmitter {
+  connected = false;
+  signalCode: string | null = null;
+  exitCode: number | null = null;
+  killed = false;
+  spawnfile: string | null = null;
+  declare spawnargs: string[];
+  declare pid: number | undefined;
+  declare stdin: Socket | null;
+  declare stdout: Socket | null;
+  declare stderr: Socket | null;
+  declare stdio: (Socket | null)[];
+
+  #isRunning = false;
+  #holdsLoop = false;
+  /** `close` waits for the exit, for each output, and for the channel. */
+  #open = 1;
+
+  spawn(command: Command): number {
+    const { descriptors, channel } = planStdio(command.stdio);
+    let envPairs = command.envPairs ?? [];
+    if (channel >= 0) {
+      if ((command.serialization ?? 'json') !== 'json') throw unsupported(`serialization '${command.serialization}'`);
+      envPairs = [...envPairs, `NODE_CHANNEL_FD=${channel}`, 'NODE_CHANNEL_SERIALIZATION_MODE=json'];
+    }
+    this.spawnfile = command.file;
+    this.spawnargs = command.args;
+
+    const ends = descriptors.slice();
+    const result = binding('children').spawn(...toNative({ ...command, envPairs }, ends), (status, signal) => {
+      this.#exited(signal ? null : status, signal ? signalName(signal) : null);
+    });
+    const isEmitted = result < 0 && EMITTED_FAILURES.includes(describeErrno(result)[0]);
+    if (result > 0) {
+      this.pid = result;
+      this.#isRunning = true;
+      this.ref();
+      if (loop.rules.announcesSpawn) loop.nextTick(() => this.emit('spawn'));
+    } else if (isEmitted) {
+      loop.nextTick(() => this.#exited(result, null, failureToStart(result, 'spawn', command)));
+    }
+
+    this.stdio = Array.from(ends, (end, index) => {
+      if (descriptors[index] !== PIPE || end < 0) return null;
+      if (index !== channel) return this.#openPipe(end, index);
+      this.#open++;
+      require<typeof import('./channel')>('./channel').openChannel(this, end, () => this.#closeOne());
+      return null;
+    });
+    [this.stdin, this.stdout, this.stderr] = this.stdio;
+
+    if (result < 0 && !isEmitted) {
+      for (const stream of this.stdio) stream?.destroy();
+      throw errnoError(result, 'spawn');
+    }
+    return Math.min(result, 0);
+  }
+
+  #openPipe(fd: number, index: number): Socket {
+    const socket = new (sockets().Socket)({ fd, readable: index > 0, writable: true });
+    if (index > 0) {
+      this.#open++;
+      socket.on('close', () => this.#closeOne());
+    }
+    return socket;
+  }
+
+  #exited(status: number | null, signal: string | null, failure?: Error): void {
+    this.unref();
+    this.#isRunning = false;
+    this.exitCode = status;
+    this.signalCode = signal;
+    this.stdin?.destroy();
+    if (failure) this.emit('error', failure);
+    else this.emit('exit', status, signal);
+    // Output that nobody reads must still reach its end, or `close` would never come.
+    loop.nextTick(() => {
+      for (const stream of this.stdio) if (stream?.readable) stream.resume();
+    });
+    this.#closeOne();
+  }
+
+  #closeOne(): void {
+    if (--this.#open === 0) this.emit('close', this.exitCode, this.signalCode);
+  }
+
+  kill(signal: string | number = 'SIGTERM'): boolean {
+    const number = signal === 0 ? 0 : signalNumber(signal);
+    if (!this.#isRunning) return false;
+    const errno = binding('system').kill(this.pid as number, number);
+    if (errno === 0) this.killed = true;
+    else if (describeErrno(errno)[0] !== 'ESRCH') this.emit('error', errnoError(errno, 'kill'));
+    return errno === 0;
+  }
+
+  ref(): void {
+    if (this.#holdsLoop || !this.#isRunning) return;
+    this.#holdsLoop = true;
+    loop.ref();
+  }
+
+  unref(): void {
+    if (!this.#holdsLoop) return;
+    this.#holdsLoop = false;
+    loop.unref();
+  }
+
+  [Symbol.dispose](): void {
+    if (!this.killed) this.kill();
+  }
+}

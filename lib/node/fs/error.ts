@@ -1,0 +1,31 @@
+import { AbortError, codedError, systemError } from '../../base/errors';
+
+/** The binding calls this for each request that fails. */
+export function fileError(errno: number, syscall: string, path?: string, dest?: string): Error {
+  return systemError(errno, syscall, { path, dest });
+}
+
+export function tooLarge(size: number): Error {
+  return codedError(RangeError, 'ERR_FS_FILE_TOO_LARGE', `File size (${size}) is greater than 2 GiB`);
+}
+
+export function aborted(signal: { reason?: unknown }): Error {
+  return new AbortError(undefined, { cause: signal.reason });
+}
+
+const ERRNOS = { ENOTDIR: 20, EISDIR: 21, EINVAL: 22, EEXIST: 17 };
+
+/** An error that `rm` or `cp` raises by itself, in the form of one from the system. */
+export function refusal(
+  code: string,
+  title: string,
+  syscall: string,
+  name: keyof typeof ERRNOS,
+  why: string,
+  path: FilePath,
+): Error {
+  const info = { code: name, message: why, path: `${path}`, syscall, errno: ERRNOS[name] };
+  const error = codedError(Error, code, `${title}: ${syscall} returned ${name} (${why}) ${path}`);
+  Object.defineProperty(error, 'name', { value: 'SystemError', writable: true, configurable: true });
+  return Object.assign(error, { info, errno: info.errno, syscall, path: info.path });
+}

@@ -1,0 +1,197 @@
+/** `FileHandle`, and the promise forms of the operations that take one. */
+import EventEmitter = require('../events');
+import { isIterable } from '../stream/status';
+import type { StreamLike } from '../stream/types';
+import { type GivenOptions, type Options, toData, toFlags, toMode, toOptions, toPath } from './arguments';
+import { measureAndRead, writeAll, writing } from './contents';
+import * as operations from './operations';
+import { checkSignal, type Done, type Operation, promised, run, type Steps } from './steps';
+import { withNamedResults } from './transfer';
+
+const streams = (): typeof import('./streams') => require('./streams');
+
+/** Writes a string, a buffer, or each chunk of an iterable. */
+function* writeChunks(kind: string, fd: number, data: StreamLike, { encoding, signal }: Options): Steps {
+  function* writeChunk(chunk: unknown): Steps {
+    const bytes = toData(chunk, encoding, 'data');
+    if (bytes !== '' && (bytes as ArrayBufferView).byteLength !== 0)
+      yield* writeAll(kind, fd, bytes, operations.PART_SIZE, signal);
+    checkSignal(signal);
+  }
+  const writeEach = async () => {
+    for await (const chunk of data) await promised(run, [writeChunk(chunk)]);
+  };
+  checkSignal(signal);
+  if (!isChunks(data)) yield* writeChunk(data);
+  else yield (done) => writeEach().then(() => done?.(null), done);
+  checkSignal(signal);
+}
+
+const isChunks = (data: unknown) => typeof data === 'object' && !ArrayBuffer.isView(data) && isIterable(data);
+
+/** The promise form of `writeFile` for iterables and large data, which are written a part at a time. */
+export function writeInParts(
+  done: Done,
+  kind: operations.Writer,
+  path: unknown,
+  data: unknown,
+  options: Options,
+): unknown {
+  const chunks = isChunks(data) ? data : toData(data, options.encoding, 'data');
+  const flags = toFlags(options.flag || (kind === 'appendFile' ? 'a' : 'w'));
+  const write = (fd: number) => writeChunks(kind, fd, chunks, options);
+  checkSignal(options.signal);
+  return run(done, writing(kind, toPath(path), flags, toMode(options.mode, 0o666), options.flush, write));
+}
+
+export const kRetain = Symbol('kRetain');
+
+export class FileHandle extends EventEmitter {
+  #fd: number;
+  /** Operations under way and streams, which the descriptor must outlast. */
+  #users = 0;
+  #closing: PromiseWithResolvers<void> | undefined;
+
+  constructor(fd: number) {
+    super();
+    this.#fd = fd;
+  }
+
+  get fd(): number {
+    return this.#fd;
+  }
+
+  /** Keeps the descriptor open until the returned function is called. */
+  [kRetain](): () => void {
+    this.#users++;
+    return () => {
+      this.#users--;
+      this.#closeIfUnused();
+    };
+  }
+
+  #closeIfUnused(): void {
+    const closing = this.#closing;
+    const fd = this.#fd;
+    if (!closing || this.#users > 0 || fd < 0) return;
+    this.#fd = -1;
+    operations.close((error) => (error ? closing.reject(error) : closing.resolve()), fd);
+  }
+
+  /** An arrow, since programs pass it on by itself. */
+  close = (): Promise<void> => {
+    if (this.#fd < 0) return Promise.resolve();
+    if (this.#closing) return this.#closing.promise;
+    const { promise } = (this.#closing = Promise.withResolvers());
+    this.#closeIfUnused();
+    this.emit('close');
+    return promise;
+  };
+
+  #use(syscall: string, operation: Operation, args: unknown[]): Promise<StreamLike> {
+    if (this.#fd < 0) return Promise.reject(Object.assign(new Error('file closed'), { code: 'EBADF', syscall }));
+    const result = promised(operation, [this.#fd, ...args]);
+    const release = this[kRetain]();
+    return result.then(
+      (value) => {
+        release();
+        return value;
+      },
+      (error) => {
+        release();
+        throw error;
+      },
+    );
+  }
+
+  read(...args: unknown[]) {
+    return this.#use('read', withNamedResults('read'), args);
+  }
+
+  readv(...args: unknown[]) {
+    return this.#use('readv', withNamedResults('readv'), args);
+  }
+
+  write(...args: unknown[]) {
+    return this.#use('write', withNamedResults('write'), args);
+  }
+
+  writev(...args: unknown[]) {
+    return this.#use('writev', withNamedResults('writev'), args);
+  }
+
+  readFile(options?: GivenOptions) {
+    const readAll: Operation = (done, fd) => {
+      checkSignal(toOptions(options).signal);
+      run(done, measureAndRead(fd, toOptions(options)));
+    };
+    return this.#use('readFile', readAll, []);
+  }
+
+  writeFile(data: unknown, options?: GivenOptions) {
+    return this.#use('writeFile', (done, fd) => run(done, writeChunks('writeFile', fd, data, toOptions(options))), []);
+  }
+
+  appendFile(data: unknown, options?: GivenOptions) {
+    return this.writeFile(data, options);
+  }
+
+  stat(options?: Options) {
+    return this.#use('fstat', operations.fstat, [options]);
+  }
+
+  truncate(length?: number) {
+    return this.#use('ftruncate', operations.ftruncate, [length]);
+  }
+
+  chmod(mode: unknown) {
+    return this.#use('fchmod', operations.fchmod, [mode]);
+  }
+
+  chown(user: number, group: number) {
+    return this.#use('fchown', operations.fchown, [user, group]);
+  }
+
+  utimes(accessed: unknown, modified: unknown) {
+    return this.#use('futimes', operations.futimes, [accessed, modified]);
+  }
+
+  sync() {
+    return this.#use('fsync', operations.fsync, []);
+  }
+
+  datasync() {
+    return this.#use('fdatasync', operations.fdatasync, []);
+  }
+
+  createReadStream(options?: object): StreamLike {
+    return new (streams().ReadStream)(undefined, { ...options, fd: this });
+  }
+
+  createWriteStream(options?: object): StreamLike {
+    return new (streams().WriteStream)(undefined, { ...options, fd: this });
+  }
+
+  readLines(options?: object): StreamLike {
+    const { createInterface }: typeof import('../readline') = require('../readline');
+    return createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
+  }
+
+  readableWebStream({ autoClose = false } = {}): StreamLike {
+    const { ReadableStream }: typeof import('../../web/streams') = require('../../web/streams');
+    const finish = () => (autoClose ? this.close() : undefined);
+    const pull = async (controller: StreamLike) => {
+      const { bytesRead } = await this.read(controller.byobRequest.view);
+      if (bytesRead === 0) {
+        controller.close();
+        await finish();
+      }
+      controller.byobRequest?.respond(bytesRead);
+    };
+    return new ReadableStream({ type: 'bytes', autoAllocateChunkSize: 16384, pull, cancel: finish });
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

@@ -1,0 +1,129 @@
+/** `fs.watch` and its promise form. */
+import EventEmitter = require('../events');
+import { systemError } from '../../base/errors';
+import { onAbort } from '../stream/abort';
+import { validateBoolean } from '../../base/validate';
+import { type GivenOptions, type Options, pathText, toOptions, toPath } from './arguments';
+import { AS_STATS, toDirents } from './stats';
+import { checkSignal } from './steps';
+
+const fs = binding('fs');
+const loop = binding('loop');
+const native = binding('watch');
+
+type WatchOptions = Options & { persistent?: boolean };
+type Listener = (eventType: string, filename: FilePath) => void;
+
+function isDirectory(path: string, stat = fs.lstat): boolean {
+  const stats = stat(null, '', path, AS_STATS);
+  return typeof stats !== 'number' && stats.isDirectory();
+}
+
+class FSWatcher extends EventEmitter {
+  readonly #root: string;
+  readonly #options: Options;
+  /** The system's watches, by the path from the root with a slash after it. It has one for each directory. */
+  readonly #watches = new Map<string, number>();
+  #isReferenced = false;
+
+  constructor(root: string, options: WatchOptions) {
+    super();
+    const { persistent = true, recursive = false, signal } = options;
+    validateBoolean(persistent, 'options.persistent');
+    validateBoolean(recursive, 'options.recursive');
+    this.#root = root;
+    this.#options = { recursive: recursive && isDirectory(root, fs.stat), encoding: options.encoding };
+    const status = this.#add('', false);
+    if (status < 0) throw Object.assign(systemError(status, 'watch', { path: root }), { filename: root });
+    if (persistent) this.ref();
+    if (signal?.aborted) loop.nextTick(() => this.close());
+    else if (signal)
+      this.once(
+        'close',
+        onAbort(signal, () => this.close()),
+      );
+  }
+
+  #report(isRename: boolean, path: string): void {
+    const { encoding } = this.#options;
+    const { Buffer }: typeof import('../buffer') = require('../buffer');
+    const name = encoding === 'buffer' ? Buffer.from(path) : Buffer.from(path).toString(encoding ?? undefined);
+    if (this.#watches.size > 0) this.emit('change', isRename ? 'rename' : 'change', name);
+  }
+
+  /** A new directory may have been filled before it was watched, so what it holds is reported. */
+  #add(folder: string, isNew: boolean): number {
+    const path = folder ? `${this.#root}/${folder}` : this.#root;
+    const watch = native.start(path, (isRename, name) => this.#changed(isRename, folder, `${name}`));
+    if (watch < 0) return watch;
+    this.#watches.set(folder, watch);
+    const listing = this.#options.recursive ? fs.scandir(null, '', path, false) : 0;
+    for (const entry of typeof listing === 'number' ? [] : toDirents(listing, path)) {
+      if (isNew) loop.nextTick(() => this.#report(true, folder + entry.name));
+      const status = entry.isDirectory() ? this.#add(`${folder}${entry.name}/`, isNew) : 0;
+      if (status < 0) this.#failed(status, `${path}/${entry.name}`);
+    }
+    return 0;
+  }
+
+  #failed(errno: number, path: string): void {
+    const error = systemError(errno, 'watch', { path });
+    if (error.code !== 'ENOENT') loop.nextTick(() => this.emit('error', error));
+  }
+
+  #remove(prefix: string): void {
+    for (const [folder, watch] of this.#watches) {
+      if (folder.startsWith(prefix) && this.#watches.delete(folder)) native.stop(watch);
+    }
+  }
+
+  #changed(isRename: boolean, folder: string, name: string): void {
+    const path = folder + name;
+    if (isRename && this.#options.recursive) {
+      // A directory that has gone reports that to its own watch too, and its parent's report is enough.
+      if (folder && !isDirectory(`${this.#root}/${folder}`)) return;
+      if (this.#watches.has(`${path}/`)) this.#remove(`${path}/`);
+      const status = isDirectory(`${this.#root}/${path}`) ? this.#add(`${path}/`, true) : 0;
+      if (status < 0) this.#failed(status, `${this.#root}/${path}`);
+    }
+    this.#report(isRename, path);
+  }
+
+  ref(): this {
+    if (this.#isReferenced || this.#watches.size === 0) return this;
+    this.#isReferenced = true;
+    loop.ref();
+    return this;
+  }
+
+  unref(): this {
+    if (this.#isReferenced) loop.unref();
+    this.#isReferenced = false;
+    return this;
+  }
+
+  close(): void {
+    if (this.#watches.size === 0) return;
+    this.unref().#remove('');
+    loop.nextTick(() => this.emit('close'));
+  }
+}
+
+export function watch(path: unknown, options?: GivenOptions | Listener, listener?: Listener): FSWatcher {
+  const watcher = new FSWatcher(pathText(toPath(path)), toOptions(options as GivenOptions));
+  const given = typeof options === 'function' ? options : listener;
+  return given ? watcher.on('change', given) : watcher;
+}
+
+export async function* watchChanges(path: unknown, given?: GivenOptions): AsyncGenerator<object> {
+  const { signal } = toOptions(given);
+  checkSignal(signal);
+  const watcher = watch(path, given);
+  try {
+    for await (const [eventType, filename] of EventEmitter.on(watcher, 'change', { signal: signal as never })) {
+      yield { __proto__: null, eventType, filename };
+    }
+  } finally {
+    watcher.close();
+  }
+}

@@ -1,0 +1,239 @@
+/** `net.Server`. */
+import EventEmitter = require('../events');
+import { callable } from '../stream/base';
+import type { Done, Listener, Signal } from '../stream/types';
+import { type Address, type AddressFilter, checkedPort, faults, normalizeArguments } from './common';
+import { Socket } from './socket';
+
+const sockets = binding('sockets');
+const { nextTick, queueTask } = binding('loop');
+
+const IPV6_ONLY = 1;
+const REUSE_PORT = 2;
+const EADDRINUSE = -98;
+const DEFAULT_BACKLOG = 511;
+
+export interface ServerOptions {
+  allowHalfOpen?: boolean;
+  pauseOnConnect?: boolean;
+  noDelay?: boolean;
+  keepAlive?: boolean;
+  keepAliveInitialDelay?: number;
+  highWaterMark?: number;
+  blockList?: AddressFilter;
+}
+
+interface ListenOptions {
+  port?: unknown;
+  host?: string;
+  path?: string;
+  fd?: number;
+  backlog?: number;
+  ipv6Only?: boolean;
+  reusePort?: boolean;
+  signal?: Signal;
+}
+
+function listenError(errno: number, address: string, port: number): Error {
+  const [code, text] = require<typeof import('../../base/errors')>('../../base/errors').describeErrno(errno);
+  const error = new Error(`listen ${code}: ${text} ${address}${port > 0 ? `:${port}` : ''}`);
+  return Object.assign(error, { code, errno, syscall: 'listen', address }, port ? { port } : {});
+}
+
+function onAccepted(this: Server, handle: StreamHandle | number): void {
+  if (typeof handle === 'number') return void this.emit('error', faults().errnoError(handle, 'accept'));
+  const remote = this.blockList && handle.address(true);
+  if (remote && this.blockList?.check(remote.address, remote.family.toLowerCase())) return void handle.close();
+  if (this._connections >= (this.maxConnections ?? Number.POSITIVE_INFINITY)) {
+    const [local, peer] = [handle.address(false), handle.address(true)];
+    const ends = local && { localAddress: local.address, localPort: local.port, localFamily: local.family };
+    this.emit(
+      'drop',
+      ends && { ...ends, remoteAddress: peer?.address, remotePort: peer?.port, remoteFamily: peer?.family },
+    );
+    return void handle.close();
+  }
+  const { allowHalfOpen, noDelay, keepAlive, highWaterMark } = this;
+  const keepAliveInitialDelay = this.keepAliveInitialDelay * 1000;
+  const socket = new Socket({
+    handle,
+    allowHalfOpen,
+    noDelay,
+    keepAlive,
+    keepAliveInitialDelay,
+    highWaterMark,
+    pauseOnCreate: this.pauseOnConnect,
+  });
+  this._connections++;
+  socket.server = socket._server = this;
+  this.emit('connection', socket);
+}
+
+/** With no `host` it takes both families, or IPv4 alone where there is no IPv6. */
+function bind(server: Server, host: string | undefined, port: number, options: ListenOptions, backlog: number): void {
+  const flags = (options.ipv6Only ? IPV6_ONLY : 0) | (options.reusePort ? REUSE_PORT : 0);
+  let address = host ?? '::';
+  let handle = sockets.listen(address, port, backlog, flags, onAccepted);
+  if (host === undefined && typeof handle === 'number' && handle !== EADDRINUSE) {
+    handle = sockets.listen((address = '0.0.0.0'), port, backlog, flags, onAccepted);
+  }
+  if (typeof handle === 'number') {
+    const error = listenError(handle, address, port);
+    return void nextTick(() => server.emit('error', error));
+  }
+  server._handle = handle;
+  server._address = port < 0 ? host : handle.address(false);
+  handle.adopt(server, () => {});
+  if (server._unref) handle.unref();
+  nextTick(() => server._handle && server.emit('listening'));
+}
+
+function closeOnAbort(server: Server, signal: Signal): void {
+  const { onAbort, signalOf }: typeof import('../stream/abort') = require('../stream/abort');
+  signalOf({ signal });
+  if (signal.aborted) nextTick(() => server.close());
+  else
+    server.once(
+      'close',
+      onAbort(signal, () => server.close()),
+    );
+}
+
+class ServerMembers extends EventEmitter {
+  declare _handle: StreamHandle | null;
+  declare _connections: number;
+  declare _unref: boolean;
+  declare _address: Address | string | undefined;
+  /** Tells a lookup that its `listen` has been overtaken. */
+  declare _listeningId: number;
+  declare allowHalfOpen: boolean;
+  declare pauseOnConnect: boolean;
+  declare noDelay: boolean;
+  declare keepAlive: boolean;
+  declare keepAliveInitialDelay: number;
+  declare highWaterMark: number | undefined;
+  declare maxConnections: number | undefined;
+  declare blockList: AddressFilter | undefined;
+
+  constructor(_options?: ServerOptions | Listener, _listener?: Listener) {
+    super();
+  }
+
+  listen(...args: unknown[]): this {
+    const [options, callback] = normalizeArguments<ListenOptions>(args);
+    if (this._handle) throw faults().fault('ERR_SERVER_ALREADY_LISTEN');
+    if (options.fd !== undefined || '_handle' in options)
+      throw faults().unsupported('Listening on a descriptor or a handle');
+    if (callback) this.once('listening', callback);
+    if (options.signal !== undefined) closeOnAbort(this, options.signal);
+    const backlog = options.backlog || (args.slice(1, 3).find((arg) => typeof arg === 'number') ?? DEFAULT_BACKLOG);
+    const wantsAnyPort =
+      args.length === 0 || typeof args[0] === 'function' || ('port' in options && (options.port ?? null) === null);
+    const id = ++this._listeningId;
+
+    if (wantsAnyPort || typeof options.port === 'number' || typeof options.port === 'string') {
+      const port = wantsAnyPort ? 0 : checkedPort(options.port, 'options.port');
+      const found = (error: unknown, address?: string) => {
+        if (id !== this._listeningId) return;
+        if (error) this.emit('error', error);
+        else bind(this, address, port, options, backlog);
+      };
+      if (!options.host) found(null);
+      else if (sockets.ipVersion(options.host)) nextTick(found, null, options.host);
+      else require<typeof import('../dns')>('../dns').lookup(options.host, found as AnyFunction);
+    } else if (options.path && typeof options.path === 'string') {
+      bind(this, options.path, -1, options, backlog);
+    } else {
+      const isIncomplete = !('port' in options || 'path' in options);
+      throw faults().invalidArgValue(
+        'options',
+        options,
+        isIncomplete ? 'must have the property "port" or "path"' : undefined,
+      );
+    }
+    return this;
+  }
+
+  get listening(): boolean {
+    return !!this._handle;
+  }
+
+  address(): Address | string | null {
+    const found = this._address;
+    if (typeof found === 'string') return found;
+    return found && this._handle ? { address: found.address, family: found.family, port: found.port } : null;
+  }
+
+  getConnections(callback: (error: null, count: number) => void): this {
+    nextTick(callback, null, this._connections);
+    return this;
+  }
+
+  close(callback?: Done): this {
+    const handle = this._handle;
+    this._listeningId++;
+    if (typeof callback === 'function') {
+      this.once('close', handle ? callback : () => callback(faults().fault('ERR_SERVER_NOT_RUNNING')));
+    }
+    this._handle = null;
+    handle?.close();
+    // A handle that is closing keeps the loop alive for one more turn.
+    if (handle) queueTask('closing', 'close', () => {});
+    this._emitCloseIfDrained();
+    return this;
+  }
+
+  _connectionClosed(): void {
+    this._connections--;
+    this._emitCloseIfDrained();
+  }
+
+  _emitCloseIfDrained(): void {
+    if (!this._handle && this._connections === 0) nextTick(() => this.emit('close'));
+  }
+
+  ref(): this {
+    this._unref = false;
+    this._handle?.ref();
+    return this;
+  }
+
+  unref(): this {
+    this._unref = true;
+    this._handle?.unref();
+    return this;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    if (this._handle) await new Promise((resolve) => this.close(resolve));
+  }
+
+  [Symbol.for('nodejs.rejection')](error: Error, type: string, socket: Socket): void {
+    if (type === 'connection') socket.destroy(error);
+    else this.emit('error', error);
+  }
+}
+
+export type Server = ServerMembers;
+export const Server = callable(function Server(
+  this: Server,
+  given?: ServerOptions | Listener,
+  listener?: Listener,
+): unknown {
+  if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
+  EventEmitter.call(this);
+  const options = typeof given === 'function' ? {} : (given ?? {});
+  if (typeof options !== 'object') throw faults().invalidArgType('options', 'object', options);
+  const onConnection = typeof given === 'function' ? given : listener;
+  if (typeof onConnection === 'function') this.on('connection', onConnection);
+  this._handle = null;
+  this._connections = this._listeningId = 0;
+  this._unref = false;
+  this.allowHalfOpen = !!options.allowHalfOpen;
+  this.pauseOnConnect = !!options.pauseOnConnect;
+  this.noDelay = !!options.noDelay;
+  this.keepAlive = !!options.keepAlive;
+  this.keepAliveInitialDelay = ((options.keepAliveInitialDelay ?? 0) / 1000) | 0;
+  this.highWaterMark = options.highWaterMark;
+  this.blockList = options.blockList;
+}, ServerMembers);

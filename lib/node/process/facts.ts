@@ -1,0 +1,50 @@
+/** The properties of `process` that are made when first read. */
+import process = require('../process');
+import { checked } from './checked';
+
+const system = binding('system');
+
+const commandLine = () => require<typeof import('../host')>('../host').commandLine();
+const stdio = (): typeof import('./stdio') => require('./stdio');
+const execPath = () => checked<string>(system.executable(), 'uv_exepath');
+
+const makers: Record<string, () => unknown> = {
+  env: () => require<typeof import('./env')>('./env').createMainEnv(),
+  argv: () => [process.execPath, ...commandLine().args],
+  execArgv: () => commandLine().execArgv,
+  argv0: execPath,
+  execPath,
+  pid: system.pid,
+  ppid: system.parentPid,
+  versions: () => ({ node: process.version.slice(1), rondo: system.version, uv: system.ioVersion() }),
+  release: () => ({ name: 'node' }),
+  features: () => ({
+    inspector: false,
+    debug: false,
+    uv: true,
+    ipv6: true,
+    tls: false,
+    cached_builtins: true,
+    require_module: true,
+    typescript: false,
+  }),
+  config: () =>
+    Object.freeze({ target_defaults: {}, variables: { host_arch: process.arch, target_arch: process.arch } }),
+  mainModule: () => require<typeof import('../../loader/modules/commonjs')>('../../loader/modules/commonjs').mainModule,
+  allowedNodeEnvironmentFlags: () => new Set(),
+  stdout: () => stdio().openOutput(1),
+  stderr: () => stdio().openOutput(2),
+  stdin: () => stdio().openInput(),
+};
+
+/** A name that has no maker is a function that rondo lacks. */
+export function make(name: string): unknown {
+  if (name in makers) return makers[name]();
+  return () => {
+    throw require<typeof import('../../base/errors')>('../../base/errors').unsupported(`process.${name}`);
+  };
+}
+
+export function getgroups(): number[] {
+  return [...new Set([...checked<number[]>(system.groups(), 'getgroups'), system.getegid()])];
+}

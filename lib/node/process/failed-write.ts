@@ -1,0 +1,15 @@
+import { errnoError, systemError } from '../../base/errors';
+
+const loop = binding('loop');
+
+export function writeError(descriptor: number, errno: number): Error {
+  return (binding('system').descriptorKind(descriptor) === 'file' ? systemError : errnoError)(errno, 'write');
+}
+
+/** The console could not write. Ignoring that would lose output silently, or keep a program running with no reader. */
+export function reportFailedWrite(descriptor: 1 | 2, errno: number): void {
+  const error = writeError(descriptor, errno);
+  if (loop.scope !== 'node') loop.refuse(`output was lost: ${error.message}.`);
+  const process: typeof import('../process') = require('../process');
+  (descriptor === 1 ? process.stdout : process.stderr).destroy(error);
+}

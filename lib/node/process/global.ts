@@ -1,0 +1,4 @@
+import instance = require('../process');
+
+/** @global node */
+export const process = instance;

@@ -1,0 +1,37 @@
+import process = require('../process');
+
+const system = binding('system');
+
+let isBuilt = false;
+
+/** @global node */
+export class Navigator {
+  constructor() {
+    if (isBuilt) throw require<typeof import('../../base/errors')>('../../base/errors').illegalConstructor();
+    isBuilt = true;
+  }
+
+  get hardwareConcurrency() {
+    return system.parallelism();
+  }
+
+  /** There is no `Intl`, so text is formatted in no other way. */
+  get language() {
+    return 'en-US';
+  }
+
+  get languages() {
+    return Object.freeze([this.language]);
+  }
+
+  get userAgent() {
+    return `Node.js/${Number.parseInt(process.versions.node, 10)}`;
+  }
+
+  get platform() {
+    return `${system.kernelName()} ${system.machine()}`;
+  }
+}
+
+/** @global node enumerable */
+export const navigator = new Navigator();

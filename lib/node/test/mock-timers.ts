@@ -1,0 +1,176 @@
+/** `mock.timers` of `node:test`: timers and a `Date` that move only when the test says. */
+import { AbortError, invalidArgValue, invalidState } from '../../base/errors';
+import { validateAbortSignal, validateNumber } from '../../base/validate';
+
+type Callback = (...args: unknown[]) => void;
+type Signal = { aborted: boolean; reason: unknown; addEventListener(type: string, listener: () => void): void };
+
+const APIS = ['setTimeout', 'setInterval', 'setImmediate', 'Date', 'scheduler.wait'];
+
+/** An immediate runs ahead of the timers that are due. */
+const IMMEDIATE = -1;
+
+class MockTimeout {
+  due: number;
+
+  constructor(
+    readonly clock: MockTimers,
+    readonly id: number,
+    readonly run: () => void,
+    readonly delay: number,
+    readonly repeats: boolean,
+  ) {
+    this.due = clock.now + delay;
+  }
+
+  hasRef(): boolean {
+    return true;
+  }
+  ref(): this {
+    return this;
+  }
+  unref(): this {
+    return this;
+  }
+  refresh(): this {
+    return this;
+  }
+  close(): this {
+    this.clock.clear(this);
+    return this;
+  }
+  [Symbol.toPrimitive](): number {
+    return this.id;
+  }
+}
+
+export class MockTimers {
+  now = 0;
+  readonly #waiting = new Map<number, MockTimeout>();
+  /** Undefined unless enabled. */
+  #undo: (() => void)[] | undefined;
+  #lastId = 0;
+
+  enable({ apis = APIS, now = 0 }: { apis?: string[]; now?: number | Date } = {}): void {
+    if (this.#undo) throw invalidState('MockTimers is already enabled!');
+    const unknown = apis.find((api) => !APIS.includes(api));
+    if (unknown !== undefined) throw invalidArgValue('options.apis', unknown, `option ${unknown} is not supported`);
+    validateNumber(Number(now), 'now', 0);
+    this.now = Number(now);
+    this.#undo = [];
+    for (const api of apis) this.#mock(api);
+  }
+
+  reset(): void {
+    for (const undo of this.#undo ?? []) undo();
+    this.#undo = undefined;
+    this.#waiting.clear();
+  }
+
+  [Symbol.dispose](): void {
+    this.reset();
+  }
+
+  tick(milliseconds = 1): void {
+    this.#checkEnabled();
+    if (!(milliseconds >= 0)) throw invalidArgValue('time', milliseconds, 'must be a positive integer');
+    this.now += milliseconds;
+    for (let timer = this.#earliest(); timer && timer.due <= this.now; timer = this.#earliest()) {
+      if (timer.repeats) timer.due += Math.max(1, timer.delay);
+      else this.clear(timer);
+      timer.run();
+    }
+  }
+
+  runAll(): void {
+    this.#checkEnabled();
+    this.tick([...this.#waiting.values()].reduce((most, { due }) => Math.max(most, due - this.now), 0));
+  }
+
+  setTime(time = 0): void {
+    this.#checkEnabled();
+    validateNumber(time, 'time', 0);
+    this.now = time;
+  }
+
+  clear(timer: unknown): void {
+    this.#waiting.delete(Number(timer));
+  }
+
+  #checkEnabled(): void {
+    if (!this.#undo) throw invalidState('You should enable MockTimers first by calling the .enable function');
+  }
+
+  #earliest(): MockTimeout | undefined {
+    let earliest: MockTimeout | undefined;
+    for (const timer of this.#waiting.values()) if (!earliest || timer.due < earliest.due) earliest = timer;
+    return earliest;
+  }
+
+  #start(run: () => void, delay: unknown, repeats = false): MockTimeout {
+    const timer = new MockTimeout(this, ++this.#lastId, run, Number(delay) || 0, repeats);
+    this.#waiting.set(timer.id, timer);
+    return timer;
+  }
+
+  #wait(delay: unknown, value: unknown, { signal }: { signal?: Signal } = {}): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      validateAbortSignal(signal, 'options.signal');
+      const timer = this.#start(() => resolve(value), delay);
+      const abort = () => {
+        this.clear(timer);
+        reject(new AbortError(undefined, { cause: signal?.reason }));
+      };
+      if (signal?.aborted) abort();
+      signal?.addEventListener('abort', abort);
+    });
+  }
+
+  async *#repeat(delay: number, value: unknown, { signal }: { signal?: Signal } = {}) {
+    validateAbortSignal(signal, 'options.signal');
+    for (let due = this.now + delay; ; due += delay) {
+      if (due > this.now || signal?.aborted) await this.#wait(due - this.now, value, { signal });
+      yield value;
+    }
+  }
+
+  #replace(holder: object, replacements: object): void {
+    const originals = Object.fromEntries(Object.keys(replacements).map((key) => [key, Reflect.get(holder, key)]));
+    this.#undo?.push(() => Object.assign(holder, originals));
+    Object.assign(holder, replacements);
+  }
+
+  #mockDate(): DateConstructor {
+    const now = () => this.now;
+    return new Proxy(Date, {
+      apply: (Real) => new Real(now()).toString(),
+      construct: (Real, args, newTarget) => Reflect.construct(Real, args.length > 0 ? args : [now()], newTarget),
+      get: (Real, key) => (key === 'now' ? now : key === 'isMock' || Reflect.get(Real, key)),
+    });
+  }
+
+  #mock(api: string): void {
+    const promises = require<{ scheduler: object }>('../timers/promises');
+    if (api === 'Date') {
+      this.#replace(globalThis, { Date: this.#mockDate() });
+    } else if (api === 'scheduler.wait') {
+      this.#replace(promises.scheduler, {
+        wait: (delay: number, options?: object) => this.#wait(delay, undefined, options),
+      });
+    } else {
+      const start = (callback: Callback, ...args: unknown[]) => {
+        const delay = api === 'setImmediate' ? IMMEDIATE : args.shift();
+        return this.#start(() => callback(...args), delay, api === 'setInterval');
+      };
+      const pair = { [api]: start, [api.replace('set', 'clear')]: (timer: unknown) => this.clear(timer) };
+      this.#replace(globalThis, pair);
+      this.#replace(require('../timers'), pair);
+      const waits = {
+        setTimeout: this.#wait.bind(this),
+        setImmediate: this.#wait.bind(this, IMMEDIATE),
+        setInterval: this.#repeat.bind(this),
+      };
+      this.#replace(promises, { [api]: waits[api as keyof typeof waits] });
+    }
+  }
+}

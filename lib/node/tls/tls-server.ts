@@ -1,0 +1,73 @@
+/** `tls.Server`, and `https.Server`, which is that with HTTP on top. */
+import { codedError } from '../../base/errors';
+import { callable } from '../stream/base';
+import type { Listener } from '../stream/types';
+import { contextFor } from './certificates';
+import { type HttpServer, type HttpServerOptions, httpServerMethods, setUpHttp } from '../http/http-server';
+import { Server as NetServer } from '../net/server';
+import type { Socket } from '../net/socket';
+import { TLSSocket, type TlsOptions } from './tls-socket';
+
+const { startTimer, clearTimeout } = binding('timers');
+
+const HANDSHAKE_TIMEOUT = 120_000;
+
+export type TlsServerOptions = TlsOptions & HttpServerOptions & { pauseOnConnect?: boolean; handshakeTimeout?: number };
+
+const kOptions = Symbol('options');
+
+function secureConnection(this: TlsServer, raw: Socket): void {
+  const options = this[kOptions];
+  const socket = new TLSSocket(raw, { ...options, allowHalfOpen: this.allowHalfOpen, isServer: true });
+  socket.server = this;
+  const giveUp = () => socket.destroy(codedError(Error, 'ERR_TLS_HANDSHAKE_TIMEOUT', 'TLS handshake timeout'));
+  const timer = startTimer(giveUp, options.handshakeTimeout || HANDSHAKE_TIMEOUT).unref();
+  const failed = (error: Error) => this.emit('tlsClientError', error, socket);
+  socket.on('error', failed).once('close', () => clearTimeout(timer));
+  socket.once('secure', () => {
+    clearTimeout(timer);
+    socket.off('error', failed);
+    this.emit('secureConnection', socket);
+  });
+}
+
+class TlsServerMembers extends NetServer {
+  declare [kOptions]: TlsServerOptions;
+
+  constructor(options?: TlsServerOptions | Listener, listener?: Listener) {
+    super(options, listener);
+  }
+
+  setSecureContext(options: TlsOptions): void {
+    this[kOptions] = { ...this[kOptions], secureContext: contextFor(options) };
+  }
+}
+
+export type TlsServer = TlsServerMembers;
+export const TlsServer = callable(function Server(
+  this: TlsServer,
+  given?: TlsServerOptions | Listener,
+  listener?: Listener,
+): unknown {
+  if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
+  const options = typeof given === 'function' ? {} : (given ?? {});
+  const onSecure = typeof given === 'function' ? given : listener;
+  NetServer.call(this, options, secureConnection);
+  this[kOptions] = { ...options, secureContext: contextFor(options) };
+  if (onSecure) this.on('secureConnection', onSecure);
+}, TlsServerMembers);
+
+class HttpsServerMembers extends TlsServer {}
+Object.defineProperties(HttpsServerMembers.prototype, httpServerMethods);
+
+export const HttpsServer = callable(function Server(
+  this: TlsServer & HttpServer,
+  given?: TlsServerOptions | Listener,
+  listener?: Listener,
+): unknown {
+  if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
+  const options = typeof given === 'function' ? {} : (given ?? {});
+  TlsServer.call(this, { noDelay: true, ALPNProtocols: ['http/1.1'], ...options });
+  setUpHttp(this, options, 'secureConnection', typeof given === 'function' ? given : listener);
+  this.on('tlsClientError', (error, socket) => this.emit('clientError', error, socket));
+}, HttpsServerMembers);

@@ -1,0 +1,183 @@
+/** `tls.TLSSocket` and `tls.connect`. */
+import { callable } from '../stream/base';
+import {
+  type Certificate,
+  type ContextOptions,
+  checkServerIdentity,
+  contextFor,
+  describeCertificate,
+  type SecureContext,
+  usualContext,
+} from './certificates';
+import { faults, normalizeArguments } from '../net/common';
+import type { ConnectOptions } from '../net/connect';
+import { attach, beginFlow, Socket, type SocketOptions } from '../net/socket';
+import { TlsHandle } from './tls-handle';
+
+const { nextTick } = binding('loop');
+
+export interface TlsOptions extends ContextOptions, ConnectOptions, SocketOptions {
+  socket?: Socket;
+  isServer?: boolean;
+  servername?: string;
+  requestCert?: boolean;
+  rejectUnauthorized?: boolean;
+  ALPNProtocols?: string[] | ArrayBufferView;
+  checkServerIdentity?(host: string, certificate: Certificate): Error | undefined;
+}
+
+const kSecurity = Symbol('security');
+
+interface Security {
+  options: TlsOptions;
+  context: SecureContext | undefined;
+  handle: TlsHandle;
+  facts?: ReturnType<TlsSession['describe']>;
+}
+
+function protocolList(protocols: TlsOptions['ALPNProtocols'] = []): ArrayBufferView {
+  if (!Array.isArray(protocols)) return protocols;
+  return binding('text').encode(protocols.map((name) => String.fromCharCode(name.length) + name).join(''), 'latin1');
+}
+
+function rejectsUnauthorized({ rejectUnauthorized, isServer }: TlsOptions): boolean {
+  if (rejectUnauthorized !== undefined || isServer) return rejectUnauthorized !== false;
+  const { env }: typeof import('../process') = require('../process');
+  return env.NODE_TLS_REJECT_UNAUTHORIZED !== '0';
+}
+
+/** Why the other end is not who it should be. */
+function judge(socket: TLSSocket, { options, handle, facts }: Security): Error | undefined {
+  if (facts?.distrust) return faults().plain(...facts.distrust);
+  if (!facts || options.isServer) return undefined;
+  const host = options.servername || options.host || handle.raw._host || 'localhost';
+  return (options.checkServerIdentity ?? checkServerIdentity)(host, socket.getPeerCertificate() as Certificate);
+}
+
+function established(socket: TLSSocket, session: TlsSession | undefined): void {
+  const security = socket[kSecurity];
+  const { options } = security;
+  const facts = (security.facts = session?.describe());
+  socket.alpnProtocol = facts?.alpn || false;
+  socket.servername = facts?.servername ?? false;
+  socket.secureConnecting = false;
+  if (!options.isServer || options.requestCert) {
+    const error = judge(socket, security) as (Error & { code?: string }) | undefined;
+    socket.authorized = !error;
+    socket.authorizationError = error ? (error.code ?? error.message) : null;
+    if (error && rejectsUnauthorized(options)) return void socket.destroy(error);
+  }
+  security.handle.open();
+  if (!options.isServer) socket.emit('secureConnect');
+  socket.emit('secure');
+  beginFlow(socket);
+}
+
+function shakeHands(socket: TLSSocket): void {
+  const { options, context, handle } = socket[kSecurity];
+  if (socket.destroyed) return;
+  let session: TlsSession | undefined;
+  if (!handle.raw._handle?.isRecorded) {
+    const { isServer = false, servername, requestCert = false } = options;
+    const secure = context ?? usualContext();
+    if (!isServer || requestCert) secure.prepareToVerify();
+    session = secure.context.createSession(
+      isServer,
+      servername || '',
+      protocolList(options.ALPNProtocols),
+      requestCert,
+    );
+  }
+  handle.begin(session, () => established(socket, session));
+}
+
+function awaitConnection(socket: TLSSocket, raw: Socket): void {
+  socket.connecting = true;
+  raw.on('lookup', (...details) => socket.emit('lookup', ...details));
+  raw.once('connect', () => {
+    socket.connecting = false;
+    socket.emit('connect');
+    socket.emit('ready');
+    shakeHands(socket);
+  });
+}
+
+class TlsMembers extends Socket {
+  declare [kSecurity]: Security;
+  declare encrypted: boolean;
+  declare authorized: boolean;
+  declare authorizationError: string | null;
+  declare secureConnecting: boolean;
+  declare alpnProtocol: string | false | null;
+  declare servername: string | false | null;
+
+  constructor(_raw?: Socket, _options?: TlsOptions) {
+    super();
+  }
+
+  override connect(...args: unknown[]): this {
+    const [options, callback] = normalizeArguments<ConnectOptions>(args);
+    const security = this[kSecurity];
+    security.options = { host: options.host, ...security.options };
+    if (callback) this.once('connect', callback);
+    awaitConnection(this, security.handle.raw.connect(options));
+    return this;
+  }
+
+  getPeerCertificate(): Partial<Certificate> | null {
+    const der = this[kSecurity].facts?.certificate;
+    return this.destroyed ? null : der ? describeCertificate(der) : {};
+  }
+
+  getProtocol(): string | null {
+    return this[kSecurity].facts?.protocol ?? null;
+  }
+
+  getCipher(): object | undefined {
+    const { facts } = this[kSecurity];
+    return facts && { name: facts.cipher, standardName: facts.standardName, version: facts.protocol };
+  }
+
+  isSessionReused(): boolean {
+    return false;
+  }
+}
+
+export type TLSSocket = TlsMembers;
+export const TLSSocket = callable(function TLSSocket(this: TLSSocket, given?: Socket, options: TlsOptions = {}) {
+  const context = contextFor(options);
+  const {
+    allowHalfOpen = given?.allowHalfOpen,
+    highWaterMark,
+    signal,
+    noDelay,
+    keepAlive,
+    keepAliveInitialDelay,
+    onread,
+  } = options;
+  Socket.call(this, { allowHalfOpen, highWaterMark, signal, noDelay, keepAlive, keepAliveInitialDelay, onread });
+  const handle = new TlsHandle(given ?? new Socket({ blockList: options.blockList }));
+  this[kSecurity] = { options, context, handle };
+  this.encrypted = this.secureConnecting = true;
+  this.authorized = false;
+  this.authorizationError = this.alpnProtocol = this.servername = null;
+  attach(this, handle);
+  if (!given) return;
+  // Whoever has been reading it in the clear must not see, or take, what follows.
+  given.removeAllListeners('data').removeAllListeners('readable').pause();
+  if (given.connecting) awaitConnection(this, given);
+  else nextTick(shakeHands, this);
+}, TlsMembers);
+
+export function connect(...args: unknown[]): TLSSocket {
+  const [first, callback] = normalizeArguments<TlsOptions>(args);
+  const options: TlsOptions = {
+    ...first,
+    ...(args.slice(1, 3).find((arg) => typeof arg === 'object') as object),
+    isServer: false,
+  };
+  const socket = new TLSSocket(options.socket, options);
+  if (callback) socket.once('secureConnect', callback);
+  if (options.timeout) socket.setTimeout(options.timeout);
+  return options.socket ? socket : socket.connect(options);
+}

@@ -1,0 +1,60 @@
+/** The small functions of `util` that few programs call. */
+import { errnos } from '../../base/errnos';
+import { describeErrno, invalidArgType, outOfRange } from '../../base/errors';
+import { validateAbortSignal, validateNumber, validateOneOf, validateString } from '../../base/validate';
+
+function describe(errno: number): [code: string, message: string] {
+  validateNumber(errno, 'err');
+  if (errno >= 0 || !Number.isSafeInteger(errno)) throw outOfRange('err', 'a negative integer', errno);
+  return describeErrno(errno);
+}
+
+export const getSystemErrorName = (errno: number) => describe(errno)[0];
+export const getSystemErrorMessage = (errno: number) => describe(errno)[1];
+export const getSystemErrorMap = () => new Map([...errnos].map(([errno, entry]) => [errno, [...entry]]));
+
+export function convertProcessSignalToExitCode(signal: string): number {
+  const { signals } = binding('posix');
+  validateOneOf(signal, 'signalCode', Object.keys(signals));
+  return 128 + signals[signal];
+}
+
+export async function aborted(signal: { aborted: boolean }, resource: object): Promise<void> {
+  if (signal === undefined) throw invalidArgType('signal', 'AbortSignal', signal);
+  validateAbortSignal(signal, 'signal');
+  if (Object(resource) !== resource) throw invalidArgType('resource', 'object', resource);
+  if (signal.aborted) return Promise.resolve();
+  const { addAbortListener }: typeof import('../events/helpers') = require('../events/helpers');
+  return new Promise((resolve) => addAbortListener(signal, resolve));
+}
+
+export function markPromiseAsHandled(promise: Promise<unknown>): void {
+  if (!(promise instanceof Promise)) throw invalidArgType('promise', 'Promise', promise);
+  Promise.prototype.then.call(promise, undefined, () => {});
+}
+
+export function diff(actual: string | string[], expected: string | string[]): [change: number, item: string][] {
+  if (actual === expected) return [];
+  const [left, right] = Object.entries({ actual, expected }).map(([name, value]) => {
+    if (!Array.isArray(value)) validateString(value, name);
+    else for (const [at, item] of value.entries()) validateString(item, `${name}[${at}]`);
+    return value;
+  });
+  const { diffItems }: typeof import('../assert/diff') = require('../assert/diff');
+  return diffItems(left, right, (a, b) => a === b);
+}
+
+// A name, and a value that is in one of three kinds of quotes or else runs to a comment or the end of the line.
+const ASSIGNMENT = /^[ \t]*(?:export +)?([^#=\s][^=\n]*)=[ \t]*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|([^#\n]*))/gm;
+
+/** The text of a `.env` file. */
+export function parseEnv(content: string): Record<string, string> {
+  validateString(content, 'content');
+  const variables = [...content.replace(/^\ufeff|\r/g, '').matchAll(ASSIGNMENT)].map(
+    ([, name, double, single, backquoted, bare]) => [
+      name.trimEnd(),
+      double?.replaceAll('\\n', '\n') ?? single ?? backquoted ?? bare.trim(),
+    ],
+  );
+  return Object.setPrototypeOf(Object.fromEntries(variables.sort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0))), null);
+}

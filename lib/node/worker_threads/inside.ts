@@ -1,0 +1,58 @@
+/** Where a Node worker's thread begins. */
+import { start as startProgram } from '../host';
+import { defineLate } from '../../base/late';
+import { hooks } from '../process/lifecycle';
+import { type Payload, type ToParent, type ToWorker, thread } from './state';
+
+const ports = binding('ports');
+const workers = binding('workers');
+const stdio = (): typeof import('./stdio') => require('./stdio');
+
+let payload: Payload;
+let stdin: { push(chunk: Uint8Array | null): void } | undefined;
+
+const openStdin = () => (stdin ??= stdio().openInput(payload.hasStdin));
+
+function createEnv(): object {
+  const env = require<typeof import('../process/env')>('../process/env').createEnv(payload.env);
+  if (payload.sharedEnv) require<typeof import('./shared-env')>('./shared-env').connect(payload.sharedEnv);
+  return env;
+}
+
+/** `process` calls this as it loads. */
+export function adaptProcess(process: { execPath: string }): void {
+  const { script, args } = payload;
+  const makers: Record<string, () => unknown> = {
+    env: createEnv,
+    argv: () => [process.execPath, 'path' in script ? script.path : '[worker eval]', ...args],
+    execArgv: () => payload.execArgv,
+    stdin: openStdin,
+    stdout: () => stdio().openOutput(1),
+    stderr: () => stdio().openOutput(2),
+  };
+  defineLate(process, Object.keys(makers), (name) => makers[name]());
+}
+
+function hear(message: ToWorker, isEnd?: true): void {
+  if (typeof message === 'number') workers.resumeOutput(message);
+  else if (!isEnd) openStdin().push(message.stdin);
+}
+
+export function start(control: NativePort, parentPort: NativePort, given: Payload, id: number): void {
+  payload = given;
+  const { script, name, args, execArgv, workerData, resourceLimits, environmentData } = given;
+  Object.assign(thread, { id, name, parentPort, workerData, resourceLimits, environmentData });
+  ports.forward(control, hear);
+  ports.start.call(control);
+  hooks.fatal = (error) => {
+    const message: ToParent = { thrown: require<typeof import('./thrown')>('./thrown').pack(error) };
+    // The error may end the parent, so the output goes first.
+    workers.resumeOutput(1);
+    workers.resumeOutput(2);
+    ports.postMessage.call(control, message);
+  };
+  workers.announce('online' satisfies ToParent);
+  const options = execArgv.filter((option) => option !== '--print');
+  if ('path' in script) startProgram({ ...script, args, execArgv: options, input: [] });
+  else require<typeof import('../../loader/modules/import')>('../../loader/modules/import').runMainUrl(script.url);
+}

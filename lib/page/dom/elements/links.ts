@@ -1,0 +1,126 @@
+/** The elements that refer to a URL or hold a style sheet. */
+import { fire } from '../../../web/events';
+import { currentSite, fileBehind, resolveUrl, setBaseOverride } from '../../location';
+import { delayLoad, page } from '../../page-state';
+import type { Element } from '../element';
+import { type Behaviour, defineElement, HTMLElement } from '../html-element';
+import { dom, include, pageDocument } from '../native';
+import { noteOwner } from '../style/owners';
+
+const LINK_ATTRIBUTES = 'href:url target download rel relList=rel:tokens hreflang type referrerPolicy';
+
+function urlOf(link: Element) {
+  const href = dom.getAttribute(link, 'href');
+  const url = href === null ? undefined : resolveUrl(href);
+  return url === undefined ? undefined : new (require<typeof import('../../../web/url')>('../../../web/url').URL)(url);
+}
+
+/** A mixin. */
+class Hyperlink {
+  get origin(): string {
+    return urlOf(this as unknown as Element)?.origin ?? '';
+  }
+
+  toString(): string {
+    return (this as unknown as { href: string }).href;
+  }
+}
+for (const part of [
+  'protocol',
+  'username',
+  'password',
+  'host',
+  'hostname',
+  'port',
+  'pathname',
+  'search',
+  'hash',
+] as const) {
+  Object.defineProperty(Hyperlink.prototype, part, {
+    get(this: Element) {
+      return urlOf(this)?.[part] ?? (part === 'protocol' ? ':' : '');
+    },
+    set(this: Element, value: string) {
+      const url = urlOf(this);
+      if (url) dom.setAttribute(this, 'href', Object.assign(url, { [part]: value }).href);
+    },
+    configurable: true,
+  });
+}
+
+const FOLLOWS: Behaviour<Element> = {
+  activate: (link, event) => () => {
+    const url = event.defaultPrevented || link.ownerDocument !== page.document ? undefined : urlOf(link);
+    if (url) require<typeof import('../../address')>('../../address').navigate(url.href);
+  },
+};
+
+export class HTMLAnchorElement extends HTMLElement {
+  get text(): string {
+    return this.textContent;
+  }
+
+  set text(text: string) {
+    this.textContent = text;
+  }
+}
+defineElement<Element>(HTMLAnchorElement, `${LINK_ATTRIBUTES} name`, FOLLOWS);
+
+export class HTMLAreaElement extends HTMLElement {}
+defineElement<Element>(HTMLAreaElement, `${LINK_ATTRIBUTES} alt coords shape`, FOLLOWS);
+include(Hyperlink, HTMLAnchorElement, HTMLAreaElement);
+
+export class HTMLBaseElement extends HTMLElement {}
+defineElement(HTMLBaseElement, 'href:url target', {
+  connected() {
+    setBaseOverride(() => {
+      const href = dom.selectFirst(pageDocument(), 'base[href]')?.getAttribute('href');
+      return href == null ? undefined : resolveUrl(href, currentSite().url);
+    });
+  },
+});
+
+/** A mixin. */
+class SheetOwner {
+  get sheet(): object | null {
+    return require<typeof import('../style/sheets')>('../style/sheets').sheetOf(this as unknown as Element);
+  }
+}
+
+/** The file of a style sheet that is linked from beside the page. Others are not fetched. */
+export function linkedFile(link: Element): string | undefined {
+  if (link.ownerDocument !== page.document || !link.isConnected || !link.matches('[rel~=stylesheet][href]'))
+    return undefined;
+  return fileBehind(urlOf(link)?.href ?? '');
+}
+
+function announceLoad(link: Element): void {
+  const file = linkedFile(link);
+  if (file === undefined) return;
+  const release = delayLoad();
+  binding('loop').queueTask('network', 'stylesheet', () => {
+    const { kindOf }: typeof import('../../../base/files') = require('../../../base/files');
+    fire(link, kindOf(file) === 'file' ? 'load' : 'error');
+    release();
+  });
+}
+
+export class HTMLLinkElement extends HTMLElement {}
+defineElement(
+  HTMLLinkElement,
+  'href:url rel relList=rel:tokens as media hreflang type integrity disabled? crossOrigin:nullable',
+  {
+    connected(link) {
+      noteOwner(link);
+      announceLoad(link);
+    },
+    disconnected: noteOwner,
+    attributeChanged(link, name) {
+      if (name === 'href' || name === 'rel') announceLoad(link);
+    },
+  },
+);
+
+export class HTMLStyleElement extends HTMLElement {}
+defineElement<Element>(HTMLStyleElement, 'media type', { connected: noteOwner, disconnected: noteOwner });
+include(SheetOwner, HTMLLinkElement, HTMLStyleElement);

@@ -1,0 +1,60 @@
+/** Where a page is. Its folder is the root of a site, as if a server ran there. */
+
+export const ORIGIN = 'http://localhost';
+
+/** What a worker needs to know of its page. It can be cloned. */
+export interface Site {
+  /** Absolute, with no slash at its end. */
+  folder: string;
+  /** Of the page, or of a worker's script. */
+  url: string;
+}
+
+let site: Site = { folder: '.', url: `${ORIGIN}/` };
+let baseOverride: (() => string | undefined) | undefined;
+
+export const currentSite = (): Site => site;
+
+export function setSite(folder: string, url: string): void {
+  site = { folder, url };
+}
+
+/** Lets a document's `<base>` decide. */
+export function setBaseOverride(override: () => string | undefined): void {
+  baseOverride = override;
+}
+
+/** What relative URLs are resolved against. */
+export const baseUrl = (): string => baseOverride?.() ?? site.url;
+
+/** The absolute form of a URL, or undefined if it is not valid. */
+export function resolveUrl(reference: string, base = baseUrl()): string | undefined {
+  const { URL }: typeof import('../web/url') = require('../web/url');
+  return URL.parse(reference, base)?.href;
+}
+
+export const isSameOrigin = (href: string): boolean => href.startsWith(`${ORIGIN}/`);
+
+/**
+ * The path that an absolute, same-origin URL names, whether or not a file is there.
+ * Undefined for any other URL, and for one that would leave the folder.
+ */
+export function fileBehind(href: string): string | undefined {
+  if (!isSameOrigin(href)) return undefined;
+  let path: string;
+  try {
+    path = decodeURIComponent(href.slice(ORIGIN.length).replace(/[?#].*/s, ''));
+  } catch {
+    return undefined;
+  }
+  return path.includes('\0') || path.split('/').includes('..') ? undefined : site.folder + path;
+}
+
+/** The name that a script from this URL has in stacks and reports: its file, if it has one. */
+export const nameOfScript = (href: string): string => fileBehind(href) ?? href;
+
+/** The way back. Code with no place of its own has the page's. */
+export function urlOfScript(name: string): string {
+  if (!name.startsWith(`${site.folder}/`)) return /^[a-z]+:/.test(name) ? name : baseUrl();
+  return ORIGIN + encodeURI(name.slice(site.folder.length)).replace(/[?#]/g, encodeURIComponent);
+}

@@ -1,0 +1,56 @@
+/** What a page or a worker is told of its browser, and the dialogs that nobody is there to answer. */
+import { defineInterface, illegalConstructor } from '../web/webidl';
+
+const FACTS = {
+  appCodeName: 'Mozilla',
+  appName: 'Netscape',
+  appVersion: '5.0 (X11; Linux) rondo',
+  userAgent: 'Mozilla/5.0 (X11; Linux) rondo',
+  product: 'Gecko',
+  platform: 'Linux',
+  vendor: '',
+  language: 'en-US',
+  languages: Object.freeze(['en-US']),
+  onLine: true,
+  cookieEnabled: true,
+  maxTouchPoints: 0,
+};
+
+/** @global window */
+export class Navigator {
+  constructor() {
+    throw illegalConstructor();
+  }
+
+  get hardwareConcurrency(): number {
+    return binding('system').parallelism();
+  }
+}
+for (const [name, value] of Object.entries(FACTS)) {
+  Object.defineProperty(Navigator.prototype, name, { get: () => value, configurable: true });
+}
+defineInterface(Navigator);
+
+/** @global window worker enumerable */
+export const navigator: Navigator = Object.create(Navigator.prototype);
+
+/** A dialog is shown on standard error, and dismissed. */
+function dismiss<Answer>(kind: string, message: unknown, answer: Answer): Answer {
+  binding('loop').write(2, `${kind}: ${message}\n`);
+  return answer;
+}
+
+/** @global window enumerable */
+export const alert = (message = ''): undefined => dismiss('alert', message, undefined);
+/** @global window enumerable */
+export const confirm = (message = ''): boolean => dismiss('confirm', message, false);
+/** @global window enumerable */
+export const prompt = (message = ''): null => dismiss('prompt', message, null);
+
+/** As when pop-ups are blocked. @global window enumerable */
+export const open = (url = ''): null => dismiss('open', url, null);
+
+/** The window has the focus, and keeps it. @global window enumerable */
+export function focus(): void {}
+/** @global window enumerable */
+export function blur(): void {}

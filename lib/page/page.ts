@@ -1,0 +1,60 @@
+/** Opens a program as a page: an HTML file, or a lone script on an empty one. */
+import type { Program } from '../base/host';
+import { runScript } from '../loader/compile';
+import { kindOf, readBytes, readText, realPath } from '../base/files';
+import { currentSite, setSite, urlOfScript } from './location';
+import { advance, defer, finishParsing, type PendingScript, page, whenLoaded } from './page-state';
+import { setUpWindow } from './window';
+
+const loop = binding('loop');
+let isOpen = false;
+
+/** Returns the name that the page's own code has in stacks. */
+function locate({ path, source }: Program): string {
+  if (source !== undefined) {
+    setSite(realPath('.').replace(/\/$/, ''), currentSite().url);
+    return path;
+  }
+  const kind = kindOf(path);
+  if (kind !== 'file') loop.refuse(`cannot run ${path}: ${kind ? 'it is a folder' : 'no such file'}`);
+  const slash = path.lastIndexOf('/') + 1;
+  const folder = realPath(path.slice(0, slash) || '.').replace(/\/$/, '');
+  const file = `${folder}/${path.slice(slash)}`;
+  setSite(folder, '');
+  setSite(folder, urlOfScript(file));
+  return file;
+}
+
+function runLoneModule(source: string, name: string): void {
+  const { loadInlineModule, runModule }: typeof import('./scripts/module-loader') = require('./scripts/module-loader');
+  const script: PendingScript = {};
+  loadInlineModule(source, name, currentSite().url, (graph) => {
+    script.run = () => runModule(graph);
+    advance();
+  });
+  if (page.readyState === 'loading') defer(script);
+  else script.run?.();
+}
+
+export function openPage(program: Program): void {
+  const name = isOpen ? program.path : locate(program);
+  if (!isOpen) setUpWindow();
+  isOpen = true;
+  if (program.input.length > 0) {
+    whenLoaded(() =>
+      require<typeof import('./dom/input/user-input')>('./dom/input/user-input').playInput(program.input),
+    );
+  }
+
+  if (/\.html?$/i.test(name)) {
+    if (page.document || page.readyState !== 'loading') loop.refuse(`${name} cannot be opened over another page`);
+    page.hasMarkup = true;
+    const { parsePage }: typeof import('./dom/markup/page-parser') = require('./dom/markup/page-parser');
+    parsePage(program.source ?? readBytes(name), name);
+    return;
+  }
+  const source = program.source ?? readText(name);
+  if (name.endsWith('.mjs')) runLoneModule(source, name);
+  else loop.invoke(runScript, undefined, source, name);
+  finishParsing();
+}

@@ -1,0 +1,60 @@
+/** What the global console does when C cannot. */
+import { createMethods, type Descriptor } from './methods';
+import type { OutputStream } from './streams';
+
+const native = binding('console');
+const loop = binding('loop');
+const streams = (): typeof import('./streams') => require('./streams');
+
+function streamOf(descriptor: Descriptor): OutputStream {
+  const attached = native.streamOf(descriptor) as OutputStream | undefined;
+  if (attached) return attached;
+  const process: Record<'stdout' | 'stderr', OutputStream> = require('../../node/process');
+  return descriptor === 1 ? process.stdout : process.stderr;
+}
+
+const hasColors = (descriptor: Descriptor) =>
+  loop.scope === 'node' && native.mayHaveColors(descriptor) && streams().hasColors(streamOf(descriptor));
+
+/** A broken pipe that nobody listens for ends the run at once: an endless loop would never get to its `error` event. */
+export function writeFailed(descriptor: Descriptor, errno: number): void {
+  const {
+    reportFailedWrite,
+    writeError,
+  }: typeof import('../../node/process/failed-write') = require('../../node/process/failed-write');
+  const error: Error & { code?: string } = writeError(descriptor, errno);
+  const stream = native.streamOf(descriptor) as OutputStream | undefined;
+  if (error.code === 'EPIPE' && !stream?.listenerCount?.('error')) loop.refuse(`output was lost: ${error.message}.`);
+  reportFailedWrite(descriptor, errno);
+}
+
+export const methods = createMethods({
+  self: native.console,
+  groupIndentation: 2,
+  write(descriptor, text) {
+    if (native.isDirect(descriptor)) {
+      const errno = loop.write(descriptor, text.toWellFormed());
+      if (errno < 0) writeFailed(descriptor, errno);
+    } else {
+      streams().writeAndIgnoreThrow(streamOf(descriptor), text);
+    }
+  },
+  inspectOptions: (descriptor) => (hasColors(descriptor) ? { colors: true } : undefined),
+  clear() {
+    if (loop.scope === 'node') streams().clearScreen(streamOf(1));
+  },
+  indented: native.setIndented,
+});
+
+type Extra = 'Console' | '_stdout' | '_stderr';
+
+export function getExtra(name: Extra): unknown {
+  if (name !== 'Console') return streamOf(name === '_stdout' ? 1 : 2);
+  const { Console }: typeof import('./class') = require('./class');
+  return Console;
+}
+
+export function setExtra(name: Extra, value: object): void {
+  if (name === 'Console') Object.defineProperty(native.console, name, { value, writable: true });
+  else native.attach(name === '_stdout' ? 1 : 2, value, null);
+}

@@ -1,0 +1,70 @@
+/** Sends a request by the host's way, and follows redirects: https://fetch.spec.whatwg.org/#http-redirect-fetch */
+import type { Answer, Answered, Bytes, Exchange, Question } from './types';
+
+const { scope } = binding('loop');
+
+const MOST_REDIRECTS = 20;
+
+const page = (): typeof import('../../page/network/fetch-transport') => require('../../page/network/fetch-transport');
+const { send } =
+  scope === 'node'
+    ? require<typeof import('../../node/http/fetch-transport')>('../../node/http/fetch-transport')
+    : page();
+
+export const isRedirect = (status: number) => status === 307 || status === 308 || (status >= 301 && status <= 303);
+
+/** The request that a redirect asks for, why it cannot be made, or undefined if the answer stands. */
+function nextQuestion(
+  question: Question,
+  { status, headers }: Answer<unknown>,
+  count: number,
+): Question | Error | undefined {
+  if (!isRedirect(status) || question.redirect === 'manual') return undefined;
+  if (question.redirect === 'error') return new Error('unexpected redirect');
+  const location = headers.find(([name]) => name === 'location')?.[1];
+  if (location === undefined) return undefined;
+  const { URL }: typeof import('../url') = require('../url');
+  const text = binding('text');
+  const url = URL.parse(text.decode(text.encode(location, 'latin1')), question.url);
+  if (!url || !/^https?:$/.test(url.protocol)) return new Error('a redirect must lead to an HTTP URL');
+  if (count === MOST_REDIRECTS) return new Error('redirect count exceeded');
+  url.hash = '';
+  const next = { ...question, url: url.href, parsed: url };
+  const drop = (names: RegExp) => (next.headers = next.headers.filter(([name]) => !names.test(name)));
+  if (status === 303 ? next.method !== 'HEAD' : status < 303 && next.method === 'POST') {
+    next.method = 'GET';
+    next.body = null;
+    drop(/^content-(?:encoding|language|length|location|type)$/i);
+  }
+  if (url.origin !== new URL(question.url).origin) drop(/^(?:authorization|proxy-authorization|cookie)$/i);
+  return next.body && !ArrayBuffer.isView(next.body) ? new Error('a stream cannot be sent again') : next;
+}
+
+export function exchange(first: Question, answered: Answered): Exchange {
+  let current: Exchange;
+  const ask = (question: Question, count: number) => {
+    current = send(question, (result) => {
+      if (result instanceof Error) return answered(result);
+      result.redirected = count > 0;
+      const next = nextQuestion(question, result, count);
+      if (!next) return answered(result);
+      result.body.cancel();
+      if (next instanceof Error) answered(next);
+      else ask(next, count + 1);
+    });
+  };
+  ask(first, 0);
+  return { abort: () => current.abort() };
+}
+
+/** Only for a page and its workers. */
+export function exchangeAndWait(question: Question, count = 0): Answer<Bytes> | Error {
+  const result = page().sendAndWait(question);
+  const next = result instanceof Error ? result : nextQuestion(question, result, count);
+  return !next ? result : next instanceof Error ? next : exchangeAndWait(next, count + 1);
+}
+
+export function withoutFragment(url: string): string {
+  const at = url.indexOf('#');
+  return at < 0 ? url : url.slice(0, at);
+}

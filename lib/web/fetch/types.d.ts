@@ -1,0 +1,36 @@
+import type { ReadableStream } from '../streams';
+import type { URL } from '../url';
+import type { Download } from './download';
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+export type Field = [name: string, value: string];
+
+export interface Question {
+  url: string;
+  /** The same, if it is at hand. */
+  parsed?: URL;
+  method: string;
+  headers: Field[];
+  body: Bytes | ReadableStream | null;
+  /** One word for reports and traces. */
+  kind: string;
+  redirect?: string;
+}
+
+export interface Answer<Body = Download> {
+  url: string;
+  status: number;
+  statusText: string;
+  /** Their names are in lower case. */
+  headers: Field[];
+  body: Body;
+  redirected?: boolean;
+}
+
+/** It is called once, in a task, unless the exchange has been aborted. */
+export type Answered<Body = Download> = (result: Answer<Body> | Error) => void;
+
+export interface Exchange {
+  /** Before the answer has come. Afterwards, cancel its body. */
+  abort(): void;
+}

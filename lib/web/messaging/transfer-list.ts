@@ -1,0 +1,37 @@
+/** Reads the argument of `postMessage` or `structuredClone` that says what to transfer. */
+
+function typeError(message: string): Error {
+  const { codedError }: typeof import('../../base/errors') = require('../../base/errors');
+  return codedError(TypeError, 'ERR_INVALID_ARG_TYPE', message);
+}
+
+const isObject = (value: unknown): value is object => Object(value) === value;
+const isIterable = (value: unknown): value is Iterable<unknown> => isObject(value) && Symbol.iterator in value;
+
+const { isLoaded } = binding('library');
+
+/** Whoever clones with it calls `settle`, if there is one, after the clone has succeeded or failed. */
+export type TransferList = unknown[] & { settle?: () => void };
+
+export function toArray(list: Iterable<unknown>, mustHoldObjects: boolean): TransferList {
+  const entries: TransferList = [...list];
+  const index = mustHoldObjects ? entries.findIndex((entry) => !isObject(entry)) : -1;
+  if (index >= 0) throw typeError(`Entry ${index} of the transfer list is not an object`);
+  if (isLoaded('web/streams')) entries.settle = require<typeof import('./streams')>('./streams').substitute(entries);
+  return entries;
+}
+
+export function fromOptions(options: unknown, mustHoldObjects = true): TransferList | undefined {
+  if (options === null) return undefined;
+  if (!isObject(options)) throw typeError('Optional transferList argument must be an iterable');
+  const { transfer } = options as { transfer?: unknown };
+  if (transfer === undefined) return undefined;
+  if (!isIterable(transfer)) throw typeError('Optional options.transfer argument must be an iterable');
+  return toArray(transfer, mustHoldObjects);
+}
+
+/** Node's ports leave a primitive in the list for the clone to refuse. */
+export function fromListOrOptions(argument: unknown): TransferList | undefined {
+  const isStrict = binding('loop').rules.hasTaskQueues;
+  return isIterable(argument) ? toArray(argument, isStrict) : fromOptions(argument, isStrict);
+}

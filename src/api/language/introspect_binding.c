@@ -1,0 +1,113 @@
+/* What `util.inspect` and `util.types` must know of a value, and script cannot find out unnoticed. */
+#include "api/console/plain_data.h"
+
+/* The engine has no calls for these, so they mirror the first fields of its own records. tests/api/util/inspect.test.js
+ * fails if they drift. */
+typedef struct ProxyRecord {
+    JSValue target, handler;
+    uint8_t is_function, is_revoked;
+} ProxyRecord;
+
+typedef struct EngineLink {
+    const struct EngineLink *previous, *next;
+} EngineLink;
+
+typedef struct MapEntry {
+    int references;
+    int8_t is_deleted;
+    EngineLink link;
+    void *next_in_bucket;
+    JSValue key, value;
+} MapEntry;
+
+typedef struct MapRecord {
+    int is_weak;
+    EngineLink entries;
+} MapRecord;
+
+typedef struct MapIteratorRecord {
+    JSValue map; /* Undefined once it has ended. */
+    enum { YIELDS_KEYS, YIELDS_VALUES, YIELDS_BOTH } yields;
+    const MapEntry *last;
+} MapIteratorRecord;
+
+static JSValue new_pair(JSContext *ctx, JSValueConst first, JSValueConst second)
+{
+    JSValue pair = JS_NewArray(ctx);
+    values_set_item(ctx, &pair, 0, JS_DupValue(ctx, first));
+    values_set_item(ctx, &pair, 1, JS_DupValue(ctx, second));
+    return pair;
+}
+
+static JSValue class_of(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    return JS_NewUint32(ctx, JS_GetClassID(argv[0]));
+}
+
+static JSValue promise_details(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    JSValue result = JS_PromiseResult(ctx, argv[0]);
+    JSValue pair = new_pair(ctx, JS_NewInt32(ctx, JS_PromiseState(ctx, argv[0])), result);
+    JS_FreeValue(ctx, result);
+    return pair;
+}
+
+static JSValue proxy_details(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    JSClassID class;
+    const ProxyRecord *proxy = JS_GetAnyOpaque(argv[0], &class);
+    return proxy->is_revoked ? new_pair(ctx, JS_NULL, JS_NULL) : new_pair(ctx, proxy->target, proxy->handler);
+}
+
+static JSValue peek_iterator(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    JSClassID class;
+    const MapIteratorRecord *iterator = JS_GetAnyOpaque(argv[0], &class);
+    const MapRecord *map = JS_GetAnyOpaque(iterator->map, &class);
+    uint32_t count = 0;
+    JSValue list = JS_NewArray(ctx);
+    values_set_item(ctx, &list, count++, JS_NewInt32(ctx, iterator->yields));
+    const EngineLink *link = !map ? NULL : iterator->last ? iterator->last->link.next : map->entries.next;
+    for (; map && link != &map->entries; link = link->next) {
+        const MapEntry *entry = (const MapEntry *)((const char *)link - offsetof(MapEntry, link));
+        if (!entry->is_deleted)
+            values_set_item(ctx, &list, count++, new_pair(ctx, entry->key, entry->value));
+    }
+    return list;
+}
+
+static JSValue named_keys(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    /* The engine keeps an index in the atom itself, under this bit. */
+    const JSAtom index_tag = 1U << 31;
+    JSPropertyEnum *keys;
+    uint32_t length, count = 0;
+    int flags = JS_GPN_STRING_MASK | JS_GPN_SYMBOL_MASK | (JS_ToBool(ctx, argv[1]) ? JS_GPN_ENUM_ONLY : 0);
+    if (JS_GetOwnPropertyNames(ctx, &keys, &length, argv[0], flags) < 0)
+        return JS_EXCEPTION;
+    JSValue list = JS_NewArray(ctx);
+    for (uint32_t at = 0; at < length; at++) {
+        if (!(keys[at].atom & index_tag))
+            values_set_item(ctx, &list, count++, JS_AtomToValue(ctx, keys[at].atom));
+    }
+    JS_FreePropertyEnum(ctx, keys, length);
+    return list;
+}
+
+static JSValue are_plainly_equal(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    return JS_NewBool(ctx, plain_are_equal(ctx, argv[0], argv[1]));
+}
+
+JSValue introspect_binding(JSContext *ctx)
+{
+    static const JSCFunctionListEntry FUNCTIONS[] = {
+        JS_CFUNC_DEF("classOf", 1, class_of),
+        JS_CFUNC_DEF("promiseDetails", 1, promise_details),
+        JS_CFUNC_DEF("proxyDetails", 1, proxy_details),
+        JS_CFUNC_DEF("peekIterator", 1, peek_iterator),
+        JS_CFUNC_DEF("arePlainlyEqual", 2, are_plainly_equal),
+        JS_CFUNC_DEF("namedKeys", 2, named_keys),
+    };
+    return values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
+}

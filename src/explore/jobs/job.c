@@ -1,0 +1,247 @@
+/* Inside a job: runs the program up to its first choice once, and then each order from there. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "explore/jobs/board.h"
+#include "explore/jobs/restart.h"
+#include "explore/jobs/rewind.h"
+#include "explore/jobs/shared_input.h"
+#include "loop/forks.h"
+#include "schedule/explain.h"
+
+typedef struct Job {
+    Board *board;
+    size_t index;
+    const Subject *subject;
+    Runtime *runtime;
+    Schedule schedule;
+    Bytes output, input;
+    bool has_input, output_is_cut;
+    uint64_t output_hash;
+    Profile profile; /* Of this run, in case it turns out to be the default order. */
+    Bytes taken;     /* The same: of Option. */
+
+    Slot *slot;
+    size_t picks_made;
+    Bytes branches;
+    RandomOrder random;
+} Job;
+
+static int capture(void *data, int stream, const void *bytes, size_t length)
+{
+    Job *job = data;
+    if (stream != STDOUT_FILENO)
+        return 0;
+    for (size_t i = 0; i < length; i++)
+        job->output_hash =
+            (job->output_hash + ((const uint8_t *)bytes)[i] + 1) * 0x9e3779b97f4a7c15U ^ job->output_hash >> 31;
+    size_t room = MOST_OUTPUT - job->output.length;
+    job->output_is_cut |= length > room;
+    bytes_append(&job->output, bytes, length < room ? length : room);
+    return 0;
+}
+
+static const char *read_input(void *data, size_t *length)
+{
+    Job *job = data;
+    int status = job->has_input ? 0 : shared_input_read(job->subject->input, &job->input);
+    job->has_input = true;
+    if (status < 0)
+        loop_abort(job->runtime->loop, END_REFUSED, 2, "cannot read standard input: %s.", strerror(-status));
+    *length = job->input.length;
+    return bytes_text(&job->input);
+}
+
+static bool is_default_order(const Slot *slot)
+{
+    return slot->order.kind == ORDER_PICKS && slot->order.payload.length == 0;
+}
+
+static void note_write(Schedule *schedule, uint64_t subject)
+{
+    Job *job = schedule->data;
+    if (!job->slot || is_default_order(job->slot))
+        profile_note_write(&job->profile, subject);
+}
+
+static bool is_too_far_out(const Schedule *schedule)
+{
+    return BYTES_COUNT(&schedule->taken, Departure) + MOST_OPTIONS > MOST_DEPARTURES;
+}
+
+static void note_branch(Job *job, const Choice *choice)
+{
+    if (BYTES_COUNT(&job->branches, Branch) == MOST_BRANCHES || is_too_far_out(&job->schedule)) {
+        job->schedule.truncated = true;
+        return;
+    }
+    /* Any value but the default is one departure, as if only the first option cost anything to pass over. */
+    Branch branch = {(uint32_t)choice->count, choice->kind == DEPARTURE_HOLD ? 0 : ~1U};
+    for (size_t i = 0; i < choice->count; i++)
+        branch.free_options |= (uint32_t)choice->options[i].was_held << i;
+    bytes_append(&job->branches, &branch, sizeof branch);
+}
+
+static size_t follow_picks(Schedule *schedule, const Choice *choice)
+{
+    Job *job = schedule->data;
+    const Pick *picks = job->slot->order.payload.data;
+    uint32_t number = schedule->choices;
+    if (job->picks_made < SPAN_COUNT(job->slot->order.payload, Pick)) {
+        const Pick *next = &picks[job->picks_made];
+        job->picks_made += next->choice == number;
+        return next->choice == number && next->option < choice->count ? next->option : 0;
+    }
+    note_branch(job, choice);
+    if (is_default_order(job->slot)) {
+        ++*(choice->kind == DEPARTURE_HOLD ? &job->profile.holds : &job->profile.values);
+        if (choice->kind == DEPARTURE_HOLD && !choice->options[0].is_step)
+            bytes_append(&job->taken, &choice->options[0], sizeof(Option));
+    }
+    return 0;
+}
+
+static size_t choose_at_random(Schedule *schedule, const Choice *choice)
+{
+    return is_too_far_out(schedule) ? 0 : random_order_choose(&((Job *)schedule->data)->random, choice);
+}
+
+static void hand_back(Board *board, size_t index)
+{
+    uint64_t number = board->running[index] - 1;
+    board->running[index] = 0;
+    board_slot(board, number)->done = true;
+    if (board->awaited == number)
+        sem_post(&board->progress);
+}
+
+static void report_crash(void *data, int signal)
+{
+    Job *job = data;
+    uint64_t running = job->board->running[job->index];
+    if (!running)
+        _exit(1);
+    board_slot(job->board, running - 1)->result = (Result){.crash_signal = signal};
+    hand_back(job->board, job->index);
+}
+
+/* Returns once for each order. */
+static void take_order(Schedule *schedule)
+{
+    Job *job = schedule->data;
+    Board *board = job->board;
+    /* A collection that is nearly due would otherwise be held again in every order. */
+    engine_postpone_collection(&job->runtime->loop->engine);
+    restart_from_here(report_crash, job);
+    for (;; hand_back(board, job->index)) {
+        while (sem_wait(&board->work) != 0) {
+        }
+        uint64_t number = board->next++;
+        board->running[job->index] = number + 1;
+        job->slot = board_slot(board, number);
+        if (!job->slot->cancelled)
+            break;
+    }
+    const Order *order = &job->slot->order;
+    schedule->ignores_parents = order->ignores_parents;
+    if (order->kind == ORDER_PICKS) {
+        schedule->strategy = follow_picks;
+    } else if (order->kind == ORDER_RANDOM) {
+        random_order_init(&job->random, &board->profile, order->seed);
+        schedule->strategy = choose_at_random;
+    } else {
+        schedule_plan(schedule, order->payload.data, SPAN_COUNT(order->payload, Departure));
+        schedule->first_kept_moment = schedule->moments;
+        schedule->keeps_history = true;
+    }
+}
+
+static Span keep(Job *job, const Bytes *bytes)
+{
+    return slot_keep(job->slot, bytes->data, bytes->length);
+}
+
+static Span keep_kinds(Job *job)
+{
+    Bytes kinds = {0};
+    const Table *table = &job->schedule.kinds;
+    for (size_t i = 0; job->schedule.taken.length && i < table->capacity; i++) {
+        if (table->entries[i].key)
+            bytes_append(&kinds, table->entries[i].pointer, strlen(table->entries[i].pointer) + 1);
+    }
+    return keep(job, &kinds);
+}
+
+static Span keep_reasons(Job *job)
+{
+    Bytes reasons = {0};
+    const Schedule *schedule = &job->schedule;
+    for (size_t i = 0; schedule->describes && i < BYTES_COUNT(&schedule->taken, Departure); i++) {
+        explain_departure(&reasons, schedule, &BYTES_ITEMS(&schedule->taken, Departure)[i]);
+        bytes_append(&reasons, "", 1);
+    }
+    return keep(job, &reasons);
+}
+
+static _Noreturn void finish(Loop *loop, void *data)
+{
+    Job *job = data;
+    Schedule *schedule = &job->schedule;
+    if (!schedule->forked)
+        take_order(schedule);
+    if (job->taken.length && !job->board->profile.class_count) {
+        profile_classify(&job->profile, BYTES_ITEMS(&job->taken, Option), BYTES_COUNT(&job->taken, Option));
+        job->board->profile = job->profile;
+    } else if (job->profile.values && !job->board->profile.values) {
+        job->board->profile.values = job->profile.values;
+    }
+
+    Result *result = &job->slot->result;
+    *result = (Result){
+        .end = loop->end,
+        .status = loop->status & 0xff,
+        .delay = schedule->delay,
+        .output_hash = job->output_hash,
+        .output_is_cut = job->output_is_cut,
+        .truncated = schedule->truncated,
+        .shares_memory = schedule->shares_memory,
+        .misfits = schedule_misfit(schedule) != NULL,
+    };
+    result->departures = keep(job, &schedule->taken);
+    result->kinds = keep_kinds(job);
+    result->picks = keep(job, &schedule->picks);
+    result->branches = keep(job, &job->branches);
+    result->failure = slot_keep(job->slot, loop->failure.data,
+                                loop->failure.length < MOST_FAILURE ? loop->failure.length : MOST_FAILURE);
+    result->output = keep(job, &job->output);
+    result->reasons = keep_reasons(job);
+    result->history = keep(job, &schedule->history);
+    result->first_moment = schedule->first_kept_moment;
+    hand_back(job->board, job->index);
+    restart_again();
+}
+
+void job_main(Board *board, size_t index, const Subject *subject, bool describes)
+{
+    /* The search hears the terminal's signals, and ends its jobs itself. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    restart_die_with_parent();
+    rewind_prepare();
+
+    Job job = {.board = board, .index = index, .subject = subject};
+    job.schedule =
+        (Schedule){.before_first_choice = take_order, .on_write = note_write, .data = &job, .describes = describes};
+    job.schedule.shelf = shelf_new();
+    RuntimeOptions options = subject->runtime;
+    options.simulation.schedule = &job.schedule;
+    options.simulation.write = capture;
+    options.simulation.read_input = read_input;
+    options.simulation.data = options.stopped_data = &job;
+    options.stopped = finish;
+    if (!(job.runtime = runtime_new(&options)))
+        _exit(1);
+    runtime_start(job.runtime, &subject->program);
+    rondo_run(job.runtime);
+    finish(job.runtime->loop, &job);
+}

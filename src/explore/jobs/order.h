@@ -1,0 +1,63 @@
+/* What the search asks a job to run, and what it hears back. */
+#pragma once
+
+#include "runtime/runtime.h"
+#include "schedule/schedule.h"
+
+/* A run of bytes that someone else owns. */
+typedef struct Span {
+    const void *data;
+    size_t length;
+} Span;
+
+#define SPAN_COUNT(span, Type) ((span).length / sizeof(Type))
+
+/* The program under search. */
+typedef struct Subject {
+    RuntimeOptions runtime;
+    Program program;
+    struct SharedInput *input;
+} Subject;
+
+/* A choice after a run's last pick, where it took the default. */
+typedef struct Branch {
+    uint32_t options;
+    uint32_t free_options; /* As bits: passing over one of these is no new departure. */
+} Branch;
+
+typedef enum OrderKind {
+    ORDER_PICKS,  /* The payload is Picks, in order. */
+    ORDER_RANDOM, /* By `seed`. */
+    ORDER_PLAN,   /* The payload is Departures. Those that do not fit are passed over. */
+} OrderKind;
+
+typedef struct Order {
+    OrderKind kind;
+    uint64_t seed;
+    Span payload;
+    bool ignores_parents; /* As in Schedule. */
+} Order;
+
+typedef struct Result {
+    int crash_signal; /* If this is not 0, nothing else is set. */
+    RunEnd end;
+    int status;
+    uint64_t delay, output_hash;
+    bool output_is_cut, truncated, shares_memory, misfits;
+    Span output, failure;
+    Span departures; /* Of Departure. */
+    Span kinds;      /* The words for them, each with its terminator. */
+    Span picks;      /* Of Pick, after a plan. */
+    Span branches;   /* Of Branch, after picks. */
+    Span history;    /* Of Cause, after a plan: what happened from `first_moment` on. */
+    uint64_t first_moment;
+    Span reasons; /* A line for each departure, from jobs that describe. */
+} Result;
+
+enum {
+    MOST_OUTPUT = 2 << 20,
+    MOST_FAILURE = 64 << 10,
+    MOST_BRANCHES = 20000,
+    /* More would make a token too long for a command line. */
+    MOST_DEPARTURES = 2000,
+};

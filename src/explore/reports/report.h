@@ -1,0 +1,103 @@
+/* What a search has found, and how much it has covered. */
+#pragma once
+
+#include "explore/jobs/order.h"
+
+/* Past these, outcomes are counted but not kept, unless they fail in a new way. */
+enum { MOST_OUTCOMES = 20000, MOST_OUTCOME_BYTES = 128 << 20, MOST_FAILURES = 100 };
+
+/* Of the outcomes that pass, the text report shows so many. */
+enum { MOST_SHOWN_OUTPUTS = 6 };
+
+/* The runs that printed the same, and ended in the same way. The fields are those of the one with fewest departures. */
+typedef struct Outcome {
+    Bytes output, error, token;
+    Bytes
+        reasons; /* A line for each departure, with its terminator; only for the outcomes that the text report shows. */
+    bool output_is_cut, failed;
+    int status;
+    RunEnd end;
+    uint64_t output_hash, runs, delay, departures;
+} Outcome;
+
+typedef enum Stop {
+    STOP_FINISHED,
+    STOP_FAILURE,
+    STOP_BUDGET,
+    STOP_RUNS,
+    STOP_INTERRUPTED,
+    STOP_MISSING_SHARDS,
+} Stop;
+
+typedef struct Report {
+    Bytes program;   /* As the user named it. */
+    Bytes arguments; /* The shell words that follow a token on a command line. */
+    Bytes host;
+    Bounds bounds;
+    uint64_t shard, shards;
+
+    uint64_t runs;          /* All that were made, of which some repeat others. */
+    uint64_t orders;        /* Those of the systematic search, which are all different. */
+    int64_t complete_up_to; /* Departures; -1 if not even the default order has been run. */
+    Stop stop;
+    bool truncated, hit_limit, shares_memory;
+    bool must_agree; /* Two outputs are a failure. */
+    uint64_t runs_not_kept;
+    double seconds;
+
+    Bytes outcomes; /* Of Outcome, the default order's first. */
+    Table by_key;
+    size_t kept_bytes;
+    Table failures; /* The index of the first outcome of each group. */
+} Report;
+
+static inline size_t report_count(const Report *report)
+{
+    return BYTES_COUNT(&report->outcomes, Outcome);
+}
+
+static inline Outcome *report_outcome(const Report *report, size_t index)
+{
+    return &BYTES_ITEMS(&report->outcomes, Outcome)[index];
+}
+
+static inline Span span_of(const Bytes *bytes)
+{
+    return (Span){bytes->data, bytes->length};
+}
+
+/* Failures are grouped by how they end, and by the place of their error. */
+uint64_t failure_group(RunEnd end, int status, Span error);
+
+/* The outcome that these runs belong to, with its `runs` unchanged. A new one has no token yet, and more departures
+ * than any run. NULL if there is no room for it. */
+Outcome *report_find_outcome(Report *report, const Result *result, bool failed);
+
+/* The outcome that stands for its group of failures: the one with fewest departures. */
+bool report_leads_group(const Report *report, const Outcome *outcome);
+void report_elect_leaders(Report *report);
+
+bool report_is_complete(const Report *report);
+
+/* The first outcome whose output is not the first's, or NULL. */
+const Outcome *report_disagreement(const Report *report);
+bool report_has_failed(const Report *report);
+
+void report_free(Report *report);
+
+extern const char *const END_NAMES[], *const STOP_NAMES[];
+
+void report_write_text(const Report *report, bool colours, Bytes *out);
+void report_write_failure(const Report *report, const Outcome *outcome, bool colours, Bytes *out);
+void report_write_verdict(const Report *report, Bytes *out);
+void report_write_json(const Report *report, Bytes *out);
+
+/* `fails` is the verdict, which an incomplete search can also earn. */
+void report_write_junit(const Report *report, bool fails, Bytes *out);
+
+/* On failure `problem` says why. Free the report either way. */
+bool report_read_json(Report *report, const char *text, size_t length, Bytes *problem);
+
+/* Adds a shard's report to those merged so far, which start zeroed. `seen` has the shards' numbers. */
+bool report_merge(Report *whole, Table *seen, Report *shard, Bytes *problem);
+void report_end_merge(Report *whole, const Table *seen);
