@@ -1,5 +1,6 @@
 // Turns lib/**/*.ts, and the npm packages that they import, into one script for each module, and writes the manifest
-// that tools/embed-library.c compiles to bytecode. Usage: node build-library.mjs OUT_FOLDER
+// that tools/embed-library.c compiles to bytecode. A module's id is its path, less `.ts` or `/index.ts`.
+// Usage: node build-library.mjs OUT_FOLDER
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
@@ -46,7 +47,7 @@ function cached(input, make) {
 /**
  * The id of the module that `specifier` names. A package's import of a built-in means rondo's own.
  * @param {string} specifier
- * @param {string} importer
+ * @param {string} importer The file's path under lib/.
  */
 function resolve(specifier, importer) {
   if (specifier.startsWith('.')) return path.posix.join(importer, '..', specifier);
@@ -56,18 +57,18 @@ function resolve(specifier, importer) {
 
 // TypeScript's CommonJS exports are plain properties. esbuild's are getters, which an interpreter pays for at each use.
 /**
- * @param {string} id
+ * @param {string} name
  * @param {string} source
  */
-function transpile(id, source) {
+function transpile(name, source) {
   const ts = require('typescript');
   const compilerOptions = { target: 'es2024', module: 'commonjs', removeComments: true, isolatedModules: true };
   const { outputText, diagnostics } = ts.transpileModule(source, { compilerOptions, reportDiagnostics: true });
   if (diagnostics.length > 0)
-    throw new Error(`lib/${id}.ts: ${ts.flattenDiagnosticMessageText(diagnostics[0].messageText)}`);
+    throw new Error(`lib/${name}: ${ts.flattenDiagnosticMessageText(diagnostics[0].messageText)}`);
   return outputText
     .replace('Object.defineProperty(exports, "__esModule", { value: true });', '')
-    .replace(/\brequire\((["'])([^"']+)\1\)/g, (_, _quote, specifier) => `require("${resolve(specifier, id)}")`);
+    .replace(/\brequire\((["'])([^"']+)\1\)/g, (_, _quote, specifier) => `require("${resolve(specifier, name)}")`);
 }
 
 /** @param {string} name */
@@ -105,12 +106,17 @@ const modules = new Map();
 const packages = new Set();
 const globals = [];
 
-for (const name of fs.globSync('**/*.ts', { cwd: lib, exclude: ['**/*.d.ts'] })) {
-  const id = name.slice(0, -'.ts'.length);
+const names = fs.globSync('**/*.ts', { cwd: lib, exclude: ['**/*.d.ts'] });
+const files = new Map(names.map((name) => [name.replace(/(\/index)?\.ts$/, ''), name]));
+
+for (const [id, name] of files) {
   const source = fs.readFileSync(path.join(lib, name), 'utf8');
-  const file = cached(id + source, () => transpile(id, source));
+  const file = cached(name + source, () => transpile(name, source));
   modules.set(id, file);
-  for (const [, used] of fs.readFileSync(file, 'utf8').matchAll(/require\("npm\/([^"]+)"\)/g)) packages.add(used);
+  for (const [, used] of fs.readFileSync(file, 'utf8').matchAll(/require\("([^"]+)"\)/g)) {
+    if (used.startsWith('npm/')) packages.add(used.slice('npm/'.length));
+    else if (!files.has(used)) throw new Error(`lib/${name} imports lib/${used}, which is not there`);
+  }
   for (const [, words, alias, exported] of source.matchAll(GLOBAL_TAG)) {
     const scopes = words.split(' ').reduce((bits, word) => bits | (SCOPES[word] ?? 0), 0);
     globals.push({ name: alias ?? exported, exported, id, scopes, enumerable: words.includes('enumerable') });

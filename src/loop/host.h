@@ -5,7 +5,7 @@
 
 typedef struct Loop Loop;
 
-/* lib/bindings/loop.d.ts has the same table for the library. */
+/* lib/bindings/timers/loop.d.ts has the same table for the library. */
 typedef struct HostRules {
     /* HTML's loop: I/O queues tasks, and a microtask checkpoint follows each callback that empties the stack.
      * Otherwise libuv's: I/O calls back in the poll phase, and ticks and microtasks are drained after it. */

@@ -1,4 +1,4 @@
-/* See lib/bindings/dom.d.ts. */
+/* See lib/bindings/dom/dom.d.ts. */
 #include "api/dom/dom.h"
 
 static JSValue install(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)

@@ -1,4 +1,4 @@
-/* See lib/bindings/window.d.ts. */
+/* See lib/bindings/dom/window.d.ts. */
 #include "loop/loop.h"
 
 static JSClassID named_class;

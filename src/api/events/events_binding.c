@@ -1,4 +1,4 @@
-/* See lib/bindings/events.d.ts. */
+/* See lib/bindings/events/events.d.ts. */
 #include "api/events/listeners.h"
 
 static JSValue current_event(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)

@@ -1,4 +1,4 @@
-/* Ports, channels and structuredClone for lib/web/messaging.ts. */
+/* Ports, channels and structuredClone for lib/web/messaging/index.ts. */
 #include "api/messaging/worker.h"
 #include "api/webidl.h"
 

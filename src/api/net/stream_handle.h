@@ -1,4 +1,4 @@
-/* The script object for one of the world's streams: `StreamHandle` in lib/bindings/sockets.d.ts. */
+/* The script object for one of the world's streams: `StreamHandle` in lib/bindings/net/sockets.d.ts. */
 #pragma once
 
 #include "loop/door.h"

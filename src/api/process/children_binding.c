@@ -33,7 +33,7 @@ static void close_children(void *part)
 
 static const PartType children_type = {.size = sizeof(Children), .close = close_children};
 
-/* The arguments that both ways of starting a child begin with. lib/bindings/children.d.ts describes them. */
+/* The arguments that both ways of starting a child begin with. lib/bindings/process/children.d.ts describes them. */
 enum { FILE_NAME, DIRECTORY, ARGUMENTS, ENVIRONMENT, UID, GID, DETACHED, STDIO, COMMON_COUNT };
 
 typedef struct Command {

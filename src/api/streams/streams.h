@@ -1,5 +1,5 @@
 /* What each chunk of a Node stream passes through. What happens once for a stream is in lib/node/stream, and
- * lib/bindings/streams.d.ts explains the fields. A function that returns false has thrown. */
+ * lib/bindings/streams/streams.d.ts explains the fields. A function that returns false has thrown. */
 #pragma once
 
 #include "api/events/emitter.h"

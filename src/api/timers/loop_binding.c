@@ -1,4 +1,4 @@
-/* What the library may ask of the loop. lib/bindings/loop.d.ts describes each. */
+/* What the library may ask of the loop. lib/bindings/timers/loop.d.ts describes each. */
 #include "api/natives.h"
 #include "loop/rejections.h"
 #include "loop/tasks.h"

@@ -1,0 +1,60 @@
+type NodeBuffer = import('../../node/buffer/types').Buffer;
+
+/** What a read gives: bytes; a negative errno or END_OF_STREAM; or nothing, if a parser has taken the bytes. */
+type ReadResult = NodeBuffer | number | undefined;
+
+/**
+ * A connection or a listener. It lasts until it is closed. Callbacks get its owner as `this`.
+ * A number that is returned is 0 or a negative errno.
+ */
+interface StreamHandle {
+  adopt<Owner>(owner: Owner, onDrained: (this: Owner, status: number) => void): void;
+  startReading(onRead: (this: never, result: ReadResult) => void): number;
+  stopReading(): void;
+  /** Calls `onRead` once more, with nothing, after the ticks and microtasks. False if not called from inside it. */
+  readAgain(): boolean;
+  /** Feeds what is read to the parser, with no Buffer in between. */
+  consume(parser: HttpParser | null): void;
+  /** Sends `head` as Latin-1, and then `data`. Above 0 if some of it has to wait, and then `onDrained` follows. */
+  write(data: string | ArrayBufferView, encoding?: string, head?: string): number;
+  /** The same for each piece of data and its encoding. */
+  writev(pairs: (string | ArrayBufferView | undefined)[]): number;
+  shutdown(): number;
+  close(reset?: boolean): void;
+  ref(): void;
+  unref(): void;
+  setNoDelay(enable: boolean): number;
+  /** 0 keeps the system's delay, and -1 turns the probes off. */
+  setKeepAlive(seconds: number): number;
+  /** Undefined for a Unix socket. */
+  address(remote: boolean): { address: string; family: string; port: number } | undefined;
+  readonly fd: number;
+  readonly bytesRead: number;
+  readonly bytesWritten: number;
+  /** The other end is played from a HAR file, and so speaks no TLS. */
+  readonly isRecorded: boolean;
+}
+
+interface Bindings {
+  /** A `host` is a numeric address or, with a `port` of -1, the path of a Unix socket. */
+  sockets: {
+    listen(
+      host: string,
+      port: number,
+      backlog: number,
+      flags: number,
+      onAccepted: (this: never, client: StreamHandle | number) => void,
+    ): StreamHandle | number;
+    connect(
+      host: string,
+      port: number,
+      onConnected: (this: never, status: number) => void,
+      localHost: string | undefined,
+      localPort: number,
+    ): StreamHandle | number;
+    open(fd: number): StreamHandle | number;
+    /** The callback gets the addresses, or a code such as 'ENOTFOUND'. */
+    lookup(name: string, family: number, hints: number, done: (result: string[] | string) => void): void;
+    ipVersion(text: string): 0 | 4 | 6;
+  };
+}

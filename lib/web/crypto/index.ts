@@ -1,0 +1,33 @@
+/** https://w3c.github.io/webcrypto/#crypto-interface */
+import { randomFillSync, randomUUID } from '../../node/crypto/random';
+import { defineInterface, domException, illegalConstructor } from '../webidl';
+
+/** @global node window worker */
+export class Crypto {
+  constructor() {
+    throw illegalConstructor();
+  }
+
+  get subtle() {
+    const { subtle }: typeof import('./subtle-crypto') = require('./subtle-crypto');
+    return subtle;
+  }
+
+  getRandomValues<Target extends ArrayBufferView>(target: Target): Target {
+    if (!ArrayBuffer.isView(target) || !/Int|Uint/.test(Reflect.get(target, Symbol.toStringTag) as string)) {
+      throw domException('The data argument must be an integer-type TypedArray', 'TypeMismatchError');
+    }
+    if (target.byteLength > 65536)
+      throw domException('The requested length exceeds 65,536 bytes', 'QuotaExceededError');
+    return randomFillSync(target);
+  }
+
+  randomUUID(): string {
+    return randomUUID();
+  }
+}
+
+defineInterface(Crypto);
+
+/** @global node window worker enumerable */
+export const crypto: Crypto = Object.create(Crypto.prototype);

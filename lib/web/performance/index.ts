@@ -1,0 +1,73 @@
+/** https://w3c.github.io/hr-time/ Marks and measures load when first used. */
+import { EventTarget } from '../events';
+
+const { now } = binding('loop');
+
+const timeline = (): typeof import('./performance-timeline') => require('./performance-timeline');
+const userTiming = (): typeof import('./user-timing') => require('./user-timing');
+
+let isBuilt = false;
+
+/** @global node window worker */
+export class Performance extends EventTarget {
+  #timeOrigin: number | undefined;
+
+  constructor() {
+    if (isBuilt) throw require<typeof import('../../base/errors')>('../../base/errors').illegalConstructor();
+    super();
+    isBuilt = true;
+  }
+
+  now(): number {
+    return now();
+  }
+
+  get timeOrigin(): number {
+    return (this.#timeOrigin ??= binding('system').timeOrigin());
+  }
+
+  mark(...args: [name: string, options?: object]) {
+    return userTiming().mark(...args);
+  }
+
+  measure(...args: [name: string, startOrOptions?: string | object, end?: string]) {
+    return userTiming().measure(...args);
+  }
+
+  clearMarks(name?: string): void {
+    timeline().clear('mark', name);
+  }
+
+  clearMeasures(name?: string): void {
+    timeline().clear('measure', name);
+  }
+
+  getEntries() {
+    return timeline().recorded().getEntries();
+  }
+
+  getEntriesByType(type: string) {
+    return timeline().recorded().getEntriesByType(type);
+  }
+
+  getEntriesByName(name: string, type?: string) {
+    return timeline().recorded().getEntriesByName(name, type);
+  }
+
+  toJSON() {
+    return { timeOrigin: this.timeOrigin };
+  }
+
+  get [Symbol.toStringTag]() {
+    return 'Performance';
+  }
+}
+
+if (binding('loop').scope === 'node') {
+  const timerify = (...args: [AnyFunction, object?]) =>
+    require<typeof import('../../node/perf_hooks')>('../../node/perf_hooks').timerify(...args);
+  Object.assign(Performance.prototype, { timerify });
+}
+
+/** @global node window worker enumerable */
+export const performance = new Performance();
