@@ -3,12 +3,17 @@ const fs = binding('fs');
 
 export const LARGEST_FILE = 2 ** 31 - 1;
 
+export function tooLarge(size: number): Error {
+  const { codedError }: typeof import('./errors') = require('./errors');
+  return codedError(RangeError, 'ERR_FS_FILE_TOO_LARGE', `File size (${size}) is greater than 2 GiB`);
+}
+
 export function readWhole(file: FilePath | number, flags: number, form: TextForm): string | Uint8Array {
   // Node reads UTF-8 until it ends, and anything else up to the size that it found, which shows in a race.
   const contents = fs.readFile(undefined, '', file, flags, form === false ? 0 : LARGEST_FILE, form);
   if (!Array.isArray(contents)) return contents;
   if (typeof file !== 'number') fs.close(undefined, '', contents[0]);
-  throw require<typeof import('../node/fs/error')>('../node/fs/error').tooLarge(contents[1]);
+  throw tooLarge(contents[1]);
 }
 
 /** Of a path or a descriptor. Throws Node's error. */

@@ -1,4 +1,4 @@
-/** What the loop asks of a host's library module, `node/host` or `page/host`. */
+/** What a host's library module, `node/host` or `page/host`, gives to the loop and to the layers below itself. */
 
 export type UserInput = { action: 'click'; selector: string } | { action: 'type'; selector: string; text: string };
 
@@ -33,3 +33,31 @@ export interface HostLibrary {
 
 /** The context is the async context in which the promise was rejected. */
 export type Rejection = [promise: Promise<unknown>, reason: unknown, context: unknown];
+
+/** `binding('loop').host`. Each member loads what it needs when it is called. */
+export interface HostServices extends HostLibrary {
+  /** The console could not write to this descriptor. */
+  writeFailed(descriptor: 1 | 2, errno: number): void;
+  fetchTransport(): import('../web/fetch/types').Transport;
+}
+
+/** The same where `binding('loop').scope` is `node`. */
+export interface NodeServices extends HostServices {
+  /** Programs patch its members, so read them at each use. */
+  process(): import('../node/process/types').Process;
+  /** `process` calls this as it loads, to get what a worker or a forked child has besides. */
+  adaptProcess(process: import('../node/process/types').Process): void;
+  /** `process.argv` without its first word, and `process.execArgv`. */
+  commandLine(): { args: string[]; execArgv: string[] };
+  openStandardStream(descriptor: 0 | 1 | 2): object;
+  /** The exports of `node:NAME`, unless rondo lacks it. */
+  builtin(name: string): object | undefined;
+  urls(): typeof import('../node/url/files');
+  /** Adds Node's own members to the prototype of a web interface. */
+  extendPort(prototype: object): void;
+  timerify(...args: [AnyFunction, object?]): AnyFunction;
+  /** Around the run of each CommonJS file. */
+  beforeFile(filename: string, source: string, isMain: boolean): void;
+  afterFile(filename: string, exports: unknown): void;
+  mainRejected(error: unknown): void;
+}

@@ -1,8 +1,8 @@
-/** Node's side of lib/base/host.ts: the main module, and the events of a process's life. */
+/** Node's side of lib/base/host.ts: the main module, the events of a process's life, and services for lower layers. */
 import { importHook } from '../loader/compile';
 import { realPath } from '../base/files';
 import { runMain } from '../loader/modules/commonjs';
-import type { Program, Rejection } from '../base/host';
+import type { NodeServices, Program, Rejection } from '../base/host';
 
 type Lifecycle = typeof import('./process/lifecycle');
 
@@ -12,7 +12,6 @@ let started: { program: Program; folder: string } | undefined;
 const importer = () => require<typeof import('../loader/modules/import')>('../loader/modules/import');
 importHook.load = (request) => importer().importDynamically(request);
 
-/** `process.argv` without its first word, and `process.execArgv`. */
 export function commandLine(): { args: string[]; execArgv: string[] } {
   if (!started) return { args: [], execArgv: [] };
   const { path, source, args, execArgv } = started.program;
@@ -54,6 +53,56 @@ export function beforeExit(): void {
 export function exit(): void {
   if (library.isLoaded('loader/modules/import')) importer().checkMainSettled();
   announce('emitExit');
+}
+
+export const process: NodeServices['process'] = () => require('./process');
+export const urls: NodeServices['urls'] = () => require('./url/files');
+export const fetchTransport: NodeServices['fetchTransport'] = () => require('./fetch-transport');
+
+export const builtin: NodeServices['builtin'] = (name) =>
+  library.has(`node/${name}`) ? require(`node/${name}`) : undefined;
+
+export const adaptProcess: NodeServices['adaptProcess'] = (process) => {
+  if (binding('loop').isWorker) {
+    require<typeof import('./worker_threads/inside')>('./worker_threads/inside').adaptProcess(process);
+  } else if (binding('system').parentChannel() !== undefined) {
+    require<typeof import('./child_process/channel')>('./child_process/channel').connectToParent();
+  }
+};
+
+export function openStandardStream(descriptor: 0 | 1 | 2): object {
+  const { openInput, openOutput }: typeof import('./tty/stdio') = require('./tty/stdio');
+  return descriptor === 0 ? openInput() : openOutput(descriptor);
+}
+
+export function writeFailed(descriptor: 1 | 2, errno: number): void {
+  require<typeof import('./tty/failed-write')>('./tty/failed-write').reportFailedWrite(descriptor, errno);
+}
+
+export function extendPort(prototype: object): void {
+  require<typeof import('./worker_threads/node-port')>('./worker_threads/node-port').extend(prototype);
+}
+
+export const timerify: NodeServices['timerify'] = (...args) =>
+  require<typeof import('./perf_hooks')>('./perf_hooks').timerify(...args);
+
+export function mainRejected(error: unknown): void {
+  require<Lifecycle>('./process/lifecycle').raise(error, 'unhandledRejection');
+}
+
+const mocha = (): typeof import('./test/mocha') => require('./test/mocha');
+
+function isMochaFile(source: string): boolean {
+  if (!source.includes('describe') && !source.includes('it(')) return false;
+  return /^(describe(\.\w+)?|it)\(/m.test(source) && !source.includes('node:test');
+}
+
+export function beforeFile(filename: string, source: string, isMain: boolean): void {
+  if (isMain && isMochaFile(source)) mocha().offerGlobals(filename);
+}
+
+export function afterFile(filename: string, exports: unknown): void {
+  if (filename.endsWith('/mocha/lib/runner.js')) mocha().watchRunner(exports as never);
 }
 
 /** @global node enumerable */

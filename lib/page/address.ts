@@ -1,7 +1,7 @@
 /** `location` and `history`. A page can move within itself; it cannot go to another page. */
 import { DOMException } from '../web/dom-exception';
 import { describeEvent, Event, fire } from '../web/events';
-import { baseUrl, currentSite, isSameOrigin, resolveUrl, setSite } from './location';
+import { baseUrl, currentSite, isSameOrigin, resolveUrl, setSite } from '../web/url/site';
 import { URL } from '../web/url';
 import { defineInterface, illegalConstructor, inspectFields } from '../web/webidl';
 

@@ -50,8 +50,7 @@ export class FileReader extends EventTarget {
 
   readAsDataURL(blob: Blob): void {
     this.#read(blob, (bytes) => {
-      const { Buffer }: typeof import('../node/buffer') = require('../node/buffer');
-      return `data:${blob.type || 'application/octet-stream'};base64,${Buffer.from(bytes).toString('base64')}`;
+      return `data:${blob.type || 'application/octet-stream'};base64,${binding('text').decode(bytes, 'base64')}`;
     });
   }
 

@@ -2,7 +2,7 @@
 import type { Program } from '../base/host';
 import { runScript } from '../loader/compile';
 import { kindOf, readBytes, readText, realPath } from '../base/files';
-import { currentSite, setSite, urlOfScript } from './location';
+import { currentSite, setSite, urlOfScript } from '../web/url/site';
 import { advance, defer, finishParsing, type PendingScript, page, whenLoaded } from './page-state';
 import { setUpWindow } from './window';
 

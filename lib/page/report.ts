@@ -2,7 +2,7 @@
 import { describeFailure, placeOf, refuseIfUnsupported } from '../loader/failure';
 import { repairStack } from '../loader/stack';
 import { ErrorEvent, fire, PromiseRejectionEvent } from '../web/events';
-import { urlOfScript } from './location';
+import { urlOfScript } from '../web/url/site';
 
 const loop = binding('loop');
 
@@ -32,8 +32,8 @@ export function reportErrorEvent(details: ErrorDetails, text: string | (() => st
   }
   if (loop.scope === 'worker') {
     const { message, filename, lineno, colno } = details;
-    const { forwardError }: typeof import('./workers/worker-scope') = require('./workers/worker-scope');
-    forwardError({ message, filename, lineno, colno }, describe());
+    const { tellParent }: typeof import('./parent-link') = require('./parent-link');
+    tellParent({ details: { message, filename, lineno, colno }, text: describe() });
   } else {
     fail(describe());
   }

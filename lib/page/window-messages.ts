@@ -1,5 +1,5 @@
 /** https://html.spec.whatwg.org/multipage/web-messaging.html#posting-messages */
-import { ORIGIN } from './location';
+import { ORIGIN } from '../web/url/site';
 import { domException } from '../web/webidl';
 
 const native = binding('ports');

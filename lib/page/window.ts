@@ -2,7 +2,7 @@
 import { defineEventHandlers, EventTarget } from '../web/events';
 import { setUpGlobalScope } from './global-scope';
 import { GLOBAL_HANDLERS, WINDOW_HANDLERS } from './handler-names';
-import { ORIGIN } from './location';
+import { ORIGIN } from '../web/url/site';
 import { page } from './page-state';
 import { defineInterface, illegalConstructor } from '../web/webidl';
 

@@ -202,15 +202,11 @@ export const inspect = function inspect(value, given, depth, colors) {
 
 inspect.custom = custom;
 exportLate(inspect, (): typeof import('./colors') => require('./colors'), ['colors', 'styles']);
+// `node:util` adds the setter.
 Object.defineProperty(inspect, 'defaultOptions', {
+  configurable: true,
   get() {
     stopInspecting();
     return defaultOptions;
-  },
-  set(options: InspectOptions) {
-    const validate: typeof import('../validate') = require('../validate');
-    const check: (value: unknown, name: string) => void = validate.validateObject;
-    check(options, 'options');
-    Object.assign(inspect.defaultOptions, options);
   },
 });

@@ -24,8 +24,7 @@ const DATE_STYLES: Record<string, DateOptions> = {
 /** As TZ names it. Without that, by its offset. */
 export function localZone(): string {
   const offset = -new Date().getTimezoneOffset();
-  const process =
-    binding('loop').scope === 'node' ? require<{ env: { TZ?: string } }>('../../node/process') : undefined;
+  const process = binding('loop').scope === 'node' ? binding('loop').node.process() : undefined;
   const clock = new Date(Math.abs(offset) * 60_000).toISOString().slice(11, 16);
   return process?.env.TZ || (offset === 0 ? 'UTC' : `${offset < 0 ? '-' : '+'}${clock}`);
 }

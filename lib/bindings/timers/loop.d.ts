@@ -16,6 +16,10 @@ type QueueName = 'network' | 'system' | 'pending' | 'closing' | 'messages' | 'do
 interface Bindings {
   loop: {
     readonly rules: HostRules;
+    /** The host's own library module. Lower layers reach what only the host has through it. */
+    readonly host: import('../../base/host').HostServices;
+    /** The same module, for code that only Node reaches. */
+    readonly node: import('../../base/host').NodeServices;
     readonly scope: 'node' | 'window' | 'worker';
     readonly isWorker: boolean;
 

@@ -11,7 +11,7 @@ const PLAIN_NAMES =
 export const builtinModules = `${PLAIN_NAMES} node:ffi node:sea node:sqlite node:test node:test/reporters`.split(' ');
 
 const names = new Set(builtinModules);
-const library = binding('library');
+const host = binding('loop').node;
 
 export function isBuiltin(specifier: string): boolean {
   return names.has(specifier) || (`${specifier}`.startsWith('node:') && names.has(specifier.slice(5)));
@@ -20,6 +20,7 @@ export function isBuiltin(specifier: string): boolean {
 export function loadBuiltin(specifier: string): object {
   if (!isBuiltin(specifier)) throw require<typeof import('./faults')>('./faults').unknownBuiltin(specifier);
   const name = specifier.startsWith('node:') ? specifier.slice(5) : specifier;
-  const id = `node/${name === 'sys' ? 'util' : name}`;
-  return library.has(id) ? require(id) : require<typeof import('./absent')>('./absent').absentBuiltin(name);
+  return (
+    host.builtin(name === 'sys' ? 'util' : name) ?? require<typeof import('./absent')>('./absent').absentBuiltin(name)
+  );
 }

@@ -39,7 +39,6 @@ export const PARAMETERS = 'exports, require, module, __filename, __dirname';
 let resolver: typeof import('./resolve-require') | undefined;
 let builtins: typeof import('./builtins') | undefined;
 const loadResolver = () => (resolver ??= require<typeof import('./resolve-require')>('./resolve-require'));
-const loadMocha = () => require<typeof import('../../node/test/mocha')>('../../node/test/mocha');
 const loadImporter = () => require<typeof import('./import')>('./import');
 
 export let mainModule: Module | undefined;
@@ -128,17 +127,13 @@ Module.prototype._compile = function (source, filename, format) {
   }
 };
 
-function isMochaFile(source: string): boolean {
-  if (!source.includes('describe') && !source.includes('it(')) return false;
-  return /^(describe(\.\w+)?|it)\(/m.test(source) && !source.includes('node:test');
-}
-
 Module._extensions['.js'] = (module, filename) => {
   if (filename.endsWith('ts')) require<typeof import('./faults')>('./faults').refuseTypeScript(filename);
   const source = readText(filename);
-  if (module === mainModule && isMochaFile(source)) loadMocha().offerGlobals(filename);
+  const host = binding('loop').node;
+  host.beforeFile(filename, source, module === mainModule);
   module._compile(source, filename, declaredFormat(filename));
-  if (filename.endsWith('/mocha/lib/runner.js')) loadMocha().watchRunner(module.exports);
+  host.afterFile(filename, module.exports);
 };
 
 Module._extensions['.json'] = (module, filename) => {

@@ -77,7 +77,7 @@ function readDataUrl(url: string): string {
   const comma = url.indexOf(',');
   const body = decodeURIComponent(url.slice(comma + 1).replace(/#.*/, ''));
   if (!url.slice(0, comma).endsWith(';base64')) return body;
-  return require<typeof import('../../node/buffer')>('../../node/buffer').Buffer.from(body, 'base64').toString();
+  return binding('text').decode(binding('text').encode(body, 'base64'));
 }
 
 const isJson = (url: string) =>

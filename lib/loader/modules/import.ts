@@ -51,10 +51,7 @@ function runAsMain(record: ModuleRecord): void {
   };
   const raise = (error: unknown) => {
     settle();
-    require<typeof import('../../node/process/lifecycle')>('../../node/process/lifecycle').raise(
-      error,
-      'unhandledRejection',
-    );
+    loop.node.mainRejected(error);
   };
   loop.queueMicrotask(() => record.run(settle, (error) => afterTurns(TURNS_TO_FAIL_MAIN, () => raise(error))));
 }
@@ -72,7 +69,7 @@ export function runMainUrl(url: string): void {
 export function checkMainSettled(): void {
   if (!isMainPending || loop.status !== 0) return;
   if (!loop.isWorker) loop.printFailure(`Warning: Detected unsettled top-level await at ${mainUrl}\n`);
-  require<{ exitCode: number }>('../../node/process').exitCode = UNSETTLED_AWAIT;
+  loop.node.process().exitCode = UNSETTLED_AWAIT;
 }
 
 /** Code that is in no file imports as the main module would. */

@@ -35,7 +35,7 @@ export function isPlain(text: string): boolean {
   return percentEncode(text).length === text.length;
 }
 
-const urls = () => require<typeof import('../../node/url/files')>('../../node/url/files');
+const urls = () => binding('loop').node.urls();
 
 export function urlOfPath(path: string): string {
   return path[0] === '/' && isPlain(path) ? `file://${path}` : urls().pathToFileURL(path).href;

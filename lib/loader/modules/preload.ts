@@ -1,5 +1,5 @@
 import { realPath } from '../../base/files';
-import { valuesIn } from '../../node/process/node-options';
+import { valuesIn } from '../../base/options';
 import { detachedModule } from './commonjs';
 import { join } from './paths';
 

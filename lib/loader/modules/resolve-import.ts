@@ -11,7 +11,7 @@ const faults = () => require<typeof import('./faults')>('./faults');
 const maps = () => require<typeof import('./package-maps')>('./package-maps');
 
 function parseUrl(text: string, base?: string): string {
-  return new (require<typeof import('../../web/url')>('../../web/url').URL)(text, base).href;
+  return new (binding('loop').node.urls().URL)(text, base).href;
 }
 
 /** Most specifiers are plain enough to do without the URL parser. */

@@ -78,7 +78,7 @@ export function findInFolders(request: string, folders: readonly string[]): stri
 
 /** The folders of NODE_PATH. */
 function globalFolders(): string[] {
-  const { env } = require<{ env: Record<string, string | undefined> }>('../../node/process');
+  const { env } = binding('loop').node.process();
   return env.NODE_PATH?.split(':').filter(Boolean) ?? [];
 }
 

@@ -34,5 +34,5 @@ export function runText({ path: name, execArgv }: Program, source: string): void
   const { exports } = module;
   Object.assign(globalThis, { module, exports, require: makeRequire(module), __filename: name, __dirname: '.' });
   const result = script();
-  if (execArgv.includes('--print')) require<{ log(value: unknown): void }>('../../node/console').log(result);
+  if (execArgv.includes('--print')) binding('console').console.log(result);
 }

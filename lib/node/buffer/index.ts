@@ -184,6 +184,6 @@ Object.defineProperty(exports, 'INSPECT_MAX_BYTES', {
 
 exportLate(exports, (): typeof import('../../web/base64') => require('../../web/base64'), ['btoa', 'atob']);
 exportLate(exports, (): typeof import('../../web/blob') => require('../../web/blob'), ['Blob', 'File']);
-exportLate(exports, (): typeof import('../../web/object-urls') => require('../../web/object-urls'), [
+exportLate(exports, (): typeof import('../../web/url/object-urls') => require('../../web/url/object-urls'), [
   'resolveObjectURL',
 ]);

@@ -1,15 +1,15 @@
 /** Secret keys. There are no public or private ones. */
-import { bytesOf, isAnyArrayBuffer } from '../../base/text/encodings';
 import { invalidArgType } from '../../base/errors';
 import { validateOneOf } from '../../base/validate';
+import { keepSecret, keyBytes } from '../../web/crypto/key-bytes';
 
-const secrets = new WeakMap<object, Uint8Array>();
+export { keyBytes };
 
 export class KeyObject {
   constructor(type: string, bytes: Uint8Array) {
     validateOneOf(type, 'type', ['secret']);
     if (!(bytes instanceof Uint8Array)) throw invalidArgType('handle', 'object', bytes);
-    secrets.set(this, new Uint8Array(bytes));
+    keepSecret(this, new Uint8Array(bytes));
   }
 
   get type(): string {
@@ -34,19 +34,6 @@ export class KeyObject {
   get [Symbol.toStringTag](): string {
     return 'KeyObject';
   }
-}
-
-/** Lets another kind of key object stand for these bytes. */
-export function keepSecret(key: object, bytes: Uint8Array): void {
-  secrets.set(key, bytes);
-}
-
-/** Of a string, any bytes or a key object. */
-export function keyBytes(value: unknown, name: string, encoding?: string): Uint8Array {
-  if (typeof value === 'string') return binding('text').encode(value, encoding === 'buffer' ? undefined : encoding);
-  const bytes = ArrayBuffer.isView(value) || isAnyArrayBuffer(value) ? bytesOf(value) : secrets.get(value as object);
-  if (bytes) return bytes;
-  throw invalidArgType(name, ['string', 'ArrayBuffer', 'Buffer', 'TypedArray', 'DataView'], value);
 }
 
 export const createSecretKey = (key: unknown, encoding?: string) =>

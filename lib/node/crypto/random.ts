@@ -1,36 +1,15 @@
 /** Random values, which come from the world: fit for keys in the real one, and seeded in a simulation. */
 import { bytesOf, isAnyArrayBuffer } from '../../base/text/encodings';
 import { validateFunction, validateNumber } from '../../base/validate';
+import { random48 } from '../../web/crypto/random';
+
+export { randomUUID } from '../../web/crypto/random';
 
 type Fillable = ArrayBufferView | ArrayBufferLike;
 
 const { fillRandom, nextTick } = binding('loop');
-const { decode } = binding('text');
 const errors = (): typeof import('../../base/errors') => require('../../base/errors');
 const MOST_BYTES = 2 ** 31 - 1;
-
-// Small values are cut from a reserve, which saves a system call for each.
-const reserve = new Uint8Array(2048);
-const reserveView = new DataView(reserve.buffer);
-let used = reserve.length;
-
-/** Returns where in the reserve the fresh bytes start. */
-function draw(count: number): number {
-  if (used + count > reserve.length) {
-    fillRandom(reserve);
-    used = 0;
-  }
-  used += count;
-  return used - count;
-}
-
-export function randomUUID(): string {
-  const at = draw(16);
-  reserve[at + 6] = (reserve[at + 6] & 0x0f) | 0x40;
-  reserve[at + 8] = (reserve[at + 8] & 0x3f) | 0x80;
-  const hex = decode(new DataView(reserve.buffer, at, 16), 'hex');
-  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20)}`;
-}
 
 export function randomFillSync<Target extends Fillable>(target: Target, offset?: number, size?: number): Target {
   if (!ArrayBuffer.isView(target) && !isAnyArrayBuffer(target)) {
@@ -90,8 +69,7 @@ export function randomInt(...args: unknown[]): number | undefined {
   // A draw past the last whole multiple of the span would favour small results.
   let value: number;
   do {
-    const at = draw(6);
-    value = reserveView.getUint16(at) * 2 ** 32 + reserveView.getUint32(at + 2);
+    value = random48();
   } while (value >= RANGE - (RANGE % span));
   if (callback === undefined) return min + (value % span);
   nextTick(callback, undefined, min + (value % span));

@@ -1,5 +1,5 @@
 import { defineLate } from '../../base/late';
-import { addCommonExports, type Found, HINTS, type LookupOptions, lookUp } from '../net/lookup';
+import { addCommonExports, type Found, HINTS, type LookupOptions, lookUp } from './lookup';
 import { validateFunction } from '../../base/validate';
 
 type Callback = (error: Error | null, result?: string | Found[], family?: number) => void;

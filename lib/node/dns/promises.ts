@@ -1,4 +1,4 @@
-import { addCommonExports, type Found, type LookupOptions, lookUp } from '../net/lookup';
+import { addCommonExports, type Found, type LookupOptions, lookUp } from './lookup';
 
 export function lookup(hostname: string, options?: LookupOptions | number): Promise<Found | Found[] | undefined> {
   const { promise, resolve, reject } = Promise.withResolvers<Found | Found[] | undefined>();

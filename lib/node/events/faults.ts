@@ -21,7 +21,7 @@ export function warnOfLeak(emitter: EventEmitter, type: string | symbol, count: 
     `Possible EventEmitter memory leak detected. ${count} ${String(type)} listeners added to ${show(emitter, -1)}. ` +
       `MaxListeners is ${limit}. Use emitter.setMaxListeners() to increase limit`,
   );
-  const process: { emitWarning(warning: Error): void } = require('../process');
+  const process = binding('loop').node.process();
   process.emitWarning(Object.assign(warning, { name: 'MaxListenersExceededWarning', emitter, type, count }));
 }
 

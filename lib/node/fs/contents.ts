@@ -1,11 +1,10 @@
 /** Reading and writing a whole file, when that takes several trips through the pool. */
 import { Buffer } from '../buffer';
 import { bytesOf } from '../../base/text/encodings';
-import { LARGEST_FILE } from '../../base/files';
+import { LARGEST_FILE, tooLarge } from '../../base/files';
 import type { Signal } from '../stream/types';
 import { contentsForm, type Options } from './arguments';
 import { constants } from './constants';
-import { tooLarge } from './error';
 import { PART_SIZE } from './operations';
 import { AS_STATS, type Stats } from './stats';
 import { checkSignal, type Steps, tick } from './steps';

@@ -5,10 +5,6 @@ export function fileError(errno: number, syscall: string, path?: string, dest?: 
   return systemError(errno, syscall, { path, dest });
 }
 
-export function tooLarge(size: number): Error {
-  return codedError(RangeError, 'ERR_FS_FILE_TOO_LARGE', `File size (${size}) is greater than 2 GiB`);
-}
-
 export function aborted(signal: { reason?: unknown }): Error {
   return new AbortError(undefined, { cause: signal.reason });
 }

@@ -69,7 +69,7 @@ export function setCaptureCallback(callback: unknown): void {
 }
 
 export function loadEnvFile(path = '.env'): void {
-  const { parseEnv }: typeof import('../util/assorted') = require('../util/assorted');
+  const { parseEnv }: typeof import('./env-file') = require('./env-file');
   for (const [name, value] of Object.entries(parseEnv(readText(path)))) process.env[name] ??= value;
 }
 

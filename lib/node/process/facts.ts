@@ -4,8 +4,7 @@ import { checked } from './checked';
 
 const system = binding('system');
 
-const commandLine = () => require<typeof import('../host')>('../host').commandLine();
-const stdio = (): typeof import('./stdio') => require('./stdio');
+const { commandLine, openStandardStream } = binding('loop').node;
 const execPath = () => checked<string>(system.executable(), 'uv_exepath');
 
 const makers: Record<string, () => unknown> = {
@@ -32,9 +31,9 @@ const makers: Record<string, () => unknown> = {
     Object.freeze({ target_defaults: {}, variables: { host_arch: process.arch, target_arch: process.arch } }),
   mainModule: () => require<typeof import('../../loader/modules/commonjs')>('../../loader/modules/commonjs').mainModule,
   allowedNodeEnvironmentFlags: () => new Set(),
-  stdout: () => stdio().openOutput(1),
-  stderr: () => stdio().openOutput(2),
-  stdin: () => stdio().openInput(),
+  stdout: () => openStandardStream(1),
+  stderr: () => openStandardStream(2),
+  stdin: () => openStandardStream(0),
 };
 
 /** A name that has no maker is a function that rondo lacks. */

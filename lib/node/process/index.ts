@@ -139,10 +139,6 @@ defineLate(process, LATE, (name) => facts().make(name));
 
 // What follows loads modules that need this one.
 module.exports = process;
-if (loop.isWorker) {
-  require<typeof import('../worker_threads/inside')>('../worker_threads/inside').adaptProcess(process);
-} else if (system.parentChannel() !== undefined) {
-  require<typeof import('../child_process/channel')>('../child_process/channel').connectToParent();
-}
+loop.node.adaptProcess(process);
 
 export = process;

@@ -1,9 +1,8 @@
-/** `tls.Server`, and `https.Server`, which is that with HTTP on top. */
 import { codedError } from '../../base/errors';
 import { callable } from '../stream/base';
 import type { Listener } from '../stream/types';
 import { contextFor } from './certificates';
-import { type HttpServer, type HttpServerOptions, httpServerMethods, setUpHttp } from '../http/http-server';
+import type { HttpServerOptions } from '../http/http-server';
 import { Server as NetServer } from '../net/server';
 import type { Socket } from '../net/socket';
 import { TLSSocket, type TlsOptions } from './tls-socket';
@@ -56,18 +55,3 @@ export const TlsServer = callable(function Server(
   this[kOptions] = { ...options, secureContext: contextFor(options) };
   if (onSecure) this.on('secureConnection', onSecure);
 }, TlsServerMembers);
-
-class HttpsServerMembers extends TlsServer {}
-Object.defineProperties(HttpsServerMembers.prototype, httpServerMethods);
-
-export const HttpsServer = callable(function Server(
-  this: TlsServer & HttpServer,
-  given?: TlsServerOptions | Listener,
-  listener?: Listener,
-): unknown {
-  if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
-  const options = typeof given === 'function' ? {} : (given ?? {});
-  TlsServer.call(this, { noDelay: true, ALPNProtocols: ['http/1.1'], ...options });
-  setUpHttp(this, options, 'secureConnection', typeof given === 'function' ? given : listener);
-  this.on('tlsClientError', (error, socket) => this.emit('clientError', error, socket));
-}, HttpsServerMembers);

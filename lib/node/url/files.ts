@@ -2,6 +2,8 @@
 import path = require('../path');
 import { URL } from '../../web/url';
 
+export { URL };
+
 const errors = (): typeof import('../../base/errors') => require('../../base/errors');
 
 /** True also for the URL classes of packages, but not for what `url.parse` returns. */

@@ -35,9 +35,7 @@ export function _extend(target: object, source: unknown): object {
 }
 
 defineLate(exports, ['types'], () => require('./types'));
-exportLate(exports, (): typeof import('../../base/inspect/inspect') => require('../../base/inspect/inspect'), [
-  'inspect',
-]);
+exportLate(exports, (): typeof import('./inspect') => require('./inspect'), ['inspect']);
 exportLate(exports, (): typeof import('../assert/equal') => require('../assert/equal'), ['isDeepStrictEqual']);
 exportLate(exports, (): typeof import('../../loader/call-sites') => require('../../loader/call-sites'), [
   'getCallSites',
@@ -57,5 +55,5 @@ exportLate(exports, (): typeof import('./assorted') => require('./assorted'), [
   'getSystemErrorMessage',
   'getSystemErrorName',
   'markPromiseAsHandled',
-  'parseEnv',
 ]);
+exportLate(exports, (): typeof import('../process/env-file') => require('../process/env-file'), ['parseEnv']);

@@ -1,5 +1,4 @@
 /** Where a Node worker's thread begins. */
-import { start as startProgram } from '../host';
 import { defineLate } from '../../base/late';
 import { hooks } from '../process/lifecycle';
 import { type Payload, type ToParent, type ToWorker, thread } from './state';
@@ -53,6 +52,6 @@ export function start(control: NativePort, parentPort: NativePort, given: Payloa
   };
   workers.announce('online' satisfies ToParent);
   const options = execArgv.filter((option) => option !== '--print');
-  if ('path' in script) startProgram({ ...script, args, execArgv: options, input: [] });
+  if ('path' in script) binding('loop').node.start({ ...script, args, execArgv: options, input: [] });
   else require<typeof import('../../loader/modules/import')>('../../loader/modules/import').runMainUrl(script.url);
 }

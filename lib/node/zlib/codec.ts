@@ -2,7 +2,7 @@
 import { Buffer, kMaxLength } from '../buffer';
 import { bytesOf, isAnyArrayBuffer } from '../../base/text/encodings';
 import { codedError, invalidArgType, outOfRange } from '../../base/errors';
-import { codes, constants, MODES } from './constants';
+import { codes, constants, MODES } from '../../base/zlib-constants';
 
 export type Options = Partial<
   Record<

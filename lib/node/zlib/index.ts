@@ -1,7 +1,7 @@
 /** Deflate and gzip. Brotli and Zstandard are absent, so that packages which look for them do without. */
 import { defineLate } from '../../base/late';
 import type { Options } from './codec';
-import { codes, constants, MODES } from './constants';
+import { codes, constants, MODES } from '../../base/zlib-constants';
 
 const codec = (): typeof import('./codec') => require('./codec');
 const streams = (): typeof import('./streams') => require('./streams');

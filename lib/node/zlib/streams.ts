@@ -4,7 +4,7 @@ import { finished } from '../stream/finished';
 import { Transform } from '../stream/transform';
 import { validateFunction } from '../../base/validate';
 import { convertAll, faultOf, inputBytes, inRange, type Options, openCodec, tooLarge } from './codec';
-import { constants, MODES } from './constants';
+import { constants, MODES } from '../../base/zlib-constants';
 
 type Done = (error?: Error | null) => void;
 type ClassName = keyof typeof MODES;

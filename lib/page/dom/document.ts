@@ -1,7 +1,7 @@
 /** Documents. What is only declared here is written in C. */
 import { defineEventHandlers, type Event } from '../../web/events';
 import { GLOBAL_HANDLERS } from '../handler-names';
-import { currentSite } from '../location';
+import { currentSite } from '../../web/url/site';
 import { page } from '../page-state';
 import { defineInterface, illegalConstructor } from '../../web/webidl';
 import type { Attr } from './attributes';

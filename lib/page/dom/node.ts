@@ -1,6 +1,6 @@
 /** Node, and its kinds other than elements, attributes and documents. What is only declared here is written in C. */
 import { EventTarget } from '../../web/events';
-import { baseUrl } from '../location';
+import { baseUrl } from '../../web/url/site';
 import { defineInterface, illegalConstructor, INSPECT } from '../../web/webidl';
 import type { HTMLCollection, NodeList } from './collections';
 import './collections';

@@ -1,5 +1,5 @@
 /** Properties that mirror attributes. https://html.spec.whatwg.org/multipage/common-dom-interfaces.html#reflect */
-import { resolveUrl } from '../location';
+import { resolveUrl } from '../../web/url/site';
 import type { Element } from './element';
 import { dom } from './native';
 

@@ -6,7 +6,7 @@ import { isForbiddenMethod, isToken, normalMethod, normalValue, valueIn } from '
 import type { Answer, Bytes, Field, Question } from '../../web/fetch/types';
 import { DOMException } from '../../web/dom-exception';
 import { countListeners, defineEventHandlers, EventTarget, fire, ProgressEvent } from '../../web/events';
-import { resolveUrl } from '../location';
+import { resolveUrl } from '../../web/url/site';
 import { defineInterface, illegalConstructor } from '../../web/webidl';
 
 const { queueTask, scope } = binding('loop');

@@ -1,5 +1,5 @@
 /** https://html.spec.whatwg.org/multipage/webappapis.html#import-maps */
-import { resolveUrl } from '../location';
+import { resolveUrl } from '../../web/url/site';
 
 /** An address of null blocks its specifier. */
 type Specifiers = Map<string, string | null>;

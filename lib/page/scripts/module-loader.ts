@@ -1,7 +1,7 @@
 /** Module scripts, for a page or a worker. https://html.spec.whatwg.org/multipage/webappapis.html#fetching-scripts */
 import { type ImportRequest, type ModuleRecord, parseModule, valueModule } from '../../loader/es-modules';
 import { resolveSpecifier } from './import-map';
-import { nameOfScript, urlOfScript } from '../location';
+import { nameOfScript, urlOfScript } from '../../web/url/site';
 
 const loop = binding('loop');
 const { then } = Promise.prototype;

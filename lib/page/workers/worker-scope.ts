@@ -2,10 +2,10 @@
 import { runScript } from '../../loader/compile';
 import { defineEventHandlers, EventTarget } from '../../web/events';
 import { setUpGlobalScope } from '../global-scope';
-import { nameOfScript, resolveUrl, setSite } from '../location';
+import { nameOfScript, resolveUrl, setSite } from '../../web/url/site';
 import type { Graph } from '../scripts/module-loader';
-import type { ErrorDetails } from '../report';
 import { defineInterface, domException, illegalConstructor } from '../../web/webidl';
+import { link, tellParent } from '../parent-link';
 import { loadScript } from './worker-scripts';
 
 export interface Payload {
@@ -17,16 +17,12 @@ export interface Payload {
   source: string | null | undefined;
 }
 
-export type ToParent = 'failed to load' | { details: ErrorDetails; text: string };
-
 const loop = binding('loop');
 const ports = binding('ports');
 const workers = binding('workers');
 const modules = (): typeof import('../scripts/module-loader') => require('../scripts/module-loader');
 
-let parent: { control: NativePort; port: NativePort; payload: Payload };
-
-const tellParent = (message: ToParent) => ports.postMessage.call(parent.control, message);
+let parent: { port: NativePort; payload: Payload };
 
 /** @global worker */
 export class WorkerGlobalScope extends EventTarget {
@@ -68,11 +64,6 @@ function importScripts(...references: unknown[]): void {
   }
 }
 
-/** For an error that no listener here has cancelled. */
-export function forwardError(details: ErrorDetails, text: string): void {
-  tellParent({ details, text });
-}
-
 function failToLoad(reason?: string): void {
   if (reason) loop.write(2, `Failed to load ${parent.payload.url}: ${reason}\n`);
   tellParent('failed to load');
@@ -99,7 +90,8 @@ function runClassic({ url, source }: Payload): void {
 
 export function start(control: NativePort, port: NativePort, payload: Payload): void {
   const { name, type, url, folder, source } = payload;
-  parent = { control, port, payload };
+  link.control = control;
+  parent = { port, payload };
   setSite(folder, url);
   setUpGlobalScope(DedicatedWorkerGlobalScope.prototype);
   defineEventHandlers(globalThis, ['message', 'messageerror']);

@@ -1,9 +1,10 @@
 /** A page's Worker: the parent's side of a thread. https://html.spec.whatwg.org/multipage/workers.html */
 import { DOMException } from '../../web/dom-exception';
 import { defineEventHandlers, ErrorEvent, EventTarget, fire } from '../../web/events';
-import { currentSite, isSameOrigin, resolveUrl } from '../location';
+import { currentSite, isSameOrigin, resolveUrl } from '../../web/url/site';
 import { defineInterface } from '../../web/webidl';
-import type { Payload, ToParent } from './worker-scope';
+import type { ToParent } from '../parent-link';
+import type { Payload } from './worker-scope';
 
 const ports = binding('ports');
 const workers = binding('workers');

@@ -9,23 +9,15 @@ const streams = (): typeof import('./streams') => require('./streams');
 function streamOf(descriptor: Descriptor): OutputStream {
   const attached = native.streamOf(descriptor) as OutputStream | undefined;
   if (attached) return attached;
-  const process: Record<'stdout' | 'stderr', OutputStream> = require('../../node/process');
+  const process = loop.node.process();
   return descriptor === 1 ? process.stdout : process.stderr;
 }
 
 const hasColors = (descriptor: Descriptor) =>
   loop.scope === 'node' && native.mayHaveColors(descriptor) && streams().hasColors(streamOf(descriptor));
 
-/** A broken pipe that nobody listens for ends the run at once: an endless loop would never get to its `error` event. */
 export function writeFailed(descriptor: Descriptor, errno: number): void {
-  const {
-    reportFailedWrite,
-    writeError,
-  }: typeof import('../../node/process/failed-write') = require('../../node/process/failed-write');
-  const error: Error & { code?: string } = writeError(descriptor, errno);
-  const stream = native.streamOf(descriptor) as OutputStream | undefined;
-  if (error.code === 'EPIPE' && !stream?.listenerCount?.('error')) loop.refuse(`output was lost: ${error.message}.`);
-  reportFailedWrite(descriptor, errno);
+  loop.host.writeFailed(descriptor, errno);
 }
 
 export const methods = createMethods({

@@ -63,8 +63,7 @@ export function createMethods(sink: Sink): ConsoleMethods {
   const error = (...args: unknown[]) => writeLine(2, format(2, args));
 
   function complain(message: string): void {
-    if (loop.scope === 'node')
-      require<{ emitWarning(message: string): void }>('../../node/process').emitWarning(message);
+    if (loop.scope === 'node') loop.node.process().emitWarning(message);
     else writeLine(2, message);
   }
 

@@ -10,10 +10,7 @@ export interface OutputStream {
   _writableState?: { errorEmitted: boolean };
 }
 
-function environment(): Record<string, string | undefined> {
-  const process: { env: Record<string, string | undefined> } = require('../../node/process');
-  return process.env;
-}
+const environment = () => binding('loop').node.process().env;
 
 export function hasColors(stream: OutputStream | undefined): boolean {
   const forced = environment().FORCE_COLOR;

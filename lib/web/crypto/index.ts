@@ -1,5 +1,5 @@
 /** https://w3c.github.io/webcrypto/#crypto-interface */
-import { randomFillSync, randomUUID } from '../../node/crypto/random';
+import { randomUUID } from './random';
 import { defineInterface, domException, illegalConstructor } from '../webidl';
 
 /** @global node window worker */
@@ -19,7 +19,8 @@ export class Crypto {
     }
     if (target.byteLength > 65536)
       throw domException('The requested length exceeds 65,536 bytes', 'QuotaExceededError');
-    return randomFillSync(target);
+    binding('loop').fillRandom(target);
+    return target;
   }
 
   randomUUID(): string {

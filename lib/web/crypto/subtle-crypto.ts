@@ -1,6 +1,6 @@
 /** https://w3c.github.io/webcrypto/#subtlecrypto-interface, as far as digests and HMAC. */
 import { isAnyArrayBuffer } from '../../base/text/encodings';
-import { keepSecret, keyBytes } from '../../node/crypto/keys';
+import { keepSecret, keyBytes } from './key-bytes';
 import { invalidArgType, unsupported } from '../../base/errors';
 import { DOMException } from '../dom-exception';
 import { defineInterface, illegalConstructor } from '../webidl';

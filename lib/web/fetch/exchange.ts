@@ -1,15 +1,10 @@
 /** Sends a request by the host's way, and follows redirects: https://fetch.spec.whatwg.org/#http-redirect-fetch */
-import type { Answer, Answered, Bytes, Exchange, Question } from './types';
+import type { Answer, Answered, Bytes, Exchange, Question, Transport } from './types';
 
-const { scope } = binding('loop');
+const transport = binding('loop').host.fetchTransport();
+const { send } = transport;
 
 const MOST_REDIRECTS = 20;
-
-const page = (): typeof import('../../page/network/fetch-transport') => require('../../page/network/fetch-transport');
-const { send } =
-  scope === 'node'
-    ? require<typeof import('../../node/http/fetch-transport')>('../../node/http/fetch-transport')
-    : page();
 
 export const isRedirect = (status: number) => status === 307 || status === 308 || (status >= 301 && status <= 303);
 
@@ -59,7 +54,7 @@ export function exchange(first: Question, answered: Answered): Exchange {
 
 /** Only for a page and its workers. */
 export function exchangeAndWait(question: Question, count = 0): Answer<Bytes> | Error {
-  const result = page().sendAndWait(question);
+  const result = (transport as Required<Transport>).sendAndWait(question);
   const next = result instanceof Error ? result : nextQuestion(question, result, count);
   return !next ? result : next instanceof Error ? next : exchangeAndWait(next, count + 1);
 }

@@ -10,9 +10,7 @@ const isNode = binding('loop').scope === 'node';
 
 function typeOf(url: string): string {
   const isOwn =
-    isNode ||
-    !url.startsWith('http') ||
-    require<typeof import('../../page/location')>('../../page/location').isSameOrigin(url);
+    isNode || !url.startsWith('http') || require<typeof import('../url/site')>('../url/site').isSameOrigin(url);
   return isOwn ? 'basic' : 'cors';
 }
 

@@ -4,7 +4,7 @@ import type { Answer, Bytes, Field, Question } from './types';
 const text = binding('text');
 const { scope } = binding('loop');
 
-const location = (): typeof import('../../page/location') => require('../../page/location');
+const location = (): typeof import('../url/site') => require('../url/site');
 
 const TYPES: Record<string, string | undefined> = {
   css: 'text/css; charset=utf-8',
@@ -56,7 +56,7 @@ function readData(question: Question): Answer<Bytes> {
 }
 
 function readBlob(question: Question): Answer<Bytes> {
-  const blob = require<typeof import('../object-urls')>('../object-urls').resolveObjectURL(question.url);
+  const blob = require<typeof import('../url/object-urls')>('../url/object-urls').resolveObjectURL(question.url);
   if (!blob || question.method !== 'GET') throw new Error('no Blob has that URL');
   const { blobBytes }: typeof import('../blob') = require('../blob');
   return answerWith(question, blob.type, (blobBytes(blob) as Bytes).slice());

@@ -46,8 +46,7 @@ export let signalOf: (request: Request) => AbortSignal | null;
 export let urlOf: (request: Request) => URL;
 
 export function absoluteUrl(input: unknown): URL {
-  const base =
-    scope === 'node' ? undefined : require<typeof import('../../page/location')>('../../page/location').baseUrl();
+  const base = scope === 'node' ? undefined : require<typeof import('../url/site')>('../url/site').baseUrl();
   try {
     return new URL(`${input}`, base);
   } catch (cause) {

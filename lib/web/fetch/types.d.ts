@@ -34,3 +34,10 @@ export interface Exchange {
   /** Before the answer has come. Afterwards, cancel its body. */
   abort(): void;
 }
+
+/** How a host's requests travel. */
+export interface Transport {
+  send(question: Question, answered: Answered): Exchange;
+  /** Only a page and its workers can wait. */
+  sendAndWait?(question: Question): Answer<Bytes> | Error;
+}

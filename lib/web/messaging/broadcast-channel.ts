@@ -2,7 +2,7 @@
 import { missingArgs } from '../../base/errors';
 import { DOMException } from '../dom-exception';
 import { defineEventHandlers, EventTarget } from '../events';
-import { ORIGIN } from '../../page/location';
+import { ORIGIN } from '../url/site';
 import { defineInterface, INSPECT } from '../webidl';
 
 const native = binding('ports');

@@ -79,7 +79,7 @@ export function describe(object: { [Symbol.toStringTag]: unknown }): [string, un
 /** Refuses all but `process.env`, which is no proxy on Node. It runs no trap. */
 export function checkProxy(proxy: object): void {
   const hasEnv = binding('library').isLoaded('node/process/env');
-  if (hasEnv && proxy === require<typeof import('../../node/process')>('../../node/process').env) return;
+  if (hasEnv && proxy === binding('loop').node.process().env) return;
   refuse('#<Object> could not be cloned.');
 }
 

@@ -27,9 +27,7 @@ if (hasTaskQueues) {
     },
   });
 } else {
-  require<typeof import('../../node/worker_threads/node-port')>('../../node/worker_threads/node-port').extend(
-    portPrototype,
-  );
+  binding('loop').node.extendPort(portPrototype);
 }
 
 /** @global node window worker */

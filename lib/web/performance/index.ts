@@ -64,8 +64,7 @@ export class Performance extends EventTarget {
 }
 
 if (binding('loop').scope === 'node') {
-  const timerify = (...args: [AnyFunction, object?]) =>
-    require<typeof import('../../node/perf_hooks')>('../../node/perf_hooks').timerify(...args);
+  const timerify = (...args: [AnyFunction, object?]) => binding('loop').node.timerify(...args);
   Object.assign(Performance.prototype, { timerify });
 }
 

@@ -2,8 +2,7 @@
 import { bytesOf, isAnyArrayBuffer } from '../../base/text/encodings';
 import { invalidArgType } from '../../base/errors';
 import { validateOneOf } from '../../base/validate';
-import { openCodec } from '../../node/zlib/codec';
-import { constants, MODES } from '../../node/zlib/constants';
+import { constants, MODES } from '../../base/zlib-constants';
 import { type ReadableStream, TransformStream, type WritableStream } from '../streams';
 import { defineInterface } from '../webidl';
 
@@ -17,7 +16,14 @@ const FORMATS: Record<string, [compress: number, decompress: number]> = {
 
 function createTransform(format: string, direction: 0 | 1): TransformStream {
   validateOneOf(format, 'format', Object.keys(FORMATS));
-  const { codec, chunkSize } = openCodec(FORMATS[format][direction], undefined);
+  const { Z_DEFAULT_WINDOWBITS, Z_DEFAULT_LEVEL, Z_DEFAULT_MEMLEVEL, Z_DEFAULT_CHUNK: chunkSize } = constants;
+  const codec = binding('zlib').create(
+    FORMATS[format][direction],
+    Z_DEFAULT_WINDOWBITS,
+    Z_DEFAULT_LEVEL,
+    Z_DEFAULT_MEMLEVEL,
+    0,
+  );
   const convert = (sink: Sink, input: Uint8Array | undefined, flush: number) =>
     new Promise<void>((resolve, reject) => {
       codec.step(input, flush, chunkSize, function stepped(error, step) {

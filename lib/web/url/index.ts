@@ -179,10 +179,7 @@ export class URL {
 }
 
 defineInterface(URL);
-exportLate(URL, (): typeof import('../object-urls') => require('../object-urls'), [
-  'createObjectURL',
-  'revokeObjectURL',
-]);
+exportLate(URL, (): typeof import('./object-urls') => require('./object-urls'), ['createObjectURL', 'revokeObjectURL']);
 inspectFields(
   URL,
   'href origin protocol username password host hostname port pathname search searchParams hash'.split(' '),

@@ -223,6 +223,11 @@ static JSValue forget_rejection(JSContext *ctx, JSValueConst self, int argc, JSV
     return JS_UNDEFINED;
 }
 
+static JSValue get_host(JSContext *ctx, JSValueConst self)
+{
+    return library_require(ctx, loop_of(ctx)->setup->host->library);
+}
+
 static JSValue describe_rules(JSContext *ctx, const HostRules *rules)
 {
     JSValue table = JS_NewObject(ctx);
@@ -242,6 +247,8 @@ static JSValue describe_rules(JSContext *ctx, const HostRules *rules)
 JSValue loop_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry functions[] = {
+        JS_CGETSET_DEF("host", get_host, NULL),
+        JS_CGETSET_DEF("node", get_host, NULL),
         JS_CFUNC_DEF("invoke", 2, invoke),
         JS_CFUNC_DEF("checkpoint", 0, checkpoint),
         JS_CFUNC_DEF("reportException", 1, report_exception),

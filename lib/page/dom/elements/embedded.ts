@@ -1,6 +1,6 @@
 /** Images, frames, canvases and media. They have their attributes, but nothing is decoded, drawn or played. */
 import { countListeners, fire } from '../../../web/events';
-import { resolveUrl } from '../../location';
+import { resolveUrl } from '../../../web/url/site';
 import { delayLoad, page } from '../../page-state';
 import type { Element } from '../element';
 import { defineElement, HTMLElement } from '../html-element';

@@ -1,6 +1,6 @@
 /** Forms, and the elements that group or show their values. https://html.spec.whatwg.org/multipage/forms.html */
 import { fire } from '../../../web/events';
-import { currentSite, resolveUrl } from '../../location';
+import { currentSite, resolveUrl } from '../../../web/url/site';
 import { page } from '../../page-state';
 import { defineInterface } from '../../../web/webidl';
 import {

@@ -1,6 +1,6 @@
 /** The elements that refer to a URL or hold a style sheet. */
 import { fire } from '../../../web/events';
-import { currentSite, fileBehind, resolveUrl, setBaseOverride } from '../../location';
+import { currentSite, fileBehind, resolveUrl, setBaseOverride } from '../../../web/url/site';
 import { delayLoad, page } from '../../page-state';
 import type { Element } from '../element';
 import { type Behaviour, defineElement, HTMLElement } from '../html-element';

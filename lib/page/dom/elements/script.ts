@@ -1,7 +1,7 @@
 /** https://html.spec.whatwg.org/multipage/scripting.html#script-processing-model */
 import { runScript } from '../../../loader/compile';
 import { fire } from '../../../web/events';
-import { baseUrl, nameOfScript, resolveUrl } from '../../location';
+import { baseUrl, nameOfScript, resolveUrl } from '../../../web/url/site';
 import type { Graph } from '../../scripts/module-loader';
 import { advance, defer, delayLoad, type PendingScript, page } from '../../page-state';
 import { documentState } from '../document';

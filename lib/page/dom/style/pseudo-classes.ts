@@ -1,5 +1,5 @@
 /** The pseudo-classes that depend on more than the tree. https://html.spec.whatwg.org/multipage/semantics-other.html#pseudo-classes */
-import { currentSite } from '../../location';
+import { currentSite } from '../../../web/url/site';
 import { type Element, isHtml } from '../element';
 import { type Control, type Field, isDisabled } from '../elements/controls';
 import { dom, MAY_UPGRADE, SHADOW_ROOT } from '../native';

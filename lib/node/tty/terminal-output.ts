@@ -2,7 +2,7 @@ import process = require('../process');
 import { codedError } from '../../base/errors';
 import { validateInteger } from '../../base/validate';
 import { SyncOutput } from './output';
-import type { Environment } from './types';
+import type { Environment } from '../process/types';
 
 const system = binding('system');
 

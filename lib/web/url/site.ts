@@ -29,7 +29,7 @@ export const baseUrl = (): string => baseOverride?.() ?? site.url;
 
 /** The absolute form of a URL, or undefined if it is not valid. */
 export function resolveUrl(reference: string, base = baseUrl()): string | undefined {
-  const { URL }: typeof import('../web/url') = require('../web/url');
+  const { URL }: typeof import('../url') = require('../url');
   return URL.parse(reference, base)?.href;
 }
 

@@ -1,9 +1,9 @@
 /** What `dns` and `dns/promises` share. */
 import { validateOneOf, validateString } from '../../base/validate';
-import { faults } from './common';
 
 const sockets = binding('sockets');
 const { nextTick } = binding('loop');
+const errors = (): typeof import('../../base/errors') => require('../../base/errors');
 
 /** getaddrinfo's flags on Linux. */
 export const HINTS = { V4MAPPED: 8, ALL: 16, ADDRCONFIG: 32 };
@@ -28,7 +28,7 @@ export interface LookupOptions {
 
 function readOptions(given: LookupOptions | number | null | undefined) {
   if (typeof (given ?? 0) !== 'number' && typeof given !== 'object')
-    throw faults().invalidArgType('options', ['integer', 'object'], given);
+    throw errors().invalidArgType('options', ['integer', 'object'], given);
   const options = typeof given === 'number' ? { family: given } : (given ?? {});
   const family = options.family === 'IPv4' ? 4 : options.family === 'IPv6' ? 6 : (options.family ?? 0);
   const hints = options.hints ?? 0;
@@ -36,7 +36,7 @@ function readOptions(given: LookupOptions | number | null | undefined) {
     options.order ?? (options.verbatim === undefined ? defaultOrder : options.verbatim ? 'verbatim' : 'ipv4first');
   validateOneOf(family, typeof given === 'number' ? 'family' : 'options.family', [0, 4, 6]);
   validateOneOf(order, 'options.order', ORDERS);
-  if (hints & ~(HINTS.V4MAPPED | HINTS.ALL | HINTS.ADDRCONFIG)) throw faults().invalidArgValue('hints', hints);
+  if (hints & ~(HINTS.V4MAPPED | HINTS.ALL | HINTS.ADDRCONFIG)) throw errors().invalidArgValue('hints', hints);
   return { family: family as number, hints, order, all: !!options.all };
 }
 
@@ -48,9 +48,9 @@ export function lookUp(
 ): void {
   if (hostname) validateString(hostname, 'hostname');
   const { family, hints, order, all } = readOptions(given);
-  if (!hostname) throw faults().invalidArgValue('hostname', hostname, 'must be a non-empty string');
+  if (!hostname) throw errors().invalidArgValue('hostname', hostname, 'must be a non-empty string');
   if (hostname.includes('\0'))
-    throw faults().invalidArgValue('hostname', hostname, 'must be a string without null bytes');
+    throw errors().invalidArgValue('hostname', hostname, 'must be a string without null bytes');
   const finish = (result: string[] | string) => {
     if (typeof result === 'string') {
       const details = { errno: ERRNOS[result], code: result, syscall: 'getaddrinfo', hostname };
@@ -80,7 +80,7 @@ const CODES = `NODATA FORMERR SERVFAIL NOTFOUND NOTIMP REFUSED BADQUERY BADNAME 
 export function addCommonExports(target: Record<string, unknown>): void {
   for (const name of ABSENT) {
     target[name] = function () {
-      throw faults().unsupported(`dns.${name}`);
+      throw errors().unsupported(`dns.${name}`);
     };
   }
   for (const name of CODES.split(/\s+/)) target[name] = `E${name}`;

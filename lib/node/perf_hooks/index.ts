@@ -1,14 +1,15 @@
-import { exportLate } from '../base/late';
-import type { RecordableHistogram } from './process/histogram';
-import { validateFunction, validateInteger, validateObject } from '../base/validate';
-import { Performance, performance } from '../web/performance';
+import { exportLate } from '../../base/late';
+import type { RecordableHistogram } from './histogram';
+import { validateFunction, validateInteger, validateObject } from '../../base/validate';
+import { Performance, performance } from '../../web/performance';
 
 const { now } = binding('loop');
 
-const histograms = (): typeof import('./process/histogram') => require('./process/histogram');
-const timeline = (): typeof import('../web/performance/performance-timeline') =>
-  require('../web/performance/performance-timeline');
-const userTiming = (): typeof import('../web/performance/user-timing') => require('../web/performance/user-timing');
+const histograms = (): typeof import('./histogram') => require('./histogram');
+const timeline = (): typeof import('../../web/performance/performance-timeline') =>
+  require('../../web/performance/performance-timeline');
+const userTiming = (): typeof import('../../web/performance/user-timing') =>
+  require('../../web/performance/user-timing');
 
 function createHistogram(options: { highest?: number | bigint } = {}) {
   validateObject(options, 'options');

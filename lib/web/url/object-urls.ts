@@ -1,5 +1,5 @@
 /** The `blob:` URLs of this thread. */
-import { type Blob, blobBytes } from './blob';
+import { type Blob, blobBytes } from '../blob';
 
 const { scope, fillRandom } = binding('loop');
 
@@ -7,16 +7,14 @@ const blobs = new Map<string, Blob>();
 
 export function createObjectURL(blob: Blob): string {
   if (!blobBytes(blob))
-    throw require<typeof import('../base/errors')>('../base/errors').invalidArgType('obj', 'Blob', blob);
+    throw require<typeof import('../../base/errors')>('../../base/errors').invalidArgType('obj', 'Blob', blob);
   const bytes = new Uint8Array(16);
   fillRandom(bytes);
   const id = binding('text')
     .decode(bytes, 'hex')
     .replace(/(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-8$4-');
   const url =
-    scope === 'node'
-      ? `blob:nodedata:${id}`
-      : `blob:${require<typeof import('../page/location')>('../page/location').ORIGIN}/${id}`;
+    scope === 'node' ? `blob:nodedata:${id}` : `blob:${require<typeof import('./site')>('./site').ORIGIN}/${id}`;
   blobs.set(url, blob);
   return url;
 }

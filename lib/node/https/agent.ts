@@ -1,8 +1,8 @@
 /** `https.Agent`. */
 import { callable } from '../stream/base';
-import { Agent, type AgentOptions } from './agent';
-import type { HttpSocket } from './incoming';
-import type { RequestOptions } from './request';
+import { Agent, type AgentOptions } from '../http/agent';
+import type { HttpSocket } from '../http/incoming';
+import type { RequestOptions } from '../http/request';
 import { connect, type TlsOptions } from '../tls/tls-socket';
 
 /** A connection is only reused by a request that would have made it, and judged it, in the same way. */

@@ -1,18 +1,18 @@
-import { defineLate } from '../base/late';
-import type { Agent } from './http/agent';
-import type { ClientRequest } from './http/request';
-import type { TlsServer, TlsServerOptions } from './tls/tls-server';
-import type { Listener } from './stream/types';
+import { defineLate } from '../../base/late';
+import type { Agent } from '../http/agent';
+import type { ClientRequest } from '../http/request';
+import type { TlsServer, TlsServerOptions } from '../tls/tls-server';
+import type { Listener } from '../stream/types';
 
-const agents = (): typeof import('./http/https-agent') => require('./http/https-agent');
-const servers = (): typeof import('./tls/tls-server') => require('./tls/tls-server');
+const agents = (): typeof import('./agent') => require('./agent');
+const servers = (): typeof import('./server') => require('./server');
 
 export function createServer(options?: TlsServerOptions | Listener, listener?: Listener): TlsServer {
   return new (servers().HttpsServer)(options, listener);
 }
 
 export function request(url: unknown, given?: unknown, callback?: Listener): ClientRequest {
-  const { ClientRequest, readOptions }: typeof import('./http/request') = require('./http/request');
+  const { ClientRequest, readOptions }: typeof import('../http/request') = require('../http/request');
   const options = readOptions(url, given);
   options._defaultAgent = exports.globalAgent as Agent;
   return new ClientRequest(options, typeof given === 'function' ? given : callback);
@@ -25,6 +25,6 @@ export function get(url: unknown, options?: unknown, callback?: Listener): Clien
 defineLate(exports, ['Agent'], () => agents().HttpsAgent);
 defineLate(exports, ['Server'], () => servers().HttpsServer);
 defineLate(exports, ['globalAgent'], () => {
-  const { GLOBAL_AGENT_OPTIONS }: typeof import('./http/agent') = require('./http/agent');
+  const { GLOBAL_AGENT_OPTIONS }: typeof import('../http/agent') = require('../http/agent');
   return new (agents().HttpsAgent)(GLOBAL_AGENT_OPTIONS);
 });
