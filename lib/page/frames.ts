@@ -1,6 +1,7 @@
 /** Animation frames and idle callbacks. The loop decides when a frame or an idle period comes. */
 import { defineInterface, illegalConstructor } from '../web/webidl';
 
+const browser = binding('browser');
 const loop = binding('loop');
 const trace = binding('trace');
 
@@ -28,7 +29,7 @@ function runFrame(): void {
 /** @global window worker enumerable */
 export function requestAnimationFrame(callback: (time: number) => void): number {
   checkCallback(callback, 'requestAnimationFrame');
-  if (!frameIsRequested) loop.requestFrame(runFrame);
+  if (!frameIsRequested) browser.requestFrame(runFrame);
   frameIsRequested = true;
   frameCallbacks.set(++lastFrameId, callback);
   trace.requested?.('frames', lastFrameId, callback);
@@ -39,7 +40,7 @@ export function requestAnimationFrame(callback: (time: number) => void): number 
 export function cancelAnimationFrame(id: number): void {
   trace.cancelled?.('frames', id >>> 0);
   if (!frameCallbacks.delete(id >>> 0) || frameCallbacks.size > 0) return;
-  loop.requestFrame(null);
+  browser.requestFrame(null);
   frameIsRequested = false;
 }
 
@@ -57,7 +58,7 @@ export class IdleDeadline {
   }
 
   timeRemaining(): number {
-    return this.#end === undefined ? 0 : Math.max(0, Math.min(this.#end - loop.now(), loop.idleTimeLeft()));
+    return this.#end === undefined ? 0 : Math.max(0, Math.min(this.#end - loop.now(), browser.idleTimeLeft()));
   }
 }
 defineInterface(IdleDeadline);
@@ -67,14 +68,14 @@ let lastIdleId = 0;
 let idleIsRequested = false;
 
 function requestIdlePeriod(): void {
-  if (!idleIsRequested) loop.requestIdlePeriod(runIdlePeriod);
+  if (!idleIsRequested) browser.requestIdlePeriod(runIdlePeriod);
   idleIsRequested = true;
 }
 
 function forgetIdleRequest(id: number): void {
   idleRequests.get(id)?.timer?.close();
   if (!idleRequests.delete(id) || idleRequests.size > 0) return;
-  loop.requestIdlePeriod(null);
+  browser.requestIdlePeriod(null);
   idleIsRequested = false;
 }
 
@@ -90,12 +91,12 @@ function runIdleCallback(id: number, end: number | undefined): void {
 /** It runs only earlier requests, and ends when anything else could run. */
 function runIdlePeriod(): void {
   idleIsRequested = false;
-  const end = loop.now() + loop.idleTimeLeft();
+  const end = loop.now() + browser.idleTimeLeft();
   const last = lastIdleId;
   for (const id of idleRequests.keys()) {
     if (id > last) break;
     runIdleCallback(id, end);
-    if (binding('window').hasRunnableTask() || loop.idleTimeLeft() <= 0 || loop.now() >= end) break;
+    if (browser.hasRunnableTask() || browser.idleTimeLeft() <= 0 || loop.now() >= end) break;
   }
   if (idleRequests.size > 0) requestIdlePeriod();
 }

@@ -39,7 +39,7 @@ export class AbortSignal extends EventTarget {
     if (this.#aborted) return;
     for (const source of this.#sources ?? [this]) {
       if (this.#reference) source.#dependents?.set(this.#reference, this);
-      if (isListener && rules.hasTaskQueues) source.#timer?.ref();
+      if (isListener && rules.deadlinesKeepAlive) source.#timer?.ref();
     }
   }
 
@@ -76,7 +76,7 @@ export class AbortSignal extends EventTarget {
   }
 
   static timeout(delay: number): AbortSignal {
-    if (rules.hasTaskQueues) {
+    if (rules.followsWebIdl) {
       if (!Number.isFinite(+delay) || delay < 0) throw invalid('delay', 'a number that is not negative');
     } else if (typeof delay !== 'number') {
       throw invalid('delay', 'of type number');
@@ -85,7 +85,7 @@ export class AbortSignal extends EventTarget {
       throw Object.assign(new RangeError(message), { code: 'ERR_OUT_OF_RANGE' });
     }
     const signal = new AbortSignal(CREATE);
-    const message = rules.hasTaskQueues ? 'signal timed out' : 'The operation was aborted due to timeout';
+    const message = rules.followsWebIdl ? 'signal timed out' : 'The operation was aborted due to timeout';
     const expire = () => abort(signal, new DOMException(message, 'TimeoutError'));
     signal.#timer = binding('timers').startTimer(expire, +delay).unref();
     return signal.#holdOnceHeard();
@@ -115,7 +115,7 @@ export class AbortSignal extends EventTarget {
     };
     abort = (signal, given) => {
       if (signal.#aborted) return;
-      const message = rules.hasTaskQueues ? 'signal is aborted without reason' : 'This operation was aborted';
+      const message = rules.followsWebIdl ? 'signal is aborted without reason' : 'This operation was aborted';
       const reason = given === undefined ? new DOMException(message, 'AbortError') : given;
       const all = [signal, ...[...(signal.#dependents?.keys() ?? [])].flatMap((each) => each.deref() ?? [])];
       for (const each of all) {

@@ -35,7 +35,7 @@ function toParts(given: unknown, endings: unknown = 'transparent'): Uint8Array[]
 
 /** A browser reads a Blob in a task, and Node in microtasks. */
 function deliver<Value>(read: () => Value): Promise<Value> {
-  if (!loop.rules.hasTaskQueues) return Promise.resolve(read());
+  if (!loop.rules.readsTakeATask) return Promise.resolve(read());
   return new Promise((resolve) => loop.queueLooseTask('system', 'blob', () => resolve(read())));
 }
 

@@ -202,7 +202,7 @@ int command_merge(const Options *options)
 
 int command_compare(const Options *options)
 {
-    if (options->host->rules.has_task_queues)
+    if (host_runs_pages(options->host))
         cli_fail("%s is a page, which only the browser host runs. Compare a script.", options->program.path);
     SearchOptions how = prepare_search(options, (options->budget ? options->budget : COMPARE_BUDGET) / 3 + 1);
     how.keep_going = true;

@@ -283,9 +283,9 @@ static void check_and_complete(Options *options)
     const char *host = options->host_name ? options->host_name : is_page(options->program.path) ? "browser" : "node";
     if (!(options->host = runtime_find_host(host)))
         cli_fail("there is no host '%s'. Choose node, node10 or browser.", host);
-    if (!options->host->rules.has_task_queues && is_page(options->program.path) && options->command != COMMAND_MERGE)
+    if (!host_runs_pages(options->host) && is_page(options->program.path) && options->command != COMMAND_MERGE)
         cli_fail("%s is a page, which only the browser host runs. Leave out --host.", options->program.path);
-    if (!options->host->rules.has_task_queues && options->program.input_count && !options->replay &&
+    if (!host_runs_pages(options->host) && options->program.input_count && !options->replay &&
         options->command != COMMAND_COMPARE)
         cli_fail("--click and --type need a page, or --host browser.");
     if (options->real && options->replay)

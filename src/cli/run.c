@@ -70,7 +70,7 @@ static void plan_replay(const Options *options, RuntimeOptions *setup, Schedule 
         cli_fail("the replay token is damaged: %s. Copy it whole from the report.", bytes_text(&problem));
     if (!(setup->host = runtime_find_host(token.host)))
         cli_fail("the replay token is for the host '%s', which this rondo does not have.", token.host);
-    if (setup->host != options->host && (options->host_name || options->host->rules.has_task_queues))
+    if (setup->host != options->host && (options->host_name || host_runs_pages(options->host)))
         cli_fail("the replay token is for the host %s, not %s.", token.host, options->host->name);
     if (options->bounds.callback_limit)
         token.bounds.callback_limit = options->bounds.callback_limit;

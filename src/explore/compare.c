@@ -57,6 +57,17 @@ static const Rule node10_rules[] = {
 static const Rule browser_rules[] = {
     RULE(rules.timer_objects, "node's timers are objects and wait at least 1 ms; a browser's are numbers, and wait 0 "
                               "ms until they nest five deep, then 4 ms"),
+    RULE(rules.checkpoints_on_empty_stack, "a browser runs microtasks after each listener that leaves the stack empty; "
+                                           "node only after the whole dispatch"),
+    RULE(rules.rethrows_listener_errors,
+         "a browser reports a listener's error at once; node throws it again in a tick"),
+    RULE(rules.has_capture_phase,
+         "a browser runs capturing listeners first; node runs all in the order of their adding"),
+    RULE(rules.false_cancels_event, "a handler that returns false cancels the event in a browser, and not on node"),
+    RULE(rules.reads_take_a_task, "reading a Blob or a body takes a task in a browser, and only microtasks on node"),
+    RULE(rules.deadlines_keep_alive,
+         "node can end before AbortSignal.timeout or Atomics.waitAsync times out; a page waits for them"),
+    RULE(rules.follows_web_idl, "the two check the arguments of web APIs, and word their errors, differently"),
     {0},
 };
 
@@ -167,7 +178,7 @@ static void explain(const SearchOptions *options, const Column *node, const Colu
         return;
     bytes_format(out, "node and %s first differ at line %zu: ", other->host->name, row + 1);
     const Column *lacking = lacks_api(other) ? other : lacks_api(node) ? node : NULL;
-    bool is_browser = other->host->rules.has_task_queues;
+    bool is_browser = host_runs_pages(other->host);
     if (lacking && (is_browser || !default_outcome(lacking))) {
         bytes_format(out, "the program uses something that %s does not have.\n  ", lacking->host->name);
         lines_write(out, error_line(lacking), SIZE_MAX);
@@ -179,7 +190,7 @@ static void explain(const SearchOptions *options, const Column *node, const Colu
     if (!rule && is_browser && default_outcome(node)->failed)
         rule = "an uncaught error or an unhandled rejection ends a Node program, while a page goes on";
     else if (!rule && is_browser)
-        rule = "not by a rule of the timers. A browser runs its oldest task next while Node goes by phases, and their "
+        rule = "not by a single rule. A browser runs its oldest task next while Node goes by phases, and their "
                "APIs differ";
     bytes_format(out, "%s.\n", rule ? rule : "no single rule accounts for it");
 }

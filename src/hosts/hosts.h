@@ -4,6 +4,3 @@
 #include "loop/host.h"
 
 extern const Host node_host, node10_host, browser_host;
-
-/* How both of Node's loops end. Returns true if a `beforeExit` listener has brought the loop back to life. */
-bool node_run_dry(Loop *loop);

@@ -1,6 +1,5 @@
 #include "loop/door.h"
 
-#include "loop/immediates.h"
 #include "loop/tasks.h"
 #include "schedule/schedule.h"
 
@@ -65,8 +64,8 @@ void loop_report_exception(Loop *loop)
         loop->depth++;
         JSValue result = tell_host(loop, error);
         loop->depth--;
-        /* Node makes sure of one more turn, for the ticks that the throw left behind. */
-        if (JS_IsException(result) || (!loop->rules->has_task_queues && !immediates_queue_empty(loop)))
+        const HostQueues *queues = loop->setup->host->queues;
+        if (JS_IsException(result) || (queues->recover && !queues->recover(loop)))
             abort_for_broken_host(loop);
         JS_FreeValue(ctx, result);
     }
@@ -89,7 +88,7 @@ JSValue loop_invoke(Loop *loop, JSValueConst function, JSValueConst self, int ar
     loop->depth++;
     JSValue result = loop_call(loop, function, self, argc, argv);
     /* HTML, "clean up after running script". */
-    if (--loop->depth == 0 && loop->rules->has_task_queues)
+    if (--loop->depth == 0 && loop->rules->checkpoints_on_empty_stack)
         loop_drain(loop);
     return result;
 }
@@ -107,8 +106,7 @@ static bool run_as_task(Loop *loop, const Callback *callback, JSValueConst self,
 
 void loop_run_and_drain(Loop *loop, const Callback *callback, JSValueConst self, int argc, JSValueConst *argv)
 {
-    /* Under libuv's loop a throw skips the drain that was due. */
-    if (run_as_task(loop, callback, self, argc, argv) || loop->rules->has_task_queues)
+    if (run_as_task(loop, callback, self, argc, argv) || !loop->rules->throw_skips_drain)
         loop_drain(loop);
 }
 
@@ -119,7 +117,7 @@ void loop_deliver(Loop *loop, const Callback *callback, Queue queue, JSValueCons
         failed |= JS_IsException(argv[i]);
     if (failed) {
         loop_report_exception(loop);
-    } else if (!loop->rules->has_task_queues) {
+    } else if (!loop->rules->results_wait_as_tasks) {
         if (!loop->stopped)
             loop_run_and_drain(loop, callback, self, argc, argv);
     } else if (!loop->stopped) {

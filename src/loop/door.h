@@ -31,13 +31,13 @@ void callback_renew(Loop *loop, Callback *callback, Queue queue, const char *kin
 /* Safe in a finalizer, and safe to repeat. */
 void callback_free(JSRuntime *rt, Callback *callback);
 
-/* Hands the result of I/O to a function of the library; call it from a world's callback. Under libuv's loop it runs
- * now, and a drain follows. Under HTML's it is queued as a task. The callback may be freed while it runs. Does nothing
- * once the loop has stopped. An argument that is JS_EXCEPTION is reported as an uncaught error instead. */
+/* Hands the result of I/O to a function of the library; call it from a world's callback. It runs now, and a drain
+ * follows, unless `results_wait_as_tasks`. The callback may be freed while it runs. Does nothing once the loop has
+ * stopped. An argument that is JS_EXCEPTION is reported as an uncaught error instead. */
 void loop_deliver(Loop *loop, const Callback *callback, Queue queue, JSValueConst self, int argc, JSValueConst *argv);
 
 /* Calls a function of the program from inside a task, as for each listener of an event. What it throws is reported, and
- * the result is then JS_UNINITIALIZED. Under HTML's loop a checkpoint follows if that leaves the stack empty. */
+ * the result is then JS_UNINITIALIZED. A checkpoint may follow: see `checkpoints_on_empty_stack`. */
 JSValue loop_invoke(Loop *loop, JSValueConst function, JSValueConst self, int argc, JSValueConst *argv);
 
 /* The same with no checkpoint, and without counting as the program's stack. Every callback comes through here. */
@@ -50,7 +50,7 @@ void loop_report_exception(Loop *loop);
 void loop_begin_task(Loop *loop, Cause cause, JSValueConst context);
 void loop_end_task(Loop *loop);
 
-/* Runs one callback of the library, or of a host without task queues, as a task, and then drains as the host does. */
+/* Runs one callback as a task, and then drains as the host does. */
 void loop_run_and_drain(Loop *loop, const Callback *callback, JSValueConst self, int argc, JSValueConst *argv);
 
 /* Runs an export of the host's library module as a task of its own. No drain follows. */

@@ -3,9 +3,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "loop/immediates.h"
+#include "loop/door.h"
 #include "loop/rejections.h"
-#include "loop/tasks.h"
 #include "schedule/schedule.h"
 
 /* An interrupt that lands inside an async function only rejects its promise, and in a loop whose length divides the
@@ -35,7 +34,7 @@ static int on_interrupt(JSRuntime *rt, void *data)
 
 Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause, size_t stack_size)
 {
-    Loop *loop = calloc(1, sizeof(Loop));
+    Loop *loop = calloc(1, sizeof(Loop) + setup->host->queues->state_size);
     if (!loop)
         return NULL;
     loop->world = world;
@@ -45,12 +44,9 @@ Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause
     loop->is_worker = is_worker;
     loop->time_limit = NEVER;
     loop->context = JS_UNDEFINED;
-    loop->last_frame = loop->last_idle = INT32_MIN;
     loop->observed = (world->schedule && schedule_is_steered(world->schedule)) || setup->observer;
     loop->current = cause;
-    Link *lists[] = {&loop->immediates, &loop->pending, &loop->closing, &loop->tasks, &loop->sources};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        list_init(lists[i]);
+    setup->host->queues->open(loop);
     world->loop = loop;
 
     bool made = engine_init(&loop->engine, setup->library, stack_size, setup->memory_limit);
@@ -90,13 +86,12 @@ void loop_free(Loop *loop)
 
     World *world = loop->world;
     world->core->settle(world);
-    tasks_free(loop);
+    loop->setup->host->queues->release(loop);
     parts_close(&loop->engine.parts);
     world->core->settle(world);
-    tasks_free(loop);
+    loop->setup->host->queues->release(loop);
     if (loop->ctx) {
         timers_free(loop);
-        immediates_free(loop);
         loop_free_calls(loop);
         rejections_free(loop);
         JS_FreeValue(loop->ctx, loop->context);
@@ -116,20 +111,12 @@ bool loop_turn(Loop *loop, bool may_wait)
     return goes_on && !loop->stopped;
 }
 
-static bool has_tasks(const Loop *loop)
+int64_t loop_poll_deadline(const Loop *loop, int64_t deadline)
 {
-    return !list_is_empty(&loop->pending) || !list_is_empty(&loop->closing) || !list_is_empty(&loop->tasks);
-}
-
-bool loop_is_busy(const Loop *loop)
-{
-    return loop->referenced_immediates || has_tasks(loop) || !list_is_empty(&loop->sources);
-}
-
-bool loop_is_alive(const Loop *loop)
-{
-    return loop->referenced_immediates || loop->timers.referenced || loop->references || has_tasks(loop) ||
-           loop->frame || loop->idle || loop->input;
+    if (deadline == 0 || loop_backlog(loop).is_ready || !loop_is_alive(loop))
+        return 0;
+    bool passes_limit = loop->time_limit != NEVER && deadline > loop->time_limit / NS_PER_MS;
+    return passes_limit ? loop->time_limit / NS_PER_MS + 1 : deadline;
 }
 
 void loop_stop(Loop *loop, RunEnd end, int status)

@@ -1,4 +1,4 @@
-/* One thread's event loop: its engine, its queues and what keeps it alive. The host decides the order of phases. */
+/* One thread's event loop: its engine, its timers and what keeps it alive. The host has the other queues. */
 #pragma once
 
 #include <stdatomic.h>
@@ -8,8 +8,6 @@
 #include "loop/observer.h"
 #include "loop/timers.h"
 #include "world/world.h"
-
-enum { FRAME_INTERVAL = 16 };
 
 typedef enum RunEnd {
     END_EXIT,
@@ -60,7 +58,7 @@ struct Loop {
     Bytes failure;      /* The first uncaught error, or why rondo ended the run, as it was printed. */
     int64_t time_limit; /* In the world's `elapsed`, or NEVER. */
 
-    size_t references; /* Handles and requests that keep the loop alive, apart from timers and immediates. */
+    size_t references; /* Handles and requests that keep the loop alive, apart from timers and the host's queues. */
     int depth;         /* The program's callbacks on the stack. The library's own do not count. */
     int reports;       /* How many uncaught errors are being reported, one within another. */
     bool draining;
@@ -75,15 +73,6 @@ struct Loop {
     Bytes rejections, handled_rejections; /* Of Rejection: not yet reported. */
     Table unreported;                     /* Their places in `rejections`. */
     Timers timers;
-    Link immediates;
-    size_t referenced_immediates;
-    Link pending, closing, tasks; /* Of Task. */
-    Link sources;                 /* Of Source: the ready ones, by order of creation. */
-    uint64_t source_count;
-    struct Task *frame, *idle, *input; /* A page's requests for each; NULL if none. */
-    int64_t frame_due, last_frame, last_idle, input_requested;
-    bool frame_follows_input, frame_ran_last, frame_was_early;
-    int timer_nesting;
 
     /* Naming, which is on in a search, in a replay and under a recorder. */
     bool observed;
@@ -96,6 +85,8 @@ struct Loop {
 
     /* Optional. Takes this thread's output, as a Node worker's goes through its parent. */
     int (*redirect)(Loop *loop, int stream, const void *bytes, size_t length);
+
+    max_align_t host_state[]; /* See HostQueues. */
 };
 
 /* Call on the thread that will run it. A worker passes the cause of its creation. NULL if memory ran out. */
@@ -124,9 +115,18 @@ static inline void loop_unref(Loop *loop)
     loop->references--;
 }
 
-/* Whether a callback is waiting for a later phase, so that the poll phase must not block. */
-bool loop_is_busy(const Loop *loop);
-bool loop_is_alive(const Loop *loop);
+static inline Backlog loop_backlog(const Loop *loop)
+{
+    return loop->setup->host->queues->backlog(loop);
+}
+
+static inline bool loop_is_alive(const Loop *loop)
+{
+    return loop->references || loop->timers.referenced || loop_backlog(loop).keeps_alive;
+}
+
+/* How long a poll may wait, in loop time, for a host that has nothing due before `deadline`. */
+int64_t loop_poll_deadline(const Loop *loop, int64_t deadline);
 
 /* Ends the run, with no further event. On the main thread of rondo's own process it does not return. */
 void loop_stop(Loop *loop, RunEnd end, int status);

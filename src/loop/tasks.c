@@ -1,6 +1,6 @@
 #include "loop/tasks.h"
 
-#include "schedule/schedule.h"
+#include <assert.h>
 
 typedef struct ScriptTask {
     Task task;
@@ -11,33 +11,10 @@ typedef struct ScriptTask {
 
 void loop_queue_task(Loop *loop, Task *task)
 {
-    Link *list = loop->rules->has_task_queues   ? &loop->tasks
-                 : task->queue == QUEUE_CLOSING ? &loop->closing
-                                                : &loop->pending;
-    /* libuv calls the handle that was closed last first. */
-    list_append(list == &loop->closing ? list->next : list, &task->link);
-    Schedule *schedule = loop->world->schedule;
-    if (schedule) {
-        task->stamp = ++schedule->stamps;
-        task->parent_stamp = schedule->callback_stamp;
-    }
+    assert(!list_is_linked(&task->link));
+    loop->setup->host->queues->add_task(loop, task);
     if (js_unlikely(loop->observer != NULL))
         loop->observer->ready(loop, task->cause);
-}
-
-void task_hurry(Loop *loop, Task *task)
-{
-    list_remove(&task->link);
-    Link *before = loop->tasks.previous;
-    while (before != &loop->tasks && !task_shares_source(CONTAINER_OF(before, Task, link), task))
-        before = before->previous;
-    if (before->next != &loop->tasks) {
-        /* What could not have arrived ahead of that task cannot go ahead of this one. */
-        const Task *overtaken = CONTAINER_OF(before->next, Task, link);
-        task->stamp = overtaken->stamp;
-        task->parent_stamp = overtaken->parent_stamp;
-    }
-    list_append(before->next, &task->link);
 }
 
 void task_discard(Loop *loop, Task *task)
@@ -72,6 +49,17 @@ Task *task_new(Loop *loop, const Callback *callback, Queue queue, JSValueConst s
     return &script->task;
 }
 
+Task *task_new_named(Loop *loop, JSValueConst function, Queue queue, const char *kind)
+{
+    Callback callback;
+    callback_init(loop, &callback, function, queue, kind, 0);
+    Task *task = task_new(loop, &callback, queue, JS_UNDEFINED, 0, NULL);
+    /* The task carries the name on. */
+    callback.cause = 0;
+    callback_free(loop->engine.rt, &callback);
+    return task;
+}
+
 void loop_run_tasks(Loop *loop, Link *tasks)
 {
     Link batch;
@@ -81,81 +69,4 @@ void loop_run_tasks(Loop *loop, Link *tasks)
         Task *task = CONTAINER_OF(link, Task, link);
         task->run(loop, task);
     }
-}
-
-void tasks_free(Loop *loop)
-{
-    Task **requests[] = {&loop->frame, &loop->idle, &loop->input};
-    for (size_t i = 0; i < COUNT_OF(requests); i++) {
-        if (*requests[i])
-            task_discard(loop, *requests[i]);
-        *requests[i] = NULL;
-    }
-    Link *lists[] = {&loop->pending, &loop->closing, &loop->tasks};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        loop_run_tasks(loop, lists[i]);
-}
-
-void source_init(Loop *loop, Source *source, void (*serve)(Loop *loop, Source *source))
-{
-    *source = (Source){.order = ++loop->source_count, .serve = serve};
-}
-
-static Source *source_at(Link *link)
-{
-    return CONTAINER_OF(link, Source, link);
-}
-
-void source_ready(Loop *loop, Source *source)
-{
-    if (list_is_linked(&source->link))
-        return;
-    Link *position = &loop->sources;
-    /* Sources mostly become ready in the order of their making, or in the reverse. */
-    if (!list_is_empty(position) && source->order < source_at(position->next)->order)
-        position = position->next;
-    while (position->previous != &loop->sources && source_at(position->previous)->order > source->order)
-        position = position->previous;
-    list_append(position, &source->link);
-}
-
-void source_cancel(Source *source)
-{
-    if (list_is_linked(&source->link))
-        list_remove(&source->link);
-}
-
-static void serve_sources(Loop *loop)
-{
-    /* A source that is made during the phase waits for the next one. */
-    uint64_t last = loop->source_count;
-    for (uint64_t served = 0; !loop->stopped;) {
-        Link *link = loop->sources.next;
-        while (link != &loop->sources && source_at(link)->order <= served)
-            link = link->next;
-        if (link == &loop->sources || source_at(link)->order > last)
-            return;
-        list_remove(link);
-        served = source_at(link)->order;
-        source_at(link)->serve(loop, source_at(link));
-    }
-}
-
-void loop_poll_world(Loop *loop, int64_t deadline)
-{
-    if (loop->stopped)
-        return;
-    if (loop_is_busy(loop) || !loop_is_alive(loop))
-        deadline = 0;
-    else if (loop->time_limit != NEVER && deadline > loop->time_limit / NS_PER_MS)
-        deadline = loop->time_limit / NS_PER_MS + 1;
-    loop->world->core->poll(loop->world, deadline);
-}
-
-void loop_poll(Loop *loop, bool may_wait)
-{
-    loop_enter_phase(loop, PHASE_POLL);
-    loop_poll_world(loop, may_wait ? timers_next_deadline(&loop->timers) : 0);
-    if (!list_is_empty(&loop->sources))
-        serve_sources(loop);
 }

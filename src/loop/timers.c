@@ -92,11 +92,9 @@ int64_t timers_read_clock(Loop *loop, Reading reading, double delay)
     return loop->timers.last_reading = loop->world->core->loop_time(loop->world, reading, delay);
 }
 
-int64_t timers_begin_phase(Loop *loop)
+bool timers_has_list(const Timers *timers, double delay)
 {
-    loop_enter_phase(loop, PHASE_TIMERS);
-    bool has_textbook_timer = loop->turns == 0 && table_find(&loop->timers.by_delay, key_of(1));
-    return timers_read_clock(loop, has_textbook_timer ? READING_FIRST_PHASE : READING_TIMERS_PHASE, 0);
+    return table_find(&timers->by_delay, key_of(delay)) != NULL;
 }
 
 static void take(Loop *loop, Timer *timer)
@@ -199,23 +197,6 @@ bool timers_set_referenced(Loop *loop, Timer *timer, bool referenced)
     if (list)
         join(loop, timer, list);
     return list != NULL;
-}
-
-bool timers_fire(Loop *loop, Timer *timer)
-{
-    /* An interval's next period is counted from before its callback, but it rejoins its list only after it. */
-    int64_t start =
-        timer->repeats ? timers_read_clock(loop, READING_INTERVAL, timer->delay) : loop->timers.last_reading;
-    timer->running = true;
-    bool returned = timer_call(loop, timer);
-    if (timer->repeats && !timer->cleared && (returned || !loop->rules->throw_stops_interval)) {
-        if (!timers_start(loop, timer, start))
-            loop_report_exception(loop);
-    }
-    timer->running = false;
-    timer->finished = !timer->list;
-    JS_FreeValue(loop->ctx, TIMER_OBJECT(timer));
-    return returned;
 }
 
 int64_t timers_next_deadline(const Timers *timers)

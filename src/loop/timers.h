@@ -75,8 +75,7 @@ bool timer_call(Loop *loop, Timer *timer);
 
 int64_t timers_read_clock(Loop *loop, Reading reading, double delay);
 
-/* Starts a timers phase, and returns its reading of the clock. */
-int64_t timers_begin_phase(Loop *loop);
+bool timers_has_list(const Timers *timers, double delay);
 
 /* Puts the timer at the tail of the list of `delay`. False, with an exception, if memory ran out. */
 bool timers_start_for(Loop *loop, Timer *timer, int64_t start, double delay);
@@ -90,15 +89,6 @@ static inline bool timers_start(Loop *loop, Timer *timer, int64_t start)
 void timers_take_head(Loop *loop, TimerList *list);
 void timers_clear(Loop *loop, Timer *timer);
 bool timers_set_referenced(Loop *loop, Timer *timer, bool referenced);
-
-/* Runs a timer that was taken, as libuv's hosts do: an interval rejoins its list afterwards. False if it threw. */
-bool timers_fire(Loop *loop, Timer *timer);
-
-/* HTML's loop: makes a task of each timer that is due. */
-void timers_queue_due(Loop *loop);
-
-/* HTML's "timer initialization steps", from the clamp on. False, with an exception, if memory ran out. */
-bool timers_start_nested(Loop *loop, Timer *timer, Reading reading);
 
 /* The list that expires first, or NULL. */
 static inline TimerList *timers_first(const Timers *timers)

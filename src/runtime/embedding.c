@@ -224,11 +224,12 @@ int rondo_timeout(rondo *runtime)
     enum { PAGE_MILLISECONDS = 2 };
     Loop *loop = runtime->loop;
     World *world = runtime->world;
-    if (loop->stopped || atomic_load(&loop->stop_requested) || loop_is_busy(loop) || world->system->needs_poll(world))
+    if (loop->stopped || atomic_load(&loop->stop_requested) || loop_backlog(loop).is_ready ||
+        world->system->needs_poll(world))
         return 0;
     int64_t now = world->core->loop_time(world, READING_PLAIN, 0);
     int64_t deadline = timers_next_deadline(&loop->timers);
-    if ((loop->frame || loop->idle || loop->input) && deadline > now + PAGE_MILLISECONDS)
+    if (loop_backlog(loop).is_timed && deadline > now + PAGE_MILLISECONDS)
         deadline = now + PAGE_MILLISECONDS;
     if (loop->time_limit != NEVER && deadline > loop->time_limit / NS_PER_MS)
         deadline = loop->time_limit / NS_PER_MS + 1;

@@ -33,6 +33,11 @@ typedef struct Candidate {
     int64_t not_before; /* In loop time. If it is later than now, choosing this means that the others were slow. */
 } Candidate;
 
+/* In a simulation: the schedule's stamps when a task was queued, and when the callback that queued it began. */
+typedef struct Age {
+    uint64_t stamp, parent_stamp;
+} Age;
+
 /* A job for the thread pool. The caller owns it, and keeps it until `done`. */
 typedef struct WorldWork WorldWork;
 struct WorldWork {
@@ -58,6 +63,9 @@ typedef struct WorldCore {
     int (*work)(World *world, WorldWork *work);
     /* Delivers what has finished. If nothing has, waits for that or until `deadline` in loop time: 0 never waits. */
     void (*poll)(World *world, int64_t deadline);
+    /* Optional, in place of `poll`, for a host whose deliveries only queue tasks. CHOICE: delivers what could have come
+     * before the task `rival` was queued, until the loop has a task. With no rival it delivers one thing. */
+    void (*poll_for_task)(World *world, int64_t deadline, const Age *rival);
     /* CHOICE: returns the index of the candidate that goes next. The first is the default. */
     size_t (*choose)(World *world, const Candidate *candidates, size_t count);
     /* Script has been running for a while. */

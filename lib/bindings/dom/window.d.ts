@@ -2,6 +2,5 @@ interface Bindings {
   window: {
     /** An object whose own properties are whatever `lookUpName` in lib/page/window.ts finds. */
     createNamedProperties(prototype: object): object;
-    hasRunnableTask(): boolean;
   };
 }

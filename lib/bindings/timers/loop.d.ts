@@ -1,6 +1,10 @@
 /** src/loop/host.h explains each. */
 interface HostRules {
-  hasTaskQueues: boolean;
+  resultsWaitAsTasks: boolean;
+  readsTakeATask: boolean;
+  followsWebIdl: boolean;
+  deadlinesKeepAlive: boolean;
+  portsAreHandles: boolean;
   rejectionIsFatal: boolean;
   hasExceptionMonitor: boolean;
   awaitWrapsPromises: boolean;
@@ -38,14 +42,6 @@ interface Bindings {
     queueLooseTask(queue: QueueName, kind: string, task: () => void, goesFirst?: boolean): void;
     nextTick<Args extends unknown[]>(callback: (...args: Args) => void, ...args: Args): void;
     queueMicrotask(callback: () => void): void;
-
-    /** A page has one request of each kind at a time. `null` withdraws it, and running it uses it up. */
-    requestFrame(step: (() => void) | null): void;
-    requestIdlePeriod(period: (() => void) | null): void;
-    /** Runs once the page is idle, or at any time under `--eager-input`. */
-    requestInput(action: (() => void) | null): void;
-    /** Milliseconds until the next timer or frame, at most 50. */
-    idleTimeLeft(): number;
 
     /** Each `ref` keeps the loop alive until its `unref`. */
     ref(): void;

@@ -21,7 +21,7 @@ interface Source {
 
 /** What has already come is read in a task of its own by a page, and in a microtask by Node. */
 export function later(step: () => void): void {
-  if (loop.rules.hasTaskQueues) loop.queueTask('network', 'body', step);
+  if (loop.rules.readsTakeATask) loop.queueTask('network', 'body', step);
   else loop.queueMicrotask(step);
 }
 

@@ -6,7 +6,7 @@ import { ORIGIN } from '../url/site';
 import { defineInterface, INSPECT } from '../webidl';
 
 const native = binding('ports');
-const { hasTaskQueues } = binding('loop').rules;
+const { portsAreHandles } = binding('loop').rules;
 
 /** The port of a channel, for `receiveMessageOnPort`. */
 export let portOfChannel: (value: object) => NativePort | undefined;
@@ -21,7 +21,7 @@ export class BroadcastChannel extends EventTarget {
     super();
     this.#name = `${name}`;
     this.#port = native.joinBroadcast(this.#name);
-    native.forward(this.#port, this, hasTaskQueues ? { origin: ORIGIN } : undefined);
+    native.forward(this.#port, this, portsAreHandles ? undefined : { origin: ORIGIN });
     native.start.call(this.#port);
     native.ref.call(this.#port);
   }
@@ -47,7 +47,7 @@ export class BroadcastChannel extends EventTarget {
 
   static {
     portOfChannel = (value) => (#port in value ? value.#port : undefined);
-    for (const method of hasTaskQueues ? [] : (['ref', 'unref'] as const)) {
+    for (const method of portsAreHandles ? (['ref', 'unref'] as const) : []) {
       function changeReference(this: BroadcastChannel) {
         native[method].call(this.#port);
         return this;

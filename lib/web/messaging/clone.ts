@@ -1,6 +1,6 @@
 /** The library's side of structured clone, which src/engine/clone calls: its own classes, and the errors. */
 
-const { hasTaskQueues } = binding('loop').rules;
+const { followsWebIdl } = binding('loop').rules;
 
 const blobs = (): typeof import('../blob') => require('../blob');
 const streams = (): typeof import('./streams') => require('./streams');
@@ -69,7 +69,7 @@ export function describe(object: { [Symbol.toStringTag]: unknown }): [string, un
   if (typeof tag !== 'string') return undefined;
   const steps = SERIALIZABLE.get(tag);
   if (steps && object instanceof steps.type()) return [tag, steps.save(object)];
-  if (hasTaskQueues)
+  if (followsWebIdl)
     return isPlatformObject(object, tag) && !(object instanceof Error) ? refuseValue(object) : undefined;
   if (REFUSED_BY_NODE.test(tag) && isPlatformObject(object, tag)) refuse('Cannot clone object of unsupported type.');
   const { Event, isEventTarget }: typeof import('../events') = require('../events');

@@ -3,7 +3,7 @@ import { defineEventHandlers, Event, EventTarget, fire, MessageEvent } from '../
 import { defineInterface, illegalConstructor } from '../webidl';
 
 const native = binding('ports');
-const { hasTaskQueues } = binding('loop').rules;
+const { followsWebIdl, portsAreHandles } = binding('loop').rules;
 
 /** @global node window worker */
 export class MessagePort extends EventTarget {
@@ -18,7 +18,7 @@ Object.assign(portPrototype, { postMessage: native.postMessage, start: native.st
 defineEventHandlers(portPrototype, ['message', 'messageerror']);
 defineInterface(MessagePort);
 
-if (hasTaskQueues) {
+if (!portsAreHandles) {
   const handler = Object.getOwnPropertyDescriptor(portPrototype, 'onmessage');
   Object.defineProperty(portPrototype, 'onmessage', {
     set(this: NativePort, value: unknown) {
@@ -37,13 +37,13 @@ export class MessageChannel {
   #ports = native.newPair();
 
   constructor() {
-    if (hasTaskQueues) return;
+    if (followsWebIdl) return;
     [this.port1, this.port2] = this.#ports;
   }
 
   // On Node the ports are own properties, and in a browser accessors.
   static {
-    for (const [index, name] of hasTaskQueues ? ['port1', 'port2'].entries() : []) {
+    for (const [index, name] of followsWebIdl ? ['port1', 'port2'].entries() : []) {
       function get(this: MessageChannel) {
         return this.#ports[index];
       }
@@ -51,7 +51,7 @@ export class MessageChannel {
     }
   }
 }
-if (hasTaskQueues) defineInterface(MessageChannel);
+if (followsWebIdl) defineInterface(MessageChannel);
 
 /** Ports that came in the place of a transferred stream, which the program does not see. */
 export const carriers = new WeakSet<object>();
@@ -69,5 +69,5 @@ export function fireClose(port: MessagePort): void {
 /** `recipient` is a function for the ports of a Node worker, which leave the error to the loop. */
 export function fireMessageError(recipient: object, error: unknown): void {
   if (typeof recipient === 'function') throw error;
-  fire(recipient, new MessageEvent('messageerror', { data: hasTaskQueues ? null : error }));
+  fire(recipient, new MessageEvent('messageerror', { data: followsWebIdl ? null : error }));
 }

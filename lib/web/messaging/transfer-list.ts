@@ -32,6 +32,6 @@ export function fromOptions(options: unknown, mustHoldObjects = true): TransferL
 
 /** Node's ports leave a primitive in the list for the clone to refuse. */
 export function fromListOrOptions(argument: unknown): TransferList | undefined {
-  const isStrict = binding('loop').rules.hasTaskQueues;
+  const isStrict = binding('loop').rules.followsWebIdl;
   return isIterable(argument) ? toArray(argument, isStrict) : fromOptions(argument, isStrict);
 }

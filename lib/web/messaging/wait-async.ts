@@ -1,7 +1,7 @@
 /** The promise and the timer of `Atomics.waitAsync`, for src/api/messaging/waiters.c. */
 
 const { startTimer } = binding('timers');
-const { hasTaskQueues } = binding('loop').rules;
+const { deadlinesKeepAlive } = binding('loop').rules;
 
 interface Settle {
   (result?: string): void;
@@ -26,7 +26,7 @@ export function finish(settle: Settle, outcome: string | (() => boolean), timeou
   if (timeout < 2 ** 31) {
     settle.timer = startTimer(() => outcome() && settle('timed-out'), Math.ceil(timeout));
     // On Node a waiter does not keep the loop alive.
-    if (!hasTaskQueues) settle.timer.unref();
+    if (!deadlinesKeepAlive) settle.timer.unref();
   }
   return { async: true, value: settle.promise };
 }

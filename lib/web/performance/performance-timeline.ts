@@ -105,7 +105,7 @@ function offer(registration: Registration, entry: PerformanceEntry): void {
   registration.waiting.push(entry);
   if (isNotifyQueued) return;
   isNotifyQueued = true;
-  if (loop.rules.hasTaskQueues) loop.queueTask('dom', 'performance', notifyAll);
+  if (loop.rules.resultsWaitAsTasks) loop.queueTask('dom', 'performance', notifyAll);
   else binding('timers').setImmediate(notifyAll);
 }
 

@@ -45,7 +45,7 @@ static void replace(JSContext *ctx, JSValue *field, const EventTarget *target)
 static JSValue call_handle_event(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     JSValue method = JS_GetPropertyStr(ctx, self, "handleEvent");
-    if (JS_IsException(method) || (JS_IsUndefined(method) && !loop_of(ctx)->rules->has_task_queues))
+    if (JS_IsException(method) || (JS_IsUndefined(method) && !loop_of(ctx)->rules->follows_web_idl))
         return method;
     JSValue result = JS_Call(ctx, method, self, argc, argv);
     JS_FreeValue(ctx, method);
@@ -55,7 +55,7 @@ static JSValue call_handle_event(JSContext *ctx, JSValueConst self, int argc, JS
 /* On Node, what a listener throws or rejects with is thrown again in a tick, and the dispatch goes on. */
 static JSValue invoke(Loop *loop, JSValueConst function, JSValueConst self, int argc, JSValueConst *argv)
 {
-    if (loop->rules->has_task_queues)
+    if (!loop->rules->rethrows_listener_errors)
         return loop_invoke(loop, function, self, argc, argv);
     JSContext *ctx = loop->ctx;
     JSValue result = JS_Call(ctx, function, self, argc, argv);
@@ -115,8 +115,8 @@ static void call_listener(Events *events, Event *event, const Listener *listener
         cancels = call_onerror(loop, event, callback, TARGET_OBJECT(current));
     } else {
         result = invoke(loop, callback, TARGET_OBJECT(current), 1, &argument);
-        cancels =
-            flags & LISTENER_HANDLER && loop->rules->has_task_queues && JS_IsBool(result) && !JS_VALUE_GET_BOOL(result);
+        cancels = flags & LISTENER_HANDLER && loop->rules->false_cancels_event && JS_IsBool(result) &&
+                  !JS_VALUE_GET_BOOL(result);
     }
     if (cancels && event->flags & EVENT_CANCELABLE)
         event->flags |= EVENT_CANCELED;
@@ -165,14 +165,13 @@ static void visit(Events *events, Event *event, const EventStep *step, EventPhas
     event->step = step;
     event->phase = at_target ? EVENT_AT_TARGET : phase;
     replace(events->ctx, &event->target, apparent ? apparent : step->target);
-    /* Node has no capturing phase: its listeners all run in the order they were added. */
-    unsigned mask = loop_of(events->ctx)->rules->has_task_queues ? LISTENER_CAPTURE : 0;
+    unsigned mask = loop_of(events->ctx)->rules->has_capture_phase ? LISTENER_CAPTURE : 0;
     run_listeners(events, event, group, mask, phase == EVENT_CAPTURING ? LISTENER_CAPTURE : 0);
 }
 
 static void walk_path(Events *events, Event *event, EventTarget *apparent)
 {
-    if (loop_of(events->ctx)->rules->has_task_queues) {
+    if (loop_of(events->ctx)->rules->has_capture_phase) {
         for (uint32_t i = event->path_length; i-- > 0;)
             visit(events, event, &event->path[i], EVENT_CAPTURING, apparent);
     }

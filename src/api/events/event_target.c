@@ -180,7 +180,7 @@ static JSValue dispatch_with(JSContext *ctx, JSValueConst self, JSValueConst val
     if (!event)
         return values_throw(ctx, "TypeError", "ERR_INVALID_ARG_TYPE",
                             "The \"event\" argument must be an instance of Event.");
-    if (event->flags & EVENT_DISPATCHING && loop_of(ctx)->rules->has_task_queues)
+    if (event->flags & EVENT_DISPATCHING && loop_of(ctx)->rules->follows_web_idl)
         return idl_throw(ctx, "InvalidStateError", "The event is already being dispatched.");
     if (event->flags & EVENT_DISPATCHING)
         return values_throw(ctx, "Error", "ERR_EVENT_RECURSION", "The event is already being dispatched");

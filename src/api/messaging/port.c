@@ -45,9 +45,9 @@ static Ports *ports_of(JSContext *ctx)
     return ports;
 }
 
-static bool has_task_queues(const Port *port)
+static bool is_handle(const Port *port)
 {
-    return port->loop->rules->has_task_queues;
+    return port->loop->rules->ports_are_handles;
 }
 
 /* Under HTML's loop only the library hears of the other end's closing. */
@@ -55,21 +55,21 @@ static bool can_deliver(const Port *port, const Message *message)
 {
     if (!message->is_end)
         return port->is_started;
-    return !has_task_queues(port) || (port->is_started && JS_IsFunction(port->loop->ctx, port->recipient));
+    return is_handle(port) || (port->is_started && JS_IsFunction(port->loop->ctx, port->recipient));
 }
 
 /* Brings what the port keeps alive, the loop and itself, into line with its state. This may free it. */
 static void update(Port *port)
 {
     bool is_open = port->receiver.endpoint != NULL;
-    bool needs_reference = is_open && port->wants_reference && !has_task_queues(port);
+    bool needs_reference = is_open && port->wants_reference && is_handle(port);
     if (needs_reference != port->has_reference)
         (needs_reference ? loop_ref : loop_unref)(port->loop);
     port->has_reference = needs_reference;
 
     /* Node keeps a port until it is closed. HTML keeps it only while it could fire an event. */
     const Message *next = receiver_peek(&port->receiver);
-    bool needs_hold = is_open && (!has_task_queues(port) || (next ? can_deliver(port, next) : port->is_started));
+    bool needs_hold = is_open && (is_handle(port) || (next ? can_deliver(port, next) : port->is_started));
     if (needs_hold == port->is_held)
         return;
     port->is_held = needs_hold;
@@ -129,7 +129,7 @@ void port_close(Port *port)
     if (port->is_closing)
         return;
     port->is_closing = true;
-    if (has_task_queues(port) || !JS_IsUndefined(port->recipient)) {
+    if (!is_handle(port) || !JS_IsUndefined(port->recipient)) {
         disentangle(port);
         return;
     }
@@ -285,8 +285,7 @@ static void run_message_task(Loop *loop, Task *task)
     /* A simulation can put an arrival ahead of older tasks. The port keeps its order, so the two change places. */
     Task *oldest = &receiver_peek(&port->receiver)->task;
     if (oldest != task) {
-        task->stamp = oldest->stamp;
-        task->parent_stamp = oldest->parent_stamp;
+        task->age = oldest->age;
         list_append(&oldest->link, &task->link);
         list_remove(&oldest->link);
     }
@@ -302,7 +301,7 @@ static void schedule(Port *port, Link *first)
     Loop *loop = port->loop;
     if (loop->stopped)
         return;
-    if (!has_task_queues(port)) {
+    if (is_handle(port)) {
         if (next_deliverable(port) && !port->is_closing)
             source_ready(loop, &port->source);
         return;
@@ -358,7 +357,7 @@ Message *port_receive(Port *port)
         return NULL;
     withdraw(port, receiver_take(&port->receiver));
     if (!message->is_end) {
-        if (!has_task_queues(port))
+        if (is_handle(port))
             schedule(port, NULL);
         return message;
     }
@@ -371,7 +370,7 @@ Message *port_receive(Port *port)
 static void on_listeners_changed(JSContext *ctx, EventTarget *target, JSAtom type, size_t count)
 {
     Port *port = (Port *)target;
-    if (has_task_queues(port) || type != ports_of(ctx)->message || port->is_listened_to == (count > 0))
+    if (!is_handle(port) || type != ports_of(ctx)->message || port->is_listened_to == (count > 0))
         return;
     port->is_listened_to = count > 0;
     if (port->is_listened_to)
@@ -418,7 +417,8 @@ static JSValue new_port(JSContext *ctx, void *endpoint)
     port->queue = QUEUE_MESSAGES;
     port->receiver.arrived = on_arrival;
     list_append(&ports->open, &port->link);
-    source_init(loop, &port->source, serve);
+    if (is_handle(port))
+        source_init(loop, &port->source, serve);
     receiver_attach(&port->receiver, port->thread, endpoint);
     update(port);
     return PORT_OBJECT(port);

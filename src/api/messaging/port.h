@@ -4,6 +4,7 @@
 
 #include "api/events/events.h"
 #include "api/messaging/channel.h"
+#include "hosts/node/phases.h"
 
 /* It marks and frees its values. */
 typedef struct Port Port;
@@ -20,7 +21,7 @@ struct Port {
     JSValue context;
     JSValue companion; /* Undefined, or a port from the same sender whose earlier messages go first. */
     Queue queue;
-    Source source; /* Under libuv's loop. */
+    Source source; /* If ports are handles. */
     Task closing;
     bool is_started, is_listened_to, is_closing;
     bool wants_reference, has_reference;

@@ -69,7 +69,7 @@ static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValue
     JSValue transfer = transfer_list(ctx, "fromListOrOptions", argc, argv);
     bool posted =
         !JS_IsException(transfer) && port_post(port, argv[0], transfer, false) && worker_pause_after_posting(ctx);
-    JSValue result = port->loop->rules->has_task_queues || port->is_closing ? JS_UNDEFINED : JS_TRUE;
+    JSValue result = !port->loop->rules->ports_are_handles || port->is_closing ? JS_UNDEFINED : JS_TRUE;
     return settle_list(ctx, transfer, posted ? result : JS_EXCEPTION);
 }
 
@@ -110,7 +110,7 @@ static JSValue join_broadcast(JSContext *ctx, JSValueConst self, int argc, JSVal
     Endpoint *endpoint = channel_join(thread, name, length);
     JS_FreeCString(ctx, name);
     JSValue object = endpoint ? port_adopt(ctx, endpoint) : JS_ThrowOutOfMemory(ctx);
-    if (!JS_IsException(object) && loop_of(ctx)->rules->has_task_queues)
+    if (!JS_IsException(object) && !loop_of(ctx)->rules->ports_are_handles)
         port_of(object)->queue = QUEUE_DOM;
     return object;
 }

@@ -53,7 +53,7 @@ Thread *thread_of(JSContext *ctx)
         place->thread = group->main = &place->main;
         pthread_mutex_init(&group->lock, NULL);
         list_init(&group->waiters);
-        group->counts_activity = loop->rules->has_task_queues;
+        group->counts_activity = loop->rules->idle_workers_wait;
         group->quiet = (Bell){loop->world, hear_quiet};
     }
     return place->thread;

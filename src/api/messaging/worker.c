@@ -36,8 +36,7 @@ static JSValue run_script(Worker *worker, Loop *loop)
         worker->payload = NULL;
     }
     if (ready) {
-        const char *module = loop->rules->has_task_queues ? "page/workers/worker-scope" : "node/worker_threads/inside";
-        loop_start(loop, module, "start", ARGUMENT_COUNT, arguments);
+        loop_start(loop, loop->setup->host->worker_library, "start", ARGUMENT_COUNT, arguments);
     } else {
         JS_FreeValue(ctx, JS_GetException(ctx));
         loop_abort(loop, END_REFUSED, 2, "a worker could not start: its data could not be read, or memory ran out.");
@@ -52,10 +51,10 @@ static void run_turns(Worker *worker, Loop *loop)
     while (!loop->stopped && !worker->thread.is_closing) {
         if (loop_turn(loop, true))
             continue;
-        if (loop->stopped || !loop->rules->has_task_queues)
+        if (loop->stopped || !loop->rules->idle_workers_wait)
             return;
         thread_rest(&worker->thread);
-        loop->world->core->poll(loop->world, NEVER);
+        loop->setup->host->queues->wait(loop);
         if (loop_is_alive(loop))
             thread_work(&worker->thread);
     }
@@ -74,7 +73,7 @@ static int yield_and_write(Loop *loop, int stream, const void *bytes, size_t len
 static void run_loop(Worker *worker, Loop *loop)
 {
     loop->time_limit = worker->time_limit;
-    if (!loop->rules->has_task_queues)
+    if (loop->rules->workers_report_to_parent)
         loop->redirect = worker_output_write;
     else if (loop->world->threads->yield)
         loop->redirect = yield_and_write;

@@ -80,10 +80,10 @@ static JSValue stop(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
 static void pass_on_failure(Loop *loop, Worker *worker)
 {
     static const char prefix[] = "rondo: ";
-    bool is_page = loop->rules->has_task_queues;
-    if (worker->ran_out_of_memory && is_page && !worker->failure.length) {
+    bool has_printed = !loop->rules->workers_report_to_parent;
+    if (worker->ran_out_of_memory && has_printed && !worker->failure.length) {
         loop_abort_for_memory(loop);
-    } else if (worker->end != END_EXIT && is_page) {
+    } else if (worker->end != END_EXIT && has_printed) {
         bytes_append(&loop->failure, worker->failure.data, worker->failure.length);
         loop_stop(loop, worker->end, worker->status);
     } else if (worker->end != END_EXIT && !worker->ran_out_of_memory) {

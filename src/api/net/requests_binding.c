@@ -169,7 +169,7 @@ static bool name_request(Request *request, JSValueConst kind_value, JSValueConst
 static JSValue js_start(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Loop *loop = loop_of(ctx);
-    if (!loop->rules->has_task_queues)
+    if (loop->scope == SCOPE_NODE)
         return JS_ThrowTypeError(ctx, "only a page and its workers make such requests");
     JSValue value = JS_NewObjectClass(ctx, (int)request_class);
     Request *request = JS_IsException(value) ? NULL : js_mallocz(ctx, sizeof *request);

@@ -3,8 +3,6 @@
 #include "loop/rejections.h"
 #include "loop/tasks.h"
 
-enum { LONGEST_IDLE_PERIOD = 50 };
-
 bool natives_refuse_callback(Loop *loop, JSValueConst value)
 {
     JSValue error = library_call(loop->ctx, "web/scheduling", "badCallback", 1, &value);
@@ -31,7 +29,7 @@ static JSValue invoke(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
 static JSValue checkpoint(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Loop *loop = loop_of(ctx);
-    if (loop->depth == 0 && loop->rules->has_task_queues)
+    if (loop->depth == 0 && loop->rules->checkpoints_on_empty_stack)
         loop_drain(loop);
     return or_stop(loop, JS_UNDEFINED);
 }
@@ -41,17 +39,6 @@ static JSValue report_exception(JSContext *ctx, JSValueConst self, int argc, JSV
     JS_Throw(ctx, JS_DupValue(ctx, argv[0]));
     loop_report_exception(loop_of(ctx));
     return or_stop(loop_of(ctx), JS_UNDEFINED);
-}
-
-static Task *new_task(Loop *loop, JSValueConst function, Queue queue, const char *kind)
-{
-    Callback callback;
-    callback_init(loop, &callback, function, queue, kind, 0);
-    Task *task = task_new(loop, &callback, queue, JS_UNDEFINED, 0, NULL);
-    /* The task carries the name on. */
-    callback.cause = 0;
-    callback_free(loop->engine.rt, &callback);
-    return task;
 }
 
 static JSValue queue_task(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int is_loose)
@@ -69,16 +56,15 @@ static JSValue queue_task(JSContext *ctx, JSValueConst self, int argc, JSValueCo
         Queue queue = QUEUE_NETWORK;
         while (queue < QUEUE_INPUT && strcmp(names[queue], name) != 0)
             queue++;
-        task = new_task(loop, argv[2], queue, kind);
+        task = task_new_named(loop, argv[2], queue, kind);
     }
     JS_FreeCString(ctx, name);
     JS_FreeCString(ctx, kind);
     if (!task)
         return JS_EXCEPTION;
-    loop_queue_task(loop, task);
     task->is_loose = is_loose;
-    if (is_loose && JS_ToBool(ctx, argv[3]))
-        task_hurry(loop, task);
+    task->goes_first = is_loose && JS_ToBool(ctx, argv[3]);
+    loop_queue_task(loop, task);
     return JS_UNDEFINED;
 }
 
@@ -93,35 +79,6 @@ static JSValue queue_microtask(JSContext *ctx, JSValueConst self, int argc, JSVa
 {
     Loop *loop = loop_of(ctx);
     return natives_check_callback(loop, argv[0]) && loop_queue_microtask(loop, argv[0]) ? JS_UNDEFINED : JS_EXCEPTION;
-}
-
-static JSValue request(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int queue)
-{
-    Loop *loop = loop_of(ctx);
-    Task **slot = queue == QUEUE_FRAMES ? &loop->frame : queue == QUEUE_IDLE ? &loop->idle : &loop->input;
-    const char *kind = queue == QUEUE_FRAMES ? "frame" : queue == QUEUE_IDLE ? "idle" : "input";
-    Task *task = NULL;
-    if (JS_IsFunction(ctx, argv[0]) && !(task = new_task(loop, argv[0], queue, kind)))
-        return JS_EXCEPTION;
-    int64_t now = timers_read_clock(loop, READING_PLAIN, 0);
-    if (*slot)
-        task_discard(loop, *slot);
-    else if (queue == QUEUE_INPUT)
-        loop->input_requested = now;
-    else if (queue == QUEUE_FRAMES)
-        loop->frame_due = now < loop->last_frame + FRAME_INTERVAL ? loop->last_frame + FRAME_INTERVAL
-                                                                  : (now / FRAME_INTERVAL + 1) * FRAME_INTERVAL;
-    *slot = task;
-    return JS_UNDEFINED;
-}
-
-static JSValue idle_time_left(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
-{
-    Loop *loop = loop_of(ctx);
-    int64_t now = timers_read_clock(loop, READING_PLAIN, 0), end = timers_next_deadline(&loop->timers);
-    if (loop->frame && loop->frame_due < end)
-        end = loop->frame_due;
-    return JS_NewInt64(ctx, end < now ? 0 : end - now < LONGEST_IDLE_PERIOD ? end - now : LONGEST_IDLE_PERIOD);
 }
 
 static JSValue change_references(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int adds)
@@ -231,7 +188,11 @@ static JSValue get_host(JSContext *ctx, JSValueConst self)
 static JSValue describe_rules(JSContext *ctx, const HostRules *rules)
 {
     JSValue table = JS_NewObject(ctx);
-    values_set(ctx, &table, "hasTaskQueues", JS_NewBool(ctx, rules->has_task_queues));
+    values_set(ctx, &table, "resultsWaitAsTasks", JS_NewBool(ctx, rules->results_wait_as_tasks));
+    values_set(ctx, &table, "readsTakeATask", JS_NewBool(ctx, rules->reads_take_a_task));
+    values_set(ctx, &table, "followsWebIdl", JS_NewBool(ctx, rules->follows_web_idl));
+    values_set(ctx, &table, "deadlinesKeepAlive", JS_NewBool(ctx, rules->deadlines_keep_alive));
+    values_set(ctx, &table, "portsAreHandles", JS_NewBool(ctx, rules->ports_are_handles));
     values_set(ctx, &table, "rejectionIsFatal", JS_NewBool(ctx, rules->rejection_is_fatal));
     values_set(ctx, &table, "hasExceptionMonitor", JS_NewBool(ctx, rules->has_exception_monitor));
     values_set(ctx, &table, "awaitWrapsPromises", JS_NewBool(ctx, rules->await_wraps_promises));
@@ -256,10 +217,6 @@ JSValue loop_binding(JSContext *ctx)
         JS_CFUNC_MAGIC_DEF("queueLooseTask", 4, queue_task, true),
         JS_CFUNC_DEF("nextTick", 1, next_tick),
         JS_CFUNC_DEF("queueMicrotask", 1, queue_microtask),
-        JS_CFUNC_MAGIC_DEF("requestFrame", 1, request, QUEUE_FRAMES),
-        JS_CFUNC_MAGIC_DEF("requestIdlePeriod", 1, request, QUEUE_IDLE),
-        JS_CFUNC_MAGIC_DEF("requestInput", 1, request, QUEUE_INPUT),
-        JS_CFUNC_DEF("idleTimeLeft", 0, idle_time_left),
         JS_CFUNC_MAGIC_DEF("ref", 0, change_references, true),
         JS_CFUNC_MAGIC_DEF("unref", 0, change_references, false),
         JS_CGETSET_DEF("status", get_status, set_status),

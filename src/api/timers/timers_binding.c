@@ -2,8 +2,9 @@
 #include <math.h>
 
 #include "api/natives.h"
-#include "loop/door.h"
-#include "loop/immediates.h"
+#include "hosts/browser/browser.h"
+#include "hosts/node/immediates.h"
+#include "hosts/node/phases.h"
 
 enum { TIMEOUT, INTERVAL, INTERNAL };
 
@@ -107,7 +108,7 @@ static JSValue start_numbered(JSContext *ctx, JSValueConst self, int argc, JSVal
     timer->repeats = kind == INTERVAL;
     uint32_t id = timer_id(loop, timer);
     JSValue result = !id                                                     ? JS_ThrowOutOfMemory(ctx)
-                     : timers_start_nested(loop, timer, READING_TIMER_START) ? JS_NewUint32(ctx, id)
+                     : browser_start_timer(loop, timer, READING_TIMER_START) ? JS_NewUint32(ctx, id)
                                                                              : JS_EXCEPTION;
     JS_FreeValue(ctx, TIMER_OBJECT(timer));
     return result;
@@ -227,7 +228,7 @@ static JSValue count_active(JSContext *ctx, JSValueConst self, int argc, JSValue
     Loop *loop = loop_of(ctx);
     JSValue counts = JS_NewArray(ctx);
     values_set_item(ctx, &counts, 0, JS_NewInt64(ctx, (int64_t)loop->timers.referenced));
-    values_set_item(ctx, &counts, 1, JS_NewInt64(ctx, (int64_t)loop->referenced_immediates));
+    values_set_item(ctx, &counts, 1, JS_NewInt64(ctx, (int64_t)phases_of(loop)->referenced_immediates));
     return counts;
 }
 
@@ -310,6 +311,9 @@ JSValue timers_binding(JSContext *ctx)
     static const JSCFunctionListEntry with_objects[] = {
         JS_CFUNC_MAGIC_DEF("setTimeout", 2, start_timeout, TIMEOUT),
         JS_CFUNC_MAGIC_DEF("setInterval", 2, start_timeout, INTERVAL),
+    };
+    static const JSCFunctionListEntry with_phases[] = {
+        JS_CFUNC_DEF("countActive", 0, count_active),
         JS_CFUNC_DEF("setImmediate", 1, set_immediate),
         JS_CFUNC_DEF("clearImmediate", 1, clear_immediate),
     };
@@ -321,20 +325,21 @@ JSValue timers_binding(JSContext *ctx)
         JS_CFUNC_DEF("clearTimeout", 1, clear_timeout),
         JS_CFUNC_DEF("clearInterval", 1, clear_timeout),
         JS_CFUNC_MAGIC_DEF("startTimer", 2, start_timeout, INTERNAL),
-        JS_CFUNC_DEF("countActive", 0, count_active),
     };
     Loop *loop = loop_of(ctx);
     JSValue functions = values_new_object(ctx, common, COUNT_OF(common));
     bool made = !JS_IsException(functions) && fill_prototype(ctx, loop->timers.timeout_prototype, "Timeout",
                                                              timeout_members, COUNT_OF(timeout_members));
-    if (made && loop->rules->timer_objects) {
-        made = JS_SetPropertyFunctionList(ctx, functions, with_objects, COUNT_OF(with_objects)) >= 0 &&
+    if (made && loop->rules->timer_objects)
+        made = JS_SetPropertyFunctionList(ctx, functions, with_objects, COUNT_OF(with_objects)) >= 0;
+    else if (made)
+        made = JS_SetPropertyFunctionList(ctx, functions, with_numbers, COUNT_OF(with_numbers)) >= 0;
+    if (made && loop->scope == SCOPE_NODE) {
+        made = JS_SetPropertyFunctionList(ctx, functions, with_phases, COUNT_OF(with_phases)) >= 0 &&
                fill_prototype(ctx, loop->timers.immediate_prototype, "Immediate", immediate_members,
                               COUNT_OF(immediate_members)) &&
                add_promise_form(ctx, functions, "setTimeout", false) &&
                add_promise_form(ctx, functions, "setImmediate", true);
-    } else if (made) {
-        made = JS_SetPropertyFunctionList(ctx, functions, with_numbers, COUNT_OF(with_numbers)) >= 0;
     }
     if (made)
         return functions;

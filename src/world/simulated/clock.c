@@ -54,8 +54,9 @@ static uint64_t up_to(uint64_t most)
 static bool will_wait(const Simulation *simulation, const Loop *loop, int64_t now)
 {
     int64_t deadline = timers_next_deadline(&loop->timers);
-    return loop->turning && !loop_is_busy(loop) && list_is_empty(&loop->immediates) && loop->timers.referenced &&
-           deadline > now && simulation->live_threads == 1 &&
+    Backlog backlog = loop_backlog(loop);
+    return loop->turning && !backlog.is_ready && !backlog.rides_along && loop->timers.referenced && deadline > now &&
+           simulation->live_threads == 1 &&
            (list_is_empty(&simulation->ready) || clock_may_delay(simulation, deadline * NS_PER_MS));
 }
 

@@ -1,5 +1,4 @@
 /* Decides what happens next: which ready event is delivered, which thread goes on, or whether time passes first. */
-#include "loop/tasks.h"
 #include "world/simulated/simulation.h"
 
 enum {
@@ -119,7 +118,7 @@ static bool expects_something(Simulation *simulation)
         const Loop *loop = thread->world.loop;
         if (thread->state == THREAD_BLOCKED && thread->deadline != NEVER)
             return true;
-        if (thread->state == THREAD_POLLING && (loop->timers.referenced || loop->frame || loop->idle || loop->input))
+        if (thread->state == THREAD_POLLING && (loop->timers.referenced || loop_backlog(loop).is_timed))
             return true;
     }
     return false;
@@ -243,55 +242,14 @@ static void deliver(Simulation *simulation, SimEvent *event)
 /* Whether the program could tell if the poll phase ended here: something else would run before the next one. */
 static bool boundary_matters(const Simulation *simulation, const Loop *loop)
 {
-    return simulation->options.bounds.no_pruning || loop_is_busy(loop) || !list_is_empty(&loop->immediates) ||
+    Backlog backlog = loop_backlog(loop);
+    return simulation->options.bounds.no_pruning || backlog.is_ready || backlog.rides_along ||
            timers_next_deadline(&loop->timers) <= simulation->now / NS_PER_MS || !loop_is_alive(loop);
 }
 
-static void poll_as_libuv(SimThread *self, int64_t deadline)
+/* Returns false if there is nothing to poll for. */
+static bool begin_poll(SimThread *self, int64_t deadline)
 {
-    Simulation *simulation = self->simulation;
-    for (SimEvent *event; (event = scheduler_wait(self, THREAD_POLLING, deadline)); deadline = 0) {
-        /* The phase takes what is ready by its first callback. What the callbacks start waits for a later one. */
-        if (self->horizon == UINT64_MAX) {
-            self->horizon = simulation->schedule->stamps;
-            self->birth = ++simulation->schedule->stamps;
-        }
-        deliver(simulation, event);
-        /* Ending the phase only adds to what may come next, so where it cannot be seen it is no choice. */
-        if (self->world.loop->stopped || !boundary_matters(simulation, self->world.loop))
-            break;
-    }
-}
-
-/* In a browser an arrival only queues a task, so all that matters is its place in the queue. That is chosen as late as
- * can be: it goes ahead of the oldest task now, if it could have come before that one was queued. By default it does
- * so if it was ready before the callback that queued that task began. */
-static void poll_for_task(SimThread *self, int64_t deadline)
-{
-    Simulation *simulation = self->simulation;
-    Link *tasks = &self->world.loop->tasks;
-    if (!list_is_empty(tasks)) {
-        self->horizon = CONTAINER_OF(tasks->next, Task, link)->stamp;
-        self->birth = CONTAINER_OF(tasks->next, Task, link)->parent_stamp;
-    }
-    bool has_queued = false;
-    for (SimEvent *event; !has_queued && (event = scheduler_wait(self, THREAD_POLLING, deadline)); deadline = 0) {
-        Link older;
-        list_init(&older);
-        list_splice(&older, tasks);
-        simulation->arriving = event->birth;
-        deliver(simulation, event);
-        simulation->arriving = 0;
-        has_queued = !list_is_empty(tasks) || list_is_empty(&older) || self->world.loop->stopped;
-        LIST_EACH (link, tasks)
-            CONTAINER_OF(link, Task, link)->stamp = CONTAINER_OF(link, Task, link)->parent_stamp = 0;
-        list_splice(tasks, &older);
-    }
-}
-
-void scheduler_poll(World *world, int64_t deadline)
-{
-    SimThread *self = thread_of(world);
     Simulation *simulation = self->simulation;
     clock_count_turn(simulation);
     if (simulation->schedule->callbacks > simulation->options.bounds.callback_limit) {
@@ -300,19 +258,69 @@ void scheduler_poll(World *world, int64_t deadline)
                  "the run was ended after %llu callbacks. If it needs more, raise --max-callbacks.",
                  (unsigned long long)simulation->options.bounds.callback_limit);
         simulation_end(simulation, END_LIMIT, message);
-        return;
+        return false;
     }
     if (deadline == 0 && list_is_empty(&simulation->ready) && simulation->live_threads == 1)
-        return;
+        return false;
 
     self->birth = ++simulation->schedule->stamps;
     self->horizon = UINT64_MAX;
     self->yields = 0;
     self->resumption = 0;
-    deadline = deadline > NEVER / NS_PER_MS ? NEVER : deadline * NS_PER_MS;
-    (world->loop->rules->has_task_queues ? poll_for_task : poll_as_libuv)(self, deadline);
+    return true;
+}
+
+static SimEvent *next_event(SimThread *self, int64_t deadline)
+{
+    return scheduler_wait(self, THREAD_POLLING, deadline > NEVER / NS_PER_MS ? NEVER : deadline * NS_PER_MS);
+}
+
+static void end_poll(SimThread *self)
+{
     self->woken = false;
     self->passes = 0;
+}
+
+void scheduler_poll(World *world, int64_t deadline)
+{
+    SimThread *self = thread_of(world);
+    Simulation *simulation = self->simulation;
+    if (!begin_poll(self, deadline))
+        return;
+    for (SimEvent *event; (event = next_event(self, deadline)); deadline = 0) {
+        /* The phase takes what is ready by its first callback. What the callbacks start waits for a later one. */
+        if (self->horizon == UINT64_MAX) {
+            self->horizon = simulation->schedule->stamps;
+            self->birth = ++simulation->schedule->stamps;
+        }
+        deliver(simulation, event);
+        /* Ending the phase only adds to what may come next, so where it cannot be seen it is no choice. */
+        if (world->loop->stopped || !boundary_matters(simulation, world->loop))
+            break;
+    }
+    end_poll(self);
+}
+
+/* All that matters of an arrival is its place in the queue, which is chosen as late as can be. By default it goes ahead
+ * of the rival if it was ready before the callback that queued the rival began. */
+void scheduler_poll_for_task(World *world, int64_t deadline, const Age *rival)
+{
+    SimThread *self = thread_of(world);
+    Simulation *simulation = self->simulation;
+    if (!begin_poll(self, deadline))
+        return;
+    if (rival) {
+        self->horizon = rival->stamp;
+        self->birth = rival->parent_stamp;
+    }
+    for (SimEvent *event; (event = next_event(self, deadline)); deadline = 0) {
+        simulation->arriving = event->birth;
+        deliver(simulation, event);
+        simulation->arriving = 0;
+        if (!rival || world->loop->stopped || loop_backlog(world->loop).is_ready)
+            break;
+    }
+    end_poll(self);
 }
 
 size_t scheduler_choose(World *world, const Candidate *candidates, size_t count)

@@ -98,6 +98,7 @@ void scheduler_add_event(World *owner, SimEvent *event);
 /* Runs other threads until this one is chosen. Returns the event that it is to deliver, or NULL if it just goes on. */
 SimEvent *scheduler_wait(SimThread *self, ThreadState state, int64_t deadline);
 void scheduler_poll(World *world, int64_t deadline);
+void scheduler_poll_for_task(World *world, int64_t deadline, const Age *rival);
 size_t scheduler_choose(World *world, const Candidate *candidates, size_t count);
 
 int jobs_submit_work(World *world, WorldWork *work);

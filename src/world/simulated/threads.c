@@ -103,8 +103,8 @@ static Wire *add_wire(World *to, World *from)
     Wire *wire = wires ? calloc(1, sizeof(Wire)) : NULL;
     if (!wire)
         return NULL;
-    /* A port of libuv's loop also takes what arrives while it is being served. */
-    bool joins_poll = !simulation_of(to)->main.world.loop->rules->has_task_queues;
+    /* A port that is a handle also takes what arrives while it is being served. */
+    bool joins_poll = simulation_of(to)->main.world.loop->rules->ports_are_handles;
     *wire = (Wire){.from = from, .to = to, .event = {.deliver = deliver, .joins_poll = joins_poll}};
     list_init(&wire->rings);
     list_append(wires, &wire->link);

@@ -150,6 +150,7 @@ void thread_init(SimThread *thread, Simulation *simulation)
         .write = write_output,
         .work = jobs_submit_work,
         .poll = scheduler_poll,
+        .poll_for_task = scheduler_poll_for_task,
         .choose = scheduler_choose,
         .interrupt = threads_interrupt,
         .settle = jobs_settle,

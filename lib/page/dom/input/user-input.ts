@@ -99,7 +99,7 @@ export function playInput(inputs: UserInput[], index = 0): void {
   const input = inputs[index];
   if (!input) return;
   const next = () => playInput(inputs, index + 1);
-  loop.requestInput(() => {
+  binding('browser').requestInput(() => {
     const target = find(input);
     if (input.action === 'click') {
       clickOn(target);

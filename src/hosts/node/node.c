@@ -1,8 +1,7 @@
 /* Node's loop since libuv 1.45, in which timers end each turn. https://docs.libuv.org/en/v1.x/design.html */
 #include "hosts/hosts.h"
-#include "loop/immediates.h"
-#include "loop/rejections.h"
-#include "loop/tasks.h"
+#include "hosts/node/immediates.h"
+#include "hosts/node/phases.h"
 
 enum { PENDING_ROUNDS = 8 };
 
@@ -22,7 +21,7 @@ static void run_list(Loop *loop, TimerList *list, int64_t now, bool *owes_drain)
             continue;
         }
         timers_take_head(loop, list);
-        *owes_drain = timers_fire(loop, timer);
+        *owes_drain = phases_fire_timer(loop, timer);
     }
     timers_release(&loop->timers, list);
 }
@@ -33,7 +32,7 @@ static void run_timers(Loop *loop)
     if (!timers_first(timers))
         return;
     /* One reading serves the whole phase, so a timer that is started in it never runs in it. */
-    int64_t now = timers_begin_phase(loop);
+    int64_t now = phases_begin_timers(loop);
     if (timers_next_deadline(timers) > now)
         return;
     bool owes_drain = false;
@@ -49,32 +48,20 @@ static void run_timers(Loop *loop)
     loop_drain(loop);
 }
 
-bool node_run_dry(Loop *loop)
-{
-    loop_run_host_event(loop, "beforeExit");
-    loop_drain(loop);
-    if (loop_is_alive(loop))
-        return true;
-    loop_run_host_event(loop, "exit");
-    loop_run_microtasks(loop);
-    if (loop->rules->rejection_is_fatal && rejections_are_waiting(loop))
-        rejections_report(loop);
-    return false;
-}
-
 static bool node_turn(Loop *loop, bool may_wait)
 {
+    Phases *phases = phases_of(loop);
     if (!loop->turning) {
         if (!loop_is_alive(loop))
-            return node_run_dry(loop);
+            return phases_run_dry(loop);
         run_timers(loop);
     }
-    loop_run_phase(loop, PHASE_PENDING, &loop->pending);
-    loop_poll(loop, may_wait);
-    for (int round = 0; round < PENDING_ROUNDS && !list_is_empty(&loop->pending); round++)
-        loop_run_phase(loop, PHASE_PENDING, &loop->pending);
+    phases_run(loop, PHASE_PENDING, &phases->pending);
+    phases_poll(loop, may_wait);
+    for (int round = 0; round < PENDING_ROUNDS && !list_is_empty(&phases->pending); round++)
+        phases_run(loop, PHASE_PENDING, &phases->pending);
     immediates_run(loop);
-    loop_run_phase(loop, PHASE_CLOSE, &loop->closing);
+    phases_run(loop, PHASE_CLOSE, &phases->closing);
     run_timers(loop);
     loop->turning = loop_is_alive(loop);
     return true;
@@ -83,11 +70,17 @@ static bool node_turn(Loop *loop, bool may_wait)
 const Host node_host = {
     .name = "node",
     .library = "node/host",
+    .worker_library = "node/worker_threads/inside",
     .main_scope = SCOPE_NODE,
     .worker_scope = SCOPE_NODE,
     .turn = node_turn,
+    .queues = &phase_queues,
     .rules =
         {
+            .throw_skips_drain = true,
+            .rethrows_listener_errors = true,
+            .ports_are_handles = true,
+            .workers_report_to_parent = true,
             .timer_objects = true,
             .drains_between_callbacks = true,
             .whole_delays = true,

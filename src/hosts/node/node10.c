@@ -1,7 +1,7 @@
 /* Node 10's loop, on libuv 1.39: timers open each turn, and nothing is drained inside a list or a batch. */
 #include "hosts/hosts.h"
-#include "loop/immediates.h"
-#include "loop/tasks.h"
+#include "hosts/node/immediates.h"
+#include "hosts/node/phases.h"
 
 /* Each list is a libuv timer of its own, and reads the clock afresh. */
 static void run_list(Loop *loop, TimerList *list)
@@ -17,7 +17,7 @@ static void run_list(Loop *loop, TimerList *list)
             break;
         }
         timers_take_head(loop, list);
-        timers_fire(loop, timer);
+        phases_fire_timer(loop, timer);
     }
     timers->closed_a_list |= list_is_empty(&list->timers);
     timers_release(timers, list);
@@ -30,34 +30,41 @@ static void run_timers(Loop *loop)
     Timers *timers = &loop->timers;
     if (!timers_first(timers))
         return;
-    timers_begin_phase(loop);
+    phases_begin_timers(loop);
     for (TimerList *list; !loop->stopped && (list = timers_first(timers)) && list->expiry <= timers->last_reading;)
         run_list(loop, list);
 }
 
 static bool node10_turn(Loop *loop, bool may_wait)
 {
+    Phases *phases = phases_of(loop);
     /* Until the close phase, an emptied list's timer is a closing handle. */
     if (!loop_is_alive(loop) && !loop->timers.closed_a_list)
-        return node_run_dry(loop);
+        return phases_run_dry(loop);
     loop->turning = true;
     run_timers(loop);
-    loop_run_phase(loop, PHASE_PENDING, &loop->pending);
-    loop_poll(loop, may_wait && !(loop->timers.closed_a_list && !list_is_empty(&loop->immediates)));
+    phases_run(loop, PHASE_PENDING, &phases->pending);
+    phases_poll(loop, may_wait && !(loop->timers.closed_a_list && !list_is_empty(&phases->immediates)));
     immediates_run(loop);
     loop->timers.closed_a_list = false;
-    loop_run_phase(loop, PHASE_CLOSE, &loop->closing);
+    phases_run(loop, PHASE_CLOSE, &phases->closing);
     return true;
 }
 
 const Host node10_host = {
     .name = "node10",
     .library = "node/host",
+    .worker_library = "node/worker_threads/inside",
     .main_scope = SCOPE_NODE,
     .worker_scope = SCOPE_NODE,
     .turn = node10_turn,
+    .queues = &phase_queues,
     .rules =
         {
+            .throw_skips_drain = true,
+            .rethrows_listener_errors = true,
+            .ports_are_handles = true,
+            .workers_report_to_parent = true,
             .timer_objects = true,
             .unref_leaves_list = true,
             .throw_stops_interval = true,

@@ -1,12 +1,12 @@
-#include "loop/immediates.h"
+#include "hosts/node/immediates.h"
 
-#include "loop/door.h"
+#include "hosts/node/phases.h"
 
 void immediates_add(Loop *loop, Timer *immediate)
 {
     JS_DupValue(loop->ctx, TIMER_OBJECT(immediate));
-    list_append(&loop->immediates, &immediate->link);
-    loop->referenced_immediates++;
+    list_append(&phases_of(loop)->immediates, &immediate->link);
+    phases_of(loop)->referenced_immediates++;
     if (js_unlikely(loop->observed))
         timer_announce(loop, immediate, NEVER);
 }
@@ -15,7 +15,7 @@ void immediates_set_referenced(Loop *loop, Timer *immediate, bool referenced)
 {
     if (immediate->finished)
         return;
-    loop->referenced_immediates += (size_t)(referenced - immediate->referenced);
+    phases_of(loop)->referenced_immediates += (size_t)(referenced - immediate->referenced);
     immediate->referenced = referenced;
 }
 
@@ -49,12 +49,12 @@ bool immediates_queue_empty(Loop *loop)
 
 void immediates_run(Loop *loop)
 {
-    if (list_is_empty(&loop->immediates))
+    if (list_is_empty(&phases_of(loop)->immediates))
         return;
     loop_enter_phase(loop, PHASE_CHECK);
     Link batch;
     list_init(&batch);
-    list_splice(&batch, &loop->immediates);
+    list_splice(&batch, &phases_of(loop)->immediates);
     while (!list_is_empty(&batch)) {
         Timer *immediate = CONTAINER_OF(batch.next, Timer, link);
         take(loop, immediate);
@@ -67,6 +67,6 @@ void immediates_run(Loop *loop)
 
 void immediates_free(Loop *loop)
 {
-    while (!list_is_empty(&loop->immediates))
-        immediates_clear(loop, CONTAINER_OF(loop->immediates.next, Timer, link));
+    while (!list_is_empty(&phases_of(loop)->immediates))
+        immediates_clear(loop, CONTAINER_OF(phases_of(loop)->immediates.next, Timer, link));
 }

@@ -1,6 +1,6 @@
 /* Timers under HTML's loop, where a timer that is due becomes a task.
  * https://html.spec.whatwg.org/multipage/timers-and-user-prompts.html#timer-initialisation-steps */
-#include "loop/tasks.h"
+#include "hosts/browser/browser.h"
 
 enum { UNCLAMPED_LEVELS = 5, CLAMPED_DELAY = 4 };
 
@@ -11,7 +11,7 @@ typedef struct TimerTask {
 
 static void restart(Loop *loop, Timer *timer)
 {
-    if (!timers_start_nested(loop, timer, READING_INTERVAL))
+    if (!browser_start_timer(loop, timer, READING_INTERVAL))
         loop_report_exception(loop);
 }
 
@@ -26,7 +26,7 @@ static void run_timer(Loop *loop, Timer *timer)
 {
     /* DEVIATION: like browsers, and unlike the standard, the level lasts through the timer's microtasks, and an
      * interval is set again before its callback. */
-    loop->timer_nesting = timer->nesting;
+    browser_of(loop)->timer_nesting = timer->nesting;
     timer->running = true;
     Cause cause = timer->cause;
     bool restarts_first = timer->repeats && timer->delay > 0 && !follows_standard(loop, timer);
@@ -45,7 +45,7 @@ static void run_timer(Loop *loop, Timer *timer)
         restart(loop, timer);
     timer->running = false;
     timer->finished |= !timer->repeats && !timer->list;
-    loop->timer_nesting = 0;
+    browser_of(loop)->timer_nesting = 0;
 }
 
 static void run_timer_task(Loop *loop, Task *task)
@@ -69,11 +69,11 @@ static bool queue_task(Loop *loop, Timer *timer)
     return true;
 }
 
-bool timers_start_nested(Loop *loop, Timer *timer, Reading reading)
+bool browser_start_timer(Loop *loop, Timer *timer, Reading reading)
 {
-    bool is_deep = loop->timer_nesting > UNCLAMPED_LEVELS;
+    bool is_deep = browser_of(loop)->timer_nesting > UNCLAMPED_LEVELS;
     double delay = is_deep && timer->delay < CLAMPED_DELAY ? CLAMPED_DELAY : timer->delay;
-    timer->nesting = (uint8_t)(loop->timer_nesting + !is_deep);
+    timer->nesting = (uint8_t)(browser_of(loop)->timer_nesting + !is_deep);
     if (delay > 0)
         return timers_start_for(loop, timer, timers_read_clock(loop, reading, delay), delay);
     if (loop->observed)
@@ -81,7 +81,7 @@ bool timers_start_nested(Loop *loop, Timer *timer, Reading reading)
     return queue_task(loop, timer);
 }
 
-void timers_queue_due(Loop *loop)
+void browser_queue_due_timers(Loop *loop)
 {
     Timers *timers = &loop->timers;
     if (!timers_first(timers))

@@ -1,0 +1,12 @@
+interface Bindings {
+  browser: {
+    /** A page has one request of each kind at a time. `null` withdraws it, and running it uses it up. */
+    requestFrame(step: (() => void) | null): void;
+    requestIdlePeriod(period: (() => void) | null): void;
+    /** Runs once the page is idle, or at any time under `--eager-input`. */
+    requestInput(action: (() => void) | null): void;
+    /** Milliseconds until the next timer or frame, at most 50. */
+    idleTimeLeft(): number;
+    hasRunnableTask(): boolean;
+  };
+}

@@ -1,0 +1,67 @@
+/* The queues of a window's or a worker's loop. */
+#pragma once
+
+#include <assert.h>
+
+#include "loop/tasks.h"
+
+enum { FRAME_INTERVAL = 16 };
+
+/* Times are in loop time. A page has at most one request for a frame, an idle period and input; NULL if none. */
+typedef struct Browser {
+    Link tasks; /* Of all task sources together, oldest first. */
+    struct {
+        Task *request;
+        int64_t due, last;
+        bool follows_input, ran_last, was_early;
+    } frame;
+    struct {
+        Task *request;
+        int64_t last;
+    } idle;
+    struct {
+        Task *request;
+        int64_t since;
+    } input;
+    int timer_nesting;
+} Browser;
+
+extern const HostQueues browser_queues;
+
+static inline Browser *browser_of(const Loop *loop)
+{
+    assert(loop->setup->host->queues == &browser_queues);
+    return (Browser *)loop->host_state;
+}
+
+static inline bool browser_has_request(const Browser *browser)
+{
+    return browser->frame.request || browser->idle.request || browser->input.request;
+}
+
+static inline bool task_shares_source(const Task *first, const Task *second)
+{
+    return first->queue == second->queue && first->source == second->source;
+}
+
+/* Makes tasks of what has arrived. If the loop has nothing else to do, it waits for that until `deadline`. */
+void browser_poll(Loop *loop, int64_t deadline);
+
+/* Makes a task of each timer that is due. */
+void browser_queue_due_timers(Loop *loop);
+
+/* HTML's "timer initialization steps", from the clamp on. False, with an exception, if memory ran out. */
+bool browser_start_timer(Loop *loop, Timer *timer, Reading reading);
+
+/* When each request comes due, or NEVER. */
+int64_t browser_frame_deadline(const Browser *browser);
+int64_t browser_idle_deadline(const Browser *browser);
+int64_t browser_input_deadline(const Loop *loop);
+
+/* What goes next: a task or a request. With neither, the loop waits, unless the choice itself has let time pass. */
+typedef struct Next {
+    Task *task;
+    bool time_has_passed;
+} Next;
+
+Next browser_choose(Loop *loop, int64_t now);

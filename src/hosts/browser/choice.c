@@ -1,0 +1,131 @@
+/* CHOICE: which task, frame, idle period or input goes next. The standard allows more than browsers do. */
+#include "hosts/browser/browser.h"
+#include "schedule/schedule.h"
+
+enum {
+    /* How late a frame or an idle period may come, to let a timer go first. */
+    MOST_LATENESS = 50,
+    /* How long input waits for a page that never goes idle: for what repeats, and for anything. */
+    INPUT_PATIENCE = 4000,
+    INPUT_DEADLINE = 30000,
+    MOST_CANDIDATES = 24,
+    MOST_OVERTAKEN = 64,
+};
+
+/* What could go next, the default first. A NULL task stands for waiting. */
+typedef struct Candidates {
+    Candidate candidates[MOST_CANDIDATES];
+    Task *tasks[MOST_CANDIDATES];
+    size_t count;
+} Candidates;
+
+static void offer(Candidates *list, Task *task, int64_t not_before)
+{
+    list->candidates[list->count] = (Candidate){task ? task->cause : 0, not_before};
+    list->tasks[list->count++] = task;
+}
+
+static bool is_oldest_of_source(const Browser *browser, const Task *task)
+{
+    for (Link *link = task->link.previous; link != &browser->tasks; link = link->previous) {
+        if (task_shares_source(CONTAINER_OF(link, Task, link), task))
+            return false;
+    }
+    return true;
+}
+
+static bool is_steered(const Loop *loop)
+{
+    return loop->world->schedule && schedule_is_steered(loop->world->schedule);
+}
+
+/* Step 2.1 allows the oldest task of any source. Real browsers take the oldest of all, except that a loose task has no
+ * fixed place, and that what the network brings can overtake timers. */
+static void offer_tasks(Loop *loop, Candidates *list)
+{
+    const Browser *browser = browser_of(loop);
+    size_t looked_at = 0;
+    bool is_behind_timer = false, is_behind_other = false;
+    LIST_EACH (link, &browser->tasks) {
+        Task *task = CONTAINER_OF(link, Task, link);
+        bool is_held = is_behind_other || (is_behind_timer && task->queue != QUEUE_NETWORK);
+        bool is_free = loop->setup->any_source || task->is_loose || !is_held;
+        if (is_free && is_oldest_of_source(browser, task))
+            offer(list, task, 0);
+        is_behind_timer |= task->queue == QUEUE_TIMERS;
+        is_behind_other |= task->queue != QUEUE_TIMERS && !task->is_loose;
+        if (!is_steered(loop) || list->count == MOST_CANDIDATES - 4)
+            break;
+        if (!loop->setup->any_source && ++looked_at == MOST_OVERTAKEN)
+            break;
+    }
+}
+
+int64_t browser_frame_deadline(const Browser *browser)
+{
+    return !browser->frame.request ? NEVER : browser->frame.follows_input ? 0 : browser->frame.due;
+}
+
+/* Idle periods that follow each other are a frame apart. */
+int64_t browser_idle_deadline(const Browser *browser)
+{
+    return browser->idle.request ? browser->idle.last + FRAME_INTERVAL : NEVER;
+}
+
+/* Input comes once the page is idle. Intervals, animations and chains of timers hold it back only for a while. */
+int64_t browser_input_deadline(const Loop *loop)
+{
+    const Browser *browser = browser_of(loop);
+    if (!browser->input.request)
+        return NEVER;
+    if (loop->references || timers_has_timeout_set_before(&loop->timers, browser->input.since + INPUT_PATIENCE))
+        return browser->input.since + INPUT_DEADLINE;
+    bool is_idle =
+        !loop->timers.referenced && !browser->frame.request && !browser->idle.request && list_is_empty(&browser->tasks);
+    return is_idle ? 0 : browser->input.since + INPUT_PATIENCE;
+}
+
+static void offer_all(Loop *loop, Candidates *list, int64_t now)
+{
+    const Browser *browser = browser_of(loop);
+    bool frame_is_due = browser_frame_deadline(browser) <= now, input_is_due = browser_input_deadline(loop) <= now;
+    bool may_idle = list_is_empty(&browser->tasks) && browser_idle_deadline(browser) <= now;
+    /* Frames that take longer than their interval must not starve the tasks. */
+    bool frame_is_first = frame_is_due && !browser->frame.ran_last;
+    if (frame_is_first)
+        offer(list, browser->frame.request, 0);
+    if (input_is_due)
+        offer(list, browser->input.request, 0);
+    offer_tasks(loop, list);
+    if (frame_is_due && !frame_is_first)
+        offer(list, browser->frame.request, 0);
+    if (may_idle && !browser->frame.request)
+        offer(list, browser->idle.request, 0);
+
+    int64_t next_timer = timers_next_deadline(&loop->timers);
+    if (list->count == 0)
+        offer(list, NULL, 0);
+    else if (list_is_empty(&browser->tasks) && !input_is_due && next_timer <= now + MOST_LATENESS)
+        offer(list, NULL, next_timer);
+
+    /* CHOICE: the display's phase is unknown, so a first frame can come between any two tasks. So can the next one,
+     * if the last ran late in its interval. */
+    bool has_rival = !list_is_empty(&browser->tasks) || next_timer <= browser->frame.due;
+    bool may_follow_closely = has_rival && !browser->frame.was_early;
+    if (browser->frame.request && !frame_is_due && (browser->frame.last + FRAME_INTERVAL <= now || may_follow_closely))
+        offer(list, browser->frame.request, 0);
+    if (may_idle && browser->frame.request)
+        offer(list, browser->idle.request, 0);
+    if (browser->input.request && !input_is_due && loop->setup->eager_input)
+        offer(list, browser->input.request, 0);
+}
+
+Next browser_choose(Loop *loop, int64_t now)
+{
+    Candidates list;
+    list.count = 0;
+    offer_all(loop, &list, now);
+    assert(list.count > 0 && list.count <= MOST_CANDIDATES);
+    size_t chosen = list.count > 1 ? loop->world->core->choose(loop->world, list.candidates, list.count) : 0;
+    return (Next){list.tasks[chosen], list.candidates[chosen].not_before != 0};
+}
