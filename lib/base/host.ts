@@ -8,7 +8,7 @@ export interface Program {
   source?: string;
   /** For the program. */
   args: string[];
-  /** rondo's own options that the library acts on, such as `--test-name-pattern=…`. */
+  /** Node's options, as they were written. */
   execArgv: string[];
   input: UserInput[];
 }
@@ -43,6 +43,8 @@ export interface HostServices extends HostLibrary {
 
 /** The same where `binding('loop').scope` is `node`. */
 export interface NodeServices extends HostServices {
+  /** Runs a thread's main program, after what its options have it load first. */
+  startThread(script: Pick<Program, 'path' | 'source'> | { url: string }, options: NodeOption[]): void;
   /** Programs patch its members, so read them at each use. */
   process(): import('../node/process/types').Process;
   /** `process` calls this as it loads, to get what a worker or a forked child has besides. */

@@ -9,6 +9,7 @@ type Lifecycle = typeof import('./process/lifecycle');
 const library = binding('library');
 let started: { program: Program; folder: string } | undefined;
 
+const optionsModule = (): typeof import('./process/options') => require('./process/options');
 const importer = () => require<typeof import('../loader/modules/import')>('../loader/modules/import');
 importHook.load = (request) => importer().importDynamically(request);
 
@@ -20,15 +21,21 @@ export function commandLine(): { args: string[]; execArgv: string[] } {
   return { args: [join(started.folder, path), ...args], execArgv };
 }
 
+export const startThread: NodeServices['startThread'] = (script, options) => {
+  function run() {
+    if ('url' in script) importer().runMainUrl(script.url);
+    else if (script.source === undefined) runMain(script.path);
+    else require<typeof import('../loader/modules/text')>('../loader/modules/text').runText(script.path, script.source);
+  }
+  if (options.length === 0) return run();
+  optionsModule().applyOptions(options);
+  require<typeof import('../loader/modules/preload')>('../loader/modules/preload').preload(run);
+};
+
 export function start(program: Program): void {
-  const { path, source } = program;
-  started ??= { program, folder: path[0] === '/' ? '/' : realPath('.') };
-  const run = () => {
-    if (source === undefined) runMain(path);
-    else require<typeof import('../loader/modules/text')>('../loader/modules/text').runText(program, source);
-  };
-  if (program.execArgv.length === 0) run();
-  else require<typeof import('../loader/modules/preload')>('../loader/modules/preload').preload(program.execArgv, run);
+  const hasOptions = !started && (program.execArgv.length > 0 || binding('system').variable('NODE_OPTIONS'));
+  started ??= { program, folder: program.path[0] === '/' ? '/' : realPath('.') };
+  startThread(program, hasOptions ? optionsModule().readMainOptions(program.execArgv) : []);
 }
 
 export function uncaught(error: unknown): void {
@@ -65,7 +72,7 @@ export const builtin: NodeServices['builtin'] = (name) =>
 export const adaptProcess: NodeServices['adaptProcess'] = (process) => {
   if (binding('loop').isWorker) {
     require<typeof import('./worker_threads/inside')>('./worker_threads/inside').adaptProcess(process);
-  } else if (binding('system').parentChannel() !== undefined) {
+  } else if (binding('system').variable('NODE_CHANNEL_FD') !== undefined) {
     require<typeof import('./child_process/channel')>('./child_process/channel').connectToParent();
   }
 };

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "api/process/node_options.h"
 #include "base/escape.h"
 #include "base/save.h"
 
@@ -19,7 +20,7 @@ enum {
     PROGRAMS = RUN | EXPLORE | TRACE | COMPARE,
 };
 
-typedef enum Kind { HEADING, FLAG, TEXT, NUMBER, DURATION, SIZE, CLICK, TYPE, PRINT, FOR_LIBRARY } Kind;
+typedef enum Kind { HEADING, FLAG, TEXT, NUMBER, DURATION, SIZE, CLICK, TYPE, NODE_OPTIONS } Kind;
 
 typedef struct Definition {
     const char *name, *value;
@@ -42,15 +43,8 @@ static const Definition definitions[] = {
     {"--max-memory", "SIZE", SIZE, FIELD(max_memory), PROGRAMS,
      "limit of each heap (4G, or half of the machine's memory)"},
 
-    {.help = "Node's own options:"},
-    {"-p", "CODE", PRINT, FIELD(code), PROGRAMS, "like -e, and print the result"},
-    {"--require", "MODULE", FOR_LIBRARY, 0, PROGRAMS, "require MODULE first; -r for short"},
-    {"--import", "MODULE", FOR_LIBRARY, 0, PROGRAMS, "import MODULE first"},
-    {"--input-type", "TYPE", FOR_LIBRARY, 0, PROGRAMS, "commonjs or module, for -e and standard input"},
-    {"--unhandled-rejections", "MODE", FOR_LIBRARY, 0, PROGRAMS, "throw, strict, warn, warn-with-error-code or none"},
-    {"--test-name-pattern", "REGEX", FOR_LIBRARY, 0, PROGRAMS, "run only the node:test tests that match"},
-    {"--test-skip-pattern", "REGEX", FOR_LIBRARY, 0, PROGRAMS, "skip the node:test tests that match"},
-    {"--test-reporter", "NAME", FOR_LIBRARY, 0, PROGRAMS, "spec or tap"},
+    {.help = "Node's own options (docs/process.md has more):"},
+    {.kind = NODE_OPTIONS},
 
     {.help = "Options for a simulation (run --simulate, explore, trace, compare):"},
     {"--simulate", NULL, FLAG, FIELD(simulate), RUN, "run on a virtual clock and in-memory I/O"},
@@ -113,6 +107,19 @@ static _Noreturn void end_after_printing(void)
     _exit(0);
 }
 
+static void print_option(const char *name, const char *value, const char *help)
+{
+    printf("  %s %-*s%s\n", name, 29 - (int)strlen(name), value ? value : "", help);
+}
+
+static void print_node_options(void)
+{
+    for (const NodeOptionKind *kind = node_option_kinds; kind->name; kind++) {
+        if (kind->help)
+            print_option(kind->name, kind->value, kind->help);
+    }
+}
+
 static _Noreturn void print_help(void)
 {
     puts("rondo runs JavaScript under three exact event loops, and finds every order that a program can take.\n\n"
@@ -126,9 +133,10 @@ static _Noreturn void print_help(void)
     for (const Definition *option = definitions; option < definitions + COUNT_OF(definitions); option++) {
         if (option->kind == HEADING)
             printf("\n%s\n", option->help);
+        else if (option->kind == NODE_OPTIONS)
+            print_node_options();
         else
-            printf("  %s %-*s%s\n", option->name, 29 - (int)strlen(option->name), option->value ? option->value : "",
-                   option->help);
+            print_option(option->name, option->value, option->help);
     }
     puts("\nTIME is like 500ms, 2s, 5m or 1h. SIZE is like 512M or 2G. Options go before FILE.");
     end_after_printing();
@@ -168,11 +176,6 @@ static uint64_t parse_quantity(const Definition *option, const char *text)
 
 static const Definition *find_option(const Options *options, const char *word, size_t length)
 {
-    static const char *const aliases[][2] = {{"--eval", "-e"}, {"--print", "-p"}, {"-pe", "-p"}, {"-r", "--require"}};
-    for (size_t i = 0; i < COUNT_OF(aliases); i++) {
-        if (length == strlen(aliases[i][0]) && strncmp(word, aliases[i][0], length) == 0)
-            return find_option(options, aliases[i][1], strlen(aliases[i][1]));
-    }
     for (const Definition *option = definitions; option < definitions + COUNT_OF(definitions); option++) {
         if (!option->name || strlen(option->name) != length || strncmp(option->name, word, length) != 0)
             continue;
@@ -184,9 +187,55 @@ static const Definition *find_option(const Options *options, const char *word, s
     cli_fail("unknown option '%.*s'. See 'rondo --help'.", (int)length, word);
 }
 
+/* Takes over those of Node's options that matter before there is a runtime, and frees the list. */
+static void adopt_node_options(Options *options, Bytes *list)
+{
+    for (size_t i = 0; i < BYTES_COUNT(list, NodeOption); i++) {
+        NodeOption option = BYTES_ITEMS(list, NodeOption)[i];
+        if (strcmp(option.name, "--eval") == 0 || strcmp(option.name, "--print") == 0)
+            options->code = option.value;
+        if (strcmp(option.name, "--max-old-space-size") == 0)
+            options->node_max_memory = strtoull(option.value, NULL, 10) << 20;
+        if (strcmp(option.name, "--eval") != 0)
+            options->node_option = option.name;
+    }
+    bytes_free(list);
+}
+
+static char **parse_node_option(Options *options, char **words, char **exec_args)
+{
+    Bytes list = {0}, problem = {0};
+    char **after = node_option_read(words, ON_COMMAND_LINE, &list, &problem);
+    if (!after)
+        cli_fail("%s.", bytes_text(&problem));
+    if (options->command == COMMAND_MERGE)
+        cli_fail("%s is an option of 'rondo run', not of 'rondo merge'. See 'rondo --help'.", *words);
+    adopt_node_options(options, &list);
+    while (words < after)
+        exec_args[options->program.exec_arg_count++] = *words++;
+    return after;
+}
+
+/* The library reads it again, for the program. The command line wins over it. */
+static void check_node_environment(Options *options)
+{
+    const char *given = getenv("NODE_OPTIONS");
+    char *text = given ? strdup(given) : NULL;
+    Bytes list = {0}, problem = {0};
+    if (text && !node_options_read_text(text, &list, &problem))
+        cli_fail("in NODE_OPTIONS, %s.", bytes_text(&problem));
+    Options found = {0};
+    adopt_node_options(&found, &list);
+    if (!options->max_memory)
+        options->max_memory = options->node_max_memory ? options->node_max_memory : found.node_max_memory;
+    free(text);
+}
+
 /* Returns the word after the option and its values. */
 static char **parse_option(Options *options, char **words, UserInput *input, char **exec_args)
 {
+    if (node_option_exists(*words))
+        return parse_node_option(options, words, exec_args);
     const char *word = *words++, *equals = strchr(word, '=');
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
         print_help();
@@ -207,12 +256,6 @@ static char **parse_option(Options *options, char **words, UserInput *input, cha
         cli_fail("%s needs %s after it.", option->name, option->value);
     if (option->kind == TEXT) {
         *(const char **)field = value;
-    } else if (option->kind == PRINT) {
-        options->code = value;
-        exec_args[options->program.exec_arg_count++] = "--print";
-    } else if (option->kind == FOR_LIBRARY) {
-        if (asprintf(&exec_args[options->program.exec_arg_count++], "%s=%s", option->name, value) < 0)
-            cli_fail("out of memory.");
     } else if (option->kind == CLICK || option->kind == TYPE) {
         input[options->program.input_count++] = (UserInput){value, option->kind == TYPE ? *words++ : NULL};
     } else {
@@ -288,6 +331,10 @@ static void check_and_complete(Options *options)
     if (!host_runs_pages(options->host) && options->program.input_count && !options->replay &&
         options->command != COMMAND_COMPARE)
         cli_fail("--click and --type need a page, or --host browser.");
+    if (host_runs_pages(options->host) && options->node_option)
+        cli_fail("%s is an option of Node's, which the browser host cannot apply.", options->node_option);
+    if (!host_runs_pages(options->host) && options->command != COMMAND_MERGE)
+        check_node_environment(options);
     if (options->real && options->replay)
         cli_fail("--replay runs in the simulation, so it does not go with --real.");
     if (options->har && (options->real || (options->command == COMMAND_RUN && !options->simulate && !options->replay)))
@@ -345,13 +392,6 @@ void options_append_program(const Options *options, Bytes *command)
     const Program *program = &options->program;
     if (options->har)
         append_words(command, "--har", options->har);
-    const char *code_option = "-e";
-    for (size_t i = 0; i < program->exec_arg_count; i++) {
-        if (strcmp(program->exec_args[i], "--print") == 0)
-            code_option = "-p";
-        else
-            append_words(command, NULL, program->exec_args[i]);
-    }
     if (options->max_memory)
         bytes_format(command, " --max-memory %luK", (unsigned long)(options->max_memory >> 10));
     for (size_t i = 0; i < program->input_count; i++) {
@@ -359,8 +399,8 @@ void options_append_program(const Options *options, Bytes *command)
         if (program->input[i].text)
             append_words(command, NULL, program->input[i].text);
     }
-    if (options->code)
-        append_words(command, code_option, options->code);
+    for (size_t i = 0; i < program->exec_arg_count; i++)
+        append_words(command, NULL, program->exec_args[i]);
     if (options->code ? program->arg_count > 0 : program->path[0] == '-')
         bytes_append_text(command, " --");
     if (!options->code)

@@ -19,7 +19,8 @@ typedef struct Options {
     const Host *host;
     Bounds bounds;
     const char *host_name, *code, *replay, *har;
-    uint64_t simulate, max_memory;
+    const char *node_option; /* One of Node's own that was given, apart from -e. */
+    uint64_t simulate, max_memory, node_max_memory;
     const char *junit, *trace, *shard_text;
     uint64_t json, keep_going, deterministic, require_complete, budget, runs, jobs, shard, shards;
     const char *output;

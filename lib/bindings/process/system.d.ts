@@ -51,7 +51,7 @@ interface Bindings {
         | [name: string, address: string, netmask: string, hardware: Uint8Array, internal: boolean, scope?: number][]
         | number;
       environment(): Record<string, string>;
-      parentChannel(): string | undefined;
+      variable(name: string): string | undefined;
       changeDirectory(path: string): number;
       setTimeZone(zone: string | undefined): void;
       umask(mask: number): number;

@@ -1,4 +1,5 @@
 /** The `exports` and `imports` of a package.json. https://nodejs.org/api/esm.html#resolution-algorithm-specification */
+import { optionValues } from '../../base/node-options';
 import type { Package } from './packages';
 
 type Field = 'exports' | 'imports';
@@ -11,6 +12,8 @@ interface Match {
   key: string;
   star: string | undefined;
 }
+
+const EXTRA_CONDITIONS = ['default', ...optionValues('--conditions')];
 
 const faults = () => require<typeof import('./faults')>('./faults');
 
@@ -40,7 +43,7 @@ function resolveTarget(target: unknown, match: Match): string | null | undefined
   if (typeof target !== 'object') throw faults().invalidTarget(match.field, target, match.key, match.owner.folder);
   for (const [condition, inner] of Object.entries(target)) {
     if (/^\d+$/.test(condition)) throw faults().invalidPackage(match.owner.folder, 'A condition cannot be a number.');
-    if (condition !== 'default' && !match.conditions.includes(condition)) continue;
+    if (!EXTRA_CONDITIONS.includes(condition) && !match.conditions.includes(condition)) continue;
     const found = resolveTarget(inner, match);
     if (found !== undefined) return found;
   }

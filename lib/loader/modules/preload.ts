@@ -1,13 +1,13 @@
 import { realPath } from '../../base/files';
-import { valuesIn } from '../../base/options';
+import { optionValues } from '../../base/node-options';
 import { detachedModule } from './commonjs';
 import { join } from './paths';
 
 /** Loads what `--require` and `--import` name, and then runs the main program. */
-export function preload(execArgv: string[], runProgram: () => void): void {
+export function preload(runProgram: () => void): void {
   const here = detachedModule(join(realPath('.'), '[preload]'));
-  for (const request of valuesIn(execArgv, '--require')) here.require(request);
-  const imports = valuesIn(execArgv, '--import');
+  for (const request of optionValues('--require')) here.require(request);
+  const imports = optionValues('--import');
   if (imports.length === 0) {
     runProgram();
     return;

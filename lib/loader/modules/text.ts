@@ -1,7 +1,7 @@
 /** A main program that is no file: `-e`, standard input, or an embedder's or a worker's text. */
-import type { Program } from '../../base/host';
 import { compileScript } from '../compile';
 import { realPath } from '../../base/files';
+import { hasOption, optionValues } from '../../base/node-options';
 import { builtinModules, loadBuiltin } from './builtins';
 import { detachedModule, makeRequire } from './commonjs';
 import { join } from './paths';
@@ -16,14 +16,16 @@ function defineBuiltinGlobals(): void {
   }
 }
 
-export function runText({ path: name, execArgv }: Program, source: string): void {
+export function runText(name: string, source: string): void {
   const filename = join(realPath('.'), name);
   defineBuiltinGlobals();
   let script: (() => unknown) | undefined;
   let fault: unknown;
+  const type = optionValues('--input-type').at(-1);
   try {
-    if (!execArgv.includes('--input-type=module')) script = compileScript(source, name);
+    if (type !== 'module') script = compileScript(source, name);
   } catch (error) {
+    if (type === 'commonjs') throw error;
     fault = error;
   }
   if (!script) {
@@ -34,5 +36,5 @@ export function runText({ path: name, execArgv }: Program, source: string): void
   const { exports } = module;
   Object.assign(globalThis, { module, exports, require: makeRequire(module), __filename: name, __dirname: '.' });
   const result = script();
-  if (execArgv.includes('--print')) binding('console').console.log(result);
+  if (hasOption('--print')) binding('console').console.log(result);
 }

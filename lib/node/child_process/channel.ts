@@ -83,7 +83,7 @@ export function openChannel(peer: Peer, fd: number, ended?: () => void): Socket 
 /** In the child, the channel keeps the loop alive only while somebody listens to it. */
 export function connectToParent(): void {
   const system = binding('system');
-  const fd = Number(system.parentChannel());
+  const fd = Number(system.variable('NODE_CHANNEL_FD'));
   if (system.descriptorKind(fd) !== 'stream') return;
   const socket = openChannel(process, system.reopen(fd));
   socket.unref();

@@ -100,8 +100,8 @@ interface ForkOptions extends Options {
 
 /** A child that was given the parent's `-e CODE` would fork for ever. */
 function withoutEval(execArgv: string[]): string[] {
-  const isEval = (word: string | undefined) => ['-e', '--eval', '-p', '--print'].includes(word as string);
-  return execArgv.filter((word, index) => !isEval(word) && !isEval(execArgv[index - 1]));
+  const isEval = (word = '') => /^(?:-e|--eval|-pe?|--print)$/.test(word);
+  return execArgv.filter((word, index) => !isEval(word.split('=')[0]) && !isEval(execArgv[index - 1]));
 }
 
 export function fork(modulePath: unknown, maybeArgs?: unknown, maybeOptions?: ForkOptions): ChildProcess {

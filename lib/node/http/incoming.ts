@@ -1,4 +1,5 @@
 /** `http.IncomingMessage`, and the reading of messages from a socket that servers and clients share. */
+import { maxHeaderSize } from '../../base/node-options';
 import { callable, isClassic } from '../stream/base';
 import { ReadableState } from '../stream/read-side';
 import { Readable } from '../stream/readable';
@@ -20,7 +21,7 @@ export enum Head {
   IS_HTTP_1_1 = 32,
 }
 
-export const MAX_HEADER_SIZE = 16 * 1024;
+export const MAX_HEADER_SIZE = maxHeaderSize();
 export const MOST_HEADERS = 1000;
 
 export type Headers = Record<string, string | string[] | undefined>;

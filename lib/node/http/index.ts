@@ -1,4 +1,5 @@
 import { defineLate, exportLate } from '../../base/late';
+import { maxHeaderSize as usualHeaderSize } from '../../base/node-options';
 import type { Agent } from './agent';
 import type { HttpServer, HttpServerOptions } from './http-server';
 import type { ClientRequest } from './request';
@@ -12,7 +13,7 @@ const requests = (): typeof import('./request') => require('./request');
 let Request: typeof ClientRequest | undefined;
 
 export declare const globalAgent: Agent;
-export const maxHeaderSize = 16 * 1024;
+export const maxHeaderSize = usualHeaderSize();
 
 export function createServer(options?: HttpServerOptions | Listener, listener?: Listener): HttpServer {
   return new (servers().HttpServer)(options, listener);

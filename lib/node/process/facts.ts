@@ -30,7 +30,7 @@ const makers: Record<string, () => unknown> = {
   config: () =>
     Object.freeze({ target_defaults: {}, variables: { host_arch: process.arch, target_arch: process.arch } }),
   mainModule: () => require<typeof import('../../loader/modules/commonjs')>('../../loader/modules/commonjs').mainModule,
-  allowedNodeEnvironmentFlags: () => new Set(),
+  allowedNodeEnvironmentFlags: () => require<typeof import('./options')>('./options').allowedFlags(),
   stdout: () => openStandardStream(1),
   stderr: () => openStandardStream(2),
   stdin: () => openStandardStream(0),

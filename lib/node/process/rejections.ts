@@ -3,7 +3,7 @@ import type { Rejection } from '../../base/host';
 import process = require('../process');
 import { refuseIfUnsupported, show } from '../../loader/failure';
 import { raise } from './lifecycle';
-import { optionValues } from './node-options';
+import { optionValues } from '../../base/node-options';
 import { repairStack } from '../../loader/stack';
 
 const loop = binding('loop');

@@ -43,6 +43,8 @@ export interface Process extends EventEmitter {
   reallyExit(status: number): never;
   nextTick: Bindings['loop']['nextTick'];
 
+  loadEnvFile(path?: string): void;
+  setSourceMapsEnabled(isEnabled: boolean): void;
   cwd(): string;
   umask(mask?: number): number;
   getuid(): number;

@@ -1,5 +1,6 @@
 import process = require('../process');
 import { invalidArgType } from '../../base/errors';
+import { optionValues } from '../../base/node-options';
 import { validateString } from '../../base/validate';
 
 type Warning = Error & { code?: string; detail?: string };
@@ -55,6 +56,7 @@ export function print(warning: unknown): void {
   const { name, code, detail, stack } = warning as Warning;
   const isDeprecation = name === 'DeprecationWarning';
   if (isDeprecation && process.noDeprecation) return;
+  if (optionValues('--disable-warning').some((disabled) => disabled === name || disabled === code)) return;
   const traced = process.traceProcessWarnings || (isDeprecation && process.traceDeprecation);
   const text = `(node:${process.pid}) ${code ? `[${code}] ` : ''}${traced && stack ? stack : warning}`;
   write(2, typeof detail === 'string' ? `${text}\n${detail}\n` : `${text}\n`);

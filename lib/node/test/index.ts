@@ -1,7 +1,7 @@
 import { unsupported } from '../../base/errors';
 import { defineLate } from '../../base/late';
 import { addHook } from './context';
-import { optionValues } from '../process/node-options';
+import { optionValues } from '../../base/node-options';
 import { toPattern } from './filter';
 import { Harness, type TestEvent } from './harness';
 import { type Body, current, declare, type HookName, type Options, type Test } from './tree';

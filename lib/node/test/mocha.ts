@@ -1,5 +1,5 @@
 /** Mocha itself comes from the project's node_modules. This only listens to it, and starts it for a bare test file. */
-import { optionValues } from '../process/node-options';
+import { optionValues } from '../../base/node-options';
 import { noteFailedTest, toPattern } from './filter';
 
 interface Runner {

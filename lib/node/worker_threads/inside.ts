@@ -39,7 +39,7 @@ function hear(message: ToWorker, isEnd?: true): void {
 
 export function start(control: NativePort, parentPort: NativePort, given: Payload, id: number): void {
   payload = given;
-  const { script, name, args, execArgv, workerData, resourceLimits, environmentData } = given;
+  const { script, name, workerData, resourceLimits, environmentData } = given;
   Object.assign(thread, { id, name, parentPort, workerData, resourceLimits, environmentData });
   ports.forward(control, hear);
   ports.start.call(control);
@@ -51,7 +51,5 @@ export function start(control: NativePort, parentPort: NativePort, given: Payloa
     ports.postMessage.call(control, message);
   };
   workers.announce('online' satisfies ToParent);
-  const options = execArgv.filter((option) => option !== '--print');
-  if ('path' in script) binding('loop').node.start({ ...script, args, execArgv: options, input: [] });
-  else require<typeof import('../../loader/modules/import')>('../../loader/modules/import').runMainUrl(script.url);
+  binding('loop').node.startThread(script, given.options);
 }

@@ -2,6 +2,7 @@
 import process = require('../process');
 import { codedError, invalidArgType, invalidArgValue } from '../../base/errors';
 import { validateArray, validateString } from '../../base/validate';
+import { readWorkerOptions } from '../process/options';
 import { type Payload, type ResourceLimits, type Script, SHARE_ENV, thread } from './state';
 
 export interface WorkerOptions {
@@ -71,7 +72,7 @@ function readLimits(given: Partial<ResourceLimits> | undefined): ResourceLimits 
 }
 
 export function readOptions(filename: unknown, options: WorkerOptions): Payload {
-  const execArgv = readStrings(options.execArgv, 'options.execArgv') ?? process.execArgv;
+  const execArgv = readStrings(options.execArgv, 'options.execArgv');
   const args = readStrings(options.argv, 'options.argv') ?? [];
   const script = readScript(filename, options.eval);
   const sharedEnv = options.env === SHARE_ENV ? shareEnv() : undefined;
@@ -82,7 +83,8 @@ export function readOptions(filename: unknown, options: WorkerOptions): Payload 
     script,
     name: name.trim(),
     args,
-    execArgv,
+    execArgv: execArgv ?? process.execArgv,
+    options: readWorkerOptions(options.env && !sharedEnv ? env : undefined, execArgv),
     env,
     sharedEnv,
     hasStdin: Boolean(options.stdin),

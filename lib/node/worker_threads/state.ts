@@ -14,6 +14,7 @@ export interface Payload {
   name: string;
   args: string[];
   execArgv: string[];
+  options: NodeOption[];
   env: Record<string, string>;
   sharedEnv: import('./shared-env').SharedEnv | undefined;
   hasStdin: boolean;

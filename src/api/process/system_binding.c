@@ -176,15 +176,18 @@ static JSValue environment(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return variables;
 }
 
-/* The descriptor on which a parent that forked this process listens. Found here, so that start-up copies nothing. */
-static JSValue parent_channel(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+/* One variable, so that start-up need not copy them all. */
+static JSValue variable(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
-    static const char prefix[] = "NODE_CHANNEL_FD=";
-    for (char *const *entry = world_of(ctx)->system->environment(world_of(ctx)); *entry; entry++) {
-        if (strncmp(*entry, prefix, sizeof prefix - 1) == 0)
-            return JS_NewString(ctx, *entry + sizeof prefix - 1);
-    }
-    return JS_UNDEFINED;
+    size_t length;
+    const char *name = JS_ToCStringLen(ctx, &length, argv[0]);
+    if (!name)
+        return JS_EXCEPTION;
+    char *const *entry = world_of(ctx)->system->environment(world_of(ctx));
+    while (*entry && (strncmp(*entry, name, length) != 0 || (*entry)[length] != '='))
+        entry++;
+    JS_FreeCString(ctx, name);
+    return *entry ? JS_NewString(ctx, *entry + length + 1) : JS_UNDEFINED;
 }
 
 static JSValue directory(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -289,7 +292,7 @@ static const JSCFunctionListEntry members[] = {
     JS_CFUNC_DEF("processors", 0, processors),
     JS_CFUNC_DEF("interfaces", 0, interfaces),
     JS_CFUNC_DEF("environment", 0, environment),
-    JS_CFUNC_DEF("parentChannel", 0, parent_channel),
+    JS_CFUNC_DEF("variable", 1, variable),
     JS_CFUNC_DEF("directory", 0, directory),
     JS_CFUNC_MAGIC_DEF("changeDirectory", 1, change_by_text, CHANGE_DIRECTORY),
     JS_CFUNC_MAGIC_DEF("setTimeZone", 1, change_by_text, SET_TIME_ZONE),
