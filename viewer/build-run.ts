@@ -13,7 +13,7 @@ function sourceFile(path: string, text: string): SourceFile {
 
 export function buildRun(stored: StoredRun): Run {
   const files = stored.files.map(([path, text]) => sourceFile(stored.texts[path], stored.texts[text]));
-  const run: Run = { stored, files, threads: [], steps: [], jobs: [], outputs: [], departures: [] };
+  const run: Run = { stored, files, threads: [], steps: [], operations: [], outputs: [], departures: [] };
   const bytes = atob(stored.events);
 
   // The recorder learns when a microtask was queued only as it runs, so that takes a pass of its own.

@@ -76,7 +76,7 @@ export enum Tag {
   Object,
 }
 
-export interface Operation {
+export interface OperationName {
   kind: string;
   place: string;
   aspect: string;
@@ -87,8 +87,8 @@ export interface StoredDeparture {
   value: number;
   /** In English, as a report has it. */
   text: string;
-  subject: Operation;
-  until: Operation;
+  subject: OperationName;
+  until: OperationName;
 }
 
 export interface StoredRun {

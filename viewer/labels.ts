@@ -1,6 +1,6 @@
-/** What the page calls files, places, functions, jobs and values. */
+/** What the page calls files, places, functions, operations and values. */
 import { Tag } from './format';
-import { entryAt, type Frame, type Job, lineOf, type Run, type Site, type SourceFile } from './model';
+import { entryAt, type Frame, type Operation, lineOf, type Run, type Site, type SourceFile } from './model';
 import type { Moment } from './moment';
 import { words } from './words';
 
@@ -43,8 +43,8 @@ export function fileAt(run: Run, place: Place): SourceFile | undefined {
   return run.files.find(({ path }) => path === place.path);
 }
 
-export function queuedPlace(job: Job): Place | undefined {
-  return parsePlace(job.place) ?? (job.site?.end ? placeOf(job.site) : undefined);
+export function queuedPlace(operation: Operation): Place | undefined {
+  return parsePlace(operation.place) ?? (operation.site?.end ? placeOf(operation.site) : undefined);
 }
 
 /** The file's name is left out if the program has only that one. */
@@ -61,29 +61,30 @@ export function frameLabel({ name, site, end }: Frame): string {
   return clip(site.file.text.slice(site.start, end), 40);
 }
 
-export function kindLabel(job: Job): string {
-  if (job.queue === 'ticks') return 'nextTick';
-  return job.queue === 'microtasks' ? words().microtask : job.kind || words().task;
+export function kindLabel(operation: Operation): string {
+  if (operation.queue === 'ticks') return 'nextTick';
+  return operation.queue === 'microtasks' ? words().microtask : operation.kind || words().task;
 }
 
 /** What it will run. Empty if that is only the runtime's own code. */
-export function callbackLabel(job: Job): string {
-  if (job.frame && (job.resumes || !job.name || job.defined || !isNamedByCaller(job))) {
-    const name = frameLabel(job.frame);
-    return job.resumes ? words().restOf(name) : name;
+export function callbackLabel(operation: Operation): string {
+  if (operation.frame && (operation.resumes || !operation.name || operation.defined || !isNamedByCaller(operation))) {
+    const name = frameLabel(operation.frame);
+    return operation.resumes ? words().restOf(name) : name;
   }
-  if (job.defined) return job.name ? `${job.name}()` : words().functionAt(parsePlace(job.defined)?.line ?? 0);
-  if (!isNamedByCaller(job) || !job.name) return '';
-  return /^(log|info|warn|error|debug)$/.test(job.name) ? `console.${job.name}()` : `${job.name}()`;
+  if (operation.defined)
+    return operation.name ? `${operation.name}()` : words().functionAt(parsePlace(operation.defined)?.line ?? 0);
+  if (!isNamedByCaller(operation) || !operation.name) return '';
+  return /^(log|info|warn|error|debug)$/.test(operation.name) ? `console.${operation.name}()` : `${operation.name}()`;
 }
 
 /** For these the program hands over the function itself. Other callbacks are wrapped by the runtime. */
-function isNamedByCaller(job: Job): boolean {
-  return job.queue === 'timers' || job.queue === 'immediates' || job.queue === 'ticks';
+function isNamedByCaller(operation: Operation): boolean {
+  return operation.queue === 'timers' || operation.queue === 'immediates' || operation.queue === 'ticks';
 }
 
-export function jobLabel(job: Job): string {
-  return callbackLabel(job) || kindLabel(job);
+export function operationLabel(operation: Operation): string {
+  return callbackLabel(operation) || kindLabel(operation);
 }
 
 /** For where room is short. */

@@ -3,7 +3,7 @@ import { buildRun } from './build-run';
 import { byId, html, sentence, show } from './elements';
 import { type StoredTrace, VERSION } from './format';
 import { baseName, kindLabel, milliseconds } from './labels';
-import { countUpTo, type Job, type Run } from './model';
+import { countUpTo, type Operation, type Run } from './model';
 import { laneOf, Moment } from './moment';
 import { drawChain } from './panels/chain';
 import { drawConsole } from './panels/console';
@@ -25,7 +25,7 @@ const root = document.documentElement;
 
 class Page implements View {
   moment: Moment;
-  selected: Job | undefined;
+  selected: Operation | undefined;
   readonly #runs: Run[];
   readonly #parting: number;
   /** What the address says after its `#`. */
@@ -52,8 +52,8 @@ class Page implements View {
     this.#addressTimer = setTimeout(() => this.#writeAddress(), 50);
   }
 
-  select(job: Job): void {
-    this.selected = this.selected === job ? undefined : job;
+  select(operation: Operation): void {
+    this.selected = this.selected === operation ? undefined : operation;
     this.#draw();
   }
 
@@ -85,8 +85,10 @@ class Page implements View {
 
   #goByTask(direction: 1 | -1): void {
     const { run, index } = this.moment;
-    const begun = countUpTo(run.jobs, direction > 0 ? index : index - 1, ({ beginAt }) => beginAt);
-    this.go(direction > 0 ? (run.jobs[begun]?.beginAt ?? run.steps.length) : (run.jobs[begun - 1]?.beginAt ?? 0));
+    const begun = countUpTo(run.operations, direction > 0 ? index : index - 1, ({ beginAt }) => beginAt);
+    this.go(
+      direction > 0 ? (run.operations[begun]?.beginAt ?? run.steps.length) : (run.operations[begun - 1]?.beginAt ?? 0),
+    );
   }
 
   #play(isOn: boolean): void {
@@ -178,10 +180,10 @@ class Page implements View {
   #drawSentence(): void {
     const { moment } = this;
     const { run, step, index } = moment;
-    const job = step.job ?? step.subject;
+    const operation = step.operation ?? step.subject;
     const isFailure = step.kind === 'uncaught' || (step.kind === 'finish' && run.stored.status !== 0);
-    byId('why-bar').dataset.lane = isFailure ? 'failure' : laneOf(job?.queue ?? 'script');
-    show('running', step.job ? kindLabel(step.job) : words().titles.loop);
+    byId('why-bar').dataset.lane = isFailure ? 'failure' : laneOf(operation?.queue ?? 'script');
+    show('running', step.operation ? kindLabel(step.operation) : words().titles.loop);
     show('why', ...sentence(whyNext(moment)));
 
     const { maxSteps } = run.stored;

@@ -70,7 +70,7 @@ export interface HeapObject {
 }
 
 /** A task, a tick or a microtask. */
-export interface Job {
+export interface Operation {
   number: number;
   thread: Thread;
   queue: Queue;
@@ -82,7 +82,7 @@ export interface Job {
   /** Where it was queued: "file:line", the statement, or both. */
   place: string;
   site: Site | undefined;
-  parent: Job | undefined;
+  parent: Operation | undefined;
   /** In milliseconds, or -1. */
   deadline: number;
   /** The first of the program's functions that it ran, and the await at which that went on, if it did. */
@@ -107,7 +107,7 @@ export interface DomChange {
 
 export interface Thread {
   number: number;
-  jobs: Job[];
+  operations: Operation[];
   objects: Map<number, HeapObject>;
   suspensions: Suspension[];
   /** Undefined once changes are no longer recorded. */
@@ -145,10 +145,10 @@ export interface Step {
   phase: Phase;
   turn: number;
   /** What is running. */
-  job: Job | undefined;
+  operation: Operation | undefined;
   stack: Stack | undefined;
   /** What is queued, cancelled, finished, or about to run. */
-  subject: Job | undefined;
+  subject: Operation | undefined;
   /** What is returned, awaited or yielded, as a value; what is printed, thrown or sent, as a text. */
   value: number;
 }
@@ -171,7 +171,7 @@ export interface Run {
   threads: Thread[];
   steps: Step[];
   /** All that ran, in order. */
-  jobs: Job[];
+  operations: Operation[];
   outputs: Output[];
   departures: Departure[];
 }
@@ -195,11 +195,11 @@ export function lineOf({ file, start }: Site): number {
   return countUpTo(file.lineStarts, start, (offset) => offset);
 }
 
-/** A frame or an idle period. The page shows the callbacks in it, which are jobs too. */
-export function isBatch({ queue, kind }: Job): boolean {
+/** A frame or an idle period. The page shows the callbacks in it, which are operations too. */
+export function isBatch({ queue, kind }: Operation): boolean {
   return (queue === 'frames' || queue === 'idle') && !kind.startsWith('request');
 }
 
-export function isTask(job: Job): boolean {
-  return job.queue !== 'ticks' && job.queue !== 'microtasks';
+export function isTask(operation: Operation): boolean {
+  return operation.queue !== 'ticks' && operation.queue !== 'microtasks';
 }

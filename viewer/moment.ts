@@ -1,6 +1,6 @@
 /** The state of a run at one step. */
 import type { Queue } from './format';
-import { countUpTo, isBatch, type Job, type Run, type Site, type Step, type Thread } from './model';
+import { countUpTo, isBatch, type Operation, type Run, type Site, type Step, type Thread } from './model';
 
 /** The queues that the page draws. Each has a colour. */
 export type Lane =
@@ -23,19 +23,19 @@ export function laneOf(queue: Queue): Lane {
 
 const MOST_SHOWN = 12;
 
-/** The first few jobs of a queue, and how many it has in all. */
+/** The first few operations of a queue, and how many it has in all. */
 export class Waiting {
-  readonly jobs: Job[] = [];
+  readonly operations: Operation[] = [];
   count = 0;
 
-  constructor(readonly rank: (job: Job) => number) {}
+  constructor(readonly rank: (operation: Operation) => number) {}
 
-  add(job: Job): void {
-    const { jobs, rank } = this;
+  add(operation: Operation): void {
+    const { operations, rank } = this;
     this.count++;
-    if (jobs.length === MOST_SHOWN && rank(job) >= rank(jobs[MOST_SHOWN - 1])) return;
-    jobs.splice(countUpTo(jobs, rank(job), rank), 0, job);
-    jobs.length = Math.min(jobs.length, MOST_SHOWN);
+    if (operations.length === MOST_SHOWN && rank(operation) >= rank(operations[MOST_SHOWN - 1])) return;
+    operations.splice(countUpTo(operations, rank(operation), rank), 0, operation);
+    operations.length = Math.min(operations.length, MOST_SHOWN);
   }
 }
 
@@ -55,13 +55,13 @@ export class Moment {
     this.thread = this.step.thread;
     // A browser turns a due timer into a task. Under libuv it is due by the clock alone.
     const now = run.stored.host === 'browser' ? -1 : this.step.time;
-    for (const job of this.thread.jobs) {
-      if (job.queuedAt > index) break;
-      if (job.goneAt <= index || job.queue === 'script' || isBatch(job)) continue;
-      if (job.readyAt <= index || (job.deadline >= 0 && job.deadline <= now)) {
-        listIn(this.ready, laneOf(job.queue), byStart).add(job);
+    for (const operation of this.thread.operations) {
+      if (operation.queuedAt > index) break;
+      if (operation.goneAt <= index || operation.queue === 'script' || isBatch(operation)) continue;
+      if (operation.readyAt <= index || (operation.deadline >= 0 && operation.deadline <= now)) {
+        listIn(this.ready, laneOf(operation.queue), byStart).add(operation);
       } else {
-        listIn(this.outside, job.queue, byDeadline).add(job);
+        listIn(this.outside, operation.queue, byDeadline).add(operation);
       }
     }
   }
@@ -83,10 +83,10 @@ export class Moment {
   }
 }
 
-const byStart = (job: Job) => job.beginAt;
-const byDeadline = (job: Job) => job.deadline;
+const byStart = (operation: Operation) => operation.beginAt;
+const byDeadline = (operation: Operation) => operation.deadline;
 
-function listIn<Key>(lists: Map<Key, Waiting>, key: Key, rank: (job: Job) => number): Waiting {
+function listIn<Key>(lists: Map<Key, Waiting>, key: Key, rank: (operation: Operation) => number): Waiting {
   let list = lists.get(key);
   if (!list) lists.set(key, (list = new Waiting(rank)));
   return list;

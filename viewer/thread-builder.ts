@@ -1,6 +1,6 @@
-/** Turns the events of one thread into its steps, jobs and frames. */
+/** Turns the events of one thread into its steps, operations and frames. */
 import { Event, PHASES, type Phase, type Queue, queueOf } from './format';
-import { type Frame, type History, isBatch, isTask, type Job, NEVER, type Run, type Site } from './model';
+import { type Frame, type History, isBatch, isTask, type Operation, NEVER, type Run, type Site } from './model';
 import type { Stack, Step, StepKind, Thread, Variable } from './model';
 
 /** A shorter gap between tasks is not worth a step of its own. In milliseconds. */
@@ -30,20 +30,20 @@ function remember<Value>(history: History<Value>, at: number, value: Value): voi
 }
 
 /** Where a message or a worker came from. */
-export type Origin = Pick<Job, 'parent' | 'site' | 'place' | 'originAt'>;
+export type Origin = Pick<Operation, 'parent' | 'site' | 'place' | 'originAt'>;
 
 export class ThreadBuilder {
   readonly thread: Thread;
-  /** Microtasks that were queued since the last marked event, and have no job yet. */
+  /** Microtasks that were queued since the last marked event, and have no operation yet. */
   unplaced = 0;
 
-  /** The jobs that events name. Microtasks have no numbers. */
-  #numbered: Job[] = [];
-  #microtasks: Job[] = [];
+  /** The operations that events name. Microtasks have no numbers. */
+  #numbered: Operation[] = [];
+  #microtasks: Operation[] = [];
   #nextMicrotask = 0;
-  #running: Job[] = [];
-  /** A job's first step is made late, since it is merged with the call that follows. */
-  #beginning: Job | undefined;
+  #running: Operation[] = [];
+  /** An operation's first step is made late, since it is merged with the call that follows. */
+  #beginning: Operation | undefined;
   #beginTime = 0;
   #frames: Frame[] = [];
   #variables = new Map<number, History<Variable[]>>();
@@ -63,7 +63,16 @@ export class ThreadBuilder {
     number: number,
   ) {
     const coarseAt = run.stored.maxSteps === 0 ? 0 : NEVER;
-    this.thread = { number, jobs: [], objects: new Map(), suspensions: [], dom: [], steps: [], coarseAt, endAt: NEVER };
+    this.thread = {
+      number,
+      operations: [],
+      objects: new Map(),
+      suspensions: [],
+      dom: [],
+      steps: [],
+      coarseAt,
+      endAt: NEVER,
+    };
   }
 
   get #next(): number {
@@ -74,31 +83,41 @@ export class ThreadBuilder {
     return this.thread.coarseAt === NEVER;
   }
 
-  step(kind: StepKind, subject?: Job, value = 0): Step {
+  step(kind: StepKind, subject?: Operation, value = 0): Step {
     const { thread } = this;
     const time = this.#microseconds / 1000;
-    const job = kind === 'end' ? undefined : this.#running.at(-1);
-    const step = { kind, thread, time, phase: this.#phase, turn: this.#turn, job, stack: this.#stack, subject, value };
+    const operation = kind === 'end' ? undefined : this.#running.at(-1);
+    const step = {
+      kind,
+      thread,
+      time,
+      phase: this.#phase,
+      turn: this.#turn,
+      operation,
+      stack: this.#stack,
+      subject,
+      value,
+    };
     thread.steps.push(this.#next);
     this.run.steps.push(step);
     return step;
   }
 
   showBeginning(): void {
-    const job = this.#beginning;
-    if (!job) return;
+    const operation = this.#beginning;
+    if (!operation) return;
     this.#beginning = undefined;
-    job.beginAt = job.goneAt = this.#next;
-    this.run.jobs.push(job);
-    this.step('begin', job).time = this.#beginTime;
+    operation.beginAt = operation.goneAt = this.#next;
+    this.run.operations.push(operation);
+    this.step('begin', operation).time = this.#beginTime;
   }
 
-  #addJob(queue: Queue, kind = '', name = '', defined = '', place = '', deadline = -1): Job {
+  #addOperation(queue: Queue, kind = '', name = '', defined = '', place = '', deadline = -1): Operation {
     this.showBeginning();
     const { thread } = this;
     const queuedAt = this.#next;
-    const job: Job = {
-      number: thread.jobs.length,
+    const operation: Operation = {
+      number: thread.operations.length,
       thread,
       queue,
       kind,
@@ -119,42 +138,42 @@ export class ThreadBuilder {
       endAt: NEVER,
       heldAt: NEVER,
     };
-    thread.jobs.push(job);
-    if (this.#detailed && job.site && !isBatch(job)) this.step('queue', job);
+    thread.operations.push(operation);
+    if (this.#detailed && operation.site && !isBatch(operation)) this.step('queue', operation);
     if (this.#nextOrigin && queue !== 'microtasks') {
-      Object.assign(job, this.#nextOrigin);
+      Object.assign(operation, this.#nextOrigin);
       this.#nextOrigin = undefined;
     }
-    return job;
+    return operation;
   }
 
   placeMicrotasks(count = this.unplaced): void {
     this.unplaced -= count;
-    for (let i = 0; i < count; i++) this.#microtasks.push(this.#addJob('microtasks'));
+    for (let i = 0; i < count; i++) this.#microtasks.push(this.#addOperation('microtasks'));
   }
 
-  #numberedJob(since: number): Job {
+  #numberedOperation(since: number): Operation {
     return this.#numbered[this.#numbered.length - 1 - since];
   }
 
-  #begin(job: Job): void {
+  #begin(operation: Operation): void {
     this.showBeginning();
     // A page's microtasks run inside the task, after a callback has emptied the stack.
     const last = this.run.steps.at(-1);
-    if (this.#detailed && !isTask(job) && last?.stack && last.thread === this.thread && !this.#stack)
-      this.step('end', last.job);
-    if (isTask(job)) {
+    if (this.#detailed && !isTask(operation) && last?.stack && last.thread === this.thread && !this.#stack)
+      this.step('end', last.operation);
+    if (isTask(operation)) {
       const isLibuv = this.run.stored.host !== 'browser';
       if (this.#phaseIsNew) this.#phaseAt = this.#next;
       // libuv does not say when I/O became ready, only that this phase found it so.
-      job.readyAt = Math.min(job.readyAt, Math.max(job.queuedAt, this.#phaseAt));
-      const isNews = job.readyAt === this.#next || (this.#phaseIsNew && (isLibuv || this.#phase !== 'task'));
-      if (isNews && this.#detailed && job.queue !== 'script') this.step('turn', job);
+      operation.readyAt = Math.min(operation.readyAt, Math.max(operation.queuedAt, this.#phaseAt));
+      const isNews = operation.readyAt === this.#next || (this.#phaseIsNew && (isLibuv || this.#phase !== 'task'));
+      if (isNews && this.#detailed && operation.queue !== 'script') this.step('turn', operation);
       this.#phaseIsNew = false;
     }
-    this.#running.push(job);
-    if (isBatch(job)) job.goneAt = this.#next;
-    else this.#beginning = job;
+    this.#running.push(operation);
+    if (isBatch(operation)) operation.goneAt = this.#next;
+    else this.#beginning = operation;
     this.#beginTime = this.#microseconds / 1000;
     this.#lastSite = undefined;
   }
@@ -163,28 +182,29 @@ export class ThreadBuilder {
     // Node emits `beforeExit` and `exit` whether or not anything listens.
     if (this.#beginning?.queue === 'script' && this.#phase === 'exit') this.#beginning = undefined;
     this.showBeginning();
-    const job = this.#running.pop();
-    if (!job) return;
+    const operation = this.#running.pop();
+    if (!operation) return;
     // In a page, microtasks run inside a task, and each has already shown the empty stack.
-    if (this.#detailed && job.frame && this.run.steps.at(-1)?.kind !== 'end') this.step('end', job);
-    job.endAt = this.#next - 1;
+    if (this.#detailed && operation.frame && this.run.steps.at(-1)?.kind !== 'end') this.step('end', operation);
+    operation.endAt = this.#next - 1;
   }
 
   /** The function starts or goes on. */
   #push(kind: StepKind, frame: Frame, site: Site): void {
-    const job = this.#running.at(-1);
-    if (job && !job.frame) this.#attribute(job, frame);
+    const operation = this.#running.at(-1);
+    if (operation && !operation.frame) this.#attribute(operation, frame);
     this.#endSuspension(frame);
     this.#stack = { frame, site, below: this.#stack };
     if (this.#beginning) this.showBeginning();
     else this.step(kind);
   }
 
-  #attribute(job: Job, frame: Frame): void {
-    job.frame = frame;
-    job.resumes = frame.suspension?.site;
+  #attribute(operation: Operation, frame: Frame): void {
+    operation.frame = frame;
+    operation.resumes = frame.suspension?.site;
     // An await of something that is settled queues its own continuation.
-    if (job.queue === 'microtasks' && job.queuedAt === (frame.suspension?.at ?? NEVER)) job.site = job.resumes;
+    if (operation.queue === 'microtasks' && operation.queuedAt === (frame.suspension?.at ?? NEVER))
+      operation.site = operation.resumes;
   }
 
   #endSuspension(frame: Frame): void {
@@ -213,13 +233,13 @@ export class ThreadBuilder {
   }
 
   #leave(frame: Frame): void {
-    const job = this.#running.at(-1);
+    const operation = this.#running.at(-1);
     if (this.#stack?.frame === frame) {
       if (!frame.returned) this.step('throw');
       this.#stack = this.#stack.below;
-    } else if (job?.queue === 'microtasks' && !job.frame && frame.suspension?.isYield === false) {
+    } else if (operation?.queue === 'microtasks' && !operation.frame && frame.suspension?.isYield === false) {
       // The awaited promise was rejected, and nothing caught that.
-      this.#attribute(job, frame);
+      this.#attribute(operation, frame);
     }
     this.#endSuspension(frame);
   }
@@ -272,7 +292,7 @@ export class ThreadBuilder {
       case Event.Queued: {
         const [queue, kind, name, defined, place, deadline] = fields;
         this.#numbered.push(
-          this.#addJob(queueOf(queue), texts[kind], texts[name], texts[defined], texts[place], deadline - 1),
+          this.#addOperation(queueOf(queue), texts[kind], texts[name], texts[defined], texts[place], deadline - 1),
         );
         break;
       }
@@ -292,20 +312,23 @@ export class ThreadBuilder {
         this.#nextOrigin = this.origins.get(index - fields[0]);
         break;
       case Event.Ready: {
-        const job = this.#numberedJob(fields[0]);
+        const operation = this.#numberedOperation(fields[0]);
         // What is ready as soon as it is queued is shown so in the same step.
-        job.readyAt = Math.min(job.readyAt, job.queuedAt === this.#next - 1 && this.#stack ? job.queuedAt : this.#next);
+        operation.readyAt = Math.min(
+          operation.readyAt,
+          operation.queuedAt === this.#next - 1 && this.#stack ? operation.queuedAt : this.#next,
+        );
         break;
       }
       case Event.Cancelled: {
-        const job = this.#numberedJob(fields[0]);
-        if (job.goneAt !== NEVER) break;
-        job.goneAt = this.#next;
-        if (this.#stack && job.site && !isBatch(job)) this.step('cancel', job);
+        const operation = this.#numberedOperation(fields[0]);
+        if (operation.goneAt !== NEVER) break;
+        operation.goneAt = this.#next;
+        if (this.#stack && operation.site && !isBatch(operation)) this.step('cancel', operation);
         break;
       }
       case Event.Begin:
-        this.#begin(this.#numberedJob(fields[0]));
+        this.#begin(this.#numberedOperation(fields[0]));
         break;
       case Event.Microtask:
         // Any others that are not yet placed were queued by this one, before it made an event.
@@ -380,7 +403,7 @@ export class ThreadBuilder {
       case Event.Departure: {
         const stored = run.stored.departures[run.departures.length];
         if (stored) run.departures.push({ ...stored, at: this.#next });
-        if (fields[0] > 0) this.#numberedJob(fields[0] - 1).heldAt = this.#next;
+        if (fields[0] > 0) this.#numberedOperation(fields[0] - 1).heldAt = this.#next;
         break;
       }
       case Event.ThreadEnd:
@@ -389,10 +412,10 @@ export class ThreadBuilder {
     }
   }
 
-  /** A run can stop in the middle of a job. */
+  /** A run can stop in the middle of an operation. */
   finish(): void {
     this.showBeginning();
-    for (const job of this.#running) job.endAt = this.#next;
+    for (const operation of this.#running) operation.endAt = this.#next;
     this.step('finish');
   }
 }

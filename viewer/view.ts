@@ -1,11 +1,11 @@
 /** What a panel is given: the moment to draw, and what its buttons can do. */
-import type { Job, Run } from './model';
+import type { Operation, Run } from './model';
 import type { Moment } from './moment';
 
 export interface View {
   moment: Moment;
-  /** The job that was clicked last, until the step changes. */
-  selected: Job | undefined;
+  /** The operation that was clicked last, until the step changes. */
+  selected: Operation | undefined;
   go(step: number, run?: Run): void;
-  select(job: Job): void;
+  select(operation: Operation): void;
 }

@@ -4,46 +4,47 @@ import {
   callbackLabel,
   clip,
   frameLabel,
-  jobLabel,
+  operationLabel,
   kindLabel,
   milliseconds,
   valueLabel,
   withoutEscapes,
 } from './labels';
-import { isTask, type Job, lineOf } from './model';
+import { isTask, type Operation, lineOf } from './model';
 import { laneOf, type Moment } from './moment';
 import { words } from './words';
 
-function whyTick(moment: Moment, previous: Job | undefined): string {
+function whyTick(moment: Moment, previous: Operation | undefined): string {
   const { why } = words();
   if (moment.has('microtasks')) return why.tickBeforePromises;
   return previous?.queue === 'microtasks' ? why.tickAfterMicrotasks : why.tick;
 }
 
-function whyMicrotask(moment: Moment, job: Job): string {
+function whyMicrotask(moment: Moment, operation: Operation): string {
   const { why } = words();
   if (moment.has('ticks')) return why.microtaskBeforeTick;
-  if (job.frame?.site.end === 0 && !job.resumes) return why.moduleBody;
+  if (operation.frame?.site.end === 0 && !operation.resumes) return why.moduleBody;
   // In a page, a task can hold several callbacks, with a checkpoint after each.
   const { steps } = moment.run;
-  let next = job.endAt + 1;
-  while (steps[next]?.job?.queue === 'microtasks' || steps[next]?.kind === 'end') next++;
-  if (steps[next]?.kind === 'call' && steps[next].thread === job.thread) return why.microtaskBetweenCallbacks;
+  let next = operation.endAt + 1;
+  while (steps[next]?.operation?.queue === 'microtasks' || steps[next]?.kind === 'end') next++;
+  if (steps[next]?.kind === 'call' && steps[next].thread === operation.thread) return why.microtaskBetweenCallbacks;
   const task =
-    [...moment.ready].find(([lane]) => lane !== 'microtasks')?.[1].jobs[0] ?? moment.outside.get('timers')?.jobs[0];
+    [...moment.ready].find(([lane]) => lane !== 'microtasks')?.[1].operations[0] ??
+    moment.outside.get('timers')?.operations[0];
   if (task) return why.microtaskBeforeTask(kindLabel(task));
-  return job.resumes ? why.microtaskResumes : why.microtask;
+  return operation.resumes ? why.microtaskResumes : why.microtask;
 }
 
-function whyLibuvTask(moment: Moment, job: Job, previous: Job | undefined): string {
+function whyLibuvTask(moment: Moment, operation: Operation, previous: Operation | undefined): string {
   const { why } = words();
   if (moment.has('ticks', 'microtasks')) {
-    const sharesBatch = moment.run.stored.host === 'node10' && previous?.queue === job.queue;
+    const sharesBatch = moment.run.stored.host === 'node10' && previous?.queue === operation.queue;
     return sharesBatch ? why.node10Batch : why.skippedDrain;
   }
-  switch (job.queue) {
+  switch (operation.queue) {
     case 'timers':
-      return moment.has('immediates') ? why.timerBeforeImmediate : why.timer(milliseconds(job.deadline));
+      return moment.has('immediates') ? why.timerBeforeImmediate : why.timer(milliseconds(operation.deadline));
     case 'immediates':
       return moment.has('timers') || moment.outside.has('timers') ? why.immediateBeforeTimer : why.immediate;
     case 'closing':
@@ -53,64 +54,65 @@ function whyLibuvTask(moment: Moment, job: Job, previous: Job | undefined): stri
     case 'messages':
       return why.message;
     default:
-      return why.io(kindLabel(job));
+      return why.io(kindLabel(operation));
   }
 }
 
-function whyBegins(moment: Moment, job: Job): string {
+function whyBegins(moment: Moment, operation: Operation): string {
   const { why } = words();
   const { run } = moment;
   const previous = run.steps[moment.index - 1];
-  const previousJob = previous?.kind === 'end' ? previous.subject : previous?.job;
-  switch (job.queue) {
+  const previousOperation = previous?.kind === 'end' ? previous.subject : previous?.operation;
+  switch (operation.queue) {
     case 'script':
-      if (job.kind === 'beforeExit' || job.kind === 'exit') return why[job.kind];
-      return job.thread.number > 0 ? why.workerScript : why.script;
+      if (operation.kind === 'beforeExit' || operation.kind === 'exit') return why[operation.kind];
+      return operation.thread.number > 0 ? why.workerScript : why.script;
     case 'ticks':
-      return whyTick(moment, previousJob);
+      return whyTick(moment, previousOperation);
     case 'microtasks':
-      return whyMicrotask(moment, job);
+      return whyMicrotask(moment, operation);
     case 'frames':
     case 'idle':
     case 'input':
-      return why[job.queue];
+      return why[operation.queue];
     default:
-      return run.stored.host === 'browser' ? why.oldestTask : whyLibuvTask(moment, job, previousJob);
+      return run.stored.host === 'browser' ? why.oldestTask : whyLibuvTask(moment, operation, previousOperation);
   }
 }
 
-function whyQueued(moment: Moment, job: Job): string {
+function whyQueued(moment: Moment, operation: Operation): string {
   const { why, lanes, places } = words();
-  if (job.queue === 'microtasks') {
-    if (job.resumes) return why.queuedContinuation(job.frame ? quoted(frameLabel(job.frame)) : '');
+  if (operation.queue === 'microtasks') {
+    if (operation.resumes) return why.queuedContinuation(operation.frame ? quoted(frameLabel(operation.frame)) : '');
     return moment.step.stack ? why.queuedMicrotask : why.queuedByChain;
   }
-  if (job.queue === 'ticks' && !callbackLabel(job)) return why.queuedByRuntime;
-  if (job.readyAt <= moment.index || !isTask(job)) return why.queuedReady(kindLabel(job), lanes[laneOf(job.queue)]);
-  if (job.deadline >= 0) return why.queuedTimer(kindLabel(job), milliseconds(job.deadline));
-  return why.queuedOutside(kindLabel(job), places[job.queue as keyof typeof places] ?? places.system);
+  if (operation.queue === 'ticks' && !callbackLabel(operation)) return why.queuedByRuntime;
+  if (operation.readyAt <= moment.index || !isTask(operation))
+    return why.queuedReady(kindLabel(operation), lanes[laneOf(operation.queue)]);
+  if (operation.deadline >= 0) return why.queuedTimer(kindLabel(operation), milliseconds(operation.deadline));
+  return why.queuedOutside(kindLabel(operation), places[operation.queue as keyof typeof places] ?? places.system);
 }
 
-function whyTurns({ run, step }: Moment, job: Job): string {
+function whyTurns({ run, step }: Moment, operation: Operation): string {
   const { why, phases } = words();
   if (step.phase === 'render') return why.turnToRender;
   if (step.phase === 'idle') return why.turnToIdle;
   if (run.stored.host === 'browser') {
-    return job.queue === 'timers'
+    return operation.queue === 'timers'
       ? why.timerJoins
-      : job.queue === 'input'
+      : operation.queue === 'input'
         ? why.inputJoins
-        : why.taskJoins(kindLabel(job));
+        : why.taskJoins(kindLabel(operation));
   }
-  if (job.queue === 'timers') return why.turnToTimers(milliseconds(step.time));
-  if (job.queue === 'messages') return why.turnToMessage;
-  return step.phase === 'poll' ? why.turnToPoll(kindLabel(job)) : why.turnTo(phases[step.phase]);
+  if (operation.queue === 'timers') return why.turnToTimers(milliseconds(step.time));
+  if (operation.queue === 'messages') return why.turnToMessage;
+  return step.phase === 'poll' ? why.turnToPoll(kindLabel(operation)) : why.turnTo(phases[step.phase]);
 }
 
 export function whyNext(moment: Moment): string {
   const { why, ends } = words();
   const { run, step } = moment;
-  const subject = step.subject as Job;
+  const subject = step.subject as Operation;
   const name = step.stack ? quoted(frameLabel(step.stack.frame)) : '';
   switch (step.kind) {
     case 'begin':
@@ -126,7 +128,7 @@ export function whyNext(moment: Moment): string {
     case 'send':
       return run.stored.texts[step.value] === 'worker' ? why.sendWorker : why.sendMessage;
     case 'cancel':
-      return why.cancel(quoted(jobLabel(subject)));
+      return why.cancel(quoted(operationLabel(subject)));
     case 'output':
     case 'uncaught':
       return why[step.kind](quoted(clip(withoutEscapes(run.stored.texts[step.value]), 90)));

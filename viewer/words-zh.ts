@@ -1,9 +1,9 @@
-import type { Operation, StoredDeparture } from './format';
+import type { OperationName, StoredDeparture } from './format';
 import type { Words } from './words';
 
 const number = (value: number) => value.toLocaleString('zh');
 
-function operation({ kind, place, aspect }: Operation): string {
+function operation({ kind, place, aspect }: OperationName): string {
   const where = place && `（${place.slice(place.lastIndexOf('/') + 1)}）`;
   return `${kind}${where}${aspect && '的实际生效'}`;
 }

@@ -9,15 +9,16 @@ enum { TRACE_VERSION = 1 };
 /* An event starts with a byte: its type in the low bits, and above them how many fields follow. */
 enum { EVENT_TYPE_BITS = 5, EVENT_LONG = 7 };
 
-/* Jobs, frames and objects are numbered within their thread. A job is named by how many were queued after it. */
+/* Operations, frames and objects are numbered within their thread. An operation is named by how many were queued after
+ * it. */
 typedef enum Event {
     EVENT_THREAD,    /* thread: the events that follow are its own */
     EVENT_TIME,      /* microseconds since this thread's last */
     EVENT_PHASE,     /* phase, turns since the last */
     EVENT_QUEUED,    /* queue, kind, function's name, function's place, caller's place, deadline + 1 */
-    EVENT_READY,     /* job */
-    EVENT_CANCELLED, /* job */
-    EVENT_BEGIN,     /* job */
+    EVENT_READY,     /* operation */
+    EVENT_CANCELLED, /* operation */
+    EVENT_BEGIN,     /* operation */
     EVENT_MICROTASK, /* how many events ago it was queued */
     EVENT_END,
     EVENT_OUTPUT,    /* stream, text */
@@ -35,10 +36,10 @@ typedef enum Event {
     EVENT_FREED,     /* object */
     EVENT_DOM,       /* length kept at the start, length kept at the end, text between; none once it stops */
     EVENT_COARSE,    /* No more statements are recorded. */
-    EVENT_DEPARTURE, /* job + 1 if one is held: the next of the run's departures is taken */
+    EVENT_DEPARTURE, /* operation + 1 if one is held: the next of the run's departures is taken */
     EVENT_THREAD_END,
     EVENT_SENT,     /* kind, caller's place */
-    EVENT_RECEIVED, /* how many events ago the next job to be queued was sent */
+    EVENT_RECEIVED, /* how many events ago the next operation to be queued was sent */
 } Event;
 
 /* The queues that are not among those of the loop. */

@@ -8,7 +8,7 @@ enum {
     MOST_VARIABLES = 40,
     /* The variables of frames further down are shown as they were last seen. */
     SCANNED_FRAMES = 8,
-    MOST_JOBS_TO_COLLECT = 200,
+    MOST_OPERATIONS_TO_COLLECT = 200,
 };
 
 typedef struct Variables {
@@ -149,11 +149,11 @@ void frames_refresh(Recorder *recorder)
         scan(recorder, JS_UNDEFINED);
 }
 
-void frames_end_job(Recorder *recorder)
+void frames_end_operation(Recorder *recorder)
 {
     set_aside_above(recorder, NULL);
-    /* A collection takes time in proportion to the heap, which many jobs make large. */
-    if (jobs_count(&recorder->jobs) < MOST_JOBS_TO_COLLECT)
+    /* A collection takes time in proportion to the heap, which many operations make large. */
+    if (operations_count(&recorder->operations) < MOST_OPERATIONS_TO_COLLECT)
         heap_collect(&recorder->heap);
     frames_refresh(recorder);
 }

@@ -10,4 +10,4 @@ bool frames_init(Recorder *recorder);
 void frames_refresh(Recorder *recorder);
 
 /* A task, a tick or a microtask is over, so no frame is on the stack. */
-void frames_end_job(Recorder *recorder);
+void frames_end_operation(Recorder *recorder);

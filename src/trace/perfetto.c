@@ -11,14 +11,14 @@ typedef struct Moment {
     bool in_slice;
 } Moment;
 
-typedef struct Job {
+typedef struct Operation {
     Moment queued;
     uint32_t queue, kind, name, defined, place;
-} Job;
+} Operation;
 
 typedef struct Track {
-    Bytes jobs;  /* Of Job. */
-    Moment sent; /* That of the next job, if it comes from another thread. */
+    Bytes operations; /* Of Operation. */
+    Moment sent;      /* That of the next operation, if it comes from another thread. */
     uint64_t clock;
     size_t open_slices;
 } Track;
@@ -68,28 +68,29 @@ static void append_text(Exporter *exporter, const char *before, uint64_t text)
     bytes_append(exporter->out, json, length);
 }
 
-static void begin_slice(Exporter *exporter, const Job *job)
+static void begin_slice(Exporter *exporter, const Operation *operation)
 {
     Bytes *out = exporter->out;
     exporter->tracks[exporter->thread].open_slices++;
     open_event(exporter, "B", exporter->thread, exporter->time);
-    if (job->kind)
-        append_text(exporter, ",\"name\":", job->kind);
+    if (operation->kind)
+        append_text(exporter, ",\"name\":", operation->kind);
     else
-        bytes_format(out, ",\"name\":\"%s\"", queue_name(job->queue));
-    bytes_format(out, ",\"cat\":\"%s\",\"args\":{\"queue\":\"%s\"", queue_name(job->queue), queue_name(job->queue));
-    if (job->defined) {
-        append_text(exporter, ",\"function\":", job->name);
-        append_text(exporter, ",\"defined at\":", job->defined);
+        bytes_format(out, ",\"name\":\"%s\"", queue_name(operation->queue));
+    bytes_format(out, ",\"cat\":\"%s\",\"args\":{\"queue\":\"%s\"", queue_name(operation->queue),
+                 queue_name(operation->queue));
+    if (operation->defined) {
+        append_text(exporter, ",\"function\":", operation->name);
+        append_text(exporter, ",\"defined at\":", operation->defined);
     }
-    if (job->place)
-        append_text(exporter, ",\"queued at\":", job->place);
+    if (operation->place)
+        append_text(exporter, ",\"queued at\":", operation->place);
     bytes_append_text(out, "}}");
-    if (!job->queued.in_slice)
+    if (!operation->queued.in_slice)
         return;
     static const char flow[] = ",\"name\":\"queued\",\"cat\":\"flow\",\"bp\":\"e\",\"id\":";
     unsigned long long number = ++exporter->flows;
-    open_event(exporter, "s", job->queued.thread, job->queued.time);
+    open_event(exporter, "s", operation->queued.thread, operation->queued.time);
     bytes_format(out, "%s%llu}", flow, number);
     open_event(exporter, "f", exporter->thread, exporter->time);
     bytes_format(out, "%s%llu}", flow, number);
@@ -127,23 +128,24 @@ static bool export_event(Exporter *exporter, Event event, const uint64_t *fields
         track->sent = *moment_before(exporter, fields[0]);
         break;
     case EVENT_QUEUED: {
-        Job job = {track->sent.in_slice ? track->sent : now(exporter),
-                   (uint32_t)fields[0],
-                   (uint32_t)fields[1],
-                   (uint32_t)fields[2],
-                   (uint32_t)fields[3],
-                   (uint32_t)fields[4]};
+        Operation operation = {track->sent.in_slice ? track->sent : now(exporter),
+                               (uint32_t)fields[0],
+                               (uint32_t)fields[1],
+                               (uint32_t)fields[2],
+                               (uint32_t)fields[3],
+                               (uint32_t)fields[4]};
         track->sent = (Moment){0};
-        return bytes_append(&track->jobs, &job, sizeof job);
+        return bytes_append(&track->operations, &operation, sizeof operation);
     }
     case EVENT_BEGIN:
-        begin_slice(exporter, BYTES_ITEMS(&track->jobs, Job) + (BYTES_COUNT(&track->jobs, Job) - 1 - fields[0]));
+        begin_slice(exporter, BYTES_ITEMS(&track->operations, Operation) +
+                                  (BYTES_COUNT(&track->operations, Operation) - 1 - fields[0]));
         break;
     case EVENT_MICROTASK: {
         const Moment *queued = moment_before(exporter, fields[0]);
         /* Between two microtasks, only the second can have queued it, and that starts with the next event. */
         queued += !queued->in_slice && fields[0] > 1;
-        begin_slice(exporter, &(Job){*queued, TRACE_QUEUE_MICROTASKS});
+        begin_slice(exporter, &(Operation){*queued, TRACE_QUEUE_MICROTASKS});
         break;
     }
     case EVENT_END:
@@ -191,7 +193,7 @@ void export_perfetto(const Recording *recording, Bytes *out)
     for (exporter.thread = 0; exporter.tracks && exporter.thread < thread_count; exporter.thread++) {
         while (exporter.tracks[exporter.thread].open_slices)
             end_slice(&exporter);
-        bytes_free(&exporter.tracks[exporter.thread].jobs);
+        bytes_free(&exporter.tracks[exporter.thread].operations);
     }
     bytes_format(out, "\n],\"otherData\":{\"cutShort\":%s}}\n", recording->full ? "true" : "false");
     out->failed |= !complete;

@@ -25,9 +25,9 @@ static void note_time(Recorder *recorder)
     }
 }
 
-/* --- Microtasks. The engine's queue is private, but it is first in, first out: what runs after a marker job of ours
- * was queued after it. Whether the next job is a marker shows only once it runs, so a microtask's start is written
- * late. */
+/* --- Microtasks. The engine's queue is private, but it is first in, first out: what runs after a marker of ours
+ * was queued after it. Whether the next microtask is a marker shows only once it runs, so a microtask's start is
+ * written late. */
 
 static JSValue run_marker(JSContext *ctx, int argc, JSValueConst *argv)
 {
@@ -63,11 +63,11 @@ uint64_t recorder_add_step(Recorder *recorder, Event event, const uint64_t *fiel
     return index;
 }
 
-static void end_job(Loop *loop)
+static void end_operation(Loop *loop)
 {
     Recorder *recorder = loop->observer_data;
     if (recorder->detailed)
-        frames_end_job(recorder);
+        frames_end_operation(recorder);
     if (loop->scope == SCOPE_WINDOW)
         trace_dom(recorder);
     if (recorder->detailed || recorder->recording->options.durations)
@@ -88,7 +88,7 @@ static int run_microtask(Loop *loop)
     if (status == 0)
         recorder->microtask_may_start = false;
     else
-        end_job(loop);
+        end_operation(loop);
     return status;
 }
 
@@ -103,8 +103,9 @@ static uint32_t kind_text(Recorder *recorder, Cause cause, const char *kind)
     return entry ? (uint32_t)entry->number : 0;
 }
 
-/* Finding the line that queued a job costs more than a short job does. It is done only for the first of each sort,
- * which leaves out hot loops and keeps what is rare. While a frame is traced, its statement stands in for the line. */
+/* Finding the line that queued an operation costs more than a short operation does. It is done only for the first of
+ * each sort, which leaves out hot loops and keeps what is rare. While a frame is traced, its statement stands in for
+ * the line. */
 static bool wants_place(Recorder *recorder, uint32_t kind, FunctionLabel label)
 {
     uint64_t sort = ((uint64_t)label.place << 40 ^ (uint64_t)label.name << 20 ^ kind) + 1;
@@ -131,16 +132,16 @@ static uint32_t caller_place(Recorder *recorder, uint32_t kind, FunctionLabel la
     return text;
 }
 
-/* Returns its number, or NO_JOB. */
-static size_t add_job(Recorder *recorder, Cause cause, int queue, uint32_t kind, JSValueConst function,
-                      int64_t deadline)
+/* Returns its number, or NO_OPERATION. */
+static size_t add_operation(Recorder *recorder, Cause cause, int queue, uint32_t kind, JSValueConst function,
+                            int64_t deadline)
 {
     if (recorder->recording->full)
-        return NO_JOB;
+        return NO_OPERATION;
     if (recorder->detailed)
         frames_refresh(recorder);
-    if (!jobs_add(&recorder->jobs, cause))
-        return NO_JOB;
+    if (!operations_add(&recorder->operations, cause))
+        return NO_OPERATION;
     FunctionLabel label = heap_function_label(&recorder->heap, function);
     uint64_t due = deadline == NEVER ? 0 : (uint64_t)deadline + 1;
     uint64_t fields[] = {(uint64_t)queue, kind, label.name, label.place, caller_place(recorder, kind, label), due};
@@ -148,21 +149,21 @@ static size_t add_job(Recorder *recorder, Cause cause, int queue, uint32_t kind,
     while (count && !fields[count - 1])
         count--;
     recorder_add_step(recorder, EVENT_QUEUED, fields, count);
-    return jobs_count(&recorder->jobs) - 1;
+    return operations_count(&recorder->operations) - 1;
 }
 
-static uint64_t jobs_since(const Recorder *recorder, size_t job)
+static uint64_t operations_since(const Recorder *recorder, size_t operation)
 {
-    return jobs_count(&recorder->jobs) - 1 - job;
+    return operations_count(&recorder->operations) - 1 - operation;
 }
 
-/* It stays among the jobs: a task that is ready has a copy of its callback, and may still run. */
+/* It stays among the operations: a task that is ready has a copy of its callback, and may still run. */
 static void cancelled(Loop *loop, Cause cause)
 {
     Recorder *recorder = loop->observer_data;
-    size_t job = jobs_find(&recorder->jobs, cause);
-    if (job != NO_JOB)
-        recorder_add(recorder, EVENT_CANCELLED, RECORDER_FIELDS(jobs_since(recorder, job)));
+    size_t operation = operations_find(&recorder->operations, cause);
+    if (operation != NO_OPERATION)
+        recorder_add(recorder, EVENT_CANCELLED, RECORDER_FIELDS(operations_since(recorder, operation)));
 }
 
 static void sent(Loop *loop, Cause cause, const char *kind)
@@ -190,44 +191,45 @@ static void queued(Loop *loop, Cause cause, Queue queue, const char *kind, JSVal
     /* Until its script begins, a worker's current cause is that of its creation. */
     if (queue == QUEUE_MESSAGES || queue == QUEUE_SCRIPT)
         note_sender(recorder, queue == QUEUE_SCRIPT ? loop->current : cause);
-    add_job(recorder, cause, (int)queue, kind_text(recorder, cause, kind), function, deadline);
+    add_operation(recorder, cause, (int)queue, kind_text(recorder, cause, kind), function, deadline);
 }
 
 /* A handle may deliver more often than it was announced. */
-static size_t find_job(Recorder *recorder, Cause cause)
+static size_t find_operation(Recorder *recorder, Cause cause)
 {
-    size_t job = jobs_find(&recorder->jobs, cause);
-    if (job != NO_JOB)
-        return job;
+    size_t operation = operations_find(&recorder->operations, cause);
+    if (operation != NO_OPERATION)
+        return operation;
     const TableEntry *kind = table_find(&recorder->kinds, cause >> CAUSE_ID_BITS | 1);
-    return add_job(recorder, cause, QUEUE_SYSTEM, kind ? (uint32_t)kind->number : 0, JS_UNDEFINED, NEVER);
+    return add_operation(recorder, cause, QUEUE_SYSTEM, kind ? (uint32_t)kind->number : 0, JS_UNDEFINED, NEVER);
 }
 
 static void ready(Loop *loop, Cause cause)
 {
     Recorder *recorder = loop->observer_data;
-    size_t job = find_job(recorder, cause);
+    size_t operation = find_operation(recorder, cause);
     if (recorder->detailed)
         note_time(recorder);
-    if (job != NO_JOB)
-        recorder_add(recorder, EVENT_READY, RECORDER_FIELDS(jobs_since(recorder, job)));
+    if (operation != NO_OPERATION)
+        recorder_add(recorder, EVENT_READY, RECORDER_FIELDS(operations_since(recorder, operation)));
 }
 
 static void note_departures(Recorder *recorder, const Schedule *schedule)
 {
     size_t *noted = &recorder->recording->departure_count;
     for (; *noted < BYTES_COUNT(&schedule->taken, Departure); ++*noted) {
-        size_t held = jobs_find(&recorder->jobs, BYTES_ITEMS(&schedule->taken, Departure)[*noted].subject);
-        recorder_add(recorder, EVENT_DEPARTURE, RECORDER_FIELDS(held == NO_JOB ? 0 : jobs_since(recorder, held) + 1));
+        size_t held = operations_find(&recorder->operations, BYTES_ITEMS(&schedule->taken, Departure)[*noted].subject);
+        recorder_add(recorder, EVENT_DEPARTURE,
+                     RECORDER_FIELDS(held == NO_OPERATION ? 0 : operations_since(recorder, held) + 1));
     }
 }
 
-static void begin_job(Recorder *recorder, size_t job)
+static void begin_operation(Recorder *recorder, size_t operation)
 {
-    if (job == NO_JOB)
+    if (operation == NO_OPERATION)
         return;
-    jobs_begin(&recorder->jobs, job);
-    uint64_t since = jobs_since(recorder, job);
+    operations_begin(&recorder->operations, operation);
+    uint64_t since = operations_since(recorder, operation);
     recorder_add_step(recorder, EVENT_BEGIN, &since, since > 0);
 }
 
@@ -250,22 +252,22 @@ static void begin_task(Loop *loop, Cause cause)
     }
     if (loop->world->schedule)
         note_departures(recorder, loop->world->schedule);
-    begin_job(recorder, find_job(recorder, cause));
+    begin_operation(recorder, find_operation(recorder, cause));
 }
 
 static void queue_tick(Loop *loop, JSValueConst function)
 {
     Recorder *recorder = loop->observer_data;
-    size_t job = add_job(recorder, 0, TRACE_QUEUE_TICKS, 0, function, NEVER);
-    if (job != NO_JOB)
-        bytes_append(&recorder->ticks, &job, sizeof job);
+    size_t operation = add_operation(recorder, 0, TRACE_QUEUE_TICKS, 0, function, NEVER);
+    if (operation != NO_OPERATION)
+        bytes_append(&recorder->ticks, &operation, sizeof operation);
 }
 
 static void begin_tick(Loop *loop)
 {
     Recorder *recorder = loop->observer_data;
     if (recorder->next_tick < BYTES_COUNT(&recorder->ticks, size_t))
-        begin_job(recorder, BYTES_ITEMS(&recorder->ticks, size_t)[recorder->next_tick++]);
+        begin_operation(recorder, BYTES_ITEMS(&recorder->ticks, size_t)[recorder->next_tick++]);
     if (recorder->next_tick == BYTES_COUNT(&recorder->ticks, size_t))
         recorder->ticks.length = recorder->next_tick = 0;
 }
@@ -295,7 +297,7 @@ static void output(Loop *loop, int stream, const void *bytes, size_t length)
 static void free_recorder(void *part)
 {
     Recorder *recorder = part;
-    jobs_free(&recorder->jobs);
+    operations_free(&recorder->operations);
     table_free(&recorder->kinds);
     table_free(&recorder->sorts);
     bytes_free(&recorder->ticks);
@@ -347,10 +349,10 @@ const LoopObserver recorder_observer = {
     .ready = ready,
     .cancelled = cancelled,
     .task_begin = begin_task,
-    .task_end = end_job,
+    .task_end = end_operation,
     .tick_queued = queue_tick,
     .tick_begin = begin_tick,
-    .tick_end = end_job,
+    .tick_end = end_operation,
     .run_microtask = run_microtask,
     .uncaught = uncaught,
     .output = output,

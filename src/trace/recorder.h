@@ -2,7 +2,7 @@
 #pragma once
 
 #include "trace/heap.h"
-#include "trace/jobs.h"
+#include "trace/operations.h"
 #include "trace/recording.h"
 
 /* Give it to LoopSetup, with a Recording as its data. */
@@ -14,11 +14,11 @@ typedef struct Recorder {
     uint32_t thread;
     bool detailed; /* Statements are being recorded. */
 
-    Jobs jobs;
-    Bytes ticks; /* Of size_t: the jobs of ticks, from `next_tick` on. */
+    Operations operations;
+    Bytes ticks; /* Of size_t: the operations of ticks, from `next_tick` on. */
     size_t next_tick;
     Table kinds; /* The text of each kind, by the top bits of its causes. */
-    Table sorts; /* How many jobs there have been of each kind and function. */
+    Table sorts; /* How many operations there have been of each kind and function. */
     uint64_t spent_sort;
 
     int64_t time;

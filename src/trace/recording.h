@@ -14,7 +14,7 @@ typedef struct RecordingOptions {
     const char *program, *host, *token;
     bool real;      /* Threads run at the same time. */
     bool packages;  /* Code under node_modules is traced by statement too. */
-    bool durations; /* The end of each job has a time, and not only its start. */
+    bool durations; /* The end of each operation has a time, and not only its start. */
     uint64_t max_steps;
 } RecordingOptions;
 

@@ -21,7 +21,7 @@ export function storedTrace(page) {
 }
 
 function names(lists) {
-  return Object.fromEntries([...lists].map(([name, { jobs }]) => [name, jobs.map(viewer.jobLabel)]));
+  return Object.fromEntries([...lists].map(([name, { operations }]) => [name, operations.map(viewer.operationLabel)]));
 }
 
 /** What the page shows at a step, as plain data. The stack has its top first. */
@@ -40,7 +40,7 @@ export function shownAt(run, index) {
     kind: step.kind,
     thread: thread.number,
     phase: step.phase,
-    job: step.job && viewer.kindLabel(step.job),
+    operation: step.operation && viewer.kindLabel(step.operation),
     line: site && viewer.lineOf(site),
     stack,
     variables: Object.fromEntries(
@@ -70,7 +70,7 @@ export function trace(args, options) {
     steps: () => run.steps.map((_, index) => shownAt(run, index)),
     /** The step that prints this line. */
     printing: (text) => shownAt(run, printing(text)),
-    /** The first step of the job that prints it. */
-    starting: (text) => shownAt(run, run.steps[printing(text)].job.beginAt),
+    /** The first step of the operation that prints it. */
+    starting: (text) => shownAt(run, run.steps[printing(text)].operation.beginAt),
   };
 }

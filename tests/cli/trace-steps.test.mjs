@@ -25,7 +25,7 @@ const classics = {
     const [first, second] = ["() => console.log('first link')", "() => console.log('second link')"];
     expect(printing('top'), { stack: ['chain-before-timer.js'], ready: {}, outside: {} });
     expect(printing('bottom'), { ready: { microtasks: [first] }, outside: { timers: [LOG] } });
-    expect(printing('first link'), { stack: [first], ready: {}, job: 'microtask' });
+    expect(printing('first link'), { stack: [first], ready: {}, operation: 'microtask' });
     assert.match(starting('second link').why, /microtask runs before the next task/);
     expect(printing('second link'), { stack: [second], outside: { timers: [LOG] } });
     expect(printing('timer'), { phase: 'timers', stack: [], ready: {}, outside: {} });
@@ -38,15 +38,15 @@ const classics = {
   },
   'equal-timers-and-a-tick.js'({ printing, starting }) {
     const opening = printing('opening tick');
-    expect(opening, { job: 'nextTick', line: 8, variables: { DELAY: '30' }, ready: {} });
+    expect(opening, { operation: 'nextTick', line: 8, variables: { DELAY: '30' }, ready: {} });
     assert.equal(opening.outside.timers.length, 2);
     expect(printing('first timer'), { phase: 'timers', ready: { timers: [LOG] }, outside: {} });
-    expect(starting('its tick'), { job: 'nextTick', stack: [], ready: { timers: [LOG] } });
+    expect(starting('its tick'), { operation: 'nextTick', stack: [], ready: { timers: [LOG] } });
   },
   'read-then-timer-and-immediate.js'({ printing, starting }) {
     const waiting = Object.keys(printing('reaction in the script').outside);
     assert.deepEqual(waiting, ['timers', 'pool']);
-    expect(printing('reaction in the early timer'), { phase: 'timers', job: 'microtask', stack: [] });
+    expect(printing('reaction in the early timer'), { phase: 'timers', operation: 'microtask', stack: [] });
     const immediate = starting('immediate after the read');
     expect(immediate, { phase: 'check', ready: {}, outside: { timers: [LOG] } });
     assert.match(immediate.why, /Check comes straight after poll/);
@@ -54,7 +54,7 @@ const classics = {
   'shorter-timer-first.js'({ run, printing }) {
     expect(printing('bottom'), { stack: ['shorter-timer-first.js'], ready: {}, outside: { timers: [LOG, LOG] } });
     expect(printing('short timer'), { phase: 'timers', stack: [], outside: { timers: [LOG] } });
-    const timers = run.jobs.filter(({ queue }) => queue === 'timers');
+    const timers = run.operations.filter(({ queue }) => queue === 'timers');
     assert.deepEqual(
       timers.map(({ deadline, place }) => [deadline, place.split(':').at(-1)]),
       [
@@ -202,7 +202,7 @@ test('each requested frame callback is an entry of its own', () => {
     </script>`,
   });
   expect(printing('first'), { phase: 'render', ready: { frames: ['second()'], idle: ['lazy()'] } });
-  expect(printing('lazy'), { phase: 'idle', job: 'requestIdleCallback', ready: {} });
+  expect(printing('lazy'), { phase: 'idle', operation: 'requestIdleCallback', ready: {} });
 });
 
 for (const world of [[], ['--real']]) {
@@ -219,7 +219,7 @@ for (const world of [[], ['--real']]) {
       { thread: 1, stack: ['answer()', 'worker.js'] },
     );
     expect(printing('42'), { thread: 0, stack: ['receive()'], variables: { value: '42' } });
-    const { place, parent } = run.steps[run.outputs[0].at].job;
+    const { place, parent } = run.steps[run.outputs[0].at].operation;
     assert.match(place, /worker\.js:2$/);
     assert.deepEqual([parent.thread.number, parent.parent.thread.number], [1, 0]);
   });

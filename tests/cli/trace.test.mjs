@@ -155,7 +155,7 @@ test('--open hands the page to a browser', async () => {
 test('past --max-steps only tasks are recorded, and 100,000 of them stay under 30 MB', () => {
   const { run, page, stdout } = trace(['--max-steps', '500', 'tests/cli/fixtures/trace/many-tasks.js']);
   assert.equal(stdout, 'done\n');
-  assert.equal(run.jobs.filter(({ queue }) => queue === 'immediates').length, 100_000);
+  assert.equal(run.operations.filter(({ queue }) => queue === 'immediates').length, 100_000);
   assert.ok(run.threads[0].coarseAt <= 1000);
   assert.ok(run.steps.slice(1000).every(({ stack }) => !stack));
   assert.ok(fs.statSync(page).size < 30e6);
@@ -224,6 +224,6 @@ test('--replay takes the order of a token, and marks its departures', () => {
   assert.deepEqual([status, stdout], [failure.exit, failure.stdout]);
   assert.equal(run.departures.length, 1);
   assert.match(run.departures[0].text, /stat .*race\.js:4\) waited until/);
-  assert.equal(run.threads[0].jobs.filter(({ heldAt }) => heldAt === run.departures[0].at).length, 1);
+  assert.equal(run.threads[0].operations.filter(({ heldAt }) => heldAt === run.departures[0].at).length, 1);
   assert.equal(trace(['--replay', failure.replay, FIRST]).status, 2);
 });

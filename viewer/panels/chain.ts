@@ -1,7 +1,7 @@
-/** The chain of jobs that led to the one that was clicked, or else to the one that is running. */
+/** The chain of operations that led to the one that was clicked, or else to the one that is running. */
 import { byId, html, note, show } from '../elements';
 import { callbackLabel, kindLabel, placeLabel, queuedPlace, withoutArrow } from '../labels';
-import type { Job } from '../model';
+import type { Operation } from '../model';
 import { laneOf } from '../moment';
 import type { View } from '../view';
 import { words } from '../words';
@@ -9,19 +9,19 @@ import { threadName } from './queues';
 
 const MOST_LINKS = 30;
 
-function link(view: View, job: Job): HTMLElement {
+function link(view: View, operation: Operation): HTMLElement {
   const { run, step } = view.moment;
-  const place = placeLabel(run, queuedPlace(job));
+  const place = placeLabel(run, queuedPlace(operation));
   return html(
     'button.link',
     {
-      id: `link-${job.thread.number}-${job.number}`,
-      'data-lane': laneOf(job.queue),
-      onclick: () => view.go(job.originAt),
+      id: `link-${operation.thread.number}-${operation.number}`,
+      'data-lane': laneOf(operation.queue),
+      onclick: () => view.go(operation.originAt),
     },
-    html('span.tag', {}, kindLabel(job)),
-    html('b', {}, withoutArrow(callbackLabel(job))),
-    job.thread !== step.thread && html('em', {}, threadName(job.thread)),
+    html('span.tag', {}, kindLabel(operation)),
+    html('b', {}, withoutArrow(callbackLabel(operation))),
+    operation.thread !== step.thread && html('em', {}, threadName(operation.thread)),
     html('small', {}, place && words().queuedAt(place)),
   );
 }
@@ -30,8 +30,8 @@ export function drawChain(view: View): void {
   const { step } = view.moment;
   const links: HTMLElement[] = [];
   let earlier = 0;
-  for (let job = view.selected ?? step.job ?? step.subject; job; job = job.parent) {
-    if (links.length < MOST_LINKS) links.unshift(link(view, job));
+  for (let operation = view.selected ?? step.operation ?? step.subject; operation; operation = operation.parent) {
+    if (links.length < MOST_LINKS) links.unshift(link(view, operation));
     else earlier++;
   }
   show('chain', earlier > 0 && note(words().earlier(earlier)), ...links, links.length === 0 && note(words().noChain));

@@ -9,17 +9,17 @@ import { words } from '../words';
 const MOST_OUTPUTS = 100;
 
 function line(view: View, run: Run, { at, text, isError, leftOut }: Output): HTMLElement {
-  const { job } = run.steps[at];
+  const { operation } = run.steps[at];
   const isCurrent = run === view.moment.run && at === view.moment.index;
   return html(
     `button.output${isError ? '.error' : ''}${isCurrent ? '.new' : ''}`,
     {
       id: run === view.moment.run && `output-${at}`,
-      'data-lane': laneOf(job?.queue ?? 'script'),
+      'data-lane': laneOf(operation?.queue ?? 'script'),
       onclick: () => view.go(at, run),
     },
     html('samp', {}, withoutEscapes(text).replace(/\n$/, ''), leftOut > 0 && words().leftOut(leftOut)),
-    job && html('span.tag', {}, kindLabel(job)),
+    operation && html('span.tag', {}, kindLabel(operation)),
   );
 }
 

@@ -47,10 +47,11 @@ export function drawLoop({ moment }: View): void {
   const { host } = run.stored;
   const { phases, lanes, drainRule, waitPhase } = words();
   const isBrowser = host === 'browser';
-  const draining = step.job?.queue === 'ticks' || step.job?.queue === 'microtasks' ? step.job.queue : undefined;
+  const draining =
+    step.operation?.queue === 'ticks' || step.operation?.queue === 'microtasks' ? step.operation.queue : undefined;
   const current = step.kind === 'finish' && run.stored.end === 'exit' ? 'exit' : step.phase;
   const state = (phase: Phase) => (phase !== current ? '' : draining ? 'paused' : 'lit');
-  const task = step.job ?? step.subject;
+  const task = step.operation ?? step.subject;
   const laneFor = (phase: Phase) => (phase === current && task && isTask(task) ? laneOf(task.queue) : undefined);
   const drained: Lane[] = isBrowser ? ['microtasks'] : ['ticks', 'microtasks'];
   const side = `a${RADIUS} ${RADIUS} 0 0 1 0`;

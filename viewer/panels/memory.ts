@@ -102,12 +102,12 @@ class Memory {
 
 /** The runtime's own function, while it is the one that acts. */
 function hostFrame({ step }: Moment): HTMLElement | undefined {
-  const { kind, subject, stack, job } = step;
+  const { kind, subject, stack, operation } = step;
   let label = '';
   if (kind === 'queue' && subject && subject.queue !== 'microtasks') label = kindLabel(subject);
   else if (kind === 'output' && stack) label = 'console';
-  else if (!stack && job && (kind === 'begin' || kind === 'output'))
-    label = (!job.frame && callbackLabel(job)) || words().runtimeCode;
+  else if (!stack && operation && (kind === 'begin' || kind === 'output'))
+    label = (!operation.frame && callbackLabel(operation)) || words().runtimeCode;
   return label ? html('div.box.frame.host', {}, html('header', {}, html('b', {}, label))) : undefined;
 }
 
@@ -124,7 +124,7 @@ function drawStack(memory: Memory): void {
   }
   const host = hostFrame(moment);
   const suspended = moment.isCoarse ? [] : thread.suspensions.filter(({ at, goneAt }) => at <= index && index < goneAt);
-  byId('stack').dataset.lane = laneOf(step.job?.queue ?? 'script');
+  byId('stack').dataset.lane = laneOf(step.operation?.queue ?? 'script');
   show(
     'stack',
     host,

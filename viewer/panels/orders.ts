@@ -1,7 +1,7 @@
 /** The failing order above the default one, task by task. */
 import { byId, html, show } from '../elements';
-import { jobLabel, kindLabel, placeLabel, queuedPlace } from '../labels';
-import { countUpTo, isTask, type Job, type Run, type Step } from '../model';
+import { operationLabel, kindLabel, placeLabel, queuedPlace } from '../labels';
+import { countUpTo, isTask, type Operation, type Run, type Step } from '../model';
 import { laneOf } from '../moment';
 import type { View } from '../view';
 import { words } from '../words';
@@ -22,11 +22,11 @@ export function partingStep([failing, other]: Run[]): number {
   return index;
 }
 
-const taskLists = new WeakMap<Run, Job[]>();
+const taskLists = new WeakMap<Run, Operation[]>();
 
-function tasksOf(run: Run): Job[] {
-  if (!taskLists.has(run)) taskLists.set(run, run.jobs.filter(isTask));
-  return taskLists.get(run) as Job[];
+function tasksOf(run: Run): Operation[] {
+  if (!taskLists.has(run)) taskLists.set(run, run.operations.filter(isTask));
+  return taskLists.get(run) as Operation[];
 }
 
 /** The position in the list of the task that a step is part of, or leads to. */
@@ -46,17 +46,18 @@ export function drawOrders(view: View, runs: Run[], parting: number): void {
   const first = isNear ? nearParting : Math.max(0, current - TASKS_BEFORE);
 
   const cell = (run: Run, order: number, position: number) => {
-    const job = tasksOf(run)[position];
+    const operation = tasksOf(run)[position];
     const classes = `${position < parts ? '.shared' : ''}${position === parts ? '.parting' : ''}`;
-    const attributes = job && {
+    const attributes = operation && {
       id: `order-${order}-${position}`,
-      title: jobLabel(job),
-      'data-lane': laneOf(job.queue),
+      title: operationLabel(operation),
+      'data-lane': laneOf(operation.queue),
       'aria-pressed': String(run === shown && position === current),
-      onclick: () => view.go(job.beginAt, run),
+      onclick: () => view.go(operation.beginAt, run),
     };
-    const place = job && placeLabel(run, queuedPlace(job));
-    const chip = job && html('button.chip', attributes, html('b', {}, kindLabel(job)), html('small', {}, place));
+    const place = operation && placeLabel(run, queuedPlace(operation));
+    const chip =
+      operation && html('button.chip', attributes, html('b', {}, kindLabel(operation)), html('small', {}, place));
     return html(`div.cell${classes}`, { 'data-label': order === 0 && words().parting }, chip);
   };
   const row = (run: Run, order: number) => [

@@ -1,8 +1,16 @@
 /** What is ready to run, what waits outside the thread, and the other threads. */
 import { html, show } from '../elements';
 import type { Queue } from '../format';
-import { callbackLabel, jobLabel, kindLabel, milliseconds, placeLabel, queuedPlace, withoutArrow } from '../labels';
-import { countUpTo, type Job, type Run, type Thread } from '../model';
+import {
+  callbackLabel,
+  operationLabel,
+  kindLabel,
+  milliseconds,
+  placeLabel,
+  queuedPlace,
+  withoutArrow,
+} from '../labels';
+import { countUpTo, type Operation, type Run, type Thread } from '../model';
 import { type Lane, laneOf, type Waiting } from '../moment';
 import type { View } from '../view';
 import { words } from '../words';
@@ -22,37 +30,39 @@ function usageOf(run: Run) {
   let used = usage.get(run);
   if (used) return used;
   usage.set(run, (used = { lanes: new Set(), places: new Set() }));
-  for (const { jobs } of run.threads) {
-    for (const job of jobs) {
-      used.lanes.add(laneOf(job.queue));
-      if (job.readyAt > job.queuedAt) used.places.add(job.queue);
+  for (const { operations } of run.threads) {
+    for (const operation of operations) {
+      used.lanes.add(laneOf(operation.queue));
+      if (operation.readyAt > operation.queuedAt) used.places.add(operation.queue);
     }
   }
   return used;
 }
 
-function chip(view: View, job: Job, isOutside: boolean): HTMLElement {
+function chip(view: View, operation: Operation, isOutside: boolean): HTMLElement {
   const { run, index, step } = view.moment;
-  const place = placeLabel(run, queuedPlace(job));
-  const isNew = step.subject === job || job.queuedAt === index;
-  const showsKind = laneOf(job.queue) === 'io' && callbackLabel(job) !== '';
+  const place = placeLabel(run, queuedPlace(operation));
+  const isNew = step.subject === operation || operation.queuedAt === index;
+  const showsKind = laneOf(operation.queue) === 'io' && callbackLabel(operation) !== '';
   return html(
     `button.chip${isOutside ? '.outside' : ''}${isNew ? '.new' : ''}`,
     {
-      id: `job-${job.number}`,
-      title: [kindLabel(job), callbackLabel(job), place && words().queuedAt(place)].filter(Boolean).join(' · '),
-      'aria-pressed': String(view.selected === job),
-      onclick: () => view.select(job),
+      id: `operation-${operation.number}`,
+      title: [kindLabel(operation), callbackLabel(operation), place && words().queuedAt(place)]
+        .filter(Boolean)
+        .join(' · '),
+      'aria-pressed': String(view.selected === operation),
+      onclick: () => view.select(operation),
     },
-    html('b', {}, showsKind ? kindLabel(job) : withoutArrow(jobLabel(job))),
-    job.deadline >= 0 && html('time', {}, words().due(milliseconds(job.deadline))),
+    html('b', {}, showsKind ? kindLabel(operation) : withoutArrow(operationLabel(operation))),
+    operation.deadline >= 0 && html('time', {}, words().due(milliseconds(operation.deadline))),
     html('small', {}, place),
-    job.heldAt <= index && html('em', {}, `◆ ${words().held}`),
+    operation.heldAt <= index && html('em', {}, `◆ ${words().held}`),
   );
 }
 
 function row(view: View, lane: Lane, key: string, title: string, waiting: Waiting | undefined, isOutside: boolean) {
-  const chips = waiting?.jobs.map((job) => chip(view, job, isOutside)) ?? [];
+  const chips = waiting?.operations.map((operation) => chip(view, operation, isOutside)) ?? [];
   const more = (waiting?.count ?? 0) - chips.length;
   return html(
     'div.queue',
@@ -69,14 +79,14 @@ export function threadName({ number }: Thread): string {
 function threadRow(view: View, thread: Thread): HTMLElement {
   const { run, index } = view.moment;
   const done = countUpTo(thread.steps, index, (step) => step);
-  const job = run.steps[thread.steps[done - 1]]?.job;
+  const operation = run.steps[thread.steps[done - 1]]?.operation;
   const { unborn, waiting, ended } = words().threadStates;
-  const isRunning = job !== undefined && job.endAt > index;
-  const state = done === 0 ? unborn : thread.endAt <= index ? ended : isRunning ? jobLabel(job) : waiting;
+  const isRunning = operation !== undefined && operation.endAt > index;
+  const state = done === 0 ? unborn : thread.endAt <= index ? ended : isRunning ? operationLabel(operation) : waiting;
   const onclick = () => view.go(thread.steps[done] ?? thread.steps[done - 1] ?? index);
   return html(
     'div.queue',
-    { 'data-lane': isRunning ? laneOf(job.queue) : 'script', 'data-queue': `thread-${thread.number}` },
+    { 'data-lane': isRunning ? laneOf(operation.queue) : 'script', 'data-queue': `thread-${thread.number}` },
     html('h3', {}, threadName(thread)),
     html(
       'div.chips',

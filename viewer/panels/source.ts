@@ -16,7 +16,7 @@ const MOST_TABS = 3;
 let file: SourceFile | undefined;
 let lastLine = 1;
 let site: Site | undefined;
-/** A line that is pointed at without being run: where a job was queued, or where its callback is. */
+/** A line that is pointed at without being run: where an operation was queued, or where its callback is. */
 let pointed: Place | undefined;
 
 function drawLine(shown: SourceFile, number: number): HTMLElement {
@@ -82,7 +82,7 @@ function drawTabs(run: Run): void {
 
 export function drawSource({ moment, selected }: View): void {
   const { run, step } = moment;
-  const about = step.subject ?? step.job;
+  const about = step.subject ?? step.operation;
   site = moment.site;
   pointed = selected && queuedPlace(selected);
   if (!pointed && !site && about && step.kind !== 'end' && step.kind !== 'finish')

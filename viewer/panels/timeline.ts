@@ -1,4 +1,4 @@
-/** The whole run from left to right: a lane for each thread, coloured by the queue that each step's job came from. */
+/** The whole run from left to right: a lane for each thread, coloured by the queue that each step came from. */
 import { byId, html, show } from '../elements';
 import type { Run } from '../model';
 import { laneOf } from '../moment';
@@ -35,11 +35,11 @@ export function drawTimeline(run: Run): void {
     context.fillRect(0, y + barHeight / 2 - 1, width, 2);
     let paintedUpTo = 0;
     for (const index of thread.steps) {
-      const { job, kind } = run.steps[index];
+      const { operation, kind } = run.steps[index];
       const x = Math.floor(index * stepWidth) + (hasGaps && kind === 'begin' ? 1 : 0);
-      if (!job || x < paintedUpTo) continue;
+      if (!operation || x < paintedUpTo) continue;
       paintedUpTo = Math.max(x + 1, Math.floor((index + 1) * stepWidth));
-      paint(laneOf(job.queue));
+      paint(laneOf(operation.queue));
       context.fillRect(x, y, paintedUpTo - x, barHeight);
     }
   }
