@@ -3,7 +3,6 @@
 
 #include "loop/loop.h"
 
-bool language_install(JSContext *ctx);
 bool stack_traces_install(JSContext *ctx);
 bool shared_memory_install(JSContext *ctx);
 

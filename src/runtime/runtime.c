@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "api/natives.h"
+#include "engine/language.h"
 #include "hosts/hosts.h"
 #include "loop/door.h"
 

@@ -1,8 +1,9 @@
 /* Parts of the language that the engine lacks or gets wrong. The library has their code, and it loads on the first
  * call. */
+#include "engine/language.h"
+
 #include <string.h>
 
-#include "api/natives.h"
 #include "engine/library.h"
 #include "engine/values.h"
 
