@@ -12,8 +12,11 @@ find_package(Threads REQUIRED)
 find_path(CURL_INCLUDE curl/curl.h REQUIRED)
 find_path(OPENSSL_INCLUDE openssl/evp.h REQUIRED)
 find_path(ZLIB_INCLUDE zlib.h REQUIRED)
+find_path(BROTLI_INCLUDE brotli/encode.h REQUIRED)
+find_path(ZSTD_INCLUDE zstd.h REQUIRED)
+find_path(ICU_INCLUDE unicode/udat.h REQUIRED)
 
 add_library(rondo_dependencies INTERFACE)
 target_include_directories(rondo_dependencies SYSTEM INTERFACE ${QUICKJS_INCLUDE} ${UV_INCLUDE} ${MIMALLOC_INCLUDE}
-                           ${CURL_INCLUDE} ${OPENSSL_INCLUDE} ${ZLIB_INCLUDE})
+                           ${CURL_INCLUDE} ${OPENSSL_INCLUDE} ${ZLIB_INCLUDE} ${BROTLI_INCLUDE} ${ZSTD_INCLUDE} ${ICU_INCLUDE})
 target_link_libraries(rondo_dependencies INTERFACE ${QUICKJS_LIBRARY} ${UV_LIBRARY} Threads::Threads m ${CMAKE_DL_LIBS})

@@ -49,7 +49,7 @@ export function describeFailure(error: unknown): string {
 /** These are absent and not throwing, since packages test for them. So using one is an error of the engine's. */
 const ABSENT_GLOBAL = /^'(WebAssembly|WebSocket|URLPattern|Temporal)' is not defined$/;
 const ABSENT_MEMBER =
-  /\b(\w*(?:[Bb]rotli|[Zz]std)(?:C|Dec)ompress\w*|eventLoopUtilization|process\.report|Intl\.(?:DisplayNames|DurationFormat|Locale|RelativeTimeFormat))(?:\.\w*)?\(?$/;
+  /\b(eventLoopUtilization|process\.report|Intl\.(?:DisplayNames|DurationFormat|Locale|RelativeTimeFormat))(?:\.\w*)?\(?$/;
 
 /** The name of the absent API whose use made the engine throw this. */
 function absentApiBehind(error: Error, message: string): string | undefined {

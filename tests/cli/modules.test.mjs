@@ -68,8 +68,6 @@ test('a missing main file and a missing API are errors of rondo, even under a li
 test('so is an API that is absent, and one that fails a test', () => {
   const programs = {
     WebAssembly: 'WebAssembly.validate(new Uint8Array());',
-    brotliCompressSync: 'require("zlib").brotliCompressSync("text");',
-    createZstdDecompress: 'require("zlib").createZstdDecompress.bind(null);',
     'Intl.RelativeTimeFormat': 'new Intl.RelativeTimeFormat("en");',
     'wasi.WASI': 'require("node:test")("a", () => new (require("wasi").WASI)());',
   };
@@ -77,7 +75,7 @@ test('so is an API that is absent, and one that fails a test', () => {
     const { status, stderr } = run({ 'a.js': text });
     assert.deepEqual([status, stderr], [2, `rondo: ${name} is not implemented in rondo (called at a.js:1)\n`]);
   }
-  assert.equal(run({ 'a.js': 'const zlib = require("zlib"); zlib.brotliCompress; zlib.misspelt();' }).status, 1);
+  assert.equal(run({ 'a.js': 'const zlib = require("zlib"); process.report; zlib.misspelt();' }).status, 1);
 });
 
 test('a main module may be a folder, or lack its extension', () => {

@@ -1,12 +1,9 @@
-/** Deflate and gzip. Brotli and Zstandard are absent, so that packages which look for them do without. */
-import { defineLate } from '../../base/late';
-import type { Options } from './codec';
-import { codes, constants, MODES } from '../../base/zlib-constants';
+import { defineLate, refusal } from '../../base/late';
+import type { Options } from '../../base/compression/codec';
+import { codes, constants, MODES } from '../../base/compression/constants';
 
-const codec = (): typeof import('./codec') => require('./codec');
+const codec = (): typeof import('../../base/compression/codec') => require('../../base/compression/codec');
 const streams = (): typeof import('./streams') => require('./streams');
-
-export { codes, constants };
 
 export function crc32(data: string | ArrayBufferView, value = 0): number {
   if (typeof data !== 'string' && !ArrayBuffer.isView(data)) {
@@ -27,9 +24,20 @@ for (const [name, mode] of Object.entries(MODES)) {
     typeof options === 'function'
       ? streams().convert(name, input, undefined, options)
       : streams().convert(name, input, options, callback);
-  exports[`${verb}Sync`] = (input: unknown, options?: Options) => codec().convertSync(mode, input, options);
+  exports[`${verb}Sync`] = (input: unknown, options?: Options) =>
+    options?.info ? streams().convertWithEngine(name, input, options) : codec().convertSync(mode, input, options);
   exports[`create${name}`] = (options?: Options) => new (streams().classes[name])(options);
 }
 
+Object.defineProperties(exports, {
+  codes: { value: codes, enumerable: true },
+  constants: { value: constants, enumerable: true },
+});
+
 // Their old place, where ws and node-fetch read them.
-for (const [name, value] of Object.entries(constants)) Object.defineProperty(exports, name, { value });
+for (const name in constants) {
+  if (!name.startsWith('BROTLI')) Object.defineProperty(exports, name, { value: constants[name] });
+}
+
+const ARCHIVES = 'ZipBuffer ZipEntry ZipFile createZipArchive createZipArchiveSync zipFiles';
+for (const name of ARCHIVES.split(' ')) exports[name] = refusal(`zlib.${name}`);

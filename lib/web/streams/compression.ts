@@ -2,9 +2,10 @@
 import { bytesOf, isAnyArrayBuffer } from '../../base/text/encodings';
 import { invalidArgType } from '../../base/errors';
 import { validateOneOf } from '../../base/validate';
-import { constants, MODES } from '../../base/zlib-constants';
+import { Codec } from '../../base/compression/codec';
+import { MODES } from '../../base/compression/constants';
 import { type ReadableStream, TransformStream, type WritableStream } from '../streams';
-import { defineInterface } from '../webidl';
+import { defineInterface, inspectFields } from '../webidl';
 
 type Sink = { enqueue(chunk: Uint8Array): void };
 
@@ -12,27 +13,24 @@ const FORMATS: Record<string, [compress: number, decompress: number]> = {
   gzip: [MODES.Gzip, MODES.Gunzip],
   deflate: [MODES.Deflate, MODES.Inflate],
   'deflate-raw': [MODES.DeflateRaw, MODES.InflateRaw],
+  brotli: [MODES.BrotliCompress, MODES.BrotliDecompress],
 };
 
 function createTransform(format: string, direction: 0 | 1): TransformStream {
   validateOneOf(format, 'format', Object.keys(FORMATS));
-  const { Z_DEFAULT_WINDOWBITS, Z_DEFAULT_LEVEL, Z_DEFAULT_MEMLEVEL, Z_DEFAULT_CHUNK: chunkSize } = constants;
-  const codec = binding('zlib').create(
-    FORMATS[format][direction],
-    Z_DEFAULT_WINDOWBITS,
-    Z_DEFAULT_LEVEL,
-    Z_DEFAULT_MEMLEVEL,
-    0,
-  );
+  const codec = new Codec(FORMATS[format][direction], { rejectGarbageAfterEnd: true });
+  const { handle, chunkSize } = codec;
   const convert = (sink: Sink, input: Uint8Array | undefined, flush: number) =>
     new Promise<void>((resolve, reject) => {
-      codec.step(input, flush, chunkSize, function stepped(error, step) {
+      handle.step(input, flush, chunkSize, function stepped(error, step) {
         try {
-          if (error || step.fault) throw error ?? new TypeError(step.fault);
+          const fault = error ?? codec.faultOf(step);
+          if (fault) throw error ?? Object.assign(new TypeError(fault.message, { cause: fault }), fault);
           if (step.output.length > 0) sink.enqueue(new Uint8Array(step.output.buffer));
-          if (step.output.length === chunkSize) codec.step(undefined, flush, chunkSize, stepped);
-          else if (step.unread > 0) throw new TypeError('Junk found after end of compressed data');
-          else resolve();
+          if (step.output.length === chunkSize) return handle.step(undefined, flush, chunkSize, stepped);
+          const garbage = codec.garbageAfter(step);
+          if (garbage) throw garbage;
+          resolve();
         } catch (reason) {
           reject(reason);
         }
@@ -40,11 +38,15 @@ function createTransform(format: string, direction: 0 | 1): TransformStream {
     });
   return new TransformStream({
     transform(chunk: unknown, sink: Sink) {
-      if (ArrayBuffer.isView(chunk) || isAnyArrayBuffer(chunk))
-        return convert(sink, bytesOf(chunk), constants.Z_NO_FLUSH);
+      const buffer = ArrayBuffer.isView(chunk) ? chunk.buffer : chunk;
+      if (isAnyArrayBuffer(buffer) && !(buffer instanceof SharedArrayBuffer))
+        return convert(sink, bytesOf(chunk as ArrayBuffer), codec.flush);
+      // Node's takes whatever its zlib streams do.
+      if (typeof chunk === 'string' && !binding('loop').rules.hasTaskQueues)
+        return convert(sink, binding('text').encode(chunk), codec.flush);
       throw invalidArgType('chunk', ['ArrayBuffer', 'Buffer', 'TypedArray', 'DataView'], chunk);
     },
-    flush: (sink: Sink) => convert(sink, undefined, constants.Z_FINISH).then(() => codec.close()),
+    flush: (sink: Sink) => convert(sink, undefined, codec.finishFlush).then(() => handle.close()),
   });
 }
 
@@ -79,3 +81,4 @@ export class DecompressionStream extends Converter {
 }
 
 for (const Interface of [Converter, CompressionStream, DecompressionStream]) defineInterface(Interface);
+inspectFields(Converter, ['readable', 'writable']);

@@ -2,7 +2,9 @@ interface ZlibStep {
   output: import('../../node/buffer').Buffer;
   /** How much of the input is left. */
   unread: number;
-  /** zlib's code. */
+  /** The input has ended within the compressed data, and the flush was the last. */
+  isUnfinished: boolean;
+  /** The format's number for the fault. */
   status: number;
   fault: string | undefined;
 }
@@ -17,7 +19,7 @@ interface ZlibCodec {
     room: number,
     done: (error: Error | null, step: ZlibStep) => void,
   ): void;
-  setParams(level: number, strategy: number): void;
+  setParameters(parameters: Float64Array): void;
   reset(): void;
   /** Safe during a step, and safe to repeat. */
   close(): void;
@@ -25,14 +27,8 @@ interface ZlibCodec {
 
 interface Bindings {
   zlib: {
-    create(
-      mode: number,
-      windowBits: number,
-      level: number,
-      memLevel: number,
-      strategy: number,
-      dictionary?: Uint8Array,
-    ): ZlibCodec;
+    /** `parameters` has keys and values by turns. With `stopsAtEnd`, a gzip file has one member. */
+    create(mode: number, parameters: Float64Array, dictionary: Uint8Array | undefined, stopsAtEnd: boolean): ZlibCodec;
     crc32(bytes: ArrayBufferView, start: number): number;
   };
 }

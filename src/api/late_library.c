@@ -1,0 +1,13 @@
+#include "api/late_library.h"
+
+const void *late_library_load(JSContext *ctx, const LateLibrary *library)
+{
+    void **table = (void **)engine_part(ctx, &library->table);
+    if (!table || table[library->table.size / sizeof *table - 1])
+        return (const void *)table;
+    const char *failure = dynamic_load(library->file, library->names, (void *)table);
+    if (!failure)
+        return (const void *)table;
+    values_throw(ctx, "Error", "ERR_RONDO_UNSUPPORTED", "%s needs %s: %s", library->purpose, library->file, failure);
+    return NULL;
+}
