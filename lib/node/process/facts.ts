@@ -15,7 +15,12 @@ const makers: Record<string, () => unknown> = {
   execPath,
   pid: system.pid,
   ppid: system.parentPid,
-  versions: () => ({ node: process.version.slice(1), rondo: system.version, uv: system.ioVersion() }),
+  versions: () => ({
+    node: process.version.slice(1),
+    rondo: system.version,
+    uv: system.ioVersion(),
+    ...binding('versions'),
+  }),
   release: () => ({ name: 'node' }),
   features: () => ({
     inspector: false,

@@ -9,6 +9,8 @@ const data = Buffer.from(Array.from({ length: 9000 }, (_, i) => `${(i * 7919) % 
 const bytewise = (bytes) => Readable.from([...bytes].map((byte) => Buffer.of(byte)));
 const FAST = { params: { [constants.BROTLI_PARAM_QUALITY]: 2 } };
 
+for (const name of ['openssl', 'zlib', 'zstd']) assert.match(process.versions[name], /^\d+\.\d+\.\d+$/);
+
 async function main() {
   for (const [format, options, badCode] of [
     ['brotli', FAST, 'ERR__ERROR_FORMAT_PADDING_2'],

@@ -1,0 +1,3 @@
+interface Bindings {
+  versions: Readonly<Record<string, string>>;
+}
