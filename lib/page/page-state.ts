@@ -7,6 +7,8 @@ export const page = {
   readyState: 'loading' as 'loading' | 'interactive' | 'complete',
   /** False until something touches the document, if the page is a lone script. */
   hasMarkup: false,
+  /** Set as the page opens. */
+  makeDocument: undefined as unknown as () => object,
   /** The rest are set when the document is made. */
   document: undefined as object | undefined,
   findNamed: undefined as ((name: string) => unknown) | undefined,
@@ -14,6 +16,9 @@ export const page = {
   elementNames: new Set<string | null>(),
   characterSet: 'UTF-8',
 };
+
+/** The viewport has a size, though nothing is laid out in it. */
+export const VIEWPORT = { width: 1024, height: 768 };
 
 /** A script that may still be loading. `run` is set when it has arrived. */
 export interface PendingScript {
@@ -32,7 +37,7 @@ function setReadyState(state: 'interactive' | 'complete'): void {
 
 /** The document, which is made now if a listener on the window would hear this event from it. */
 function documentIfHeard(type: string): object | undefined {
-  if (!page.document && countListeners(globalThis, type) > 0) require('./dom/page-document');
+  if (!page.document && countListeners(globalThis, type) > 0) page.makeDocument();
   return page.document;
 }
 
@@ -42,7 +47,7 @@ function fireAtWindow(type: 'load' | 'pageshow'): void {
   const event =
     type === 'load'
       ? new Event(type)
-      : new (require<typeof import('./dom/input/ui-events')>('./dom/input/ui-events').PageTransitionEvent)(type);
+      : new (require<typeof import('./page-transition')>('./page-transition').PageTransitionEvent)(type);
   binding('events').fire(globalThis, event, documentIfHeard(type));
 }
 

@@ -9,6 +9,8 @@ import { setUpWindow } from './window';
 const loop = binding('loop');
 let isOpen = false;
 
+page.makeDocument = () => require<typeof import('./dom/page-document')>('./dom/page-document').document;
+
 /** Returns the name that the page's own code has in stacks. */
 function locate({ path, source }: Program): string {
   if (source !== undefined) {
@@ -49,7 +51,7 @@ export function openPage(program: Program): void {
   if (/\.html?$/i.test(name)) {
     if (page.document || page.readyState !== 'loading') loop.refuse(`${name} cannot be opened over another page`);
     page.hasMarkup = true;
-    const { parsePage }: typeof import('./dom/markup/page-parser') = require('./dom/markup/page-parser');
+    const { parsePage }: typeof import('./dom/page-parser') = require('./dom/page-parser');
     parsePage(program.source ?? readBytes(name), name);
     return;
   }

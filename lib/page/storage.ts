@@ -1,6 +1,6 @@
 /** `localStorage` and `sessionStorage`, which start empty in each run. */
 import { defineInterface, illegalConstructor } from '../web/webidl';
-import { domError } from './dom/native';
+import { domError } from './dom/tree/native';
 
 /** In UTF-16 code units, as in browsers. */
 const QUOTA = 5 * 1024 * 1024;

@@ -3,7 +3,7 @@ import { defineEventHandlers, EventTarget } from '../web/events';
 import { setUpGlobalScope } from './global-scope';
 import { GLOBAL_HANDLERS, WINDOW_HANDLERS } from './handler-names';
 import { ORIGIN } from '../web/url/site';
-import { page } from './page-state';
+import { page, VIEWPORT } from './page-state';
 import { defineInterface, illegalConstructor } from '../web/webidl';
 
 /** @global window */
@@ -14,9 +14,6 @@ export class Window extends EventTarget {
   }
 }
 defineInterface(Window);
-
-/** The viewport has a size, though nothing is laid out in it. */
-export const VIEWPORT = { width: 1024, height: 768 };
 
 function defineReplaceable(name: string, get: () => unknown): void {
   const set = (value: unknown) =>
@@ -64,7 +61,7 @@ export function setUpWindow(): void {
 /** A name that the global object lacks may be an element's id, or one of the many interfaces of elements. */
 export function lookUpName(name: string): unknown {
   if (name.endsWith('Element') && (name.startsWith('HTML') || name.startsWith('SVG'))) {
-    const found = require<typeof import('./dom/interfaces')>('./dom/interfaces').interfaceNamed(name);
+    const found = require<typeof import('./dom/elements/interfaces')>('./dom/elements/interfaces').interfaceNamed(name);
     if (found) return found;
   }
   return page.findNamed?.(name);

@@ -1,5 +1,5 @@
-type DomNode = import('../../page/dom/node').Node;
-type DomElement = import('../../page/dom/element').Element;
+type DomNode = import('../../page/dom/tree/node').Node;
+type DomElement = import('../../page/dom/elements/element').Element;
 
 interface Bindings {
   /** The tree, from src/api/dom/. Attributes are those with no namespace, unless one is given. */
@@ -36,7 +36,7 @@ interface Bindings {
     /** The library's own record of a node, which starts empty. */
     stateOf<State>(node: DomNode): Partial<State>;
     /** A shadow root, or a template's content. */
-    innerOf(node: DomNode): import('../../page/dom/node').DocumentFragment | null;
+    innerOf(node: DomNode): import('../../page/dom/tree/node').DocumentFragment | null;
     hostOf(node: DomNode): DomElement | null;
     slotOf(node: DomNode): DomElement | null;
     flagsOf(node: DomNode): number;
@@ -79,6 +79,6 @@ interface Bindings {
     outerMarkup(node: DomNode): string;
     /** See markup_append in src/api/dom/dom.h. */
     appendPlainMarkup(context: DomElement, markup: string): number;
-    parseMarkup(context: DomElement, markup: unknown): import('../../page/dom/node').DocumentFragment;
+    parseMarkup(context: DomElement, markup: unknown): import('../../page/dom/tree/node').DocumentFragment;
   };
 }

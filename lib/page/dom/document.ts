@@ -4,9 +4,9 @@ import { GLOBAL_HANDLERS } from '../handler-names';
 import { currentSite } from '../../web/url/site';
 import { page } from '../page-state';
 import { defineInterface, illegalConstructor } from '../../web/webidl';
-import type { Attr } from './attributes';
-import { Finder, liveCollection, liveSelection, NodeList } from './collections';
-import { type Element, isHtml, localPartOf } from './element';
+import type { Attr } from './tree/attributes';
+import { Finder, liveCollection, liveSelection, NodeList } from './tree/collections';
+import { type Element, localPartOf } from './elements/element';
 import {
   CDATA,
   collapseSpace,
@@ -20,44 +20,17 @@ import {
   MAY_UPGRADE,
   ON_ATTRIBUTES,
   quote,
-} from './native';
-import { childText, createDoctype, type DocumentType, MADE, Node } from './node';
-
-export interface DocumentState {
-  contentType: string;
-  /** As parse5 names it. */
-  mode: string;
-  currentScript: Element | null;
-  implementation: DOMImplementation;
-}
-
-export const documentState = dom.stateOf as (document: Document) => Partial<DocumentState>;
+} from './tree/native';
+import { TreeScope } from './elements/tree-scope';
+import { documentState, isHtml } from './tree/facts';
+import { childText, createDoctype, type DocumentType, MADE, Node } from './tree/node';
 
 const childNamed = (parent: Node | null, name: string) =>
   [...(parent?.children ?? [])].find((child) => isHtml(child, name));
-const attributes = () => require<typeof import('./attributes')>('./attributes');
+const attributes = () => require<typeof import('./tree/attributes')>('./tree/attributes');
 const traversal = () => require<typeof import('./ranges/traversal')>('./ranges/traversal');
 const xpath = () => require<typeof import('./ranges/xpath')>('./ranges/xpath');
-const pageParser = () => require<typeof import('./markup/page-parser')>('./markup/page-parser');
-
-/** What documents and shadow roots have in common. */
-export class TreeScope {
-  get activeElement(): Element | null {
-    return require<typeof import('./input/focus')>('./input/focus').activeElementIn(this as unknown as Node);
-  }
-
-  get styleSheets(): object {
-    return require<typeof import('./style/sheets')>('./style/sheets').sheetListOf(this as unknown as Node);
-  }
-
-  get adoptedStyleSheets(): object[] {
-    return (dom.stateOf<{ adopted: object[] }>(this as unknown as Node).adopted ??= []);
-  }
-
-  set adoptedStyleSheets(sheets: Iterable<object>) {
-    dom.stateOf<{ adopted: object[] }>(this as unknown as Node).adopted = [...sheets];
-  }
-}
+const pageParser = () => require<typeof import('./page-parser')>('./page-parser');
 
 /** @global window */
 export class Document extends Node {
@@ -205,7 +178,10 @@ export class Document extends Node {
     else dom.checkName(qualified, true);
     const element = dom.createElement(this, namespace, qualified, hasPrefix);
     if (!options && !(dom.flagsOf(element) & MAY_UPGRADE)) return element;
-    return require<typeof import('./custom-elements')>('./custom-elements').customize(element, options as object);
+    return require<typeof import('./elements/custom-elements')>('./elements/custom-elements').customize(
+      element,
+      options as object,
+    );
   }
 
   createAttribute(name: string): Attr {
@@ -231,7 +207,7 @@ export class Document extends Node {
   }
 
   createEvent(kind: string): Event {
-    return require<typeof import('./input/ui-events')>('./input/ui-events').createLegacyEvent(`${kind}`);
+    return require<typeof import('./interaction/ui-events')>('./interaction/ui-events').createLegacyEvent(`${kind}`);
   }
 
   createRange(): object {

@@ -1,7 +1,7 @@
 /** The page's own document. Loading this module makes it. */
 import { page } from '../page-state';
 import { addSkeleton, createHtmlDocument } from './document';
-import { dom, quote } from './native';
+import { dom, quote } from './tree/native';
 
 /** @global window enumerable */
 export const document = createHtmlDocument();

@@ -17,7 +17,8 @@ static JSValue create_element(JSContext *ctx, JSValueConst self, int argc, JSVal
         return node_result(element);
 
     JSValueConst arguments[] = {NODE_OBJECT(element), has_options ? argv[1] : JS_UNDEFINED};
-    JSValue custom = library_call(ctx, "page/dom/custom-elements", "customize", COUNT_OF(arguments), arguments);
+    JSValue custom =
+        library_call(ctx, "page/dom/elements/custom-elements", "customize", COUNT_OF(arguments), arguments);
     node_release(element);
     return custom;
 }

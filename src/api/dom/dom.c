@@ -104,7 +104,7 @@ JSValue dom_finish(Dom *dom, JSValue result)
     JSValue reactions = JS_DupValue(ctx, dom->reactions);
     JSValue thrown = JS_IsException(result) ? JS_GetException(ctx) : JS_UNDEFINED;
     dom_drop_reactions(dom, 0);
-    JSValue outcome = library_call(ctx, "page/dom/reactions", "react", 1, &reactions);
+    JSValue outcome = library_call(ctx, "page/dom/tree/reactions", "react", 1, &reactions);
     JS_FreeValue(ctx, reactions);
     if (JS_IsException(outcome)) {
         JS_FreeValue(ctx, thrown);
@@ -174,7 +174,7 @@ void dom_queue_record(Node *node, RecordType type, const JSValueConst details[4]
             details[3],
             JS_NewBool(dom->ctx, !observed->parent || !dom_is_observed(observed->parent)),
         };
-        JSValue result = dom_ask(dom, "page/dom/mutation-observer", "offerRecord", COUNT_OF(argv), argv);
+        JSValue result = dom_ask(dom, "page/dom/tree/mutation-observer", "offerRecord", COUNT_OF(argv), argv);
         dom->failed |= JS_IsException(result);
         JS_FreeValue(dom->ctx, result);
     }

@@ -25,7 +25,7 @@ typedef enum NodeType {
     NODE_TYPE_COUNT,
 } NodeType;
 
-/* lib/page/dom/native.ts has those that the library sets. */
+/* lib/page/dom/tree/native.ts has those that the library sets. */
 typedef enum NodeFlag {
     NODE_WATCH_CONNECTION = 1, /* These four ask for reactions. */
     NODE_WATCH_ATTRIBUTES = 2,
@@ -166,7 +166,7 @@ JSValue dom_ask(Dom *dom, const char *module, const char *name, int argc, JSValu
 /* Whether an observer may want to hear of changes to this node. */
 bool dom_is_observed(const Node *node);
 
-/* Tells the observers. `details` are the four values that lib/page/dom/mutation-observer.ts expects for this type. */
+/* Tells the observers. `details` are the four values that lib/page/dom/tree/mutation-observer.ts expects for this type. */
 typedef enum RecordType { RECORD_CHILDREN, RECORD_ATTRIBUTE, RECORD_DATA } RecordType;
 void dom_queue_record(Node *node, RecordType type, const JSValueConst details[4]);
 

@@ -92,7 +92,7 @@ static bool describe_tag(Dom *dom, Tag *tag)
 {
     JSContext *ctx = dom->ctx;
     JSValue argv[] = {dom_atom_or_null(ctx, tag->namespace), JS_AtomToString(ctx, tag->local)};
-    JSValue answer = dom_ask(dom, "page/dom/interfaces", "describeTag", COUNT_OF(argv), argv);
+    JSValue answer = dom_ask(dom, "page/dom/elements/interfaces", "describeTag", COUNT_OF(argv), argv);
     JS_FreeValue(ctx, argv[0]);
     JS_FreeValue(ctx, argv[1]);
     if (JS_IsException(answer))

@@ -103,7 +103,7 @@ JSValue node_route_event(JSContext *ctx, EventTarget *target, Event *event)
         if (step->current->type == &node_type && ((Node *)step->current)->flags & NODE_ACTIVATES &&
             (event->flags & EVENT_BUBBLES || step->current == step->target)) {
             JSValueConst argv[] = {TARGET_OBJECT(step->current), EVENT_OBJECT(event)};
-            return library_call(ctx, "page/dom/input/activation", "beginActivation", COUNT_OF(argv), argv);
+            return library_call(ctx, "page/dom/interaction/activation", "beginActivation", COUNT_OF(argv), argv);
         }
     }
     return JS_UNDEFINED;

@@ -129,7 +129,7 @@ static bool matches_state(const Test *test, Node *element)
     JSContext *ctx = element->dom->ctx;
     JSValue argv[] = {NODE_OBJECT(element), JS_AtomToString(ctx, test->name),
                       test->value ? JS_NewStringLen(ctx, test->value, test->length) : JS_UNDEFINED};
-    JSValue answer = dom_ask(element->dom, "page/dom/style/pseudo-classes", "matchesState", COUNT_OF(argv), argv);
+    JSValue answer = dom_ask(element->dom, "page/dom/interaction/pseudo-classes", "matchesState", COUNT_OF(argv), argv);
     element->dom->failed |= JS_IsException(answer);
     bool matches = JS_ToBool(ctx, answer) > 0;
     JS_FreeValue(ctx, argv[1]);

@@ -1,10 +1,11 @@
 /** Buttons and labels: the controls that pass a click on. */
 import type { Event } from '../../../web/events';
-import type { Element } from '../element';
-import { defineElement, HTMLElement } from '../html-element';
-import { dom, include } from '../native';
-import { isElement, type Node } from '../node';
-import { Control, controlOf, formOf, isDisabled } from './controls';
+import type { Element } from './element';
+import { defineElement, HTMLElement } from './html-element';
+import { dom, include } from '../tree/native';
+import { isElement, type Node } from '../tree/node';
+import { Control, controlOf, formOf } from './controls';
+import { isDisabled } from '../tree/facts';
 
 export const SUBMITTER_ATTRIBUTES =
   'formAction:url formEnctype formMethod:keyword:|get|post|dialog formNoValidate? formTarget';
@@ -42,7 +43,7 @@ defineElement(HTMLLabelElement, 'htmlFor=for', {
     if (event.defaultPrevented || !control || control.contains(target)) return;
     const interactive = isElement(target) ? dom.closest(target, 'select, textarea, label') : null;
     if (interactive && interactive !== label && label.contains(interactive)) return;
-    if (event.isTrusted) require<typeof import('../input/focus')>('../input/focus').focusOn(control);
-    require<typeof import('../input/activation')>('../input/activation').click(control, event.isTrusted);
+    if (event.isTrusted) require<typeof import('../interaction/focus')>('../interaction/focus').focusOn(control);
+    require<typeof import('../interaction/activation')>('../interaction/activation').click(control, event.isTrusted);
   },
 });

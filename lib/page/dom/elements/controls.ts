@@ -1,29 +1,14 @@
 /** What form controls have in common: their form, their labels and their validation. */
 import { fire } from '../../../web/events';
 import { defineInterface, illegalConstructor } from '../../../web/webidl';
-import { liveCollection, NodeList } from '../collections';
-import { type Element, isHtml } from '../element';
-import { HTMLElement } from '../html-element';
-import { dom, ON_ATTRIBUTES } from '../native';
+import { liveCollection, NodeList } from '../tree/collections';
+import type { Element } from './element';
+import { isDisabled, isHtml } from '../tree/facts';
+import { HTMLElement } from './html-element';
+import { dom, ON_ATTRIBUTES } from '../tree/native';
 import type { HTMLFormElement } from './form';
 
 const LABELABLE = 'button, input:not([type=hidden]), meter, output, progress, select, textarea';
-
-const CAN_BE_DISABLED = new Set(['button', 'fieldset', 'input', 'optgroup', 'option', 'select', 'textarea']);
-
-export function isDisabled(element: Element): boolean {
-  const { localName } = element;
-  if (!CAN_BE_DISABLED.has(localName)) return false;
-  if (dom.hasAttribute(element, 'disabled')) return true;
-  if (localName === 'option' || localName === 'optgroup')
-    return dom.specificity(element, 'optgroup[disabled] > *') >= 0;
-  return (
-    dom.specificity(
-      element,
-      'fieldset[disabled] > :not(legend:first-of-type), fieldset[disabled] > :not(legend:first-of-type) *',
-    ) >= 0
-  );
-}
 
 export function formOf(control: Element): HTMLFormElement | null {
   const id = control.isConnected ? dom.getAttribute(control, 'form') : null;

@@ -2,9 +2,9 @@
 import { countListeners, fire } from '../../../web/events';
 import { resolveUrl } from '../../../web/url/site';
 import { delayLoad, page } from '../../page-state';
-import type { Element } from '../element';
-import { defineElement, HTMLElement } from '../html-element';
-import { dom, HTML, pageDocument } from '../native';
+import type { Element } from './element';
+import { defineElement, HTMLElement } from './html-element';
+import { dom, HTML, pageDocument } from '../tree/native';
 
 const loop = binding('loop');
 const SIZE = 'width:integer height:integer';

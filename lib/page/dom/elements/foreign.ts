@@ -1,7 +1,7 @@
 /** The bases of SVG and MathML elements. They have attributes and styles, but no geometry. */
-import { Element } from '../element';
-import { defineBase } from '../html-element';
-import { dom } from '../native';
+import { Element } from './element';
+import { defineBase } from './html-element';
+import { dom } from '../tree/native';
 
 /** An attribute as SVG shows it, with nothing ever animated. */
 function animatedString(element: Element, name: string): object {

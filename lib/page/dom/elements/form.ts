@@ -11,13 +11,14 @@ import {
   lookUpMissing,
   makeIterable,
   NodeList,
-} from '../collections';
-import { Element, isHtml } from '../element';
-import { defineElement, HTMLElement } from '../html-element';
-import { dom, domError, include, ON_ATTRIBUTES, quote } from '../native';
-import { Control, type Field, formOf, isDisabled, RESET, validate } from './controls';
+} from '../tree/collections';
+import { Element } from './element';
+import { defineElement, HTMLElement } from './html-element';
+import { dom, domError, include, ON_ATTRIBUTES, quote } from '../tree/native';
+import { Control, type Field, formOf, RESET, validate } from './controls';
 import type { HTMLDialogElement } from './sections';
 import type { HTMLSelectElement } from './select';
+import { isHtml, isDisabled } from '../tree/facts';
 
 const LISTED = 'button, fieldset, input:not([type=image]), object, output, select, textarea';
 
@@ -106,14 +107,14 @@ const invalidIn = (form: Element) => ownedBy(form).filter((control) => !validate
 function report(form: Element): boolean {
   const wrong = ownedBy(form).filter((control) => control.willValidate && !control.validity.valid);
   const [first] = wrong.filter((control) => fire(control, 'invalid', { cancelable: true }));
-  if (first) require<typeof import('../input/focus')>('../input/focus').focusOn(first);
+  if (first) require<typeof import('../interaction/focus')>('../interaction/focus').focusOn(first);
   return wrong.length === 0;
 }
 
 export function submitForm(form: HTMLFormElement, submitter: Element | null): void {
   const state = stateOf(form);
   if (state.isSubmitting || !form.isConnected) return;
-  const { SubmitEvent }: typeof import('../input/ui-events') = require('../input/ui-events');
+  const { SubmitEvent }: typeof import('../interaction/ui-events') = require('../interaction/ui-events');
   const skipsChecks = dom.hasAttribute(form, 'novalidate') || submitter?.hasAttribute('formnovalidate');
   state.isSubmitting = true;
   const goesOn =

@@ -1,7 +1,7 @@
 /** What each `type` of input does to its value. https://html.spec.whatwg.org/multipage/input.html#states-of-the-type-attribute */
 import { resolveUrl } from '../../../web/url/site';
-import type { Element } from '../element';
-import { dom } from '../native';
+import type { Element } from './element';
+import { dom } from '../tree/native';
 import type { Problems } from './controls';
 
 export interface InputType {

@@ -1,10 +1,10 @@
 /** https://html.spec.whatwg.org/multipage/input.html */
 import type { Event } from '../../../web/events';
-import { type Element, isHtml } from '../element';
-import { defineElement, HTMLElement } from '../html-element';
-import { dom, domError, include, quote } from '../native';
+import type { Element } from './element';
+import { defineElement, HTMLElement } from './html-element';
+import { dom, domError, include, quote } from '../tree/native';
 import { activateButton, SUBMITTER_ATTRIBUTES } from './button';
-import { Control, fireInputAndChange, formOf, isDisabled, PROBLEMS, type Problems, RESET } from './controls';
+import { Control, fireInputAndChange, formOf, PROBLEMS, type Problems, RESET } from './controls';
 import { type InputType, limitsOf, TYPES, tidy, valueProblems } from './input-types';
 import {
   lengthProblems,
@@ -15,6 +15,7 @@ import {
   TextControl,
   textState,
 } from './text-controls';
+import { isHtml, isDisabled } from '../tree/facts';
 
 interface CheckState {
   checked: boolean;

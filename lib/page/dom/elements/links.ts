@@ -1,11 +1,12 @@
 /** The elements that refer to a URL or hold a style sheet. */
 import { fire } from '../../../web/events';
-import { currentSite, fileBehind, resolveUrl, setBaseOverride } from '../../../web/url/site';
+import { currentSite, resolveUrl, setBaseOverride } from '../../../web/url/site';
 import { delayLoad, page } from '../../page-state';
-import type { Element } from '../element';
-import { type Behaviour, defineElement, HTMLElement } from '../html-element';
-import { dom, include, pageDocument } from '../native';
-import { noteOwner } from '../style/owners';
+import type { Element } from './element';
+import { defineElement, HTMLElement } from './html-element';
+import { dom, include, pageDocument } from '../tree/native';
+import { linkedFile, noteOwner } from '../style/owners';
+import type { Behaviour } from '../tree/facts';
 
 const LINK_ATTRIBUTES = 'href:url target download rel relList=rel:tokens hreflang type referrerPolicy';
 
@@ -85,13 +86,6 @@ class SheetOwner {
   get sheet(): object | null {
     return require<typeof import('../style/sheets')>('../style/sheets').sheetOf(this as unknown as Element);
   }
-}
-
-/** The file of a style sheet that is linked from beside the page. Others are not fetched. */
-export function linkedFile(link: Element): string | undefined {
-  if (link.ownerDocument !== page.document || !link.isConnected || !link.matches('[rel~=stylesheet][href]'))
-    return undefined;
-  return fileBehind(urlOf(link)?.href ?? '');
 }
 
 function announceLoad(link: Element): void {

@@ -4,11 +4,11 @@ import { fire } from '../../../web/events';
 import { baseUrl, nameOfScript, resolveUrl } from '../../../web/url/site';
 import type { Graph } from '../../scripts/module-loader';
 import { advance, defer, delayLoad, type PendingScript, page } from '../../page-state';
-import { documentState } from '../document';
-import type { Element } from '../element';
-import { defineElement, HTMLElement } from '../html-element';
-import { dom } from '../native';
-import { childText } from '../node';
+import type { Element } from './element';
+import { defineElement, HTMLElement } from './html-element';
+import { dom } from '../tree/native';
+import { childText } from '../tree/node';
+import { documentState } from '../tree/facts';
 
 const loop = binding('loop');
 

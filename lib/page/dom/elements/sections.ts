@@ -1,10 +1,10 @@
 /** Containers with a little behaviour of their own. */
 import { fire } from '../../../web/events';
 import { WINDOW_HANDLERS } from '../../handler-names';
-import type { Element } from '../element';
-import { defineElement, HTMLElement } from '../html-element';
-import { dom, domError } from '../native';
-import { childText, type DocumentFragment } from '../node';
+import type { Element } from './element';
+import { defineElement, HTMLElement } from './html-element';
+import { dom, domError } from '../tree/native';
+import { childText, type DocumentFragment } from '../tree/node';
 
 const loop = binding('loop');
 
@@ -43,7 +43,7 @@ function queueToggle(element: Element, name: string, value: string | null, old: 
   if (name !== 'open' || (value === null) === (old === null) || state.isToggling) return;
   state.isToggling = true;
   loop.queueTask('dom', 'toggle', () => {
-    const { ToggleEvent }: typeof import('../input/ui-events') = require('../input/ui-events');
+    const { ToggleEvent }: typeof import('../interaction/ui-events') = require('../interaction/ui-events');
     const [oldState, newState] = [old !== null, dom.hasAttribute(element, 'open')].map((open) =>
       open ? 'open' : 'closed',
     );
@@ -62,7 +62,7 @@ interface DialogState {
 }
 
 const dialogState = dom.stateOf as (dialog: Element) => Partial<DialogState>;
-const focus = () => require<typeof import('../input/focus')>('../input/focus');
+const focus = () => require<typeof import('../interaction/focus')>('../interaction/focus');
 
 function show(dialog: Element, isModal: boolean): void {
   const state = dialogState(dialog);

@@ -8,13 +8,14 @@ import {
   lookUpMissing,
   makeIterable,
   namedItem,
-} from '../collections';
-import { Element, isHtml } from '../element';
-import { defineElement, HTMLElement } from '../html-element';
-import { collapseSpace, dom, HTML, include, ON_ELEMENTS, pageDocument } from '../native';
-import type { Node } from '../node';
-import { parseInteger } from '../reflect';
-import { Control, formOf, isDisabled, PROBLEMS, type Problems, RESET } from './controls';
+} from '../tree/collections';
+import { Element } from './element';
+import { defineElement, HTMLElement } from './html-element';
+import { collapseSpace, dom, HTML, include, ON_ELEMENTS, pageDocument } from '../tree/native';
+import type { Node } from '../tree/node';
+import { parseInteger } from '../tree/reflect';
+import { Control, formOf, PROBLEMS, type Problems, RESET } from './controls';
+import { isHtml, isDisabled } from '../tree/facts';
 
 interface OptionState {
   selected: boolean;

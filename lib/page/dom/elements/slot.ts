@@ -1,11 +1,12 @@
 /** https://dom.spec.whatwg.org/#finding-slots-and-slotables */
-import { type Element, isHtml, shadowRootOf } from '../element';
-import { defineElement, HTMLElement } from '../html-element';
-import { signalSlotChange } from '../mutation-observer';
-import { dom } from '../native';
-import { isElement, isText, type Node } from '../node';
-import { hooks } from '../reactions';
-import { hostAround } from '../shadow';
+import type { Element } from './element';
+import { defineElement, HTMLElement } from './html-element';
+import { signalSlotChange } from '../tree/mutation-observer';
+import { dom } from '../tree/native';
+import { isElement, isText, type Node } from '../tree/node';
+import { hooks } from '../tree/reactions';
+import { hostAround } from './shadow';
+import { isHtml, shadowRootOf } from '../tree/facts';
 
 const assignedTo = (slot: Node): Node[] =>
   [...(hostAround(slot)?.childNodes ?? [])].filter((node) => dom.slotOf(node) === slot);

@@ -1,8 +1,9 @@
 /** https://html.spec.whatwg.org/multipage/tables.html */
-import { type HTMLCollection, liveCollection, liveSelection } from '../collections';
-import { type Element, isHtml } from '../element';
-import { defineElement, HTMLElement } from '../html-element';
-import { dom, domError, HTML, ON_ELEMENTS } from '../native';
+import { type HTMLCollection, liveCollection, liveSelection } from '../tree/collections';
+import type { Element } from './element';
+import { defineElement, HTMLElement } from './html-element';
+import { dom, domError, HTML, ON_ELEMENTS } from '../tree/native';
+import { isHtml } from '../tree/facts';
 
 const childrenNamed = (parent: Element, selector: string) =>
   liveSelection(parent, `:scope > :is(${selector})`, ON_ELEMENTS);

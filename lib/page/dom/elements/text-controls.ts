@@ -1,9 +1,9 @@
 /** Text that can be selected and edited: `<textarea>`, and what `<input>` shares with it. */
-import type { Element } from '../element';
-import { defineElement, HTMLElement } from '../html-element';
-import { dom, domError, include } from '../native';
-import { childText } from '../node';
-import { parseInteger } from '../reflect';
+import type { Element } from './element';
+import { defineElement, HTMLElement } from './html-element';
+import { dom, domError, include } from '../tree/native';
+import { childText } from '../tree/node';
+import { parseInteger } from '../tree/reflect';
 import { Control, PROBLEMS, type Problems, RESET } from './controls';
 
 export interface TextState {

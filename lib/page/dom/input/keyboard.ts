@@ -1,17 +1,18 @@
 /** One key of `--type`, on a US keyboard, with what it does by default. */
 import { fire } from '../../../web/events';
-import { click } from './activation';
-import { type Element, isHtml } from '../element';
-import { formOf, isDisabled } from '../elements/controls';
+import { click } from '../interaction/activation';
+import type { Element } from '../elements/element';
+import { formOf } from '../elements/controls';
 import type { HTMLOptionElement } from '../elements/select';
 import { RAW_VALUE, selectionOf, type TextField, textState } from '../elements/text-controls';
-import { commitEdit, focusedElement, noteEdit } from './focus';
-import type { HTMLElement } from '../html-element';
-import { dom, pageDocument } from '../native';
-import { isText } from '../node';
-import { parseInteger } from '../reflect';
-import { InputEvent, KeyboardEvent, TextEvent } from './ui-events';
+import { commitEdit, focusedElement, noteEdit } from '../interaction/focus';
+import type { HTMLElement } from '../elements/html-element';
+import { dom, pageDocument } from '../tree/native';
+import { isText } from '../tree/node';
+import { parseInteger } from '../tree/reflect';
+import { InputEvent, KeyboardEvent, TextEvent } from '../interaction/ui-events';
 import { pickOption } from './user-input';
+import { isHtml, isDisabled } from '../tree/facts';
 
 /** The keys that are no letter or digit: their characters, their `code` and their `keyCode`. */
 const KEYS: [characters: string, code: string, keyCode: number][] = [

@@ -1,13 +1,14 @@
 /** Plays `--click` and `--type`. */
 import type { UserInput } from '../../../base/host';
 import { fire } from '../../../web/events';
-import { type Element, isHtml } from '../element';
-import { fireInputAndChange, isDisabled } from '../elements/controls';
-import { focusOn, focusTargetOf, moveFocus } from './focus';
-import { dom, pageDocument } from '../native';
-import { isElement, type Node, parentOrHost } from '../node';
-import { pointer } from '../style/pseudo-classes';
-import { MouseEvent, PointerEvent } from './ui-events';
+import type { Element } from '../elements/element';
+import { fireInputAndChange } from '../elements/controls';
+import { focusOn, focusTargetOf, moveFocus } from '../interaction/focus';
+import { dom, pageDocument } from '../tree/native';
+import { isElement, type Node, parentOrHost } from '../tree/node';
+import { pointer } from '../interaction/pseudo-classes';
+import { MouseEvent, PointerEvent } from '../interaction/ui-events';
+import { isHtml, isDisabled } from '../tree/facts';
 
 const loop = binding('loop');
 

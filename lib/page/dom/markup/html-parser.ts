@@ -1,9 +1,9 @@
 /** parse5, building the C nodes. */
 import { type html, Parser, type Token, type TreeAdapter, type TreeAdapterTypeMap } from 'parse5';
-import { type Document, documentState } from '../document';
-import type { Element } from '../element';
+import type { Document } from '../document';
+import type { Element } from '../elements/element';
 import { withShortCuts } from './html-short-cuts';
-import { COMMENT, DOCTYPE, dom, FRAGMENT, IN_XML, TEXT } from '../native';
+import { COMMENT, DOCTYPE, dom, FRAGMENT, IN_XML, TEXT } from '../tree/native';
 import {
   attributesOf,
   type Comment,
@@ -14,8 +14,9 @@ import {
   isText,
   Node,
   type Text,
-} from '../node';
-import { hooks } from '../reactions';
+} from '../tree/node';
+import { hooks } from '../tree/reactions';
+import { documentState } from '../tree/facts';
 
 type Types = TreeAdapterTypeMap<Node, Node, Node, Document, Node, Element, Comment, Text, Element, DocumentType>;
 
@@ -169,7 +170,6 @@ export function parseFragment(context: Element, markup: string): DocumentFragmen
   parser.tokenizer.write(markup, true);
   const fragment = parser.getFragment() as DocumentFragment;
   // In the page, custom elements are upgraded as they are inserted.
-  if (hooks.custom && !context.isConnected)
-    require<typeof import('../custom-elements')>('../custom-elements').upgradeAll(fragment);
+  if (!context.isConnected) hooks.upgradeAll?.(fragment);
   return fragment;
 }

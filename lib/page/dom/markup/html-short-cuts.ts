@@ -1,8 +1,8 @@
 /** parse5 takes one character at a time, which is slow to interpret. These reach into it, and change no result. */
 import { html as names, InsertionMode, Token } from 'parse5';
-import type { Element } from '../element';
+import type { Element } from '../elements/element';
 import type { HtmlParser } from './html-parser';
-import { dom } from '../native';
+import { dom } from '../tree/native';
 
 interface Tokenizer extends Record<`_state${string}`, (codePoint: number) => void> {
   preprocessor: { html: string; pos: number };

@@ -1,24 +1,11 @@
-/** DOMParser, and XML both ways. */
+/** XML both ways. */
 import { defineInterface } from '../../../web/webidl';
-import { createHtmlDocument, type Document, documentState, XMLDocument } from '../document';
-import type { Element } from '../element';
-import {
-  CDATA,
-  COMMENT,
-  checkNode,
-  DOCTYPE,
-  dom,
-  domError,
-  FRAGMENT,
-  HTML,
-  INSTRUCTION,
-  pageDocument,
-  TEXT,
-} from '../native';
-import { attributesOf, type CharacterData, type DocumentFragment, isElement, type Node } from '../node';
+import type { Element } from '../elements/element';
+import { CDATA, COMMENT, checkNode, DOCTYPE, dom, domError, FRAGMENT, HTML, INSTRUCTION, TEXT } from '../tree/native';
+import { attributesOf, type CharacterData, type DocumentFragment, isElement, type Node } from '../tree/node';
 
 /** Throws if the text is not well-formed. */
-function buildXml(root: Node, text: string, context?: Element): void {
+export function buildXml(root: Node, text: string, context?: Element): void {
   const { SaxesParser }: typeof import('saxes') = require('saxes');
   const resolvePrefix = (prefix: string) => context?.lookupNamespaceURI(prefix) ?? undefined;
   const parser = new SaxesParser({ xmlns: true, fragment: context !== undefined, resolvePrefix });
@@ -50,36 +37,6 @@ export function parseXmlFragment(context: Element, text: string): DocumentFragme
   }
   return fragment;
 }
-
-function parseHtml(text: string): Document {
-  const document = createHtmlDocument();
-  const parser = require<typeof import('./html-parser')>('./html-parser').parserFor(document);
-  parser.tokenizer.write(text, true);
-  parser.treeAdapter.flush();
-  return document;
-}
-
-/** @global window */
-export class DOMParser {
-  parseFromString(text: string, type: string): Document {
-    // It comes with the document that owns the contents of templates.
-    pageDocument();
-    if (type === 'text/html') return parseHtml(`${text}`);
-    if (!['text/xml', 'application/xml', 'application/xhtml+xml', 'image/svg+xml'].includes(type)) {
-      throw new TypeError(`DOMParser: '${type}' is not a supported type`);
-    }
-    const document = dom.createDocument(XMLDocument.prototype, true);
-    documentState(document).contentType = type;
-    try {
-      buildXml(document, `${text}`);
-    } catch (error) {
-      document.replaceChildren();
-      document.appendChild(dom.createElement(document, HTML, 'parsererror')).textContent = (error as Error).message;
-    }
-    return document;
-  }
-}
-defineInterface(DOMParser);
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
 const withEntities = (text: string, special: RegExp) =>

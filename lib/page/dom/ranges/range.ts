@@ -1,9 +1,9 @@
 /** https://dom.spec.whatwg.org/#ranges. A range moves with its own edits, but not with other changes to the tree. */
 import { defineInterface } from '../../../web/webidl';
-import { parseFor } from '../element';
 import { DOMRect } from '../style/geometry';
-import { checkNode, DOCTYPE, dom, domError, FRAGMENT, pageDocument } from '../native';
-import { CharacterData, type DocumentFragment, isElement, isText, type Node } from '../node';
+import { checkNode, DOCTYPE, dom, domError, FRAGMENT, pageDocument } from '../tree/native';
+import { CharacterData, type DocumentFragment, isElement, isText, type Node } from '../tree/node';
+import { parseFor } from '../tree/facts';
 
 export type Point = readonly [node: Node, offset: number];
 

@@ -1,7 +1,7 @@
 /** https://w3c.github.io/selection-api/. Only the program changes the selection. */
 import { defineInterface, illegalConstructor } from '../../../web/webidl';
-import { domError } from '../native';
-import type { Node } from '../node';
+import { domError } from '../tree/native';
+import type { Node } from '../tree/node';
 import { compare, lengthOf, type Point, pointAt, Range } from './range';
 
 let range: Range | undefined;

@@ -1,7 +1,7 @@
 /** https://dom.spec.whatwg.org/#traversal */
 import { defineInterface, illegalConstructor } from '../../../web/webidl';
-import { checkNode, dom, include } from '../native';
-import type { Node } from '../node';
+import { checkNode, dom, include } from '../tree/native';
+import type { Node } from '../tree/node';
 
 const ACCEPT = 1;
 const REJECT = 2;

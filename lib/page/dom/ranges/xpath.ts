@@ -1,8 +1,8 @@
 /** https://dom.spec.whatwg.org/#xpath, over the package `xpath`. */
 import { parse, XPathResult as Result } from 'xpath';
 import { defineInterface } from '../../../web/webidl';
-import { checkNode, dom, domError, IN_XML } from '../native';
-import type { Node } from '../node';
+import { checkNode, dom, domError, IN_XML } from '../tree/native';
+import type { Node } from '../tree/node';
 
 type Resolver = ((prefix: string) => string | null) | Pick<Node, 'lookupNamespaceURI'> | null;
 

@@ -1,8 +1,8 @@
 /** The timing of https://drafts.csswg.org/web-animations-1/. An animation runs and finishes, but changes no style. */
 import { defineEventHandlers, EventTarget, fire } from '../../../web/events';
 import { defineInterface } from '../../../web/webidl';
-import type { Element } from '../element';
-import { dom, domError } from '../native';
+import type { Element } from '../elements/element';
+import { dom, domError } from '../tree/native';
 
 const loop = binding('loop');
 const { startTimer } = binding('timers');

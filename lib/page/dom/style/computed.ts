@@ -1,7 +1,7 @@
 /** The cascade and inheritance, without layout: a length stays as it was written. */
-import type { Element } from '../element';
-import { dom, domError, ELEMENT, HTML } from '../native';
-import { isElement, type Node, parentOrHost } from '../node';
+import type { Element } from '../elements/element';
+import { dom, domError, ELEMENT, HTML } from '../tree/native';
+import { isElement, type Node, parentOrHost } from '../tree/node';
 import { Block } from './block';
 import { type CSSStyleDeclaration, declarationOver, inlineSourceOf } from './declaration';
 import { ownersIn } from './owners';

@@ -1,8 +1,8 @@
 /** https://drafts.csswg.org/cssom/#the-cssstyledeclaration-interface */
 import { defineInterface, illegalConstructor } from '../../../web/webidl';
-import { isIndex, makeIterable } from '../collections';
-import type { Element } from '../element';
-import { dom } from '../native';
+import { isIndex, makeIterable } from '../tree/collections';
+import type { Element } from '../elements/element';
+import { dom } from '../tree/native';
 import { Block, canonicalName } from './block';
 import { isProperty } from './values';
 

@@ -1,6 +1,6 @@
 /** Rectangles, and the window's scrolling. With no layout, everything has no size and nothing can scroll. */
 import { defineInterface } from '../../../web/webidl';
-import { VIEWPORT } from '../../window';
+import { VIEWPORT } from '../../page-state';
 
 /** @global window */
 export class DOMRect {

@@ -1,7 +1,7 @@
 /** Media queries, for a screen that never changes. */
 import { defineEventHandlers, EventTarget } from '../../../web/events';
 import { defineInterface } from '../../../web/webidl';
-import { VIEWPORT } from '../../window';
+import { VIEWPORT } from '../../page-state';
 
 const FEATURES: Record<string, string | number | undefined> = {
   ...VIEWPORT,

@@ -1,7 +1,9 @@
 /** The `<style>` and `<link>` elements of each tree, kept so that computing a style costs no search of the tree. */
-import type { Element } from '../element';
-import { dom } from '../native';
-import type { Node } from '../node';
+import { fileBehind, resolveUrl } from '../../../web/url/site';
+import { page } from '../../page-state';
+import type { Element } from '../elements/element';
+import { dom } from '../tree/native';
+import type { Node } from '../tree/node';
 
 const PRECEDING = 2;
 
@@ -18,4 +20,11 @@ export function noteOwner(owner: Element): void {
 /** In tree order. */
 export function ownersIn(root: Node): Element[] {
   return [...(stateOf(root).owners ?? [])].sort((a, b) => (a.compareDocumentPosition(b) & PRECEDING ? 1 : -1));
+}
+
+/** The file of a style sheet that is linked from beside the page. Others are not fetched. */
+export function linkedFile(link: Element): string | undefined {
+  if (link.ownerDocument !== page.document || !link.isConnected || !link.matches('[rel~=stylesheet][href]'))
+    return undefined;
+  return fileBehind(resolveUrl(link.getAttribute('href') as string) ?? '');
 }

@@ -1,13 +1,14 @@
 /** Style sheets and their rules. https://drafts.csswg.org/cssom/#css-object-model */
 import { defineInterface } from '../../../web/webidl';
-import { type Element, isHtml } from '../element';
-import { dom, domError, escapeName } from '../native';
-import { childText, type Node } from '../node';
+import type { Element } from '../elements/element';
+import { dom, domError, escapeName } from '../tree/native';
+import { childText, type Node } from '../tree/node';
 import { Block } from './block';
 import { type CSSStyleDeclaration, declarationOver } from './declaration';
-import { ownersIn } from './owners';
+import { linkedFile, ownersIn } from './owners';
 import { splitOutside } from './syntax';
 import { isProperty, normalizeValue } from './values';
+import { isHtml } from '../tree/facts';
 
 /** An array that can pass for the standard's lists. */
 function listOf<Item>(items: Item[]): Item[] {
@@ -176,9 +177,7 @@ function readLinked(file: string): string {
 /** The sheet of a `<style>` or a `<link>`. It is parsed when first asked for, and again once its source has changed. */
 export function sheetOf(owner: Element): CSSStyleSheet | null {
   const isLink = isHtml(owner, 'link');
-  const source = isLink
-    ? require<typeof import('../elements/links')>('../elements/links').linkedFile(owner)
-    : childText(owner);
+  const source = isLink ? linkedFile(owner) : childText(owner);
   if (source === undefined || !owner.isConnected) return null;
   const state = dom.stateOf<{ sheet: CSSStyleSheet; sheetSource: string }>(owner);
   if (!state.sheet || state.sheetSource !== source) {

@@ -1,6 +1,6 @@
 /** Which interface each element has. An interface is made when it, or one of its elements, is first needed. */
 import { Element } from './element';
-import { behaviourOf, defineElement, HTMLElement } from './html-element';
+import { defineElement, HTMLElement } from './html-element';
 import {
   ACTIVATES,
   HTML,
@@ -11,7 +11,8 @@ import {
   WATCH_CHILDREN,
   WATCH_CLONING,
   WATCH_CONNECTION,
-} from './native';
+} from '../tree/native';
+import { behaviourOf } from '../tree/facts';
 
 type Interface = typeof Element;
 
@@ -101,7 +102,7 @@ const SVG_INTERFACES: Record<string, string> = {
 };
 
 const made = new Map<string, Interface | undefined>([['HTMLElement', HTMLElement as Interface]]);
-const foreign = () => require<typeof import('./elements/foreign')>('./elements/foreign');
+const foreign = () => require<typeof import('./foreign')>('./foreign');
 
 function subclass(name: string, Base: Interface, reflected?: string): Interface {
   const Made = { [name]: class extends Base {} }[name];

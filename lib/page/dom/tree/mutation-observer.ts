@@ -1,6 +1,6 @@
 /** https://dom.spec.whatwg.org/#mutation-observers */
-import { fire } from '../../web/events';
-import { defineInterface, illegalConstructor } from '../../web/webidl';
+import { fire } from '../../../web/events';
+import { defineInterface, illegalConstructor } from '../../../web/webidl';
 import { NodeList } from './collections';
 import { checkNode, dom, OBSERVED } from './native';
 import type { Node } from './node';

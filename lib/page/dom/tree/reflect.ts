@@ -1,6 +1,6 @@
 /** Properties that mirror attributes. https://html.spec.whatwg.org/multipage/common-dom-interfaces.html#reflect */
-import { resolveUrl } from '../../web/url/site';
-import type { Element } from './element';
+import { resolveUrl } from '../../../web/url/site';
+import type { Element } from '../elements/element';
 import { dom } from './native';
 
 const { getAttribute, setAttribute, setPresence } = dom;

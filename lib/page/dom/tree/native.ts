@@ -1,6 +1,6 @@
 /** The C side of the DOM, and the constants that the library shares with it (src/api/dom/dom.h). */
-import { page } from '../page-state';
-import type { Document } from './document';
+import { page } from '../../page-state';
+import type { Document } from '../document';
 
 export const dom = binding('dom');
 
@@ -37,12 +37,15 @@ export const ON_CLASSES = 1;
 export const ON_ATTRIBUTES = 2;
 
 export function pageDocument(): Document {
-  return (page.document ?? require<typeof import('./page-document')>('./page-document').document) as Document;
+  return (page.document ?? page.makeDocument()) as Document;
 }
 
 /** A DOMException to throw. */
 export function domError(name: string, message: string): Error {
-  return require<typeof import('../../web/dom-exception')>('../../web/dom-exception').createDOMException(message, name);
+  return require<typeof import('../../../web/dom-exception')>('../../../web/dom-exception').createDOMException(
+    message,
+    name,
+  );
 }
 
 export function checkNode(value: unknown): void {

@@ -1,7 +1,7 @@
 /** The kinds of event that pages have. */
 import { CustomEvent, defineLegacyInit, describeEvent, Event, MessageEvent } from '../../../web/events';
 import { defineConstants } from '../../../web/webidl';
-import { domError } from '../native';
+import { domError } from '../tree/native';
 
 /** A field that holds any value. */
 const ANY: unknown = null;
@@ -89,8 +89,6 @@ export const ClipboardEvent = describeEvent('ClipboardEvent', Event, { clipboard
 export const SubmitEvent = describeEvent('SubmitEvent', Event, { submitter: ANY });
 /** @global window */
 export const ToggleEvent = describeEvent('ToggleEvent', Event, { oldState: '', newState: '' });
-/** @global window */
-export const PageTransitionEvent = describeEvent('PageTransitionEvent', Event, { persisted: false });
 /** @global window */
 export const AnimationEvent = describeEvent('AnimationEvent', Event, {
   animationName: '',

@@ -1,10 +1,9 @@
 /** Clicks. https://html.spec.whatwg.org/multipage/interaction.html#activation */
 import { type Event, fire } from '../../../web/events';
-import { type Element, isHtml } from '../element';
-import { isDisabled } from '../elements/controls';
-import { behaviourOf } from '../html-element';
-import { dom } from '../native';
+import type { Element } from '../elements/element';
+import { dom } from '../tree/native';
 import { PointerEvent } from './ui-events';
+import { isHtml, isDisabled, behaviourOf } from '../tree/facts';
 
 /** `element.click()`, and a click that a label or a key passes on. */
 export function click(element: Element, isTrusted: boolean): void {

@@ -1,7 +1,7 @@
 /** https://html.spec.whatwg.org/multipage/custom-elements.html */
-import { page } from '../page-state';
-import { defineInterface, illegalConstructor } from '../../web/webidl';
-import { type Element, eachElement } from './element';
+import { page } from '../../page-state';
+import { defineInterface, illegalConstructor } from '../../../web/webidl';
+import type { Element } from './element';
 import { HTMLElement } from './html-element';
 import { htmlInterfaceFor, isCustomName } from './interfaces';
 import {
@@ -13,9 +13,10 @@ import {
   pageDocument,
   WATCH_ATTRIBUTES,
   WATCH_CONNECTION,
-} from './native';
-import { attributesOf, type Node } from './node';
-import { ADOPTED, ATTRIBUTE_CHANGED, CONNECTED, CREATED, DISCONNECTED, hooks, REACTION_SIZE } from './reactions';
+} from '../tree/native';
+import { attributesOf, type Node } from '../tree/node';
+import { ADOPTED, ATTRIBUTE_CHANGED, CONNECTED, CREATED, DISCONNECTED, hooks, REACTION_SIZE } from '../tree/reactions';
+import { eachElement } from '../tree/facts';
 
 const loop = binding('loop');
 
@@ -143,7 +144,7 @@ function queueReactions(reactions: unknown[]): () => void {
   return () => runQueues(elements);
 }
 
-export function upgradeAll(root: Node): void {
+function upgradeAll(root: Node): void {
   const elements: Element[] = [];
   eachElement(root, (element) => {
     if (dom.flagsOf(element) & MAY_UPGRADE) elements.push(element);
@@ -222,6 +223,7 @@ export class CustomElementRegistry {
     }
     byClass.set(Class, byName.get(name) as Definition);
     hooks.custom = queueReactions;
+    hooks.upgradeAll = upgradeAll;
     dom.enableCustomElements();
     upgradeAll(pageDocument());
     promises.get(name)?.resolve(Class);

@@ -1,6 +1,6 @@
 /** https://html.spec.whatwg.org/multipage/dom.html#domstringmap */
-import { defineInterface, illegalConstructor } from '../../web/webidl';
-import type { Element } from './element';
+import { defineInterface, illegalConstructor } from '../../../web/webidl';
+import type { Element } from '../elements/element';
 import { dom, domError } from './native';
 
 /** @global window */

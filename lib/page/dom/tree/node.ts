@@ -1,11 +1,11 @@
 /** Node, and its kinds other than elements, attributes and documents. What is only declared here is written in C. */
-import { EventTarget } from '../../web/events';
-import { baseUrl } from '../../web/url/site';
-import { defineInterface, illegalConstructor, INSPECT } from '../../web/webidl';
+import { EventTarget } from '../../../web/events';
+import { baseUrl } from '../../../web/url/site';
+import { defineInterface, illegalConstructor, INSPECT } from '../../../web/webidl';
 import type { HTMLCollection, NodeList } from './collections';
 import './collections';
-import type { Document } from './document';
-import type { Element } from './element';
+import type { Document } from '../document';
+import type { Element } from '../elements/element';
 import {
   CDATA,
   CLOSED,

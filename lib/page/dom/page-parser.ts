@@ -1,12 +1,12 @@
 /** Parses the page, and stops at each script. https://html.spec.whatwg.org/multipage/parsing.html#scriptEndTag */
-import { unsupported } from '../../../base/errors';
-import { finishParsing, page } from '../../page-state';
-import type { Document } from '../document';
-import type { Element } from '../element';
-import { type HtmlParser, parserFor } from './html-parser';
-import { dom } from '../native';
-import { childText } from '../node';
-import { document } from '../page-document';
+import { unsupported } from '../../base/errors';
+import { finishParsing, page } from '../page-state';
+import type { Document } from './document';
+import type { Element } from './elements/element';
+import { type HtmlParser, parserFor } from './markup/html-parser';
+import { dom } from './tree/native';
+import { childText } from './tree/node';
+import { document } from './page-document';
 
 const loop = binding('loop');
 
@@ -15,7 +15,7 @@ const PRESCAN_LENGTH = 1024;
 
 /** https://html.spec.whatwg.org/multipage/parsing.html#determining-the-character-encoding */
 function decodePage(bytes: Uint8Array): string {
-  const { decoderFor, markedEncoding }: typeof import('../../scripts/decoding') = require('../../scripts/decoding');
+  const { decoderFor, markedEncoding }: typeof import('../scripts/decoding') = require('../scripts/decoding');
   const head = String.fromCharCode(...bytes.subarray(0, PRESCAN_LENGTH)).replace(/<!--.*?-->/gs, '');
   const declared = /<meta[\s/][^>]*?charset\s*=\s*["']?\s*([^\s"';>/]+)/i.exec(head)?.[1];
   const decoder = decoderFor(markedEncoding(bytes), declared?.replace(/^utf-16.*/i, 'utf-8'));
@@ -62,7 +62,7 @@ export function parsePage(content: Uint8Array | string, name: string): void {
   }
 
   function goOn(): void {
-    const { prepareParsedScript }: typeof import('../elements/script') = require('../elements/script');
+    const { prepareParsedScript }: typeof import('./elements/script') = require('./elements/script');
     while (script) {
       const element = script;
       script = undefined;
@@ -83,7 +83,7 @@ export function parsePage(content: Uint8Array | string, name: string): void {
     parser?.treeAdapter.flush();
     parser = undefined;
     if (dom.selectFirst(document, '[autofocus]'))
-      require<typeof import('../input/focus')>('../input/focus').queueAutofocus();
+      require<typeof import('./interaction/focus')>('./interaction/focus').queueAutofocus();
     finishParsing();
   }
 

@@ -1,11 +1,11 @@
 /** https://dom.spec.whatwg.org/#interface-shadowroot */
-import { defineEventHandlers } from '../../web/events';
-import { defineInterface, illegalConstructor } from '../../web/webidl';
-import { TreeScope } from './document';
+import { defineEventHandlers } from '../../../web/events';
+import { defineInterface, illegalConstructor } from '../../../web/webidl';
+import { TreeScope } from './tree-scope';
 import type { Element } from './element';
 import { isCustomName } from './interfaces';
-import { CLOSED, dom, domError, HTML, include, SHADOW_ROOT, WATCH_CHILDREN } from './native';
-import { DocumentFragment, type Node } from './node';
+import { CLOSED, dom, domError, HTML, include, SHADOW_ROOT, WATCH_CHILDREN } from '../tree/native';
+import { DocumentFragment, type Node } from '../tree/node';
 
 export interface ShadowInit {
   mode: 'open' | 'closed';

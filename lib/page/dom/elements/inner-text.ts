@@ -1,7 +1,8 @@
 /** https://html.spec.whatwg.org/multipage/dom.html#the-innertext-idl-attribute, from styles but without layout. */
-import { type Element, isHtml } from './element';
-import { isElement, isText, type Node } from './node';
-import { computedValue, isDisplayed } from './style/computed';
+import type { Element } from './element';
+import { isElement, isText, type Node } from '../tree/node';
+import { computedValue, isDisplayed } from '../style/computed';
+import { isHtml } from '../tree/facts';
 
 /** Stands for a space that collapses with its neighbours, and at the edge of a line. */
 const SOFT_SPACE = '\0';

@@ -1,6 +1,6 @@
 /** NodeList and HTMLCollection, and what other lists need to be indexed like them. */
-import { defineInterface, illegalConstructor } from '../../web/webidl';
-import type { Element } from './element';
+import { defineInterface, illegalConstructor } from '../../../web/webidl';
+import type { Element } from '../elements/element';
 import { dom, escapeName, ON_ATTRIBUTES, ON_CLASSES, ON_ELEMENTS, splitOnSpace } from './native';
 import type { Node } from './node';
 

@@ -1,7 +1,7 @@
 /** https://dom.spec.whatwg.org/#interface-domtokenlist */
-import { defineInterface, illegalConstructor } from '../../web/webidl';
+import { defineInterface, illegalConstructor } from '../../../web/webidl';
 import { isIndex, lookUpMissing, makeIterable } from './collections';
-import type { Element } from './element';
+import type { Element } from '../elements/element';
 import { dom, domError, splitOnSpace } from './native';
 
 const { getAttribute, setAttribute } = dom;

@@ -1,26 +1,12 @@
 /** The bases of HTML, SVG and MathML elements, and how an interface says what its elements react to. */
-import { defineEventHandlers, type Event } from '../../web/events';
-import { GLOBAL_HANDLERS } from '../handler-names';
-import { defineInterface } from '../../web/webidl';
+import { defineEventHandlers } from '../../../web/events';
+import { GLOBAL_HANDLERS } from '../../handler-names';
+import { defineInterface } from '../../../web/webidl';
 import { defineWithoutLayout, Element } from './element';
-import { dom, domError, HTML, include } from './native';
-import { MADE, type Node } from './node';
-import { parseInteger, reflect } from './reflect';
-
-/** Each of these runs just after the change, and may change the tree in turn. */
-export interface Behaviour<Self = never> {
-  connected?(element: Self): void;
-  disconnected?(element: Self): void;
-  attributeChanged?(element: Self, name: string, value: string | null, old: string | null): void;
-  childrenChanged?(element: Self): void;
-  cloned?(copy: Self, original: Self): void;
-  /** Runs ahead of a click's listeners, and returns what to do after them. */
-  activate?(element: Self, event: Event): (() => void) | undefined;
-}
-
-const BEHAVIOUR = Symbol('behaviour');
-
-export const behaviourOf = (element: object) => (element as { [BEHAVIOUR]?: Behaviour<Node> })[BEHAVIOUR];
+import { dom, domError, HTML, include } from '../tree/native';
+import { BEHAVIOUR, type Behaviour } from '../tree/facts';
+import { MADE } from '../tree/node';
+import { parseInteger, reflect } from '../tree/reflect';
 
 /** `reflected` is a table for `reflect`. */
 export function defineElement<Self extends object>(
@@ -34,22 +20,22 @@ export function defineElement<Self extends object>(
 }
 
 // Each late module is kept at hand, because `require` costs as much as the rest of these getters.
-let declarations: typeof import('./style/declaration') | undefined;
-let datasets: typeof import('./dataset') | undefined;
-const focus = () => require<typeof import('./input/focus')>('./input/focus');
+let declarations: typeof import('../style/declaration') | undefined;
+let datasets: typeof import('../tree/dataset') | undefined;
+const focus = () => require<typeof import('../interaction/focus')>('../interaction/focus');
 
 /** What HTML, SVG and MathML elements have in common. */
 class Common extends Element {
   get dataset(): object {
     return (dom.stateOf<{ dataset: object }>(this).dataset ??= (datasets ??= require<
-      typeof import('./dataset')
-    >('./dataset')).datasetOf(this));
+      typeof import('../tree/dataset')
+    >('../tree/dataset')).datasetOf(this));
   }
 
   get style(): object {
     return (dom.stateOf<{ style: object }>(this).style ??= (declarations ??= require<
-      typeof import('./style/declaration')
-    >('./style/declaration')).inlineStyleOf(this));
+      typeof import('../style/declaration')
+    >('../style/declaration')).inlineStyleOf(this));
   }
 
   set style(text: string) {
@@ -90,7 +76,7 @@ export class HTMLElement extends Element {
   }
 
   click(): void {
-    require<typeof import('./input/activation')>('./input/activation').click(this, false);
+    require<typeof import('../interaction/activation')>('../interaction/activation').click(this, false);
   }
 
   get innerText(): string {

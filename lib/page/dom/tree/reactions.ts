@@ -1,6 +1,7 @@
 /** What follows a change to the tree. C queues the reactions, and hands them over as the call that made them returns. */
-import type { Element } from './element';
-import { behaviourOf } from './html-element';
+import type { Element } from '../elements/element';
+import type { Node } from './node';
+import { behaviourOf } from './facts';
 
 export const CREATED = 0;
 export const CONNECTED = 1;
@@ -16,6 +17,7 @@ export const REACTION_SIZE = 6;
 export const hooks: {
   /** Queues the callbacks of custom elements, and returns what runs them. */
   custom?: (reactions: unknown[]) => () => void;
+  upgradeAll?: (root: Node) => void;
   disconnected?: (element: Element) => void;
   hostChanged?: (element: Element) => void;
 } = {};

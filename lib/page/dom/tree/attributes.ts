@@ -1,7 +1,7 @@
 /** Attributes as nodes. An element keeps only names and values; a node is made when the program asks for one. */
-import { defineInterface, illegalConstructor } from '../../web/webidl';
+import { defineInterface, illegalConstructor } from '../../../web/webidl';
 import { indexed, makeIterable } from './collections';
-import type { Element } from './element';
+import type { Element } from '../elements/element';
 import { ATTRIBUTE, dom, domError, HTML, IN_XML } from './native';
 import { Node } from './node';
 

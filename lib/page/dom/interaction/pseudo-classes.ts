@@ -1,15 +1,16 @@
 /** The pseudo-classes that depend on more than the tree. https://html.spec.whatwg.org/multipage/semantics-other.html#pseudo-classes */
 import { currentSite } from '../../../web/url/site';
-import { type Element, isHtml } from '../element';
-import { type Control, type Field, isDisabled } from '../elements/controls';
-import { dom, MAY_UPGRADE, SHADOW_ROOT } from '../native';
-import { type Node, parentOrHost } from '../node';
+import type { Element } from '../elements/element';
+import type { Control, Field } from '../elements/controls';
+import { dom, MAY_UPGRADE, SHADOW_ROOT } from '../tree/native';
+import { type Node, parentOrHost } from '../tree/node';
+import { isHtml, isDisabled } from '../tree/facts';
 
 /** Where the user's pointer is. */
 export const pointer = { over: null as Element | null };
 
 const is = (element: Element, selector: string) => dom.specificity(element, selector) >= 0;
-const focused = () => require<typeof import('../input/focus')>('../input/focus').focusedElement();
+const focused = () => require<typeof import('./focus')>('./focus').focusedElement();
 const asInput = (element: Element) =>
   element as Field & { checked: boolean; indeterminate: boolean; selected: boolean };
 

@@ -1,8 +1,9 @@
 /** Attributes such as `onclick`. https://html.spec.whatwg.org/multipage/webappapis.html#event-handler-attributes */
-import { compileFunction } from '../../loader/compile';
-import { GLOBAL_HANDLERS, WINDOW_HANDLERS } from '../handler-names';
-import { page } from '../page-state';
-import { type Element, isHtml } from './element';
+import { compileFunction } from '../../../loader/compile';
+import { GLOBAL_HANDLERS, WINDOW_HANDLERS } from '../../handler-names';
+import { page } from '../../page-state';
+import type { Element } from '../elements/element';
+import { isHtml } from './facts';
 
 const { setHandler } = binding('events');
 

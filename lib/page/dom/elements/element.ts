@@ -1,16 +1,17 @@
 /** The Element interface. What is only declared here is written in C. */
-import { defineInterface } from '../../web/webidl';
-import type { Timing } from './style/animations';
-import type { Attr, NamedNodeMap } from './attributes';
-import { Finder } from './collections';
-import type { DOMRect } from './style/geometry';
-import { CLOSED, DOCUMENT, dom, domError, HTML, IN_XML, include, SHADOW_ROOT, TEXT, XML, XMLNS } from './native';
-import { type DocumentFragment, isElement, Node, Slottable } from './node';
-import { reflect } from './reflect';
+import { defineInterface } from '../../../web/webidl';
+import type { Timing } from '../style/animations';
+import type { Attr, NamedNodeMap } from '../tree/attributes';
+import { Finder } from '../tree/collections';
+import type { DOMRect } from '../style/geometry';
+import { CLOSED, dom, domError, IN_XML, include, TEXT, XML, XMLNS } from '../tree/native';
+import { Node, Slottable } from '../tree/node';
+import { parseFor, shadowRootOf } from '../tree/facts';
+import { reflect } from '../tree/reflect';
 import type { ShadowInit, ShadowRoot } from './shadow';
-import type { DOMTokenList } from './token-list';
+import type { DOMTokenList } from '../tree/token-list';
 
-const attributes = () => require<typeof import('./attributes')>('./attributes');
+const attributes = () => require<typeof import('../tree/attributes')>('../tree/attributes');
 
 /** Checks a qualified name against its namespace, and returns its local part. */
 export function localPartOf(namespace: string | null, name: string, isElement: boolean): string {
@@ -44,17 +45,6 @@ function insertAdjacent(element: Element, where: string, node: Node): Node | nul
       throw domError('SyntaxError', `'${where}' is not one of 'beforebegin', 'afterbegin', 'beforeend' or 'afterend'.`);
   }
 }
-
-/** Parses markup that is to go into `parent`. */
-export function parseFor(parent: Node | null, markup: unknown): DocumentFragment {
-  if (!parent || parent.nodeType === DOCUMENT)
-    throw domError('NoModificationAllowedError', 'The element has no parent element.');
-  const isContext = isElement(parent) && !isHtml(parent, 'html');
-  return dom.parseMarkup(isContext ? parent : dom.createElement(parent, HTML, 'body'), markup);
-}
-
-export const isHtml = (node: Node | null | undefined, name: string): boolean =>
-  (node as Element | null)?.localName === name && (node as Element).namespaceURI === HTML;
 
 /** @global window */
 export class Element extends Node {
@@ -126,7 +116,7 @@ export class Element extends Node {
 
   get outerHTML(): string {
     return dom.flagsOf(this) & IN_XML
-      ? require<typeof import('./markup/xml')>('./markup/xml').serializeXml(this)
+      ? require<typeof import('../markup/xml')>('../markup/xml').serializeXml(this)
       : dom.outerMarkup(this);
   }
 
@@ -160,17 +150,17 @@ export class Element extends Node {
   }
 
   animate(_keyframes: unknown, timing: Timing | undefined = undefined): object {
-    return require<typeof import('./style/animations')>('./style/animations').animate(this, timing);
+    return require<typeof import('../style/animations')>('../style/animations').animate(this, timing);
   }
 
   getAnimations(): object[] {
-    return require<typeof import('./style/animations')>('./style/animations').animationsOf(this);
+    return require<typeof import('../style/animations')>('../style/animations').animationsOf(this);
   }
 
   // With no layout, each element measures and scrolls as one that is not displayed does.
 
   getBoundingClientRect(): DOMRect {
-    return new (require<typeof import('./style/geometry')>('./style/geometry').DOMRect)();
+    return new (require<typeof import('../style/geometry')>('../style/geometry').DOMRect)();
   }
 
   getClientRects(): DOMRect[] {
@@ -178,27 +168,7 @@ export class Element extends Node {
   }
 
   checkVisibility(): boolean {
-    return require<typeof import('./style/computed')>('./style/computed').isDisplayed(this);
-  }
-}
-
-/** Open or closed. */
-export function shadowRootOf(node: Node): ShadowRoot | null {
-  const inner = dom.innerOf(node);
-  return inner && dom.flagsOf(inner) & SHADOW_ROOT ? (inner as ShadowRoot) : null;
-}
-
-/** Visits each element from `root` down, in shadow-including order. */
-export function eachElement(root: Node, visit: (element: Element) => void): void {
-  const resume: [node: Node | null, top: Node][] = [[root, root]];
-  for (let place = resume.pop(); place; place = resume.pop()) {
-    for (let [node, top] = place; node; node = dom.following(node, top)) {
-      if (isElement(node)) visit(node);
-      const shadow = shadowRootOf(node);
-      if (!shadow) continue;
-      resume.push([dom.following(node, top), top]);
-      node = top = shadow;
-    }
+    return require<typeof import('../style/computed')>('../style/computed').isDisplayed(this);
   }
 }
 

@@ -1,10 +1,11 @@
 /** https://html.spec.whatwg.org/multipage/interaction.html#focus */
 import { fire } from '../../../web/events';
 import { page } from '../../page-state';
-import { type Element, isHtml, shadowRootOf } from '../element';
-import { DOCUMENT, dom, pageDocument, WATCH_CONNECTION } from '../native';
-import type { Node } from '../node';
-import { hooks } from '../reactions';
+import type { Element } from '../elements/element';
+import { DOCUMENT, dom, pageDocument, WATCH_CONNECTION } from '../tree/native';
+import type { Node } from '../tree/node';
+import { hooks } from '../tree/reactions';
+import { isHtml, shadowRootOf } from '../tree/facts';
 
 let focused: Element | null = null;
 

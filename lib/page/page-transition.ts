@@ -1,0 +1,4 @@
+import { describeEvent, Event } from '../web/events';
+
+/** @global window */
+export const PageTransitionEvent = describeEvent('PageTransitionEvent', Event, { persisted: false });
