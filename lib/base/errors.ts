@@ -119,6 +119,8 @@ export class AbortError extends Error {
   }
 }
 
+export const aborted = (signal?: { reason?: unknown }) => new AbortError(undefined, signal && { cause: signal.reason });
+
 export interface SystemErrorDetails {
   path?: string;
   dest?: string;

@@ -10,7 +10,66 @@ const read = (pattern) =>
 const sources = read('src/**/*.[ch]');
 const matching = (files, pattern) => files.filter(([, text]) => pattern.test(text)).map(([file]) => file);
 
-const LAYERS = [
+/** Each file that has includes, and what it includes, as paths under src/. */
+const includes = sources.flatMap(([file, text]) =>
+  [...text.matchAll(/^#include "(\w+\/.*)"/gm)].map(([, to]) => [file.slice('src/'.length), to]),
+);
+
+const modules = read('lib/**/*.ts')
+  .filter(([file]) => !file.endsWith('.d.ts'))
+  .map(([file, text]) => [file.slice('lib/'.length), text.replace(/^\s*(\/\/|\/?\*).*/gm, '')]);
+const idOf = (file) => file.replace(/(\/index)?\.ts$/, '');
+const fileOf = new Map(modules.map(([file]) => [idOf(file), file]));
+
+/** The files whose values a module takes, early or late. A computed id stands for all that begin as it does. */
+function importsOf(file, text) {
+  const early = text.matchAll(/^(?:import|export) (?!type )(?:[^;'=]*from )?('[^']*')/gm);
+  const late = text.matchAll(/(?<![\w.`]|function )require(?:<.*?>)?\((?!\w+: |\))\s*([^)]*)/gs);
+  return [...early, ...late].flatMap(([, argument]) => {
+    const [, quote, start] = argument.match(/^(['`])([^'`$]+)/) ?? assert.fail(`${file} hides the id in ${argument}`);
+    if (quote === '`') return [...fileOf].filter(([id]) => id.startsWith(start)).map(([, found]) => found);
+    return fileOf.get(start[0] === '.' ? path.join(file, '..', start) : start.replace(/^node:/, 'node/')) ?? [];
+  });
+}
+const imports = modules
+  .flatMap(([file, text]) => importsOf(file, text).map((to) => [file, to]))
+  // Until stacks need no repair.
+  .filter(([from, to]) => from !== 'base/inspect/errors.ts' || to !== 'loader/stack.ts');
+
+/** The edges that do not go down. `layers` starts at the bottom, and a folder may not use its neighbours there. */
+function upward(edges, layers) {
+  const folders = layers.flat().sort((a, b) => b.length - a.length);
+  const folderOf = (file) => folders.find((name) => file.startsWith(`${name}/`)) ?? assert.fail(`${file} has no layer`);
+  const layerOf = (file) => layers.findIndex((layer) => layer.includes(folderOf(file)));
+  return edges.filter(([from, to]) => folderOf(to) !== folderOf(from) && layerOf(to) >= layerOf(from)).map(String);
+}
+
+/**
+ * The cycles among the entries of any one folder that pass through a subfolder, each as the edges that make it.
+ * The files of one folder may use each other in any way.
+ */
+function cycles(edges) {
+  const next = new Map();
+  for (const edge of edges) {
+    const [from, to] = edge.map((file) => file.replace(/\.\w+$/, '').split(/(?<=\/)/));
+    const depth = from.findIndex((part, at) => part !== to[at]) + 1;
+    const [a, b] = [from, to].map((parts) => parts.slice(0, depth).join(''));
+    if (depth > 0) next.set(a, (next.get(a) ?? new Map()).set(b, edge.join(' uses ')));
+  }
+  const wayBack = (start) => {
+    const ways = new Map([[start, []]]);
+    for (const [here, way] of ways) {
+      for (const [there, edge] of next.get(here) ?? []) {
+        if (there === start) return [[...way, edge]];
+        if (!ways.has(there)) ways.set(there, [...way, edge]);
+      }
+    }
+    return [];
+  };
+  return [...next.keys()].filter((entry) => entry.endsWith('/')).flatMap(wayBack);
+}
+
+const C_LAYERS = [
   ['base'],
   ['engine'],
   ['world'],
@@ -22,19 +81,36 @@ const LAYERS = [
   ['explore', 'trace'],
   ['cli'],
 ];
-const folderOf = (file) => file.match(/^(world\/(real|simulated)|\w+)/)[0];
-const layerOf = (file) => LAYERS.findIndex((folders) => folders.includes(folderOf(file)));
+const LIBRARY_LAYERS = [['base'], ['loader'], ['web', 'trace'], ['node', 'page'], ['runners']];
+
+test('the checks see what they are for', () => {
+  assert.ok(includes.length > 500 && imports.length > 500);
+  const late = "const a = require<typeof import('../node/os')>('../node/os');";
+  const early = "import { a } from '../node/fs';\nimport type { B } from '../node/vm';";
+  assert.deepEqual(importsOf('web/a.ts', `${late}\n${early}`), ['node/fs/index.ts', 'node/os.ts']);
+  assert.deepEqual(upward([['web/a.ts', 'node/os.ts']], LIBRARY_LAYERS), ['web/a.ts,node/os.ts']);
+  const ring = ['a/b/x a/c', 'a/c a/d/y', 'a/d/z a/b/w'].map((edge) => edge.split(' '));
+  assert.equal(cycles(ring).length, 2);
+  assert.equal(cycles(ring.slice(1)).length, 0);
+});
 
 test('includes point one way', () => {
-  assert.ok(sources.length > 100);
-  const wrong = [];
-  for (const [file, text] of sources) {
-    const from = file.slice('src/'.length);
-    for (const [, to] of text.matchAll(/^#include "(\w+\/.*)"/gm)) {
-      if (folderOf(to) !== folderOf(from) && layerOf(to) >= layerOf(from)) wrong.push(`${from} includes ${to}`);
-    }
-  }
-  assert.deepEqual(wrong, []);
+  assert.deepEqual(upward(includes, C_LAYERS), []);
+  // The two worlds are a layer of their own, above the interface beside them.
+  assert.deepEqual(cycles(includes.map((edge) => edge.map((file) => file.replace(/^world\/(?=\w+\/)/, '')))), []);
+});
+
+test("the library's imports point one way: see CONTRIBUTING.md", () => {
+  assert.deepEqual(upward(imports, LIBRARY_LAYERS), []);
+  assert.deepEqual(cycles(imports), []);
+});
+
+test('no folder is a heap of 30 files', () => {
+  const byFolder = Map.groupBy(fs.globSync('{src,lib}/**/*.*', { cwd: ROOT }), path.dirname);
+  assert.deepEqual(
+    [...byFolder].filter(([, files]) => files.length >= 30).map(([folder]) => folder),
+    [],
+  );
 });
 
 test('only the real world sees libuv', () => {

@@ -2,7 +2,7 @@
 import EventEmitter = require('../events');
 import { StringDecoder } from '../string_decoder';
 import { codedError, invalidArgValue } from '../../base/errors';
-import { Listeners } from '../stream/listeners';
+import { Listeners } from '../events/listeners';
 import type { Signal, StreamLike } from '../stream/types';
 import { validateAbortSignal, validateArray, validateNumber } from '../../base/validate';
 import type { Editor } from './editor';

@@ -4,7 +4,7 @@ import { Duplex } from './duplex';
 import * as errors from './errors';
 import { finished } from './finished';
 import { from } from './from';
-import { Slot } from './listeners';
+import { Slot } from '../events/listeners';
 import { Readable } from './readable';
 import * as status from './status';
 import type { Chunk, Done, Failure, StreamLike, StreamOptions } from './types';

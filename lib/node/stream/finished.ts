@@ -2,7 +2,7 @@
 import { validateFunction } from '../../base/validate';
 import { checkStream, onAbort, signalOf } from './abort';
 import { errors, isClassic } from './base';
-import { Listeners } from './listeners';
+import { Listeners } from '../events/listeners';
 import * as status from './status';
 import type { Done, Failure, Signal, StreamLike } from './types';
 

@@ -1,6 +1,6 @@
 /** Streams of the oldest kind, which only emit `data` and `end`. */
 import { fail } from './lifecycle';
-import { Listeners } from './listeners';
+import { Listeners } from '../events/listeners';
 import { Readable } from './readable';
 import { destroyStream } from './status';
 import type { Chunk, Failure, StreamLike, StreamOptions } from './types';

@@ -4,7 +4,7 @@ import { validateFunction, validateInteger } from '../../base/validate';
 import { newController, onAbort, signalOf } from './abort';
 import { aborted, outOfRange } from './errors';
 import { finished } from './finished';
-import { Slot } from './listeners';
+import { Slot } from '../events/listeners';
 import { Readable } from './readable';
 import type { Chunk, Signal } from './types';
 

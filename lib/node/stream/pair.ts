@@ -1,5 +1,5 @@
 import { Duplex } from './duplex';
-import { Slot } from './listeners';
+import { Slot } from '../events/listeners';
 import type { StreamOptions } from './types';
 
 const { nextTick } = binding('loop');

@@ -1,7 +1,7 @@
 /** `Readable#pipe`: moves chunks to a destination, and pauses while any destination is full. */
 import { isClassic, native } from './base';
 import { fail } from './lifecycle';
-import { Listeners } from './listeners';
+import { Listeners } from '../events/listeners';
 import type { Readable } from './readable';
 import type { Failure, StreamLike } from './types';
 

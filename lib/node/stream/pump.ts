@@ -1,7 +1,7 @@
 /** Writes the values of an iterable to a stream, with back-pressure. Each function calls `done` once. */
 import { errors } from './base';
 import { finished } from './finished';
-import { Slot } from './listeners';
+import { Slot } from '../events/listeners';
 import type { Done, Failure, StreamLike } from './types';
 
 /** The engine's `for await` calls `return` on the way out of a failure, but does not wait for it. This keeps its result. */

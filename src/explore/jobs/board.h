@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "explore/jobs/jobs.h"
-#include "explore/search/random_orders.h"
+#include "explore/jobs/random_orders.h"
 
 enum { SLOT_SIZE = 4 << 20 };
 

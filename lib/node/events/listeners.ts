@@ -1,4 +1,4 @@
-import type { Listener, StreamLike } from './types';
+import type { Listener, StreamLike } from '../stream/types';
 
 /** Listeners that come and go together. */
 export class Listeners {

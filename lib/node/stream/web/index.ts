@@ -1,4 +1,4 @@
-export { CompressionStream, DecompressionStream } from '../../web/streams/compression';
+export { CompressionStream, DecompressionStream } from '../../../web/streams/compression';
 export {
   ReadableStream,
   ReadableStreamDefaultReader,
@@ -13,5 +13,5 @@ export {
   WritableStreamDefaultController,
   ByteLengthQueuingStrategy,
   CountQueuingStrategy,
-} from '../../web/streams';
-export { TextDecoderStream, TextEncoderStream } from '../../web/streams/text-streams';
+} from '../../../web/streams';
+export { TextDecoderStream, TextEncoderStream } from '../../../web/streams/text-streams';

@@ -1,4 +1,4 @@
-#include "explore/search/random_orders.h"
+#include "explore/jobs/random_orders.h"
 
 #include <math.h>
 
