@@ -2,7 +2,7 @@ import { ChildProcess } from './child';
 import type { Collected } from './collect';
 import { type Command, type Options, splitArguments, toCommand, toPath, validateText, outputLimit } from './command';
 import { runForOutput, runToEnd } from './sync';
-import { AbortError, codedError } from '../../base/errors';
+import { aborted, codedError } from '../../base/errors';
 import { validateAbortSignal, validateFunction } from '../../base/validate';
 import EventEmitter = require('../events');
 import process = require('../process');
@@ -26,7 +26,7 @@ function start(command: Command): ChildProcess {
     whenOver(() => timers.clearTimeout(timer));
   }
   if (signal) {
-    const abort = () => kill() && child.emit('error', new AbortError(undefined, { cause: signal.reason }));
+    const abort = () => kill() && child.emit('error', aborted(signal));
     if (signal.aborted) {
       nextTick(abort);
     } else {

@@ -1,5 +1,5 @@
 /** The functions of `node:events`, which take an emitter or an EventTarget. */
-import { AbortError, invalidArgType } from '../../base/errors';
+import { aborted, invalidArgType } from '../../base/errors';
 import {
   validateAbortSignal,
   validateFunction,
@@ -36,7 +36,6 @@ const emitters = (): { defaultMaxListeners: number } => require('../events');
 const targetLimits = new WeakMap<object, number>();
 
 const isEmitter = (source: Source) => typeof source?.on === 'function';
-const aborted = (signal?: Signal) => new AbortError(undefined, { cause: signal?.reason });
 
 function asTarget(source: Source, name: string): Source {
   if (typeof source?.addEventListener === 'function') return source;

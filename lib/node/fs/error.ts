@@ -1,12 +1,10 @@
-import { AbortError, codedError, systemError } from '../../base/errors';
+import { codedError, systemError } from '../../base/errors';
+
+export { aborted } from '../../base/errors';
 
 /** The binding calls this for each request that fails. */
 export function fileError(errno: number, syscall: string, path?: string, dest?: string): Error {
   return systemError(errno, syscall, { path, dest });
-}
-
-export function aborted(signal: { reason?: unknown }): Error {
-  return new AbortError(undefined, { cause: signal.reason });
 }
 
 const ERRNOS = { ENOTDIR: 20, EISDIR: 21, EINVAL: 22, EEXIST: 17 };

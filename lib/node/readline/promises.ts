@@ -1,7 +1,7 @@
 import { invalidArgType } from '../../base/errors';
 import { sequences } from './cursor';
 import { Interface as Base, kAsk } from './interface';
-import { aborted } from '../stream/errors';
+import { aborted } from '../../base/errors';
 import type { Signal, StreamLike } from '../stream/types';
 import { validateInteger } from '../../base/validate';
 

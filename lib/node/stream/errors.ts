@@ -1,7 +1,7 @@
-import { AbortError, codedError, describeType, invalidArgType } from '../../base/errors';
-import type { Failure, Signal } from './types';
+import { codedError, describeType, invalidArgType } from '../../base/errors';
+import type { Failure } from './types';
 
-export { invalidArgType, invalidArgValue, outOfRange, unknownEncoding } from '../../base/errors';
+export { aborted, invalidArgType, invalidArgValue, outOfRange, unknownEncoding } from '../../base/errors';
 
 const plain = (code: string, message: string) => () => codedError(Error, code, message);
 
@@ -21,7 +21,6 @@ export const destroyed = (method: string) =>
   codedError(Error, 'ERR_STREAM_DESTROYED', `Cannot call ${method} after a stream was destroyed`);
 export const notImplemented = (method: string) =>
   codedError(Error, 'ERR_METHOD_NOT_IMPLEMENTED', `The ${method}() method is not implemented`);
-export const aborted = (signal?: Signal) => new AbortError(undefined, signal && { cause: signal.reason });
 
 export function badReturn(expected: string, name: string, value: unknown): Error {
   const message = `Expected ${expected} to be returned from the "${name}" function but got ${describeType(value)}.`;

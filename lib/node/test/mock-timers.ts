@@ -1,5 +1,5 @@
 /** `mock.timers` of `node:test`: timers and a `Date` that move only when the test says. */
-import { AbortError, invalidArgValue, invalidState } from '../../base/errors';
+import { aborted, invalidArgValue, invalidState } from '../../base/errors';
 import { validateAbortSignal, validateNumber } from '../../base/validate';
 
 type Callback = (...args: unknown[]) => void;
@@ -119,7 +119,7 @@ export class MockTimers {
       const timer = this.#start(() => resolve(value), delay);
       const abort = () => {
         this.clear(timer);
-        reject(new AbortError(undefined, { cause: signal?.reason }));
+        reject(aborted(signal));
       };
       if (signal?.aborted) abort();
       signal?.addEventListener('abort', abort);

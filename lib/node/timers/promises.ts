@@ -15,10 +15,7 @@ const NO_OPTIONS: Options = {};
 const timers = binding('timers');
 const { then, finally: always } = Promise.prototype;
 
-function abortError(signal: Signal): Error {
-  const { AbortError }: typeof import('../../base/errors') = require('../../base/errors');
-  return new AbortError(undefined, { cause: signal.reason });
-}
+const errors = (): typeof import('../../base/errors') => require('../../base/errors');
 
 /** Returns the function that stops listening. */
 function onAbort(signal: Signal, listener: () => void): () => void {
@@ -32,7 +29,7 @@ function validate(delay: unknown, options: Options): void {
   validateObject(options, 'options');
   validateAbortSignal(options.signal, 'options.signal');
   if (options.ref !== undefined) validateBoolean(options.ref, 'options.ref');
-  if (options.signal?.aborted) throw abortError(options.signal);
+  if (options.signal?.aborted) throw errors().aborted(options.signal);
 }
 
 function wait<Value, Handle extends Immediate>(
@@ -50,7 +47,7 @@ function wait<Value, Handle extends Immediate>(
     if (!signal) return;
     stopListening = onAbort(signal, () => {
       clear(handle);
-      reject(abortError(signal));
+      reject(errors().aborted(signal));
     });
   });
   // With a signal, Node's promise settles five microtasks later.
@@ -86,7 +83,7 @@ export async function* setInterval<Value>(delay?: number, value?: Value, options
     signal &&
     onAbort(signal, () => {
       timers.clearInterval(interval);
-      wake?.(Promise.reject(abortError(signal)));
+      wake?.(Promise.reject(errors().aborted(signal)));
     });
 
   try {
@@ -95,7 +92,7 @@ export async function* setInterval<Value>(delay?: number, value?: Value, options
       yield value;
       owed--;
     }
-    throw abortError(signal);
+    throw errors().aborted(signal);
   } finally {
     timers.clearInterval(interval);
     stopListening?.();

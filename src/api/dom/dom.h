@@ -166,7 +166,8 @@ JSValue dom_ask(Dom *dom, const char *module, const char *name, int argc, JSValu
 /* Whether an observer may want to hear of changes to this node. */
 bool dom_is_observed(const Node *node);
 
-/* Tells the observers. `details` are the four values that lib/page/dom/tree/mutation-observer.ts expects for this type. */
+/* Tells the observers. `details` are the four values that lib/page/dom/tree/mutation-observer.ts expects for this type.
+ */
 typedef enum RecordType { RECORD_CHILDREN, RECORD_ATTRIBUTE, RECORD_DATA } RecordType;
 void dom_queue_record(Node *node, RecordType type, const JSValueConst details[4]);
 
