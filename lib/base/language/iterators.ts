@@ -3,14 +3,13 @@
  * leak what they map, and overrun the stack in a long chain.
  * https://tc39.es/ecma262/#sec-iterator-helper-objects
  */
+import { isObject } from '../values';
 
 type Source = Iterator<unknown>;
 type Callback = (item: unknown, index: number) => unknown;
 type Flattenable = Source & Partial<Iterable<unknown>>;
 
 const iteratorPrototype: object = Object.getPrototypeOf(Object.getPrototypeOf([].values()));
-
-const isObject = (value: unknown) => Object(value) === value;
 
 /** For a `for…of`, which then closes the source when it must. */
 function itemsOf(source: Source): Iterable<unknown> {

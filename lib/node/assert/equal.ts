@@ -1,4 +1,5 @@
 /** Deep equality, in the senses of `assert`. */
+import { isNonCallableObject } from '../../base/values';
 import { bytesOf } from '../../base/text/encodings';
 import { enumerableKeys, isBox, type Kind, kindOf, namedKeys, unbox } from '../../base/inspect/kinds';
 
@@ -9,8 +10,6 @@ type Indexable = Record<PropertyKey, unknown>;
 const { arePlainlyEqual } = binding('introspect');
 const { getPrototypeOf, hasOwn, is } = Object;
 const { propertyIsEnumerable: isEnumerable, toString: tagOf } = Object.prototype;
-
-const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null;
 
 /** A proxy is compared by what it shows. */
 function visibleKind(value: object): Kind {
@@ -39,8 +38,9 @@ class Comparison {
   }
 
   equal(actual: unknown, expected: unknown): boolean {
-    if (!isObject(actual) || !isObject(expected)) {
-      if (this.#mode !== 'loose' || isObject(actual) || isObject(expected)) return is(actual, expected);
+    if (!isNonCallableObject(actual) || !isNonCallableObject(expected)) {
+      if (this.#mode !== 'loose' || isNonCallableObject(actual) || isNonCallableObject(expected))
+        return is(actual, expected);
       // biome-ignore lint/suspicious/noDoubleEquals: this is what loose means
       return actual == expected || is(actual, expected);
     }
@@ -174,7 +174,7 @@ class Comparison {
     const sought = [];
     for (const key of expected.keys()) {
       if (unmatched.has(key) && sameValue(key, key)) unmatched.delete(key);
-      else if (isObject(key) || this.#mode === 'loose') sought.push(key);
+      else if (isNonCallableObject(key) || this.#mode === 'loose') sought.push(key);
       else return false;
     }
     return sought.every((key) => {

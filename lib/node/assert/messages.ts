@@ -1,4 +1,5 @@
 /** The messages of failed comparisons, worded as Node's. */
+import { isNonCallableObject, isObject } from '../../base/values';
 import { inspect } from '../../base/inspect/inspect';
 import { type Change, diffItems } from './diff';
 
@@ -11,9 +12,6 @@ const HEADINGS: Record<string, string> = {
 };
 const MOST_LINES = 50;
 const CONTEXT_LINES = 5;
-
-const isObject = (value: unknown) => typeof value === 'object' && value !== null;
-const isReference = (value: unknown) => Object(value) === value;
 
 /** An error is shown without its stack, which would only drown the difference. */
 function withoutStack(error: Error): Error {
@@ -67,12 +65,16 @@ function shortDifference(actual: unknown, expected: unknown, left: string, right
 
 function difference(actual: unknown, expected: unknown, operator: string, custom: string | undefined): string {
   const needsIdentity =
-    operator === 'strictEqual' && isReference(actual) && typeof actual === typeof expected && expected !== null;
+    operator === 'strictEqual' && isObject(actual) && typeof actual === typeof expected && expected !== null;
   const heading =
     custom || (needsIdentity ? 'Expected "actual" to be reference-equal to "expected":' : HEADINGS[operator]);
   const [left, right] = [show(actual), show(expected)];
   const [leftLines, rightLines] = [left.split('\n'), right.split('\n')];
-  if (leftLines.length === 1 && rightLines.length === 1 && !(isObject(actual) && isObject(expected))) {
+  if (
+    leftLines.length === 1 &&
+    rightLines.length === 1 &&
+    !(isNonCallableObject(actual) && isNonCallableObject(expected))
+  ) {
     return `${heading}\n${shortDifference(actual, expected, left, right)}`;
   }
   if (left === right) {
@@ -80,13 +82,13 @@ function difference(actual: unknown, expected: unknown, operator: string, custom
     const text = isLong ? `... Skipped lines\n${leftLines.slice(0, MOST_LINES).join('\n')}\n...}` : `\n${left}`;
     return `${custom || 'Values have same structure but are not reference-equal:'}\n${isLong ? '\n' : ''}${text}\n`;
   }
-  const same = (a: string, b: string) => a === b || (isObject(actual) && (a === `${b},` || b === `${a},`));
+  const same = (a: string, b: string) => a === b || (isNonCallableObject(actual) && (a === `${b},` || b === `${a},`));
   const { text, hasSkipped } = printChanges(diffItems(leftLines, rightLines, same));
   return `${heading}\n+ actual - expected${hasSkipped ? '\n... Skipped lines' : ''}\n${text}\n`;
 }
 
 function unwantedEquality(actual: unknown, operator: string): string {
-  const needsIdentity = operator === 'notStrictEqual' && isReference(actual);
+  const needsIdentity = operator === 'notStrictEqual' && isObject(actual);
   const heading = needsIdentity ? 'Expected "actual" not to be reference-equal to "expected":' : HEADINGS[operator];
   const lines = show(actual).split('\n');
   if (lines.length === 1) return `${heading}${lines[0].length > 5 ? '\n\n' : ' '}${lines[0]}`;

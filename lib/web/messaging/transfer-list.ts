@@ -1,11 +1,11 @@
 /** Reads the argument of `postMessage` or `structuredClone` that says what to transfer. */
+import { isObject } from '../../base/values';
 
 function typeError(message: string): Error {
   const { codedError }: typeof import('../../base/errors') = require('../../base/errors');
   return codedError(TypeError, 'ERR_INVALID_ARG_TYPE', message);
 }
 
-const isObject = (value: unknown): value is object => Object(value) === value;
 const isIterable = (value: unknown): value is Iterable<unknown> => isObject(value) && Symbol.iterator in value;
 
 const { isLoaded } = binding('library');

@@ -1,4 +1,5 @@
 /** What the code that ./rewrite inserts calls. tests/cases/node/ticks/await-forms.js has the turns that each form takes. */
+import { isObject } from '../../../base/values';
 
 type Result = IteratorResult<unknown>;
 type Step = (...args: unknown[]) => unknown;
@@ -8,8 +9,6 @@ const { rules, queueMicrotask } = binding('loop');
 const native = binding('compile');
 const { then } = Promise.prototype;
 const promiseOf = Promise.resolve.bind(Promise);
-
-const isObject = (value: unknown): value is object => Object(value) === value;
 
 /** What the engine's await must be given to take the host's turns. */
 const wrap: (value: unknown) => unknown = rules.awaitWrapsPromises
