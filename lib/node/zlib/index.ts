@@ -1,4 +1,5 @@
-import { defineLate, refusal } from '../../base/late';
+import { defineLate } from '../../base/late';
+import { refusal } from '../../base/refusal';
 import type { Options } from '../../base/compression/codec';
 import { codes, constants, MODES } from '../../base/compression/constants';
 

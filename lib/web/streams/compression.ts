@@ -42,7 +42,7 @@ function createTransform(format: string, direction: 0 | 1): TransformStream {
       if (isAnyArrayBuffer(buffer) && !(buffer instanceof SharedArrayBuffer))
         return convert(sink, bytesOf(chunk as ArrayBuffer), codec.flush);
       // Node's takes whatever its zlib streams do.
-      if (typeof chunk === 'string' && !binding('loop').rules.hasTaskQueues)
+      if (typeof chunk === 'string' && !binding('loop').rules.followsWebIdl)
         return convert(sink, binding('text').encode(chunk), codec.flush);
       throw invalidArgType('chunk', ['ArrayBuffer', 'Buffer', 'TypedArray', 'DataView'], chunk);
     },
