@@ -6,6 +6,8 @@ interface Bindings {
     cancelled?(queue: 'frames' | 'idle', id: number): void;
     begins?(queue: 'frames' | 'idle', id: number): void;
     ends?(queue: 'frames' | 'idle', id: number): void;
+    /** A value that has been put into the environment. */
+    addSecret?(value: string): void;
 
     /** Whether the recorder still wants statements, and whether it wants those of packages too. */
     wantsSteps(isPackage: boolean): boolean;

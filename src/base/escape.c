@@ -57,7 +57,13 @@ static void write_xml_special(Bytes *out, char character)
 
 void escape_xml(Bytes *out, const char *text, size_t length)
 {
+    size_t start = out->length;
     escape(out, text, length, write_xml_special);
+    /* Nor can it hold U+FFFE and U+FFFF, which differ from U+FFFD in their last byte. */
+    for (size_t at = start; !out->failed && at + 2 < out->length; at++) {
+        if (memcmp(out->data + at, UTF8_REPLACEMENT, 2) == 0 && (uint8_t)out->data[at + 2] >= 0xBE)
+            out->data[at + 2] = UTF8_REPLACEMENT[2];
+    }
 }
 
 void escape_shell(Bytes *out, const char *word)

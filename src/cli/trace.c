@@ -15,7 +15,8 @@ static volatile sig_atomic_t fatal_signal;
 
 static int write_trace(Trace *trace, const Loop *loop, int status)
 {
-    recording_close(&trace->recording);
+    if (!recording_close(&trace->recording))
+        cli_fail("out of memory while writing the trace.");
     if (trace->recording.own_files.output_is_own)
         return 2;
     Bytes contents = {0};

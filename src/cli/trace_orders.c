@@ -18,7 +18,8 @@ static int discard_output(void *data, int stream, const void *bytes, size_t leng
 static int send_run(void *data, Loop *loop, int status)
 {
     Trace *trace = data;
-    recording_close(&trace->recording);
+    if (!recording_close(&trace->recording))
+        cli_fail("out of memory while writing the trace.");
     if (trace->recording.own_files.output_is_own) {
         fprintf(stderr, "rondo: " OWN_FILE_REFUSAL "\n", trace->path);
         return 2;

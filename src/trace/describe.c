@@ -108,7 +108,7 @@ static void append_property(Heap *heap, Bytes *text, JSValueConst object, const 
 
 uint32_t describe_take_text(Heap *heap, Bytes *text)
 {
-    uint32_t number = recording_text(heap->recorder->recording, bytes_text(text), text->failed ? 0 : text->length);
+    uint32_t number = recording_value(heap->recorder->recording, bytes_text(text), text->failed ? 0 : text->length);
     bytes_free(text);
     return number;
 }
@@ -125,7 +125,11 @@ static FunctionLabel make_label(Heap *heap, JSValueConst function)
     JS_FreeValue(heap->ctx, file);
     if (strncmp(bytes_text(&place), "rondo:", strlen("rondo:")) == 0)
         place.length = 0;
-    return (FunctionLabel){describe_take_text(heap, &name), describe_take_text(heap, &place)};
+    FunctionLabel label = {
+        describe_take_text(heap, &name),
+        recording_text(heap->recorder->recording, bytes_text(&place), place.failed ? 0 : place.length)};
+    bytes_free(&place);
+    return label;
 }
 
 FunctionLabel heap_function_label(Heap *heap, JSValueConst function)

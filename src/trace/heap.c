@@ -133,7 +133,7 @@ typedef struct Contents {
 
 static uint64_t word(Heap *heap, const char *text)
 {
-    return trace_value(VALUE_PLAIN, recording_word(heap->recorder->recording, text));
+    return trace_value(VALUE_PLAIN, recording_value(heap->recorder->recording, text, strlen(text)));
 }
 
 static bool has_room(const Contents *contents)

@@ -285,6 +285,7 @@ static void output(Loop *loop, int stream, const void *bytes, size_t length)
     Recorder *recorder = loop->observer_data;
     if (recorder->recording->full)
         return;
+    recording_note_output(recorder->recording, bytes, length);
     size_t kept = length < LONGEST_OUTPUT ? length : LONGEST_OUTPUT;
     uint32_t text = recording_text(recorder->recording, bytes, kept);
     if (recorder->detailed)

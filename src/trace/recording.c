@@ -1,10 +1,15 @@
 #include "trace/recording.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include "base/escape.h"
 
 enum { LONGEST_NUMBER = 10 };
+
+typedef struct ValueText {
+    uint32_t number, length;
+} ValueText;
 
 /* It is held for a few instructions, several times in each task, and hardly ever contended. */
 static void lock(Recording *recording)
@@ -28,6 +33,10 @@ void recording_init(Recording *recording, const RecordingOptions *options)
 {
     *recording = (Recording){.options = *options, .lock = ATOMIC_FLAG_INIT};
     recording_word(recording, "");
+    for (char **entry = environ; *entry; entry++) {
+        if (strchr(*entry, '='))
+            secrets_add(&recording->secrets, strchr(*entry, '=') + 1);
+    }
 }
 
 void recording_free(Recording *recording)
@@ -36,6 +45,9 @@ void recording_free(Recording *recording)
     bytes_free(&recording->texts);
     bytes_free(&recording->text_ends);
     bytes_free(&recording->files);
+    bytes_free(&recording->values);
+    bytes_free(&recording->sources);
+    secrets_free(&recording->secrets);
     table_free(&recording->text_numbers);
     table_free(&recording->sent);
 }
@@ -58,20 +70,61 @@ static uint32_t add_text(Recording *recording, uint64_t key, const char *text, s
     return number;
 }
 
-uint32_t recording_text(Recording *recording, const char *text, size_t length)
+/* A value never shares its number with another text, which a mask must leave alone. */
+static uint32_t number_text(Recording *recording, const char *text, size_t length, bool is_value)
 {
-    uint64_t key = hash_bytes(text, length) | 1;
+    uint64_t key = (hash_bytes(text, length) | 3) ^ (is_value ? 2 : 0);
     lock(recording);
     const TableEntry *known = table_find(&recording->text_numbers, key);
     uint32_t number = known ? (uint32_t)known->number : recording->closed ? 0 : add_text(recording, key, text, length);
+    if (!known && number && is_value) {
+        char *copy = bytes_extend(&recording->values, sizeof(ValueText) + length);
+        if (copy) {
+            memcpy(mempcpy(copy, &(ValueText){number, (uint32_t)length}, sizeof(ValueText)), text, length);
+        } else {
+            recording->texts.length = BYTES_ITEMS(&recording->text_ends, uint32_t)[number - 1];
+            recording->text_ends.length -= sizeof(uint32_t);
+            table_remove(&recording->text_numbers, key);
+            number = 0;
+            set_full(recording);
+        }
+    }
     unlock(recording);
     return number;
 }
 
-uint32_t recording_file(Recording *recording, uint32_t path, uint32_t source)
+uint32_t recording_text(Recording *recording, const char *text, size_t length)
 {
-    uint32_t file[] = {path, source};
+    return number_text(recording, text, length, false);
+}
+
+uint32_t recording_value(Recording *recording, const char *text, size_t length)
+{
+    return number_text(recording, text, length, length > 0);
+}
+
+void recording_add_secret(Recording *recording, const char *value)
+{
     lock(recording);
+    secrets_add(&recording->secrets, value);
+    unlock(recording);
+}
+
+void recording_note_output(Recording *recording, const char *text, size_t length)
+{
+    lock(recording);
+    secrets_note_shown(&recording->secrets, text, length);
+    unlock(recording);
+}
+
+uint32_t recording_file(Recording *recording, const char *path, const char *source, size_t length)
+{
+    uint32_t file[] = {recording_word(recording, path), recording_text(recording, source, length)};
+    lock(recording);
+    if (!recording->closed) {
+        bytes_format(&recording->sources, "%s\n", path);
+        bytes_append(&recording->sources, source, length);
+    }
     size_t offset = 0;
     while (offset < recording->files.length && memcmp(recording->files.data + offset, file, sizeof file) != 0)
         offset += sizeof file;
@@ -152,11 +205,51 @@ bool recording_take_sent(Recording *recording, Cause cause, uint64_t *event)
     return entry != NULL;
 }
 
-void recording_close(Recording *recording)
+static void append_masked(Recording *recording, const char *text, size_t length, Bytes *texts)
+{
+    Bytes masked = {0};
+    if (secrets_hold(&recording->secrets, text, length) &&
+        !memmem(bytes_text(&recording->sources), recording->sources.length, text, length))
+        bytes_append_text(&masked, SECRET_MASK);
+    else
+        secrets_mask(&recording->secrets, text, length, &masked);
+    escape_json(texts, bytes_text(&masked), masked.failed ? 0 : masked.length);
+    bytes_append_text(texts, ",");
+    bytes_free(&masked);
+}
+
+/* Only at the end is it known what the program has printed, and what it has added to its environment. */
+static void mask_values(Recording *recording)
+{
+    secrets_note_shown(&recording->secrets, bytes_text(&recording->sources), recording->sources.length);
+    Bytes texts = {0};
+    uint32_t *ends = BYTES_ITEMS(&recording->text_ends, uint32_t), start = 0;
+    size_t at = 0;
+    for (uint32_t number = 0; number < BYTES_COUNT(&recording->text_ends, uint32_t); number++) {
+        ValueText next = {0};
+        if (at < recording->values.length)
+            memcpy(&next, recording->values.data + at, sizeof next);
+        if (next.length && next.number == number) {
+            append_masked(recording, recording->values.data + at + sizeof next, next.length, &texts);
+            at += sizeof next + next.length;
+        } else {
+            bytes_append(&texts, recording->texts.data + start, ends[number] - start);
+        }
+        start = ends[number];
+        ends[number] = (uint32_t)texts.length;
+    }
+    bytes_free(&recording->texts);
+    bytes_free(&recording->values);
+    recording->texts = texts;
+}
+
+bool recording_close(Recording *recording)
 {
     lock(recording);
     recording->closed = true;
+    mask_values(recording);
     unlock(recording);
+    return !recording->texts.failed;
 }
 
 const char *recording_json(const Recording *recording, uint64_t text, size_t *length)

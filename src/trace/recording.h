@@ -6,6 +6,7 @@
 #include "loop/loop.h"
 #include "trace/format.h"
 #include "trace/own_files.h"
+#include "trace/secrets.h"
 
 /* When either the events or the texts reach this size, recording ends, and the page says so. */
 #define RECORDING_LIMIT ((size_t)16 << 20)
@@ -35,6 +36,9 @@ typedef struct Recording {
     Table sent; /* The event at which each cause on its way to another thread was sent. */
     size_t departure_count;
     OwnFiles own_files;
+    Secrets secrets;
+    Bytes values;  /* Of ValueText, each followed by its bytes: the texts that may hold a secret. */
+    Bytes sources; /* What the trace shows in any case. */
 } Recording;
 
 void recording_init(Recording *recording, const RecordingOptions *options);
@@ -48,7 +52,16 @@ static inline uint32_t recording_word(Recording *recording, const char *text)
     return recording_text(recording, text, strlen(text));
 }
 
-uint32_t recording_file(Recording *recording, uint32_t path, uint32_t source);
+/* The same for a text that comes from the program's data. Closing the recording masks the secrets in it. */
+uint32_t recording_value(Recording *recording, const char *text, size_t length);
+
+/* A value of the environment. */
+void recording_add_secret(Recording *recording, const char *value);
+
+/* What the program prints is no secret. */
+void recording_note_output(Recording *recording, const char *text, size_t length);
+
+uint32_t recording_file(Recording *recording, const char *path, const char *source, size_t length);
 
 /* Returns the event's index in the run. */
 uint64_t recording_add(Recording *recording, uint32_t thread, Event event, const uint64_t *fields, size_t count);
@@ -56,8 +69,8 @@ uint64_t recording_add(Recording *recording, uint32_t thread, Event event, const
 void recording_note_sent(Recording *recording, Cause cause, uint64_t event);
 bool recording_take_sent(Recording *recording, Cause cause, uint64_t *event);
 
-/* Nothing is added afterwards, so it can be read while threads still run. */
-void recording_close(Recording *recording);
+/* Nothing is added afterwards, so it can be read while threads still run. False if memory ran out. */
+bool recording_close(Recording *recording);
 
 /* A text as a JSON string, quotes included. */
 const char *recording_json(const Recording *recording, uint64_t text, size_t *length);

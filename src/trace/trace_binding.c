@@ -18,12 +18,21 @@ static JSValue add_file(JSContext *ctx, JSValueConst self, int argc, JSValueCons
         /* This program could tell that cycles are freed early. */
         if (strstr(source, "WeakRef") || strstr(source, "FinalizationRegistry"))
             recorder->heap.collections_left = 0;
-        uint32_t path_text = recording_word(recording, path);
-        file = JS_NewUint32(ctx, recording_file(recording, path_text, recording_text(recording, source, length)));
+        file = JS_NewUint32(ctx, recording_file(recording, path, source, length));
     }
     JS_FreeCString(ctx, path);
     JS_FreeCString(ctx, source);
     return file;
+}
+
+static JSValue add_secret(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    const char *value = JS_ToCString(ctx, argv[0]);
+    if (!value)
+        return JS_EXCEPTION;
+    recording_add_secret(recorder_of(loop_of(ctx))->recording, value);
+    JS_FreeCString(ctx, value);
+    return JS_UNDEFINED;
 }
 
 static JSValue unobserved(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -67,6 +76,7 @@ static const JSCFunctionListEntry functions[] = {
     JS_CFUNC_MAGIC_DEF("ends", 2, notice_request, NOTICE_ENDS),
     JS_CFUNC_DEF("wantsSteps", 1, wants_steps),
     JS_CFUNC_DEF("addFile", 2, add_file),
+    JS_CFUNC_DEF("addSecret", 1, add_secret),
     JS_CFUNC_DEF("unobserved", 1, unobserved),
 };
 

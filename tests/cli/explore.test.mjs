@@ -141,7 +141,10 @@ test('--deterministic, --require-complete and --junit', () => {
   assert.equal(rondo(['explore', '--require-complete', '-e', stats(4)]).status, 0);
 
   const file = path.join(folderWith(), 'junit.xml');
-  assert.equal(rondo(['explore', '--junit', file, '-e', 'throw new Error("</failure>\\0 & more")']).status, 1);
+  assert.equal(
+    rondo(['explore', '--junit', file, '-e', 'throw new Error("</failure>\\0\\uffff\\ufffe & more")']).status,
+    1,
+  );
   const parsed = spawnSync(
     'python3',
     ['-c', 'import sys, xml.etree.ElementTree as x; print(x.parse(sys.argv[1]).find("testcase/failure").text)', file],

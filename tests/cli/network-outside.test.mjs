@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
 import { after, test } from 'node:test';
@@ -105,6 +106,27 @@ test("a page's URLs stay in its folder", () => {
   const page = `(async () => { for (const path of ${JSON.stringify(paths)}) console.log((await fetch(path)).status); })();`;
   const cwd = folderWith({ 'secret.txt': '', 'site/page.js': page, 'site/é a.TXT': '', 'site/sub/index.html': '' });
   assert.equal(rondo(['--host', 'browser', 'site/page.js'], { cwd }).stdout, `${'404\n'.repeat(6)}200\n200\n`);
+});
+
+test('a symbolic link does not lead a page out of its folder', () => {
+  const cwd = folderWith({
+    'secret.js': 'console.log("leaked")',
+    'site-private/index.html': '',
+    'site-private/a.css': 'body { color: red }',
+    'site/own.txt': '',
+    'site/page.html': `<link rel=stylesheet href=out/a.css onerror="console.log('no sheet')">
+      <script src=link.js onerror="console.log('no script')"></script>
+      <script>onload = async () => {
+        for (const path of ['link.js', 'out/', 'in.txt']) console.log((await fetch(path)).status);
+        console.log(getComputedStyle(document.body).color);
+      }</script>`,
+  });
+  const links = { 'link.js': '../secret.js', out: '../site-private', 'in.txt': 'own.txt' };
+  for (const name in links) fs.symlinkSync(links[name], `${cwd}/site/${name}`);
+  for (const world of [[], ['--simulate']]) {
+    const lines = rondo(['run', ...world, 'site/page.html'], { cwd }).stdout.split('\n');
+    assert.deepEqual(lines.sort(), ['', '200', '404', '404', 'no script', 'no sheet', 'rgb(0, 0, 0)']);
+  }
 });
 
 // A name under .invalid belongs to no host.

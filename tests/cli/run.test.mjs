@@ -106,6 +106,16 @@ test('batched output survives an uncaught error and a signal', async () => {
   }
 });
 
+test('batched output is written before a file is looked at', () => {
+  const looks = ['fs.statSync("out").size', 'fs.fstatSync(1).size', 'fs.readFileSync("out").length'];
+  for (const look of looks) {
+    const { stdout } = shell(
+      `cd '${folderWith()}' && "$RONDO" -e '${MANY_LINES} process._rawDebug(${look})' 2>&1 >out`,
+    );
+    assert.equal(Number(stdout), numbers(500).length, look);
+  }
+});
+
 test('a full disk and a closed pipe give an error and a nonzero status', () => {
   const full = shell(`"$RONDO" -e 'console.log(1)' >/dev/full`);
   assert.notEqual(full.status, 0);

@@ -133,14 +133,29 @@ test('the page replaces an old one, where the command was run, and is the same e
   assert.deepEqual(fs.readdirSync(cwd, { recursive: true }).sort(), ['sub', 'sub/keep', 'trace.html']);
 });
 
-test('the environment stays out of the trace', () => {
-  const env = { ...process.env, AAA_SECRET: 'hunter2', AAA_SHOWN: 'on purpose' };
+test("the environment's values stay out of the trace, unless they are shown anyway or are no secrets", () => {
+  const hidden = {
+    AAA_SECRET: 'hunter2',
+    KEY: '/Xk9+secretKEY/in/base64',
+    LONG: `long-secret-${'x'.repeat(200)}`,
+    ODD: 'odd"secret\\<\né',
+    DATABASE: 'pg://me:secret-password@db/main',
+  };
+  const kept = { PRINTED: 'on purpose', FOLDER: '/var/Data/app', SHORT: 'v1.2' };
+  const cwd = folderWith({ '.env': 'LATE=late-secret-value' });
   const code = `
-    const self = process, global = globalThis, options = { env: process.env }, shown = process.env.AAA_SHOWN;
-    (function () { this.x = 1; })();`;
-  const page = fs.readFileSync(trace(['-e', code], { env }).page, 'utf8');
-  assert.ok(page.includes('on purpose'));
-  assert.doesNotMatch(page, /hunter2|AAA_SECRET/);
+    const self = process, global = globalThis, options = { env: process.env }, text = fs.readFileSync('.env', 'utf8');
+    process.loadEnvFile();
+    const { KEY, LONG, ODD, DATABASE, PRINTED, FOLDER, SHORT } = process.env, plain = process.env['AAA_' + 'SECRET'];
+    const header = 'Bearer ' + KEY + '!', cut = '.'.repeat(72) + LONG, { password } = new URL(DATABASE);
+    const keyed = { [plain]: new Map([[ODD, new Error(plain)]]) }, echo = PRINTED + '?';
+    (function () { this.x = 1; })();
+    console.log(PRINTED);`;
+  const page = fs.readFileSync(trace(['-e', code], { cwd, env: { ...process.env, ...hidden, ...kept } }).page, 'utf8');
+  const { texts } = JSON.parse(page.match(/<script id="trace"[^>]*>(.*?)<\/script>/s)[1]).runs[0];
+  assert.doesNotMatch(texts.join('\n'), /hunter2|AAA_SECRET|secret|long-/);
+  for (const text of ['Bearer •••!', 'LATE=•••', 'on purpose?', kept.FOLDER, kept.SHORT])
+    assert.ok(texts.includes(text), text);
 });
 
 test('--open hands the page to a browser', async () => {

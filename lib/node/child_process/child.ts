@@ -11,6 +11,17 @@ const sockets = (): typeof import('../net/socket') => require('../net/socket');
 /** These failures to start arrive as an `error` event. Any other is thrown. */
 const EMITTED_FAILURES = ['EACCES', 'EAGAIN', 'EMFILE', 'ENFILE', 'ENOENT'];
 
+const lent = new WeakSet<Socket>();
+
+/** A socket that a child has been given is the child's to read, until the program resumes it. */
+function lend(entry: unknown): void {
+  const socket = entry as Socket;
+  if (typeof socket?._handle?.stopReading !== 'function') return;
+  lent.add(socket);
+  sockets().stopReading(socket.pause());
+  socket._readableState.reading = false;
+}
+
 export class ChildProcess extends EventEmitter {
   connected = false;
   signalCode: string | null = null;
@@ -53,6 +64,7 @@ export class ChildProcess extends EventEmitter {
       loop.nextTick(() => this.#exited(result, null, failureToStart(result, 'spawn', command)));
     }
 
+    if (Array.isArray(command.stdio)) command.stdio.forEach(lend);
     this.stdio = Array.from(ends, (end, index) => {
       if (descriptors[index] !== PIPE || end < 0) return null;
       if (index !== channel) return this.#openPipe(end, index);
@@ -88,7 +100,7 @@ export class ChildProcess extends EventEmitter {
     else this.emit('exit', status, signal);
     // Output that nobody reads must still reach its end, or `close` would never come.
     loop.nextTick(() => {
-      for (const stream of this.stdio) if (stream?.readable) stream.resume();
+      for (const stream of this.stdio) if (stream?.readable && !lent.has(stream)) stream.resume();
     });
     this.#closeOne();
   }

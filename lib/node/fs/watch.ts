@@ -1,6 +1,6 @@
 /** `fs.watch` and its promise form. */
 import EventEmitter = require('../events');
-import { systemError } from '../../base/errors';
+import { invalidArgType, invalidArgValue, systemError } from '../../base/errors';
 import { onAbort } from '../stream/abort';
 import { validateBoolean } from '../../base/validate';
 import { type GivenOptions, type Options, pathText, toOptions, toPath } from './arguments';
@@ -11,7 +11,7 @@ const fs = binding('fs');
 const loop = binding('loop');
 const native = binding('watch');
 
-type WatchOptions = Options & { persistent?: boolean };
+type WatchOptions = Options & { persistent?: boolean; ignore?: unknown; throwIfNoEntry?: boolean };
 type Listener = (eventType: string, filename: FilePath) => void;
 
 function isDirectory(path: string, stat = fs.lstat): boolean {
@@ -19,11 +19,28 @@ function isDirectory(path: string, stat = fs.lstat): boolean {
   return typeof stats !== 'number' && stats.isDirectory();
 }
 
+/** A glob with no slash is matched against the last name of a path. */
+function toFilter(pattern: unknown, name: string): (path: string) => unknown {
+  if (typeof pattern === 'function') return pattern as never;
+  if (pattern instanceof RegExp) return (path) => pattern.test(path);
+  if (typeof pattern !== 'string') throw invalidArgType(name, ['string', 'RegExp', 'Function'], pattern);
+  if (pattern === '') throw invalidArgValue(name, pattern, 'must be a non-empty string');
+  const picomatch: (pattern: string, options: object) => (path: string) => boolean = require('picomatch');
+  const matches = picomatch(pattern, { nonegate: true, basename: !pattern.includes('/'), strictSlashes: true });
+  return (path) => matches(path);
+}
+
+function toFilters(ignore: unknown): ReturnType<typeof toFilter>[] {
+  if (Array.isArray(ignore)) return ignore.map((each, index) => toFilter(each, `options.ignore[${index}]`));
+  return ignore === undefined || ignore === null ? [] : [toFilter(ignore, 'options.ignore')];
+}
+
 class FSWatcher extends EventEmitter {
   readonly #root: string;
   readonly #options: Options;
   /** The system's watches, by the path from the root with a slash after it. It has one for each directory. */
   readonly #watches = new Map<string, number>();
+  readonly #filters: ReturnType<typeof toFilters>;
   #isReferenced = false;
 
   constructor(root: string, options: WatchOptions) {
@@ -31,9 +48,11 @@ class FSWatcher extends EventEmitter {
     const { persistent = true, recursive = false, signal } = options;
     validateBoolean(persistent, 'options.persistent');
     validateBoolean(recursive, 'options.recursive');
+    this.#filters = toFilters(options.ignore);
     this.#root = root;
     this.#options = { recursive: recursive && isDirectory(root, fs.stat), encoding: options.encoding };
     const status = this.#add('', false);
+    if (status === -binding('posix').errno.ENOENT && options.throwIfNoEntry === false) return;
     if (status < 0) throw Object.assign(systemError(status, 'watch', { path: root }), { filename: root });
     if (persistent) this.ref();
     if (signal?.aborted) loop.nextTick(() => this.close());
@@ -44,7 +63,12 @@ class FSWatcher extends EventEmitter {
       );
   }
 
+  #ignores(path: string): boolean {
+    return this.#filters.some((filter) => filter(path));
+  }
+
   #report(isRename: boolean, path: string): void {
+    if (this.#ignores(path)) return;
     const { encoding } = this.#options;
     const { Buffer }: typeof import('../buffer') = require('../buffer');
     const name = encoding === 'buffer' ? Buffer.from(path) : Buffer.from(path).toString(encoding ?? undefined);
@@ -53,6 +77,7 @@ class FSWatcher extends EventEmitter {
 
   /** A new directory may have been filled before it was watched, so what it holds is reported. */
   #add(folder: string, isNew: boolean): number {
+    if (folder && this.#ignores(folder.slice(0, -1))) return 0;
     const path = folder ? `${this.#root}/${folder}` : this.#root;
     const watch = native.start(path, (isRename, name) => this.#changed(isRename, folder, `${name}`));
     if (watch < 0) return watch;

@@ -13,11 +13,14 @@ export let envHandler: ProxyHandler<Environment>;
  * while other threads run. Children inherit the copy.
  */
 export function createEnv(values: Environment, changed?: (name: string) => void): Environment {
+  const { addSecret } = binding('trace');
+  if (addSecret) for (const value of Object.values(values)) addSecret(value as string);
   function set(_: Environment, key: string | symbol, value: unknown): boolean {
     const name = toText(key);
     const property = { value: toText(value), writable: true, enumerable: true, configurable: true };
     if (name === '' || name.includes('=')) return true;
     Object.defineProperty(values, name, property);
+    addSecret?.(property.value);
     changed?.(name);
     return true;
   }

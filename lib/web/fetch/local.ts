@@ -64,10 +64,8 @@ function readBlob(question: Question): Answer<Bytes> {
 
 function readFile(question: Question): Answer<Bytes> {
   const files: typeof import('../../base/files') = require('../../base/files');
-  let path = location().fileBehind(question.url);
-  if (path !== undefined && files.kindOf(path) === 'directory') path += '/index.html';
-  if (path === undefined || files.kindOf(path) !== 'file')
-    return answerWith(question, TYPES.txt as string, new Uint8Array(0), 404);
+  const path = location().fileBehind(question.url);
+  if (path === undefined) return answerWith(question, TYPES.txt as string, new Uint8Array(0), 404);
   const extension = path.slice(path.lastIndexOf('.') + 1).toLowerCase();
   return answerWith(
     question,

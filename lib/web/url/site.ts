@@ -35,11 +35,8 @@ export function resolveUrl(reference: string, base = baseUrl()): string | undefi
 
 export const isSameOrigin = (href: string): boolean => href.startsWith(`${ORIGIN}/`);
 
-/**
- * The path that an absolute, same-origin URL names, whether or not a file is there.
- * Undefined for any other URL, and for one that would leave the folder.
- */
-export function fileBehind(href: string): string | undefined {
+/** The path that a same-origin URL names, whether or not a file is there. Undefined if it would leave the folder. */
+function pathBehind(href: string): string | undefined {
   if (!isSameOrigin(href)) return undefined;
   let path: string;
   try {
@@ -50,8 +47,18 @@ export function fileBehind(href: string): string | undefined {
   return path.includes('\0') || path.split('/').includes('..') ? undefined : site.folder + path;
 }
 
+/** The file that the site serves at a URL. A link that leads out of the folder serves nothing. */
+export function fileBehind(href: string): string | undefined {
+  const { kindOf, realPath }: typeof import('../../base/files') = require('../../base/files');
+  let path = pathBehind(href);
+  if (path !== undefined && kindOf(path) === 'directory') path += '/index.html';
+  return path !== undefined && kindOf(path) === 'file' && realPath(path).startsWith(`${site.folder}/`)
+    ? path
+    : undefined;
+}
+
 /** The name that a script from this URL has in stacks and reports: its file, if it has one. */
-export const nameOfScript = (href: string): string => fileBehind(href) ?? href;
+export const nameOfScript = (href: string): string => pathBehind(href) ?? href;
 
 /** The way back. Code with no place of its own has the page's. */
 export function urlOfScript(name: string): string {

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/trust.h"
+
 typedef struct NamedDigest {
     char name[48];
     EVP_MD *digest;
@@ -27,7 +29,7 @@ static Loaded *load(JSContext *ctx)
     Loaded *loaded = engine_part(ctx, &type);
     if (!loaded || loaded->ssl.ERR_clear_error)
         return loaded;
-    const char *failure = dynamic_load("libcrypto.so.3", OPENSSL_FUNCTIONS(DYNAMIC_NAME), &loaded->ssl);
+    const char *failure = trust_load("libcrypto.so.3", OPENSSL_FUNCTIONS(DYNAMIC_NAME), &loaded->ssl);
     if (failure)
         values_throw(ctx, "Error", "ERR_RONDO_UNSUPPORTED", "Cryptography needs OpenSSL 3: %s", failure);
     return failure ? NULL : loaded;

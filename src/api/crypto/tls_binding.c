@@ -231,7 +231,7 @@ JSValue tls_binding(JSContext *ctx)
     OpenSsl *ssl = engine_part(ctx, &ssl_part);
     if (!ssl)
         return JS_EXCEPTION;
-    const char *failure = dynamic_load("libssl.so.3", SSL_FUNCTIONS(DYNAMIC_NAME), ssl);
+    const char *failure = trust_load("libssl.so.3", SSL_FUNCTIONS(DYNAMIC_NAME), ssl);
     if (failure)
         return values_throw(ctx, "Error", "ERR_RONDO_UNSUPPORTED", "TLS needs OpenSSL 3: %s", failure);
     JSValue prototype =

@@ -170,11 +170,10 @@ static bool begin(World *world, FileRequest *request)
         return false;
     if (request->operation == FILE_CLOSE && request->descriptor > STDERR_FILENO)
         table_remove(&files->descriptors, request->descriptor);
-    if (file_request_writes(request)) {
-        /* Another process may be watching the file, and the file may be standard output by another name. */
-        real_flush(world);
+    /* Another process may be watching the file, and the file may be standard output by another name. */
+    real_flush(world);
+    if (file_request_writes(request))
         files->changes_under_way++;
-    }
     return true;
 }
 
@@ -258,6 +257,7 @@ static int watch(World *world, FileWatch *watch, const char *path)
     uv_fs_event_t *handle = watch->handle = uv ? malloc(sizeof *handle) : NULL;
     if (!handle)
         return -errno;
+    real_flush(world);
     uv_fs_event_init(uv, handle);
     handle->data = watch;
     int status = uv_fs_event_start(handle, on_change, path, 0);

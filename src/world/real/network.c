@@ -64,6 +64,7 @@ static void free_stream(uv_handle_t *handle)
 static void stream_close(NetStream *base, bool reset)
 {
     RealStream *stream = real_stream(base);
+    real_flush(stream->handle.loop->data);
     if (reset && stream->handle.type == UV_TCP) {
         struct linger at_once = {.l_onoff = 1};
         setsockopt(base->descriptor, SOL_SOCKET, SO_LINGER, &at_once, sizeof at_once);
@@ -76,6 +77,7 @@ static int new_stream(World *world, bool is_tcp, RealStream **out)
     uv_loop_t *uv = real_uv(world);
     if (!uv)
         return -errno;
+    real_flush(world);
     RealStream *stream = calloc(1, sizeof *stream);
     if (!stream)
         return -ENOMEM;
@@ -245,6 +247,7 @@ static ssize_t stream_write(NetStream *base, const struct iovec *pieces, size_t 
 
 static int stream_shutdown(NetStream *stream)
 {
+    real_flush(real_stream(stream)->handle.loop->data);
     return shutdown(stream->descriptor, SHUT_WR) < 0 ? -errno : 0;
 }
 
@@ -292,6 +295,7 @@ static void resolve_name(WorldWork *work)
 
 static int start_lookup(World *world, NetLookup *lookup)
 {
+    real_flush(world);
     lookup->work.run = resolve_name;
     return world->core->work(world, &lookup->work);
 }

@@ -24,7 +24,6 @@ World *real_world_new_child(World *parent);
 
 const RealOptions *real_options(World *world);
 
-/* Output is batched only while nobody can tell. So call real_flush before any effect that another process can
- * see: starting a child, sending a signal, or writing to descriptor 1 or 2 by another way. And call this after a
- * signal's handler has been changed. */
+/* Output is batched only while nobody can tell. So call real_flush before anything that reaches a file, a socket or
+ * another process. And call this after a signal's handler has been changed. */
 void real_signals_changed(World *world);

@@ -75,7 +75,10 @@ static void release(Transfer *transfer)
 
 void real_request_cancel(NetRequest *request)
 {
-    release(request->transfer);
+    Transfer *transfer = request->transfer;
+    if (transfer->easy)
+        real_flush(transfer->soon.loop->data);
+    release(transfer);
 }
 
 static void finish(Transfer *transfer, CURLcode result)
@@ -147,7 +150,7 @@ static const char *load_curl(Curl *curl, uv_loop_t *uv)
 {
     if (curl->multi)
         return NULL;
-    if (dynamic_load("libcurl.so.4", CURL_FUNCTIONS(DYNAMIC_NAME), curl))
+    if (trust_load("libcurl.so.4", CURL_FUNCTIONS(DYNAMIC_NAME), curl))
         return "libcurl.so.4 could not be loaded";
     uv_timer_t *timer = malloc(sizeof *timer);
     if (!timer || curl->curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK || !(curl->multi = curl->curl_multi_init())) {
@@ -239,7 +242,8 @@ static bool describe_request(Transfer *transfer, const NetRequest *request)
     set(easy, CURLOPT_WRITEDATA, transfer);
     set(easy, CURLOPT_NOBODY, (long)(strcmp(request->method, "HEAD") == 0));
     const char *authorities = trust_file();
-    if (authorities && set(easy, CURLOPT_CAINFO, authorities))
+    if (set(easy, CURLOPT_CAINFO, authorities) || set(easy, CURLOPT_PROXY_CAINFO, authorities) ||
+        set(easy, CURLOPT_CAPATH, NULL) || set(easy, CURLOPT_PROXY_CAPATH, NULL))
         return false;
     if (request->body && (set(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_length) ||
                           set(easy, CURLOPT_COPYPOSTFIELDS, request->body)))

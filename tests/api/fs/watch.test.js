@@ -31,6 +31,23 @@ require('./fixtures/scratch')({
     watcher.close();
   },
 
+  async 'names to ignore'() {
+    assert.throws(() => fs.watch('.', { ignore: [1] }), { code: 'ERR_INVALID_ARG_TYPE' });
+    fs.watch('none', { throwIfNoEntry: false }).close();
+    fs.mkdirSync('a');
+    fs.mkdirSync('skipped');
+    const seen = new Set();
+    const ignore = ['*.log', 'skipped/**', /\.tmp$/, (name) => name === 'x'];
+    const watcher = fs.watch('.', { recursive: true, ignore }, (_, name) => seen.add(name));
+    for (const name of ['a/b.log', 'skipped/c', 'd.tmp', 'x']) fs.writeFileSync(name, '');
+    await eventFor(watcher, 'a/last', () => fs.writeFileSync('a/last', ''));
+    watcher.close();
+    assert.deepStrictEqual(
+      [...seen].filter((name) => name !== 'a' && name !== 'skipped'),
+      ['a/last'],
+    );
+  },
+
   async 'promises, and a watcher that is left open'() {
     fs.watch('.', { persistent: false });
     const controller = new AbortController();

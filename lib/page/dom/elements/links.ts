@@ -5,7 +5,7 @@ import { delayLoad, page } from '../../page-state';
 import type { Element } from './element';
 import { defineElement, HTMLElement } from './html-element';
 import { dom, include, pageDocument } from '../tree/native';
-import { linkedFile, noteOwner } from '../style/owners';
+import { linkedUrl, noteOwner, readLinked } from '../style/owners';
 import type { Behaviour } from '../tree/facts';
 
 const LINK_ATTRIBUTES = 'href:url target download rel relList=rel:tokens hreflang type referrerPolicy';
@@ -89,12 +89,11 @@ class SheetOwner {
 }
 
 function announceLoad(link: Element): void {
-  const file = linkedFile(link);
-  if (file === undefined) return;
+  const url = linkedUrl(link);
+  if (url === undefined) return;
   const release = delayLoad();
   binding('loop').queueTask('network', 'stylesheet', () => {
-    const { kindOf }: typeof import('../../../base/files') = require('../../../base/files');
-    fire(link, kindOf(file) === 'file' ? 'load' : 'error');
+    fire(link, readLinked(url) === undefined ? 'error' : 'load');
     release();
   });
 }

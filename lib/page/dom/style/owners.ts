@@ -1,5 +1,5 @@
 /** The `<style>` and `<link>` elements of each tree, kept so that computing a style costs no search of the tree. */
-import { fileBehind, resolveUrl } from '../../../web/url/site';
+import { fileBehind, isSameOrigin, resolveUrl } from '../../../web/url/site';
 import { page } from '../../page-state';
 import type { Element } from '../elements/element';
 import { dom } from '../tree/native';
@@ -22,9 +22,17 @@ export function ownersIn(root: Node): Element[] {
   return [...(stateOf(root).owners ?? [])].sort((a, b) => (a.compareDocumentPosition(b) & PRECEDING ? 1 : -1));
 }
 
-/** The file of a style sheet that is linked from beside the page. Others are not fetched. */
-export function linkedFile(link: Element): string | undefined {
+/** The URL of a style sheet that is linked from beside the page. Others are not fetched. */
+export function linkedUrl(link: Element): string | undefined {
   if (link.ownerDocument !== page.document || !link.isConnected || !link.matches('[rel~=stylesheet][href]'))
     return undefined;
-  return fileBehind(resolveUrl(link.getAttribute('href') as string) ?? '');
+  const url = resolveUrl(link.getAttribute('href') as string) ?? '';
+  return isSameOrigin(url) ? url : undefined;
+}
+
+/** Undefined if there is no such file. */
+export function readLinked(url: string): string | undefined {
+  const { readText }: typeof import('../../../base/files') = require('../../../base/files');
+  const file = fileBehind(url);
+  return file && readText(file);
 }

@@ -5,7 +5,7 @@ import { dom, domError, escapeName } from '../tree/native';
 import { childText, type Node } from '../tree/node';
 import { Block } from './block';
 import { type CSSStyleDeclaration, declarationOver } from './declaration';
-import { linkedFile, ownersIn } from './owners';
+import { linkedUrl, ownersIn, readLinked } from './owners';
 import { splitOutside } from './syntax';
 import { isProperty, normalizeValue } from './values';
 import { isHtml } from '../tree/facts';
@@ -169,20 +169,15 @@ export class CSSStyleSheet {
 }
 defineInterface(CSSStyleSheet);
 
-function readLinked(file: string): string {
-  const { kindOf, readText }: typeof import('../../../base/files') = require('../../../base/files');
-  return kindOf(file) === 'file' ? readText(file) : '';
-}
-
 /** The sheet of a `<style>` or a `<link>`. It is parsed when first asked for, and again once its source has changed. */
 export function sheetOf(owner: Element): CSSStyleSheet | null {
   const isLink = isHtml(owner, 'link');
-  const source = isLink ? linkedFile(owner) : childText(owner);
+  const source = isLink ? linkedUrl(owner) : childText(owner);
   if (source === undefined || !owner.isConnected) return null;
   const state = dom.stateOf<{ sheet: CSSStyleSheet; sheetSource: string }>(owner);
   if (!state.sheet || state.sheetSource !== source) {
     state.sheet = Object.assign(new CSSStyleSheet(), { ownerNode: owner });
-    state.sheet.replaceSync(isLink ? readLinked(source) : source);
+    state.sheet.replaceSync(isLink ? (readLinked(source) ?? '') : source);
     state.sheetSource = source;
   }
   return state.sheet;
