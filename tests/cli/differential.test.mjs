@@ -47,3 +47,10 @@ test('file operations give the results of Node in both worlds, and a simulation 
   assert.equal(snapshot(cwd), before);
   assertSameLines(rondo(args, { cwd }), expected);
 });
+
+for (const name of fs.readdirSync(fixture('libraries')).filter((file) => file !== 'chance.cjs')) {
+  test(`${name} gives the results of Node`, () => {
+    const args = [fixture(`libraries/${name}`), `${SCALE}`];
+    assertSameLines(rondo(args), onNode(args));
+  });
+}

@@ -67,7 +67,7 @@ test('a missing main file and a missing API are errors of rondo, even under a li
 
 test('so is an API that is absent, and one that fails a test', () => {
   const programs = {
-    WebAssembly: 'WebAssembly.validate(new Uint8Array());',
+    WebSocket: 'new WebSocket("");',
     'Intl.RelativeTimeFormat': 'new Intl.RelativeTimeFormat("en");',
     'wasi.WASI': 'require("node:test")("a", () => new (require("wasi").WASI)());',
   };

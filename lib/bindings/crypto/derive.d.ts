@@ -19,7 +19,5 @@ interface Bindings {
       length: number,
       ...parameters: [cost: number, blockSize: number, parallelism: number, mostMemory: number]
     ): Derived | undefined | null;
-    /** For work that Node does on the pool and that is quicker done at once: it calls back after an empty trip. */
-    visitPool(callback: () => void): void;
   };
 }

@@ -125,5 +125,5 @@ export function hkdf(
 ): void {
   const key = hkdfSync(digest, secret, salt, info, length);
   checkedCallback(callback);
-  native.visitPool(() => callback(null, key));
+  binding('pool').visit('crypto', () => callback(null, key));
 }

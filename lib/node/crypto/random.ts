@@ -37,7 +37,7 @@ export function randomFill(target: Fillable, ...rest: unknown[]): void {
   validateFunction(callback, 'callback');
   randomFillSync(target, ...(rest.slice(0, at) as number[]));
   if (target.byteLength === 0) callback(null, target);
-  else binding('derive').visitPool(() => callback(null, target));
+  else binding('pool').visit('crypto', () => callback(null, target));
 }
 
 export function randomBytes(size: number, callback?: unknown) {

@@ -33,7 +33,7 @@ function compute(hash: string, data: Bytes, key?: Uint8Array): ArrayBuffer {
 function viaPool<Result>(work: () => Result): Promise<Result> {
   return new Promise((resolve) => {
     const result = work();
-    binding('derive').visitPool(() => resolve(result));
+    binding('pool').visit('crypto', () => resolve(result));
   });
 }
 

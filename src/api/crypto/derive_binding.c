@@ -93,31 +93,11 @@ static JSValue derive(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
     return JS_HasException(ctx) ? JS_EXCEPTION : JS_NULL;
 }
 
-static void do_nothing(PoolJob *job)
-{
-}
-
-static JSValue finish_trip(JSContext *ctx, PoolJob *job)
-{
-    js_free(ctx, job);
-    return JS_UNDEFINED;
-}
-
-static JSValue visit_pool(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
-{
-    PoolJob *job = js_malloc(ctx, sizeof *job);
-    if (!job)
-        return JS_EXCEPTION;
-    *job = (PoolJob){.run = do_nothing, .finish = finish_trip};
-    return pool_job_start(ctx, job, argv[0], "crypto");
-}
-
 JSValue derive_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry FUNCTIONS[] = {
         JS_CFUNC_MAGIC_DEF("pbkdf2", FIRST_NUMBER + 3, derive, false),
         JS_CFUNC_MAGIC_DEF("scrypt", FIRST_NUMBER + NUMBER_COUNT, derive, true),
-        JS_CFUNC_DEF("visitPool", 1, visit_pool),
     };
     return values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
 }

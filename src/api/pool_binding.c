@@ -1,0 +1,35 @@
+/* An empty trip through the thread pool, for work that hosts do there and that is quicker done at once. */
+#include <string.h>
+
+#include "api/pool_job.h"
+
+static void do_nothing(PoolJob *job)
+{
+}
+
+static JSValue finish_trip(JSContext *ctx, PoolJob *job)
+{
+    js_free(ctx, job);
+    return JS_UNDEFINED;
+}
+
+static JSValue visit(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    const char *name = JS_ToCString(ctx, argv[0]);
+    if (!name)
+        return JS_EXCEPTION;
+    /* The kind must outlast the operation. */
+    const char *kind = strcmp(name, "wasm") == 0 ? "wasm" : "crypto";
+    JS_FreeCString(ctx, name);
+    PoolJob *job = js_malloc(ctx, sizeof *job);
+    if (!job)
+        return JS_EXCEPTION;
+    *job = (PoolJob){.run = do_nothing, .finish = finish_trip};
+    return pool_job_start(ctx, job, argv[1], kind);
+}
+
+JSValue pool_binding(JSContext *ctx)
+{
+    static const JSCFunctionListEntry FUNCTIONS[] = {JS_CFUNC_DEF("visit", 2, visit)};
+    return values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
+}
