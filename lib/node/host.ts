@@ -64,7 +64,7 @@ export function exit(): void {
 
 export const process: NodeServices['process'] = () => require('./process');
 export const urls: NodeServices['urls'] = () => require('./url/files');
-export const fetchTransport: NodeServices['fetchTransport'] = () => require('./fetch-transport');
+export const fetchTransport: NodeServices['fetchTransport'] = () => require('./fetch/transport');
 
 export const builtin: NodeServices['builtin'] = (name) =>
   library.has(`node/${name}`) ? require(`node/${name}`) : undefined;

@@ -1,14 +1,14 @@
 /** How Node's `fetch` travels: over rondo's own HTTP client, so that it can reach a server in a simulation too. */
-import { faults } from './net/common';
-import { isClassic } from './stream/base';
-import { URL } from '../web/url';
-import type { Agent } from './http/agent';
-import type { IncomingMessage } from './http/incoming';
-import { ClientRequest } from './http/request';
-import type { Failure, StreamLike } from './stream/types';
-import { Download } from '../web/fetch/download';
-import { answerLocally } from '../web/fetch/local';
-import type { Answer, Answered, Bytes, Exchange, Field, Question } from '../web/fetch/types';
+import { faults } from '../net/common';
+import { isClassic } from '../stream/base';
+import { URL } from '../../web/url';
+import type { Agent } from '../http/agent';
+import type { IncomingMessage } from '../http/incoming';
+import { ClientRequest } from '../http/request';
+import type { Failure, StreamLike } from '../stream/types';
+import { Download } from '../../web/fetch/download';
+import { answerLocally } from '../../web/fetch/local';
+import type { Answer, Answered, Bytes, Exchange, Field, Question } from '../../web/fetch/types';
 
 const { queueMicrotask } = binding('loop');
 
@@ -24,7 +24,7 @@ const DECODERS: Record<string, string | undefined> = {
 const agents: Record<string, Agent> = {};
 
 function agentFor(protocol: string): Agent {
-  const scheme: { Agent: typeof Agent } = protocol === 'https:' ? require('./https') : require('./http');
+  const scheme: { Agent: typeof Agent } = protocol === 'https:' ? require('../https') : require('../http');
   return (agents[protocol] ??= new scheme.Agent({
     keepAlive: true,
     timeout: IDLE_TIMEOUT,
@@ -72,7 +72,7 @@ function downloadOf(request: ClientRequest, response: IncomingMessage, codings: 
     for (const name of decoders.reverse()) {
       // As in browsers, a body that lacks its last bytes is taken as it is.
       last = last.pipe(
-        require<Record<string, (options: object) => StreamLike>>('./zlib')
+        require<Record<string, (options: object) => StreamLike>>('../zlib')
           [name]({ finishFlush: Z_SYNC_FLUSH })
           .on('error', fail),
       );
@@ -103,7 +103,7 @@ function answerOf(url: string, request: ClientRequest, response: IncomingMessage
 
 function upload(request: ClientRequest, body: Question['body']): void {
   if (body === null || ArrayBuffer.isView(body)) return void request.end(body);
-  const { Readable }: typeof import('./stream/readable') = require('./stream/readable');
+  const { Readable }: typeof import('../stream/readable') = require('../stream/readable');
   const source = Readable.fromWeb(body).on('error', (error) => request.destroy(error));
   request.on('close', () => source.destroy());
   source.pipe(request);
