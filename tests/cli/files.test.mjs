@@ -25,7 +25,7 @@ test('writes that have begun survive process.exit', () => {
   assert.equal(fs.readFileSync(`${cwd}/out49`, 'utf8'), 'kept');
 });
 
-test('jobs that block hold up neither the loop nor other jobs, nor the exit', () => {
+test('reads that block hold up neither the loop nor other work, nor the exit', () => {
   const source = `for (let i = 0; i < 3; i++) fs.readFile('pipe', () => console.log('never'));
     setTimeout(() => fs.stat('.', () => process.exit(7)), 5);`;
   const { status, stdout } = run([], source, { prepare: (cwd) => execFileSync('mkfifo', ['pipe'], { cwd }) });
@@ -36,8 +36,8 @@ test("a worker's descriptors close with it", () => {
   const source = `const count = () => fs.readdirSync('/proc/self/fd').length, { Worker } = require('worker_threads');
     const leak = (then) => new Worker("for (let i = 0; i < 50; i++) require('fs').openSync('.')", { eval: true }).on('exit', then);
     const before = count();
-    leak(() => setTimeout(() => console.log(count() - before < 50), 50));`;
-  assert.equal(run([], source).stdout, 'true\n');
+    leak(function look() { if (count() - before < 50) console.log('closed'); else setTimeout(look, 10); });`;
+  assert.equal(run([], source).stdout, 'closed\n');
 });
 
 test('a simulation has the standard streams by name, and refuses what it cannot hold', () => {

@@ -182,7 +182,7 @@ for (const host of ['node', 'browser']) {
       });
       assert.deepEqual({ status, stdout, stderr }, { status: 0, stdout: PLAYED, stderr: '' });
     }
-    const { outcomes } = explore(['--host', host, '--har', 'plain.har', '--budget', '300ms', 'client.js'], { cwd });
+    const { outcomes } = explore(['--host', host, '--har', 'plain.har', '--runs', '30', 'client.js'], { cwd });
     assert.deepEqual(
       outcomes.map(({ stdout }) => stdout),
       [PLAYED],

@@ -35,7 +35,8 @@ test('standard input may be a file, a pipe, empty or closed, in both worlds', ()
 test('standard input holds the program only while it is being read', async () => {
   for (const source of ['process.stdin', "process.stdin.on('data', () => setImmediate(() => process.stdin.pause()))"]) {
     const child = spawn(RONDO, ['-e', source], { timeout: 30_000 });
-    child.stdin.write('never ended');
+    // The first program may be gone by now.
+    child.stdin.on('error', ({ code }) => assert.equal(code, 'EPIPE')).write('never ended');
     assert.deepEqual(await once(child, 'exit'), [0, null]);
   }
 });

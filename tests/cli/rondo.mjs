@@ -32,9 +32,10 @@ process.on('exit', () => {
   for (const folder of folders) fs.rmSync(folder, { recursive: true, force: true });
 });
 
-/** The JSON report of a search. */
+/** The JSON report of a search. Unless it is given a limit, it has time to complete on a busy machine. */
 export function explore(args, options = {}) {
-  const { status, stdout, stderr } = rondo(['explore', '--json', ...args], options);
+  const limit = args.includes('--budget') || args.includes('--runs') ? [] : ['--budget', '50s'];
+  const { status, stdout, stderr } = rondo(['explore', '--json', ...limit, ...args], options);
   if (status !== 0 && status !== 1) throw new Error(`explore exited with ${status}: ${stderr}`);
   return JSON.parse(stdout);
 }

@@ -74,8 +74,7 @@ function findExportNames(file: string, names: Set<string>, seen: Set<string>): S
     const { parse } = require<{
       parse(source: string): { exports: string[]; reexports: string[] };
     }>('cjs-module-lexer');
-    // Node also knows the minified form of a getter, which the package does not.
-    const { exports, reexports } = parse(text.replaceAll('{enumerable:!0,', '{enumerable:true,'));
+    const { exports, reexports } = parse(text);
     for (const name of exports) names.add(name);
     const parent = detachedModule(file);
     for (const request of reexports) {

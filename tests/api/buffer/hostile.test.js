@@ -1,5 +1,5 @@
-// real only: calls the natives behind these APIs with arguments meant to break them. It counts under the sanitizers.
-// Node itself aborts on some of these.
+// real only, rondo only: calls the natives behind these APIs with arguments meant to break them.
+// It counts under the sanitizers. Node itself aborts on some of these.
 const assert = require('assert');
 const crypto = require('crypto');
 const { EventEmitter } = require('events');

@@ -1,4 +1,4 @@
-// No argument may crash the process. Run it under the sanitizers to see the point.
+// rondo only: no argument may crash the process. Run it under the sanitizers to see the point.
 const assert = require('assert');
 const fs = require('fs');
 const { promisify } = require('util');

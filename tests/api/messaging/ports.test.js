@@ -76,7 +76,8 @@ require('./fixtures/steps')({
     );
     const moved = structuredClone(port2, { transfer: [port2] });
     port1.postMessage('after');
-    assert.equal(receiveMessageOnPort(port2), undefined);
+    // Node crashes.
+    if (process.versions.rondo) assert.equal(receiveMessageOnPort(port2), undefined);
     assert.deepEqual(
       [1, 2, 3].map(() => receiveMessageOnPort(moved)?.message),
       ['before', 'after', undefined],
@@ -92,7 +93,8 @@ require('./fixtures/steps')({
     await once(port2.on('message', assert.fail), 'close');
   },
 
-  async 'a long chain of ports in messages is dropped without recursion'() {
+  // Node overflows its stack.
+  async 'rondo only: a long chain of ports in messages is dropped without recursion'() {
     const end = new MessageChannel();
     let link = end.port1;
     for (let i = 0; i < 5000; i++) {

@@ -30,16 +30,17 @@ require('./fixtures/steps')({
 
   async 'a worker can pipe through streams of all three kinds'() {
     const seen = [];
+    const { promise: closed, resolve: close } = Promise.withResolvers();
     const streams = [
       ReadableStream.from([1, 2, 3]),
       new TransformStream({ transform: (n, controller) => controller.enqueue(n * 2) }),
-      new WritableStream({ write: (n) => void seen.push(n) }),
+      new WritableStream({ write: (n) => void seen.push(n), close }),
     ];
     const source = `const [from, through, to] = require('node:worker_threads').workerData;
       const keepAlive = setInterval(() => {}, 1000);
       from.pipeThrough(through).pipeTo(to).then(() => clearInterval(keepAlive));`;
     await once(new Worker(source, { eval: true, workerData: streams, transferList: streams }), 'exit');
-    await new Promise((resolve) => setTimeout(resolve, 1));
+    await closed;
     assert.deepEqual(seen, [2, 4, 6]);
   },
 });

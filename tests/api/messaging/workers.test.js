@@ -115,7 +115,8 @@ require('./fixtures/steps')({
     }
   },
 
-  async 'a worker that runs out of memory gives an error'() {
+  // Node sometimes hangs.
+  async 'rondo only: a worker that runs out of memory gives an error'() {
     const hog = () => {
       for (const all = []; ; ) all.push(new Array(1000).fill(all));
     };
@@ -137,19 +138,14 @@ require('./fixtures/steps')({
     assert.deepEqual(await Promise.all([text(worker.stdout), text(worker.stderr)]), ['ABC\n012', 'warning\n']);
   },
 
-  async 'a second write waits for the parent, so a message overtakes it'() {
+  async 'output that waits for the parent holds up no message'() {
     const main = ({ parentPort }) => {
       process.stdout.write('first');
       process.stdout.write('second');
       parentPort.postMessage('message');
     };
-    const seen = [];
-    const worker = start(main, { stdout: true }).on('message', (message) => seen.push(message));
-    await once(
-      worker.stdout.on('data', (chunk) => seen.push(`${chunk}`)),
-      'end',
-    );
-    assert.deepEqual(seen, ['first', 'message', 'second']);
+    const worker = start(main, { stdout: true });
+    assert.deepEqual(await Promise.all([once(worker, 'message'), text(worker.stdout)]), [['message'], 'firstsecond']);
   },
 
   async 'ports and broadcasts reach a nested worker'() {

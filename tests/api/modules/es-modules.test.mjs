@@ -49,7 +49,7 @@ assert.equal(readFileSync, fs.readFileSync);
 assert.deepEqual((await load('uses-default.mjs')).default, { a: 1, hidden: 2 });
 assert.deepEqual(Object.keys(await load('again.cjs')), ['a', 'default', 'module.exports']);
 assert.equal((await load('named.cjs')).a, 1);
-assert.equal((await load('minified.cjs')).b, 1);
+assert.equal((await load('minified.cjs')).b, undefined);
 assert.equal(globalThis.runs, 1);
 await assert.rejects(load('uses-hidden.mjs'), { name: 'SyntaxError', message: /'hidden'/ });
 

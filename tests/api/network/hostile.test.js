@@ -1,4 +1,4 @@
-// A program can reach a socket's handle and a connection's parser. Whatever it does to them, the process survives.
+// rondo only: whatever a program does to a socket's handle or a connection's parser, the process survives.
 const assert = require('node:assert');
 const { once } = require('node:events');
 const http = require('node:http');
