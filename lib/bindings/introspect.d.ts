@@ -9,8 +9,6 @@ interface Bindings {
     proxyDetails(proxy: object): [target: object | null, handler: object | null];
     /** What a Map's or a Set's iterator has left, and whether it yields keys (0), values (1) or both (2). */
     peekIterator(iterator: object): [yields: 0 | 1 | 2, ...entries: [key: unknown, value: unknown][]];
-    /** True if they are deeply equal and made of literals and primitives. False tells nothing. */
-    arePlainlyEqual(left: unknown, right: unknown): boolean;
     /** Own keys, without those that are array indexes. */
     namedKeys(object: object, onlyEnumerable: boolean): (string | symbol)[];
   };

@@ -100,8 +100,6 @@ void run_program(const Options *options, const RunHooks *hooks)
         setup.simulation.schedule = &schedule;
     if (!(run.runtime = runtime_new(&setup)))
         cli_fail("out of memory before the program started. Raise --max-memory.");
-    PagesAhead pages_ahead = {0};
-    run.runtime->loop->engine.pages_ahead = &pages_ahead;
     runtime_start(run.runtime, &options->program);
     rondo_run(run.runtime);
     int status = finish(&run);

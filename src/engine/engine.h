@@ -4,7 +4,6 @@
 #include <quickjs.h>
 #include <stdbool.h>
 
-#include "base/pages.h"
 #include "base/parts.h"
 #include "engine/allowance.h"
 
@@ -30,8 +29,6 @@ typedef struct Engine {
     JSValue built_ins;         /* The language's globals as they were before the program ran, for the library. */
     JSValue error_constructor; /* The engine's own, whatever the program puts in its place. */
     Parts parts;
-    uintptr_t highest_block;
-    PagesAhead *pages_ahead; /* Optional, for a process that is rondo's own. */
     size_t heap_size, memory_limit, next_collection;
     size_t stack_size;
     Allowance *allowance;

@@ -84,7 +84,6 @@ static void *heap_allocate(JSMallocState *state, size_t wanted)
     if (js_unlikely(!block))
         return note_system_refusal(engine);
     state->malloc_size = engine->heap_size += size;
-    engine->highest_block = (uintptr_t)block > engine->highest_block ? (uintptr_t)block : engine->highest_block;
     return block;
 }
 
@@ -135,8 +134,6 @@ bool engine_tend_heap(Engine *engine)
 {
     if (engine->exhausted)
         return false;
-    if (engine->pages_ahead)
-        pages_prepare(engine->pages_ahead, engine->highest_block, engine->heap_size);
     size_t before = engine->heap_size;
     if (before <= engine->next_collection) {
         plan_collection(engine, engine->next_collection);

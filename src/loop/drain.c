@@ -44,6 +44,7 @@ static bool run_first_call(Loop *loop, Calls *calls)
         loop->follow_context(loop, false);
     const JSValue *call = calls->values + calls->head;
     int argc = JS_VALUE_GET_INT(call[0]);
+    assert(calls->length >= CALL_HEADER + (size_t)argc);
     /* The queue may move during the call. The engine allows at most 65,535 arguments. */
     JSValue function = call[2], argv[argc + 1];
     for (int i = 0; i < argc; i++)
@@ -63,12 +64,10 @@ static bool run_first_call(Loop *loop, Calls *calls)
 
 void loop_free_calls(Loop *loop)
 {
-    Calls *queues[] = {&loop->ticks, &loop->first_microtasks};
-    for (size_t i = 0; i < COUNT_OF(queues); i++) {
-        if (queues[i]->values)
-            values_free(loop->ctx, queues[i]->values + queues[i]->head, queues[i]->length);
-        js_free(loop->ctx, queues[i]->values);
-    }
+    Calls *ticks = &loop->ticks;
+    if (ticks->values)
+        values_free(loop->ctx, ticks->values + ticks->head, ticks->length);
+    js_free(loop->ctx, ticks->values);
 }
 
 bool loop_queue_tick(Loop *loop, JSValueConst function, int argc, JSValueConst *argv)
@@ -80,27 +79,20 @@ bool loop_queue_tick(Loop *loop, JSValueConst function, int argc, JSValueConst *
     return true;
 }
 
-static JSValue microtask_job(JSContext *ctx, int argc, JSValueConst *argv)
+static JSValue run_microtask(JSContext *ctx, int argc, JSValueConst *argv)
 {
     loop_set_context(loop_of(ctx), argv[1]);
     return JS_Call(ctx, argv[0], JS_UNDEFINED, 0, NULL);
 }
 
-/* A job of the engine's costs an allocation. The recorder and AsyncLocalStorage follow those jobs, so they get them. */
 bool loop_queue_microtask(Loop *loop, JSValueConst function)
 {
-    if (!loop->observer && !loop->follow_context && !JS_IsJobPending(loop->engine.rt))
-        return add_call(loop, &loop->first_microtasks, function, 0, NULL);
-    return JS_EnqueueJob(loop->ctx, microtask_job, 2, (JSValue[]){function, loop->context}) >= 0;
+    return JS_EnqueueJob(loop->ctx, run_microtask, 2, (JSValue[]){function, loop->context}) >= 0;
 }
 
 void loop_run_microtasks(Loop *loop)
 {
     while (!loop->stopped) {
-        if (loop->first_microtasks.length) {
-            run_first_call(loop, &loop->first_microtasks);
-            continue;
-        }
         if (js_unlikely(loop->follow_context != NULL))
             loop->follow_context(loop, true);
         JSContext *ctx;

@@ -105,6 +105,7 @@ void loop_free(Loop *loop)
 
 bool loop_turn(Loop *loop, bool may_wait)
 {
+    assert(loop->depth == 0 && !loop->draining);
     loop_check_limits(loop);
     bool goes_on = !loop->stopped && loop->setup->host->turn(loop, may_wait);
     loop->turns++;

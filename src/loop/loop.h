@@ -1,6 +1,7 @@
 /* One thread's event loop: its engine, its timers and what keeps it alive. The host has the other queues. */
 #pragma once
 
+#include <assert.h>
 #include <stdatomic.h>
 
 #include "engine/values.h"
@@ -69,7 +70,6 @@ struct Loop {
     void (*follow_context)(Loop *loop, bool is_microtask);
 
     Calls ticks;
-    Calls first_microtasks;               /* Queued while the engine had no job, so they go ahead of all of its jobs. */
     Bytes rejections, handled_rejections; /* Of Rejection: not yet reported. */
     Table unreported;                     /* Their places in `rejections`. */
     Timers timers;
@@ -112,6 +112,7 @@ static inline void loop_ref(Loop *loop)
 
 static inline void loop_unref(Loop *loop)
 {
+    assert(loop->references > 0);
     loop->references--;
 }
 

@@ -1,7 +1,5 @@
 #include "loop/tasks.h"
 
-#include <assert.h>
-
 typedef struct ScriptTask {
     Task task;
     Callback callback;
@@ -19,6 +17,7 @@ void loop_queue_task(Loop *loop, Task *task)
 
 void task_discard(Loop *loop, Task *task)
 {
+    assert(!list_is_linked(&task->link));
     ScriptTask *script = CONTAINER_OF(task, ScriptTask, task);
     callback_free(loop->engine.rt, &script->callback);
     values_free(loop->ctx, script->values, (size_t)script->argc + 1);

@@ -4,9 +4,6 @@
 
 #include "loop/door.h"
 
-/* An object of the engine's is at least so many words, most of them pointers. Prefetching the others does no harm. */
-enum { CACHE_LINE = 64, OBJECT_WORDS = 6 };
-
 static TimerList **heap_of(const Timers *timers)
 {
     return BYTES_ITEMS(&timers->heap, TimerList *);
@@ -68,6 +65,7 @@ static TimerList *add_list(Loop *loop, double delay, int64_t expiry, bool alone)
 
 void timers_release(Timers *timers, TimerList *list)
 {
+    assert(heap_of(timers)[list->heap_index] == list);
     list->running = false;
     if (!list_is_empty(&list->timers))
         return;
@@ -89,7 +87,9 @@ void timers_rearm(Timers *timers, TimerList *list, int64_t expiry, uint64_t orde
 
 int64_t timers_read_clock(Loop *loop, Reading reading, double delay)
 {
-    return loop->timers.last_reading = loop->world->core->loop_time(loop->world, reading, delay);
+    int64_t now = loop->world->core->loop_time(loop->world, reading, delay);
+    assert(now >= loop->timers.last_reading);
+    return loop->timers.last_reading = now;
 }
 
 bool timers_has_list(const Timers *timers, double delay)
@@ -99,36 +99,15 @@ bool timers_has_list(const Timers *timers, double delay)
 
 static void take(Loop *loop, Timer *timer)
 {
+    assert(timer->list && loop->timers.referenced >= timer->referenced);
     list_remove(&timer->link);
     timer->list = NULL;
     loop->timers.referenced -= timer->referenced;
 }
 
-static void prefetch_block(const void *block)
-{
-    __builtin_prefetch(block, true);
-    __builtin_prefetch((const char *)block + CACHE_LINE, true);
-}
-
-/* Many timers do not fit the cache, and those of one list lie far apart. Each of the next three is fetched one step
- * further: its record, its object, and the blocks that freeing the object will write to. */
-static void prefetch_heads(const TimerList *list)
-{
-    const Link *first = list->timers.next, *second = first->next;
-    if (first == &list->timers || second == &list->timers)
-        return;
-    const void *words[OBJECT_WORDS];
-    memcpy(words, CONTAINER_OF(first, Timer, link)->object, sizeof words);
-    for (size_t i = 1; i < OBJECT_WORDS; i++)
-        __builtin_prefetch(words[i], true);
-    prefetch_block(CONTAINER_OF(second, Timer, link)->object);
-    prefetch_block(second->next);
-}
-
 void timers_take_head(Loop *loop, TimerList *list)
 {
     take(loop, timer_list_head(list));
-    prefetch_heads(list);
 }
 
 /* Takes it out of a list that the host is perhaps not looking at. Returns true if that freed the list. */
@@ -254,6 +233,7 @@ void timers_free(Loop *loop)
             timers_clear(loop, timer);
         timers_release(timers, list);
     }
+    assert(timers->referenced == 0);
     bytes_free(&timers->heap);
     table_free(&timers->by_delay);
     table_free(&timers->by_id);

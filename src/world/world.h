@@ -38,7 +38,7 @@ typedef struct Age {
     uint64_t stamp, parent_stamp;
 } Age;
 
-/* A job for the thread pool. The caller owns it, and keeps it until `done`. */
+/* Work for the thread pool. The caller owns it, and keeps it until `done`. */
 typedef struct WorldWork WorldWork;
 struct WorldWork {
     Cause cause;

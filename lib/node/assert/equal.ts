@@ -7,7 +7,6 @@ import { enumerableKeys, isBox, type Kind, kindOf, namedKeys, unbox } from '../.
 export type Mode = 'loose' | 'strict' | 'structural' | 'partial';
 
 type Indexable = Record<PropertyKey, unknown>;
-const { arePlainlyEqual } = binding('introspect');
 const { getPrototypeOf, hasOwn, is } = Object;
 const { propertyIsEnumerable: isEnumerable, toString: tagOf } = Object.prototype;
 
@@ -187,7 +186,7 @@ class Comparison {
 }
 
 export function isDeepEqual(actual: unknown, expected: unknown, mode: Mode): boolean {
-  return arePlainlyEqual(actual, expected) || new Comparison(mode).equal(actual, expected);
+  return new Comparison(mode).equal(actual, expected);
 }
 
 export function isDeepStrictEqual(actual: unknown, expected: unknown, skipPrototype?: boolean): boolean {

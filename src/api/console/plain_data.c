@@ -5,8 +5,8 @@
 
 #include "api/text/text.h"
 
-/* All but the last follow lib/base/inspect, and tests/api/util/inspect.test.js holds the two to the same output. */
-enum { DEPTH = 2, LINE_WIDTH = 80, MOST_STRING = 10000, MOST_ITEMS = 100, MOST_WITHOUT_COLUMNS = 6, MOST_NESTING = 32 };
+/* These follow lib/base/inspect, and tests/api/util/inspect.test.js holds the two to the same output. */
+enum { DEPTH = 2, LINE_WIDTH = 80, MOST_STRING = 10000, MOST_ITEMS = 100, MOST_WITHOUT_COLUMNS = 6 };
 
 typedef struct PlainClasses {
     JSClassID object, array;
@@ -266,31 +266,4 @@ bool plain_stop_inspecting(JSContext *ctx)
     if (classes)
         classes->has_stopped_inspecting = true;
     return classes != NULL;
-}
-
-static bool are_equal(JSContext *ctx, const PlainClasses *classes, JSValueConst left, JSValueConst right, int nesting)
-{
-    if (JS_SameValue(ctx, left, right))
-        return true;
-    Members ours, theirs = {0};
-    bool is_equal = open_members(ctx, classes, left, &ours) && open_members(ctx, classes, right, &theirs) &&
-                    ours.is_array == theirs.is_array && ours.count == theirs.count && nesting < MOST_NESTING;
-    for (uint32_t at = 0; is_equal && at < ours.count; at++) {
-        JSValue pair[] = {JS_UNDEFINED, JS_UNDEFINED};
-        is_equal = read_member(ctx, left, ours.keys[at].atom, &pair[0]) &&
-                   read_member(ctx, right, ours.keys[at].atom, &pair[1]) &&
-                   are_equal(ctx, classes, pair[0], pair[1], nesting + 1);
-        values_free(ctx, pair, COUNT_OF(pair));
-    }
-    close_members(ctx, &ours);
-    close_members(ctx, &theirs);
-    return is_equal;
-}
-
-bool plain_are_equal(JSContext *ctx, JSValueConst left, JSValueConst right)
-{
-    const PlainClasses *classes = plain_classes(ctx);
-    if (!classes)
-        decline_exception(ctx);
-    return classes && are_equal(ctx, classes, left, right, 0);
 }

@@ -1,5 +1,5 @@
 /* What `util.inspect` and `util.types` must know of a value, and script cannot find out unnoticed. */
-#include "api/console/plain_data.h"
+#include "engine/values.h"
 
 /* The engine has no calls for these, so they mirror the first fields of its own records. tests/api/util/inspect.test.js
  * fails if they drift. */
@@ -94,19 +94,11 @@ static JSValue named_keys(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return list;
 }
 
-static JSValue are_plainly_equal(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
-{
-    return JS_NewBool(ctx, plain_are_equal(ctx, argv[0], argv[1]));
-}
-
 JSValue introspect_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry FUNCTIONS[] = {
-        JS_CFUNC_DEF("classOf", 1, class_of),
-        JS_CFUNC_DEF("promiseDetails", 1, promise_details),
-        JS_CFUNC_DEF("proxyDetails", 1, proxy_details),
-        JS_CFUNC_DEF("peekIterator", 1, peek_iterator),
-        JS_CFUNC_DEF("arePlainlyEqual", 2, are_plainly_equal),
+        JS_CFUNC_DEF("classOf", 1, class_of),           JS_CFUNC_DEF("promiseDetails", 1, promise_details),
+        JS_CFUNC_DEF("proxyDetails", 1, proxy_details), JS_CFUNC_DEF("peekIterator", 1, peek_iterator),
         JS_CFUNC_DEF("namedKeys", 2, named_keys),
     };
     return values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));

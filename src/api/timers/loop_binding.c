@@ -83,6 +83,14 @@ static JSValue queue_microtask(JSContext *ctx, JSValueConst self, int argc, JSVa
 
 static JSValue change_references(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int adds)
 {
+    /* A program can reach the library's private members, and so must not take away a reference that C holds. */
+    static const PartType count_type = {sizeof(size_t)};
+    size_t *count = engine_part(ctx, &count_type);
+    if (!count)
+        return JS_EXCEPTION;
+    if (!adds && *count == 0)
+        return JS_ThrowTypeError(ctx, "The loop is not referenced");
+    *count += adds ? 1 : (size_t)-1;
     (adds ? loop_ref : loop_unref)(loop_of(ctx));
     return JS_UNDEFINED;
 }

@@ -72,6 +72,7 @@ static bool browser_turn(Loop *loop, bool may_wait)
     }
 
     /* Step 2.3: take its oldest task. */
+    assert(browser->timer_nesting == 0);
     Phase phase = take(browser, next.task, now);
     bool is_input = next.task->queue == QUEUE_INPUT;
 

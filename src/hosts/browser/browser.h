@@ -1,8 +1,6 @@
 /* The queues of a window's or a worker's loop. */
 #pragma once
 
-#include <assert.h>
-
 #include "loop/tasks.h"
 
 enum { FRAME_INTERVAL = 16 };

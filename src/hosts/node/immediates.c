@@ -69,4 +69,5 @@ void immediates_free(Loop *loop)
 {
     while (!list_is_empty(&phases_of(loop)->immediates))
         immediates_clear(loop, CONTAINER_OF(phases_of(loop)->immediates.next, Timer, link));
+    assert(phases_of(loop)->referenced_immediates == 0);
 }

@@ -111,6 +111,7 @@ int64_t phases_begin_timers(Loop *loop)
 
 bool phases_fire_timer(Loop *loop, Timer *timer)
 {
+    assert(!timer->list && !timer->running);
     /* An interval's next period is counted from before its callback, but it rejoins its list only after it. */
     int64_t start =
         timer->repeats ? timers_read_clock(loop, READING_INTERVAL, timer->delay) : loop->timers.last_reading;

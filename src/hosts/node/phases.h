@@ -1,8 +1,6 @@
 /* The queues and phases that both of Node's loops are made of. */
 #pragma once
 
-#include <assert.h>
-
 #include "loop/tasks.h"
 
 typedef struct Phases {

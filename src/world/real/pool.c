@@ -1,7 +1,7 @@
-/* The thread pool: jobs start in order, at most four at once, and come back in the order that they finish.
+/* The thread pool: pieces of work start in order, at most four at once, and come back in the order that they finish.
  *
- * It is not libuv's, because that wakes a thread for each job and the loop for each result, which costs more than
- * reading a small file. Here no more threads work than there are spare cores, until jobs turn out to be slow or to
+ * It is not libuv's, because that wakes a thread for each piece and the loop for each result, which costs more than
+ * reading a small file. Here no more threads work than there are spare cores, until pieces turn out to be slow or to
  * block, and each side looks out for the other for a moment before it sleeps. */
 #include <errno.h>
 #include <sched.h>
@@ -13,14 +13,14 @@
 enum {
     MOST_THREADS = 4,
     LINGER_TIME = 50 * 1000, /* Nanoseconds, like the next. */
-    /* If fewer than BRISK_PACE jobs start in this time while others wait, one more thread joins in. */
+    /* If fewer than BRISK_PACE pieces start in this time while others wait, one more thread joins in. */
     PATIENCE = 500 * 1000,
     BRISK_PACE = 8,
     MOST_MISSES = 10,
     LOCK_ATTEMPTS = 200,
 };
 
-/* Lingering in vain means slow jobs or no free core, so it is then tried ever more rarely. */
+/* Lingering in vain means slow work or no free core, so it is then tried ever more rarely. */
 typedef struct Lingerer {
     unsigned misses, pause;
 } Lingerer;
