@@ -1,15 +1,15 @@
 /* An empty trip through the thread pool, for work that hosts do there and that is quicker done at once. */
 #include <string.h>
 
-#include "api/pool_job.h"
+#include "api/pool_work.h"
 
-static void do_nothing(PoolJob *job)
+static void do_nothing(PoolWork *work)
 {
 }
 
-static JSValue finish_trip(JSContext *ctx, PoolJob *job)
+static JSValue finish_trip(JSContext *ctx, PoolWork *work)
 {
-    js_free(ctx, job);
+    js_free(ctx, work);
     return JS_UNDEFINED;
 }
 
@@ -21,11 +21,11 @@ static JSValue visit(JSContext *ctx, JSValueConst self, int argc, JSValueConst *
     /* The kind must outlast the operation. */
     const char *kind = strcmp(name, "wasm") == 0 ? "wasm" : "crypto";
     JS_FreeCString(ctx, name);
-    PoolJob *job = js_malloc(ctx, sizeof *job);
-    if (!job)
+    PoolWork *work = js_malloc(ctx, sizeof *work);
+    if (!work)
         return JS_EXCEPTION;
-    *job = (PoolJob){.run = do_nothing, .finish = finish_trip};
-    return pool_job_start(ctx, job, argv[1], kind);
+    *work = (PoolWork){.run = do_nothing, .finish = finish_trip};
+    return pool_work_start(ctx, work, argv[1], kind);
 }
 
 JSValue pool_binding(JSContext *ctx)

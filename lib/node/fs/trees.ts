@@ -120,7 +120,7 @@ function walk(root: string, withFileTypes: boolean): (Dirent | string)[] {
   return found;
 }
 
-/** Node does this in one job, so it takes one trip through the pool. The walk is made when that is back. */
+/** Node does this in one piece of work, so it takes one trip through the pool. The walk is made when that is back. */
 export function* listTree(root: string, withFileTypes: boolean): Steps<(Dirent | string)[]> {
   yield (done) => fs.pass(done, 'readdir');
   return walk(root, withFileTypes);

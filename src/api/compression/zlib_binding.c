@@ -1,12 +1,12 @@
 /* Compression, a step at a time. A stream keeps its own copy of the input, which script therefore cannot move. */
 #include "api/compression/codec.h"
-#include "api/pool_job.h"
+#include "api/pool_work.h"
 #include "api/text/buffer.h"
 
 enum { FIRST_ROOM = 16384 };
 
 typedef struct Stream {
-    PoolJob job;
+    PoolWork work;
     JSValue self; /* Held during a step. */
     const Format *format;
     Mode first_mode; /* UNZIP turns into what it finds. */
@@ -69,9 +69,9 @@ static bool open_codec(JSContext *ctx, Stream *stream)
     return !failure;
 }
 
-static void run_step(PoolJob *job)
+static void run_step(PoolWork *work)
 {
-    Stream *stream = (Stream *)job;
+    Stream *stream = (Stream *)work;
     Codec *codec = &stream->codec;
     Bytes *output = &stream->output;
     codec->fault = (Fault){0};
@@ -87,9 +87,9 @@ static void run_step(PoolJob *job)
     } while (!codec->fault.message && codec->output_left == 0 && output->length < stream->room);
 }
 
-static JSValue finish_step(JSContext *ctx, PoolJob *job)
+static JSValue finish_step(JSContext *ctx, PoolWork *work)
 {
-    Stream *stream = (Stream *)job;
+    Stream *stream = (Stream *)work;
     const Codec *codec = &stream->codec;
     JSValue step = stream->output.failed ? JS_ThrowOutOfMemory(ctx) : JS_NewObject(ctx);
     values_set(ctx, &step, "output", buffer_new(ctx, stream->output.data, stream->output.length));
@@ -130,7 +130,7 @@ static JSValue method_step(JSContext *ctx, JSValueConst self, int argc, JSValueC
     Codec *codec = &stream->codec;
     if (!JS_IsUndefined(argv[0])) {
         codec->input_left = 0;
-        if (!pool_job_copy(ctx, argv[0], &stream->input))
+        if (!pool_work_copy(ctx, argv[0], &stream->input))
             return JS_EXCEPTION;
         codec->input_left = stream->input.length;
         codec->input = (const uint8_t *)stream->input.data;
@@ -142,13 +142,13 @@ static JSValue method_step(JSContext *ctx, JSValueConst self, int argc, JSValueC
     stream->room = room < engine_of(ctx)->memory_limit ? room : engine_of(ctx)->memory_limit;
     stream->is_busy = true;
     stream->self = JS_DupValue(ctx, self);
-    return pool_job_start(ctx, &stream->job, argv[3], compresses(codec->mode) ? "deflate" : "inflate");
+    return pool_work_start(ctx, &stream->work, argv[3], compresses(codec->mode) ? "deflate" : "inflate");
 }
 
 static JSValue method_set_parameters(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Stream *stream = idle_stream(ctx, self, "change");
-    if (!stream || !pool_job_copy(ctx, argv[0], &stream->codec.parameters))
+    if (!stream || !pool_work_copy(ctx, argv[0], &stream->codec.parameters))
         return JS_EXCEPTION;
     stream->codec.has_new_parameters = true;
     return JS_UNDEFINED;
@@ -184,15 +184,15 @@ static JSValue create(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
     JSValue object = library ? JS_NewObjectClass(ctx, (int)stream_class) : JS_EXCEPTION;
     Stream *stream = JS_IsException(object) ? NULL : js_malloc(ctx, sizeof *stream);
     if (stream) {
-        *stream = (Stream){.job = {.run = run_step, .finish = finish_step},
+        *stream = (Stream){.work = {.run = run_step, .finish = finish_step},
                            .format = format,
                            .first_mode = mode,
                            .codec = {.library = library, .stops_at_end = JS_ToBool(ctx, argv[3])}};
         JS_SetOpaque(object, stream);
     }
     if (stream && claim_grow(ctx, &stream->claim, format->state_size) &&
-        pool_job_copy(ctx, argv[1], &stream->codec.parameters) &&
-        (JS_IsUndefined(argv[2]) || pool_job_copy(ctx, argv[2], &stream->codec.dictionary)) && open_codec(ctx, stream))
+        pool_work_copy(ctx, argv[1], &stream->codec.parameters) &&
+        (JS_IsUndefined(argv[2]) || pool_work_copy(ctx, argv[2], &stream->codec.dictionary)) && open_codec(ctx, stream))
         return object;
     JS_FreeValue(ctx, object);
     return JS_EXCEPTION;

@@ -1,6 +1,6 @@
 /* Keys from passwords, which is slow on purpose and so may go to the thread pool. */
 #include "api/crypto/openssl.h"
-#include "api/pool_job.h"
+#include "api/pool_work.h"
 #include "api/text/buffer.h"
 
 /* Both functions take a callback, a password, a salt and these numbers. */
@@ -8,7 +8,7 @@ enum { KEY_LENGTH, COST, BLOCK_SIZE, PARALLELISM, MOST_MEMORY, NUMBER_COUNT };
 enum { FIRST_NUMBER = 3 };
 
 typedef struct Derivation {
-    PoolJob job;
+    PoolWork work;
     const OpenSsl *ssl;
     const EVP_MD *digest; /* NULL for scrypt. */
     Bytes password, salt, key;
@@ -34,9 +34,9 @@ static bool pbkdf2(const Derivation *derivation)
                                               (int)derivation->key.length, (uint8_t *)derivation->key.data);
 }
 
-static void run(PoolJob *job)
+static void run(PoolWork *work)
 {
-    Derivation *derivation = (Derivation *)job;
+    Derivation *derivation = (Derivation *)work;
     derivation->is_done = derivation->key.length == 0 ||
                           (derivation->digest ? pbkdf2(derivation) : scrypt(derivation, derivation->key.data));
     derivation->ssl->ERR_clear_error();
@@ -50,9 +50,9 @@ static void release(JSContext *ctx, Derivation *derivation)
     js_free(ctx, derivation);
 }
 
-static JSValue finish(JSContext *ctx, PoolJob *job)
+static JSValue finish(JSContext *ctx, PoolWork *work)
 {
-    Derivation *derivation = (Derivation *)job;
+    Derivation *derivation = (Derivation *)work;
     JSValue key = derivation->is_done
                       ? buffer_new(ctx, derivation->key.data, derivation->key.length)
                       : values_throw(ctx, "Error", "ERR_CRYPTO_OPERATION_FAILED", "Deriving bits failed");
@@ -66,7 +66,7 @@ static bool read_arguments(JSContext *ctx, Derivation *derivation, JSValueConst 
         if (JS_ToIndex(ctx, &derivation->numbers[at], argv[FIRST_NUMBER + at]) < 0)
             return false;
     }
-    if (!pool_job_copy(ctx, argv[1], &derivation->password) || !pool_job_copy(ctx, argv[2], &derivation->salt))
+    if (!pool_work_copy(ctx, argv[1], &derivation->password) || !pool_work_copy(ctx, argv[2], &derivation->salt))
         return false;
     if (!bytes_extend(&derivation->key, derivation->numbers[KEY_LENGTH]))
         JS_ThrowOutOfMemory(ctx);
@@ -80,13 +80,13 @@ static JSValue derive(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
     Derivation *derivation = ssl ? js_malloc(ctx, sizeof *derivation) : NULL;
     if (!derivation)
         return JS_EXCEPTION;
-    *derivation = (Derivation){.job = {.run = run, .finish = finish}, .ssl = ssl};
+    *derivation = (Derivation){.work = {.run = run, .finish = finish}, .ssl = ssl};
     int number_count = is_scrypt ? NUMBER_COUNT : COST + 1;
     if (read_arguments(ctx, derivation, argv, number_count)) {
         if (!is_scrypt)
             derivation->digest = openssl_digest(ctx, argv[FIRST_NUMBER + number_count]);
         if (is_scrypt ? scrypt(derivation, NULL) : derivation->digest != NULL)
-            return pool_job_start(ctx, &derivation->job, argv[0], is_scrypt ? "scrypt" : "pbkdf");
+            return pool_work_start(ctx, &derivation->work, argv[0], is_scrypt ? "scrypt" : "pbkdf");
     }
     ssl->ERR_clear_error();
     release(ctx, derivation);

@@ -1,19 +1,19 @@
-#include "api/pool_job.h"
+#include "api/pool_work.h"
 
 #include <string.h>
 
-static void run(WorldWork *work)
+static void run(WorldWork *queued)
 {
-    PoolJob *job = (PoolJob *)work;
-    job->run(job);
+    PoolWork *work = (PoolWork *)queued;
+    work->run(work);
 }
 
-static void deliver(WorldWork *work)
+static void deliver(WorldWork *queued)
 {
-    PoolJob *job = (PoolJob *)work;
-    Loop *loop = job->loop;
-    Callback callback = job->callback;
-    JSValue result = job->finish(loop->ctx, job);
+    PoolWork *work = (PoolWork *)queued;
+    Loop *loop = work->loop;
+    Callback callback = work->callback;
+    JSValue result = work->finish(loop->ctx, work);
     bool failed = JS_IsException(result);
     JSValue arguments[] = {failed ? JS_GetException(loop->ctx) : JS_NULL, failed ? JS_UNDEFINED : result};
     loop_unref(loop);
@@ -22,30 +22,30 @@ static void deliver(WorldWork *work)
     callback_free(loop->engine.rt, &callback);
 }
 
-JSValue pool_job_start(JSContext *ctx, PoolJob *job, JSValueConst callback, const char *kind)
+JSValue pool_work_start(JSContext *ctx, PoolWork *work, JSValueConst callback, const char *kind)
 {
     if (JS_IsUndefined(callback)) {
-        job->run(job);
-        return job->finish(ctx, job);
+        work->run(work);
+        return work->finish(ctx, work);
     }
-    Loop *loop = job->loop = loop_of(ctx);
+    Loop *loop = work->loop = loop_of(ctx);
     int status = 0;
     if (!loop->stopped) {
-        callback_init(loop, &job->callback, callback, QUEUE_POOL, kind, 0);
-        job->work = (WorldWork){.cause = job->callback.cause, .run = run, .done = deliver};
-        status = loop->world->core->work(loop->world, &job->work);
+        callback_init(loop, &work->callback, callback, QUEUE_POOL, kind, 0);
+        work->queued = (WorldWork){.cause = work->callback.cause, .run = run, .done = deliver};
+        status = loop->world->core->work(loop->world, &work->queued);
         if (status == 0) {
             loop_ref(loop);
             return JS_UNDEFINED;
         }
-        callback_free(loop->engine.rt, &job->callback);
+        callback_free(loop->engine.rt, &work->callback);
     }
-    JS_FreeValue(ctx, job->finish(ctx, job));
+    JS_FreeValue(ctx, work->finish(ctx, work));
     return status ? values_throw(ctx, "Error", NULL, "Cannot start %s: %s", kind, strerror(-status))
                   : loop_throw_stop(loop);
 }
 
-bool pool_job_copy(JSContext *ctx, JSValueConst value, Bytes *copy)
+bool pool_work_copy(JSContext *ctx, JSValueConst value, Bytes *copy)
 {
     size_t length;
     const uint8_t *bytes = values_bytes(ctx, value, &length);
