@@ -96,6 +96,10 @@ export function invalidState(message: string, Type: ErrorType = Error): CodedErr
   return codedError(Type, 'ERR_INVALID_STATE', `Invalid state: ${message}`);
 }
 
+export function invalidThis(type: string): CodedError {
+  return codedError(TypeError, 'ERR_INVALID_THIS', `Value of "this" must be of type ${type}`);
+}
+
 export function illegalConstructor(): CodedError {
   return codedError(TypeError, 'ERR_ILLEGAL_CONSTRUCTOR', 'Illegal constructor');
 }

@@ -128,8 +128,13 @@ export class Decipheriv extends Cipher {
   }
 }
 
-export const createCipheriv = (...args: Arguments) => new Cipheriv(...args);
-export const createDecipheriv = (...args: Arguments) => new Decipheriv(...args);
+export function createCipheriv(...args: Arguments) {
+  return new Cipheriv(...args);
+}
+
+export function createDecipheriv(...args: Arguments) {
+  return new Decipheriv(...args);
+}
 
 /** The usual ones. Any other that OpenSSL has in these modes works too. */
 export function getCiphers(): string[] {

@@ -114,8 +114,14 @@ export class Hmac extends Digest {
   }
 }
 
-export const createHash = (algorithm: string, options?: Options) => new Hash(algorithm, options);
-export const createHmac = (algorithm: string, key: unknown, options?: Options) => new Hmac(algorithm, key, options);
+// Functions, since programs call them with `new` too.
+export function createHash(algorithm: string, options?: Options) {
+  return new Hash(algorithm, options);
+}
+
+export function createHmac(algorithm: string, key: unknown, options?: Options) {
+  return new Hmac(algorithm, key, options);
+}
 
 export function hash(
   algorithm: string,

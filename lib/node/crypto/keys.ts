@@ -36,5 +36,6 @@ export class KeyObject {
   }
 }
 
-export const createSecretKey = (key: unknown, encoding?: string) =>
-  new KeyObject('secret', keyBytes(key, 'key', encoding));
+export function createSecretKey(key: unknown, encoding?: string) {
+  return new KeyObject('secret', keyBytes(key, 'key', encoding));
+}

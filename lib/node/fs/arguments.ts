@@ -5,6 +5,7 @@ import { constants } from './constants';
 
 export const errors = (): typeof import('../../base/errors') => require('../../base/errors');
 export const fileErrors = (): typeof import('./error') => require('./error');
+export const warnings = (): typeof import('../process/warnings') => require('../process/warnings');
 
 /** Every option of every operation. Each checks those that it reads. */
 export interface Options {
@@ -21,6 +22,7 @@ export interface Options {
   maxRetries?: number;
   retryDelay?: number;
   bufferSize?: number;
+  buffer?: unknown;
 }
 
 export type GivenOptions = Options | string | null | undefined;
@@ -72,6 +74,12 @@ export function nameForm({ encoding }: Options): TextForm {
   return encoding === 'buffer' ? null : encoding || false;
 }
 
+export function inForm(name: string, form: TextForm): FilePath {
+  if (form === false) return name;
+  const bytes = require<typeof import('../buffer')>('../buffer').Buffer.from(name);
+  return form === null ? bytes : bytes.toString(form as string);
+}
+
 /** How to return a file's contents, which are bytes by default. */
 export function contentsForm({ encoding }: Options): TextForm {
   return (encoding !== 'buffer' && encoding) || null;
@@ -119,6 +127,11 @@ export function toBits(given: unknown): number {
 export function toOwner(given: unknown, name: string): number {
   validateInteger(given, name, -1, 2 ** 32 - 1);
   return given;
+}
+
+export function toLength(length: unknown = 0): number {
+  validateInteger(length, 'len');
+  return Math.max(length, 0);
 }
 
 /** In seconds. A negative number means now. */

@@ -3,11 +3,12 @@ import { Buffer } from '../buffer';
 import { bytesOf } from '../../base/text/encodings';
 import { LARGEST_FILE, tooLarge } from '../../base/files';
 import type { Signal } from '../stream/types';
-import { contentsForm, type Options } from './arguments';
+import { validateBuffer } from '../../base/validate';
+import { contentsForm, errors, type Options } from './arguments';
 import { constants } from './constants';
 import { PART_SIZE } from './operations';
 import { AS_STATS, type Stats } from './stats';
-import { checkSignal, type Steps, tick } from './steps';
+import { checkSignal, type Done, type Steps, tick, unpatched } from './steps';
 
 const fs = binding('fs');
 
@@ -38,9 +39,41 @@ function* readParts(fd: number, size: number, options: Options): Steps<Buffer | 
   return length === bytes.length ? bytes : Buffer.from(bytes.subarray(0, length));
 }
 
+export function checkBufferOption({ buffer }: Options): void {
+  if (buffer === undefined || typeof buffer === 'function' || ArrayBuffer.isView(buffer)) return;
+  throw errors().invalidArgType('options.buffer', ['Buffer', 'TypedArray', 'DataView', 'Function'], buffer);
+}
+
+/** The same into the caller's memory, which `options.buffer` is or gives. */
+function* readPartsInto(fd: number, size: number, options: Options): Steps<Buffer | string> {
+  const { buffer } = options;
+  const name = typeof buffer === 'function' ? 'options.buffer()' : 'options.buffer';
+  const view: unknown = typeof buffer === 'function' ? buffer(size) : buffer;
+  validateBuffer(view, name);
+  const tooSmall = (why: string) => errors().invalidArgValue(`${name}.byteLength`, view.byteLength, why);
+  if (size > view.byteLength) throw tooSmall(`is smaller than the file size of ${size} bytes`);
+  const bytes = Buffer.from(view.buffer, view.byteOffset, size || view.byteLength);
+  let length = 0;
+  for (let count = -1; count !== 0 && length < bytes.length; length += count) {
+    checkSignal(options.signal);
+    count = yield (done) =>
+      fs.read(done, 'readFile', fd, -1, length, Math.min(bytes.length - length, PART_SIZE), bytes);
+  }
+  const mayHaveMore = size === 0 && length === bytes.length;
+  if (mayHaveMore && (yield (done) => fs.read(done, 'readFile', fd, -1, 0, 1, new Uint8Array(1)))) {
+    throw tooSmall('is too small to contain the entire file');
+  }
+  const form = contentsForm(options);
+  return form ? bytes.toString(form as string, 0, length) : bytes.subarray(0, length);
+}
+
 export function* measureAndRead(fd: number, options: Options): Steps<Buffer | string> {
   const stats: Stats = yield (done) => fs.fstat(done, 'readFile', fd, AS_STATS);
-  return yield* readParts(fd, stats.isFile() ? stats.size : 0, options);
+  return yield* (options.buffer === undefined ? readParts : readPartsInto)(
+    fd,
+    stats.isFile() ? stats.size : 0,
+    options,
+  );
 }
 
 export function* readDescriptor(fd: number, options: Options): Steps<Buffer | string> {
@@ -58,6 +91,11 @@ export function* openAndRead(path: FilePath, flags: number, options: Options): S
   return yield* closing('readFile', fd, measureAndRead(fd, options));
 }
 
+export function readIntoBuffer(file: FilePath | number, flags: number, options: Options): Steps<Buffer | string> {
+  checkBufferOption(options);
+  return typeof file === 'number' ? readDescriptor(file, options) : openAndRead(file, flags, options);
+}
+
 export function* writeAll(
   kind: string,
   fd: number,
@@ -73,6 +111,13 @@ export function* writeAll(
   } while (start < bytes.length);
 }
 
+/** A program's own `fs.fsync` is called, as Node calls it. */
+function flushFile(done: Done, kind: string, fd: number): unknown {
+  const { fsync, fsyncSync }: typeof import('../fs') = require('../fs');
+  if (!done) return fsyncSync(fd);
+  return fsync === unpatched.fsync ? fs.fsync(done, kind, fd) : fsync(fd, done);
+}
+
 /** Runs `write` on the file, which is opened for it and closed again unless it is a descriptor. */
 export function* writing(
   kind: string,
@@ -84,7 +129,7 @@ export function* writing(
 ): Steps {
   function* writeAndFlush(fd: number): Steps {
     yield* write(fd);
-    if (flush) yield (done) => fs.fsync(done, kind, fd);
+    if (flush) yield (done) => flushFile(done, kind, fd);
   }
   if (typeof file === 'number') return yield* writeAndFlush(file);
   const fd: number = yield (done) => fs.open(done, kind, file, flags, mode);

@@ -1,11 +1,10 @@
 /** `fs.cp`. */
 import paths = require('../path');
-import { codedError } from '../../base/errors';
 import { validateBoolean, validateFunction, validateObject } from '../../base/validate';
 import { pathText, toBits, toPath } from './arguments';
-import { refusal } from './error';
+import { incompatibleOptions, refusal } from './error';
 import { AS_STATS, type Stats } from './stats';
-import { type Steps, together, unless } from './steps';
+import { type Step, type Steps, together, unless } from './steps';
 import { look, makeDirectories } from './trees';
 
 const fs = binding('fs');
@@ -23,6 +22,8 @@ type CopyOptions = typeof SWITCHES & { mode?: number; filter?: (from: string, to
 
 const invalid = (why: string, path: string) =>
   refusal('ERR_FS_CP_EINVAL', 'Invalid src or dest', 'cp', 'EINVAL', why, path);
+const taken = (path: string) =>
+  refusal('ERR_FS_CP_EEXIST', 'Target already exists', 'cp', 'EEXIST', `${path} already exists`, path);
 const isInside = (inner: string, outer: string) =>
   `${paths.resolve(inner)}/`.startsWith(paths.join(paths.resolve(outer), '/'));
 
@@ -57,21 +58,43 @@ function checkPair(from: string, to: string, source: Stats, present: Stats | und
     throw invalid(`cannot copy ${from} to a subdirectory of self ${to}`, to);
 }
 
+const copyTimes =
+  (source: Stats, to: string): Step =>
+  (done) =>
+    fs.utime(done, 'cp', to, source.atimeMs / 1e3, source.mtimeMs / 1e3);
+
 function* copyFile(from: string, to: string, source: Stats, isPresent: boolean, options: CopyOptions): Steps {
   if (isPresent && !options.force) {
     if (!options.errorOnExist) return;
-    throw refusal('ERR_FS_CP_EEXIST', 'Target already exists', 'cp', 'EEXIST', `${to} already exists`, to);
+    throw taken(to);
   }
   if (isPresent) yield (done) => fs.unlink(done, 'cp', to);
   yield (done) => fs.copyfile(done, 'cp', from, to, options.mode ?? 0);
-  if (options.preserveTimestamps) yield (done) => fs.utime(done, 'cp', to, source.atimeMs / 1e3, source.mtimeMs / 1e3);
+  if (options.preserveTimestamps) yield copyTimes(source, to);
   yield (done) => fs.chmod(done, 'cp', to, source.mode);
 }
 
 function* copyLink(from: string, to: string, present: Stats | undefined, options: CopyOptions): Steps {
   const text: string = yield (done) => fs.readlink(done, 'cp', from, false);
   const target = options.verbatimSymlinks ? text : paths.resolve(from, '..', text);
-  if (present?.isSymbolicLink()) yield (done) => fs.unlink(done, 'cp', to);
+  if (present?.isSymbolicLink()) {
+    const former = paths.resolve(to, '..', yield (done) => fs.readlink(done, 'cp', to, false));
+    const isDirectory = (yield* look('cp', from, true))?.isDirectory();
+    if (isDirectory && isInside(former, target))
+      throw invalid(`cannot copy ${target} to a subdirectory of self ${former}`, to);
+    if (isDirectory && isInside(target, former)) {
+      const title = 'Cannot overwrite symlink in subdirectory of self';
+      throw refusal(
+        'ERR_FS_CP_SYMLINK_TO_SUBDIRECTORY',
+        title,
+        'cp',
+        'EINVAL',
+        `cannot overwrite ${former} with ${target}`,
+        to,
+      );
+    }
+    yield (done) => fs.unlink(done, 'cp', to);
+  }
   yield (done) => fs.symlink(done, 'cp', target, to);
 }
 
@@ -80,11 +103,13 @@ function* copyDirectory(from: string, to: string, source: Stats, isPresent: bool
     const title = 'Recursive option is required to copy a directory';
     throw refusal('ERR_FS_EISDIR', title, 'cp', 'EISDIR', `${from} is a directory (not copied)`, from);
   }
+  if (isPresent && options.errorOnExist && !options.force) throw taken(to);
   if (!isPresent) yield (done) => fs.mkdir(done, 'cp', to, 0o777);
   const listing: DirectoryListing = yield (done) => fs.scandir(done, 'cp', from, false);
   for (const name of listing) {
     if (typeof name === 'string') yield* copyEntry(paths.join(from, name), paths.join(to, name), options, false);
   }
+  if (options.preserveTimestamps) yield copyTimes(source, to);
   if (!isPresent) yield (done) => fs.chmod(done, 'cp', to, source.mode);
 }
 
@@ -119,9 +144,6 @@ export function copy(from: unknown, to: unknown, given: object = {}): Steps {
   for (const name of Object.keys(SWITCHES)) validateBoolean(Reflect.get(options, name), `options.${name}`);
   options.mode = toBits(options.mode);
   if (options.filter !== undefined) validateFunction(options.filter, 'options.filter');
-  if (options.dereference && options.verbatimSymlinks) {
-    const message = 'Option "dereference" cannot be used in combination with option "verbatimSymlinks"';
-    throw codedError(TypeError, 'ERR_INCOMPATIBLE_OPTION_PAIR', message);
-  }
+  if (options.dereference && options.verbatimSymlinks) throw incompatibleOptions('dereference', 'verbatimSymlinks');
   return copyEntry(pathText(toPath(from, 'src')), pathText(toPath(to, 'dest')), options, true);
 }

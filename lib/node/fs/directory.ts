@@ -1,6 +1,6 @@
 /** `opendir`. The directory is listed when it is opened, and handed out in the trips that Node would make. */
 import paths = require('../path');
-import { codedError } from '../../base/errors';
+import { codedError, invalidThis, missingArgs } from '../../base/errors';
 import { validateFunction, validateUint32 } from '../../base/validate';
 import { nameForm, type Options, pathText } from './arguments';
 import { type Dirent, toDirents } from './stats';
@@ -24,6 +24,7 @@ export class Dir {
   #waiting: (() => void)[] | null = null;
 
   constructor(listing: DirectoryListing, path: FilePath, options: Options) {
+    if (listing === undefined) throw missingArgs('handle');
     this.#path = path;
     this.#options = options;
     this.#entries = toDirents(listing, path);
@@ -31,6 +32,7 @@ export class Dir {
   }
 
   get path(): FilePath {
+    if (!(#path in this)) throw invalidThis('Dir');
     return this.#path;
   }
 

@@ -23,3 +23,17 @@ export function refusal(
   Object.defineProperty(error, 'name', { value: 'SystemError', writable: true, configurable: true });
   return Object.assign(error, { info, errno: info.errno, syscall, path: info.path });
 }
+
+export function incompatibleOptions(first: string, second: string): Error {
+  const message = `Option "${first}" cannot be used in combination with option "${second}"`;
+  return codedError(TypeError, 'ERR_INCOMPATIBLE_OPTION_PAIR', message);
+}
+
+export function notImplemented(method: string): Error {
+  return codedError(Error, 'ERR_METHOD_NOT_IMPLEMENTED', `The ${method} method is not implemented`);
+}
+
+export function unavailable(feature: string): Error {
+  const message = `The feature ${feature} is unavailable on the current platform, which is being used to run Node.js`;
+  return codedError(TypeError, 'ERR_FEATURE_UNAVAILABLE_ON_PLATFORM', message);
+}

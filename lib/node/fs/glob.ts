@@ -1,7 +1,7 @@
 /** `fs.glob`: walks only the folders that a pattern can match, one part of the pattern at a time. */
 import paths = require('../path');
 import { invalidArgType } from '../../base/errors';
-import { validateObject, validateString } from '../../base/validate';
+import { validateBoolean, validateInteger, validateObject, validateString } from '../../base/validate';
 import { pathText, toPath } from './arguments';
 import { AS_STATS, Dirent, direntType, toDirents } from './stats';
 import { type Steps, unless } from './steps';
@@ -15,6 +15,8 @@ const MATCHING = { nonegate: true, posix: true };
 export interface GlobOptions {
   cwd?: unknown;
   withFileTypes?: boolean;
+  followSymlinks?: boolean | null;
+  maxDepth?: number | null;
   exclude?: string[] | ((entry: Dirent | string) => unknown);
 }
 
@@ -39,11 +41,18 @@ class Search {
   readonly found = new Map<string, Dirent | string>();
   readonly #root: string;
   readonly #withFileTypes: boolean;
+  readonly #followsLinks: boolean;
+  readonly #maxDepth: number;
   readonly #excludes: (path: string, entry: Dirent) => unknown;
   readonly #listings = new Map<string, Dirent[]>();
 
-  constructor({ cwd = '.', withFileTypes = false, exclude = [] }: GlobOptions) {
-    this.#root = pathText(toPath(cwd, 'options.cwd'));
+  constructor({ cwd, withFileTypes = false, exclude: given, followSymlinks, maxDepth }: GlobOptions) {
+    const exclude = given ?? [];
+    this.#root = pathText(toPath(cwd ?? '.', 'options.cwd'));
+    this.#followsLinks = followSymlinks ?? false;
+    validateBoolean(this.#followsLinks, 'options.followSymlinks');
+    this.#maxDepth = maxDepth ?? Infinity;
+    if (this.#maxDepth !== Infinity) validateInteger(this.#maxDepth, 'options.maxDepth', 0);
     this.#withFileTypes = withFileTypes;
     if (typeof exclude === 'function') {
       this.#excludes = (path, entry) => exclude(withFileTypes ? entry : path);
@@ -57,6 +66,24 @@ class Search {
 
   #locate(path: string): string {
     return paths.isAbsolute(path) ? path : paths.join(this.#root, path);
+  }
+
+  /** How many names lead from the root to `path`. */
+  #depthOf(path: string): number {
+    if (this.#maxDepth === Infinity) return 0;
+    return paths.relative(this.#root, this.#locate(path)).split('/').filter(Boolean).length;
+  }
+
+  /** Whether a wildcard goes into this link: one to a directory that the walk is not already in. */
+  *#enters(path: string, link: Dirent): Steps<boolean> {
+    if (!this.#followsLinks || !link.isSymbolicLink()) return false;
+    const real = (place: string) => unless((done) => fs.realpath(done, 'glob', `${place}/`, false), ...UNREADABLE);
+    const target = yield* real(this.#locate(path));
+    for (let above = path; target && above !== paths.dirname(above); ) {
+      above = paths.dirname(above);
+      if ((yield* real(this.#locate(above))) === target) return false;
+    }
+    return target !== undefined;
   }
 
   *#list(path: string): Steps<Dirent[]> {
@@ -81,19 +108,22 @@ class Search {
     }
     if (entry && !entry.isDirectory() && !entry.isSymbolicLink()) return;
     if (part === '**') yield* this.visit(path, rest, entry);
+    if (this.#depthOf(path) >= this.#maxDepth && !paths.relative(this.#root, this.#locate(path)).startsWith('..'))
+      return;
     const children = yield* this.#list(path);
     for (const child of children) {
       const childPath = paths.join(path, child.name);
       const matches = part === '**' ? !child.name.startsWith('.') : part(child.name);
       if (!matches || this.#excludes(childPath, child)) continue;
-      // `**` does not follow links, which could lead in a circle.
-      if (part !== '**' || child.isDirectory()) yield* this.visit(childPath, part === '**' ? parts : rest, child);
+      if (child.isDirectory() || (yield* this.#enters(childPath, child)))
+        yield* this.visit(childPath, part === '**' ? parts : rest, child);
       else if (rest.length === 0) yield* this.#add(childPath, child);
     }
   }
 
   *#add(given: string, entry: Dirent | undefined): Steps {
     const path = given.replace(/(?<=.)\/$/, '');
+    if (this.#depthOf(path) > this.#maxDepth) return;
     if (!entry) {
       const place = this.#locate(given);
       const stats = yield* unless((done) => fs.lstat(done, 'glob', place, AS_STATS), ...UNREADABLE);

@@ -2,8 +2,19 @@
 import EventEmitter = require('../events');
 import { isIterable } from '../stream/status';
 import type { StreamLike } from '../stream/types';
-import { type GivenOptions, type Options, toData, toFlags, toMode, toOptions, toPath } from './arguments';
-import { measureAndRead, writeAll, writing } from './contents';
+import { validateBoolean, validateObject } from '../../base/validate';
+import {
+  errors,
+  type GivenOptions,
+  type Options,
+  toData,
+  toFlags,
+  toMode,
+  toOptions,
+  toPath,
+  warnings,
+} from './arguments';
+import { checkBufferOption, measureAndRead, writeAll, writing } from './contents';
 import * as operations from './operations';
 import { checkSignal, type Done, type Operation, promised, run, type Steps } from './steps';
 import { withNamedResults } from './transfer';
@@ -50,6 +61,7 @@ export class FileHandle extends EventEmitter {
   #fd: number;
   /** Operations under way and streams, which the descriptor must outlast. */
   #users = 0;
+  #isLocked = false;
   #closing: PromiseWithResolvers<void> | undefined;
 
   constructor(fd: number) {
@@ -122,6 +134,7 @@ export class FileHandle extends EventEmitter {
 
   readFile(options?: GivenOptions) {
     const readAll: Operation = (done, fd) => {
+      checkBufferOption(toOptions(options));
       checkSignal(toOptions(options).signal);
       run(done, measureAndRead(fd, toOptions(options)));
     };
@@ -177,18 +190,41 @@ export class FileHandle extends EventEmitter {
     return createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
   }
 
-  readableWebStream({ autoClose = false } = {}): StreamLike {
+  readableWebStream(options: { type?: unknown; autoClose?: boolean } = {}): StreamLike {
+    const obstacle = this.#fd < 0 ? 'closed' : this.#closing ? 'closing' : this.#isLocked && 'locked';
+    if (obstacle) throw errors().invalidState(`The FileHandle is ${obstacle}`);
+    this.#isLocked = true;
+    validateObject(options, 'options');
+    const { type = 'bytes', autoClose = false } = options;
+    validateBoolean(autoClose, 'options.autoClose');
+    if (type !== 'bytes') {
+      const message = 'A non-"bytes" options.type has no effect. A byte-oriented steam is always created.';
+      warnings().emitWarning(message, 'ExperimentalWarning');
+    }
     const { ReadableStream }: typeof import('../../web/streams') = require('../../web/streams');
-    const finish = () => (autoClose ? this.close() : undefined);
-    const pull = async (controller: StreamLike) => {
-      const { bytesRead } = await this.read(controller.byobRequest.view);
-      if (bytesRead === 0) {
-        controller.close();
-        await finish();
-      }
-      controller.byobRequest?.respond(bytesRead);
+    let controller: StreamLike;
+    const end = () => {
+      controller.close();
+      controller.byobRequest?.respond(0);
     };
-    return new ReadableStream({ type: 'bytes', autoAllocateChunkSize: 16384, pull, cancel: finish });
+    const finish = () => {
+      this.off('close', end);
+      return autoClose ? this.close() : undefined;
+    };
+    const pull = async () => {
+      const { bytesRead } = await this.read(controller.byobRequest.view);
+      if (this.#closing) return;
+      if (bytesRead > 0) return controller.byobRequest?.respond(bytesRead);
+      const closed = finish();
+      controller.close();
+      await closed;
+      controller.byobRequest?.respond(0);
+    };
+    const start = (given: StreamLike) => {
+      controller = given;
+      this.once('close', end);
+    };
+    return new ReadableStream({ type: 'bytes', autoAllocateChunkSize: 16384, start, pull, cancel: finish });
   }
 
   [Symbol.asyncDispose](): Promise<void> {

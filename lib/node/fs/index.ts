@@ -1,8 +1,21 @@
 /** The callback and synchronous forms of the operations in node/fs. */
-import { errors, type GivenOptions, nameForm, pathText, toOptions, toPath, toTime } from './arguments';
+import {
+  errors,
+  type GivenOptions,
+  nameForm,
+  pathText,
+  toDescriptor,
+  toLength,
+  toMode,
+  toOptions,
+  toOwner,
+  toPath,
+  toTime,
+  warnings,
+} from './arguments';
 import { constants } from './constants';
 import * as operations from './operations';
-import { type Callback, type Done, type Operation, run } from './steps';
+import { type Callback, type Done, type FileError, type Operation, run, unpatched } from './steps';
 import { RESULT_NAMES, transfers } from './transfer';
 import { defineLate, exportLate } from '../../base/late';
 import { validateFunction } from '../../base/validate';
@@ -16,15 +29,27 @@ type Public = (...args: unknown[]) => unknown;
 
 const named = (name: string, value: Public) => Object.defineProperty(value, 'name', { value: name });
 
+/** These name a bad argument ahead of a missing callback. */
+const EARLY_CHECKS: Record<string, Public | undefined> = {
+  fchmod: (_fd, mode) => toMode(mode),
+  fchown: (_fd, user, group) => [toOwner(user, 'uid'), toOwner(group, 'gid')],
+  ftruncate: (_fd, length) => toLength(length),
+  truncate: (_path, length) => toLength(length),
+  read: toDescriptor,
+  write: toDescriptor,
+  opendir: (_path, options, callback) => validateFunction(callback ?? options, 'callback'),
+};
+
 /** The callback is the last argument, after as many of the optional ones as are given. */
-function withCallback(operation: Operation): Public {
+function withCallback(operation: Operation, checkEarly?: Public): Public {
   return (a, b, c, d, e, f) => {
     if (typeof b === 'function' && c === undefined) return void operation(b as Callback, a);
     if (typeof c === 'function') return void operation(c as Callback, a, b);
     if (typeof d === 'function') return void operation(d as Callback, a, b, c);
     if (typeof e === 'function' && f === undefined) return void operation(e as Callback, a, b, c, d);
-    if (typeof f !== 'function') throw errors().invalidArgType('cb', 'function', f ?? e ?? d ?? c);
-    operation(f as Callback, a, b, c, d, e);
+    if (typeof f === 'function') return void operation(f as Callback, a, b, c, d, e);
+    checkEarly?.(a, b, c);
+    throw errors().invalidArgType('cb', 'function', f ?? e ?? d ?? c);
   };
 }
 
@@ -49,9 +74,10 @@ const all = { ...simple, ...transfers, realpath, glob };
 type Forms = { [Name in keyof typeof all as Name | `${Name}Sync`]: Public };
 const fs = {} as Forms;
 for (const [name, operation] of Object.entries<Operation>(all)) {
-  fs[name as keyof Forms] = named(name, withCallback(operation));
+  fs[name as keyof Forms] = named(name, withCallback(operation, EARLY_CHECKS[name]));
   fs[`${name}Sync` as keyof Forms] = named(`${name}Sync`, withoutCallback(operation));
 }
+unpatched.fsync = fs.fsync;
 Object.assign(fs.realpath, { native: withCallback(operations.realpath) });
 Object.assign(fs.realpathSync, { native: withoutCallback(operations.realpath) });
 
@@ -68,10 +94,11 @@ for (const [name, value] of Object.entries(RESULT_NAMES)) {
   Object.defineProperty(fs[name as keyof Forms], Symbol.for('nodejs.util.promisify.customArgs'), { value });
 }
 
-function checkedPath(path: unknown): FilePath | undefined {
+function checkedPath(path: unknown, warning?: string): FilePath | undefined {
   try {
     return toPath(path);
-  } catch {
+  } catch (error) {
+    if (warning && (error as FileError).code === 'ERR_INVALID_ARG_TYPE') warnings().warnOnce(warning, 'DEP0187');
     return undefined;
   }
 }
@@ -82,18 +109,32 @@ function exists(given: unknown, callback: (exists: boolean) => void): void {
   if (path === undefined) callback(false);
   else native.access((error) => callback(!error), 'exists', path, 0);
 }
-Object.defineProperty(exists, PROMISIFY, { value: (path: unknown) => new Promise((resolve) => exists(path, resolve)) });
+Object.defineProperty(exists, PROMISIFY, {
+  value: named('exists', (path) => new Promise((resolve) => exists(path, resolve))),
+});
+
+// Functions, since programs call them with `new` too.
+function createReadStream(path: unknown, options?: object | string) {
+  return new (streams().ReadStream)(path, options);
+}
+
+function createWriteStream(path: unknown, options?: object | string) {
+  return new (streams().WriteStream)(path, options);
+}
+
+const openAsBlobSync = (path: unknown, options?: object) =>
+  require<typeof import('./blob')>('./blob').openAsBlob(path, options);
 
 const others = {
   exists,
 
   existsSync(given: unknown): boolean {
-    const path = checkedPath(given);
+    const path = checkedPath(given, 'Passing invalid argument types to fs.existsSync is deprecated');
     return path !== undefined && native.access(null, '', path, 0) === undefined;
   },
 
-  createReadStream: (path: unknown, options?: object | string) => new (streams().ReadStream)(path, options),
-  createWriteStream: (path: unknown, options?: object | string) => new (streams().WriteStream)(path, options),
+  createReadStream,
+  createWriteStream,
 
   mkdtempDisposableSync(prefix: unknown, options?: GivenOptions) {
     const path = operations.mkdtemp(undefined, prefix, options);
@@ -102,11 +143,8 @@ const others = {
     return { path, remove, [Symbol.dispose]: remove };
   },
 
-  /** The file is read at once, and not when the Blob is. */
-  async openAsBlob(path: unknown, options?: { type?: string }) {
-    const { Blob }: typeof import('../../web/blob') = require('../../web/blob');
-    return new Blob([operations.readFile(undefined, toPath(path)) as Uint8Array], options);
-  },
+  openAsBlob: (path: unknown, options?: object) => Promise.resolve(openAsBlobSync(path, options)),
+  openAsBlobSync,
 
   _toUnixTimestamp: toTime,
   constants,

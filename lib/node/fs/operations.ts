@@ -15,11 +15,13 @@ import {
   toDescriptor,
   toFile,
   toFlags,
+  toLength,
   toMode,
   toOptions,
   toOwner,
   toPath,
   toTime,
+  warnings,
 } from './arguments';
 import { type Callback, converted, type Done, run } from './steps';
 
@@ -80,8 +82,14 @@ export function mkdir(done: Done, path: unknown, given?: Options | number | stri
   return fs.mkdir(done, 'mkdir', directory, toMode(mode, 0o777));
 }
 
-export const mkdtemp = (done: Done, prefix: unknown, options?: GivenOptions) =>
-  fs.mkdtemp(done, 'mkdtemp', `${pathText(toPath(prefix, 'prefix'))}XXXXXX`, nameForm(toOptions(options)));
+export function mkdtemp(done: Done, given: unknown, options?: GivenOptions): FilePath {
+  const prefix = pathText(toPath(given, 'prefix'));
+  if (prefix.endsWith('X')) {
+    const reference = 'For details see: https://nodejs.org/api/fs.html';
+    warnings().warnOnce(`mkdtemp() templates ending with X are not portable. ${reference}`);
+  }
+  return fs.mkdtemp(done, 'mkdtemp', `${prefix}XXXXXX`, nameForm(toOptions(options)));
+}
 
 export function rmdir(done: Done, path: unknown, options?: Options): void {
   const recursive = options?.recursive;
@@ -100,7 +108,7 @@ export function readdir(done: Done, path: unknown, given?: GivenOptions): unknow
   const directory = toPath(path);
   if (options.recursive !== undefined && options.recursive !== null)
     validateBoolean(options.recursive, 'options.recursive');
-  if (options.recursive) return run(done, trees().listTree(pathText(directory), !!options.withFileTypes));
+  if (options.recursive) return run(done, trees().listTree(pathText(directory), options));
   const convert = options.withFileTypes
     ? (listing: DirectoryListing) => stats().toDirents(listing, directory)
     : namesOf;
@@ -188,11 +196,6 @@ export const close = (done: Done, fd: unknown) => fs.close(done, 'close', toDesc
 export const fsync = (done: Done, fd: unknown) => fs.fsync(done, 'fsync', toDescriptor(fd));
 export const fdatasync = (done: Done, fd: unknown) => fs.fdatasync(done, 'fdatasync', toDescriptor(fd));
 
-function toLength(length: unknown = 0): number {
-  validateInteger(length, 'len');
-  return Math.max(length, 0);
-}
-
 export const ftruncate = (done: Done, fd: unknown, length?: unknown) =>
   fs.ftruncate(done, 'ftruncate', toDescriptor(fd), toLength(length));
 export const truncate = (done: Done, path: unknown, length?: unknown) =>
@@ -206,6 +209,7 @@ export function readFile(done: Done, path: unknown, given?: GivenOptions): unkno
   const file = typeof path === 'number' ? toFile(path) : toPath(path);
   const flags = flag ? toFlags(flag, 'options.flag') : 0;
   const form = !encoding ? null : encoding === 'utf8' || encoding === 'utf-8' ? false : contentsForm(options);
+  if (options.buffer !== undefined) return run(done, contents().readIntoBuffer(file, flags, options));
   if (!done) return readWhole(file, flags, form);
   if (typeof file === 'number') return run(done, contents().readDescriptor(file, options));
   if (signal?.aborted) return done(fileErrors().aborted(signal));

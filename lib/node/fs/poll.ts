@@ -65,6 +65,7 @@ class StatWatcher extends EventEmitter {
   }
 
   stop(): void {
+    if (this.#isStopped) return;
     this.#isStopped = true;
     this.#timer?.close();
     binding('loop').nextTick(() => this.emit('stop'));

@@ -2,7 +2,7 @@
  * The promise forms of the operations in node/fs. Node's pass through more promises, but no program can count
  * those: a request calls back with no other microtask waiting.
  */
-import { errors, type GivenOptions, toOptions } from './arguments';
+import { fileErrors, type GivenOptions, toOptions } from './arguments';
 import { constants } from './constants';
 import type { GlobOptions } from './glob';
 import type { FileHandle } from './handle';
@@ -90,9 +90,8 @@ export = Object.assign(plain, {
   },
 
   async lchmod(): Promise<never> {
-    throw errors().codedError(Error, 'ERR_METHOD_NOT_IMPLEMENTED', 'The lchmod() method is not implemented');
+    throw fileErrors().notImplemented('lchmod()');
   },
 
-  watch: (path: unknown, options?: GivenOptions) =>
-    require<typeof import('./watch')>('./watch').watchChanges(path, options),
+  watch: (path: unknown, options?: object) => require<typeof import('./watch')>('./watch').watchChanges(path, options),
 });

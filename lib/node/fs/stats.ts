@@ -1,4 +1,5 @@
 /** What the file system says of a file: `Stats`, `StatFs` and `Dirent`. */
+import { warnings } from './arguments';
 
 const S_IFMT = 0o170000;
 /** For each test: its value of `mode`, and its UV_DIRENT type. */
@@ -22,7 +23,11 @@ type Time = (typeof TIMES)[number];
 export interface Stats extends Tests, Counts, Record<`${Time}Ms`, number>, Record<Time, Date> {}
 
 /** Packages make these with `Object.create(Stats.prototype)` or without `new`, so it is a plain function. */
-export function Stats(): void {}
+export function Stats(this: Stats | undefined, ...fields: number[]): void {
+  warnings().warnOnce('fs.Stats constructor is deprecated.', 'DEP0180');
+  for (const [i, name] of [...COUNTS, ...TIMES.map((time) => `${time}Ms`)].entries())
+    Reflect.set(this ?? {}, name, fields[i]);
+}
 function BigIntStats(): void {}
 
 const common = {};

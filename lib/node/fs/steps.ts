@@ -16,6 +16,9 @@ export type Steps<Value = void> = Generator<Step, Value, Result>;
 
 const { nextTick } = binding('loop');
 
+/** What `fs` had before the program could change it. */
+export const unpatched: { fsync?: unknown } = {};
+
 /** Passes the step's result through `convert`. */
 export function converted(done: Done, convert: (result: Result) => unknown, step: Step): unknown {
   if (!done) return convert(step(undefined));

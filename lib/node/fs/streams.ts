@@ -1,6 +1,6 @@
 /** `fs.ReadStream` and `fs.WriteStream`. They call the public `fs`, so that a patch on it, or `options.fs`, applies. */
 import { Buffer } from '../buffer';
-import { invalidArgType, outOfRange } from '../../base/errors';
+import { invalidArgType, invalidThis, outOfRange } from '../../base/errors';
 import { callable, errors, isClassic } from '../stream/base';
 import { fail } from '../stream/lifecycle';
 import { Readable } from '../stream/readable';
@@ -8,6 +8,7 @@ import type { Done, Failure, StreamLike, StreamOptions } from '../stream/types';
 import { Writable } from '../stream/writable';
 import { validateBoolean, validateFunction, validateInteger } from '../../base/validate';
 import { type GivenOptions, toDescriptor, toOptions, toPath } from './arguments';
+import { incompatibleOptions, notImplemented, unavailable } from './error';
 import type { FileHandle } from './handle';
 import type { Callback } from './steps';
 
@@ -30,6 +31,7 @@ interface FileStreamOptions extends Omit<StreamOptions, 'flush'> {
   autoClose?: boolean;
   flush?: boolean;
   fs?: object;
+  windowsHandle?: unknown;
 }
 
 interface FileStream {
@@ -74,12 +76,16 @@ function setUp(stream: StreamLike & FileStream, path: unknown, given: unknown, f
   const { fd, start } = options;
   stream[kCalls] = options.fs || require('../fs');
   stream[kAfterTransfer] = undefined;
+  if (options.windowsHandle !== undefined && options.windowsHandle !== null) {
+    throw fd === undefined || fd === null ? unavailable('windowsHandle') : incompatibleOptions('windowsHandle', 'fd');
+  }
   if (fd === undefined || fd === null) {
     validateFunction(stream[kCalls].open, 'options.fs.open');
     Object.assign(stream, { fd: null, path: toPath(path), flags: options.flags ?? flags, mode: options.mode ?? 0o666 });
   } else if (typeof fd === 'number') {
     stream.fd = toDescriptor(fd);
   } else if (fd instanceof require<typeof import('./handle')>('./handle').FileHandle) {
+    if (options.fs) throw notImplemented('FileHandle with fs');
     stream.fd = toDescriptor(fd.fd);
     stream[kCalls] = callsOfHandle(fd);
     fd.on('close', () => stream.close());
@@ -146,6 +152,10 @@ function endTransfer(stream: FileStream): Done | null | undefined {
 }
 
 function defineCommon(prototype: object, side: '_readableState' | '_writableState'): void {
+  const stateOf = (stream: StreamLike) => {
+    if (!stream[side]) throw invalidThis(prototype.constructor.name);
+    return stream[side];
+  };
   Object.assign(prototype, { _construct: open, _destroy: close });
   Object.defineProperties(prototype, {
     pending: {
@@ -156,10 +166,10 @@ function defineCommon(prototype: object, side: '_readableState' | '_writableStat
     },
     autoClose: {
       get(this: StreamLike) {
-        return this[side].autoDestroy;
+        return stateOf(this).autoDestroy;
       },
       set(this: StreamLike, value: boolean) {
-        this[side].autoDestroy = value;
+        stateOf(this).autoDestroy = value;
       },
     },
   });

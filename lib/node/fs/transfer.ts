@@ -29,12 +29,15 @@ function toOffset(offset: unknown): number {
   return offset;
 }
 
-function readPosition(position: unknown): FilePosition {
+function readPosition(position: unknown, count: number): FilePosition {
   if (position === undefined || position === null) return -1;
-  if (typeof position === 'number') validateInteger(position, 'position', -1);
-  else if (typeof position !== 'bigint') throw errors().invalidArgType('position', ['integer', 'bigint'], position);
-  else if (position < -1n || position >= 2n ** 63n)
-    throw errors().outOfRange('position', `>= -1 && <= ${2n ** 63n - 1n}`, position);
+  if (typeof position === 'number') {
+    validateInteger(position, 'position', -1);
+    return position;
+  }
+  if (typeof position !== 'bigint') throw errors().invalidArgType('position', ['integer', 'bigint'], position);
+  const last = 2n ** 63n - 1n - BigInt(count);
+  if (position < -1n || position > last) throw errors().outOfRange('position', `>= -1 && <= ${last}`, position);
   return position;
 }
 
@@ -53,14 +56,19 @@ function read(
   if (done && offset === undefined && !ArrayBuffer.isView(buffer)) {
     if (buffer !== undefined && buffer !== null) validateObject(buffer, 'options');
     ({ buffer = buffers().Buffer.alloc(16384), offset, length, position } = (buffer ?? {}) as Range);
-  } else if (typeof offset === 'object' && offset !== null) {
+  } else if (
+    offset !== undefined &&
+    offset !== null &&
+    (typeof offset === 'object' || (!Number.isFinite(offset) && length === undefined))
+  ) {
+    validateObject(offset, 'options');
     ({ offset, length, position } = offset as Range);
   }
   validateBuffer(buffer);
   const start = toOffset(offset);
   const room = buffer.byteLength - start;
   const count = ((length ?? room) as number) | 0;
-  const from = readPosition(position);
+  const from = readPosition(position, count);
   if (count === 0) return nothing(done, buffer);
   if (buffer.byteLength === 0) throw errors().invalidArgValue('buffer', buffer, 'is empty and cannot be written');
   if (count < 0 || count > room) throw errors().outOfRange('length', count < 0 ? '>= 0' : `<= ${room}`, count);

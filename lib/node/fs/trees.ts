@@ -1,6 +1,6 @@
 /** Operations that walk a path or a tree, one system call at a time. */
 import type { Options } from './arguments';
-import { fileErrors } from './arguments';
+import { fileErrors, inForm, nameForm } from './arguments';
 import { AS_STATS, type Dirent, type Stats, toDirents } from './stats';
 import { type FileError, type Step, type Steps, tick, together, unless } from './steps';
 
@@ -84,6 +84,13 @@ function* removeEntry(path: FilePath, options: Options): Steps {
   yield removeDirectory;
 }
 
+function pause(delay: number): Step {
+  return (done) =>
+    done
+      ? binding('timers').startTimer(() => done(null), delay)
+      : Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, delay);
+}
+
 function* removeWithRetries(path: FilePath, options: Options): Steps {
   for (let retries = 1; ; retries++) {
     try {
@@ -92,7 +99,7 @@ function* removeWithRetries(path: FilePath, options: Options): Steps {
       const { code = '' } = error as FileError;
       if (code === 'ENOENT') return;
       if (!RETRIED.includes(code) || retries > (options.maxRetries as number)) throw error;
-      yield (done) => done && binding('timers').startTimer(() => done(null), retries * (options.retryDelay as number));
+      yield pause(retries * (options.retryDelay as number));
     }
   }
 }
@@ -105,25 +112,28 @@ export function* remove(path: FilePath, options: Options): Steps {
   yield* removeWithRetries(path, options);
 }
 
-function walk(root: string, withFileTypes: boolean): (Dirent | string)[] {
-  const found: (Dirent | string)[] = [];
+function walk(root: string, options: Options): (Dirent | FilePath)[] {
+  const form = nameForm(options);
+  const found: (Dirent | FilePath)[] = [];
   const folders = [''];
   for (const folder of folders) {
     const path = folder ? paths().join(root, folder) : root;
     for (const entry of toDirents(fs.scandir(undefined, '', path, false), path)) {
       const relative = folder ? `${folder}/${entry.name}` : entry.name;
-      found.push(withFileTypes ? entry : relative);
       const target = entry.isSymbolicLink() ? fs.stat(null, '', `${path}/${entry.name}`, AS_STATS) : 0;
       if (typeof target === 'number' ? entry.isDirectory() : target.isDirectory()) folders.push(relative);
+      found.push(
+        options.withFileTypes ? Object.assign(entry, { name: inForm(entry.name, form) }) : inForm(relative, form),
+      );
     }
   }
   return found;
 }
 
 /** Node does this in one piece of work, so it takes one trip through the pool. The walk is made when that is back. */
-export function* listTree(root: string, withFileTypes: boolean): Steps<(Dirent | string)[]> {
+export function* listTree(root: string, options: Options): Steps<(Dirent | FilePath)[]> {
   yield (done) => fs.pass(done, 'readdir');
-  return walk(root, withFileTypes);
+  return walk(root, options);
 }
 
 /** `fs.realpath`, which unlike the system's takes `..` by the letter and looks at each part in a trip of its own. */
@@ -146,7 +156,5 @@ export function* resolveLinks(given: string, form: TextForm): Steps<FilePath> {
     // The link of a descriptor under /proc may lead to a name that is no file's.
     end = stats.isFIFO() || stats.isSocket() ? path.length : 0;
   }
-  if (form === false) return path;
-  const bytes = require<typeof import('../buffer')>('../buffer').Buffer.from(path);
-  return form === null ? bytes : bytes.toString(form as string);
+  return inForm(path, form);
 }

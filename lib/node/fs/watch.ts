@@ -1,9 +1,9 @@
 /** `fs.watch` and its promise form. */
 import EventEmitter = require('../events');
-import { invalidArgType, invalidArgValue, systemError } from '../../base/errors';
+import { codedError, invalidArgType, invalidArgValue, systemError } from '../../base/errors';
 import { onAbort } from '../stream/abort';
-import { validateBoolean } from '../../base/validate';
-import { type GivenOptions, type Options, pathText, toOptions, toPath } from './arguments';
+import { validateBoolean, validateInteger, validateObject, validateOneOf } from '../../base/validate';
+import { type GivenOptions, inForm, nameForm, type Options, pathText, toOptions, toPath, warnings } from './arguments';
 import { AS_STATS, toDirents } from './stats';
 import { checkSignal } from './steps';
 
@@ -69,9 +69,7 @@ class FSWatcher extends EventEmitter {
 
   #report(isRename: boolean, path: string): void {
     if (this.#ignores(path)) return;
-    const { encoding } = this.#options;
-    const { Buffer }: typeof import('../buffer') = require('../buffer');
-    const name = encoding === 'buffer' ? Buffer.from(path) : Buffer.from(path).toString(encoding ?? undefined);
+    const name = inForm(path, nameForm(this.#options));
     if (this.#watches.size > 0) this.emit('change', isRename ? 'rename' : 'change', name);
   }
 
@@ -140,15 +138,36 @@ export function watch(path: unknown, options?: GivenOptions | Listener, listener
   return given ? watcher.on('change', given) : watcher;
 }
 
-export async function* watchChanges(path: unknown, given?: GivenOptions): AsyncGenerator<object> {
-  const { signal } = toOptions(given);
+type QueueOptions = WatchOptions & { maxQueue?: number; overflow?: string };
+
+export async function* watchChanges(path: unknown, options: QueueOptions = {}): AsyncGenerator<object> {
+  toPath(path);
+  validateObject(options, 'options');
+  const { signal, maxQueue = 2048, overflow = 'ignore' }: QueueOptions = toOptions(options);
+  validateInteger(maxQueue, 'options.maxQueue');
+  validateOneOf(overflow, 'options.overflow', ['ignore', 'error']);
   checkSignal(signal);
-  const watcher = watch(path, given);
+  const queue: object[] = [];
+  let wake: (value?: unknown) => void = () => {};
+  const add = (item: object) => wake(queue.push(item));
+  const watcher = watch(path, options, (eventType, filename) => {
+    if (queue.length < maxQueue) return add({ __proto__: null, eventType, filename });
+    if (overflow === 'ignore') return warnings().emitWarning('fs.watch maxQueue exceeded');
+    queue.length = 0;
+    add(codedError(Error, 'ERR_FS_WATCH_QUEUE_OVERFLOW', `fs.watch() queued more than ${maxQueue} events`));
+  });
+  watcher.on('error', add);
+  const forgetSignal = signal && onAbort(signal, () => wake());
   try {
-    for await (const [eventType, filename] of EventEmitter.on(watcher, 'change', { signal: signal as never })) {
-      yield { __proto__: null, eventType, filename };
+    for (;;) {
+      if (queue.length === 0 && !signal?.aborted) await new Promise((resolve) => (wake = resolve));
+      const item = queue.shift();
+      if (item instanceof Error) throw item;
+      if (item) yield item;
+      else checkSignal(signal);
     }
   } finally {
+    forgetSignal?.();
     watcher.close();
   }
 }

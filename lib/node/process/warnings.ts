@@ -61,3 +61,12 @@ export function print(warning: unknown): void {
   const text = `(node:${process.pid}) ${code ? `[${code}] ` : ''}${traced && stack ? stack : warning}`;
   write(2, typeof detail === 'string' ? `${text}\n${detail}\n` : `${text}\n`);
 }
+
+const given = new Set<string>();
+
+/** For the library's own notices. With a code it is a deprecation. */
+export function warnOnce(message: string, code?: string, type = code && 'DeprecationWarning'): void {
+  if (given.has(message)) return;
+  given.add(message);
+  process.emitWarning(message, type, code);
+}

@@ -27,7 +27,9 @@ for (const [name, mode] of Object.entries(MODES)) {
       : streams().convert(name, input, options, callback);
   exports[`${verb}Sync`] = (input: unknown, options?: Options) =>
     options?.info ? streams().convertWithEngine(name, input, options) : codec().convertSync(mode, input, options);
-  exports[`create${name}`] = (options?: Options) => new (streams().classes[name])(options);
+  exports[`create${name}`] = function (options?: Options) {
+    return new (streams().classes[name])(options);
+  };
 }
 
 Object.defineProperties(exports, {
