@@ -69,6 +69,7 @@ function readOperand(reader: Reader, module: Decoded, opcode: number): [ValueTyp
   if (opcode === 0x42) return fixed('I', reader.signed64());
   if (opcode === 0x43) return fixed('f', reader.float(4));
   if (opcode === 0x44) return fixed('F', reader.float(8));
+  if (opcode === 0xfd && reader.unsigned() === 12) return fixed('v', reader.take(16).rest().slice());
   if (opcode === 0xd0) return fixed(reader.referenceType(), null);
   if (opcode === 0xd2) return ['r', readFunctionReference(reader, module)];
   if (opcode !== 0x23) reader.fail('constant expression required');

@@ -8,7 +8,7 @@ import { fromScript, toScript } from './values';
 type Descriptor = Record<string, unknown>;
 
 const TYPES: Descriptor = { __proto__: null, i32: 'i', i64: 'I', f32: 'f', f64: 'F', anyfunc: 'r', externref: 'e' };
-const DEFAULTS = { i: 0, I: 0n, f: 0, F: 0, r: null, e: undefined };
+const DEFAULTS: Record<string, unknown> = { i: 0, I: 0n, f: 0, F: 0, r: null, e: undefined };
 
 const insides = new WeakMap<object, object>();
 const holders = new WeakMap<object, object>();

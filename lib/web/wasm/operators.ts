@@ -102,7 +102,7 @@ function popcnt32(value: number): number {
 
 /** The names that the templates use. */
 export const HELPERS = {
-  ...{ abs, ceil, clz32, floor, fround, imul, max, min, sqrt, trunc, asIntN, BigInt, Number },
+  ...{ abs, ceil, clz32, floor, fround, imul, max, min, sqrt, trunc, asIntN, BigInt, Number, Uint8Array },
   ...{ BITS_64, bits, ctz32, divisor, popcnt32, trap },
   modulus: <Value>(value: Value) => value || trap('remainder by zero'),
   clz64: (value: bigint) => BigInt(high(value) ? clz32(high(value)) : 32 + clz32(low(value))),
@@ -126,7 +126,8 @@ export const HELPERS = {
     return part >= least && part < limit ? part : trap('float unrepresentable in integer range');
   },
   saturate64: (value: number, least: bigint, most: bigint) =>
-    asIntN(64, value <= least ? least : value >= most ? most : BigInt(trunc(value) || 0)),
+    asIntN(64, value <= Number(least) ? least : value >= Number(most) ? most : BigInt(trunc(value) || 0)),
+  loadVectors: () => require<typeof import('./vectors')>('./vectors').VECTORS,
   /** To f32. One sticky bit stands for those that f64 has no room for, or they would be rounded twice. */
   roundOnce(value: bigint): number {
     const isExact = abs(Number(value)) < 2 ** 53 || (value & 0xfffn) === 0n;

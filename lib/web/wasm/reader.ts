@@ -1,20 +1,21 @@
 /** The values of the binary format. https://webassembly.github.io/spec/core/binary/values.html */
 import { CompileError, lacking } from './errors';
 
-/** One letter, so that a list of types is a string: i32, i64, f32, f64, funcref, externref. */
-export type ValueType = 'i' | 'I' | 'f' | 'F' | 'r' | 'e';
+/** One letter, so that a list of types is a string: i32, i64, f32, f64, v128, funcref, externref. */
+export type ValueType = 'i' | 'I' | 'f' | 'F' | 'v' | 'r' | 'e';
 
-export const TYPE_NAMES = { i: 'i32', I: 'i64', f: 'f32', F: 'f64', r: 'funcref', e: 'externref' };
+export const TYPE_NAMES = { i: 'i32', I: 'i64', f: 'f32', F: 'f64', v: 'v128', r: 'funcref', e: 'externref' };
 
 const TYPE_CODES: Record<number, ValueType | undefined> = {
   127: 'i',
   126: 'I',
   125: 'f',
   124: 'F',
+  123: 'v',
   112: 'r',
   111: 'e',
 };
-const [V128, FIRST_HEAP_TYPE, LAST_HEAP_TYPE] = [0x7b, 0x63, 0x74];
+const [FIRST_HEAP_TYPE, LAST_HEAP_TYPE] = [0x63, 0x74];
 
 export const isReference = (type: string) => type === 'r' || type === 'e';
 
@@ -101,7 +102,6 @@ export class Reader {
     const code = this.byte();
     const type = TYPE_CODES[code];
     if (type) return type;
-    if (code === V128) throw lacking('SIMD');
     if (code >= FIRST_HEAP_TYPE && code <= LAST_HEAP_TYPE) throw lacking('typed references');
     return this.fail(`invalid value type 0x${code.toString(16)}`);
   }

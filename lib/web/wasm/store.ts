@@ -57,6 +57,21 @@ export class LinearMemory {
     return pages;
   }
 
+  #range(address: number, size: number): Uint8Array {
+    return address + size <= this.bytes.length ? this.bytes.subarray(address, address + size) : trap(OUTSIDE_MEMORY);
+  }
+
+  /** A copy of `vector`, or zeros, with one lane from memory. */
+  loadLane(address: number, vector: Uint8Array<ArrayBuffer> | null, size: number, lane: number): Uint8Array {
+    const bytes = vector ? new Uint8Array(vector.buffer.slice()) : new Uint8Array(16);
+    bytes.set(this.#range(address, size), lane * size);
+    return bytes;
+  }
+
+  storeLane(address: number, vector: Uint8Array, size: number, lane: number): void {
+    this.#range(address, size).set(new Uint8Array(vector.buffer, lane * size, size));
+  }
+
   fill(start: number, value: number, count: number): void {
     this.bytes.fill(value, within(this.bytes, start, count, OUTSIDE_MEMORY), start + count);
   }

@@ -22,7 +22,15 @@ interface Block {
 /** What the stack yields in code that cannot be reached. */
 const ANY = '?';
 const [MOST_LOCALS, LONGEST_EXPRESSION] = [50000, 400];
-const ZEROS: Record<string, string> = { i: '0', I: '0n', f: '0', F: '0', r: 'null', e: 'null' };
+const ZEROS: Record<string, string> = {
+  i: '0',
+  I: '0n',
+  f: '0',
+  F: '0',
+  v: 'new Uint8Array(16)',
+  r: 'null',
+  e: 'null',
+};
 const NO_VALUES = { params: '', results: '' };
 
 const [FIRST_LOAD, FIRST_STORE, LAST_STORE] = [0x28, 0x36, 0x3e];
@@ -35,12 +43,17 @@ const ACCESSES = (
   .split(' ')
   .map((word) => ({ type: word[0], method: word.slice(1), size: Number(word.replace(/\D+/, '')) / 8 }));
 
+/** By the number after SIMD's prefix, from 0 on and from 84 on. */
+const VECTOR_ACCESS_SIZES = [16, 8, 8, 8, 8, 8, 8, 1, 2, 4, 8, 16];
+const LANE_ACCESS_SIZES = [1, 2, 4, 8, 1, 2, 4, 8, 4, 8];
+/** For a load that widens its lanes, the instruction that does so. */
+const WIDENINGS = [0, 135, 137, 167, 169, 199, 201];
+
 const FEATURES: [feature: string, opcodes: number[]][] = [
   ['exceptions', [0x06, 0x07, 0x08, 0x09, 0x0a, 0x18, 0x19, 0x1f]],
   ['tail calls', [0x12, 0x13, 0x15]],
   ['typed references', [0x14, 0xd3, 0xd4, 0xd5, 0xd6]],
   ['garbage collection', [0xfb]],
-  ['SIMD', [0xfd]],
   ['shared memory', [0xfe]],
 ];
 
@@ -296,15 +309,54 @@ class Translator {
     if (opcode !== 0x21) this.#push(type, `l${index}`);
   }
 
-  #access(opcode: number): void {
+  /** Returns the memory's name, and a function that takes the address off the stack. */
+  #readPlace(size: number): [memory: string, popAddress: () => string] {
     const reader = this.#reader;
-    const { type, method, size } = ACCESSES[opcode - FIRST_LOAD];
     const flags = reader.unsigned();
     const memory = this.#use('memory', flags & 64 ? reader.unsigned() : 0);
     if (2 ** (flags & ~64) > size || flags > 127) reader.fail('invalid alignment');
     const offset = reader.unsigned();
+    return [memory, () => `(${this.#pop('i')} >>> 0)${offset ? ` + ${offset}` : ''}`];
+  }
+
+  #readLane(count: number): number {
+    return this.#reader.index({ length: count }, 'lane', this.#reader.byte());
+  }
+
+  #accessVector(code: number, size: number): void {
+    const [memory, popAddress] = this.#readPlace(size);
+    const hasLane = code >= 84 && code <= 91;
+    const isStore = code === 11 || (hasLane && code >= 88);
+    const lane = hasLane ? this.#readLane(16 / size) : 0;
+    const vector = hasLane || isStore ? this.#pop('v') : 'null';
+    const access = `${memory}.${isStore ? 'store' : 'load'}Lane(${popAddress()}, ${vector}, ${size}, ${lane})`;
+    if (isStore) this.#emit(`${access};`);
+    else if (WIDENINGS[code]) this.#push('v', `vectors.run[${WIDENINGS[code]}](${access})`);
+    else this.#push('v', code >= 7 && code <= 10 ? `vectors.repeat(${access}, ${size})` : access);
+  }
+
+  #vector(code: number): void {
+    const reader = this.#reader;
+    this.#uses.add('const vectors = loadVectors();');
+    const size = code < 84 ? VECTOR_ACCESS_SIZES[code] : LANE_ACCESS_SIZES[code - 84];
+    if (size) this.#accessVector(code, size);
+    else if (code === 12) this.#push('v', `vectors.of(${reader.take(16).rest()})`);
+    else if (code === 13) {
+      const picks = Array.from({ length: 16 }, () => this.#readLane(32));
+      this.#push('v', `vectors.shuffle(${this.#popAll('vv')}, ${picks})`);
+    } else {
+      if (code > 0xff) throw lacking('relaxed SIMD');
+      const { VECTOR_OPERATORS }: typeof import('./vectors') = require('./vectors');
+      const { params, result, lanes } = VECTOR_OPERATORS[code] ?? reader.fail(`invalid SIMD opcode ${code}`);
+      this.#push(result, `vectors.run[${code}](${this.#popAll(params)}${lanes ? `, ${this.#readLane(lanes)}` : ''})`);
+    }
+  }
+
+  #access(opcode: number): void {
+    const { type, method, size } = ACCESSES[opcode - FIRST_LOAD];
+    const [memory, popAddress] = this.#readPlace(size);
     const value = opcode >= FIRST_STORE && this.#pop(type);
-    const address = `(${this.#pop('i')} >>> 0)${offset ? ` + ${offset}` : ''}`;
+    const address = popAddress();
     const isNarrowed = type === 'I' && size < 8;
     if (value) {
       this.#emit(
@@ -435,6 +487,8 @@ class Translator {
         if (!this.#module.referenced.has(index)) reader.fail(`undeclared reference to function #${index}`);
         return this.#push('r', `store.function[${index}]`);
       }
+      case 0xfd:
+        return this.#vector(reader.unsigned());
       case 0xfc:
         return this.#prefixed(reader.unsigned());
     }

@@ -22,6 +22,10 @@ function engineMessageFor(read: () => void): string | undefined {
 
 const OUTSIDE_VIEW = engineMessageFor(() => new DataView(new ArrayBuffer(0)).getInt8(0));
 
+function refuseVector(): never {
+  throw new TypeError('type incompatibility when transforming from/to JS');
+}
+
 export const funcOf = (value: unknown) => funcs.get(value as object);
 
 export function fromScript(value: unknown, type: string): unknown {
@@ -29,6 +33,7 @@ export function fromScript(value: unknown, type: string): unknown {
   if (type === 'I') return BigInt.asIntN(64, value as bigint);
   if (type === 'f') return Math.fround(value as number);
   if (type === 'F') return +(value as number);
+  if (type === 'v') refuseVector();
   if (type === 'e' || value === null) return value;
   const func = funcOf(value);
   if (!func) throw new TypeError('function-typed object must be null or a WebAssembly function');
@@ -36,6 +41,7 @@ export function fromScript(value: unknown, type: string): unknown {
 }
 
 export function toScript(value: unknown, type: string): unknown {
+  if (type === 'v') refuseVector();
   if (type !== 'r' || value === null) return value;
   const func = value as Func;
   let exported = exportedFunctions.get(func);
@@ -66,11 +72,10 @@ function exportFunction(func: Func): Exported {
 
 export function importFunction(callee: Exported, signature: Signature, index: number): Func {
   const { params, results } = signature;
+  const hasUnlikeValues = /[rv]/.test(params);
   function run(...operands: unknown[]): unknown {
     try {
-      const result = callee(
-        ...(params.includes('r') ? operands.map((value, at) => toScript(value, params[at])) : operands),
-      );
+      const result = callee(...(hasUnlikeValues ? operands.map((value, at) => toScript(value, params[at])) : operands));
       if (results.length < 2) return results ? fromScript(result, results) : undefined;
       const values = [...(result as unknown[])];
       if (values.length !== results.length) throw new TypeError('multi-return length mismatch');
