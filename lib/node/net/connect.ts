@@ -75,6 +75,8 @@ class Attempts {
     socket.autoSelectFamilyAttemptedAddresses?.push(`${address}:${port}`);
     socket.emit('connectionAttempt', address, port < 0 ? undefined : port, family);
     if (this.#isOver) return;
+    const { standIn } = socket[kInner];
+    if (standIn) return void standIn.connect({ oncomplete: (status) => this.#settled(address, status) }, address, port);
     const localPort = options.localPort ?? 0;
     const from =
       port < 0 ? undefined : options.localAddress || (localPort ? (family === 6 ? '::' : '0.0.0.0') : undefined);
@@ -174,7 +176,7 @@ export function connect(socket: Socket, options: ConnectOptions): void {
   const host = path || options.host || 'localhost';
   validateString(host, path ? 'options.path' : 'options.host');
   const port = path ? -1 : checkOptions(options);
-  if (socket.connecting || socket._handle) {
+  if (socket.connecting || (socket._handle && socket._handle !== socket[kInner].standIn)) {
     const error = faults().errnoError(socket.connecting ? EALREADY : EISCONN, 'connect', { address: host });
     return void nextTick(() => socket.destroy(error));
   }

@@ -63,9 +63,14 @@ interface Inner {
   onread?: SocketOptions['onread'];
   /** Stops whatever connect.ts has under way. */
   attempts?: { end(): void };
+  /** Its first handle, if an interceptor has taken it over. */
+  standIn?: import('./intercepted').StandIn;
 }
 
 export const kInner = Symbol('inner');
+export const kOwner = Symbol('owner');
+/** What `connect` does, out of the reach of programs that replace it. */
+export const kConnect = Symbol('connect');
 
 function startReading(socket: Socket): void {
   const inner = socket[kInner];
@@ -161,6 +166,7 @@ function startIdleTimer(socket: Socket, delay: number): Timeout {
 export function attach(socket: Socket, handle: StreamHandle): void {
   const inner = socket[kInner];
   socket._handle = handle;
+  (handle as { [kOwner]?: Socket })[kOwner] = socket;
   inner.isOpened = true;
   if (inner.local || inner.remote) inner.local = inner.remote = undefined;
   handle.adopt(socket, onDrained);
@@ -224,6 +230,10 @@ export function writeDirectly(
   return true;
 }
 
+function writeGeneric(this: Socket, isList: boolean, data: Chunk, encoding: string, done: Done): void {
+  prototype._writev.call(this, isList ? data : [{ chunk: data, encoding }], done);
+}
+
 class SocketMembers extends Duplex {
   declare [kInner]: Inner;
   declare _handle: StreamHandle | null;
@@ -242,8 +252,20 @@ class SocketMembers extends Duplex {
   connect(...args: unknown[]): this {
     const { 0: options, 1: callback } = Array.isArray(args[0]) ? args[0] : normalizeArguments<ConnectOptions>(args);
     if (callback) this.once('connect', callback);
-    require<typeof import('./connect')>('./connect').connect(this, options);
+    this[kConnect](options);
     return this;
+  }
+
+  [kConnect](options: ConnectOptions): void {
+    require<typeof import('./connect')>('./connect').connect(this, options);
+  }
+
+  get _writeGeneric(): typeof writeGeneric {
+    return writeGeneric;
+  }
+
+  set _writeGeneric(replacement: typeof writeGeneric) {
+    require<typeof import('./intercepted')>('./intercepted').intercept(this, replacement);
   }
 
   override _read(): void {
@@ -257,7 +279,7 @@ class SocketMembers extends Duplex {
 
   override _writev(writes: { chunk: Chunk; encoding: string }[], done: Done): void {
     if (this.connecting || this[kInner].early) this[kInner].early = this.connecting ? writes : undefined;
-    if (this.connecting) return void whenConnected(this, () => this._writev(writes, done), done);
+    if (this.connecting) return void whenConnected(this, () => prototype._writev.call(this, writes, done), done);
     if (!this._handle) return void done(faults().fault('ERR_SOCKET_CLOSED'));
     const pairs = [];
     for (let i = 0; i < writes.length; i++) pairs.push(writes[i].chunk, writes[i].encoding);

@@ -11,7 +11,7 @@ import {
 } from './certificates';
 import { faults, normalizeArguments } from '../net/common';
 import type { ConnectOptions } from '../net/connect';
-import { attach, beginFlow, Socket, type SocketOptions } from '../net/socket';
+import { attach, beginFlow, kConnect, Socket, type SocketOptions } from '../net/socket';
 import { TlsHandle } from './tls-handle';
 
 const { nextTick } = binding('loop');
@@ -27,6 +27,7 @@ export interface TlsOptions extends ContextOptions, ConnectOptions, SocketOption
 }
 
 const kSecurity = Symbol('security');
+const kConnectOptions = Symbol('connect-options');
 
 interface Security {
   options: TlsOptions;
@@ -98,12 +99,13 @@ function awaitConnection(socket: TLSSocket, raw: Socket): void {
     socket.connecting = false;
     socket.emit('connect');
     socket.emit('ready');
-    shakeHands(socket);
+    socket._start();
   });
 }
 
 class TlsMembers extends Socket {
   declare [kSecurity]: Security;
+  declare [kConnectOptions]: TlsOptions;
   declare encrypted: boolean;
   declare authorized: boolean;
   declare authorizationError: string | null;
@@ -115,13 +117,20 @@ class TlsMembers extends Socket {
     super();
   }
 
-  override connect(...args: unknown[]): this {
-    const [options, callback] = normalizeArguments<ConnectOptions>(args);
+  override [kConnect](options: ConnectOptions): void {
     const security = this[kSecurity];
     security.options = { host: options.host, ...security.options };
-    if (callback) this.once('connect', callback);
-    awaitConnection(this, security.handle.raw.connect(options));
-    return this;
+    security.handle.raw[kConnect](options);
+    awaitConnection(this, security.handle.raw);
+  }
+
+  // nock and MSW replace these two, and look for a symbol by its description.
+  _wrapHandle(raw: Socket | undefined): TlsHandle {
+    return new TlsHandle(raw ?? new Socket({ blockList: this[kConnectOptions].blockList }));
+  }
+
+  _start(): void {
+    shakeHands(this);
   }
 
   getPeerCertificate(): Partial<Certificate> | null {
@@ -156,7 +165,8 @@ export const TLSSocket = callable(function TLSSocket(this: TLSSocket, given?: So
     onread,
   } = options;
   Socket.call(this, { allowHalfOpen, highWaterMark, signal, noDelay, keepAlive, keepAliveInitialDelay, onread });
-  const handle = new TlsHandle(given ?? new Socket({ blockList: options.blockList }));
+  this[kConnectOptions] = { ...options };
+  const handle = this._wrapHandle(given);
   this[kSecurity] = { options, context, handle };
   this.encrypted = this.secureConnecting = true;
   this.authorized = false;
@@ -166,7 +176,7 @@ export const TLSSocket = callable(function TLSSocket(this: TLSSocket, given?: So
   // Whoever has been reading it in the clear must not see, or take, what follows.
   given.removeAllListeners('data').removeAllListeners('readable').pause();
   if (given.connecting) awaitConnection(this, given);
-  else nextTick(shakeHands, this);
+  else nextTick(() => this._start());
 }, TlsMembers);
 
 export function connect(...args: unknown[]): TLSSocket {
