@@ -1,51 +1,57 @@
-/** Messages between a parent and the child that it forked: a line of JSON each, so either side may be Node. */
+/** Messages between a parent and the child that it forked. */
 import type EventEmitter = require('../events');
 import { Socket } from '../net/socket';
 import process = require('../process');
 import { codedError, invalidArgType, missingArgs, unsupported } from '../../base/errors';
+import { validateObject } from '../../base/validate';
+import { type Framing, framingOf } from './framing';
 
 type Sent = (error: Error | null) => void;
 
 const { nextTick } = binding('loop');
 
+const MOST_UNSENT = 128 * 1024;
+
 interface Peer extends EventEmitter {
   connected?: boolean;
-  channel?: { ref(): void; unref(): void } | null;
+  channel?: { fd: number; ref(): void; unref(): void } | null;
   send?(message: unknown, ...rest: unknown[]): boolean;
   disconnect?(): void;
 }
 
-function serialize(message: unknown): string {
+function checkMessage(message: unknown, handle: unknown): void {
   if (message === undefined) throw missingArgs('message');
   if (!['string', 'object', 'number', 'boolean'].includes(typeof message)) {
     throw invalidArgType('message', ['string', 'object', 'number', 'boolean'], message);
   }
-  return `${JSON.stringify(message)}\n`;
+  if (!handle) return;
+  if (typeof handle === 'object') throw unsupported('sending a handle to another process');
+  throw codedError(TypeError, 'ERR_INVALID_HANDLE_TYPE', 'This handle type cannot be sent');
 }
 
-function receive(peer: Peer, socket: Socket): void {
+/** Node keeps these commands for itself. */
+function isInternal(message: unknown): boolean {
+  const command = (message as { cmd?: unknown } | null)?.cmd;
+  return typeof command === 'string' && /^NODE_./s.test(command);
+}
+
+function receive(peer: Peer, socket: Socket, framing: Framing): void {
   // Messages that come before the first listener wait for it.
   const unheard: unknown[] = [];
   const deliver = (message: unknown) => {
-    if (peer.listenerCount('message') === 0) unheard.push(message);
+    if (isInternal(message)) peer.emit('internalMessage', message, undefined);
+    else if (peer.listenerCount('message') === 0) unheard.push(message);
     else peer.emit('message', message, undefined);
   };
   peer.on('newListener', (name) => {
     if (name === 'message' && unheard.length > 0) nextTick(() => unheard.splice(0).forEach(deliver));
   });
-
-  let partial = '';
-  socket.setEncoding('utf8');
-  socket.on('data', (text: string) => {
-    const lines = text.split('\n');
-    lines[0] = partial + lines[0];
-    partial = lines.pop() as string;
-    for (const line of lines) nextTick(deliver, JSON.parse(line));
-  });
+  framing.read(socket, (message) => nextTick(deliver, message));
 }
 
 /** Gives `peer` its `send`, `disconnect` and events. `ended` is called when the other side has closed its end. */
-export function openChannel(peer: Peer, fd: number, ended?: () => void): Socket {
+export function openChannel(peer: Peer, fd: number, serialization: string | undefined, ended?: () => void): Socket {
+  const framing = framingOf(serialization);
   const socket = new Socket({ fd, readable: true, writable: true });
   const fail = (error: Error, sent?: Sent) => (sent ? sent(error) : peer.emit('error', error));
   const markDisconnected = () => {
@@ -55,12 +61,19 @@ export function openChannel(peer: Peer, fd: number, ended?: () => void): Socket 
   };
 
   peer.connected = true;
-  peer.channel = { ref: () => void socket.ref(), unref: () => void socket.unref() };
+  peer.channel = { fd, ref: () => void socket.ref(), unref: () => void socket.unref() };
   peer.send = (message, ...rest) => {
-    const sent = rest.find((each) => typeof each === 'function') as Sent | undefined;
-    if (rest[0] && rest[0] !== sent) throw unsupported('sending a handle to another process');
-    const line = serialize(message);
-    if (peer.connected) return socket.write(line, (error?: Error | null) => (error ? fail(error, sent) : sent?.(null)));
+    const at = rest.findIndex((each) => typeof each === 'function');
+    const sent = (at < 0 ? undefined : rest.splice(at)[0]) as Sent | undefined;
+    const [handle, options = {}] = rest as [unknown, { swallowErrors?: boolean }?];
+    validateObject(options, 'options');
+    if (peer.connected) {
+      checkMessage(message, handle);
+      socket.write(framing.write(message), (error?: Error | null) =>
+        error ? options.swallowErrors || fail(error, sent) : sent?.(null),
+      );
+      return socket.writableLength < MOST_UNSENT;
+    }
     nextTick(fail, codedError(Error, 'ERR_IPC_CHANNEL_CLOSED', 'Channel closed'), sent);
     return false;
   };
@@ -71,7 +84,7 @@ export function openChannel(peer: Peer, fd: number, ended?: () => void): Socket 
     socket.destroySoon();
   };
 
-  receive(peer, socket);
+  receive(peer, socket, framing);
   const lose = () => peer.connected && markDisconnected();
   // A failed write is reported by its own callback, and a failed read means that the other side has gone.
   socket.on('error', lose);
@@ -85,7 +98,7 @@ export function connectToParent(): void {
   const system = binding('system');
   const fd = Number(system.variable('NODE_CHANNEL_FD'));
   if (system.descriptorKind(fd) !== 'stream') return;
-  const socket = openChannel(process, system.reopen(fd));
+  const socket = openChannel(process, system.reopen(fd), system.variable('NODE_CHANNEL_SERIALIZATION_MODE'));
   socket.unref();
 
   const events: unknown[] = ['message', 'disconnect'];

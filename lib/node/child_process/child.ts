@@ -1,8 +1,9 @@
 import EventEmitter = require('../events');
-import { describeErrno, errnoError, unsupported } from '../../base/errors';
+import { describeErrno, errnoError } from '../../base/errors';
+import { validateArray, validateObject, validateOneOf, validateString } from '../../base/validate';
 import type { Socket } from '../net/socket';
 import { signalName, signalNumber } from '../process/signals';
-import { type Command, failureToStart, PIPE, planStdio, toNative } from './command';
+import { type Command, failureToStart, own, PIPE, planStdio, toNative } from './command';
 
 const loop = binding('loop');
 
@@ -41,17 +42,21 @@ export class ChildProcess extends EventEmitter {
   #open = 1;
 
   spawn(command: Command): number {
+    validateObject(command, 'options');
     const { descriptors, channel } = planStdio(command.stdio);
-    let envPairs = command.envPairs ?? [];
-    if (channel >= 0) {
-      if ((command.serialization ?? 'json') !== 'json') throw unsupported(`serialization '${command.serialization}'`);
-      envPairs = [...envPairs, `NODE_CHANNEL_FD=${channel}`, 'NODE_CHANNEL_SERIALIZATION_MODE=json'];
-    }
-    this.spawnfile = command.file;
-    this.spawnargs = command.args;
+    const { file, args = [], envPairs = [], serialization } = command;
+    validateOneOf(serialization, 'options.serialization', [undefined, 'json', 'advanced']);
+    validateArray(envPairs, 'options.envPairs');
+    validateString(file, 'options.file');
+    validateArray(args, 'options.args');
+    const mode = serialization ?? 'json';
+    const channelPairs = channel < 0 ? [] : [`NODE_CHANNEL_FD=${channel}`, `NODE_CHANNEL_SERIALIZATION_MODE=${mode}`];
+    const complete = own(command, { args, envPairs: [...envPairs, ...channelPairs] });
+    this.spawnfile = file;
+    this.spawnargs = args;
 
     const ends = descriptors.slice();
-    const result = binding('children').spawn(...toNative({ ...command, envPairs }, ends), (status, signal) => {
+    const result = binding('children').spawn(...toNative(complete, ends), (status, signal) => {
       this.#exited(signal ? null : status, signal ? signalName(signal) : null);
     });
     const isEmitted = result < 0 && EMITTED_FAILURES.includes(describeErrno(result)[0]);
@@ -61,7 +66,8 @@ export class ChildProcess extends EventEmitter {
       this.ref();
       if (loop.rules.announcesSpawn) loop.nextTick(() => this.emit('spawn'));
     } else if (isEmitted) {
-      loop.nextTick(() => this.#exited(result, null, failureToStart(result, 'spawn', command)));
+      loop.nextTick(() => this.#exited(result, null, failureToStart(result, 'spawn', complete)));
+      if (describeErrno(result)[0].endsWith('FILE')) return result;
     }
 
     if (Array.isArray(command.stdio)) command.stdio.forEach(lend);
@@ -69,7 +75,7 @@ export class ChildProcess extends EventEmitter {
       if (descriptors[index] !== PIPE || end < 0) return null;
       if (index !== channel) return this.#openPipe(end, index);
       this.#open++;
-      require<typeof import('./channel')>('./channel').openChannel(this, end, () => this.#closeOne());
+      require<typeof import('./channel')>('./channel').openChannel(this, end, mode, () => this.#closeOne());
       return null;
     });
     [this.stdin, this.stdout, this.stderr] = this.stdio;
@@ -100,7 +106,7 @@ export class ChildProcess extends EventEmitter {
     else this.emit('exit', status, signal);
     // Output that nobody reads must still reach its end, or `close` would never come.
     loop.nextTick(() => {
-      for (const stream of this.stdio) if (stream?.readable && !lent.has(stream)) stream.resume();
+      for (const stream of this.stdio ?? []) if (stream?.readable && !lent.has(stream)) stream.resume();
     });
     this.#closeOne();
   }

@@ -9,9 +9,10 @@ export type Collected = (error: Error | null, stdout: Buffer | string, stderr: B
 const timers = binding('timers');
 
 export function collect(child: ChildProcess, shown: string, options: Options, callback?: Collected): void {
-  const { encoding = 'utf8', timeout, killSignal } = options;
+  const { timeout, killSignal } = options;
+  const encoding = 'encoding' in options ? options.encoding : 'utf8';
   const maxBuffer = outputLimit(options);
-  const textEncoding = encoding !== null && Buffer.isEncoding(encoding) ? encoding : undefined;
+  const textEncoding = Buffer.isEncoding(encoding) ? encoding : undefined;
   let failure: Error | undefined;
   let isFinished = false;
   let wasKilled = false;

@@ -1,15 +1,15 @@
 /** Checks the arguments of child_process's functions, and turns them into what the binding starts. */
 import process = require('../process');
-import {
-  codedError,
-  errnoError,
-  invalidArgType,
-  invalidArgValue,
-  outOfRange,
-  type SystemError,
-} from '../../base/errors';
+import { codedError, errnoError, invalidArgType, invalidArgValue, type SystemError } from '../../base/errors';
 import { signalNumber } from '../process/signals';
-import { validateBoolean, validateInt32, validateInteger, validateObject, validateString } from '../../base/validate';
+import {
+  validateBoolean,
+  validateInt32,
+  validateInteger,
+  validateNumber,
+  validateObject,
+  validateString,
+} from '../../base/validate';
 
 const IGNORE = -1;
 export const PIPE = -2;
@@ -35,6 +35,8 @@ export interface Options {
   encoding?: string | null;
   maxBuffer?: number;
   input?: string | ArrayBufferView;
+  windowsHide?: boolean;
+  windowsVerbatimArguments?: boolean;
 }
 
 export interface Command extends Options {
@@ -51,10 +53,13 @@ export function validateText(value: unknown, name: string): asserts value is str
 }
 
 export function toPath(value: unknown, name: string): string {
-  const isUrl = typeof value === 'object' && value !== null && 'href' in value;
-  const path = isUrl ? require<typeof import('../url')>('../url').fileURLToPath(value as never) : value;
-  validateText(path, name);
-  return path;
+  const paths: typeof import('../fs/arguments') = require('../fs/arguments');
+  return paths.pathText(paths.toPath(value, name));
+}
+
+/** A copy that inherits nothing, so that a polluted `Object.prototype` cannot choose how a program is run. */
+export function own<First extends object, Second extends object>(first?: First, second?: Second): First & Second {
+  return Object.assign(Object.create(null), first, second);
 }
 
 /** The arguments may be left out ahead of the options. */
@@ -64,7 +69,7 @@ export function splitArguments(args: unknown, options: unknown): [unknown[], Opt
     return splitArguments([], args);
   }
   if (options !== undefined) validateObject(options, 'options');
-  return [args ?? [], options ?? {}];
+  return [args ?? [], own(options)];
 }
 
 function listEnvironment(env: Record<string, unknown>): string[] {
@@ -79,9 +84,12 @@ function listEnvironment(env: Record<string, unknown>): string[] {
   return pairs;
 }
 
-function validateOptions({ detached, uid, gid, shell, argv0, timeout, killSignal }: Options): void {
+function validateOptions(options: Options): void {
+  const { uid, gid, shell, argv0, timeout, killSignal } = options;
   const given = (value: unknown) => value !== undefined && value !== null;
-  if (given(detached)) validateBoolean(detached, 'options.detached');
+  for (const name of ['detached', 'windowsHide', 'windowsVerbatimArguments'] as const) {
+    if (given(options[name])) validateBoolean(options[name], `options.${name}`);
+  }
   if (given(uid)) validateInt32(uid, 'options.uid');
   if (given(gid)) validateInt32(gid, 'options.gid');
   if (given(argv0)) validateText(argv0, 'options.argv0');
@@ -89,14 +97,18 @@ function validateOptions({ detached, uid, gid, shell, argv0, timeout, killSignal
   else if (given(shell) && typeof shell !== 'boolean')
     throw invalidArgType('options.shell', ['boolean', 'string'], shell);
   if (given(timeout)) validateInteger(timeout, 'timeout', 0);
-  if (given(killSignal)) signalNumber(killSignal);
+  if (!given(killSignal)) return;
+  if (typeof killSignal !== 'string' && typeof killSignal !== 'number') {
+    throw invalidArgType('options.killSignal', ['string', 'number'], killSignal);
+  }
+  signalNumber(killSignal);
 }
 
 /** Only the calls that collect output look at this option. execa passes `spawn` a list under its name. */
 export function outputLimit({ maxBuffer }: Options): number {
   const limit = maxBuffer ?? 1024 * 1024;
-  if (typeof limit === 'number' && limit >= 0) return limit;
-  throw outOfRange('options.maxBuffer', 'a positive number', limit);
+  validateNumber(limit, 'options.maxBuffer', 0);
+  return limit;
 }
 
 export function toCommand(file: unknown, maybeArgs: unknown, maybeOptions: unknown): Command {
@@ -109,13 +121,17 @@ export function toCommand(file: unknown, maybeArgs: unknown, maybeOptions: unkno
 
   const { shell, cwd, argv0, env } = options;
   const program = !shell ? file : shell === true ? '/bin/sh' : shell;
-  return {
-    ...options,
+  if (shell && args.length > 0) {
+    const { warnOnce }: typeof import('../process/warnings') = require('../process/warnings');
+    const risk = 'can lead to security vulnerabilities, as the arguments are not escaped, only concatenated';
+    warnOnce(`Passing args to a child process with shell option true ${risk}.`, 'DEP0190');
+  }
+  return own(options, {
     file: program,
     args: [argv0 ?? program, ...(shell ? ['-c', [file, ...args].join(' ')] : args)],
     envPairs: listEnvironment(env || process.env),
     cwd: cwd === undefined || cwd === null ? undefined : toPath(cwd, 'options.cwd'),
-  };
+  });
 }
 
 function descriptorFor(entry: unknown, index: number): number {
@@ -125,6 +141,13 @@ function descriptorFor(entry: unknown, index: number): number {
   if (entry === 'inherit') return index;
   const holder = entry as { fd?: unknown; _handle?: { fd?: unknown } };
   const descriptor = typeof entry === 'number' ? entry : (holder.fd ?? holder._handle?.fd);
+  if (typeof entry === 'string') {
+    throw codedError(
+      TypeError,
+      'ERR_INVALID_SYNC_FORK_INPUT',
+      `Asynchronous forks do not support Buffer, TypedArray, DataView or string input: '${entry}'`,
+    );
+  }
   if (typeof descriptor !== 'number') throw invalidArgValue('stdio', entry);
   return descriptor < 0 ? PIPE : descriptor;
 }

@@ -1,6 +1,16 @@
 import { ChildProcess } from './child';
 import type { Collected } from './collect';
-import { type Command, type Options, splitArguments, toCommand, toPath, validateText, outputLimit } from './command';
+import {
+  type Command,
+  type Options,
+  own,
+  planStdio,
+  splitArguments,
+  toCommand,
+  toPath,
+  validateText,
+  outputLimit,
+} from './command';
 import { runForOutput, runToEnd } from './sync';
 import { aborted, codedError } from '../../base/errors';
 import { validateAbortSignal, validateFunction } from '../../base/validate';
@@ -19,11 +29,12 @@ function start(command: Command): ChildProcess {
   const child = new ChildProcess();
   child.spawn(command);
   const kill = () => child.kill(command.killSignal ?? undefined);
-  const whenOver = (release: () => void) => (child.pid === undefined ? release() : child.once('exit', release));
+  const whenOver = (event: string, release: () => void) =>
+    child.pid === undefined ? release() : child.once(event, release);
 
   if (timeout) {
     const timer = timers.setTimeout(kill, timeout);
-    whenOver(() => timers.clearTimeout(timer));
+    whenOver('close', () => timers.clearTimeout(timer));
   }
   if (signal) {
     const abort = () => kill() && child.emit('error', aborted(signal));
@@ -31,7 +42,7 @@ function start(command: Command): ChildProcess {
       nextTick(abort);
     } else {
       const listening = EventEmitter.addAbortListener(signal as never, abort);
-      whenOver(() => listening[Symbol.dispose]());
+      whenOver('exit', () => listening[Symbol.dispose]());
     }
   }
   return child;
@@ -57,7 +68,7 @@ export function execFile(file: string, ...rest: unknown[]): ChildProcess {
   const callback = takeCallback(rest, 2);
   const [args, options] = splitArguments(rest[0], rest[1] ?? undefined);
   outputLimit(options);
-  const child = start({ ...toCommand(file, args, options), stdio: 'pipe', timeout: 0 });
+  const child = start(own(toCommand(file, args, options), { stdio: 'pipe', timeout: 0 }));
   const { collect }: typeof import('./collect') = require('./collect');
   collect(child, [file, ...args].join(' '), options, callback);
   return child;
@@ -65,7 +76,8 @@ export function execFile(file: string, ...rest: unknown[]): ChildProcess {
 
 function inShell(command: unknown, options: Options | undefined): Options {
   validateText(command, 'command');
-  return { ...options, shell: typeof options?.shell === 'string' ? options.shell : true };
+  const copy = own(options);
+  return own(copy, { shell: typeof copy.shell === 'string' ? copy.shell : true });
 }
 
 export function exec(command: string, ...rest: unknown[]): ChildProcess {
@@ -80,6 +92,7 @@ for (const original of [exec, execFile]) {
       error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr });
     return Object.assign(promise, { child: original(file, ...rest, settle) });
   };
+  Object.defineProperty(promised, 'name', { value: original.name });
   Object.defineProperty(original, Symbol.for('nodejs.util.promisify.custom'), { value: promised });
 }
 
@@ -108,11 +121,12 @@ export function fork(modulePath: unknown, maybeArgs?: unknown, maybeOptions?: Fo
   const path = toPath(modulePath, 'modulePath');
   const [args, options]: [unknown[], ForkOptions] = splitArguments(maybeArgs, maybeOptions ?? undefined);
   const given = options.stdio ?? (options.silent ? 'pipe' : 'inherit');
+  if (typeof given === 'string') planStdio(given);
   const stdio = Array.isArray(given) ? given : [given, given, given, 'ipc'];
   if (!stdio.includes('ipc')) {
     const message = "Forked processes must have an IPC channel, missing value 'ipc' in options.stdio";
     throw codedError(Error, 'ERR_CHILD_PROCESS_IPC_REQUIRED', message);
   }
   const execArgv = options.execArgv ?? withoutEval(process.execArgv);
-  return spawn(options.execPath ?? process.execPath, [...execArgv, path, ...args], { ...options, stdio, shell: false });
+  return spawn(options.execPath || process.execPath, [...execArgv, path, ...args], { ...options, stdio, shell: false });
 }

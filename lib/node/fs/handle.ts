@@ -117,7 +117,7 @@ export class FileHandle extends EventEmitter {
   }
 
   read(...args: unknown[]) {
-    return this.#use('read', withNamedResults('read'), args);
+    return this.#use('read', withNamedResults('read'), ArrayBuffer.isView(args[0]) ? args : [args[0]]);
   }
 
   readv(...args: unknown[]) {
