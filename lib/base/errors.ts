@@ -111,7 +111,9 @@ export function unknownEncoding(encoding: unknown): CodedError {
 
 /** An API that the host has and rondo lacks. Uncaught, it ends the run with status 2. */
 export function unsupported(name: string): CodedError {
-  return codedError(Error, 'ERR_RONDO_UNSUPPORTED', `${name} is not implemented in rondo`);
+  const message = `${name} is not implemented in rondo`;
+  binding('findings').noteLack(message);
+  return codedError(Error, 'ERR_RONDO_UNSUPPORTED', message);
 }
 
 export class AbortError extends Error {

@@ -64,8 +64,8 @@ static SearchOptions prepare_search(const Options *options, uint64_t budget)
     Bounds *bounds = &search.subject.runtime.simulation.bounds;
     if (!options->bounds.callback_limit)
         bounds->callback_limit = SEARCH_CALLBACK_LIMIT;
-    if (!options->bounds.stuck_after && budget && budget / 2 < bounds->stuck_after)
-        bounds->stuck_after = (budget + 1) / 2;
+    if (budget)
+        search.subject.runtime.simulation.patience = (budget + 1) / 2;
     struct sigaction action = {.sa_handler = on_interrupt};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
@@ -89,9 +89,11 @@ static _Noreturn void fail_with(Bytes *problem)
 
 static int publish(const Options *options, const Report *report)
 {
-    int status = report_has_failed(report)                                  ? 1
-                 : options->require_complete && !report_is_complete(report) ? CUT_SHORT
-                                                                            : 0;
+    bool is_cut_short = options->require_complete && !report_is_complete(report);
+    int status = report_has_failed(report)                        ? 1
+                 : is_cut_short && report->stop != STOP_UNCHECKED ? CUT_SHORT
+                 : report->unchecked.length                       ? 2
+                                                                  : 0;
     Bytes text = {0};
     if (options->json)
         report_write_json(report, &text);
@@ -105,6 +107,8 @@ static int publish(const Options *options, const Report *report)
             cli_fail("cannot write %s: %s.", options->junit, strerror(-saved));
         bytes_free(&text);
     }
+    if (status == 2)
+        fprintf(stderr, "rondo: %.*s.\n", (int)report->unchecked.length, report->unchecked.data);
     return status;
 }
 
@@ -164,9 +168,6 @@ int command_explore(const Options *options)
     bytes_append_text(&report.program, options->program.path);
     options_append_program(options, &report.arguments);
     int status = publish(options, &report);
-    /* A search that has seen no run end has shown nothing, and must not pass. */
-    if (report.runs == 0 && status == 0 && !interruptions)
-        cli_fail("the default order did not end within the budget. Raise --budget.");
     if (options->trace && trace_failure(options, &report) != 0)
         status = 2;
     report_free(&report);

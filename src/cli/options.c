@@ -54,7 +54,7 @@ static const Definition definitions[] = {
     {"--max-callbacks", "N", NUMBER, FIELD(bounds.callback_limit), PROGRAMS,
      "end a run as \"limit\" (10000000; in a search 100000)"},
     {"--stuck-after", "TIME", DURATION, FIELD(bounds.stuck_after), PROGRAMS,
-     "end a callback as \"stuck\" (10s; in a search half the budget)"},
+     "a callback that computes for this long is a failure"},
 
     {.help = "Options for explore:"},
     {"--budget", "TIME", DURATION, FIELD(budget), EXPLORE | COMPARE,
@@ -67,6 +67,10 @@ static const Definition definitions[] = {
      "total delay of slow operations in one run (1s)"},
     {"--jitter", "TIME", DURATION, FIELD(bounds.jitter), EXPLORE | COMPARE,
      "time that may pass at a reading of the clock (4ms)"},
+    {"--stall", "TIME", DURATION, FIELD(bounds.stall), EXPLORE | COMPARE,
+     "once in a run, a thread may stand still for this long (0)"},
+    {"--network", "slow|local", TEXT, FIELD(network), EXPLORE | COMPARE,
+     "whether data on loopback may be late or cut (slow)"},
     {"--split-writes", NULL, FLAG, FIELD(bounds.split_writes), EXPLORE | COMPARE,
      "also cut byte streams inside a write"},
     {"--any-source", NULL, FLAG, FIELD(bounds.any_source), EXPLORE | COMPARE,
@@ -261,7 +265,8 @@ static char **parse_option(Options *options, char **words, UserInput *input, cha
     } else {
         *(uint64_t *)field = parse_quantity(option, value);
         bool may_be_zero = field == &options->bounds.seed || field == &options->bounds.latency ||
-                           field == &options->bounds.jitter || field == &options->max_steps;
+                           field == &options->bounds.jitter || field == &options->bounds.stall ||
+                           field == &options->max_steps;
         if (!*(uint64_t *)field && !may_be_zero)
             cli_fail("%s must be above 0.", option->name);
     }
@@ -344,6 +349,10 @@ static void check_and_complete(Options *options)
     if (options->bounds.jitter > MOST_JITTER)
         cli_fail("--jitter is at most %dms. Use --latency for longer delays.", MOST_JITTER);
 
+    options->bounds.local_network = options->network && strcmp(options->network, "local") == 0;
+    if (options->network && !options->bounds.local_network && strcmp(options->network, "slow") != 0)
+        cli_fail("--network needs slow or local, not '%s'.", options->network);
+
     options->shard = options->shards = 1;
     if (options->shard_text) {
         char *end;
@@ -357,8 +366,7 @@ static void check_and_complete(Options *options)
 void options_parse(Options *options, int argc, char **argv)
 {
     *options = (Options){.command = COMMAND_RUN, .bounds = DEFAULT_BOUNDS, .max_steps = UINT64_MAX};
-    /* These two depend on the command. */
-    options->bounds.callback_limit = options->bounds.stuck_after = 0;
+    options->bounds.callback_limit = 0; /* It depends on the command. */
     char **words = argv + (argc > 0);
     for (size_t i = 0; *words && i < COUNT_OF(command_names); i++) {
         if (strcmp(*words, command_names[i]) == 0) {

@@ -18,7 +18,7 @@ typedef struct Options {
     Program program; /* For `merge`, its path and its arguments are the reports. */
     const Host *host;
     Bounds bounds;
-    const char *host_name, *code, *replay, *har;
+    const char *host_name, *code, *replay, *har, *network;
     const char *node_option; /* One of Node's own that was given, apart from -e. */
     uint64_t simulate, max_memory, node_max_memory;
     const char *junit, *trace, *shard_text;

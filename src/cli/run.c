@@ -52,7 +52,6 @@ RuntimeOptions runtime_options_of(const Options *options)
 {
     Bounds bounds = options->bounds;
     bounds.callback_limit = bounds.callback_limit ? bounds.callback_limit : DEFAULT_BOUNDS.callback_limit;
-    bounds.stuck_after = bounds.stuck_after ? bounds.stuck_after : DEFAULT_BOUNDS.stuck_after;
     return (RuntimeOptions){
         .host = options->host,
         .simulation = {.bounds = bounds, .har_path = options->har},
@@ -66,7 +65,7 @@ static void plan_replay(const Options *options, RuntimeOptions *setup, Schedule 
 {
     Token token;
     Bytes problem = {0};
-    if (!token_read(options->replay, &token, schedule, &problem))
+    if (!token_read(options->replay, &token, &schedule->names, &problem))
         cli_fail("the replay token is damaged: %s. Copy it whole from the report.", bytes_text(&problem));
     if (!(setup->host = runtime_find_host(token.host)))
         cli_fail("the replay token is for the host '%s', which this rondo does not have.", token.host);
@@ -77,8 +76,10 @@ static void plan_replay(const Options *options, RuntimeOptions *setup, Schedule 
     if (options->bounds.stuck_after)
         token.bounds.stuck_after = options->bounds.stuck_after;
     setup->simulation.bounds = token.bounds;
-    schedule->describes = token.departures.length > 0;
-    if (!schedule_plan(schedule, BYTES_ITEMS(&token.departures, Departure), BYTES_COUNT(&token.departures, Departure)))
+    setup->simulation.is_replay = true;
+    schedule->names.describes = token.departures.length > 0;
+    if (!plan_set(&schedule->plan, BYTES_ITEMS(&token.departures, Departure),
+                  BYTES_COUNT(&token.departures, Departure)))
         cli_fail("out of memory.");
     bytes_free(&token.departures);
 }

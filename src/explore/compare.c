@@ -244,11 +244,12 @@ static void write_freedom(const Column *column, Bytes *out)
 {
     const Report *report = &column->report;
     const char *name = column->host->name;
-    if (default_outcome(column) && report_count(report) > 1)
+    size_t outputs = report_count_outputs(report);
+    if (default_outcome(column) && outputs > 1)
         bytes_format(out,
                      "%s has more than one legal output: %s%zu. The table shows its default; 'rondo explore --host %s' "
                      "shows the others.\n",
-                     name, report_is_complete(report) ? "" : "at least ", report_count(report), name);
+                     name, report_is_complete(report) ? "" : "at least ", outputs, name);
     else if (default_outcome(column) && !report_is_complete(report))
         bytes_format(out, "%s showed one output in %llu orders, but has more orders than that.\n", name,
                      (unsigned long long)report->runs);

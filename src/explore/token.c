@@ -25,8 +25,21 @@ static const struct {
     {"anysource", offsetof(Bounds, any_source)},
     {"eager", offsetof(Bounds, eager_input)},
     {"mustexit", offsetof(Bounds, must_exit)},
+    {"stall", offsetof(Bounds, stall)},
+    {"local", offsetof(Bounds, local_network)},
+    {"stops", offsetof(Bounds, stops)},
+    {"mustfinish", offsetof(Bounds, must_finish)},
+    {"awaits", offsetof(Bounds, awaits)},
     {"unpruned", offsetof(Bounds, no_pruning)},
 };
+
+/* What a setting is when a token leaves it out. */
+static Bounds unsaid_bounds(void)
+{
+    Bounds bounds = DEFAULT_BOUNDS;
+    bounds.stops = STOPS_BY_TEXT;
+    return bounds;
+}
 
 static uint64_t *setting_in(const Bounds *bounds, size_t index)
 {
@@ -39,9 +52,9 @@ static void write_digits(Bytes *text, uint64_t number, int count)
         bytes_append(text, &digits[number >> count * DIGIT_BITS & 31], 1);
 }
 
-static void write_cause(Bytes *text, Cause cause, const Schedule *names)
+static void write_cause(Bytes *text, Cause cause, const Names *names)
 {
-    for (const char *letter = schedule_kind(names, cause); *letter; letter++) {
+    for (const char *letter = names_kind(names, cause); *letter; letter++) {
         if (isalnum((unsigned char)*letter))
             bytes_append(text, letter, 1);
         else
@@ -56,12 +69,13 @@ static uint64_t checksum(const char *text, size_t length)
     return hash_scramble(hash_bytes(text, length)) & ((1U << CHECK_DIGITS * DIGIT_BITS) - 1);
 }
 
-void token_write(Bytes *text, const Token *token, const Schedule *names)
+void token_write(Bytes *text, const Token *token, const Names *names)
 {
     size_t start = text->length;
+    const Bounds unsaid = unsaid_bounds();
     bytes_format(text, VERSION ".%s.", token->host);
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
-        if (*setting_in(&token->bounds, i) != *setting_in(&DEFAULT_BOUNDS, i))
+        if (*setting_in(&token->bounds, i) != *setting_in(&unsaid, i))
             bytes_format(text, "%s:%llu.", settings[i].name, (unsigned long long)*setting_in(&token->bounds, i));
     }
     for (size_t i = 0; i < BYTES_COUNT(&token->departures, Departure); i++) {
@@ -105,7 +119,7 @@ static bool read_character(const char **text, char character)
     return **text == character && ++*text;
 }
 
-static bool read_cause(const char **text, Cause *cause, Schedule *names)
+static bool read_cause(const char **text, Cause *cause, Names *names)
 {
     char kind[LONGEST_KIND + 1] = "";
     for (size_t length = 0; length < LONGEST_KIND; length++) {
@@ -122,17 +136,17 @@ static bool read_cause(const char **text, Cause *cause, Schedule *names)
     if (!read_character(text, '-') || !read_digits(text, ID_DIGITS, &id))
         return false;
     *cause = cause_make(kind, id);
-    return schedule_learn_kind(names, kind);
+    return names_learn_kind(names, kind);
 }
 
-static bool read_departure(const char **text, Token *token, Schedule *names)
+static bool read_departure(const char **text, Token *token, Names *names)
 {
     Departure departure = {0};
     uint64_t value = 0;
     if (!read_cause(text, &departure.subject, names))
         return false;
     departure.kind = read_character(text, '+')   ? DEPARTURE_CLOCK
-                     : read_character(text, '=') ? DEPARTURE_CUT
+                     : read_character(text, '=') ? DEPARTURE_VALUE
                                                  : DEPARTURE_HOLD;
     if (departure.kind != DEPARTURE_HOLD ? !read_number(text, UINT32_MAX, &value)
                                          : read_character(text, '_') && !read_cause(text, &departure.until, names))
@@ -141,7 +155,7 @@ static bool read_departure(const char **text, Token *token, Schedule *names)
     return bytes_append(&token->departures, &departure, sizeof departure);
 }
 
-static bool read_part(const char **text, Token *token, Schedule *names)
+static bool read_part(const char **text, Token *token, Names *names)
 {
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         size_t length = strlen(settings[i].name);
@@ -154,9 +168,9 @@ static bool read_part(const char **text, Token *token, Schedule *names)
     return read_departure(text, token, names);
 }
 
-bool token_read(const char *text, Token *token, Schedule *names, Bytes *problem)
+bool token_read(const char *text, Token *token, Names *names, Bytes *problem)
 {
-    *token = (Token){.bounds = DEFAULT_BOUNDS};
+    *token = (Token){.bounds = unsaid_bounds()};
     size_t version_length = strcspn(text, ".");
     if (strncmp(text, VERSION ".", sizeof VERSION) != 0) {
         bool is_later = text[0] == 'r' && version_length > 1 && strspn(text + 1, "0123456789") == version_length - 1;

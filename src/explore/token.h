@@ -12,7 +12,7 @@ typedef struct Token {
 } Token;
 
 /* `names` knows the kinds of the departures. */
-void token_write(Bytes *text, const Token *token, const Schedule *names);
+void token_write(Bytes *text, const Token *token, const Names *names);
 
 /* Teaches `names` the kinds. On failure `problem` says what is wrong and where. Free `departures` either way. */
-bool token_read(const char *text, Token *token, Schedule *names, Bytes *problem);
+bool token_read(const char *text, Token *token, Names *names, Bytes *problem);

@@ -10,9 +10,9 @@ Cause loop_name(Loop *loop, const char *kind, uint64_t key)
     uint64_t family = hash_combine(hash_text(kind), key) | 1;
     TableEntry *siblings = table_put(&loop->siblings, family);
     uint64_t ordinal = siblings ? siblings->number++ : 0;
-    Cause parent = loop->world->schedule->ignores_parents ? ~(Cause)loop->is_worker : loop->current;
+    Cause parent = loop->world->schedule->names.ignores_parents ? ~(Cause)loop->is_worker : loop->current;
     Cause cause = cause_make(kind, hash_combine(hash_combine(parent, family), ordinal));
-    schedule_introduce(loop->world->schedule, cause, kind, loop->current, loop->ctx);
+    names_introduce(&loop->world->schedule->names, cause, kind, loop->current, loop->ctx);
     return cause;
 }
 
@@ -20,7 +20,7 @@ Cause loop_name_next(Loop *loop, Cause cause)
 {
     Cause next = cause_next(cause);
     if (loop->world->schedule)
-        schedule_introduce(loop->world->schedule, next, NULL, cause, NULL);
+        names_introduce(&loop->world->schedule->names, next, NULL, cause, NULL);
     return next;
 }
 
@@ -59,8 +59,12 @@ void callback_free(JSRuntime *rt, Callback *callback)
     JS_FreeValueRT(rt, freed.context);
 }
 
-void loop_describe(Loop *loop, Cause cause, const char *detail)
+void loop_describe(Loop *loop, Cause cause, const char *title, const char *word, const char *operand)
 {
-    if (loop->world->schedule)
-        schedule_detail(loop->world->schedule, cause, detail);
+    Names *names = loop_describes(loop) ? &loop->world->schedule->names : NULL;
+    Description *description = names ? names_description(names, cause) : NULL;
+    if (description && title)
+        description->title = title;
+    if (description && operand)
+        description->operand = names_text(names, "%s%s", word, operand);
 }

@@ -13,7 +13,7 @@ void loop_begin_task(Loop *loop, Cause cause, JSValueConst context)
     loop->current = cause;
     Schedule *schedule = loop->world->schedule;
     if (schedule) {
-        if (!schedule->ignores_parents)
+        if (!schedule->names.ignores_parents)
             table_clear(&loop->siblings);
         schedule_callback_runs(schedule, cause);
     }
@@ -156,6 +156,11 @@ void loop_start(Loop *loop, const char *module, const char *name, int argc, JSVa
 
 void loop_run_host_event(Loop *loop, const char *name)
 {
+    Findings *findings = loop->is_worker ? NULL : loop_findings(loop);
+    if (findings && !findings->ran_dry && !loop->status) {
+        findings->ran_dry = true;
+        findings->ran_dry_in_test = findings->unfinished.length;
+    }
     loop_enter_phase(loop, PHASE_EXIT);
     run_export(loop, name, loop->setup->host->library, name, 0, NULL);
 }

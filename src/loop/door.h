@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loop/loop.h"
+#include "schedule/schedule.h"
 
 /* A function that the loop will call later. Its holder marks it, if a script object, and frees it. */
 typedef struct Callback {
@@ -75,5 +76,31 @@ static inline void loop_set_context(Loop *loop, JSValueConst context)
     values_replace(loop->ctx, &loop->context, context);
 }
 
-/* Lets a report say what the operation is about, as in "fetch of /prices". */
-void loop_describe(Loop *loop, Cause cause, const char *detail);
+/* Where a simulation keeps what its verdict needs. NULL in the real world. */
+static inline Findings *loop_findings(const Loop *loop)
+{
+    return loop->world->schedule ? &loop->world->schedule->findings : NULL;
+}
+
+/* CHOICE: whether that aside happens to the operation; see schedule_ask. In the real world it does not. */
+static inline bool loop_ask(Loop *loop, const char *kind, Cause about, Cause other)
+{
+    return js_unlikely(loop->observed) && loop->world->schedule &&
+           schedule_ask(loop->world->schedule, kind, about, other);
+}
+
+/* Call this ahead of a reading of the clock that the program has asked for. */
+static inline void loop_before_reading(Loop *loop)
+{
+    if (loop->world->core->before_reading)
+        loop->world->core->before_reading(loop->world);
+}
+
+/* Whether a report will put operations in words. */
+static inline bool loop_describes(const Loop *loop)
+{
+    return js_unlikely(loop->observed) && loop->world->schedule && loop->world->schedule->names.describes;
+}
+
+/* Lets a report say what the operation is, if its kind does not, and what it is about: "of /prices". */
+void loop_describe(Loop *loop, Cause cause, const char *title, const char *word, const char *operand);

@@ -27,7 +27,7 @@ Shelf *shelf_new(void)
 bool loop_will_fork(const Loop *loop)
 {
     const Schedule *schedule = loop->world->schedule;
-    return schedule && schedule->before_first_choice && !schedule->forked;
+    return schedule && schedule->steering.before_first_choice && !schedule->steering.forked;
 }
 
 static void keep(JSContext *ctx, Shelf *shelf, uint64_t key, JSValueConst code)
@@ -48,7 +48,7 @@ static void keep(JSContext *ctx, Shelf *shelf, uint64_t key, JSValueConst code)
 JSValue loop_compile_script(JSContext *ctx, const char *text, size_t length, const char *file)
 {
     const Schedule *schedule = loop_of(ctx)->world->schedule;
-    Shelf *shelf = schedule && schedule->forked ? schedule->shelf : NULL;
+    Shelf *shelf = schedule && schedule->steering.forked ? schedule->steering.shelf : NULL;
     uint64_t key = shelf ? hash_combine(hash_bytes(text, length), hash_text(file)) : 0;
     for (size_t i = 0; shelf && i < shelf->count; i++) {
         const Script *script = &shelf->scripts[i];

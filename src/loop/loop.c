@@ -120,8 +120,15 @@ int64_t loop_poll_deadline(const Loop *loop, int64_t deadline)
     return passes_limit ? loop->time_limit / NS_PER_MS + 1 : deadline;
 }
 
+int loop_conclude(Loop *loop, int status)
+{
+    return !loop->stopped && loop->world->core->conclude ? loop->world->core->conclude(loop->world, status) : status;
+}
+
 void loop_stop(Loop *loop, RunEnd end, int status)
 {
+    if (end == END_EXIT && !loop->is_worker)
+        status = loop_conclude(loop, status);
     if (loop->stopped)
         return;
     loop->end = end;

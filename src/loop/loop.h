@@ -28,8 +28,8 @@ typedef struct LoopSetup {
     /* Optional: sees each thread's world before script runs in it. */
     void (*prepare_world)(void *data, World *world);
     void *prepare_data;
-    bool any_source, eager_input;
-    const LoopObserver *observer; /* May be NULL. */
+    bool any_source, eager_input, stops_workers, stops_by_text; /* As in Bounds. */
+    const LoopObserver *observer;                               /* May be NULL. */
     void *observer_data;
     /* Optional: the main loop has stopped. If the process is rondo's own, this ends it, which is the only sure stop. */
     void (*stopped)(Loop *loop, void *data);
@@ -128,6 +128,9 @@ static inline bool loop_is_alive(const Loop *loop)
 
 /* How long a poll may wait, in loop time, for a host that has nothing due before `deadline`. */
 int64_t loop_poll_deadline(const Loop *loop, int64_t deadline);
+
+/* The program has come to its end. Returns its status, which a simulation raises if a test has failed or hung. */
+int loop_conclude(Loop *loop, int status);
 
 /* Ends the run, with no further event. On the main thread of rondo's own process it does not return. */
 void loop_stop(Loop *loop, RunEnd end, int status);

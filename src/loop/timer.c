@@ -102,6 +102,11 @@ void timer_announce(Loop *loop, Timer *timer, int64_t deadline)
     if (timer->cause && loop->observer && !timer->running)
         loop->observer->cancelled(loop, timer->cause);
     timer->cause = timer->cause ? loop_name_next(loop, timer->cause) : loop_name(loop, kind, (uint64_t)timer->delay);
+    if (!is_immediate && loop_describes(loop)) {
+        char delay[32];
+        snprintf(delay, sizeof delay, "%.0f ms", timer->delay);
+        loop_describe(loop, timer->cause, NULL, "of ", delay);
+    }
     if (loop->observer) {
         loop->observer->queued(loop, timer->cause, is_immediate ? QUEUE_IMMEDIATES : QUEUE_TIMERS, kind,
                                timer->function ? TIMER_FUNCTION(timer) : JS_UNDEFINED, deadline);

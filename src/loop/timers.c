@@ -196,6 +196,21 @@ bool timers_has_timeout_set_before(const Timers *timers, int64_t time)
     return false;
 }
 
+static int64_t first_under(const Timers *timers, size_t index, int64_t time)
+{
+    if (index >= heap_count(timers))
+        return NEVER;
+    if (heap_of(timers)[index]->expiry > time)
+        return heap_of(timers)[index]->expiry;
+    int64_t left = first_under(timers, 2 * index + 1, time), right = first_under(timers, 2 * index + 2, time);
+    return left < right ? left : right;
+}
+
+int64_t timers_first_after(const Timers *timers, int64_t time)
+{
+    return first_under(timers, 0, time);
+}
+
 /* Walks only the top of the heap, where the lists expire by `last`. `effort` bounds the work on very many timers. */
 static uint64_t deadlines_under(const Timers *timers, size_t index, int64_t first, int64_t last, int *effort)
 {

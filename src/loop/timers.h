@@ -117,6 +117,9 @@ int64_t timers_next_deadline(const Timers *timers);
 /* Whether the head of some list is a timeout of the program's that was started before `time`. */
 bool timers_has_timeout_set_before(const Timers *timers, int64_t time);
 
+/* The first time after this one at which a list expires, or NEVER. */
+int64_t timers_first_after(const Timers *timers, int64_t time);
+
 /* Bit n of the result is set if some timer comes due at `from` + n, for n up to `most`, which is under 63. */
 uint64_t timers_deadlines_from(const Timers *timers, int64_t from, uint64_t most);
 

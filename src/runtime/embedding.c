@@ -188,6 +188,7 @@ int rondo_run(rondo *runtime)
     if (!runtime->embedding) {
         while (loop_turn(runtime->loop, true)) {
         }
+        runtime->loop->status = loop_conclude(runtime->loop, runtime->loop->status);
     } else if (embedding_enter(runtime)) {
         while (turn_and_wait(runtime)) {
         }

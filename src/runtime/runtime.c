@@ -47,6 +47,8 @@ Runtime *runtime_new(const RuntimeOptions *options)
         .prepare_data = options->prepare_data,
         .any_source = options->simulation.bounds.any_source,
         .eager_input = options->simulation.bounds.eager_input,
+        .stops_workers = options->simulation.bounds.stops == STOPS_ALWAYS,
+        .stops_by_text = options->simulation.bounds.stops == STOPS_BY_TEXT,
         .observer = options->observer,
         .observer_data = options->observer_data,
         .stopped = options->stopped,

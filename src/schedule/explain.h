@@ -1,10 +1,19 @@
-/* Departures in words. They have places if the schedule was describing. */
+/* Departures in words. They have places and operands if the schedule's names describe. */
 #pragma once
 
 #include "schedule/schedule.h"
 
-/* "rename (cache.js:31) waited until readFile (cache.js:23) had run" */
 void explain_departure(Bytes *text, const Schedule *schedule, const Departure *departure);
 
-/* Why the run did not follow this planned departure. */
+/* A sentence for each thing that the run did otherwise than the default order, each with its terminator. Where an
+ * operation's effect and its callback both waited, that is one thing. */
+void explain_path(Bytes *sentences, const Schedule *schedule);
+
+/* Where a plan stopped fitting the program, and why. */
 void explain_misfit(Bytes *text, const Schedule *schedule, const Departure *departure);
+
+/* "readFile of theme (app.js:17)". */
+void explain_operation(Bytes *text, const Names *names, Cause cause);
+
+/* A place or a path, from the current folder if it is inside that. */
+const char *explain_shorten(const char *place);

@@ -1,33 +1,18 @@
 #include "schedule/schedule.h"
 
-#include <stdlib.h>
-
-static Departure *departure_at(const Bytes *departures, uint64_t index)
-{
-    return &BYTES_ITEMS(departures, Departure)[index];
-}
-
-bool schedule_plan(Schedule *schedule, const Departure *departures, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        TableEntry *entry = table_put(&schedule->planned, departures[i].subject);
-        if (!entry || (departures[i].until && !table_put(&schedule->awaited, departures[i].until)))
-            return false;
-        entry->number = i;
-    }
-    return bytes_append(&schedule->plan, departures, count * sizeof(Departure));
-}
+#include <assert.h>
 
 const Departure *schedule_misfit(const Schedule *schedule)
 {
-    for (size_t i = 0; i < BYTES_COUNT(&schedule->plan, Departure); i++) {
-        const Departure *departure = departure_at(&schedule->plan, i);
-        if (schedule->misfit == i + 1)
+    const Plan *plan = &schedule->plan;
+    for (size_t i = 0; i < BYTES_COUNT(&plan->departures, Departure); i++) {
+        const Departure *departure = &BYTES_ITEMS(&plan->departures, Departure)[i];
+        if (plan->misfit == i + 1)
             return departure;
-        /* A hold is still planned if the run ended during it, but then its event has at least been passed over. */
-        if (table_find(&schedule->planned, departure->subject) && !table_find(&schedule->held, departure->subject))
+        /* A hold is still pending if the run ended during it, but then its event has at least been passed over. */
+        if (table_find(&plan->pending, departure->subject) && !table_find(&schedule->path.held, departure->subject))
             return departure;
-        if (departure->until && !table_find(&schedule->awaited, departure->until)->number)
+        if (departure->until && !table_find(&plan->awaited, departure->until)->number)
             return departure;
     }
     return NULL;
@@ -37,184 +22,170 @@ const Departure *schedule_misfit(const Schedule *schedule)
  * just one of those, so each later one gets a name of its own. */
 static Cause name_for_next_use(Schedule *schedule, Cause cause)
 {
-    TableEntry *uses = table_find(&schedule->uses, cause);
+    TableEntry *uses = table_find(&schedule->timeline.uses, cause);
     if (!uses)
         return cause;
     Cause name = (cause & ~CAUSE_ID_MASK) | (hash_combine(~cause, uses->number) & CAUSE_ID_MASK);
-    schedule_introduce(schedule, name, NULL, cause, NULL);
+    names_introduce(&schedule->names, name, NULL, cause, NULL);
     return name;
 }
 
 static void count_use(Schedule *schedule, Cause cause)
 {
-    TableEntry *uses = table_put(&schedule->uses, cause);
+    TableEntry *uses = table_put(&schedule->timeline.uses, cause);
     if (uses)
         uses->number++;
 }
 
-static void happen(Schedule *schedule, Cause cause)
+static void happen(Schedule *schedule, Past past)
 {
-    schedule->last_event = cause;
-    schedule->moments++;
-    schedule->moments_since_event = 0;
-    if (schedule->keeps_history)
-        bytes_append(&schedule->history, &cause, sizeof cause);
-    TableEntry *awaited = table_find(&schedule->awaited, cause);
-    if (awaited)
-        awaited->number = true;
+    Cause cause = past.cause;
+    Timeline *timeline = &schedule->timeline;
+    Path *path = &schedule->path;
+    timeline->last_event = cause;
+    timeline->moments++;
+    timeline->moments_since_event = timeline->asides_since_event = 0;
+    if (timeline->keeps_history)
+        bytes_append(&timeline->history, &past, sizeof past);
+    plan_note_happening(&schedule->plan, cause);
     /* Until the next choice nothing that was passed over can happen, so it might as well wait for this. */
-    for (size_t i = 0; i < schedule->passed_over_count; i++) {
-        Departure *hold = departure_at(&schedule->taken, schedule->passed_over[i]);
+    for (size_t i = 0; i < path->passed_over_count; i++) {
+        assert(path->passed_over[i] < BYTES_COUNT(&path->departures, Departure));
+        Departure *hold = &BYTES_ITEMS(&path->departures, Departure)[path->passed_over[i]];
         hold->until = cause;
-        hold->last_moment = (uint32_t)schedule->moments - 1;
+        hold->last_moment = (uint32_t)timeline->moments - 1;
     }
 }
 
 void schedule_callback_runs(Schedule *schedule, Cause cause)
 {
-    schedule->callbacks++;
-    schedule->callback_stamp = ++schedule->stamps;
+    Timeline *timeline = &schedule->timeline;
+    timeline->callbacks++;
+    timeline->callback_stamp = schedule_stamp(schedule);
     /* The callback of what has just been chosen is the same event. */
-    if (cause && cause != schedule->last_chosen && schedule_is_steered(schedule)) {
-        happen(schedule, name_for_next_use(schedule, cause));
+    if (cause && cause != timeline->last_chosen && schedule_is_steered(schedule)) {
+        happen(schedule, (Past){name_for_next_use(schedule, cause), HAPPENING_CALLBACK});
         count_use(schedule, cause);
     }
-    schedule->last_chosen = 0;
+    timeline->last_chosen = 0;
+    schedule->names.origin = NULL;
 }
 
 Cause schedule_moment(Schedule *schedule, const char *kind, JSContext *ctx)
 {
-    Cause cause = cause_make(kind, hash_combine(schedule->last_event, schedule->moments_since_event++));
-    schedule_introduce(schedule, cause, kind, schedule->last_event, ctx);
+    Timeline *timeline = &schedule->timeline;
+    Cause cause = cause_make(kind, hash_combine(timeline->last_event, timeline->moments_since_event++));
+    names_introduce(&schedule->names, cause, kind, timeline->last_event, ctx);
     return cause;
 }
 
-static const Departure *planned_for(const Schedule *schedule, Cause subject)
+Cause schedule_aside(Schedule *schedule, const char *kind, Cause about, Cause other, JSContext *ctx)
 {
-    TableEntry *entry = table_find(&schedule->planned, subject);
-    return entry ? departure_at(&schedule->plan, entry->number) : NULL;
-}
-
-static bool is_held(const Schedule *schedule, Cause cause)
-{
-    const Departure *hold = planned_for(schedule, cause);
-    return hold && !(hold->until && table_find(&schedule->awaited, hold->until)->number);
-}
-
-static void settle_plan(Schedule *schedule, Cause subject, bool followed)
-{
-    TableEntry *entry = table_find(&schedule->planned, subject);
-    if (!entry)
-        return;
-    if (!followed && !schedule->misfit)
-        schedule->misfit = entry->number + 1;
-    table_remove(&schedule->planned, subject);
-}
-
-/* If all are held, nothing else can run, and the first goes after all. */
-static size_t follow_holds(Schedule *schedule, const Choice *choice)
-{
-    for (size_t i = 0; i < choice->count; i++) {
-        if (!is_held(schedule, choice->options[i].cause)) {
-            settle_plan(schedule, choice->options[i].cause, true);
-            return i;
-        }
+    Timeline *timeline = &schedule->timeline;
+    uint64_t id = about ? hash_combine(about, hash_text(kind))
+                        : hash_combine(~timeline->last_event, timeline->asides_since_event++);
+    Cause cause = cause_make(kind, id);
+    names_introduce(&schedule->names, cause, kind, about ? about : timeline->last_event, ctx);
+    Description *description = names_description(&schedule->names, cause);
+    if (description) {
+        description->about = about;
+        description->other = other;
     }
-    settle_plan(schedule, choice->options[0].cause, !planned_for(schedule, choice->options[0].cause)->until);
-    return 0;
+    return cause;
 }
 
-static size_t follow_value(Schedule *schedule, const Choice *choice)
+bool schedule_ask(Schedule *schedule, const char *kind, Cause about, Cause other)
 {
-    const Departure *departure = planned_for(schedule, choice->subject);
-    for (size_t i = 0; departure && i < choice->count; i++) {
-        if (choice->options[i].value == departure->value) {
-            settle_plan(schedule, choice->subject, true);
-            return i;
-        }
-    }
-    settle_plan(schedule, choice->subject, false);
-    return 0;
+    if (!schedule_is_steered(schedule))
+        return false;
+    Choice choice;
+    choice_begin(&choice, DEPARTURE_VALUE, schedule_aside(schedule, kind, about, other, NULL));
+    for (; choice.count < 2; choice.count++)
+        choice.options[choice.count] = (Option){.value = (uint32_t)choice.count};
+    return schedule_choose(schedule, &choice);
 }
 
 static void record_holds(Schedule *schedule, const Choice *choice, size_t chosen)
 {
-    schedule->passed_over_count = 0;
-    for (size_t i = 0; i < chosen; i++) {
-        TableEntry *entry = table_put(&schedule->held, choice->options[i].cause);
-        if (entry && !choice->options[i].was_held) {
-            entry->number = BYTES_COUNT(&schedule->taken, Departure);
-            Departure hold = {.subject = choice->options[i].cause, .first_moment = (uint32_t)schedule->moments};
-            bytes_append(&schedule->taken, &hold, sizeof hold);
+    Path *path = &schedule->path;
+    path->passed_over_count = 0;
+    for (const Option *option = choice->options; option < choice->options + chosen; option++) {
+        TableEntry *entry = table_put(&path->held, option->cause);
+        if (entry && !option->was_held) {
+            entry->number = BYTES_COUNT(&path->departures, Departure);
+            Departure hold = {.subject = option->cause,
+                              .operation = option->sort == HAPPENING_STEP ? option->operation : option->cause,
+                              .first_moment = (uint32_t)schedule->timeline.moments};
+            bytes_append(&path->departures, &hold, sizeof hold);
         }
-        schedule->taken.failed |= !entry;
-        if (!schedule->taken.failed)
-            schedule->passed_over[schedule->passed_over_count++] = (uint32_t)entry->number;
+        path->departures.failed |= !entry;
+        if (!path->departures.failed)
+            path->passed_over[path->passed_over_count++] = (uint32_t)entry->number;
     }
-    happen(schedule, choice->options[chosen].cause);
+    const Option *taken = &choice->options[chosen];
+    happen(schedule, (Past){taken->cause, taken->sort, taken->subject != 0});
+    count_use(schedule, taken->given);
+    if (taken->sort != HAPPENING_STEP)
+        schedule->timeline.last_chosen = taken->given;
 }
 
-size_t schedule_choose(Schedule *schedule, Choice *choice)
+static void record_value(Schedule *schedule, const Choice *choice, size_t chosen)
 {
-    if (choice->count > 1 && schedule->before_first_choice && !schedule->forked) {
-        schedule->forked = true;
-        schedule->before_first_choice(schedule);
-    }
+    Departure departure = {.subject = choice->subject, .kind = choice->kind, .value = choice->options[chosen].value};
+    departure.first_moment = departure.last_moment = (uint32_t)schedule->timeline.moments;
+    bytes_append(&schedule->path.departures, &departure, sizeof departure);
+}
+
+static void name_options(Schedule *schedule, Choice *choice)
+{
     for (size_t i = 0; choice->kind == DEPARTURE_HOLD && i < choice->count; i++) {
         Option *option = &choice->options[i];
         option->given = option->cause;
         option->cause = name_for_next_use(schedule, option->given);
-        option->was_held = table_find(&schedule->held, option->cause) != NULL;
+        option->was_held = table_find(&schedule->path.held, option->cause) != NULL;
     }
-    if (choice->kind == DEPARTURE_CUT) {
+    if (choice->kind == DEPARTURE_VALUE) {
         Cause subject = choice->subject;
         choice->subject = name_for_next_use(schedule, subject);
         count_use(schedule, subject);
     }
+}
 
-    size_t chosen = 0;
-    if (schedule->strategy && choice->count > 1)
-        chosen = schedule->strategy(schedule, choice);
-    else if (schedule->planned.count)
-        chosen = (choice->kind == DEPARTURE_HOLD ? follow_holds : follow_value)(schedule, choice);
-
-    if (chosen > 0 && schedule->keeps_history)
-        bytes_append(&schedule->picks, &(Pick){schedule->choices, (uint32_t)chosen}, sizeof(Pick));
-    schedule->choices += choice->count > 1;
-    if (choice->kind == DEPARTURE_HOLD) {
-        record_holds(schedule, choice, chosen);
-        count_use(schedule, choice->options[chosen].given);
-        if (!choice->options[chosen].is_step)
-            schedule->last_chosen = choice->options[chosen].given;
-    } else if (chosen > 0) {
-        Departure departure = {
-            .subject = choice->subject, .kind = choice->kind, .value = choice->options[chosen].value};
-        departure.first_moment = departure.last_moment = (uint32_t)schedule->moments;
-        bytes_append(&schedule->taken, &departure, sizeof departure);
+size_t schedule_choose(Schedule *schedule, Choice *choice)
+{
+    assert(choice->count > 0 && choice->count <= MOST_OPTIONS);
+    Steering *steering = &schedule->steering;
+    Path *path = &schedule->path;
+    if (choice->count > 1 && steering->before_first_choice && !steering->forked) {
+        steering->forked = true;
+        steering->before_first_choice(schedule);
     }
+    name_options(schedule, choice);
+    size_t chosen = steering->strategy && choice->count > 1 ? steering->strategy(schedule, choice)
+                                                            : plan_follow(&schedule->plan, choice);
+    assert(chosen < choice->count);
+
+    if (chosen > 0 && schedule->timeline.keeps_history)
+        bytes_append(&path->picks, &(Pick){path->choices, (uint32_t)chosen}, sizeof(Pick));
+    path->choices += choice->count > 1;
+    /* What a value in a range needs is for the caller to say. */
+    if (chosen > 0 && !choice->is_range)
+        findings_need(&schedule->findings, choice->options[chosen].need);
+    if (choice->kind == DEPARTURE_HOLD)
+        record_holds(schedule, choice, chosen);
+    else if (chosen > 0)
+        record_value(schedule, choice, chosen);
     return chosen;
 }
 
 void schedule_free(Schedule *schedule)
 {
-    for (size_t i = 0; i < schedule->kinds.capacity; i++) {
-        if (schedule->kinds.entries[i].key)
-            free(schedule->kinds.entries[i].pointer);
-    }
-    for (size_t i = 0; i < schedule->descriptions.capacity; i++) {
-        Description *description = schedule->descriptions.entries[i].pointer;
-        if (schedule->descriptions.entries[i].key && description) {
-            free(description->place);
-            free(description->detail);
-            free(description);
-        }
-    }
-    Table *tables[] = {&schedule->planned, &schedule->awaited, &schedule->held,
-                       &schedule->uses,    &schedule->kinds,   &schedule->descriptions};
-    for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++)
-        table_free(tables[i]);
-    bytes_free(&schedule->plan);
-    bytes_free(&schedule->taken);
-    bytes_free(&schedule->picks);
-    bytes_free(&schedule->history);
+    plan_free(&schedule->plan);
+    bytes_free(&schedule->path.departures);
+    bytes_free(&schedule->path.picks);
+    table_free(&schedule->path.held);
+    table_free(&schedule->timeline.uses);
+    bytes_free(&schedule->timeline.history);
+    names_free(&schedule->names);
+    findings_free(&schedule->findings);
 }

@@ -31,21 +31,21 @@ static void close_list(Bytes *out, const char *bracket)
 
 static void append_operation(Bytes *out, const char *name, const Schedule *schedule, Cause cause)
 {
-    const Description *description = cause ? schedule_description(schedule, cause) : NULL;
+    const Description *description = cause ? names_description(&schedule->names, cause) : NULL;
     bytes_format(out, "\"%s\":{", name);
-    append_field(out, "kind", cause ? schedule_kind(schedule, cause) : NULL);
+    append_field(out, "kind", cause ? names_kind(&schedule->names, cause) : NULL);
     append_field(out, "place", description ? description->place : NULL);
-    append_field(out, "aspect", description ? description->aspect : NULL);
+    append_field(out, "aspect", description && description->about ? "the effect of" : NULL);
     close_list(out, "},");
 }
 
 static void append_departures(Bytes *out, const Schedule *schedule)
 {
     static const char *const kinds[] = {
-        [DEPARTURE_HOLD] = "hold", [DEPARTURE_CLOCK] = "clock", [DEPARTURE_CUT] = "cut"};
+        [DEPARTURE_HOLD] = "hold", [DEPARTURE_CLOCK] = "clock", [DEPARTURE_VALUE] = "cut"};
     bytes_append_text(out, "\"departures\":[");
-    for (size_t i = 0; schedule && i < BYTES_COUNT(&schedule->taken, Departure); i++) {
-        const Departure *departure = &BYTES_ITEMS(&schedule->taken, Departure)[i];
+    for (size_t i = 0; schedule && i < BYTES_COUNT(&schedule->path.departures, Departure); i++) {
+        const Departure *departure = &BYTES_ITEMS(&schedule->path.departures, Departure)[i];
         bytes_format(out, "{\"kind\":\"%s\",\"value\":%u,", kinds[departure->kind], departure->value);
         Bytes text = {0};
         explain_departure(&text, schedule, departure);

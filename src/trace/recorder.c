@@ -217,8 +217,9 @@ static void ready(Loop *loop, Cause cause)
 static void note_departures(Recorder *recorder, const Schedule *schedule)
 {
     size_t *noted = &recorder->recording->departure_count;
-    for (; *noted < BYTES_COUNT(&schedule->taken, Departure); ++*noted) {
-        size_t held = operations_find(&recorder->operations, BYTES_ITEMS(&schedule->taken, Departure)[*noted].subject);
+    for (; *noted < BYTES_COUNT(&schedule->path.departures, Departure); ++*noted) {
+        size_t held =
+            operations_find(&recorder->operations, BYTES_ITEMS(&schedule->path.departures, Departure)[*noted].subject);
         recorder_add(recorder, EVENT_DEPARTURE,
                      RECORDER_FIELDS(held == NO_OPERATION ? 0 : operations_since(recorder, held) + 1));
     }

@@ -75,7 +75,10 @@ struct FileRequest {
     FileOperation stage, failed_stage;
     size_t written;
 
+    const char *name; /* Optional: what a report calls it. */
     Cause cause;
+    /* Optional. The program's own memory, of which `data` is a copy, as it is now. NULL if it is gone. */
+    uint8_t *(*lent)(FileRequest *request);
     void (*done)(FileRequest *request); /* In a poll phase. It may free the request. */
     /* The rest is the world's. */
     void *keeper;

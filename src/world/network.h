@@ -29,6 +29,8 @@ typedef struct NetStreamEvents {
     void (*read)(NetStream *stream, const char *bytes, ssize_t length);
     /* All that `write` had queued has gone, or never will. */
     void (*drained)(NetStream *stream, int status);
+    /* Optional. Whether the program is staying up to hear what the stream brings. It may run script. */
+    bool (*is_awaited)(NetStream *stream);
 } NetStreamEvents;
 
 /* A connection or a listener: the start of the world's own record. */

@@ -21,6 +21,7 @@ typedef struct Loop Loop;
 typedef enum Reading {
     READING_PLAIN,        /* No choice is made. */
     READING_TIMER_START,  /* A timer starts, or is refreshed. */
+    READING_ZERO_DELAY,   /* A page starts a timer that is due at once. If time passes, others may be due before it. */
     READING_INTERVAL,     /* An interval starts its next period. */
     READING_TIMERS_PHASE, /* To see which timers are due. */
     READING_LIST,         /* Node 10 looks at one list, or sets its timer. */
@@ -31,6 +32,7 @@ typedef enum Reading {
 typedef struct Candidate {
     Cause cause;        /* 0 stands for waiting. */
     int64_t not_before; /* In loop time. If it is later than now, choosing this means that the others were slow. */
+    bool is_pause;      /* It is the user who takes the time, which no bound on latency limits. */
 } Candidate;
 
 /* In a simulation: the schedule's stamps when a task was queued, and when the callback that queued it began. */
@@ -73,6 +75,12 @@ typedef struct WorldCore {
     /* The loop has stopped: sees all pool work through to its `done`, and finishes closing handles. */
     void (*settle)(World *world);
     void (*free)(World *world);
+
+    /* These two are NULL in the real world. */
+    /* CHOICE: the program is about to look at the clock, which shows how long things have taken. */
+    void (*before_reading)(World *world);
+    /* The thread's program ends by itself, with this status. Returns the status that the run has earned. */
+    int (*conclude)(World *world, int status);
 } WorldCore;
 
 struct World {

@@ -20,11 +20,11 @@ test('eight stats complete in exactly 4^4 x 4! orders', { skip: SLOW_SEARCH }, (
 test('the report opens with the verdict and the bounds', () => {
   assert.match(
     rondo(['explore', '-e', stats(3)]).stdout,
-    /^\[eval\]: all 6 orders pass\nBounds: host node, latency 1 s, jitter 4 ms/,
+    /^\[eval\]: all 6 orders pass, with 6 different outputs\nBounds: host node, latency 1 s, jitter 4 ms/,
   );
   assert.match(
     rondo(['explore', '--runs', '100', '-e', stats(12)]).stdout,
-    /^\[eval\]: no failure in 100 orders; complete up to \d departure/,
+    /^\[eval\]: no failure in 100 orders, with \d+ different outputs; complete up to \d departure/,
   );
 });
 
@@ -104,7 +104,11 @@ test('what never ends is ended, and judged against the default order', () => {
   assert.deepEqual(end('for (;;);'), ['stuck', true, true]);
   assert.deepEqual(end('for (;;) (async () => { for (;;); })()'), ['stuck', true, true]);
   assert.deepEqual(end('(function again() { process.nextTick(again); })()'), ['stuck', true, true]);
-  assert.deepEqual(end('setInterval(() => {}, 100)', '--runs', '3'), ['limit', false, false]);
+  assert.deepEqual(end('setInterval(() => {}, 100); setTimeout(console.log, 5)', '--runs', '3'), [
+    'limit',
+    false,
+    false,
+  ]);
   assert.deepEqual(
     end(`require('net').createServer().listen(0, '127.0.0.1'); setInterval(() => {}, 1000).unref()`, '--latency', '0'),
     ['idle', false, true],

@@ -11,7 +11,11 @@ for (const file of fs.globSync('report-*.json', { cwd })) {
   const report = JSON.parse(fs.readFileSync(path.join(cwd, file), 'utf8'));
 
   test(`${file} opens whole`, () => {
-    assert.deepEqual(JSON.parse(rondo(['merge', '--json', file], { cwd }).stdout).outcomes, report.outcomes);
+    const { outcomes } = JSON.parse(rondo(['merge', '--json', file], { cwd }).stdout);
+    // A failure that had no kind gains one.
+    const expected = report.outcomes.map((each, at) => (each.failed ? { kind: outcomes[at].kind, ...each } : each));
+    assert.deepEqual(outcomes, expected);
+    assert.ok(outcomes.every(({ failed, kind }) => failed === (kind !== undefined)));
   });
 
   test(`the tokens of ${file} replay`, () => {

@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Bytes text = {0}, again = {0}, problem = {0};
     bytes_append(&text, data, size);
-    Schedule names = {0};
+    Names names = {0};
     Token token, reread = {0};
     if (token_read(bytes_text(&text), &token, &names, &problem)) {
         token_write(&again, &token, &names);
@@ -20,6 +20,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Bytes *all[] = {&text, &again, &problem, &token.departures, &reread.departures};
     for (size_t i = 0; i < sizeof all / sizeof all[0]; i++)
         bytes_free(all[i]);
-    schedule_free(&names);
+    names_free(&names);
     return 0;
 }

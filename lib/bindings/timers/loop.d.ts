@@ -61,6 +61,8 @@ interface Bindings {
 
     /** Milliseconds since the program started, with a fraction. */
     now(): number;
+    /** The same, for the program: in a search, time that nothing has shown yet may pass here. */
+    readClock(): number;
     fillRandom(bytes: ArrayBufferView): void;
     /** The async context, which ticks, timers, immediates, queueMicrotask and I/O callbacks carry along. */
     context: unknown;

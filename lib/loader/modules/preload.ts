@@ -5,6 +5,8 @@ import { join } from './paths';
 
 /** Loads what `--require` and `--import` name, and then runs the main program. */
 export function preload(runProgram: () => void): void {
+  // A filter that finds no tests to apply to has matched none.
+  if (optionValues('--test-name-pattern').length > 0) binding('findings').noteUnfinished();
   const here = detachedModule(join(realPath('.'), '[preload]'));
   for (const request of optionValues('--require')) here.require(request);
   const imports = optionValues('--import');

@@ -9,7 +9,10 @@ const execPath = () => checked<string>(system.executable(), 'uv_exepath');
 
 const makers: Record<string, () => unknown> = {
   env: () => require<typeof import('./env')>('./env').createMainEnv(),
-  argv: () => [process.execPath, ...commandLine().args],
+  argv() {
+    binding('findings').noteArguments();
+    return [process.execPath, ...commandLine().args];
+  },
   execArgv: () => commandLine().execArgv,
   argv0: execPath,
   execPath,

@@ -35,8 +35,10 @@ interface Process {
 }
 
 const loop = binding('loop');
+const findings = binding('findings');
 const process = require<Process>('../process');
 
+const CONSEQUENCES = new Set(['cancelledByParent', 'subtestsFailed']);
 const CANCELLATIONS = new Set(['cancelledByParent', 'testTimeoutFailure', 'testAborted']);
 
 /** How far the report of a test has got. */
@@ -94,6 +96,7 @@ export class Harness implements Watcher {
 
   emit(type: string, test: Test, more?: object): void {
     this.#hasMarks ||= isMarked(test);
+    if (type === 'test:dequeue') this.#noteUnfinished(test);
     const { name, depth, place, kind } = test;
     const where = { file: test.context.filePath, line: place?.line, column: place?.column };
     this.#settings.send({ type, data: { name, nesting: depth, type: kind, ...where, ...more } as TestEvent['data'] });
@@ -101,9 +104,19 @@ export class Harness implements Watcher {
 
   finished(): void {
     this.#report(this.root);
+    this.#noteUnfinished(this.#firstUnreported(this.root));
     if (!this.root.isIdle) return;
     // A module that awaits each test declares the next one a few microtasks later.
     binding('timers').setImmediate(() => this.root.isIdle && this.#runAfterHooks().then(() => this.#endUnlessOwner()));
+  }
+
+  #firstUnreported(parent: Test): Test | undefined {
+    const child = parent.children[this.#progressOf(parent).next];
+    return child && (this.#firstUnreported(child) ?? child);
+  }
+
+  #noteUnfinished(test: Test | undefined): void {
+    if (this.#settings.ownsProcess) findings.noteUnfinished(test?.path.join(' > '));
   }
 
   #endUnlessOwner(): void {
@@ -155,10 +168,10 @@ export class Harness implements Watcher {
   #count(test: Test): void {
     const { error, kind, options } = test;
     const counts = this.#counts;
-    if (error && !options.todo)
-      this.#fail(test.path.join(' > '), error.cause, error.failureType === 'cancelledByParent');
+    if (error && !options.todo) this.#fail(test.path.join(' > '), error.cause, CONSEQUENCES.has(error.failureType));
     counts[kind === 'suite' ? 'suites' : 'tests']++;
     if (kind === 'suite') return;
+    if (!options.skip && test.body) findings.countTest(!error);
     if (options.skip) counts.skipped++;
     else if (options.todo) counts.todo++;
     else if (!error) counts.pass++;
@@ -167,7 +180,7 @@ export class Harness implements Watcher {
 
   #fail(name: string, error: unknown, isConsequence = false): void {
     this.#hasFailed = true;
-    if (!isConsequence) noteFailedTest(name, error);
+    if (!isConsequence && this.#settings.ownsProcess) noteFailedTest(name, error);
     if (this.#settings.ownsProcess) process.exitCode = 1;
   }
 

@@ -5,7 +5,7 @@ import { noteFailedTest, toPattern } from './filter';
 interface Runner {
   run(...args: unknown[]): unknown;
   grep(pattern: RegExp): void;
-  on(event: 'fail', listener: (test: { fullTitle(): string }, error: unknown) => void): void;
+  on(event: string, listener: (test: { fullTitle(): string }, error: unknown) => void): void;
 }
 
 interface Mocha {
@@ -20,7 +20,14 @@ export function watchRunner(exports: unknown): void {
   prototype.run = function (...args) {
     const [pattern] = optionValues('--test-name-pattern');
     if (pattern !== undefined) this.grep(toPattern(pattern));
-    this.on('fail', (test, error) => noteFailedTest(test.fullTitle(), error));
+    const findings = binding('findings');
+    for (const event of ['hook', 'test']) this.on(event, (test) => findings.noteUnfinished(test.fullTitle()));
+    this.on('pass', () => findings.countTest(true));
+    this.on('fail', (test, error) => {
+      findings.countTest(false);
+      noteFailedTest(test.fullTitle(), error);
+    });
+    this.on('end', () => findings.noteUnfinished());
     return run.apply(this, args);
   };
 }

@@ -1,6 +1,6 @@
 /**
  * Answers a simulation's outside requests from a HAR file (http://www.softwareishard.com/blog/har-12-spec/).
- * src/world/simulated/recording.c calls this, and ends the run with any string that it throws.
+ * src/world/simulated/network/recording.c calls this, and ends the run with any string that it throws.
  */
 import { URL } from '../url';
 import { readText } from '../../base/files';

@@ -1,7 +1,7 @@
 /** https://w3c.github.io/hr-time/ Marks and measures load when first used. */
 import { EventTarget } from '../events';
 
-const { now } = binding('loop');
+const { readClock: now } = binding('loop');
 
 const timeline = (): typeof import('./performance-timeline') => require('./performance-timeline');
 const userTiming = (): typeof import('./user-timing') => require('./user-timing');

@@ -4,7 +4,7 @@ import { validateNumber, validateObject, validateString } from '../../base/valid
 import { DOMException } from '../dom-exception';
 import { INTERNAL, latestMark, PerformanceEntry, record } from './performance-timeline';
 
-const { now, scope } = binding('loop');
+const { readClock: now, scope } = binding('loop');
 
 function copyOf(detail: unknown): unknown {
   if (detail === undefined || detail === null) return null;

@@ -75,7 +75,7 @@ typedef struct Request {
     Form form;
     Encoding encoding;
     int64_t start, length;
-    JSValue target;   /* Where the bytes of a read through the pool go, or the prototype for a stat. */
+    JSValue target;   /* The buffer of a read or a write through the pool, or the prototype for a stat. */
     const char *text; /* A string to write, which cannot change. */
     void *copy;
     Claim claim;
@@ -126,6 +126,15 @@ static uint8_t *select_bytes(JSContext *ctx, Request *request, JSValueConst view
     return bytes + request->start;
 }
 
+static uint8_t *lent_bytes(FileRequest *file)
+{
+    Request *request = CONTAINER_OF(file, Request, file);
+    uint8_t *bytes = select_bytes(request->loop->ctx, request, request->target);
+    if (!bytes)
+        JS_FreeValue(request->loop->ctx, JS_GetException(request->loop->ctx));
+    return bytes;
+}
+
 static bool read_buffer(JSContext *ctx, Request *request, JSValueConst view)
 {
     FileRequest *file = &request->file;
@@ -140,9 +149,9 @@ static bool read_buffer(JSContext *ctx, Request *request, JSValueConst view)
         JS_ThrowOutOfMemory(ctx);
         return false;
     }
-    if (file->operation == FILE_READ)
-        request->target = JS_DupValue(ctx, view);
-    else
+    request->target = JS_DupValue(ctx, view);
+    file->lent = lent_bytes;
+    if (file->operation != FILE_READ)
         memcpy(file->data, bytes, file->length);
     return true;
 }
@@ -329,14 +338,12 @@ static JSValue new_error(JSContext *ctx, const Request *request)
 /* --- Running --- */
 
 /* Bytes that no longer fit, because the buffer was detached or has shrunk, are dropped. */
-static void fill_target(JSContext *ctx, Request *request)
+static void fill_target(Request *request)
 {
     request->length = request->file.result;
-    uint8_t *bytes = select_bytes(ctx, request, request->target);
+    uint8_t *bytes = lent_bytes(&request->file);
     if (bytes)
         memcpy(bytes, request->copy, request->length);
-    else
-        JS_FreeValue(ctx, JS_GetException(ctx));
 }
 
 static void call_back(Loop *loop, Request *request)
@@ -344,7 +351,7 @@ static void call_back(Loop *loop, Request *request)
     JSContext *ctx = loop->ctx;
     bool failed = request->file.result < 0;
     if (!failed && request->file.operation == FILE_READ)
-        fill_target(ctx, request);
+        fill_target(request);
     JSValue arguments[] = {failed ? new_error(ctx, request) : JS_NULL,
                            failed ? JS_UNDEFINED : new_result(ctx, request)};
     if (JS_IsException(arguments[1])) { /* Such as text that is too long for a string. */
@@ -436,6 +443,7 @@ static JSValue js_call(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     FileRequest *file = &request.file;
     request.is_async = JS_IsFunction(ctx, argv[0]);
     file->operation = request.call->operation;
+    file->name = request.call->name;
     file->offset = -1;
     file->no_follow = request.call->no_follow;
     JSValue result = JS_EXCEPTION;

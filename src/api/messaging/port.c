@@ -180,7 +180,18 @@ JSValue message_open(JSContext *ctx, Message *message, JSValue *ports)
     return value;
 }
 
-bool port_post(Port *port, JSValueConst value, JSValueConst transfer, bool is_quiet)
+static void describe(Loop *loop, Cause cause, JSValueConst value, const Notice *notice)
+{
+    const char *text = !notice && (JS_IsString(value) || JS_IsNumber(value)) ? JS_ToCString(loop->ctx, value) : NULL;
+    char quoted[64];
+    bool is_short = text && !strchr(text, '\n') && strlen(text) < sizeof quoted / 2;
+    if (is_short)
+        snprintf(quoted, sizeof quoted, JS_IsString(value) ? "\"%s\"" : "%s", text);
+    loop_describe(loop, cause, notice ? notice->title : "the message", "", is_short ? quoted : NULL);
+    JS_FreeCString(loop->ctx, text);
+}
+
+bool port_post(Port *port, JSValueConst value, JSValueConst transfer, const Notice *notice)
 {
     Message *message = message_new(port->loop->ctx, value, transfer, port);
     if (!message)
@@ -189,8 +200,11 @@ bool port_post(Port *port, JSValueConst value, JSValueConst transfer, bool is_qu
         message_free(message, port->thread);
         return true;
     }
-    message->is_quiet = is_quiet;
+    message->is_quiet = notice && notice->is_quiet;
+    message->is_loose = notice && !notice->is_quiet;
     message->task.cause = loop_cause(port->loop, "message", 0);
+    if (loop_describes(port->loop))
+        describe(port->loop, message->task.cause, value, notice);
     if (js_unlikely(port->loop->observer != NULL))
         port->loop->observer->sent(port->loop, message->task.cause, "message");
     if (channel_post(port->receiver.endpoint, port->thread, message))
@@ -259,7 +273,13 @@ static Port *next_in_line(Port *port)
     Message *own = next_deliverable(port);
     Port *companion = own ? port_of(port->companion) : NULL;
     Message *other = companion ? next_deliverable(companion) : NULL;
-    return !own ? NULL : other && other->sequence < own->sequence ? companion : port;
+    if (!other)
+        return own ? port : NULL;
+    /* CHOICE: on Node the two are separate handles, each of which takes what arrives while it is being served. */
+    bool is_own_older = own->sequence < other->sequence;
+    const Message *older = is_own_older ? own : other, *younger = is_own_older ? other : own;
+    bool swaps = own->is_loose && loop_ask(port->loop, "overtaken", older->task.cause, younger->task.cause);
+    return is_own_older != swaps ? port : companion;
 }
 
 /* Like Node's, it goes on to the end of its batch even if a listener closes the port. */

@@ -42,8 +42,14 @@ Message *message_new(JSContext *ctx, JSValueConst value, JSValueConst transfer, 
 /* Returns its value, and frees it. */
 JSValue message_open(JSContext *ctx, Message *message, JSValue *ports);
 
-/* A closed port clones the value all the same, and drops it. */
-bool port_post(Port *port, JSValueConst value, JSValueConst transfer, bool is_quiet);
+/* What a worker tells its parent beside its messages. */
+typedef struct Notice {
+    const char *title; /* For reports. */
+    bool is_quiet;
+} Notice;
+
+/* A closed port clones the value all the same, and drops it. `notice` is NULL for an ordinary message. */
+bool port_post(Port *port, JSValueConst value, JSValueConst transfer, const Notice *notice);
 
 void port_start(Port *port);
 void port_close(Port *port);

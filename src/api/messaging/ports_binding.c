@@ -68,7 +68,7 @@ static JSValue post_message(JSContext *ctx, JSValueConst self, int argc, JSValue
         return throw_missing(ctx, "MessagePort.postMessage");
     JSValue transfer = transfer_list(ctx, "fromListOrOptions", argc, argv);
     bool posted =
-        !JS_IsException(transfer) && port_post(port, argv[0], transfer, false) && worker_pause_after_posting(ctx);
+        !JS_IsException(transfer) && port_post(port, argv[0], transfer, NULL) && worker_pause_after_posting(ctx);
     JSValue result = !port->loop->rules->ports_are_handles || port->is_closing ? JS_UNDEFINED : JS_TRUE;
     return settle_list(ctx, transfer, posted ? result : JS_EXCEPTION);
 }

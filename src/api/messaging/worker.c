@@ -79,6 +79,7 @@ static void run_loop(Worker *worker, Loop *loop)
         loop->redirect = yield_and_write;
     JSValue control = run_script(worker, loop);
     run_turns(worker, loop);
+    loop_conclude(loop, loop->status);
 
     worker->thread.is_ending = true;
     worker->end = loop->end;

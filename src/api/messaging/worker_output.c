@@ -20,12 +20,13 @@ JSValue worker_output_take(JSContext *ctx, HeldOutput *output)
 
 static bool send_held(Worker *worker, int stream)
 {
+    static const Notice notice = {"a worker's output"};
     JSContext *ctx = worker->control->loop->ctx;
     HeldOutput *output = &worker->output[stream - 1];
     JSValue message = JS_NewObject(ctx);
     values_set(ctx, &message, "stream", JS_NewInt32(ctx, stream));
     values_set(ctx, &message, "chunks", worker_output_take(ctx, output));
-    output->awaits_parent = !JS_IsException(message) && port_post(worker->control, message, JS_UNDEFINED, false);
+    output->awaits_parent = !JS_IsException(message) && port_post(worker->control, message, JS_UNDEFINED, &notice);
     JS_FreeValue(ctx, message);
     return output->awaits_parent;
 }

@@ -38,8 +38,10 @@ static JSValue start(JSContext *ctx, JSValueConst self, int argc, JSValueConst *
     int status = worker_start(thread, payload, memory_limit, &worker, ends);
     if (status < 0)
         return JS_NewInt32(ctx, status);
-    if (thread->world->threads->yield)
-        worker->pauses_after_posting = JS_ToBool(ctx, argv[3]);
+    const Loop *loop = loop_of(ctx);
+    if (thread->world->threads->yield && loop->rules->ports_are_handles)
+        worker->pauses_after_posting =
+            loop->setup->stops_by_text ? JS_ToBool(ctx, argv[3]) : loop->setup->stops_workers;
 
     JSValue started = JS_NewObject(ctx);
     values_set(ctx, &started, "id", JS_NewUint32(ctx, worker->id));
@@ -70,6 +72,9 @@ static Worker *child_named(JSContext *ctx, JSValueConst id)
 static JSValue stop(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Worker *worker = child_named(ctx, argv[0]);
+    Findings *findings = loop_findings(loop_of(ctx));
+    if (worker && findings && !worker->pauses_after_posting && loop_of(ctx)->rules->ports_are_handles)
+        findings->facts.left_alone |= CHANCE_STOP;
     if (worker)
         worker_stop(worker);
     return worker ? JS_UNDEFINED : JS_EXCEPTION;
@@ -135,7 +140,8 @@ static JSValue call_inside(JSContext *ctx, JSValueConst self, int argc, JSValueC
         return JS_ThrowTypeError(ctx, "This thread is not a worker");
     bool done = true;
     if (call == ANNOUNCE)
-        done = port_post(worker->control, argv[0], JS_UNDEFINED, !atomic_load(&worker->is_expected)) &&
+        done = port_post(worker->control, argv[0], JS_UNDEFINED,
+                         &(Notice){"a worker's online event", !atomic_load(&worker->is_expected)}) &&
                worker_pause_after_posting(ctx);
     else if (call == CLOSE)
         worker->thread.is_closing = true;

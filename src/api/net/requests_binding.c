@@ -70,7 +70,7 @@ static void report(Request *request, JSValue event, bool is_last)
     } else {
         callback_renew(loop, &request->callback, QUEUE_NETWORK, request->kind);
         request->exchange.cause = request->callback.cause;
-        loop_describe(request->loop, request->callback.cause, request->label);
+        loop_describe(request->loop, request->callback.cause, NULL, "of ", request->label);
     }
 }
 
@@ -160,7 +160,7 @@ static bool name_request(Request *request, JSValueConst kind_value, JSValueConst
         }
         callback_init(request->loop, &request->callback, function, QUEUE_NETWORK, request->kind, hash_text(key));
         request->label = key;
-        loop_describe(request->loop, request->callback.cause, request->label);
+        loop_describe(request->loop, request->callback.cause, NULL, "of ", request->label);
     }
     JS_FreeCString(ctx, kind);
     return key != NULL;

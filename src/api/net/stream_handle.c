@@ -165,8 +165,26 @@ static void on_read(NetStream *stream, const char *bytes, ssize_t length)
         deliver_input(handle, buffer_new(ctx, bytes, (size_t)length), "data");
 }
 
+static bool has_listener(JSContext *ctx, JSValueConst emitter, const char *event)
+{
+    JSValue count = JS_GetPropertyStr(ctx, emitter, "listenerCount"), name = JS_NewString(ctx, event);
+    JSValue result = JS_IsFunction(ctx, count) ? JS_Call(ctx, count, emitter, 1, &name) : JS_TRUE;
+    bool has = JS_ToBool(ctx, result) > 0;
+    values_free(ctx, (JSValue[]){count, name, result, JS_GetException(ctx)}, 4);
+    return has;
+}
+
+static bool is_awaited(NetStream *stream)
+{
+    const Handle *handle = stream->owner;
+    JSContext *ctx = handle->loop->ctx;
+    return handle->referenced && is_set(&handle->input) &&
+           (JS_IsObject(handle->parser) || has_listener(ctx, handle->owner, "data") ||
+            has_listener(ctx, handle->owner, "readable"));
+}
+
 static const NetStreamEvents events = {
-    .connected = on_output, .accepted = on_accepted, .read = on_read, .drained = on_output};
+    .connected = on_output, .accepted = on_accepted, .read = on_read, .drained = on_output, .is_awaited = is_awaited};
 
 /* --- Making one --- */
 

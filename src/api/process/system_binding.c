@@ -1,7 +1,7 @@
 /* binding('system'): the process and the machine, as the world has them. */
 #include <stdlib.h>
 
-#include "loop/loop.h"
+#include "loop/door.h"
 #include "world/system.h"
 
 #ifdef __APPLE__
@@ -75,6 +75,7 @@ static JSValue number(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
 
 static JSValue elapsed(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
+    loop_before_reading(loop_of(ctx));
     return JS_NewInt64(ctx, world_of(ctx)->core->elapsed(world_of(ctx)));
 }
 

@@ -132,6 +132,11 @@ static JSValue fail(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
         loop_abort(loop, END_REFUSED, 2, "%s", text);
     else if (!loop->failure.length)
         bytes_append(&loop->failure, text, length);
+    Findings *findings = how == REFUSE || loop->is_worker ? NULL : loop_findings(loop);
+    if (findings) {
+        findings_add_failure(findings, text, length);
+        findings->test_failed |= how == NOTE_FAILURE;
+    }
     if (how == PRINT_FAILURE)
         loop_write(loop, 2, text, length);
     JS_FreeCString(ctx, text);
@@ -154,8 +159,10 @@ static JSValue write_output(JSContext *ctx, JSValueConst self, int argc, JSValue
     return or_stop(loop_of(ctx), JS_NewInt32(ctx, status));
 }
 
-static JSValue now(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+static JSValue now(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int is_for_program)
 {
+    if (is_for_program)
+        loop_before_reading(loop_of(ctx));
     World *world = loop_of(ctx)->world;
     return JS_NewFloat64(ctx, (double)world->core->elapsed(world) / (double)NS_PER_MS);
 }
@@ -233,7 +240,8 @@ JSValue loop_binding(JSContext *ctx)
         JS_CFUNC_MAGIC_DEF("printFailure", 1, fail, PRINT_FAILURE),
         JS_CFUNC_MAGIC_DEF("noteFailure", 1, fail, NOTE_FAILURE),
         JS_CFUNC_DEF("write", 2, write_output),
-        JS_CFUNC_DEF("now", 0, now),
+        JS_CFUNC_MAGIC_DEF("now", 0, now, false),
+        JS_CFUNC_MAGIC_DEF("readClock", 0, now, true),
         JS_CFUNC_DEF("fillRandom", 1, fill_random),
         JS_CGETSET_DEF("context", get_context, set_context),
         JS_CFUNC_DEF("forgetRejection", 1, forget_rejection),

@@ -1,9 +1,12 @@
 /* Date and Math.random, answered by the world. */
 #include "api/natives.h"
+#include "loop/door.h"
 
 static JSValue date_now(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     World *world = loop_of(ctx)->world;
+    loop_findings(world->loop)->facts.left_alone |= CHANCE_DATE;
+    loop_before_reading(world->loop);
     return JS_NewInt64(ctx, world->core->wall_time(world) / NS_PER_MS);
 }
 

@@ -25,6 +25,7 @@ typedef struct Board {
     atomic_uint_fast64_t running[ORDERS_IN_FLIGHT]; /* For each job, one more than its order's number, or 0. */
     char *slots;
     Profile profile;
+    Baseline baseline;
 } Board;
 
 static inline Slot *board_slot(const Board *board, uint64_t number)

@@ -59,34 +59,41 @@ static bool is_default_order(const Slot *slot)
 
 static void note_write(Schedule *schedule, uint64_t subject)
 {
-    Job *job = schedule->data;
+    Job *job = schedule->steering.data;
     if (!job->slot || is_default_order(job->slot))
         profile_note_write(&job->profile, subject);
 }
 
 static bool is_too_far_out(const Schedule *schedule)
 {
-    return BYTES_COUNT(&schedule->taken, Departure) + MOST_OPTIONS > MOST_DEPARTURES;
+    return BYTES_COUNT(&schedule->path.departures, Departure) + MOST_OPTIONS > MOST_DEPARTURES;
+}
+
+static bool is_barred(const Job *job, const Choice *choice, size_t index)
+{
+    return index > 0 && job->slot->order.is_bounded && choice->options[index].need > job->slot->order.most_need;
 }
 
 static void note_branch(Job *job, const Choice *choice)
 {
     if (BYTES_COUNT(&job->branches, Branch) == MOST_BRANCHES || is_too_far_out(&job->schedule)) {
-        job->schedule.truncated = true;
+        job->schedule.findings.facts.truncated = true;
         return;
     }
     /* Any value but the default is one departure, as if only the first option cost anything to pass over. */
     Branch branch = {(uint32_t)choice->count, choice->kind == DEPARTURE_HOLD ? 0 : ~1U};
-    for (size_t i = 0; i < choice->count; i++)
+    for (size_t i = 0; i < choice->count; i++) {
         branch.free_options |= (uint32_t)choice->options[i].was_held << i;
+        branch.barred |= (uint32_t)is_barred(job, choice, i) << i;
+    }
     bytes_append(&job->branches, &branch, sizeof branch);
 }
 
 static size_t follow_picks(Schedule *schedule, const Choice *choice)
 {
-    Job *job = schedule->data;
+    Job *job = schedule->steering.data;
     const Pick *picks = job->slot->order.payload.data;
-    uint32_t number = schedule->choices;
+    uint32_t number = schedule->path.choices;
     if (job->picks_made < SPAN_COUNT(job->slot->order.payload, Pick)) {
         const Pick *next = &picks[job->picks_made];
         job->picks_made += next->choice == number;
@@ -95,7 +102,7 @@ static size_t follow_picks(Schedule *schedule, const Choice *choice)
     note_branch(job, choice);
     if (is_default_order(job->slot)) {
         ++*(choice->kind == DEPARTURE_HOLD ? &job->profile.holds : &job->profile.values);
-        if (choice->kind == DEPARTURE_HOLD && !choice->options[0].is_step)
+        if (choice->kind == DEPARTURE_HOLD && choice->options[0].sort != HAPPENING_STEP)
             bytes_append(&job->taken, &choice->options[0], sizeof(Option));
     }
     return 0;
@@ -103,7 +110,9 @@ static size_t follow_picks(Schedule *schedule, const Choice *choice)
 
 static size_t choose_at_random(Schedule *schedule, const Choice *choice)
 {
-    return is_too_far_out(schedule) ? 0 : random_order_choose(&((Job *)schedule->data)->random, choice);
+    Job *job = schedule->steering.data;
+    size_t chosen = is_too_far_out(schedule) ? 0 : random_order_choose(&job->random, choice);
+    return is_barred(job, choice, chosen) ? 0 : chosen;
 }
 
 static void hand_back(Board *board, size_t index)
@@ -128,7 +137,7 @@ static void report_crash(void *data, int signal)
 /* Returns once for each order. */
 static void take_order(Schedule *schedule)
 {
-    Job *job = schedule->data;
+    Job *job = schedule->steering.data;
     Board *board = job->board;
     /* A collection that is nearly due would otherwise be held again in every order. */
     engine_postpone_collection(&job->runtime->loop->engine);
@@ -143,16 +152,16 @@ static void take_order(Schedule *schedule)
             break;
     }
     const Order *order = &job->slot->order;
-    schedule->ignores_parents = order->ignores_parents;
+    schedule->names.ignores_parents = order->ignores_parents;
     if (order->kind == ORDER_PICKS) {
-        schedule->strategy = follow_picks;
+        schedule->steering.strategy = follow_picks;
     } else if (order->kind == ORDER_RANDOM) {
         random_order_init(&job->random, &board->profile, order->seed);
-        schedule->strategy = choose_at_random;
+        schedule->steering.strategy = choose_at_random;
     } else {
-        schedule_plan(schedule, order->payload.data, SPAN_COUNT(order->payload, Departure));
-        schedule->first_kept_moment = schedule->moments;
-        schedule->keeps_history = true;
+        plan_set(&schedule->plan, order->payload.data, SPAN_COUNT(order->payload, Departure));
+        schedule->timeline.first_kept_moment = schedule->timeline.moments;
+        schedule->timeline.keeps_history = true;
     }
 }
 
@@ -164,8 +173,8 @@ static Span keep(Job *job, const Bytes *bytes)
 static Span keep_kinds(Job *job)
 {
     Bytes kinds = {0};
-    const Table *table = &job->schedule.kinds;
-    for (size_t i = 0; job->schedule.taken.length && i < table->capacity; i++) {
+    const Table *table = &job->schedule.names.kinds;
+    for (size_t i = 0; job->schedule.path.departures.length && i < table->capacity; i++) {
         if (table->entries[i].key)
             bytes_append(&kinds, table->entries[i].pointer, strlen(table->entries[i].pointer) + 1);
     }
@@ -175,11 +184,8 @@ static Span keep_kinds(Job *job)
 static Span keep_reasons(Job *job)
 {
     Bytes reasons = {0};
-    const Schedule *schedule = &job->schedule;
-    for (size_t i = 0; schedule->describes && i < BYTES_COUNT(&schedule->taken, Departure); i++) {
-        explain_departure(&reasons, schedule, &BYTES_ITEMS(&schedule->taken, Departure)[i]);
-        bytes_append(&reasons, "", 1);
-    }
+    if (job->schedule.names.describes)
+        explain_path(&reasons, &job->schedule);
     return keep(job, &reasons);
 }
 
@@ -187,7 +193,7 @@ static _Noreturn void finish(Loop *loop, void *data)
 {
     Job *job = data;
     Schedule *schedule = &job->schedule;
-    if (!schedule->forked)
+    if (!schedule->steering.forked)
         take_order(schedule);
     if (job->taken.length && !job->board->profile.class_count) {
         profile_classify(&job->profile, BYTES_ITEMS(&job->taken, Option), BYTES_COUNT(&job->taken, Option));
@@ -200,23 +206,23 @@ static _Noreturn void finish(Loop *loop, void *data)
     *result = (Result){
         .end = loop->end,
         .status = loop->status & 0xff,
-        .delay = schedule->delay,
+        .facts = schedule->findings.facts,
         .output_hash = job->output_hash,
         .output_is_cut = job->output_is_cut,
-        .truncated = schedule->truncated,
-        .shares_memory = schedule->shares_memory,
         .misfits = schedule_misfit(schedule) != NULL,
     };
-    result->departures = keep(job, &schedule->taken);
+    result->departures = keep(job, &schedule->path.departures);
     result->kinds = keep_kinds(job);
-    result->picks = keep(job, &schedule->picks);
+    result->picks = keep(job, &schedule->path.picks);
     result->branches = keep(job, &job->branches);
-    result->failure = slot_keep(job->slot, loop->failure.data,
-                                loop->failure.length < MOST_FAILURE ? loop->failure.length : MOST_FAILURE);
+    result->refusal = loop->end == END_REFUSED ? keep(job, &loop->failure) : (Span){0};
+    result->failures = keep(job, &schedule->findings.failures);
+    result->lack = keep(job, &schedule->findings.lack);
+    result->shortfall = keep(job, &schedule->findings.shortfall);
     result->output = keep(job, &job->output);
     result->reasons = keep_reasons(job);
-    result->history = keep(job, &schedule->history);
-    result->first_moment = schedule->first_kept_moment;
+    result->history = keep(job, &schedule->timeline.history);
+    result->first_moment = schedule->timeline.first_kept_moment;
     hand_back(job->board, job->index);
     restart_again();
 }
@@ -230,10 +236,14 @@ void job_main(Board *board, size_t index, const Subject *subject, bool describes
     rewind_prepare();
 
     Job job = {.board = board, .index = index, .subject = subject};
-    job.schedule =
-        (Schedule){.before_first_choice = take_order, .on_write = note_write, .data = &job, .describes = describes};
-    job.schedule.shelf = shelf_new();
+    job.schedule.steering =
+        (Steering){.before_first_choice = take_order, .on_write = note_write, .data = &job, .shelf = shelf_new()};
+    job.schedule.names.describes = describes;
+    job.schedule.findings.baseline = &board->baseline;
     RuntimeOptions options = subject->runtime;
+    options.real.owns_process = true;
+    options.simulation.arguments = subject->program.args;
+    options.simulation.argument_count = subject->program.arg_count;
     options.simulation.schedule = &job.schedule;
     options.simulation.write = capture;
     options.simulation.read_input = read_input;

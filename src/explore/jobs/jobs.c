@@ -10,7 +10,7 @@
 
 #include "explore/jobs/board.h"
 
-enum { BOARD_SIZE = 1 << 16, WAIT_MILLISECONDS = 4 };
+enum { BOARD_SIZE = 1 << 17, WAIT_MILLISECONDS = 4 };
 #define MAPPING_SIZE (BOARD_SIZE + (size_t)ORDERS_IN_FLIGHT * SLOT_SIZE)
 _Static_assert(sizeof(Board) <= BOARD_SIZE, "the slots follow the board");
 
@@ -43,6 +43,8 @@ Jobs *jobs_start(const Subject *subject, size_t count, bool describes)
     }
     jobs->board = board;
     board->slots = (char *)board + BOARD_SIZE;
+    if (subject->baseline)
+        board->baseline = *subject->baseline;
     sem_init(&board->work, true, 0);
     sem_init(&board->progress, true, 0);
     for (; jobs->count < count; jobs->count++) {
@@ -72,6 +74,11 @@ void jobs_stop(Jobs *jobs)
     }
     munmap(jobs->board, MAPPING_SIZE);
     free(jobs);
+}
+
+const Baseline *jobs_baseline(const Jobs *jobs)
+{
+    return &jobs->board->baseline;
 }
 
 size_t jobs_in_flight(const Jobs *jobs)

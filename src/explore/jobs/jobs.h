@@ -14,6 +14,9 @@ Jobs *jobs_start(const Subject *subject, size_t count, bool describes);
 /* Leaves no process behind. */
 void jobs_stop(Jobs *jobs);
 
+/* The first order must be the default, and its result must be in before another is submitted. It fills this in. */
+const Baseline *jobs_baseline(const Jobs *jobs);
+
 size_t jobs_in_flight(const Jobs *jobs);
 void jobs_submit(Jobs *jobs, const Order *order);
 

@@ -17,12 +17,14 @@ typedef struct Subject {
     RuntimeOptions runtime;
     Program program;
     struct SharedInput *input;
+    const Baseline *baseline; /* If the default order has been run already. */
 } Subject;
 
 /* A choice after a run's last pick, where it took the default. */
 typedef struct Branch {
     uint32_t options;
     uint32_t free_options; /* As bits: passing over one of these is no new departure. */
+    uint32_t barred;       /* As bits: these need more than the order allows. */
 } Branch;
 
 typedef enum OrderKind {
@@ -35,28 +37,32 @@ typedef struct Order {
     OrderKind kind;
     uint64_t seed;
     Span payload;
-    bool ignores_parents; /* As in Schedule. */
+    bool ignores_parents; /* As in Names. */
+    bool is_bounded;      /* It takes no option that needs more than `most_need`, and branches at none. */
+    Need most_need;
 } Order;
 
 typedef struct Result {
     int crash_signal; /* If this is not 0, nothing else is set. */
     RunEnd end;
     int status;
-    uint64_t delay, output_hash;
-    bool output_is_cut, truncated, shares_memory, misfits;
-    Span output, failure;
-    Span departures; /* Of Departure. */
-    Span kinds;      /* The words for them, each with its terminator. */
-    Span picks;      /* Of Pick, after a plan. */
-    Span branches;   /* Of Branch, after picks. */
-    Span history;    /* Of Cause, after a plan: what happened from `first_moment` on. */
+    Facts facts;
+    uint64_t output_hash;
+    bool output_is_cut, misfits;
+    Span output;
+    Span refusal;                   /* Why rondo ended the run, as it was printed. */
+    Span failures, lack, shortfall; /* As in Findings. */
+    Span departures;                /* Of Departure. */
+    Span kinds;                     /* The words for them, each with its terminator. */
+    Span picks;                     /* Of Pick, after a plan. */
+    Span branches;                  /* Of Branch, after picks. */
+    Span history;                   /* Of Past, after a plan: what happened from `first_moment` on. */
     uint64_t first_moment;
-    Span reasons; /* A line for each departure, from jobs that describe. */
+    Span reasons; /* From jobs that describe: see explain_path. */
 } Result;
 
 enum {
     MOST_OUTPUT = 2 << 20,
-    MOST_FAILURE = 64 << 10,
     MOST_BRANCHES = 20000,
     /* More would make a token too long for a command line. */
     MOST_DEPARTURES = 2000,

@@ -15,7 +15,7 @@ static size_t class_of(const Profile *profile, const Option *option)
 {
     uint64_t bit = hash_scramble(option->subject) % PROFILE_SUBJECT_BITS;
     bool is_contended = option->subject && profile->written[bit / 8] & 1 << bit % 8;
-    return hash_combine(option->job >> CAUSE_ID_BITS, is_contended) % PROFILE_CLASSES;
+    return hash_combine(option->operation >> CAUSE_ID_BITS, is_contended) % PROFILE_CLASSES;
 }
 
 void profile_classify(Profile *profile, const Option *taken, size_t count)
@@ -32,7 +32,7 @@ static double fraction(uint64_t bits)
 /* The same for one operation throughout the run. */
 static double trait(const RandomOrder *order, const Option *option, uint64_t which)
 {
-    return fraction(hash_combine(hash_combine(order->seed, which), option->job));
+    return fraction(hash_combine(hash_combine(order->seed, which), option->operation));
 }
 
 static double draw(RandomOrder *order)
@@ -60,7 +60,7 @@ static bool is_slow(RandomOrder *order, const Option *option)
         return false;
     /* Half of them wait for as long as they can. The others wait for any number of choices, short and long alike. */
     double how_long = trait(order, option, HOW_LONG) * 2;
-    TableEntry *entry = how_long < 1 ? table_put(&order->first_seen, option->job) : NULL;
+    TableEntry *entry = how_long < 1 ? table_put(&order->first_seen, option->operation) : NULL;
     if (!entry)
         return true;
     entry->number = entry->number ? entry->number : order->choices;
@@ -106,8 +106,8 @@ size_t random_order_choose(RandomOrder *order, const Choice *choice)
         bool departs = draw(order) * (order->profile->values + 2) < order->slow_operations / 2.0;
         return departs ? 1 + (size_t)(draw(order) * (double)(choice->count - 1)) : 0;
     }
-    /* Steps of jobs are offered only where they conflict, so each order of them is worth as much as any other. */
-    if (choice->options[0].is_step)
+    /* Steps are offered only where they conflict, so each order of them is worth as much as any other. */
+    if (choice->options[0].sort == HAPPENING_STEP)
         return (size_t)(draw(order) * (double)choice->count);
     order->choices++;
     return order->shuffles ? shuffle(order, choice) : pass_over_slow(order, choice);

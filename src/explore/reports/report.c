@@ -1,7 +1,24 @@
 #include "explore/reports/report.h"
 
 const char *const END_NAMES[] = {"exit", "idle", "limit", "stuck", NULL};
-const char *const STOP_NAMES[] = {"finished", "failure", "budget", "runs", "interrupted", "missing shards", NULL};
+const char *const STOP_NAMES[] = {"finished",    "failure",        "budget",    "runs",
+                                  "interrupted", "missing shards", "unchecked", NULL};
+const char *const KIND_NAMES[] = {"always", "race", "slow", "hang", "network", NULL};
+
+const ChanceName CHANCE_NAMES[] = {
+    {"latency", "operations that are slower still (--latency)"},
+    {"stall", "a thread that stands still (--stall)"},
+    {"network", "data that is late or cut on a socket (--network slow)"},
+    {"cuts", "a read that ends anywhere inside a write (--split-writes)"},
+    {"taskSources", "a younger task that goes first (--any-source)"},
+    {"input", "input that comes before the page is idle (--eager-input)"},
+    {"random", "other random values (--seed)"},
+    {"date", "other dates"},
+    {"faults", "a file or a socket that fails"},
+    {"sharedMemory", "plain reads and writes of shared memory"},
+    {"stop", "a worker that is stopped between two messages"},
+    {0},
+};
 
 static uint64_t hash_line(const char *start, const char *end)
 {
@@ -10,26 +27,43 @@ static uint64_t hash_line(const char *start, const char *end)
 }
 
 /* An error's text opens with its file and line, or with its test's name. The message may hold values that vary. */
-uint64_t failure_group(RunEnd end, int status, Span error)
+uint64_t failure_group(int status, Span error)
 {
-    uint64_t group = hash_combine(end, (uint64_t)status);
-    if (error.length && end == END_EXIT) {
-        const char *text = error.data, *frame = memmem(text, error.length, "\n    at ", strlen("\n    at "));
-        group = hash_combine(group, hash_line(text, text + error.length));
-        group = hash_combine(group, frame ? hash_line(frame + 1, text + error.length) : 0);
+    if (!error.length)
+        return hash_scramble((uint64_t)status) | 1;
+    const char *text = error.data, *frame = memmem(text, error.length, "\n    at ", strlen("\n    at "));
+    return hash_combine(hash_line(text, text + error.length), frame ? hash_line(frame + 1, text + error.length) : 0) |
+           1;
+}
+
+Span failure_test(Span error)
+{
+    static const char *const openings[] = {"test failed: ", "test unfinished: "};
+    for (size_t i = 0; i < COUNT_OF(openings); i++) {
+        size_t length = strlen(openings[i]);
+        if (error.length < length || memcmp(error.data, openings[i], length) != 0)
+            continue;
+        const char *name = (const char *)error.data + length, *end = memchr(name, '\n', error.length - length);
+        return (Span){name, end ? (size_t)(end - name) : error.length - length};
     }
-    return group | 1;
+    return (Span){0};
 }
 
 static uint64_t group_of(const Outcome *outcome)
 {
-    return failure_group(outcome->end, outcome->status, span_of(&outcome->error));
+    return failure_group(outcome->status, span_of(&outcome->error));
 }
 
-Outcome *report_find_outcome(Report *report, const Result *result, bool failed)
+static uint64_t key_of(uint64_t output_hash, RunEnd end, int status, uint64_t group)
 {
-    uint64_t group = failure_group(result->end, result->status, failed ? result->failure : (Span){0});
-    uint64_t key = hash_combine(result->output_hash, group) | 1;
+    return hash_combine(hash_combine(output_hash, group), hash_combine(end, (uint64_t)status)) | 1;
+}
+
+Outcome *report_find_outcome(Report *report, const Result *result, const Span *error)
+{
+    bool failed = error != NULL;
+    uint64_t group = failure_group(result->status, failed ? *error : (Span){0});
+    uint64_t key = key_of(result->output_hash, result->end, result->status, group);
     TableEntry *entry = table_find(&report->by_key, key);
     if (entry)
         return report_outcome(report, entry->number);
@@ -44,9 +78,11 @@ Outcome *report_find_outcome(Report *report, const Result *result, bool failed)
                          .status = result->status,
                          .end = result->end,
                          .output_hash = result->output_hash,
+                         .need = NEED_NETWORK,
                          .departures = UINT64_MAX};
     bytes_append(&outcome->output, result->output.data, result->output.length);
-    bytes_append(&outcome->error, result->failure.data, failed ? result->failure.length : 0);
+    if (failed)
+        bytes_append(&outcome->error, error->data, error->length);
     report->kept_bytes += outcome->output.length + outcome->error.length + result->departures.length;
     if ((entry = table_put(&report->by_key, key)))
         entry->number = report_count(report) - 1;
@@ -55,17 +91,68 @@ Outcome *report_find_outcome(Report *report, const Result *result, bool failed)
     return outcome;
 }
 
+bool outcome_is_plainer(const Outcome *first, const Outcome *second)
+{
+    if (first->need != second->need)
+        return first->need < second->need;
+    bool first_is_told = first->reasons.length || !first->departures;
+    if (first_is_told != (second->reasons.length || !second->departures))
+        return first_is_told;
+    return first->departures != second->departures ? first->departures < second->departures
+                                                   : first->delay < second->delay;
+}
+
 void report_elect_leaders(Report *report)
 {
     for (size_t i = 0; i < report_count(report); i++) {
         const Outcome *outcome = report_outcome(report, i);
         TableEntry *entry = outcome->failed ? table_find(&report->failures, group_of(outcome)) : NULL;
-        const Outcome *leader = entry ? report_outcome(report, entry->number) : NULL;
-        if (leader &&
-            (outcome->departures < leader->departures ||
-             (outcome->departures == leader->departures && outcome->reasons.length && !leader->reasons.length)))
+        if (entry && outcome_is_plainer(outcome, report_outcome(report, entry->number)))
             entry->number = i;
     }
+}
+
+void report_sort(Report *report)
+{
+    enum { KINDS = KIND_NETWORK + 1, PASSES = 2 * KINDS };
+    report_elect_leaders(report);
+    Bytes sorted = {0}, leads = {0};
+    for (int rank = -1; rank <= PASSES; rank++) {
+        for (size_t i = 0; i < report_count(report); i++) {
+            const Outcome *outcome = report_outcome(report, i);
+            if (rank != -1 && (i == 0 || outcome->failed == (rank == PASSES)))
+                continue;
+            bool is_leader = report_leads_group(report, outcome);
+            if (rank == -1 ? i == 0 : rank == PASSES || rank == (int)outcome->kind + (is_leader ? 0 : KINDS)) {
+                bytes_append(&sorted, outcome, sizeof *outcome);
+                bytes_append(&leads, &is_leader, sizeof is_leader);
+            }
+        }
+    }
+    if (!sorted.failed && !leads.failed && sorted.length)
+        memcpy(report->outcomes.data, sorted.data, sorted.length);
+    for (size_t i = 0; !sorted.failed && !leads.failed && i < report_count(report); i++) {
+        const Outcome *outcome = report_outcome(report, i);
+        uint64_t group = group_of(outcome);
+        TableEntry *entry =
+            table_find(&report->by_key, key_of(outcome->output_hash, outcome->end, outcome->status, group));
+        if (entry)
+            entry->number = i;
+        if (BYTES_ITEMS(&leads, bool)[i])
+            table_find(&report->failures, group)->number = i;
+    }
+    bytes_free(&sorted);
+    bytes_free(&leads);
+}
+
+size_t report_count_outputs(const Report *report)
+{
+    Table seen = {0};
+    for (size_t i = 0; i < report_count(report); i++)
+        table_put(&seen, hash_scramble(report_outcome(report, i)->output_hash) | 1);
+    size_t count = seen.count;
+    table_free(&seen);
+    return count;
 }
 
 bool report_leads_group(const Report *report, const Outcome *outcome)
@@ -101,7 +188,8 @@ void report_free(Report *report)
         for (size_t k = 0; k < COUNT_OF(texts); k++)
             bytes_free(texts[k]);
     }
-    Bytes *lists[] = {&report->program, &report->arguments, &report->host, &report->outcomes};
+    Bytes *lists[] = {&report->program, &report->arguments, &report->host,
+                      &report->lack,    &report->unchecked, &report->outcomes};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         bytes_free(lists[i]);
     table_free(&report->by_key);

@@ -9,14 +9,18 @@ enum { MOST_OUTCOMES = 20000, MOST_OUTCOME_BYTES = 128 << 20, MOST_FAILURES = 10
 /* Of the outcomes that pass, the text report shows so many. */
 enum { MOST_SHOWN_OUTPUTS = 6 };
 
-/* The runs that printed the same, and ended in the same way. The fields are those of the one with fewest departures. */
+/* What a failure takes, in the order in which a report lists them. docs/explore.md defines them. */
+typedef enum FailureKind { KIND_ALWAYS, KIND_RACE, KIND_SLOW, KIND_HANG, KIND_NETWORK } FailureKind;
+
+/* The runs that printed the same, and ended in the same way. The other fields are those of the run that needs least. */
 typedef struct Outcome {
     Bytes output, error, token;
-    Bytes
-        reasons; /* A line for each departure, with its terminator; only for the outcomes that the text report shows. */
-    bool output_is_cut, failed;
+    Bytes reasons; /* As from explain_path; only for the outcomes that the text report shows. */
+    bool output_is_cut, failed, is_shrunk;
     int status;
     RunEnd end;
+    FailureKind kind;
+    Need need;
     uint64_t output_hash, runs, delay, departures;
 } Outcome;
 
@@ -27,6 +31,7 @@ typedef enum Stop {
     STOP_RUNS,
     STOP_INTERRUPTED,
     STOP_MISSING_SHARDS,
+    STOP_UNCHECKED,
 } Stop;
 
 typedef struct Report {
@@ -40,8 +45,11 @@ typedef struct Report {
     uint64_t orders;        /* Those of the systematic search, which are all different. */
     int64_t complete_up_to; /* Departures; -1 if not even the default order has been run. */
     Stop stop;
-    bool truncated, hit_limit, shares_memory;
-    bool must_agree; /* Two outputs are a failure. */
+    bool truncated, hit_limit;
+    uint32_t left_alone; /* Of Chance. */
+    Bytes lack;          /* What the program asked for and rondo lacks, if it went on without. */
+    Bytes unchecked;     /* Why the search cannot vouch for the program, if it cannot. */
+    bool must_agree;     /* Two outputs are a failure. */
     uint64_t runs_not_kept;
     double seconds;
 
@@ -66,17 +74,27 @@ static inline Span span_of(const Bytes *bytes)
     return (Span){bytes->data, bytes->length};
 }
 
-/* Failures are grouped by how they end, and by the place of their error. */
-uint64_t failure_group(RunEnd end, int status, Span error);
+/* Failures are grouped by their test and the place of their error; or, with no error, by their status. */
+uint64_t failure_group(int status, Span error);
 
-/* The outcome that these runs belong to, with its `runs` unchanged. A new one has no token yet, and more departures
- * than any run. NULL if there is no room for it. */
-Outcome *report_find_outcome(Report *report, const Result *result, bool failed);
+/* The name of the test that this error is of; empty if there is none. */
+Span failure_test(Span error);
 
-/* The outcome that stands for its group of failures: the one with fewest departures. */
+/* The outcome that these runs belong to, with its `runs` unchanged. A new one has no token yet, and needs more than any
+ * run. NULL if there is no room for it. `error` is NULL for runs that passed. */
+Outcome *report_find_outcome(Report *report, const Result *result, const Span *error);
+
+/* Whether the first needs less than the second, or else says more, or else is shorter. */
+bool outcome_is_plainer(const Outcome *first, const Outcome *second);
+
+/* The outcome that stands for its group of failures: the plainest. */
 bool report_leads_group(const Report *report, const Outcome *outcome);
 void report_elect_leaders(Report *report);
 
+/* Puts the failures next after the default order, each group's leader ahead of the rest, and by kind. */
+void report_sort(Report *report);
+
+size_t report_count_outputs(const Report *report);
 bool report_is_complete(const Report *report);
 
 /* The first outcome whose output is not the first's, or NULL. */
@@ -85,14 +103,20 @@ bool report_has_failed(const Report *report);
 
 void report_free(Report *report);
 
-extern const char *const END_NAMES[], *const STOP_NAMES[];
+extern const char *const END_NAMES[], *const STOP_NAMES[], *const KIND_NAMES[];
+
+/* For each bit of Chance, its name in JSON, and the words for it with the option that covers it. */
+typedef struct ChanceName {
+    const char *name, *words;
+} ChanceName;
+extern const ChanceName CHANCE_NAMES[];
 
 void report_write_text(const Report *report, bool colours, Bytes *out);
 void report_write_failure(const Report *report, const Outcome *outcome, bool colours, Bytes *out);
 void report_write_verdict(const Report *report, Bytes *out);
 void report_write_json(const Report *report, Bytes *out);
 
-/* `fails` is the verdict, which an incomplete search can also earn. */
+/* `fails` is the verdict, which a search that is incomplete, or has checked nothing, can also earn. */
 void report_write_junit(const Report *report, bool fails, Bytes *out);
 
 /* On failure `problem` says why. Free the report either way. */

@@ -7,12 +7,13 @@
 
 enum { FORMAT_VERSION = 1 };
 
-typedef enum Type { TEXT, LINES, COUNT, SIGNED, STATUS, BOOLEAN, SWITCH, HASH, END, STOP } Type;
+typedef enum Type { TEXT, LINES, COUNT, SIGNED, STATUS, BOOLEAN, SWITCH, HASH, END, STOP, KIND, CHANCES } Type;
 
 typedef struct Field {
     const char *name;
     Type type;
     size_t offset;
+    bool is_optional; /* The first reports of this version lack it. */
 } Field;
 
 static const Field report_fields[] = {
@@ -25,7 +26,9 @@ static const Field report_fields[] = {
     {"stopped", STOP, offsetof(Report, stop)},
     {"truncated", BOOLEAN, offsetof(Report, truncated)},
     {"hitLimit", BOOLEAN, offsetof(Report, hit_limit)},
-    {"sharesMemory", BOOLEAN, offsetof(Report, shares_memory)},
+    {"leftAlone", CHANCES, offsetof(Report, left_alone), true},
+    {"lacks", TEXT, offsetof(Report, lack), true},
+    {"unchecked", TEXT, offsetof(Report, unchecked), true},
     {"deterministic", BOOLEAN, offsetof(Report, must_agree)},
     {"runsNotKept", COUNT, offsetof(Report, runs_not_kept)},
     {"shard", COUNT, offsetof(Report, shard)},
@@ -39,6 +42,9 @@ static const Field bounds_fields[] = {
     {"jitter", COUNT, offsetof(Bounds, jitter)},
     {"maxCallbacks", COUNT, offsetof(Bounds, callback_limit)},
     {"stuckAfter", COUNT, offsetof(Bounds, stuck_after)},
+    {"stall", COUNT, offsetof(Bounds, stall), true},
+    {"localNetwork", SWITCH, offsetof(Bounds, local_network), true},
+    {"stops", COUNT, offsetof(Bounds, stops), true},
     {"splitWrites", SWITCH, offsetof(Bounds, split_writes)},
     {"anySource", SWITCH, offsetof(Bounds, any_source)},
     {"eagerInput", SWITCH, offsetof(Bounds, eager_input)},
@@ -61,6 +67,23 @@ static const Field outcome_fields[] = {
     {"stdoutHash", HASH, offsetof(Outcome, output_hash)},
     {0},
 };
+
+static const Field failure_fields[] = {{"kind", KIND, offsetof(Outcome, kind), true}, {0}};
+
+static const char *const *words_of(Type type)
+{
+    return type == END ? END_NAMES : type == STOP ? STOP_NAMES : KIND_NAMES;
+}
+
+static void write_chances(Bytes *out, uint32_t chances)
+{
+    bytes_append_text(out, "[");
+    for (int bit = 0, written = 0; CHANCE_NAMES[bit].name; bit++) {
+        if (chances >> bit & 1)
+            bytes_format(out, "%s\"%s\"", written++ ? ", " : "", CHANCE_NAMES[bit].name);
+    }
+    bytes_append_text(out, "]");
+}
 
 static void write_lines(Bytes *out, const Bytes *lines)
 {
@@ -95,8 +118,11 @@ static void write_value(Bytes *out, Type type, const void *value)
     case HASH:
         bytes_format(out, "\"%016llx\"", (unsigned long long)*(const uint64_t *)value);
         break;
+    case CHANCES:
+        write_chances(out, *(const uint32_t *)value);
+        break;
     default:
-        bytes_format(out, "\"%s\"", type == END ? END_NAMES[*(const RunEnd *)value] : STOP_NAMES[*(const Stop *)value]);
+        bytes_format(out, "\"%s\"", words_of(type)[*(const unsigned *)value]);
     }
 }
 
@@ -110,17 +136,33 @@ static void write_fields(Bytes *out, const Field *fields, const void *object, co
     }
 }
 
+static void write_outcome(Bytes *out, const Outcome *outcome)
+{
+    if (outcome->failed) {
+        write_fields(out, failure_fields, outcome, "");
+        bytes_append_text(out, ", ");
+    }
+    Span test = failure_test(span_of(&outcome->error));
+    if (test.data) {
+        bytes_append_text(out, "\"test\": ");
+        escape_json(out, test.data, test.length);
+        bytes_append_text(out, ", ");
+    }
+    write_fields(out, outcome_fields, outcome, ", ");
+}
+
 void report_write_json(const Report *report, Bytes *out)
 {
     bytes_format(out, "{\n  \"format\": %d,\n  \"complete\": %s,\n  \"failed\": %s,\n  ", FORMAT_VERSION,
                  report_is_complete(report) ? "true" : "false", report_has_failed(report) ? "true" : "false");
     write_fields(out, report_fields, report, ",\n  ");
-    bytes_append_text(out, ",\n  \"bounds\": {");
+    bytes_format(out, ",\n  \"sharesMemory\": %s,\n  \"outputs\": %zu,\n  \"bounds\": {",
+                 report->left_alone & CHANCE_SHARED_MEMORY ? "true" : "false", report_count_outputs(report));
     write_fields(out, bounds_fields, &report->bounds, ", ");
     bytes_append_text(out, "},\n  \"outcomes\": [");
     for (size_t i = 0; i < report_count(report); i++) {
         bytes_append_text(out, i ? ",\n    {" : "\n    {");
-        write_fields(out, outcome_fields, report_outcome(report, i), ", ");
+        write_outcome(out, report_outcome(report, i));
         bytes_append_text(out, "}");
     }
     bytes_append_text(out, "\n  ]\n}\n");
@@ -150,18 +192,28 @@ static bool read_word(JSContext *ctx, JSValueConst json, Type type, void *value)
 {
     Bytes word = {0};
     bool read = read_text(ctx, json, &word);
-    const char *const *names = type == END ? END_NAMES : STOP_NAMES;
-    int index = 0;
+    const char *const *names = words_of(type);
+    unsigned index = 0;
     while (names[index] && strcmp(names[index], bytes_text(&word)) != 0)
         index++;
     if (type == HASH)
         *(uint64_t *)value = strtoull(bytes_text(&word), NULL, 16);
-    else if (type == END)
-        *(RunEnd *)value = names[index] ? (RunEnd)index : END_EXIT;
-    else
-        *(Stop *)value = names[index] ? (Stop)index : STOP_BUDGET;
+    else if (names[index])
+        *(unsigned *)value = index;
     bytes_free(&word);
     return read && (type == HASH || names[index]);
+}
+
+static bool read_chances(JSContext *ctx, JSValueConst json, uint32_t *chances)
+{
+    Bytes names = {0};
+    bool read = read_lines(ctx, json, &names);
+    for (size_t at = 0; read && at < names.length; at += strlen(names.data + at) + 1) {
+        for (int bit = 0; CHANCE_NAMES[bit].name; bit++)
+            *chances |= (uint32_t)(strcmp(names.data + at, CHANCE_NAMES[bit].name) == 0) << bit;
+    }
+    bytes_free(&names);
+    return read;
 }
 
 static bool read_value(JSContext *ctx, JSValueConst json, Type type, void *value)
@@ -183,6 +235,8 @@ static bool read_value(JSContext *ctx, JSValueConst json, Type type, void *value
     case SWITCH:
         *(uint64_t *)value = JS_ToBool(ctx, json) > 0;
         return JS_IsBool(json);
+    case CHANCES:
+        return read_chances(ctx, json, value);
     default:
         return read_word(ctx, json, type, value);
     }
@@ -194,13 +248,31 @@ static bool read_fields(JSContext *ctx, JSValue json, const Field *fields, void 
     const Field *field = fields;
     for (bool read = true; read && field->name; field += read) {
         JSValue value = JS_IsObject(json) ? JS_GetPropertyStr(ctx, json, field->name) : JS_UNDEFINED;
-        read = read_value(ctx, value, field->type, (char *)object + field->offset);
+        read = (field->is_optional && JS_IsUndefined(value)) ||
+               read_value(ctx, value, field->type, (char *)object + field->offset);
         JS_FreeValue(ctx, value);
     }
     JS_FreeValue(ctx, json);
     if (field->name)
         bytes_format(problem, "\"%s\" is missing or wrong", field->name);
     return !field->name;
+}
+
+/* Consumes `json`. */
+static bool read_outcome(JSContext *ctx, JSValue json, const Bounds *bounds, Outcome *outcome, Bytes *problem)
+{
+    bool read = read_fields(ctx, JS_DupValue(ctx, json), outcome_fields, outcome, problem);
+    /* For a report that gives no kinds. */
+    outcome->need = outcome->delay > bounds->jitter ? NEED_TIME : NEED_ORDER;
+    outcome->kind = !outcome->departures       ? KIND_ALWAYS
+                    : outcome->end != END_EXIT ? KIND_HANG
+                    : outcome->need            ? KIND_SLOW
+                                               : KIND_RACE;
+    read = read && read_fields(ctx, JS_DupValue(ctx, json), failure_fields, outcome, problem);
+    if (outcome->kind == KIND_RACE || outcome->kind == KIND_NETWORK)
+        outcome->need = outcome->kind == KIND_RACE ? NEED_ORDER : NEED_NETWORK;
+    JS_FreeValue(ctx, json);
+    return read;
 }
 
 static bool read_report(JSContext *ctx, JSValueConst json, Report *report, Bytes *problem)
@@ -213,14 +285,20 @@ static bool read_report(JSContext *ctx, JSValueConst json, Report *report, Bytes
         bytes_append_text(problem, "it was written by a later version of rondo");
         return false;
     }
+    static const Field memory_field[] = {{"sharesMemory", BOOLEAN, 0}, {0}};
+    bool shares_memory = false;
     bool read = read_fields(ctx, JS_DupValue(ctx, json), report_fields, report, problem) &&
+                read_fields(ctx, JS_DupValue(ctx, json), memory_field, &shares_memory, problem) &&
                 read_fields(ctx, JS_GetPropertyStr(ctx, json, "bounds"), bounds_fields, &report->bounds, problem);
+    report->left_alone |= shares_memory ? CHANCE_SHARED_MEMORY : 0;
+    if (read && !report->runs && !report->unchecked.length)
+        bytes_append_text(&report->unchecked, "a shard ended before its first order did");
     JSValue list = JS_GetPropertyStr(ctx, json, "outcomes"), item;
     if (read && (JS_IsArray(ctx, list) <= 0 || report->shard < 1 || report->shard > report->shards))
         read = !bytes_append_text(problem, "\"outcomes\" or \"shard\" is missing or wrong");
     for (uint32_t i = 0; read && !JS_IsUndefined(item = JS_GetPropertyUint32(ctx, list, i)); i++) {
         Outcome outcome = {0};
-        read = read_fields(ctx, item, outcome_fields, &outcome, problem);
+        read = read_outcome(ctx, item, &report->bounds, &outcome, problem);
         read &= bytes_append(&report->outcomes, &outcome, sizeof outcome);
     }
     JS_FreeValue(ctx, list);

@@ -2,10 +2,15 @@
 #include "base/escape.h"
 #include "explore/reports/report.h"
 
-static void write_case(const Report *report, size_t number, const Bytes *message, const Bytes *details, Bytes *out)
+static void write_case(const Report *report, size_t number, Span test, const Bytes *message, const Bytes *details,
+                       Bytes *out)
 {
     bytes_append_text(out, "  <testcase classname=\"rondo.explore\" name=\"");
     escape_xml(out, report->program.data, report->program.length);
+    if (test.length) {
+        bytes_append_text(out, ": ");
+        escape_xml(out, test.data, test.length);
+    }
     if (number > 1)
         bytes_format(out, " (failure %zu)", number);
     bytes_format(out, "\" time=\"%.3f\">\n    ", number > 1 ? 0 : report->seconds);
@@ -34,11 +39,11 @@ void report_write_junit(const Report *report, bool fails, Bytes *out)
             continue;
         details.length = 0;
         report_write_failure(report, report_outcome(report, i), false, &details);
-        write_case(report, ++number, &verdict, &details, out);
+        write_case(report, ++number, failure_test(span_of(&report_outcome(report, i)->error)), &verdict, &details, out);
     }
     if (!report->failures.count) {
         report_write_text(report, false, &details);
-        write_case(report, failures, &verdict, &details, out);
+        write_case(report, failures, (Span){0}, &verdict, &details, out);
     }
     bytes_append_text(out, "</testsuite>\n");
     out->failed |= verdict.failed || details.failed;

@@ -1,4 +1,4 @@
-/* The report for people: the verdict and its coverage first, and the command that replays a failure last. */
+/* The report for people: the verdict and its coverage, then the failures, then the outputs that pass. */
 #include "explore/reports/lines.h"
 #include "explore/reports/report.h"
 
@@ -54,8 +54,8 @@ static void write_coverage(const Report *report, Bytes *out)
 {
     if (report->stop == STOP_MISSING_SHARDS) {
         bytes_append_text(out, "; not complete, because some shards are missing");
-    } else if (report->complete_up_to < 0) {
-        bytes_append_text(out, "; even the default order did not end in time");
+    } else if (report->stop == STOP_UNCHECKED || report->complete_up_to < 0) {
+        bytes_append_text(out, "; not complete");
     } else if (report->hit_limit) {
         bytes_append_text(out, "; not complete, because a run was ended at the limit of callbacks");
     } else if (report->truncated) {
@@ -79,18 +79,40 @@ void report_write_verdict(const Report *report, Bytes *out)
             bytes_append_text(out, "the output depends on the order:");
         bytes_append_text(out, is_complete && orders > 1 ? " found in all " : " found in ");
         write_count(out, orders, "order");
+    } else if (report->unchecked.length) {
+        bytes_append_text(out, "no verdict");
+        return;
     } else if (is_complete && orders == 1) {
         bytes_append_text(out, "the only order passes");
     } else {
         bytes_append_text(out, is_complete ? "all " : "no failure in ");
         write_count(out, orders, "order");
         bytes_append_text(out, is_complete ? " pass" : "");
+        size_t outputs = report_count_outputs(report);
+        if (outputs > 1) {
+            bytes_append_text(out, report->runs_not_kept ? ", with over " : ", with ");
+            write_count(out, outputs, "different output");
+        } else if (orders > 1) {
+            bytes_append_text(out, ", with 1 output");
+        }
     }
     if (!is_complete && report->stop != STOP_FAILURE)
         write_coverage(report, out);
     if (report->shards > 1)
         bytes_format(out, " (shard %llu of %llu)", (unsigned long long)report->shard,
                      (unsigned long long)report->shards);
+}
+
+static void write_note(const Writer *writer, const char *before, const Bytes *note, const char *after)
+{
+    if (!note->length)
+        return;
+    begin(writer, YELLOW);
+    bytes_append_text(writer->out, before);
+    const char *line_end = memchr(note->data, '\n', note->length);
+    lines_write(writer->out, (Span){note->data, line_end ? (size_t)(line_end - note->data) : note->length}, SIZE_MAX);
+    end(writer);
+    bytes_append_text(writer->out, after);
 }
 
 static void write_bounds(const Writer *writer)
@@ -101,6 +123,7 @@ static void write_bounds(const Writer *writer)
         [STOP_RUNS] = "Stopped at the number of runs that --runs gave.\n",
         [STOP_INTERRUPTED] = "Interrupted.\n",
         [STOP_MISSING_SHARDS] = "",
+        [STOP_UNCHECKED] = "",
         [STOP_FINISHED] = "",
     };
     const Report *report = writer->report;
@@ -111,15 +134,22 @@ static void write_bounds(const Writer *writer)
     write_time(out, bounds->latency);
     bytes_append_text(out, ", jitter ");
     write_time(out, bounds->jitter);
-    bytes_format(out, "%s%s%s, seed %llu.\n%s", bounds->split_writes ? ", split writes" : "",
-                 bounds->any_source ? ", any source" : "", bounds->eager_input ? ", eager input" : "",
-                 (unsigned long long)bounds->seed, stops[report->stop]);
+    if (bounds->stall) {
+        bytes_append_text(out, ", stall ");
+        write_time(out, bounds->stall);
+    }
+    bytes_format(out, "%s%s%s%s, seed %llu.\n", bounds->local_network ? ", local network" : "",
+                 bounds->split_writes ? ", split writes" : "", bounds->any_source ? ", any source" : "",
+                 bounds->eager_input ? ", eager input" : "", (unsigned long long)bounds->seed);
+    for (int bit = 0, written = 0; CHANCE_NAMES[bit].name; bit++) {
+        if (report->left_alone >> bit & 1)
+            bytes_format(out, "%s%s", written++ ? "; " : "Not tried: ", CHANCE_NAMES[bit].words);
+    }
+    bytes_format(out, "%s%s", report->left_alone ? ".\n" : "", stops[report->stop]);
     end(writer);
-    if (report->shares_memory)
-        styled(
-            writer, YELLOW,
-            "Threads share memory. Races on it are explored only at Atomics calls, not at plain reads and writes.\n");
-    if (report_count(report) && report_outcome(report, 0)->end == END_IDLE)
+    write_note(writer, "Not checked: ", &report->unchecked, ".\n");
+    write_note(writer, "The program went on without something that it asked for: ", &report->lack, ".\n");
+    if (report_count(report) && report_outcome(report, 0)->end == END_IDLE && !report->unchecked.length)
         styled(writer, YELLOW, "The default order does not exit: it goes idle, still listening.\n");
 }
 
@@ -221,23 +251,23 @@ static void write_replay(const Writer *writer, const Outcome *outcome)
 
 void report_write_failure(const Report *report, const Outcome *outcome, bool colours, Bytes *out)
 {
-    static const char *const ends[] = {
-        [END_IDLE] = "it never exits, though the default order does",
-        [END_LIMIT] = "it runs on without end, though the default order exits",
-        [END_STUCK] = "it never returns to the loop",
+    static const char *const kinds[] = {
+        [KIND_ALWAYS] = "it needs no other order",
+        [KIND_RACE] = "it needs only another order",
+        [KIND_SLOW] = "it needs something to be slow",
+        [KIND_HANG] = "it leaves undone what the default order finishes",
+        [KIND_NETWORK] = "it needs data on a socket to be late or cut, which --network local rules out",
     };
     const Writer writer = {report, out, colours};
     begin(&writer, RED);
     begin(&writer, BOLD);
-    if (outcome->end == END_EXIT)
-        bytes_format(out, "Failure: exit status %d\n", outcome->status);
-    else
-        bytes_format(out, "Failure: %s\n", ends[outcome->end]);
+    bytes_format(out, "Failure (%s): %s\n", KIND_NAMES[outcome->kind], kinds[outcome->kind]);
     end(&writer);
-    if (outcome->error.length) {
-        bytes_append_text(out, "\n");
+    bytes_append_text(out, "\n");
+    if (outcome->error.length)
         write_lines(&writer, "  ", span_of(&outcome->error), MOST_ERROR_LINES);
-    }
+    else
+        bytes_format(out, "  The exit status is %d.\n", outcome->status);
     if (outcome->output_hash != report_outcome(report, 0)->output_hash) {
         bytes_append_text(out, "\n  Its output, against the default order's:\n");
         write_difference(&writer, outcome);
@@ -294,12 +324,12 @@ void report_write_text(const Report *report, bool colours, Bytes *out)
     end(&writer);
     bytes_append_text(out, "\n");
     write_bounds(&writer);
-    if (report->stop != STOP_FAILURE || !report->failures.count)
-        write_outputs(&writer);
     for (size_t i = 0; i < report_count(report); i++) {
         if (report_leads_group(report, report_outcome(report, i))) {
             bytes_append_text(out, "\n");
             report_write_failure(report, report_outcome(report, i), colours, out);
         }
     }
+    if (report->stop != STOP_FAILURE || !report->failures.count)
+        write_outputs(&writer);
 }

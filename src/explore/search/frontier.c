@@ -135,7 +135,7 @@ static void add_children(Frontier *frontier, Node *node, const Branch *branches,
             Pick pick = {first_choice + i, option};
             uint32_t lot = (uint32_t)hash_combine(hash_combine(node->lot, pick.choice), option);
             uint32_t departures = (uint32_t)__builtin_popcount(~branches[i].free_options & ((1U << option) - 1));
-            if (!splits || lot % frontier->shards == frontier->shard)
+            if (!(branches[i].barred >> option & 1) && (!splits || lot % frontier->shards == frontier->shard))
                 add(frontier,
                     (Node){node, pick, 0, node->departures + departures, splits ? 0 : (uint32_t)fan_out, lot});
         }

@@ -4,7 +4,6 @@
 #include <time.h>
 
 #include "explore/search/frontier.h"
-#include "explore/token.h"
 
 enum {
     PROGRESS_MILLISECONDS = 100,
@@ -14,6 +13,8 @@ enum {
     /* With so few choices in a run the systematic search soon gets deep, and only one order in eight is random. */
     FEW_CHOICES = 24,
     LEAST_TIME_TO_EXPLAIN = 1000,
+    /* So many orders are spent on looking for a failure that needs less than the one that was found. */
+    ORDERS_FOR_LESSER_NEED = 256,
 };
 
 static int64_t milliseconds(void)
@@ -40,66 +41,12 @@ const Result *search_await(Search *search, Jobs *jobs)
     }
 }
 
-bool search_judge(const Search *search, Result *result)
+bool search_clear(Search *search)
 {
-    if ((result->end == END_IDLE || result->end == END_LIMIT) && search->default_exits)
-        result->status = 1;
-    return result->status != 0;
-}
-
-static void write_token(Search *search, const Result *result, Bytes *text)
-{
-    for (size_t at = 0; at < result->kinds.length; at += strlen((const char *)result->kinds.data + at) + 1)
-        schedule_learn_kind(&search->names, (const char *)result->kinds.data + at);
-    Token token = {.bounds = search->report->bounds};
-    token.departures = (Bytes){(char *)result->departures.data, result->departures.length};
-    snprintf(token.host, sizeof token.host, "%s", search->options->subject.runtime.host->name);
-    /* These matter only to a run that they have ended. */
-    if (result->end != END_LIMIT)
-        token.bounds.callback_limit = DEFAULT_BOUNDS.callback_limit;
-    if (result->end != END_STUCK && token.bounds.stuck_after < DEFAULT_BOUNDS.stuck_after)
-        token.bounds.stuck_after = DEFAULT_BOUNDS.stuck_after;
-    token.bounds.must_exit = search->default_exits && (result->end == END_IDLE || result->end == END_LIMIT);
-    text->length = 0;
-    token_write(text, &token, &search->names);
-}
-
-Outcome *search_record(Search *search, const Result *reported)
-{
-    Result result = *reported;
-    bool failed = search_judge(search, &result);
-    Outcome *outcome = report_find_outcome(search->report, &result, failed);
-    uint64_t departures = SPAN_COUNT(result.departures, Departure);
-    if (!outcome || departures > outcome->departures)
-        return outcome;
-    if (departures < outcome->departures || result.delay < outcome->delay || result.reasons.length) {
-        outcome->departures = departures;
-        outcome->delay = result.delay;
-        write_token(search, &result, &outcome->token);
-        outcome->reasons.length = outcome->error.length = 0;
-        bytes_append(&outcome->reasons, result.reasons.data, result.reasons.length);
-        bytes_append(&outcome->error, result.failure.data, failed ? result.failure.length : 0);
+    jobs_cancel(search->jobs);
+    while (jobs_in_flight(search->jobs) && search_await(search, search->jobs)) {
     }
-    return outcome;
-}
-
-/* rondo's own errors are never the program's failures: they end the search. */
-static bool is_searchable(Search *search, const Result *result)
-{
-    if (result->crash_signal) {
-        bytes_format(search->problem,
-                     "rondo: a run was ended by a signal (%s). If memory was not short, this is a bug in rondo.\n",
-                     strsignal(result->crash_signal));
-    } else if (result->end == END_REFUSED) {
-        bytes_append(search->problem, result->failure.data, result->failure.length);
-        if (result->departures.length) {
-            Bytes token = {0};
-            write_token(search, result, &token);
-            bytes_format(search->problem, "It happens in the order %s\n", bytes_text(&token));
-            bytes_free(&token);
-        }
-    }
-    return !result->crash_signal && result->end != END_REFUSED;
+    return !jobs_in_flight(search->jobs);
 }
 
 /* The product of the default order's options: right if every path is like it. */
@@ -111,11 +58,13 @@ static double estimate_size(Span branches)
     return size;
 }
 
-/* The two strategies, and what each order in flight is for. */
+/* One pass over the orders: the two strategies, and what each order in flight is for. */
 typedef struct Planner {
     Frontier frontier;
+    Order bounds;                  /* What all of its orders have in common. */
+    uint64_t most_orders;          /* Or 0. */
     Node *nodes[ORDERS_IN_FLIGHT]; /* NULL for a random order. */
-    uint64_t submitted, random_orders, systematic_only_until, orders_per_random;
+    uint64_t submitted, taken, random_orders, systematic_only_until, orders_per_random;
     Bytes picks;
 } Planner;
 
@@ -124,109 +73,209 @@ static bool submit_next(Search *search, Planner *planner)
     const SearchOptions *options = search->options;
     Frontier *frontier = &planner->frontier;
     bool may_be_random =
-        search->report->runs > 0 && planner->submitted >= planner->systematic_only_until &&
+        planner->taken > 0 && planner->submitted >= planner->systematic_only_until &&
         (frontier_size(frontier) > SMALL_FRONTIER || frontier->dropped_later || planner->submitted > SMALL_SEARCH);
     Node *node = may_be_random && planner->submitted % planner->orders_per_random == 1
                      ? NULL
                      : frontier_take(frontier, &planner->picks);
+    Order order = planner->bounds;
     if (node) {
-        jobs_submit(search->jobs, &(Order){ORDER_PICKS, .payload = span_of(&planner->picks)});
+        order.kind = ORDER_PICKS;
+        order.payload = span_of(&planner->picks);
     } else if (may_be_random) {
-        uint64_t seed =
+        order.kind = ORDER_RANDOM;
+        order.seed =
             hash_combine(search->report->bounds.seed, planner->random_orders++ * options->shards + options->shard);
-        jobs_submit(search->jobs, &(Order){ORDER_RANDOM, seed});
     } else {
         return false;
     }
+    jobs_submit(search->jobs, &order);
     planner->nodes[planner->submitted++ % ORDERS_IN_FLIGHT] = node;
     return true;
 }
 
-/* Returns whether the run has brought a failure. */
-static bool take_result(Search *search, Planner *planner, const Result *result)
+/* NULL if there is none, or no time. */
+static const Result *next_result(Search *search, Planner *planner)
 {
-    Report *report = search->report;
-    if (report->runs == 0) {
-        search->default_exits = result->end == END_EXIT;
+    while (jobs_in_flight(search->jobs) < ORDERS_IN_FLIGHT &&
+           (!planner->most_orders || planner->submitted < planner->most_orders) && submit_next(search, planner)) {
+    }
+    return jobs_in_flight(search->jobs) ? search_await(search, search->jobs) : NULL;
+}
+
+/* Returns whether the order was one of the systematic search's. */
+static bool expand(Planner *planner, const Result *result, uint64_t *new_orders)
+{
+    if (planner->taken == 0) {
         double size = estimate_size(result->branches);
         planner->orders_per_random = SPAN_COUNT(result->branches, Branch) <= FEW_CHOICES ? 8 : 2;
         planner->systematic_only_until = size <= SMALL_SEARCH ? (uint64_t)(2 * size) : 0;
     }
-    Node *node = planner->nodes[report->runs++ % ORDERS_IN_FLIGHT];
-    if (node) {
-        report->orders += frontier_expand(&planner->frontier, node, result->branches);
-        report->complete_up_to = (int64_t)planner->frontier.level - !frontier_is_done(&planner->frontier);
-        report->truncated |= result->truncated || planner->frontier.lost_orders;
-    }
-    report->hit_limit |= result->end == END_LIMIT;
-    report->shares_memory |= result->shares_memory;
-    Outcome *outcome = search_record(search, result);
-    ++*(outcome ? &outcome->runs : &report->runs_not_kept);
-    return outcome &&
-           (outcome->failed || (report->must_agree && outcome->output_hash != report_outcome(report, 0)->output_hash));
+    Node *node = planner->nodes[planner->taken++ % ORDERS_IN_FLIGHT];
+    if (node)
+        *new_orders += frontier_expand(&planner->frontier, node, result->branches);
+    return node;
 }
 
-static bool run_orders(Search *search, Planner *planner)
+static void planner_free(Planner *planner)
+{
+    for (uint64_t number = planner->taken; number < planner->submitted; number++)
+        frontier_abandon(&planner->frontier, planner->nodes[number % ORDERS_IN_FLIGHT]);
+    frontier_free(&planner->frontier);
+    bytes_free(&planner->picks);
+}
+
+/* Returns whether the run has brought a failure at which the search may stop. */
+static bool take_result(Search *search, Planner *planner, const Result *result)
+{
+    Report *report = search->report;
+    bool is_default = report->runs++ == 0;
+    if (expand(planner, result, &report->orders)) {
+        report->complete_up_to = (int64_t)planner->frontier.level - !frontier_is_done(&planner->frontier);
+        report->truncated |= result->facts.truncated || planner->frontier.lost_orders;
+    }
+    report->hit_limit |= result->end == END_LIMIT;
+    report->left_alone |= result->facts.left_alone;
+    if (!report->lack.length)
+        bytes_append(&report->lack, result->lack.data, result->lack.length);
+    if (is_default && result->status == 0)
+        bytes_append(&report->unchecked, result->shortfall.data, result->shortfall.length);
+    /* A test that always fails must not hide a race in another. */
+    return search_record(search, result, true) && !(is_default && result->facts.tests_passed);
+}
+
+/* Returns why it has stopped. */
+static Stop run_orders(Search *search, Planner *planner)
 {
     const SearchOptions *options = search->options;
     Report *report = search->report;
     for (;;) {
-        while (jobs_in_flight(search->jobs) < ORDERS_IN_FLIGHT &&
-               (!options->runs || planner->submitted < options->runs) && submit_next(search, planner)) {
+        const Result *result = next_result(search, planner);
+        if (!result)
+            return !jobs_in_flight(search->jobs) ? STOP_RUNS : *options->interrupted ? STOP_INTERRUPTED : STOP_BUDGET;
+        if (search_is_void(result)) {
+            search_explain_void(search, result, search->problem);
+            return STOP_UNCHECKED;
         }
-        const Result *result = jobs_in_flight(search->jobs) ? search_await(search, search->jobs) : NULL;
-        if (!result) {
-            report->stop = !jobs_in_flight(search->jobs) ? STOP_RUNS
-                           : *options->interrupted       ? STOP_INTERRUPTED
-                                                         : STOP_BUDGET;
-            return true;
-        }
-        if (!is_searchable(search, result))
-            return false;
         bool has_failed = take_result(search, planner, result);
-        bool is_done = frontier_is_done(&planner->frontier);
-        if (is_done || (has_failed && !options->keep_going)) {
-            report->stop = is_done ? STOP_FINISHED : STOP_FAILURE;
-            return true;
-        }
+        if (report->unchecked.length || (report->left_alone & CHANCE_STOP && !has_failed && options->runs != 1))
+            return STOP_UNCHECKED;
+        if (frontier_is_done(&planner->frontier))
+            return STOP_FINISHED;
+        if (has_failed && !options->keep_going)
+            return STOP_FAILURE;
     }
 }
 
-bool search(const SearchOptions *options, Report *report, Bytes *problem)
+/* False if its processes could not be started. */
+static bool search_within_bounds(Search *search)
 {
-    *report = (Report){.bounds = options->subject.runtime.simulation.bounds,
+    const SearchOptions *options = search->options;
+    Report *report = search->report;
+    *report = (Report){.bounds = search->subject.runtime.simulation.bounds,
                        .shard = options->shard,
                        .shards = options->shards,
                        .complete_up_to = -1,
                        .must_agree = options->must_agree};
-    bytes_append_text(&report->host, options->subject.runtime.host->name);
-    Search search = {options, report, problem, .started = milliseconds()};
-    search.last_progress = search.started + PROGRESS_MILLISECONDS;
-    search.deadline = options->budget ? search.started + (int64_t)options->budget : NEVER;
-    if (!(search.jobs = jobs_start(&options->subject, options->jobs, false))) {
-        bytes_format(problem, "rondo: cannot start the search's processes: %s.\n", strerror(errno));
+    bytes_append_text(&report->host, search->subject.runtime.host->name);
+    if (!(search->jobs = jobs_start(&search->subject, options->jobs, false))) {
+        bytes_format(search->problem, "cannot start the search's processes: %s", strerror(errno));
         return false;
     }
-
-    Planner planner = {0};
+    Planner planner = {.most_orders = options->runs};
     frontier_init(&planner.frontier, (uint32_t)options->shard - 1, (uint32_t)options->shards);
-    bool searched = run_orders(&search, &planner);
-    for (uint64_t number = report->runs; number < planner.submitted; number++)
-        frontier_abandon(&planner.frontier, planner.nodes[number % ORDERS_IN_FLIGHT]);
-    frontier_free(&planner.frontier);
-    bytes_free(&planner.picks);
+    report->stop = run_orders(search, &planner);
+    planner_free(&planner);
+    if (report->runs == 0 && report->stop == STOP_BUDGET)
+        bytes_append_text(&report->unchecked, "the default order did not end within the budget. Raise --budget");
+    return true;
+}
 
-    if (searched) {
-        /* A failure is worth a little time beyond the budget. A second interrupt skips it. */
-        int64_t extra =
-            options->budget / 4 > LEAST_TIME_TO_EXPLAIN ? (int64_t)options->budget / 4 : LEAST_TIME_TO_EXPLAIN;
-        int64_t least = milliseconds() + extra;
-        search.deadline = search.deadline > least && !*options->interrupted ? search.deadline : least;
-        search.interruptions = *options->interrupted;
-        search_explain(&search);
+/* The most that any failure in the report needs; and the least, of those that take a departure. */
+static void find_needs(const Report *report, Need *least, Need *most)
+{
+    *least = NEED_NETWORK;
+    *most = NEED_ORDER;
+    for (size_t i = 0; i < report_count(report); i++) {
+        const Outcome *outcome = report_outcome(report, i);
+        if (outcome->departures && report_leads_group(report, outcome)) {
+            *least = outcome->need < *least ? outcome->need : *least;
+            *most = outcome->need > *most ? outcome->need : *most;
+        }
     }
-    jobs_stop(search.jobs);
-    schedule_free(&search.names);
+}
+
+/* A race is likelier than a slow operation, and that than a slow network. So those are looked for as well, among orders
+ * that need no more. Returns whether one was found. */
+static bool look_for_lesser_need(Search *search, Need need)
+{
+    Planner planner = {.bounds = {.is_bounded = true, .most_need = need}, .most_orders = ORDERS_FOR_LESSER_NEED};
+    frontier_init(&planner.frontier, 0, 1);
+    uint64_t orders = 0;
+    bool found = false;
+    for (const Result *result; !found && !frontier_is_done(&planner.frontier) &&
+                               (result = next_result(search, &planner)) && !search_is_void(result);) {
+        expand(&planner, result, &orders);
+        found = result->status != 0 && result->departures.length && search_record(search, result, false);
+    }
+    planner_free(&planner);
+    return found;
+}
+
+static void explain(Search *search)
+{
+    const SearchOptions *options = search->options;
+    Report *report = search->report;
+    /* A failure is worth a little time beyond the budget. A second interrupt skips it. */
+    int64_t extra = options->budget / 4 > LEAST_TIME_TO_EXPLAIN ? (int64_t)options->budget / 4 : LEAST_TIME_TO_EXPLAIN;
+    int64_t least_deadline = milliseconds() + extra;
+    search->deadline = search->deadline > least_deadline && !*options->interrupted ? search->deadline : least_deadline;
+    search->interruptions = *options->interrupted;
+    search->subject.baseline = jobs_baseline(search->jobs);
+
+    search_explain_failures(search);
+    Need least, most;
+    find_needs(report, &least, &most);
+    for (Need need = NEED_ORDER; report->stop == STOP_FAILURE && need < least && need < most; need++) {
+        if (search_clear(search) && look_for_lesser_need(search, need)) {
+            search_explain_failures(search);
+            break;
+        }
+    }
+    if (options->explains_outputs && (report->stop != STOP_FAILURE || !report->failures.count))
+        search_explain_outputs(search);
+    report_sort(report);
+}
+
+bool search(const SearchOptions *options, Report *report, Bytes *problem)
+{
+    Bytes why = {0};
+    Search search = {options, report, &why, .subject = options->subject, .started = milliseconds()};
+    search.last_progress = search.started + PROGRESS_MILLISECONDS;
+    search.deadline = options->budget ? search.started + (int64_t)options->budget : NEVER;
+    bool has_started = search_within_bounds(&search);
+    /* Letting a worker be stopped at each message multiplies the orders, so that waits until one is seen stopped. */
+    if (has_started && report->stop == STOP_UNCHECKED && !why.length && !report->unchecked.length) {
+        jobs_stop(search.jobs);
+        report_free(report);
+        table_clear(&search.default_failures);
+        search.subject.runtime.simulation.bounds.stops = STOPS_ALWAYS;
+        has_started = search_within_bounds(&search);
+    }
+
+    /* What was found before a limit of rondo's was met still stands. */
+    bool has_report = has_started && (!why.length || report_has_failed(report));
+    if (has_report) {
+        bytes_append(&report->unchecked, why.data, why.length);
+        explain(&search);
+    } else {
+        bytes_format(problem, "rondo: %s%s\n", bytes_text(&why), strchr(bytes_text(&why), '\n') ? "" : ".");
+    }
+    if (has_started)
+        jobs_stop(search.jobs);
+    bytes_free(&why);
+    names_free(&search.names);
+    table_free(&search.default_failures);
     report->seconds = (double)(milliseconds() - search.started) / 1000;
-    return searched;
+    return has_report;
 }

@@ -27,20 +27,48 @@ typedef struct Search {
     Report *report;
     Bytes *problem;
     Jobs *jobs;
-    Schedule names;
+    Subject subject; /* The options', with the bounds that the search has widened. */
+    Names names;
     int64_t started, deadline, last_progress; /* Milliseconds. */
     int interruptions;                        /* Those that have been acted on. */
-    bool default_exits;
+    Table default_failures;                   /* Their groups. */
 } Search;
 
 /* The oldest order's result. NULL once the time is up or the user has interrupted. */
 const Result *search_await(Search *search, Jobs *jobs);
 
-/* Gives the run its status and its verdict, which depend on the default order. Returns whether it has failed. */
-bool search_judge(const Search *search, Result *result);
+/* Drops the orders in flight. False if the time is up. */
+bool search_clear(Search *search);
 
-/* Adds a run to the report, if it shows a new outcome or a shorter way to one. NULL if there is no room. */
-Outcome *search_record(Search *search, const Result *result);
+/* --- verdict.c --- */
 
-/* Cuts the outcomes that a report shows down to their fewest departures, and puts those in words. */
-void search_explain(Search *search);
+typedef struct Failure {
+    Span error;
+    uint64_t group;
+    FailureKind kind;
+} Failure;
+
+typedef struct Verdict {
+    Failure failures[MOST_FAILURES];
+    size_t count;
+    bool is_news; /* They are not the default order's. */
+} Verdict;
+
+/* How the run has failed. What the default order does too is left out, if there is anything else. */
+void search_judge(const Search *search, const Result *result, Verdict *verdict);
+
+/* Whether the run shows nothing of the program, but a limit of rondo's. */
+bool search_is_void(const Result *result);
+
+/* Why it does, as a sentence with no full stop. */
+void search_explain_void(Search *search, const Result *result, Bytes *text);
+
+/* Adds a run to the report, if it shows a new outcome or a plainer way to one, and counts it if `counts`. Returns
+ * whether that is news of a failure. */
+bool search_record(Search *search, const Result *result, bool counts);
+
+/* --- shrink.c --- */
+
+/* Cuts each failure that a report shows down to the departures that matter, and puts those in words. */
+void search_explain_failures(Search *search);
+void search_explain_outputs(Search *search);

@@ -1,24 +1,8 @@
 /* Cuts a failure down to the fewest and shortest departures that still cause it, and has them put in words. */
-#include "explore/search/search.h"
+#include "explore/search/shrinker.h"
 #include "explore/token.h"
 
-enum { MOST_TRIALS = 1500 };
-
-typedef struct Shrinker {
-    Search *search;
-    uint64_t group;
-    Bytes best;           /* Of Departure, as the last run that failed took them. */
-    Bytes history, picks; /* Of that run, if it followed a plan. */
-    bool ignores_parents;
-    uint64_t first_moment;
-    Bytes trial;
-    int trials;
-} Shrinker;
-
-static size_t best_count(const Shrinker *shrinker)
-{
-    return BYTES_COUNT(&shrinker->best, Departure);
-}
+enum { MOST_TRIALS = 1500, TIME_TO_DESCRIBE = 2000 };
 
 static void replace(Bytes *bytes, Span span)
 {
@@ -26,27 +10,44 @@ static void replace(Bytes *bytes, Span span)
     bytes_append(bytes, span.data, span.length);
 }
 
-/* Runs the trial. If it fails in the same way with at most `most` departures, it becomes the best. */
-static bool try_order(Shrinker *shrinker, OrderKind kind, size_t most)
+static const Result *run_order(Shrinker *shrinker, OrderKind kind)
 {
     Search *search = shrinker->search;
     if (jobs_in_flight(search->jobs) || shrinker->trials++ >= MOST_TRIALS)
-        return false;
+        return NULL;
     jobs_submit(search->jobs, &(Order){kind, 0, span_of(&shrinker->trial), shrinker->ignores_parents});
-    const Result *reported = search_await(search, search->jobs);
-    if (!reported || reported->crash_signal || reported->end == END_REFUSED)
-        return false;
-    Result result = *reported;
-    if (!search_judge(search, &result) || failure_group(result.end, result.status, result.failure) != shrinker->group ||
-        SPAN_COUNT(result.departures, Departure) > most)
+    const Result *result = search_await(search, search->jobs);
+    return result && !search_is_void(result) ? result : NULL;
+}
+
+const Result *shrinker_run(Shrinker *shrinker)
+{
+    return run_order(shrinker, ORDER_PLAN);
+}
+
+bool shrinker_accept(Shrinker *shrinker, const Result *result)
+{
+    Verdict verdict;
+    search_judge(shrinker->search, result, &verdict);
+    size_t index = 0;
+    while (index < verdict.count && verdict.failures[index].group != shrinker->group)
+        index++;
+    if (index == verdict.count || result->facts.need > shrinker->need)
         return false;
     if (!shrinker->ignores_parents)
-        search_record(search, reported);
-    replace(&shrinker->picks, result.picks);
-    replace(&shrinker->best, result.departures);
-    replace(&shrinker->history, result.history);
-    shrinker->first_moment = result.first_moment;
+        search_record(shrinker->search, result, false);
+    replace(&shrinker->picks, result->picks);
+    replace(&shrinker->best, result->departures);
+    replace(&shrinker->history, result->history);
+    shrinker->first_moment = result->first_moment;
+    shrinker->need = result->facts.need;
     return true;
+}
+
+static bool try_order(Shrinker *shrinker, OrderKind kind, size_t most)
+{
+    const Result *result = run_order(shrinker, kind);
+    return result && SPAN_COUNT(result->departures, Departure) <= most && shrinker_accept(shrinker, result);
 }
 
 static bool try_plan(Shrinker *shrinker, size_t most)
@@ -58,30 +59,31 @@ static Departure *start_trial(Shrinker *shrinker, size_t without, size_t count)
 {
     replace(&shrinker->trial, span_of(&shrinker->best));
     Departure *departures = BYTES_ITEMS(&shrinker->trial, Departure);
-    count = without + count < best_count(shrinker) ? count : best_count(shrinker) - without;
-    memmove(departures + without, departures + without + count,
-            (best_count(shrinker) - without - count) * sizeof(Departure));
+    count = without + count < shrinker_count(shrinker) ? count : shrinker_count(shrinker) - without;
+    if (count)
+        memmove(departures + without, departures + without + count,
+                (shrinker_count(shrinker) - without - count) * sizeof(Departure));
     shrinker->trial.length -= count * sizeof(Departure);
     return departures;
 }
 
 /* Delta debugging: leaves out ever smaller stretches. */
-static bool drop_departures(Shrinker *shrinker)
+bool shrinker_drop_departures(Shrinker *shrinker)
 {
-    size_t before = best_count(shrinker);
+    size_t before = shrinker_count(shrinker);
     for (size_t stretch = (before + 1) / 2; stretch > 0; stretch = stretch > 1 ? (stretch + 1) / 2 : 0) {
-        for (size_t at = 0; at < best_count(shrinker);) {
+        for (size_t at = 0; at < shrinker_count(shrinker);) {
             start_trial(shrinker, at, stretch);
-            at += try_plan(shrinker, best_count(shrinker) - 1) ? 0 : stretch;
+            at += try_plan(shrinker, shrinker_count(shrinker) - 1) ? 0 : stretch;
         }
     }
-    return best_count(shrinker) < before;
+    return shrinker_count(shrinker) < before;
 }
 
-static Cause happened_at(const Shrinker *shrinker, uint64_t moment)
+Cause shrinker_happened_at(const Shrinker *shrinker, uint64_t moment)
 {
     uint64_t index = moment - shrinker->first_moment;
-    return index < BYTES_COUNT(&shrinker->history, Cause) ? BYTES_ITEMS(&shrinker->history, Cause)[index] : 0;
+    return index < BYTES_COUNT(&shrinker->history, Past) ? BYTES_ITEMS(&shrinker->history, Past)[index].cause : 0;
 }
 
 /* Ends a hold as early as can be, so that it names the event that matters and not a bystander. */
@@ -91,19 +93,36 @@ static bool shorten_hold(Shrinker *shrinker, size_t index)
     bool shortened = false;
     for (uint32_t low = first.first_moment, high = first.last_moment; first.kind == DEPARTURE_HOLD && low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        Cause until = happened_at(shrinker, middle);
+        Cause until = shrinker_happened_at(shrinker, middle);
         start_trial(shrinker, 0, 0)[index].until = until;
-        if (!until || !try_plan(shrinker, best_count(shrinker))) {
+        if (!until || !try_plan(shrinker, shrinker_count(shrinker))) {
             low = middle + 1;
             continue;
         }
         shortened = true;
         const Departure *now = &BYTES_ITEMS(&shrinker->best, Departure)[index];
-        if (index >= best_count(shrinker) || now->subject != first.subject)
+        if (index >= shrinker_count(shrinker) || now->subject != first.subject)
             break;
         high = now->last_moment < middle ? now->last_moment : middle;
     }
     return shortened;
+}
+
+/* Finds the least time that will do. */
+static void shorten_delay(Shrinker *shrinker, size_t index)
+{
+    const Departure first = BYTES_ITEMS(&shrinker->best, Departure)[index];
+    for (uint32_t low = 1, high = first.value; first.kind == DEPARTURE_CLOCK && low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        start_trial(shrinker, 0, 0)[index].value = middle;
+        if (!try_plan(shrinker, shrinker_count(shrinker)))
+            low = middle + 1;
+        else if (index < shrinker_count(shrinker) &&
+                 BYTES_ITEMS(&shrinker->best, Departure)[index].subject == first.subject)
+            high = middle;
+        else
+            return;
+    }
 }
 
 static bool read_departures(Search *search, const Outcome *outcome, Bytes *departures)
@@ -121,15 +140,15 @@ static bool read_departures(Search *search, const Outcome *outcome, Bytes *depar
 static bool shrink_best(Shrinker *shrinker)
 {
     start_trial(shrinker, 0, 0);
-    if (!try_plan(shrinker, best_count(shrinker)))
+    if (!try_plan(shrinker, shrinker_count(shrinker)))
         return false;
     /* A shorter hold no longer leans on bystanders, whose own departures can then go. */
     for (bool progress = true; progress;) {
-        drop_departures(shrinker);
+        shrinker_drop_departures(shrinker);
         progress = false;
-        for (size_t i = 0; i < best_count(shrinker); i++)
+        for (size_t i = 0; i < shrinker_count(shrinker); i++)
             progress |= shorten_hold(shrinker, i);
-        progress = progress && drop_departures(shrinker);
+        progress = progress && shrinker_drop_departures(shrinker);
     }
     return true;
 }
@@ -142,18 +161,28 @@ static bool rename_best(Shrinker *shrinker)
     return try_order(shrinker, ORDER_PICKS, MOST_DEPARTURES);
 }
 
-/* Replaces `departures` with the fewest that were found. */
+/* Replaces `departures` with the plainest that were found. */
 static void shrink(Search *search, const Outcome *outcome, Bytes *departures)
 {
-    Shrinker shrinker = {search, failure_group(outcome->end, outcome->status, span_of(&outcome->error)), *departures};
-    bool has_shrunk = shrink_best(&shrinker);
-    *departures = (Bytes){0};
-    replace(departures, span_of(&shrinker.best));
-    /* What is left may matter only because it decides the parents, and so the names, of the operations that do. */
-    if (has_shrunk && best_count(&shrinker) > 1 && rename_best(&shrinker) && shrink_best(&shrinker) &&
-        shrinker.best.length < departures->length && rename_best(&shrinker) &&
-        shrinker.best.length < departures->length)
+    Shrinker shrinker = {search, failure_group(outcome->status, span_of(&outcome->error)), outcome->need};
+    replace(&shrinker.best, span_of(departures));
+    if (shrink_best(&shrinker)) {
         replace(departures, span_of(&shrinker.best));
+        Need need = shrinker.need;
+        /* What is left may matter only because it decides the parents, and so the names, of the operations that do. */
+        bool is_shorter = shrinker_count(&shrinker) > 1 && rename_best(&shrinker) && shrink_best(&shrinker) &&
+                          shrinker.best.length < departures->length && rename_best(&shrinker) &&
+                          shrinker.best.length < departures->length;
+        shrinker.ignores_parents = false;
+        shrinker.need = is_shorter ? shrinker.need : need;
+        replace(&shrinker.trial, span_of(is_shorter ? &shrinker.best : departures));
+        if (try_plan(&shrinker, MOST_DEPARTURES)) {
+            shrinker_sharpen(&shrinker);
+            for (size_t i = 0; i < shrinker_count(&shrinker); i++)
+                shorten_delay(&shrinker, i);
+            replace(departures, span_of(&shrinker.best));
+        }
+    }
     Bytes *lists[] = {&shrinker.best, &shrinker.history, &shrinker.picks, &shrinker.trial};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         bytes_free(lists[i]);
@@ -162,34 +191,34 @@ static void shrink(Search *search, const Outcome *outcome, Bytes *departures)
 /* Places cost time to note, so a job of their own runs the few orders that need them. */
 static void describe(Search *search, Jobs **describer, const Bytes *departures)
 {
-    if (!departures->length || (!*describer && !(*describer = jobs_start(&search->options->subject, 1, true))) ||
+    if (!departures->length || (!*describer && !(*describer = jobs_start(&search->subject, 1, true))) ||
         jobs_in_flight(*describer))
         return;
     jobs_submit(*describer, &(Order){ORDER_PLAN, .payload = span_of(departures)});
+    /* Shrinking may have used up the time, and is of little use without words. */
+    int64_t deadline = search->deadline;
+    search->deadline = deadline == NEVER ? NEVER : deadline + TIME_TO_DESCRIBE;
     const Result *result = search_await(search, *describer);
-    if (result && !result->crash_signal && result->end != END_REFUSED)
-        search_record(search, result);
+    search->deadline = deadline;
+    if (result && !search_is_void(result))
+        search_record(search, result, false);
 }
 
-void search_explain(Search *search)
+static void explain(Search *search, bool of_failures)
 {
     Report *report = search->report;
     report_elect_leaders(report);
     Bytes shown = {0}; /* Of indices, since shrinking may add outcomes. */
-    bool explains_outputs =
-        search->options->explains_outputs && (report->stop != STOP_FAILURE || !report->failures.count);
     for (size_t i = 0, passing = 0; i < report_count(report); i++) {
         const Outcome *outcome = report_outcome(report, i);
         bool is_shown =
-            outcome->failed ? report_leads_group(report, outcome) : explains_outputs && passing++ < MOST_SHOWN_OUTPUTS;
-        if (is_shown && outcome->departures)
+            of_failures ? report_leads_group(report, outcome) : !outcome->failed && passing++ < MOST_SHOWN_OUTPUTS;
+        if (is_shown && outcome->departures && !outcome->is_shrunk)
             bytes_append(&shown, &i, sizeof i);
     }
+    if (of_failures && shown.length)
+        search_clear(search);
 
-    jobs_cancel(search->jobs);
-    while (shown.length && report->failures.count && jobs_in_flight(search->jobs) &&
-           search_await(search, search->jobs)) {
-    }
     Jobs *describer = NULL;
     for (size_t i = 0; i < BYTES_COUNT(&shown, size_t); i++) {
         const Outcome *outcome = report_outcome(report, BYTES_ITEMS(&shown, size_t)[i]);
@@ -206,4 +235,15 @@ void search_explain(Search *search)
         jobs_stop(describer);
     bytes_free(&shown);
     report_elect_leaders(report);
+}
+
+void search_explain_failures(Search *search)
+{
+    explain(search, true);
+}
+
+void search_explain_outputs(Search *search)
+{
+    jobs_cancel(search->jobs);
+    explain(search, false);
 }

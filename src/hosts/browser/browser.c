@@ -16,7 +16,7 @@ static int64_t gather_tasks(Loop *loop, const Browser *browser)
     browser_queue_due_timers(loop);
     int64_t now = browser_has_request(browser) ? timers_read_clock(loop, READING_PLAIN, 0) : 0;
     /* With nothing to run, they arrive during the wait. */
-    if (!list_is_empty(&browser->tasks) ||
+    if (!list_is_empty(&browser->tasks) || browser->input.is_paused_key ||
         earlier(browser_frame_deadline(browser), browser_idle_deadline(browser)) <= now)
         browser_poll(loop, 0);
     return now;
@@ -45,10 +45,12 @@ static Phase take(Browser *browser, Task *task, int64_t now)
         browser->idle.last = now;
         return PHASE_IDLE;
     }
-    if (task == browser->input.request)
+    if (task == browser->input.request) {
         browser->input.request = NULL;
-    else
+        browser->input.is_paused_key = false;
+    } else {
         list_remove(&task->link);
+    }
     return PHASE_TASK;
 }
 

@@ -20,6 +20,7 @@ typedef struct Browser {
     struct {
         Task *request;
         int64_t since;
+        bool is_paused_key; /* The request is a key that could have come already. */
     } input;
     int timer_nesting;
 } Browser;

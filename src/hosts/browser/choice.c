@@ -8,7 +8,7 @@ enum {
     /* How long input waits for a page that never goes idle: for what repeats, and for anything. */
     INPUT_PATIENCE = 4000,
     INPUT_DEADLINE = 30000,
-    MOST_CANDIDATES = 24,
+    MOST_CANDIDATES = 25,
     MOST_OVERTAKEN = 64,
 };
 
@@ -52,9 +52,11 @@ static void offer_tasks(Loop *loop, Candidates *list)
         bool is_free = loop->setup->any_source || task->is_loose || !is_held;
         if (is_free && is_oldest_of_source(browser, task))
             offer(list, task, 0);
+        else if (!is_free && is_oldest_of_source(browser, task))
+            schedule_leave_alone(loop->world->schedule, CHANCE_TASK_SOURCES);
         is_behind_timer |= task->queue == QUEUE_TIMERS;
         is_behind_other |= task->queue != QUEUE_TIMERS && !task->is_loose;
-        if (!is_steered(loop) || list->count == MOST_CANDIDATES - 4)
+        if (!is_steered(loop) || list->count == MOST_CANDIDATES - 5)
             break;
         if (!loop->setup->any_source && ++looked_at == MOST_OVERTAKEN)
             break;
@@ -85,10 +87,46 @@ int64_t browser_input_deadline(const Loop *loop)
     return is_idle ? 0 : browser->input.since + INPUT_PATIENCE;
 }
 
+/* The key that is the only task, or NULL. */
+static Task *lone_key(const Browser *browser)
+{
+    Task *task = CONTAINER_OF(browser->tasks.next, Task, link);
+    bool is_alone = !list_is_empty(&browser->tasks) && browser->tasks.next == browser->tasks.previous;
+    return is_alone && task->queue == QUEUE_INPUT && task->is_loose && !browser->input.request ? task : NULL;
+}
+
+/* CHOICE: the user may pause between two keys, for as long as the page has anything to do. */
+static void offer_pause(Loop *loop, Candidates *list, int64_t now)
+{
+    const Browser *browser = browser_of(loop);
+    int64_t until = 0;
+    if (browser->input.is_paused_key) {
+        int64_t frame = browser_frame_deadline(browser), timer = timers_next_deadline(&loop->timers);
+        until = frame < timer ? frame : timer;
+        if (!list_is_empty(&browser->tasks) || until <= now || until > browser_input_deadline(loop))
+            return;
+    } else if (!is_steered(loop) || !lone_key(browser) ||
+               !(loop->timers.referenced || loop->references || browser->frame.request || browser->idle.request)) {
+        return;
+    }
+    offer(list, NULL, until);
+    list->candidates[list->count - 1].is_pause = true;
+}
+
+/* Out of the queue, it holds nothing back. */
+static void pause_before_key(Browser *browser, int64_t now)
+{
+    browser->input.request = lone_key(browser);
+    browser->input.since = now;
+    browser->input.is_paused_key = true;
+    list_remove(&browser->input.request->link);
+}
+
 static void offer_all(Loop *loop, Candidates *list, int64_t now)
 {
     const Browser *browser = browser_of(loop);
-    bool frame_is_due = browser_frame_deadline(browser) <= now, input_is_due = browser_input_deadline(loop) <= now;
+    bool frame_is_due = browser_frame_deadline(browser) <= now;
+    bool input_is_due = browser->input.is_paused_key || browser_input_deadline(loop) <= now;
     bool may_idle = list_is_empty(&browser->tasks) && browser_idle_deadline(browser) <= now;
     /* Frames that take longer than their interval must not starve the tasks. */
     bool frame_is_first = frame_is_due && !browser->frame.ran_last;
@@ -118,6 +156,9 @@ static void offer_all(Loop *loop, Candidates *list, int64_t now)
         offer(list, browser->idle.request, 0);
     if (browser->input.request && !input_is_due && loop->setup->eager_input)
         offer(list, browser->input.request, 0);
+    else if (browser->input.request && !input_is_due && is_steered(loop))
+        schedule_leave_alone(loop->world->schedule, CHANCE_INPUT);
+    offer_pause(loop, list, now);
 }
 
 Next browser_choose(Loop *loop, int64_t now)
@@ -127,5 +168,8 @@ Next browser_choose(Loop *loop, int64_t now)
     offer_all(loop, &list, now);
     assert(list.count > 0 && list.count <= MOST_CANDIDATES);
     size_t chosen = list.count > 1 ? loop->world->core->choose(loop->world, list.candidates, list.count) : 0;
-    return (Next){list.tasks[chosen], list.candidates[chosen].not_before != 0};
+    const Candidate *candidate = &list.candidates[chosen];
+    if (candidate->is_pause && !browser_of(loop)->input.is_paused_key)
+        pause_before_key(browser_of(loop), timers_read_clock(loop, READING_PLAIN, 0));
+    return (Next){list.tasks[chosen], candidate->not_before != 0 || candidate->is_pause};
 }

@@ -21,7 +21,7 @@ static void add_task(Loop *loop, Task *task)
         position = position->previous;
     Schedule *schedule = loop->world->schedule;
     if (schedule)
-        task->age = (Age){++schedule->stamps, schedule->callback_stamp};
+        task->age = (Age){schedule_stamp(schedule), schedule->timeline.callback_stamp};
     /* What could not have arrived ahead of the task that it overtakes cannot go ahead of this one. */
     if (position != tasks)
         task->age = task_at(position)->age;

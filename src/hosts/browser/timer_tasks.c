@@ -76,8 +76,13 @@ bool browser_start_timer(Loop *loop, Timer *timer, Reading reading)
     timer->nesting = (uint8_t)(browser_of(loop)->timer_nesting + !is_deep);
     if (delay > 0)
         return timers_start_for(loop, timer, timers_read_clock(loop, reading, delay), delay);
-    if (loop->observed)
+    if (loop->observed) {
+        /* CHOICE: Chromium queues it ahead of timers that have come due while this task ran, and Firefox behind. */
+        int64_t before = loop->world->core->peek(loop->world) / NS_PER_MS;
+        if (loop->world->schedule && timers_read_clock(loop, READING_ZERO_DELAY, 0) > before)
+            browser_queue_due_timers(loop);
         timer_announce(loop, timer, loop->world->core->peek(loop->world) / NS_PER_MS);
+    }
     return queue_task(loop, timer);
 }
 

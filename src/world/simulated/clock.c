@@ -21,7 +21,7 @@ int64_t clock_elapsed(World *world)
 
 void clock_count_turn(Simulation *simulation)
 {
-    simulation->readings = 0;
+    simulation->readings = simulation->program_readings = 0;
     simulation->now += spin_step(simulation->spins++);
 }
 
@@ -33,12 +33,26 @@ static uint64_t milliseconds_until(const Simulation *simulation, int64_t time)
 bool clock_may_delay(const Simulation *simulation, int64_t time)
 {
     return time != NEVER &&
-           simulation->schedule->delay + milliseconds_until(simulation, time) <= simulation->options.bounds.latency;
+           simulation->latency_used + milliseconds_until(simulation, time) <= simulation->options.bounds.latency;
 }
 
-void clock_delay(Simulation *simulation, int64_t time)
+uint64_t clock_jitter_left(const Simulation *simulation)
 {
-    simulation->schedule->delay += milliseconds_until(simulation, time);
+    return JITTERS_IN_A_RUN * simulation->options.bounds.jitter - simulation->jitter_used;
+}
+
+bool clock_is_within_jitter(const Simulation *simulation, int64_t time)
+{
+    uint64_t step = milliseconds_until(simulation, time);
+    return step <= simulation->options.bounds.jitter &&
+           simulation->schedule->findings.facts.delay + step <= clock_jitter_left(simulation);
+}
+
+void clock_delay(Simulation *simulation, int64_t time, bool is_pause)
+{
+    uint64_t step = milliseconds_until(simulation, time);
+    simulation->schedule->findings.facts.delay += step;
+    simulation->latency_used += is_pause ? 0 : step;
     if (time > simulation->now)
         simulation->now = time;
 }
@@ -65,12 +79,14 @@ static uint64_t steps_that_matter(Simulation *simulation, Loop *loop, Reading re
 {
     const Bounds *bounds = &simulation->options.bounds;
     int64_t now = simulation->now / NS_PER_MS;
-    uint64_t left = JITTERS_IN_A_RUN * bounds->jitter - simulation->jitter_used;
+    uint64_t left = clock_jitter_left(simulation);
     uint64_t most = left < bounds->jitter ? left : bounds->jitter, slip = reading == READING_INTERVAL ? left : most;
     if (reading == READING_TIMERS_PHASE && !bounds->no_pruning && will_wait(simulation, loop, now))
         return 0;
 
     uint64_t steps = bounds->no_pruning ? UINT64_MAX : timers_deadlines_from(&loop->timers, now, most);
+    if (reading == READING_ZERO_DELAY)
+        return (steps | (timers_next_deadline(&loop->timers) <= now ? 2 : 0)) & up_to(most);
     /* A new timer's deadline can meet another's, or pass it. One millisecond can also matter further on. */
     uint64_t meets = delay > 0 ? timers_deadlines_from(&loop->timers, now + (int64_t)delay, slip) : 0;
     steps |= meets << 1 | (reading == READING_TIMER_START ? 2 : 0);
@@ -84,19 +100,24 @@ int64_t clock_loop_time(World *world, Reading reading, double delay)
     Simulation *simulation = simulation_of(world);
     Schedule *schedule = simulation->schedule;
     Loop *loop = world->loop;
-    int64_t now = simulation->now / NS_PER_MS;
+    bool is_start = reading == READING_TIMER_START || reading == READING_INTERVAL || reading == READING_ZERO_DELAY;
+    if (reading == READING_TIMER_START)
+        clock_before_timer(world, delay);
     if (reading == READING_PLAIN || !timers_first(&loop->timers) || loop->stopped)
-        return now;
+        return simulation->now / NS_PER_MS;
+    clock_offer_stall(world, is_start ? "a timer was started" : NULL, is_start ? loop->ctx : NULL);
 
+    int64_t now = simulation->now / NS_PER_MS;
     uint64_t usual = reading == READING_FIRST_PHASE && now == loop->timers.last_reading, step = usual;
     uint64_t steps = schedule_is_steered(schedule)
                          ? steps_that_matter(simulation, loop, reading, delay) & ~(uint64_t)(1 << usual)
                          : 0;
     if (steps) {
-        bool is_start = reading == READING_TIMER_START || reading == READING_INTERVAL;
         Choice choice;
-        choice.kind = DEPARTURE_CLOCK;
-        choice.subject = schedule_moment(schedule, is_start ? "start" : "clock", is_start ? loop->ctx : NULL);
+        choice_begin(&choice, DEPARTURE_CLOCK,
+                     reading == READING_ZERO_DELAY
+                         ? schedule_aside(schedule, "start", 0, 0, loop->ctx)
+                         : schedule_moment(schedule, is_start ? "start" : "clock", is_start ? loop->ctx : NULL));
         choice.options[0] = (Option){.value = (uint32_t)usual};
         for (choice.count = 1; steps && choice.count < MOST_OPTIONS; steps &= steps - 1)
             choice.options[choice.count++] = (Option){.value = (uint32_t)__builtin_ctzll(steps)};

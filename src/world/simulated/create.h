@@ -9,21 +9,40 @@ typedef struct Bounds {
     uint64_t latency;        /* Milliseconds that slow operations may add to one run. */
     uint64_t jitter;         /* Milliseconds that may pass between two readings of the clock. */
     uint64_t callback_limit; /* Past this many callbacks the run ends as `limit`. */
-    uint64_t stuck_after;    /* Milliseconds of computing in one callback, after which it ends as `stuck`. */
-    uint64_t split_writes, any_source, eager_input;
-    uint64_t must_exit;  /* The default order exits, so `idle` and `limit` are failures. */
+    /* Milliseconds of computing in one callback, after which the run fails as `stuck`. With 0 there is no such rule. */
+    uint64_t stuck_after;
+    uint64_t stall; /* Milliseconds for which one thread may stand still, once. */
+    uint64_t local_network, split_writes, any_source, eager_input;
+    uint64_t stops;      /* A WorkerStops. */
     uint64_t no_pruning; /* Offer even the choices that cannot matter. */
+    /* What the default order did, for a replay to hold this one to. */
+    uint64_t must_exit;   /* Going idle, or past the limit, is a failure. */
+    uint64_t must_finish; /* So is ending in the middle of a test, or with a client unanswered. */
+    uint64_t awaits;      /* So is ending while this function waits: see waiting.c. */
 } Bounds;
 
+/* Whether a worker lets its parent run after each message, and so can be stopped between two. */
+typedef enum WorkerStops {
+    STOPS_BY_TEXT, /* A token that does not say: if a script that is loaded by then holds `.terminate`. */
+    STOPS_NEVER,
+    STOPS_ALWAYS, /* A search turns this on once it has seen the program stop a worker. */
+} WorkerStops;
+
 #define DEFAULT_BOUNDS                                                                                                 \
-    ((Bounds){.seed = 1, .latency = 1000, .jitter = 4, .callback_limit = 10000000, .stuck_after = 10000})
+    ((Bounds){.seed = 1, .latency = 1000, .jitter = 4, .callback_limit = 10000000, .stops = STOPS_NEVER})
 
 enum { MOST_JITTER = 20 };
 
 typedef struct SimulationOptions {
     Bounds bounds;
     struct Schedule *schedule; /* Borrowed. */
-    const char *har_path;      /* Answers outside requests; may be NULL. */
+    /* Without `stuck_after`: milliseconds of computing in one callback, after which rondo gives up. 0 means 10 s. */
+    uint64_t patience;
+    bool is_replay;
+    /* The program's arguments. A search wants to know if it ever looks at those that name files. */
+    const char *const *arguments;
+    size_t argument_count;
+    const char *har_path; /* Answers outside requests; may be NULL. */
     /* Optional. They take the place of the outside world's output and of standard input. */
     int (*write)(void *data, int stream, const void *bytes, size_t length);
     const char *(*read_input)(void *data, size_t *length);

@@ -39,10 +39,12 @@ void sim_event_ready(World *owner, SimEvent *event)
         return;
     /* The next of a series may have come with the one before it. */
     uint64_t arriving = simulation_of(owner)->arriving;
-    event->birth = event->ready_since = arriving ? arriving : ++owner->schedule->stamps;
+    event->birth = event->ready_since = arriving ? arriving : schedule_stamp(owner->schedule);
+    event->poll = event->joins_poll ? 0 : thread_of(owner)->poll + 1;
+    event->was_outwaited = false;
     /* It then goes ahead of the end of the phase, as if it had been ready all along. */
     if (event->joins_poll && thread_of(owner)->state == THREAD_RUNNING)
-        thread_of(owner)->birth = ++owner->schedule->stamps;
+        thread_of(owner)->birth = schedule_stamp(owner->schedule);
     scheduler_add_event(owner, event);
 }
 
@@ -69,13 +71,13 @@ static void add_action(Actions *actions, Action action)
 
 static bool is_waiting(const SimThread *thread)
 {
-    return thread->state == THREAD_POLLING || thread->state == THREAD_BLOCKED;
+    return thread->state == THREAD_POLLING || thread->state == THREAD_BLOCKED || thread->state == THREAD_STALLED;
 }
 
 static bool can_go_on(const SimThread *thread)
 {
     if (is_waiting(thread))
-        return thread->woken || thread->deadline <= thread->simulation->now;
+        return (thread->woken && thread->state != THREAD_STALLED) || thread->deadline <= thread->simulation->now;
     return thread->state == THREAD_NEW || thread->state == THREAD_YIELDED || thread->state == THREAD_PREEMPTED;
 }
 
@@ -116,7 +118,7 @@ static bool expects_something(Simulation *simulation)
     LIST_EACH (link, &simulation->threads) {
         SimThread *thread = CONTAINER_OF(link, SimThread, link);
         const Loop *loop = thread->world.loop;
-        if (thread->state == THREAD_BLOCKED && thread->deadline != NEVER)
+        if (is_waiting(thread) && thread->state != THREAD_POLLING && thread->deadline != NEVER)
             return true;
         if (thread->state == THREAD_POLLING && (loop->timers.referenced || loop_backlog(loop).is_timed))
             return true;
@@ -161,17 +163,83 @@ static uint32_t *passes_of(const Action *action)
     return action->event ? &action->event->passes : &action->thread->passes;
 }
 
+/* On one machine, what is written to a socket is there for the reader's next poll. Whether taking this action would
+ * leave such data for a later one. */
+static bool makes_loopback_late(const Actions *actions, const Action *action)
+{
+    const SimThread *thread = action->thread;
+    bool leaves_phase = action->event ? action->event->poll > thread->poll : thread->state == THREAD_POLLING;
+    for (const Action *other = actions->items; leaves_phase && other < action; other++) {
+        if (other->thread == thread && other->event && other->event->is_loopback && other->event->poll <= thread->poll)
+            return true;
+    }
+    return false;
+}
+
+/* What it takes for all of the actions to wait until `time`. A timer that is due within the jitter can have run just
+ * before the poll, but only before one. */
+static Need need_of_waiting(const Simulation *simulation, const Actions *actions, int64_t time)
+{
+    bool is_brief = time != NEVER && clock_is_within_jitter(simulation, time);
+    for (const Action *action = actions->items; action < actions->items + actions->count; action++) {
+        if (action->event && action->event->is_loopback && (!is_brief || action->event->was_outwaited))
+            return NEED_NETWORK;
+    }
+    return is_brief ? NEED_ORDER : NEED_TIME;
+}
+
+static bool is_allowed(Simulation *simulation, Need need)
+{
+    bool is_barred = need == NEED_NETWORK && simulation->options.bounds.local_network;
+    if (is_barred)
+        schedule_leave_alone(simulation->schedule, CHANCE_NETWORK);
+    return !is_barred;
+}
+
+static void offer_waiting(Simulation *simulation, const Actions *actions, Choice *choice, int64_t time)
+{
+    Need need = need_of_waiting(simulation, actions, time);
+    if (!is_allowed(simulation, need))
+        return;
+    if (!clock_may_delay(simulation, time)) {
+        schedule_leave_alone(simulation->schedule, CHANCE_LATENCY);
+        return;
+    }
+    Cause cause = schedule_moment(simulation->schedule, "wait", NULL);
+    choice->options[choice->count++] =
+        (Option){.cause = cause, .operation = cause, .sort = HAPPENING_MOMENT, .need = need, .delays = true};
+}
+
+static void outwait(Simulation *simulation, const Actions *actions, int64_t time)
+{
+    for (const Action *action = actions->items; action < actions->items + actions->count; action++) {
+        ++*passes_of(action);
+        if (action->event && action->event->is_loopback) {
+            action->event->was_outwaited = true;
+            action->event->poll = action->thread->poll + 1;
+        }
+    }
+    clock_delay(simulation, time, false);
+}
+
 /* CHOICE: any of the actions; or, if all of them can be slow, none until the next deadline. */
 static Action choose(Simulation *simulation, Actions *actions)
 {
     Choice choice;
-    choice.kind = DEPARTURE_HOLD;
-    choice.count = 0;
+    choice_begin(&choice, DEPARTURE_HOLD, 0);
+    Action *offered[MOST_OPTIONS];
     bool may_wait = true;
-    for (const Action *action = actions->items; action < actions->items + actions->count; action++) {
+    for (Action *action = actions->items; action < actions->items + actions->count; action++) {
         Cause cause = name_of(simulation, action);
-        choice.options[choice.count++] =
-            (Option){.cause = cause, .job = cause, .subject = action->event ? action->event->subject : 0};
+        Need need = makes_loopback_late(actions, action) ? NEED_NETWORK : NEED_ORDER;
+        if (is_allowed(simulation, need)) {
+            offered[choice.count] = action;
+            choice.options[choice.count++] = (Option){.cause = cause,
+                                                      .operation = cause,
+                                                      .subject = action->event ? action->event->subject : 0,
+                                                      .sort = action->event ? HAPPENING_DELIVERY : HAPPENING_MOMENT,
+                                                      .need = need};
+        }
         may_wait &= action->event || action->thread->state == THREAD_NEW || action->thread->state == THREAD_PREEMPTED;
         if (*passes_of(action) >= MOST_PASSES) {
             may_wait = false;
@@ -180,19 +248,25 @@ static Action choose(Simulation *simulation, Actions *actions)
     }
     size_t immediate_count = choice.count;
     SimThread *first = may_wait ? first_to_time_out(simulation) : NULL;
-    if (first && clock_may_delay(simulation, first->deadline)) {
-        Cause cause = schedule_moment(simulation->schedule, "wait", NULL);
-        choice.options[choice.count++] = (Option){.cause = cause, .job = cause, .delays = true};
-    }
-    simulation->schedule->truncated |= actions->overflowed;
+    if (first)
+        offer_waiting(simulation, actions, &choice, first->deadline);
+    simulation->schedule->findings.facts.truncated |= actions->overflowed;
 
     size_t chosen = schedule_choose(simulation->schedule, &choice);
+    if (first && chosen == immediate_count) {
+        outwait(simulation, actions, first->deadline);
+        return (Action){first};
+    }
     for (size_t i = 0; i < chosen; i++)
-        ++*passes_of(&actions->items[i]);
-    if (!first || chosen < immediate_count)
-        return actions->items[chosen];
-    clock_delay(simulation, first->deadline);
-    return (Action){first};
+        ++*passes_of(offered[i]);
+    Need need = may_wait ? need_of_waiting(simulation, actions, NEVER) : NEED_ORDER;
+    bool is_open = simulation->unseen.until > simulation->now && simulation->unseen.need < need;
+    if (may_wait && !is_open && is_allowed(simulation, need)) {
+        simulation->unseen.until = first ? first->deadline : NEVER;
+        simulation->unseen.operation = choice.options[chosen].cause;
+        simulation->unseen.need = need;
+    }
+    return *offered[chosen];
 }
 
 static Action next_action(Simulation *simulation)
@@ -222,6 +296,8 @@ SimEvent *scheduler_wait(SimThread *self, ThreadState state, int64_t deadline)
                                             : (Action){self};
     if (action.event) {
         list_remove(&action.event->link);
+        if (action.event->poll > action.thread->poll)
+            action.thread->poll = action.event->poll;
     } else {
         action.thread->resumption = 0;
         action.thread->passes = 0;
@@ -235,7 +311,7 @@ SimEvent *scheduler_wait(SimThread *self, ThreadState state, int64_t deadline)
 
 static void deliver(Simulation *simulation, SimEvent *event)
 {
-    schedule_introduce(simulation->schedule, cause_next(event->cause), NULL, event->cause, NULL);
+    names_introduce(&simulation->schedule->names, cause_next(event->cause), NULL, event->cause, NULL);
     event->deliver(event);
 }
 
@@ -252,7 +328,9 @@ static bool begin_poll(SimThread *self, int64_t deadline)
 {
     Simulation *simulation = self->simulation;
     clock_count_turn(simulation);
-    if (simulation->schedule->callbacks > simulation->options.bounds.callback_limit) {
+    self->poll += self->left_unseen != simulation->schedule->timeline.callbacks + 1;
+    self->left_unseen = 0;
+    if (simulation->schedule->timeline.callbacks > simulation->options.bounds.callback_limit) {
         char message[160];
         snprintf(message, sizeof message,
                  "the run was ended after %llu callbacks. If it needs more, raise --max-callbacks.",
@@ -263,7 +341,7 @@ static bool begin_poll(SimThread *self, int64_t deadline)
     if (deadline == 0 && list_is_empty(&simulation->ready) && simulation->live_threads == 1)
         return false;
 
-    self->birth = ++simulation->schedule->stamps;
+    self->birth = schedule_stamp(simulation->schedule);
     self->horizon = UINT64_MAX;
     self->yields = 0;
     self->resumption = 0;
@@ -279,6 +357,8 @@ static void end_poll(SimThread *self)
 {
     self->woken = false;
     self->passes = 0;
+    if (self->simulation->live_threads > 1)
+        clock_offer_stall(&self->world, "it left its poll phase", NULL);
 }
 
 void scheduler_poll(World *world, int64_t deadline)
@@ -290,13 +370,15 @@ void scheduler_poll(World *world, int64_t deadline)
     for (SimEvent *event; (event = next_event(self, deadline)); deadline = 0) {
         /* The phase takes what is ready by its first callback. What the callbacks start waits for a later one. */
         if (self->horizon == UINT64_MAX) {
-            self->horizon = simulation->schedule->stamps;
-            self->birth = ++simulation->schedule->stamps;
+            self->horizon = simulation->schedule->timeline.stamps;
+            self->birth = schedule_stamp(simulation->schedule);
         }
         deliver(simulation, event);
         /* Ending the phase only adds to what may come next, so where it cannot be seen it is no choice. */
-        if (world->loop->stopped || !boundary_matters(simulation, world->loop))
+        if (world->loop->stopped || !boundary_matters(simulation, world->loop)) {
+            self->left_unseen = simulation->schedule->timeline.callbacks + 1;
             break;
+        }
     }
     end_poll(self);
 }
@@ -329,35 +411,27 @@ size_t scheduler_choose(World *world, const Candidate *candidates, size_t count)
     if (!schedule_is_steered(simulation->schedule))
         return 0;
     Choice choice;
-    choice.kind = DEPARTURE_HOLD;
-    choice.count = 0;
+    choice_begin(&choice, DEPARTURE_HOLD, 0);
     size_t indices[MOST_OPTIONS];
     for (size_t i = 0; i < count && i < MOST_OPTIONS; i++) {
-        bool delays = candidates[i].not_before * NS_PER_MS > simulation->now;
-        if (delays && !clock_may_delay(simulation, candidates[i].not_before * NS_PER_MS))
+        int64_t time = candidates[i].not_before * NS_PER_MS;
+        bool delays = time > simulation->now;
+        if (delays && !candidates[i].is_pause && !clock_may_delay(simulation, time))
             continue;
         Cause cause = candidates[i].cause ? candidates[i].cause : schedule_moment(simulation->schedule, "wait", NULL);
         indices[choice.count] = i;
-        choice.options[choice.count++] = (Option){.cause = cause, .job = cause, .delays = delays};
+        choice.options[choice.count++] =
+            (Option){.cause = cause,
+                     .operation = cause,
+                     .sort = candidates[i].cause ? HAPPENING_DELIVERY : HAPPENING_MOMENT,
+                     .need = delays && !clock_is_within_jitter(simulation, time) ? NEED_TIME : NEED_ORDER,
+                     .delays = delays || candidates[i].is_pause};
         /* The first is the one that has waited longest. */
         if (thread_of(world)->task_passes >= MOST_PASSES)
             break;
     }
     size_t chosen = indices[schedule_choose(simulation->schedule, &choice)];
     thread_of(world)->task_passes = chosen ? thread_of(world)->task_passes + 1 : 0;
-    clock_delay(simulation, candidates[chosen].not_before * NS_PER_MS);
+    clock_delay(simulation, candidates[chosen].not_before * NS_PER_MS, candidates[chosen].is_pause);
     return chosen;
-}
-
-size_t sim_choose_cut(World *world, Cause cause, const size_t *lengths, size_t count)
-{
-    if (count < 2 || !schedule_is_steered(world->schedule))
-        return lengths[0];
-    Choice choice;
-    choice.kind = DEPARTURE_CUT;
-    choice.subject = sim_cause(world, cause, "chunk", 0);
-    for (choice.count = 0; choice.count < count && choice.count < MOST_OPTIONS; choice.count++)
-        choice.options[choice.count] = (Option){.value = (uint32_t)lengths[choice.count]};
-    world->schedule->truncated |= count > MOST_OPTIONS;
-    return lengths[schedule_choose(world->schedule, &choice)];
 }

@@ -1,6 +1,7 @@
 /* What the files of the simulated world share. All its threads take turns on one real thread, so it has no locks. */
 #pragma once
 
+#include "schedule/schedule.h"
 #include "world/simulated/create.h"
 
 extern const struct WorldFiles simulated_files;
@@ -40,36 +41,50 @@ struct SimEvent {
     void (*deliver)(SimEvent *event); /* On the owner's thread. It may free the event, or make it ready again. */
     /* It may come in a poll phase that was under way before it was ready, as a thread's message may. */
     bool joins_poll;
+    bool is_loopback; /* On one machine it is there for the next poll. */
     /* The rest is the simulation's, and starts zeroed. */
     Link link;
     World *owner;
     uint64_t birth, ready_since, subject;
+    uint64_t poll; /* The number of the first of its owner's poll phases that can have it. */
     uint32_t passes;
+    bool was_outwaited;
 };
 
 /* Does nothing if the event is ready already. Events still ready when their owner is freed are unlinked, not freed. */
 void sim_event_ready(World *owner, SimEvent *event);
 void sim_event_cancel(SimEvent *event);
 
-/* CHOICE: where to cut a byte stream. Returns one of `lengths`, the first by default. */
-size_t sim_choose_cut(World *world, Cause cause, const size_t *lengths, size_t count);
+/* Bytes that a read is about to get. */
+typedef struct Readable {
+    Cause cause; /* The read's event, or 0 for standard input. */
+    const uint8_t *bytes;
+    size_t length;
+    const size_t *write_ends; /* The lengths at which a write ended, in order. */
+    size_t write_count;
+    Need between_writes, inside_write; /* What a cut there needs. */
+} Readable;
 
-/* --- Jobs: work that has effects, on the pool or on the calling thread. ---
+/* CHOICE: where the read ends. Returns how many of the bytes it gets: all, by default. */
+size_t sim_cut(World *world, const Readable *readable);
+
+/* --- Operations: work that has effects, on the pool or on the calling thread. ---
  *
- * CHOICE: each step takes effect at any time between the job's start and its callback. Steps are put off until
- * something depends on them, so the search branches only where two jobs conflict. */
-typedef struct SimJob SimJob;
-struct SimJob {
+ * CHOICE: each step takes effect at any time between the operation's start and its callback. Steps are put off until
+ * something depends on them, so the search branches only where two operations conflict. */
+typedef struct SimWork SimWork;
+struct SimWork {
     Cause cause;
-    bool (*step)(SimJob *job); /* Makes one system call's worth of change. Returns true if that was the last. */
-    /* Whether the order of the two jobs' remaining steps can matter. It is asked only of jobs that have the same
-     * function here; NULL conflicts with nothing. */
-    bool (*conflicts)(const SimJob *job, const SimJob *other);
-    /* A hash of what the job is about, such as its path, or 0; and whether it changes that. The random search favours
-     * jobs whose subject some job changes. */
+    bool (*step)(SimWork *work); /* Makes one system call's worth of change. Returns true if that was the last. */
+    /* Whether the order of the two operations' remaining steps can matter. It is asked only of operations that have the
+     * same function here; NULL conflicts with nothing. */
+    bool (*conflicts)(const SimWork *work, const SimWork *other);
+    /* A hash of what the operation is about, such as its path, or 0; and whether it changes that. The random search
+     * favours operations whose subject some operation changes. */
     uint64_t subject;
     bool writes;
-    void (*done)(SimJob *job); /* In a poll phase. It may free the job. */
+    void (*describe)(SimWork *work); /* Optional: says what a synchronous call is, once it has a `cause`. */
+    void (*done)(SimWork *work);     /* In a poll phase. It may free the operation. */
     /* The rest is the simulation's, and starts zeroed. */
     SimEvent event;
     Link link;
@@ -77,10 +92,16 @@ struct SimJob {
     bool started, effective, resolving;
 };
 
-void sim_job_submit(World *world, SimJob *job);
+void sim_work_submit(World *world, SimWork *work);
+
+/* The thread's next operation after `work`, or after NULL its first, that has a pool thread. */
+SimWork *sim_work_next_started(World *world, const SimWork *work);
+
+/* Has it take effect now. */
+void sim_work_complete(World *world, SimWork *work);
 
 /* A synchronous call: runs all of the steps, and does not call `done`. It needs no `cause`. */
-void sim_job_run_now(World *world, SimJob *job);
+void sim_work_run_now(World *world, SimWork *work);
 
 /* --- Threads. Each has its own stack, and one runs at a time. --- */
 
@@ -102,3 +123,26 @@ void sim_thread_wake(World *thread);
 
 /* Threads share memory, whose plain races are not explored. The report says so. */
 void sim_note_shared_memory(World *world);
+
+/* --- What the verdict must know. --- */
+
+/* The program has named this file. */
+void sim_note_path(World *world, const char *path);
+
+/* What the network is left with when a run ends. */
+typedef struct NetworkState {
+    bool is_listening;
+    uint64_t answers;     /* Bytes that clients have read. */
+    uint64_t named_ports; /* As in Baseline. */
+    int missing_port;     /* A local one that refused a connection, and on which the program never listened; or 0. */
+} NetworkState;
+
+NetworkState sim_network_state(World *world);
+
+/* A client of this thread's that has had no answer to what it last sent, and for which the program waits; or NULL. */
+struct SimStream *sim_network_unanswered(World *world);
+
+static inline uint64_t sim_port_bit(int port)
+{
+    return (uint64_t)1 << hash_scramble((uint64_t)port) % 64;
+}

@@ -15,6 +15,7 @@ typedef enum ThreadState {
     THREAD_PREEMPTED, /* It has computed for long, and the others get their turn. */
     THREAD_POLLING,
     THREAD_BLOCKED,
+    THREAD_STALLED, /* Nothing but time can end this. */
     THREAD_JOINING,
     THREAD_ENDED,
 } ThreadState;
@@ -37,9 +38,12 @@ struct SimThread {
     bool woken;
     uint64_t horizon; /* A poll phase delivers only what was ready by then. */
     SimEvent *handed; /* What it is to deliver now that it runs, if anything. */
+    uint64_t poll;    /* The number of the poll phase that it is in, or was in last. */
+    /* One more than the count of callbacks when it left that phase at a point where nobody could tell, or 0. */
+    uint64_t left_unseen;
 
-    Link jobs; /* Not yet called back, in order of submission. The first few have started. */
-    size_t started_jobs;
+    Link pool; /* Not yet called back, in order of submission. The first few have started. */
+    size_t started;
     Link *first_queued;
 };
 
@@ -53,7 +57,18 @@ struct Simulation {
     bool has_input;
 
     int64_t now; /* Nanoseconds. */
-    uint64_t jitter_used, readings, spins;
+    uint64_t jitter_used, latency_used, readings, spins;
+    /* The last operation to complete could have taken until then, and no reading of the clock has yet shown if it did.
+     */
+    struct {
+        int64_t until;
+        Cause operation;
+        Need need;
+    } unseen;
+    uint32_t program_readings; /* In this turn. */
+    bool has_read_clock, has_ticked, has_shown_delay, has_stalled, has_cut_character;
+    uint64_t last_output; /* The count of callbacks when the program last printed. */
+    Table named_files;    /* The arguments, counted from 1, that the program has named as files. */
     int64_t quiet_since;
     uint64_t interrupts, callbacks_at_interrupt;
     int64_t computing_since, processor_time_before; /* Real milliseconds. */
@@ -66,7 +81,7 @@ struct Simulation {
     Link ready;         /* Of SimEvent, by birth. */
     uint64_t arriving;  /* The birth of the event that a browser's loop is being handed, or 0. */
     bool threads_write; /* A file has been changed by a synchronous call while there were several threads. */
-    bool ended;
+    bool ended, concluded;
 };
 
 static inline SimThread *thread_of(World *world)
@@ -88,9 +103,35 @@ int64_t clock_elapsed(World *world);
 int64_t clock_loop_time(World *world, Reading reading, double delay);
 void clock_count_turn(Simulation *simulation);
 
+/* Milliseconds, for the rest of the run. */
+uint64_t clock_jitter_left(const Simulation *simulation);
+
+/* CHOICE: how much time has passed unseen, now that the program reads the clock or starts a timer. */
+void clock_before_reading(World *world);
+void clock_before_timer(World *world, double delay);
+
+/* CHOICE: under --stall, the thread may stand still here. `title` ends a sentence that begins "just before". */
+void clock_offer_stall(World *world, const char *title, JSContext *ctx);
+
 /* Whether the latency bound allows everything else to wait until `time`. */
 bool clock_may_delay(const Simulation *simulation, int64_t time);
-void clock_delay(Simulation *simulation, int64_t time);
+
+/* Whether waiting until then is no more than the jitter could bring about. */
+bool clock_is_within_jitter(const Simulation *simulation, int64_t time);
+
+/* Moves the clock to `time`. Unless it is the user's pause, that draws on the latency. */
+void clock_delay(Simulation *simulation, int64_t time, bool is_pause);
+
+/* The run is over. Notes what it has left undone, and returns its status. `message` says why rondo has ended it. */
+int ending_conclude(Simulation *simulation, RunEnd end, int status, const char *message);
+int ending_conclude_thread(World *world, int status);
+
+/* Notes the functions that still wait as this thread ends. In a run that is cut off, only those that have for long. */
+void waiting_collect(Simulation *simulation, Loop *loop, bool only_old);
+void waiting_set_baseline(Simulation *simulation, Baseline *baseline);
+
+/* Adds a line for each that the default order took to its end. Returns what a token needs to find the first, or 0. */
+uint64_t waiting_describe(Simulation *simulation, const Baseline *baseline, Bytes *text);
 
 /* Like sim_event_ready, for an event whose place in the default order was fixed earlier. */
 void scheduler_add_event(World *owner, SimEvent *event);
@@ -101,7 +142,7 @@ void scheduler_poll(World *world, int64_t deadline);
 void scheduler_poll_for_task(World *world, int64_t deadline, const Age *rival);
 size_t scheduler_choose(World *world, const Candidate *candidates, size_t count);
 
-int jobs_submit_work(World *world, WorldWork *work);
-void jobs_settle(World *world);
+int sim_pool_submit(World *world, WorldWork *work);
+void sim_pool_settle(World *world);
 
 void threads_interrupt(World *world);

@@ -120,7 +120,7 @@ static void ring(World *world, Bell *bell, Cause cause, bool listens)
         sim_refuse(world, "out of memory for the messages between threads");
         return;
     }
-    *ring = (Ring){.bell = bell, .cause = cause, .stamp = ++world->schedule->stamps, .listens = listens};
+    *ring = (Ring){.bell = bell, .cause = cause, .stamp = schedule_stamp(world->schedule), .listens = listens};
     list_append(&wire->rings, &ring->link);
     bell->rings++;
     offer_next(wire);

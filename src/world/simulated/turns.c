@@ -9,6 +9,7 @@ enum {
     INTERRUPTS_BEFORE_PREEMPTION = 32,
     INTERRUPTS_PER_CLOCK_READING = 16,
     YIELDS_BEFORE_PREEMPTION = 32,
+    PATIENCE = 10000,
 };
 
 static void run_thread(Fiber *fiber)
@@ -35,8 +36,12 @@ World *sim_thread_start(World *parent, Cause cause, void (*main)(World *world, v
     thread->main = main;
     thread->data = data;
     thread->state = THREAD_NEW;
-    thread->birth = ++thread->simulation->schedule->stamps;
+    thread->birth = schedule_stamp(thread->simulation->schedule);
     thread->resumption = sim_cause(parent, cause, "thread", 0);
+    Description *description = names_description(&parent->schedule->names, thread->resumption);
+    if (description)
+        description->title = "the start of a worker";
+    parent->schedule->findings.facts.has_workers = true;
     return &thread->world;
 }
 
@@ -58,7 +63,7 @@ static void preempt(SimThread *self)
     Simulation *simulation = self->simulation;
     for (int i = 0; i < 256; i++)
         clock_count_turn(simulation);
-    self->birth = ++simulation->schedule->stamps;
+    self->birth = schedule_stamp(simulation->schedule);
     scheduler_wait(self, THREAD_PREEMPTED, NEVER);
 }
 
@@ -67,6 +72,7 @@ void sim_thread_yield(World *world)
     SimThread *self = thread_of(world);
     if (self->simulation->live_threads == 1 || (world->loop && world->loop->muted))
         return;
+    clock_offer_stall(world, "it went on", world->loop ? world->loop->ctx : NULL);
     /* By default it goes straight on, unless it seems to be spinning. */
     if (++self->yields % YIELDS_BEFORE_PREEMPTION == 0) {
         preempt(self);
@@ -82,7 +88,7 @@ bool sim_thread_block(World *world, int64_t timeout)
     SimThread *self = thread_of(world);
     int64_t now = self->simulation->now;
     self->woken = false;
-    self->birth = ++self->simulation->schedule->stamps;
+    self->birth = schedule_stamp(self->simulation->schedule);
     scheduler_wait(self, THREAD_BLOCKED, timeout < NEVER - now ? now + timeout : NEVER);
     bool woken = self->woken || self->joiner || self->simulation->ended;
     self->woken = false;
@@ -94,7 +100,7 @@ void sim_thread_wake(World *world)
     SimThread *thread = thread_of(world);
     thread->woken = true;
     if (thread->state == THREAD_BLOCKED)
-        thread->birth = ++thread->simulation->schedule->stamps;
+        thread->birth = schedule_stamp(thread->simulation->schedule);
 }
 
 static int64_t processor_milliseconds(void)
@@ -109,7 +115,11 @@ static int64_t processor_milliseconds(void)
 static void check_for_stuck(World *world)
 {
     Simulation *simulation = simulation_of(world);
-    int64_t limit = (int64_t)simulation->options.bounds.stuck_after;
+    const SimulationOptions *options = &simulation->options;
+    bool is_failure = options->bounds.stuck_after;
+    int64_t limit = (int64_t)(is_failure          ? options->bounds.stuck_after
+                              : options->patience ? options->patience
+                                                  : PATIENCE);
     int64_t now = simulation->outside->core->peek(simulation->outside) / NS_PER_MS;
     if (simulation->interrupts == INTERRUPTS_PER_CLOCK_READING) {
         simulation->computing_since = now;
@@ -119,13 +129,17 @@ static void check_for_stuck(World *world)
         processor_milliseconds() - simulation->processor_time_before < limit / 8)
         return;
     Bytes message = {0}, place = {0};
-    bytes_format(
-        &message,
-        "the program is stuck: it has not returned to the loop for %g s. If it is only slow, raise --stuck-after.",
-        (double)limit / 1000);
+    /* Nothing tells a long computation from an endless one, unless the user has drawn the line. */
+    bytes_format(&message,
+                 is_failure
+                     ? "the program is stuck: it has not returned to the loop for %g s. If it is only slow, "
+                       "raise --stuck-after."
+                     : "one callback has computed for %g s, and may be endless or only slow. Give it longer with "
+                       "--stuck-after TIME, past which it counts as a failure.",
+                 (double)limit / 1000);
     if (values_place(world->loop->ctx, &place))
         bytes_format(&message, "\n    at %s", bytes_text(&place));
-    simulation_end(simulation, END_STUCK, bytes_text(&message));
+    simulation_end(simulation, is_failure ? END_STUCK : END_REFUSED, bytes_text(&message));
     bytes_free(&message);
     bytes_free(&place);
 }
@@ -134,8 +148,8 @@ void threads_interrupt(World *world)
 {
     SimThread *self = thread_of(world);
     Simulation *simulation = self->simulation;
-    if (simulation->callbacks_at_interrupt != simulation->schedule->callbacks) {
-        simulation->callbacks_at_interrupt = simulation->schedule->callbacks;
+    if (simulation->callbacks_at_interrupt != simulation->schedule->timeline.callbacks) {
+        simulation->callbacks_at_interrupt = simulation->schedule->timeline.callbacks;
         simulation->interrupts = 0;
     }
     if (++simulation->interrupts % INTERRUPTS_PER_CLOCK_READING == 0)

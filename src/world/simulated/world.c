@@ -44,7 +44,10 @@ const char *sim_input(World *world, size_t *length)
 
 void simulation_end(Simulation *simulation, RunEnd end, const char *message)
 {
-    int status = end == END_REFUSED ? 2 : end == END_STUCK || simulation->options.bounds.must_exit;
+    const Loop *main = simulation->main.world.loop;
+    if (simulation->ended)
+        return;
+    int status = end == END_REFUSED || !main ? 2 : ending_conclude(simulation, end, main->status, message);
     simulation->ended = true;
     if (simulation->main.world.loop)
         loop_abort(simulation->main.world.loop, end, status, "%s", message);
@@ -75,13 +78,13 @@ void sim_refuse(World *world, const char *format, ...)
 Cause sim_cause(World *world, Cause parent, const char *kind, uint64_t ordinal)
 {
     Cause cause = cause_make(kind, hash_combine(hash_combine(parent, hash_text(kind)), ordinal));
-    schedule_introduce(world->schedule, cause, kind, parent, NULL);
+    names_introduce(&world->schedule->names, cause, kind, parent, NULL);
     return cause;
 }
 
 void sim_note_shared_memory(World *world)
 {
-    world->schedule->shares_memory = true;
+    schedule_leave_alone(world->schedule, CHANCE_SHARED_MEMORY);
 }
 
 static int64_t peek(World *world)
@@ -96,6 +99,7 @@ static int64_t wall_time(World *world)
 
 static int fill_random(World *world, void *bytes, size_t length)
 {
+    schedule_leave_alone(world->schedule, CHANCE_RANDOM);
     for (size_t i = 0; i < length; i += sizeof(uint64_t)) {
         uint64_t bits = random_next(&simulation_of(world)->random);
         memcpy((char *)bytes + i, &bits, length - i < sizeof bits ? length - i : sizeof bits);
@@ -106,6 +110,7 @@ static int fill_random(World *world, void *bytes, size_t length)
 static int write_output(World *world, int stream, const void *bytes, size_t length)
 {
     Simulation *simulation = simulation_of(world);
+    simulation->last_output = world->schedule->timeline.callbacks;
     return simulation->options.write ? simulation->options.write(simulation->options.data, stream, bytes, length)
                                      : simulation->outside->core->write(simulation->outside, stream, bytes, length);
 }
@@ -136,6 +141,7 @@ static void free_world(World *world)
     }
     parts_free(&simulation->parts);
     bytes_free(&simulation->input);
+    table_free(&simulation->named_files);
     free(simulation);
 }
 
@@ -148,13 +154,15 @@ void thread_init(SimThread *thread, Simulation *simulation)
         .loop_time = clock_loop_time,
         .random = fill_random,
         .write = write_output,
-        .work = jobs_submit_work,
+        .work = sim_pool_submit,
         .poll = scheduler_poll,
         .poll_for_task = scheduler_poll_for_task,
         .choose = scheduler_choose,
         .interrupt = threads_interrupt,
-        .settle = jobs_settle,
+        .settle = sim_pool_settle,
         .free = free_world,
+        .before_reading = clock_before_reading,
+        .conclude = ending_conclude_thread,
     };
     thread->world = (World){&core,
                             &simulated_files,
@@ -163,8 +171,8 @@ void thread_init(SimThread *thread, Simulation *simulation)
                             &simulated_system,
                             .schedule = simulation->schedule};
     thread->simulation = simulation;
-    list_init(&thread->jobs);
-    thread->first_queued = &thread->jobs;
+    list_init(&thread->pool);
+    thread->first_queued = &thread->pool;
     list_append(&simulation->threads, &thread->link);
     simulation->live_threads++;
 }

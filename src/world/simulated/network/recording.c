@@ -1,4 +1,4 @@
-#include "world/simulated/recording.h"
+#include "world/simulated/network/recording.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -5,28 +5,68 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "world/simulated/streams.h"
+#include "world/simulated/network/streams.h"
 
 /* Linux's range of ephemeral ports. */
 enum { FIRST_PORT = 32768, PORT_COUNT = 28232 };
+
+/* No server has a port under this, so tests use those to be refused. */
+enum { FIRST_SERVICE = 20 };
 
 /* What every recorded name resolves to. RFC 2544 sets it aside for tests. */
 #define RECORDED_ADDRESS "198.18.0.1"
 #define MAPPED_PREFIX "::ffff:"
 
 typedef struct Network {
-    Link listeners;
+    Link listeners, clients;
     uint64_t ports_given;
+    Table ports;   /* All that have been listened on. */
+    Bytes refused; /* Of int: the others, each time that one has refused a connection. */
+    uint64_t named_ports, answers;
 } Network;
 
-static const PartType network_part = {.size = sizeof(Network)};
+static void free_network(void *part)
+{
+    table_free(&((Network *)part)->ports);
+    bytes_free(&((Network *)part)->refused);
+}
+
+static const PartType network_part = {.size = sizeof(Network), .free = free_network};
 
 static Network *network_of(World *world)
 {
     Network *network = sim_part(world, &network_part);
-    if (network && !list_is_linked(&network->listeners))
+    if (network && !list_is_linked(&network->listeners)) {
         list_init(&network->listeners);
+        list_init(&network->clients);
+    }
     return network;
+}
+
+NetworkState sim_network_state(World *world)
+{
+    Network *network = network_of(world);
+    if (!network)
+        return (NetworkState){0};
+    NetworkState state = {!list_is_empty(&network->listeners), .answers = network->answers,
+                          .named_ports = network->named_ports};
+    for (size_t i = BYTES_COUNT(&network->refused, int); i-- > 0;) {
+        int port = BYTES_ITEMS(&network->refused, int)[i];
+        state.missing_port = table_find(&network->ports, (uint64_t)port) ? state.missing_port : port;
+    }
+    return state;
+}
+
+SimStream *sim_network_unanswered(World *world)
+{
+    Network *network = network_of(world);
+    for (Link *link = network ? network->clients.next : NULL; link && link != &network->clients; link = link->next) {
+        SimStream *client = CONTAINER_OF(link, SimStream, client_link);
+        const NetStreamEvents *events = client->base.events;
+        if (client->world == world && client->awaits_answer && events->is_awaited && events->is_awaited(&client->base))
+            return client;
+    }
+    return NULL;
 }
 
 static NetAddress make_address(int family, const char *prefix, const char *host, int port)
@@ -116,6 +156,9 @@ static int stream_listen(World *world, const NetAddress *wanted, int backlog, in
     SimStream *listener = sim_stream_new(world);
     if (!listener)
         return -ENOMEM;
+    if (address.family)
+        table_put(&network->ports, (uint64_t)address.port);
+    network->named_ports |= address.family && wanted->port ? sim_port_bit(wanted->port) : 0;
     listener->is_listener = true;
     listener->local = address;
     listener->flags = flags;
@@ -139,6 +182,7 @@ static int join_listener(SimStream *client, SimStream *listener)
         return -ENOMEM;
     server->local = seen_by(listener, &client->remote);
     server->remote = seen_by(listener, &client->local);
+    server->connection = client->connection;
     server->peer = client;
     client->peer = server;
     list_append(&listener->backlog, &server->link);
@@ -165,6 +209,8 @@ static int join(World *world, Network *network, SimStream *client)
     if (to->family && (strcmp(to->host, RECORDED_ADDRESS) == 0 || recording_has_host(world, to->host, to->port)))
         return join_recording(client);
     if (is_local(to)) {
+        if (to->family && to->port >= FIRST_SERVICE && !table_find(&network->ports, (uint64_t)to->port))
+            bytes_append(&network->refused, &to->port, sizeof(int));
         client->error = to->family || !to->host[0] ? -ECONNREFUSED : -ENOENT;
         client->input_ended = client->output_ended = true;
         return 0;
@@ -198,13 +244,18 @@ static int stream_connect(World *world, const NetAddress *to, const NetAddress *
     if (!client)
         return -ENOMEM;
     int status = give_addresses(world, network, client, *to, from);
+    client->connection = cause;
+    stream_describe_connecting(client);
+    schedule_leave_alone(world->schedule, CHANCE_FAULTS);
     if (status == 0)
         status = join(world, network, client);
     if (status < 0) {
         sim_stream_close(&client->base, false);
         return status;
     }
-    client->connecting = true;
+    client->connecting = client->awaits_answer = true;
+    client->answer_count = &network->answers;
+    list_append(&network->clients, &client->client_link);
     client->base.output_cause = cause;
     sim_stream_update(client);
     *out = &client->base;

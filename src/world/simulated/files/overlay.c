@@ -1,5 +1,5 @@
 /* The overlay's tree: its inodes, what it has read from disk, and the walk along a path. */
-#include "world/simulated/overlay.h"
+#include "world/simulated/files/overlay.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "world/simulated/streams.h"
+#include "world/simulated/network/streams.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@ enum {
     /* About what Linux holds between a writer and a reader that has stopped. */
     TCP_CAPACITY = 2560 * 1024,
     UNIX_CAPACITY = 208 * 1024,
-    MOST_CUTS = 64,
+    MOST_WRITES_SEEN = 63,
 };
 
 static SimStream *sim_stream(NetStream *stream)
@@ -33,7 +33,10 @@ static void set_ready(SimStream *stream, SimEvent *event, Cause cause, bool read
         sim_event_cancel(event);
     } else if (!list_is_linked(&event->link)) {
         event->cause = cause;
+        event->is_loopback = !stream->server;
         sim_event_ready(stream->world, event);
+        if (event == &stream->input && stream->world->schedule->names.describes)
+            stream_describe_input(stream);
     }
 }
 
@@ -55,7 +58,7 @@ static void free_stream(SimStream *stream)
         recorded_server_free(stream->server);
     free(stream->server);
     bytes_free(&stream->inbox);
-    bytes_free(&stream->write_ends);
+    bytes_free(&stream->writes);
     free(stream);
 }
 
@@ -75,40 +78,43 @@ static int take_error(SimStream *stream, int otherwise)
     return error ? error : otherwise;
 }
 
-/* CHOICE: a read takes all that has come, or stops where a write did; or anywhere, under --split-writes. */
 static size_t choose_length(SimStream *stream)
 {
-    size_t most = unread(stream) < NET_READ_SIZE ? unread(stream) : NET_READ_SIZE;
-    size_t lengths[MOST_CUTS] = {most}, count = 1;
-    const size_t *ends = BYTES_ITEMS(&stream->write_ends, size_t);
-    size_t end_count = BYTES_COUNT(&stream->write_ends, size_t);
-    while (stream->ends_passed < end_count && ends[stream->ends_passed] <= stream->taken)
-        stream->ends_passed++;
-    for (size_t i = stream->ends_passed; i < end_count && count < MOST_CUTS && ends[i] - stream->taken < most; i++)
-        lengths[count++] = ends[i] - stream->taken;
-    if (sim_options(stream->world)->bounds.split_writes && count < MOST_CUTS) {
-        size_t first_write = count > 1 ? lengths[1] : most;
-        size_t stride = first_write / (MOST_CUTS - count + 1) + 1;
-        for (size_t length = 1; length < first_write && count < MOST_CUTS; length += stride)
-            lengths[count++] = length;
-    }
-    return count == 1 ? most : sim_choose_cut(stream->world, stream->input.cause, lengths, count);
+    size_t ends[MOST_WRITES_SEEN];
+    Need need = stream->server ? NEED_ORDER : NEED_NETWORK;
+    Readable readable = {
+        .cause = stream->input.cause,
+        .bytes = (const uint8_t *)stream->inbox.data + stream->taken,
+        .length = unread(stream) < NET_READ_SIZE ? unread(stream) : NET_READ_SIZE,
+        .write_ends = ends,
+        /* Another thread may simply not have made its next write yet. */
+        .between_writes = stream->peer && stream->peer->world != stream->world ? NEED_ORDER : need,
+        .inside_write = need,
+    };
+    const Write *writes = BYTES_ITEMS(&stream->writes, Write);
+    for (size_t i = stream->writes_passed;
+         i < BYTES_COUNT(&stream->writes, Write) && readable.write_count < MOST_WRITES_SEEN &&
+         writes[i].end - stream->taken < readable.length;
+         i++)
+        ends[readable.write_count++] = writes[i].end - stream->taken;
+    return sim_cut(stream->world, &readable);
 }
 
 /* Drops what has been read, once that is most of the inbox. */
 static void compact(SimStream *stream)
 {
+    Write *writes = BYTES_ITEMS(&stream->writes, Write);
+    size_t count = BYTES_COUNT(&stream->writes, Write), kept = 0;
+    while (stream->writes_passed < count && writes[stream->writes_passed].end <= stream->taken)
+        stream->writes_passed++;
     if (stream->taken < unread(stream))
         return;
-    size_t *ends = BYTES_ITEMS(&stream->write_ends, size_t), kept = 0;
-    for (size_t i = stream->ends_passed; i < BYTES_COUNT(&stream->write_ends, size_t); i++) {
-        if (ends[i] > stream->taken)
-            ends[kept++] = ends[i] - stream->taken;
-    }
-    stream->write_ends.length = kept * sizeof(size_t);
+    for (size_t i = stream->writes_passed; i < count; i++)
+        writes[kept++] = (Write){writes[i].end - stream->taken, writes[i].name};
+    stream->writes.length = kept * sizeof(Write);
     stream->inbox.length = unread(stream);
     memmove(stream->inbox.data, stream->inbox.data + stream->taken, stream->inbox.length);
-    stream->taken = stream->ends_passed = 0;
+    stream->taken = stream->writes_passed = 0;
 }
 
 static void deliver_bytes(SimStream *stream)
@@ -118,6 +124,9 @@ static void deliver_bytes(SimStream *stream)
     size_t length = choose_length(stream);
     memcpy(bytes, stream->inbox.data + stream->taken, length);
     stream->taken += length;
+    stream->awaits_answer = false;
+    if (stream->answer_count)
+        *stream->answer_count += length;
     compact(stream);
     if (stream->peer)
         sim_stream_update(stream->peer);
@@ -180,11 +189,11 @@ static void receive_reset(SimStream *stream)
     stream->input_ended = stream->output_ended = stream->was_reset = true;
 }
 
-static int mark_write_end(SimStream *reader)
+static int mark_write_end(SimStream *reader, Cause name)
 {
-    bytes_append(&reader->write_ends, &reader->inbox.length, sizeof(size_t));
+    bytes_append(&reader->writes, &(Write){reader->inbox.length, name}, sizeof(Write));
     sim_stream_update(reader);
-    return reader->inbox.failed || reader->write_ends.failed ? -ENOBUFS : 0;
+    return reader->inbox.failed || reader->writes.failed ? -ENOBUFS : 0;
 }
 
 static int write_to_server(SimStream *stream, const struct iovec *pieces, size_t count)
@@ -198,7 +207,10 @@ static int write_to_server(SimStream *stream, const struct iovec *pieces, size_t
         stream->input_ended = request.failed || !recorded_server_receive(stream->world, stream->server, request.data,
                                                                          request.length, &stream->inbox);
     bytes_free(&request);
-    return stream->inbox.length > before || stream->input_ended ? mark_write_end(stream) : 0;
+    if (stream->inbox.length == before && !stream->input_ended)
+        return 0;
+    struct iovec answer = {stream->inbox.data + before, stream->inbox.length - before};
+    return mark_write_end(stream, answer.iov_len ? stream_name_write(stream, &answer, 1) : 0);
 }
 
 ssize_t sim_stream_write(NetStream *base, const struct iovec *pieces, size_t count)
@@ -211,6 +223,8 @@ ssize_t sim_stream_write(NetStream *base, const struct iovec *pieces, size_t cou
         return stream->blocked ? (ssize_t)(peer ? overflow(peer) : 0) + 1 : 0;
     if (stream->output_ended)
         return take_error(stream, -EPIPE);
+    stream->awaits_answer = true;
+    Cause name = stream_name_write(stream, pieces, count);
     if (stream->server)
         return write_to_server(stream, pieces, count);
     if (!peer) {
@@ -220,7 +234,7 @@ ssize_t sim_stream_write(NetStream *base, const struct iovec *pieces, size_t cou
     }
     for (size_t i = 0; i < count; i++)
         bytes_append(&peer->inbox, pieces[i].iov_base, pieces[i].iov_len);
-    int status = mark_write_end(peer);
+    int status = mark_write_end(peer, name);
     stream->blocked |= status == 0 && overflow(peer) > 0;
     sim_stream_update(stream);
     return status < 0 ? status : stream->blocked;
@@ -234,6 +248,7 @@ int sim_stream_shutdown(NetStream *base)
     stream->output_ended = true;
     if (reader) {
         reader->input_ended = true;
+        reader->input_end = stream_name_end(stream);
         sim_stream_update(reader);
     }
     return 0;
@@ -246,6 +261,8 @@ void sim_stream_close(NetStream *base, bool reset)
     sim_event_cancel(&stream->output);
     if (list_is_linked(&stream->link))
         list_remove(&stream->link);
+    if (list_is_linked(&stream->client_link))
+        list_remove(&stream->client_link);
     for (Link *waiting; (waiting = list_shift(&stream->backlog));)
         sim_stream_close(&CONTAINER_OF(waiting, SimStream, link)->base, true);
     if (peer) {
@@ -254,6 +271,7 @@ void sim_stream_close(NetStream *base, bool reset)
         if (reset || unread(stream))
             receive_reset(peer);
         peer->input_ended = true;
+        peer->input_end = peer->input_end ? peer->input_end : stream_name_end(stream);
         sim_stream_update(peer);
     }
     stream->closed = true;

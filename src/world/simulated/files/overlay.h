@@ -45,6 +45,7 @@ typedef struct OpenFile {
     int flags;
     int64_t position;
     uint64_t subject; /* A hash of the path that it was opened by. */
+    const char *path; /* That path, in a run that is described. */
 } OpenFile;
 
 typedef struct Overlay {

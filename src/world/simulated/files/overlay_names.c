@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "world/simulated/overlay.h"
+#include "world/simulated/files/overlay.h"
 
 enum { TEMPORARY_SUFFIX = 6 };
 

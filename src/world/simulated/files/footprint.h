@@ -1,7 +1,7 @@
 /* What a file request would touch if it ran now. Two requests can be told apart by their order only if these clash. */
 #pragma once
 
-#include "world/simulated/overlay.h"
+#include "world/simulated/files/overlay.h"
 
 typedef enum Use {
     USE_READ,

@@ -2,7 +2,7 @@
  *
  * A request is taken to succeed, since one that goes first may clear the way for it. Times that change as a side effect
  * and the numbers that descriptors get are left out: they would make every pair of requests clash. */
-#include "world/simulated/footprint.h"
+#include "world/simulated/files/footprint.h"
 
 #include <fcntl.h>
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "loop/loop.h"
-#include "world/simulated/overlay.h"
+#include "world/simulated/files/overlay.h"
 #include "world/simulated/simulated.h"
 
 /* A larger file stays on disk until it is changed. */
@@ -112,6 +112,9 @@ int overlay_open(Overlay *overlay, FileRequest *call)
     BYTES_ITEMS(&overlay->descriptors, OpenFile)
     [descriptor] =
         (OpenFile){.inode = place.inode, .flags = call->flags, .subject = overlay_subject(overlay, call->path)};
+    Names *names = &overlay->world->schedule->names;
+    if (names->describes)
+        overlay_open_file(overlay, descriptor)->path = names_text(names, "%s", call->path);
     place.inode->opens++;
     overlay->generation++;
     return descriptor;
@@ -147,6 +150,7 @@ static int64_t read_device(Overlay *overlay, Device device, FileRequest *call)
         size_t size;
         const char *input = sim_input(overlay->world, &size);
         int64_t count = copy_out(call, input, size, overlay->input_read);
+        count = (int64_t)sim_cut(overlay->world, &(Readable){.bytes = call->data, .length = (size_t)count});
         overlay->input_read += count;
         return count;
     }

@@ -1,8 +1,13 @@
 /* Byte streams in memory, which behave as Linux's do on loopback. network.c decides who is connected to whom. */
 #pragma once
 
-#include "world/simulated/recording.h"
+#include "world/simulated/network/recording.h"
 #include "world/simulated/simulated.h"
+
+typedef struct Write {
+    size_t end; /* In the reader's inbox. */
+    Cause name; /* 0 unless the run is described. */
+} Write;
 
 typedef struct SimStream SimStream;
 struct SimStream {
@@ -17,8 +22,16 @@ struct SimStream {
     RecordedServer *server; /* Takes the place of a peer. */
     Bytes inbox;            /* What the peer has written, of which `taken` bytes have been read. */
     size_t taken;
-    Bytes write_ends; /* Of size_t: where each write ends in the inbox, of which `ends_passed` have been read. */
-    size_t ends_passed;
+    Bytes writes; /* Of Write, of which `writes_passed` have been read. */
+    size_t writes_passed;
+
+    /* For reports. */
+    Link client_link;       /* Among the open clients, if it is one. */
+    Cause connection;       /* The name of the client's connecting, at both ends. */
+    Cause input_end;        /* The name of the peer's ending. */
+    const char *exchange;   /* The method and the path of the HTTP request that is under way, or NULL. */
+    bool awaits_answer;     /* A client has read nothing since it last wrote. */
+    uint64_t *answer_count; /* Where a client counts the bytes that it reads. */
 
     SimEvent input, output;
     int error; /* For the next call to report. */
@@ -40,3 +53,9 @@ int sim_stream_set_reading(NetStream *stream, bool reading);
 ssize_t sim_stream_write(NetStream *stream, const struct iovec *pieces, size_t count);
 int sim_stream_shutdown(NetStream *stream);
 void sim_stream_close(NetStream *stream, bool reset);
+
+/* stream_names.c: a run that is described names each write, and each read after what it reads. */
+Cause stream_name_write(SimStream *writer, const struct iovec *pieces, size_t count);
+Cause stream_name_end(SimStream *closer);
+void stream_describe_input(SimStream *reader);
+void stream_describe_connecting(SimStream *client);

@@ -1,0 +1,13 @@
+interface Bindings {
+  /** What a simulation must know for its verdict. In the real world these do nothing. */
+  findings: {
+    /** The program has tests. This one is running or is next; with no name, all have ended. */
+    noteUnfinished(name?: string): void;
+    /** A test that was not skipped has ended. */
+    countTest(passed: boolean): void;
+    /** The program has asked for something that rondo lacks, and may catch the error. */
+    noteLack(sentence: string): void;
+    /** It has looked at its arguments. */
+    noteArguments(): void;
+  };
+}
