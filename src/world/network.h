@@ -67,6 +67,8 @@ struct NetRequest {
     const char *method, *url, *headers; /* Each header is a line that ends in CRLF. These need only last the call. */
     const void *body;                   /* NULL if there is none. */
     size_t body_length;
+    bool uses_cookies;     /* It sends those that earlier such requests were given. */
+    bool is_full;          /* The caller takes no more of the body until it has cleared this, and called `resume`. */
     bool may_be_preloaded; /* A browser may have asked for it before the page did. */
     /* `head` gets the status line and the headers. The body is no longer compressed. None may run script. */
     void (*head)(NetRequest *request, const char *text, size_t length);
@@ -98,5 +100,6 @@ typedef struct WorldNetwork {
     /* With `wait`, all of the callbacks come before it returns. A request with no `url` is one that the caller answers
      * itself, as from a file: it only ends, at a moment when a response could have arrived. */
     int (*request)(World *world, NetRequest *request, bool wait);
+    void (*resume)(NetRequest *request);
     void (*cancel)(NetRequest *request);
 } WorldNetwork;

@@ -213,3 +213,63 @@ for (const host of ['node', 'browser']) {
     }
   });
 }
+
+for (const host of ['node', 'browser']) {
+  const play = (entries, code) => {
+    const cwd = folderWith({ 'a.har': JSON.stringify({ log: { entries } }), 'saved.bin': 'from a file' });
+    const program = `const API = '${API}', text = async (...args) => (await fetch(...args)).text(); (async () => { ${code} })()`;
+    return rondo(['run', '--simulate', '--host', host, '--har', 'a.har', '-e', program], { cwd });
+  };
+  const posted = (request, text) => entry('POST', API, 200, { text }, { request });
+  const typed = (value) => ({ headers: [{ name: 'Content-Type', value }] });
+
+  test(`a HAR file makes up no answer on ${host}`, () => {
+    for (const [entries, init, message] of [
+      [[entry('GET', API, 200, { size: 12 })], '', /lacks the body/],
+      [[entry('GET', API, 200, { size: -1 })], '', /lacks the body/],
+      [
+        [entry('GET', API, 200, { size: 0 }, { headers: [{ name: 'content-length', value: '5' }] })],
+        '',
+        /lacks the body/,
+      ],
+      [[entry('GET', API, 304, { size: 0 })], '', /lacks the body/],
+      [[posted({ postData: { text: 'a' } }, 'for a')], "method: 'POST', body: 'b'", /another request body/],
+      [[posted({ bodySize: 0 }, 'for none')], "method: 'POST', body: 'b'", /another request body/],
+      [[entry('GET', API, 200, { text: '€ 字' }, typed('text/plain; charset=latin1'))], '', /cannot be written in/],
+    ]) {
+      const { status, stdout, stderr } = play(entries, `console.log(await text(API, { ${init} }))`);
+      assert.deepEqual([status, stdout], [2, '']);
+      assert.match(stderr, message);
+    }
+  });
+
+  test(`a HAR file gives the bytes and the status that the program saw on ${host}`, () => {
+    const form = '--old\r\nContent-Disposition: form-data; name="a"\r\n\r\nb\r\n--old--\r\n';
+    const entries = [
+      entry('GET', `${API}/empty`, 200, { size: 0 }),
+      entry('GET', `${API}/file`, 200, { _file: 'saved.bin' }),
+      entry('GET', `${API}/cached`, 200, { text: 'kept' }, typed('a/b')),
+      entry('GET', `${API}/cached`, 304, { size: 0 }),
+      entry('GET', `${API}/revalidated`, 304, { text: 'copy' }),
+      entry('GET', `${API}/latin1`, 200, { text: 'é€' }, typed('text/plain; charset=ISO-8859-1')),
+      entry('GET', `${API}/sjis`, 200, { text: 'aあ' }, typed('text/plain; charset=Shift_JIS')),
+      posted({ postData: { text: form } }, 'multipart'),
+      posted({ postData: { params: [{ name: 'a', value: 'b c' }] } }, 'params'),
+    ];
+    const { stdout, stderr } = play(
+      entries,
+      `
+      for (const name of ['empty', 'file', 'cached', 'cached', 'revalidated']) {
+        const response = await fetch(API + '/' + name);
+        console.log(response.status, response.headers.get('content-type'), await response.text());
+      }
+      console.log((await fetch(API + '/revalidated', { headers: { 'If-None-Match': 'a' } })).status);
+      for (const name of ['latin1', 'sjis']) console.log((await (await fetch(API + '/' + name)).bytes()).toHex());
+      const form = new FormData();
+      form.append('a', 'b');
+      for (const body of [form, new URLSearchParams({ a: 'b c' })]) console.log(await text(API, { method: 'POST', body }));`,
+    );
+    const lines = ['200 null ', '200 null from a file', '200 a/b kept', '200 a/b kept', '200 null copy', '304'];
+    assert.deepEqual(stdout.split('\n'), [...lines, 'e980', '6182a0', 'multipart', 'params', ''], stderr);
+  });
+}

@@ -5,21 +5,17 @@ import { URL } from '../../web/url';
 import type { Agent } from '../http/agent';
 import type { IncomingMessage } from '../http/incoming';
 import { ClientRequest } from '../http/request';
-import type { Failure, StreamLike } from '../stream/types';
 import { Download } from '../../web/fetch/download';
+import { isTrustworthy } from '../../web/fetch/fields';
 import { answerLocally } from '../../web/fetch/local';
-import type { Answer, Answered, Bytes, Exchange, Field, Question } from '../../web/fetch/types';
+import { cacheFields, objection, refererFields } from '../../web/fetch/policy';
+import type { Answer, Answered, Dispatcher, Exchange, Field, Question } from '../../web/fetch/types';
+import { causeOf, downloadOf } from './decoding';
 
 const { queueMicrotask } = binding('loop');
 
 const IDLE_TIMEOUT = 4000;
-const MOST_CODINGS = 5;
-const Z_SYNC_FLUSH = 2;
-const DECODERS: Record<string, string | undefined> = {
-  gzip: 'createGunzip',
-  'x-gzip': 'createGunzip',
-  deflate: 'createInflate',
-};
+const GLOBAL_DISPATCHER = Symbol.for('undici.globalDispatcher.2');
 
 const agents: Record<string, Agent> = {};
 
@@ -31,21 +27,32 @@ function agentFor(protocol: string): Agent {
   }));
 }
 
-function headersOf({ method, headers, body }: Question, host: string): string[] {
+/** They start with the two that belong to the connection. */
+function headersOf(question: Question, url: URL): string[] {
+  const { method, headers, body, mode = 'cors', referrer } = question;
   const given: Record<string, string | undefined> = Object.create(null);
-  const all = ['host', host, 'connection', method === 'HEAD' ? 'close' : 'keep-alive'];
+  const all = ['host', url.host, 'connection', method === 'HEAD' ? 'close' : 'keep-alive'];
   for (let i = 0; i < headers.length; i++) {
     const { 0: name, 1: value } = headers[i];
     const key = name.toLowerCase();
     given[key] = value;
     if (key === 'connection') all[3] = value;
-    else if (key !== 'host' && key !== 'transfer-encoding' && key !== 'content-length') all.push(name, value);
+    else if (
+      key !== 'host' &&
+      (key !== 'sec-fetch-mode' || !isTrustworthy(url)) &&
+      key !== 'transfer-encoding' &&
+      key !== 'content-length'
+    )
+      all.push(name, value);
   }
   if (given.accept === undefined) all.push('accept', '*/*');
   if (given['accept-language'] === undefined) all.push('accept-language', '*');
-  if (given['sec-fetch-mode'] === undefined) all.push('sec-fetch-mode', 'cors');
+  if (referrer !== 'about:client') all.push(...refererFields(question, referrer).flat());
+  if (isTrustworthy(url)) all.push('sec-fetch-mode', mode);
   if (given['user-agent'] === undefined) all.push('user-agent', 'node');
-  if (given['accept-encoding'] === undefined) all.push('accept-encoding', given.range ? 'identity' : 'gzip, deflate');
+  for (const field of cacheFields(question)) all.push(...field);
+  const codings = given.range ? 'identity' : url.protocol === 'https:' ? 'br, gzip, deflate, zstd' : 'gzip, deflate';
+  if (given['accept-encoding'] === undefined) all.push('accept-encoding', codings);
   const isStream = body !== null && !ArrayBuffer.isView(body);
   const length = isStream
     ? given['content-length']
@@ -55,35 +62,7 @@ function headersOf({ method, headers, body }: Question, host: string): string[] 
   return all;
 }
 
-/** Node's `fetch` has a name of its own for a connection that ends too soon. */
-function causeOf(error: NonNullable<Failure>): Error {
-  if (error.code !== 'ECONNRESET' || 'errno' in error) return error;
-  return Object.assign(new Error('other side closed'), { name: 'SocketError', code: 'UND_ERR_SOCKET' });
-}
-
-function downloadOf(request: ClientRequest, response: IncomingMessage, codings: string): Download {
-  let last: StreamLike = response;
-  const body = new Download({ pull: () => last.resume(), cancel: () => request.destroy() });
-  const fail = (error: NonNullable<Failure>) => body.fail(new TypeError('terminated', { cause: causeOf(error) }));
-  response.on('error', fail);
-  if (isClassic) response.on('aborted', () => fail(faults().reset('aborted')));
-  const decoders = codings ? codings.split(',').map((coding) => DECODERS[coding.trim().toLowerCase()]) : undefined;
-  if (decoders && decoders.length <= MOST_CODINGS && decoders.every((name) => typeof name === 'string')) {
-    for (const name of decoders.reverse()) {
-      // As in browsers, a body that lacks its last bytes is taken as it is.
-      last = last.pipe(
-        require<Record<string, (options: object) => StreamLike>>('../zlib')
-          [name]({ finishFlush: Z_SYNC_FLUSH })
-          .on('error', fail),
-      );
-    }
-  }
-  last.on('data', (chunk: Bytes) => body.data(chunk) || last.pause());
-  last.on('end', () => body.end());
-  return body;
-}
-
-function answerOf(url: string, request: ClientRequest, response: IncomingMessage): Answer {
+function answerOf(url: string, request: ClientRequest, response: IncomingMessage): Answer | Error {
   const raw = response.rawHeaders;
   const headers: Field[] = [];
   let codings = '';
@@ -92,13 +71,10 @@ function answerOf(url: string, request: ClientRequest, response: IncomingMessage
     headers.push([name, raw[i + 1]]);
     if (name === 'content-encoding') codings += (codings && ',') + raw[i + 1];
   }
-  return {
-    url,
-    status: response.statusCode,
-    statusText: response.statusMessage ?? '',
-    headers,
-    body: downloadOf(request, response, codings),
-  };
+  const body = downloadOf(response, codings, () => request.destroy());
+  if (body instanceof Error) return body;
+  if (isClassic) response.on('aborted', () => response.emit('error', faults().reset('aborted')));
+  return { url, status: response.statusCode, statusText: response.statusMessage ?? '', headers, body };
 }
 
 function upload(request: ClientRequest, body: Question['body']): void {
@@ -112,24 +88,35 @@ function upload(request: ClientRequest, body: Question['body']): void {
 export function send(question: Question, answered: Answered): Exchange {
   let isAnswered = false;
   const answer: Answered = (result) => {
-    if (!isAnswered) answered(result);
+    if (isAnswered) return;
     isAnswered = true;
+    if (result instanceof Error || result.status !== 407) return answered(result);
+    result.body.cancel();
+    answered(new Error('proxy authentication required'));
   };
-  const local = answerLocally(question);
+  const answerSoon: Answered = (result) => queueMicrotask(() => answer(result));
+  const url = question.parsed ?? new URL(question.url);
+  const { protocol, hostname, port, pathname, search } = url;
+  const local = answerLocally(question) ?? objection(question, port);
   if (local) {
     const body = new Download({});
     if (!(local instanceof Error)) body.data(local.body);
     body.end();
-    queueMicrotask(() => answer(local instanceof Error ? local : { ...local, body }));
+    answerSoon(local instanceof Error ? local : { ...local, body });
     return { abort: () => (isAnswered = true) };
   }
-  const { protocol, host, hostname, port, pathname, search } = question.parsed ?? new URL(question.url);
+  const headers = headersOf(question, url);
+  const dispatcher = question.dispatcher ?? (globalThis as { [GLOBAL_DISPATCHER]?: Dispatcher })[GLOBAL_DISPATCHER];
+  if (dispatcher) {
+    const { dispatch }: typeof import('./dispatcher') = require('./dispatcher');
+    return dispatch(dispatcher, question, url, headers.slice(4), answerSoon);
+  }
   const request = new ClientRequest({
     host: hostname[0] === '[' ? hostname.slice(1, -1) : hostname,
     port,
     path: pathname + search,
     method: question.method,
-    headers: headersOf(question, host),
+    headers,
     _defaultAgent: agentFor(protocol),
   });
   request.on('response', (response) => answer(answerOf(question.url, request, response)));

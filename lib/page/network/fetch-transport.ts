@@ -1,24 +1,39 @@
 /** How a page's requests travel: through the world, which has libcurl or a HAR file. */
 import { concat, Download } from '../../web/fetch/download';
 import { answerLocally } from '../../web/fetch/local';
+import { cacheFields, objection, refererFields } from '../../web/fetch/policy';
+import { currentSite } from '../../web/url/site';
 import type { Answer, Answered, Bytes, Exchange, Field, Question } from '../../web/fetch/types';
 
 const requests = binding('requests');
 
 /** The browser owns these, and ignores what a page sets. */
 const FORBIDDEN =
-  /^(?:accept-encoding|connection|content-length|cookie|expect|host|keep-alive|te|trailer|transfer-encoding|upgrade|proxy-.*)$/i;
+  /^(?:accept-(?:charset|encoding)|access-control-request-(?:headers|method)|connection|content-length|cookie2?|date|dnt|expect|host|keep-alive|origin|referer|set-cookie|te|trailer|transfer-encoding|upgrade|via|(?:proxy|sec)-.*)$/i;
+/** What a request without CORS may still have. */
+const SAFE =
+  /^(?:(?:accept|accept-language|content-language):|content-type: (?:text\/plain|multipart\/form-data|application\/x-www-form-urlencoded)\s*(?:;|$))/i;
+const LONGEST_KEPT_ALIVE = 64 * 1024;
 
 /** What reports call the resource. */
 const labelOf = (url: string) => (url.startsWith('http') ? url.slice(url.indexOf('/', 8)) : url.slice(0, 5));
 
-function describe({ method, url, headers, body }: Question): OutsideRequest {
-  const lines = headers.filter(([name]) => !FORBIDDEN.test(name)).map(([name, value]) => `${name}: ${value}\r\n`);
+function describe(question: Question): OutsideRequest {
+  const { method, url, headers, body, mode, credentials, referrer = 'about:client' } = question;
+  const allowed = headers.filter(([name, value]) =>
+    mode === 'no-cors' ? SAFE.test(`${name}: ${value}`) : !FORBIDDEN.test(name),
+  );
+  const implied = [
+    ...cacheFields(question),
+    ...refererFields(question, referrer === 'about:client' ? currentSite().url : referrer),
+  ];
+  const lines = [...allowed, ...implied].map(([name, value]) => `${name}: ${value}\r\n`);
   return [
     method,
     url,
     lines.join(''),
     (body as Bytes | null) ?? (method === 'POST' || method === 'PUT' ? new Uint8Array(0) : null),
+    credentials === 'include',
   ];
 }
 
@@ -71,7 +86,13 @@ function sendOutside(question: Question, answered: Answered): Exchange {
     stage = 'over';
     request.cancel();
   };
-  const body = new Download({ cancel: abort });
+  // What no reader has asked for counts against the most that the request reads ahead.
+  let unwanted = 0;
+  const pull = () => {
+    request.consumed(unwanted);
+    unwanted = 0;
+  };
+  const body = new Download({ pull, cancel: abort });
   const onEvent = (event: RequestEvent) => {
     if (stage === 'head') {
       stage = 'body';
@@ -81,18 +102,27 @@ function sendOutside(question: Question, answered: Answered): Exchange {
     } else if (stage === 'body') {
       if (event === null) body.end();
       else if (Array.isArray(event)) body.fail(new TypeError('Failed to fetch', { cause: new Error(event[0]) }));
-      else body.data(event as Bytes);
+      else {
+        unwanted += event.length;
+        if (body.data(event as Bytes)) pull();
+      }
     }
   };
   const request = requests.start(question.kind, labelOf(question.url), onEvent, describe(question));
   return { abort };
 }
 
+/** Undefined if it has to go outside, and may. */
+function answerHere(question: Question): Answer<Bytes> | Error | undefined {
+  const { url, body, keepalive } = question;
+  if (body && !ArrayBuffer.isView(body)) return new Error('a page cannot upload a stream');
+  if (keepalive && body && body.length > LONGEST_KEPT_ALIVE) return new Error('the body is too long to be kept alive');
+  return answerLocally(question) ?? objection(question, /^\w+:\/\/[^/]*:(\d+)\//.exec(url)?.[1] ?? '');
+}
+
 export function send(question: Question, answered: Answered): Exchange {
-  const { url, kind, body } = question;
-  const local =
-    answerLocally(question) ??
-    (body && !ArrayBuffer.isView(body) ? new Error('a page cannot upload a stream') : undefined);
+  const { url, kind } = question;
+  const local = answerHere(question);
   if (!local) return sendOutside(question, answered);
   return whenArrived(kind, url, () =>
     answered(local instanceof Error ? local : { ...local, body: localBody(url, local.body) }),
@@ -100,7 +130,7 @@ export function send(question: Question, answered: Answered): Exchange {
 }
 
 export function sendAndWait(question: Question): Answer<Bytes> | Error {
-  const local = answerLocally(question);
+  const local = answerHere(question);
   if (local) return local;
   const [head, ...rest] = requests.wait(describe(question));
   const end = typeof head === 'string' ? rest.pop() : (head ?? 'no response');

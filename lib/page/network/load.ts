@@ -11,6 +11,8 @@ const get = (url: string, kind: string): Question => ({
   headers: [],
   body: null,
   kind,
+  mode: kind === 'module' ? 'cors' : 'no-cors',
+  credentials: kind === 'module' ? 'same-origin' : 'include',
 });
 
 /** `done` runs in a task. `kind` is one word for reports, such as 'script'. */

@@ -2,7 +2,7 @@
 import { decodeText, extract } from '../../web/fetch/body';
 import { concat } from '../../web/fetch/download';
 import { exchange, exchangeAndWait, withoutFragment } from '../../web/fetch/exchange';
-import { isForbiddenMethod, isToken, normalMethod, normalValue, valueIn } from '../../web/fetch/fields';
+import { charsetOf, isForbiddenMethod, isToken, normalMethod, normalValue, valueIn } from '../../web/fetch/fields';
 import type { Answer, Bytes, Field, Question } from '../../web/fetch/types';
 import { DOMException } from '../../web/dom-exception';
 import { countListeners, defineEventHandlers, EventTarget, fire, ProgressEvent } from '../../web/events';
@@ -10,6 +10,7 @@ import { resolveUrl } from '../../web/url/site';
 import { defineInterface, illegalConstructor } from '../../web/webidl';
 
 const { queueTask, scope } = binding('loop');
+const text = binding('text');
 const timers = binding('timers');
 
 const UNSENT = 0;
@@ -28,15 +29,14 @@ function report(target: object, type: string, loaded = 0, total = 0): void {
     fire(target, new ProgressEvent(type, { lengthComputable: total > 0, loaded, total }));
 }
 
+function addUnlessSet({ headers }: Question, name: string, value: string): void {
+  if (!headers.some(([each]) => each.toLowerCase() === name.toLowerCase())) headers.push([name, value]);
+}
+
 function decode(bytes: Bytes, type: string): string {
-  const charset = /;\s*charset="?([^";\s]+)/i.exec(type)?.[1];
+  const charset = charsetOf(type);
   if (!charset || /^utf-?8$/i.test(charset)) return decodeText(bytes);
-  const { TextDecoder }: typeof import('../../web/encoding') = require('../../web/encoding');
-  try {
-    return new TextDecoder(charset).decode(bytes);
-  } catch {
-    return decodeText(bytes);
-  }
+  return require<typeof import('../../web/decoder-for')>('../../web/decoder-for').decoderFor(charset).decode(bytes);
 }
 
 /** @global window worker */
@@ -62,6 +62,7 @@ interface Transfer {
 export class XMLHttpRequest extends XMLHttpRequestEventTarget {
   #state = UNSENT;
   #question: Question | undefined;
+  #login: string | undefined;
   #isSynchronous = false;
   #transfer: Transfer | undefined;
   #answer: Answer<unknown> | undefined;
@@ -99,6 +100,7 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
       body: null,
       kind: 'XMLHttpRequest',
     };
+    this.#login = rest[1] ? `${rest[1]}:${rest[2] ?? ''}` : undefined;
     this.#forgetAnswer();
     if (this.#state !== OPENED) this.#enter(OPENED);
   }
@@ -155,9 +157,11 @@ export class XMLHttpRequest extends XMLHttpRequestEventTarget {
     if (body !== null && question.method !== 'GET' && question.method !== 'HEAD') {
       const [content, type] = extract(body);
       question.body = content;
-      if (type && !question.headers.some(([name]) => name.toLowerCase() === 'content-type'))
-        question.headers.push(['Content-Type', type]);
+      if (type) addUnlessSet(question, 'Content-Type', type);
     }
+    if (this.#login)
+      addUnlessSet(question, 'Authorization', `Basic ${text.decode(text.encode(this.#login), 'base64')}`);
+    if (this.#withCredentials) question.credentials = 'include';
     const transfer: Transfer = (this.#transfer = {});
     if (this.#isSynchronous) return void this.#sendAndWait(question);
     report(this, 'loadstart');

@@ -7,6 +7,9 @@ type Specifiers = Map<string, string | null>;
 /** By the prefix of the importer's URL. The empty prefix holds `imports`. */
 const scopes = new Map<string, Specifiers>();
 
+/** What the modules at these URLs must hash to. */
+export const integrities = new Map<string, string>();
+
 /** Undefined for a bare name. */
 const asUrl = (specifier: string, base: string) =>
   /^(\.{0,2}\/|[a-z][a-z\d+.-]*:)/i.test(specifier) ? resolveUrl(specifier, base) : undefined;
@@ -20,7 +23,7 @@ function entriesOf(value: unknown, what: string): [string, unknown][] {
 
 /** An earlier map's rules stay. */
 export function addImportMap(text: string, base: string): void {
-  const { imports = {}, scopes: scoped = {} } = Object.fromEntries(entriesOf(JSON.parse(text), 'it'));
+  const { imports = {}, scopes: scoped = {}, integrity = {} } = Object.fromEntries(entriesOf(JSON.parse(text), 'it'));
   const groups = [
     { prefix: '' as string | undefined, rules: entriesOf(imports, '"imports"') },
     ...entriesOf(scoped, '"scopes"').map(([prefix, rules]) => ({
@@ -28,6 +31,10 @@ export function addImportMap(text: string, base: string): void {
       rules: entriesOf(rules, `the scope "${prefix}"`),
     })),
   ];
+  for (const [given, value] of entriesOf(integrity, '"integrity"')) {
+    const url = asUrl(given, base);
+    if (url && typeof value === 'string' && !integrities.has(url)) integrities.set(url, value);
+  }
   for (const { prefix, rules } of groups) {
     if (prefix === undefined) continue;
     const specifiers: Specifiers = scopes.get(prefix) ?? new Map();

@@ -1,6 +1,6 @@
 /** Module scripts, for a page or a worker. https://html.spec.whatwg.org/multipage/webappapis.html#fetching-scripts */
 import { type ImportRequest, type ModuleRecord, parseModule, valueModule } from '../../loader/es-modules';
-import { resolveSpecifier } from './import-map';
+import { integrities, resolveSpecifier } from './import-map';
 import { nameOfScript, urlOfScript } from '../../web/url/site';
 
 const loop = binding('loop');
@@ -34,7 +34,7 @@ function parse(module: Module, source: string, name: string, url: string, type: 
   }
 }
 
-function moduleAt(url: string, type: string | undefined): Module {
+function moduleAt(url: string, type: string | undefined, integrity?: string | null): Module {
   if (type !== undefined && type !== 'json') throw new TypeError(`"${type}" is not a valid module type.`);
   const key = `${type} ${url}`;
   const known = modules.get(key);
@@ -44,7 +44,8 @@ function moduleAt(url: string, type: string | undefined): Module {
   const module: Module = { imports: [], waiting };
   module.fetch = () => {
     module.fetch = undefined;
-    require<typeof import('./resources')>('./resources').loadText(url, 'module', 'utf-8', (resource) => {
+    const demands = { type: type ?? 'javascript', integrity: integrity ?? integrities.get(url) } as const;
+    require<typeof import('./resources')>('./resources').loadText(url, demands, 'utf-8', (resource) => {
       if (resource) parse(module, resource.text, nameOfScript(resource.url), resource.url, type);
       module.waiting = undefined;
       for (const resume of waiting) resume();
@@ -84,8 +85,8 @@ function loadGraph(root: Module, done: (graph: Graph) => void): void {
   visit(root);
 }
 
-export function loadModule(url: string, done: (graph: Graph) => void): void {
-  loadGraph(moduleAt(url, undefined), done);
+export function loadModule(url: string, done: (graph: Graph) => void, integrity?: string | null): void {
+  loadGraph(moduleAt(url, undefined, integrity), done);
 }
 
 /** `name` is what stacks show. */

@@ -56,7 +56,7 @@ function importScripts(...references: unknown[]): void {
   for (const url of urls) {
     let script: ReturnType<typeof loadScript>;
     try {
-      script = loadScript(url);
+      script = loadScript(url, 'javascript');
     } catch {
       throw domException(`The script at '${url}' failed to load.`, 'NetworkError');
     }
@@ -79,7 +79,7 @@ function runGraph(graph: Graph): void {
 function runClassic({ url, source }: Payload): void {
   let text: string;
   try {
-    text = source ?? loadScript(url).text;
+    text = source ?? loadScript(url, 'classic').text;
   } catch (error) {
     failToLoad((error as Error).message);
     return;
@@ -98,7 +98,7 @@ export function start(control: NativePort, port: NativePort, payload: Payload): 
   Object.assign(globalThis, { self: globalThis, name, postMessage, close, importScripts });
   ports.forward(port, globalThis);
 
-  if (source === null) failToLoad('there is no such blob');
+  if (source === null) failToLoad('there is no such blob, or it is not JavaScript');
   else if (type === 'classic') runClassic(payload);
   else if (source === undefined) modules().loadModule(url, runGraph);
   else modules().loadInlineModule(source, url, url, runGraph);

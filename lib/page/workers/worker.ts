@@ -15,9 +15,12 @@ interface WorkerOptions {
 }
 
 /** A blob URL means something only to the thread that made it, and only until it is revoked. */
-function readBlob(url: string): string | null {
+function readBlob(url: string, type: Payload['type']): string | null {
   try {
-    return require<typeof import('./worker-scripts')>('./worker-scripts').loadScript(url).text;
+    return require<typeof import('./worker-scripts')>('./worker-scripts').loadScript(
+      url,
+      type === 'module' ? 'javascript' : type,
+    ).text;
   } catch {
     return null;
   }
@@ -32,7 +35,13 @@ function readOptions(reference: string, options: WorkerOptions | null): Payload 
   if (!isSameOrigin(url) && !/^(?:blob|data):/.test(url)) {
     throw new DOMException(`The script at '${url}' is not of the page's origin.`, 'SecurityError');
   }
-  return { name, type, url, folder: currentSite().folder, source: url.startsWith('blob:') ? readBlob(url) : undefined };
+  return {
+    name,
+    type,
+    url,
+    folder: currentSite().folder,
+    source: url.startsWith('blob:') ? readBlob(url, type) : undefined,
+  };
 }
 
 /** @global window worker */

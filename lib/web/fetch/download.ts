@@ -53,11 +53,12 @@ export class Download implements Sink {
 
   data(bytes: Bytes): boolean {
     if (this.#isSettled || this.#failure) return true;
-    for (let i = 0; i < this.#copies.length; i++) this.#copies[i].data(new Uint8Array(bytes));
-    if (this.#sink && this.#chunks.length === 0) return this.#sink.data(bytes) !== false;
+    let isWanted = false;
+    for (const copy of this.#copies) isWanted = (!copy.#failure && copy.data(new Uint8Array(bytes))) || isWanted;
+    if (this.#sink && this.#chunks.length === 0) return this.#sink.data(bytes) !== false || isWanted;
     this.#chunks.push(bytes);
     this.#waiting += bytes.length;
-    return this.#waiting < HIGH_WATER_MARK || this.#copies.length > 0;
+    return this.#waiting < HIGH_WATER_MARK || isWanted;
   }
 
   end(): void {
@@ -79,7 +80,7 @@ export class Download implements Sink {
   /** The reader has lost interest. Copies carry on. */
   cancel(reason?: unknown): void {
     this.#chunks = [];
-    this.#sink = { data() {}, end() {}, fail() {} };
+    this.#sink = { data: () => false, end() {}, fail() {} };
     if (this.#copies.length > 0) this.resume();
     else this.fail(reason);
   }

@@ -23,7 +23,9 @@ function nextQuestion(
   const url = URL.parse(text.decode(text.encode(location, 'latin1')), question.url);
   if (!url || !/^https?:$/.test(url.protocol)) return new Error('a redirect must lead to an HTTP URL');
   if (count === MOST_REDIRECTS) return new Error('redirect count exceeded');
-  url.hash = '';
+  if ((url.username || url.password) && (question.mode ?? 'cors') === 'cors')
+    return new Error('cross origin not allowed for request mode "cors"');
+  url.hash = url.username = url.password = '';
   const next = { ...question, url: url.href, parsed: url };
   const drop = (names: RegExp) => (next.headers = next.headers.filter(([name]) => !names.test(name)));
   if (status === 303 ? next.method !== 'HEAD' : status < 303 && next.method === 'POST') {
@@ -31,8 +33,23 @@ function nextQuestion(
     next.body = null;
     drop(/^content-(?:encoding|language|length|location|type)$/i);
   }
-  if (url.origin !== new URL(question.url).origin) drop(/^(?:authorization|proxy-authorization|cookie)$/i);
+  if (url.origin !== new URL(question.url).origin) {
+    drop(/^(?:authorization|proxy-authorization|cookie)$/i);
+    next.isForeign = true;
+  }
+  next.referrerPolicy =
+    headers
+      .findLast(([name]) => name === 'referrer-policy')?.[1]
+      .split(/\s*,\s*/)
+      .at(-1) || next.referrerPolicy;
   return next.body && !ArrayBuffer.isView(next.body) ? new Error('a stream cannot be sent again') : next;
+}
+
+/** On Node, a request belongs to the origin that it starts at. */
+function placed(question: Question): Question {
+  if (binding('loop').scope === 'node' || !question.url.startsWith('http')) return question;
+  question.isForeign ||= !require<typeof import('../url/site')>('../url/site').isSameOrigin(question.url);
+  return question;
 }
 
 export function exchange(first: Question, answered: Answered): Exchange {
@@ -41,6 +58,7 @@ export function exchange(first: Question, answered: Answered): Exchange {
     current = send(question, (result) => {
       if (result instanceof Error) return answered(result);
       result.redirected = count > 0;
+      result.isForeign = question.isForeign;
       const next = nextQuestion(question, result, count);
       if (!next) return answered(result);
       result.body.cancel();
@@ -48,13 +66,13 @@ export function exchange(first: Question, answered: Answered): Exchange {
       else ask(next, count + 1);
     });
   };
-  ask(first, 0);
+  ask(placed(first), 0);
   return { abort: () => current.abort() };
 }
 
 /** Only for a page and its workers. */
 export function exchangeAndWait(question: Question, count = 0): Answer<Bytes> | Error {
-  const result = (transport as Required<Transport>).sendAndWait(question);
+  const result = (transport as Required<Transport>).sendAndWait(placed(question));
   const next = result instanceof Error ? result : nextQuestion(question, result, count);
   return !next ? result : next instanceof Error ? next : exchangeAndWait(next, count + 1);
 }

@@ -27,3 +27,9 @@ export function valueIn(fields: Field[], key: string): string | null {
   const values = fields.filter(([name]) => name === key).map(([, value]) => value);
   return values.length > 0 ? values.join(', ') : null;
 }
+
+export const charsetOf = (type: string | null) => /;\s*charset="?([^";\s]+)/i.exec(type ?? '')?.[1];
+
+/** https://w3c.github.io/webappsec-secure-contexts/#is-url-trustworthy */
+export const isTrustworthy = ({ protocol, hostname }: { protocol: string; hostname: string }) =>
+  protocol === 'https:' || /^(?:127(?:\.\d+){3}|\[::1\]|(?:.*\.)?localhost\.?)$/.test(hostname);

@@ -4,17 +4,19 @@
  */
 import { URL } from '../url';
 import { readText } from '../../base/files';
+import { type Content, isSameBody, type PostData, savedBytes } from './har-body';
 
 const text = binding('text');
 const http = binding('http');
 
 interface Entry {
-  request: { method: string; url: string; postData?: { text?: string } };
+  request: { method: string; url: string; postData?: PostData; bodySize?: number };
   response: {
     status: number;
     statusText?: string;
     headers?: { name: string; value: string }[];
-    content?: { text?: string; encoding?: string; mimeType?: string };
+    content?: Content;
+    bodySize?: number;
   };
 }
 
@@ -71,42 +73,81 @@ export function hasHost(path: string, host: string, port: number): boolean {
   return hosts.has(`${hostOf(host)} ${port}`);
 }
 
-function serialize({ status, statusText, headers, content }: Entry['response'], method: string): Uint8Array {
-  const body = text.encode(`${content?.text ?? ''}`, content?.encoding === 'base64' ? 'base64' : 'utf8');
+const headerOf = ({ headers }: Entry['response'], wanted: string) =>
+  headers?.find((field) => `${field?.name}`.toLowerCase() === wanted)?.value;
+
+/** Undefined if there was a body, or may have been, and it was not saved. */
+function bodyOf(path: string, response: Entry['response']): Uint8Array | undefined {
+  const { status, content, bodySize } = response;
+  const saved = savedBytes(path, content, headerOf(response, 'content-type') ?? content?.mimeType ?? '');
+  if (saved?.length) return saved;
+  // Browsers save no body of a redirect, and read none.
+  if (status === 205 || (headerOf(response, 'location') && status >= 300 && status < 400)) return new Uint8Array(0);
+  const sizes = [content?.size, Number(headerOf(response, 'content-length'))];
+  if (sizes.some((size) => (size as number) > 0)) return undefined;
+  return (
+    saved ?? (sizes.includes(0) || (bodySize === 0 && content?.size === undefined) ? new Uint8Array(0) : undefined)
+  );
+}
+
+/** The browser's cache asked whether its copy was still good, and gave the page that copy. */
+function asSeen(path: string, entry: Entry, all: Entry[]): Entry['response'] {
+  const { response } = entry;
+  const stored = all.slice(0, all.indexOf(entry)).findLast((each) => each.response.status === 200)?.response;
+  const kept = stored?.headers?.filter((field) => headerOf(response, `${field?.name}`.toLowerCase()) === undefined);
+  const headers = [...(kept ?? []), ...(response.headers ?? [])];
+  const content = savedBytes(path, response.content, '')?.length ? response.content : stored?.content;
+  return {
+    status: 200,
+    statusText: stored?.statusText ?? 'OK',
+    headers: headers.filter((field) => !FRAMING.test(field?.name)),
+    content,
+  };
+}
+
+/** `body` is null if the response has none by its nature. */
+function serialize({ status, statusText, headers, content }: Entry['response'], body: Uint8Array | null): Uint8Array {
   // Some tools put the values of a repeated header on the lines of one, and HTTP/2 has names that are no tokens.
   const kept = (headers ?? []).filter((field) => http.isToken(field?.name) && !FRAMING.test(field.name));
   const lines = kept.flatMap(({ name, value }) => `${value}`.split(/\r?\n/).map((line) => `${name}: ${line}`));
   if (content?.mimeType && !kept.some(({ name }) => /^content-type$/i.test(name)))
     lines.push(`Content-Type: ${content.mimeType}`);
-  const hasBody = method !== 'HEAD' && status !== 204 && status !== 304;
-  if (hasBody) lines.push(`Content-Length: ${body.length}`);
+  if (body) lines.push(`Content-Length: ${body.length}`);
   const cleaned = [`HTTP/1.1 ${status} ${statusText ?? ''}`, ...lines].map((line) =>
     line.replace(/[\0-\x08\n-\x1f\x7f]/g, ' '),
   );
   const head = text.encode(`${cleaned.join('\r\n')}\r\n\r\n`);
-  const all = new Uint8Array(head.length + (hasBody ? body.length : 0));
+  const all = new Uint8Array(head.length + (body?.length ?? 0));
   all.set(head);
-  if (hasBody) all.set(body, head.length);
+  if (body) all.set(body, head.length);
   return all;
 }
 
 /**
- * The response as HTTP/1.1; null if the recorded request failed; undefined if there is none. Entries with the same body
- * are preferred. Repeats are used in the order recorded, and the last one from then on.
+ * The response as HTTP/1.1; null if the recorded request failed; undefined if there is none. Repeats are used in the
+ * order recorded, and the last one from then on.
  */
 export function answer(
   path: string,
   method: string,
   href: string,
   port: number,
-  body: string,
+  body: Uint8Array,
+  isConditional: boolean,
 ): Uint8Array | null | undefined {
   const url = URL.parse(href);
   const candidates = url && load(path).get(keyOf(method, url, port));
   if (!candidates) return undefined;
-  const exact = candidates.filter(({ request }) => (request.postData?.text ?? '') === body);
-  const fitting = exact.length > 0 ? exact : candidates;
-  const entry = fitting.find((each) => !used.has(each)) ?? (fitting.at(-1) as Entry);
+  const verdicts = candidates.map(({ request }) => isSameBody(path, request, body));
+  const wanted = verdicts.includes(true) ? true : undefined;
+  const fitting = candidates.filter((_, index) => verdicts[index] === wanted);
+  const entry = fitting.find((each) => !used.has(each)) ?? fitting.at(-1);
+  if (!entry) throw `it has ${method} ${href} only with another request body`;
   used.add(entry);
-  return entry.response.status < 200 ? null : serialize(entry.response, method);
+  if (entry.response.status < 200) return null;
+  const response = entry.response.status === 304 && !isConditional ? asSeen(path, entry, candidates) : entry.response;
+  const content =
+    method === 'HEAD' || response.status === 204 || response.status === 304 ? null : bodyOf(path, response);
+  if (content === undefined) throw `it lacks the body of the answer to ${method} ${href}; save it again, with content`;
+  return serialize(response, content);
 }

@@ -7,6 +7,7 @@ const { scope } = binding('loop');
 const location = (): typeof import('../url/site') => require('../url/site');
 
 const TYPES: Record<string, string | undefined> = {
+  cjs: 'text/javascript; charset=utf-8',
   css: 'text/css; charset=utf-8',
   csv: 'text/csv; charset=utf-8',
   gif: 'image/gif',

@@ -3,6 +3,7 @@ import { Body, extract, includeBody, kBody } from './body';
 import { isForbiddenMethod, isToken, normalMethod } from './fields';
 import type { AbortSignal } from '../abort';
 import { Headers, type HeadersInit } from './headers';
+import type { Settings as FetchSettings } from './types';
 import { URL } from '../url';
 import { defineInterface, inspectFields } from '../webidl';
 
@@ -10,13 +11,24 @@ const { scope } = binding('loop');
 
 const aborts = (): typeof import('../abort') => require('../abort');
 
-/** Only `redirect` has an effect: there is no cache, no cookie jar and no CORS. */
 const CHOICES: Record<string, string[] | undefined> = {
   redirect: ['follow', 'manual', 'error'],
   mode: ['cors', 'same-origin', 'no-cors'],
   credentials: ['same-origin', 'omit', 'include'],
   cache: ['default', 'no-store', 'reload', 'no-cache', 'force-cache', 'only-if-cached'],
   duplex: ['half'],
+  priority: ['high', 'low', 'auto'],
+  referrerPolicy: [
+    '',
+    'no-referrer',
+    'no-referrer-when-downgrade',
+    'same-origin',
+    'origin',
+    'strict-origin',
+    'origin-when-cross-origin',
+    'strict-origin-when-cross-origin',
+    'unsafe-url',
+  ],
 };
 const SETTINGS = {
   destination: '',
@@ -28,20 +40,25 @@ const SETTINGS = {
   redirect: 'follow',
   integrity: '',
   keepalive: false,
+  isReloadNavigation: false,
+  isHistoryNavigation: false,
   duplex: 'half',
 };
-type Settings = typeof SETTINGS;
-const SETTABLE = Object.keys(SETTINGS).filter((name) => name !== 'destination') as (keyof Settings)[];
+type Settings = typeof SETTINGS & Pick<FetchSettings, 'dispatcher'> & { priority?: string };
+const SETTABLE = [...Object.keys(CHOICES), 'referrer', 'integrity', 'keepalive'] as (keyof Settings)[];
 
 export interface RequestInit extends Partial<Settings> {
   method?: string;
   headers?: HeadersInit;
   body?: unknown;
   signal?: AbortSignal | null;
+  window?: unknown;
 }
 
 /** The signal that was given, if any. `request.signal` is one that follows it. */
 export let signalOf: (request: Request) => AbortSignal | null;
+
+export let settingsOf: (request: Request) => FetchSettings;
 
 export let urlOf: (request: Request) => URL;
 
@@ -67,12 +84,25 @@ function checkedMethod(method: string): string {
   return normalMethod(method);
 }
 
+/** A page cannot claim to come from another site. */
+function checkedReferrer(given: string): string {
+  if (given === '') return given;
+  const { href } = absoluteUrl(given);
+  return scope === 'node' || require<typeof import('../url/site')>('../url/site').isSameOrigin(href)
+    ? href
+    : SETTINGS.referrer;
+}
+
 function withSettings(settings: Settings, init: RequestInit): Settings {
+  if (init.window !== undefined && init.window !== null) throw new TypeError("'window' option 'client' must be null");
+  if (settings !== SETTINGS && Object.keys(init).length > 0)
+    settings = { ...settings, referrer: SETTINGS.referrer, referrerPolicy: '' };
+  if (init.dispatcher && scope === 'node') settings = { ...settings, dispatcher: init.dispatcher };
   for (let i = 0; i < SETTABLE.length; i++) {
     const name = SETTABLE[i];
     const given = init[name];
     if (given === undefined) continue;
-    const value = name === 'keepalive' ? !!given : `${given}`;
+    const value = name === 'keepalive' ? !!given : name === 'referrer' ? checkedReferrer(`${given}`) : `${given}`;
     if (CHOICES[name]?.includes(value as string) === false) {
       throw new TypeError(
         `Request constructor: ${value} is not an accepted type. Expected one of ${CHOICES[name].join(', ')}.`,
@@ -80,13 +110,14 @@ function withSettings(settings: Settings, init: RequestInit): Settings {
     }
     settings = { ...settings, [name]: value };
   }
+  if (settings.cache === 'only-if-cached' && settings.mode !== 'same-origin')
+    throw new TypeError("'only-if-cached' can be set only with 'same-origin' mode");
   return settings;
 }
 
 /** @global node window worker */
 export class Request {
   declare [kBody]: Body | null;
-  declare readonly redirect: string;
   readonly #url: URL;
   readonly #method: string;
   readonly #headers: Headers;
@@ -102,6 +133,8 @@ export class Request {
     this.#method = init.method !== undefined ? checkedMethod(`${init.method}`) : from ? from.#method : 'GET';
     this.#headers = new Headers(init.headers === undefined && from ? (from.#headers as never) : init.headers);
     this.#settings = options ? withSettings(from ? from.#settings : SETTINGS, init) : from ? from.#settings : SETTINGS;
+    if (this.#settings.mode === 'no-cors' && !['GET', 'HEAD', 'POST'].includes(this.#method))
+      throw new TypeError(`'${this.#method} is unsupported in no-cors mode.`);
     this.#followed = init.signal !== undefined ? init.signal : from ? from.#followed : null;
     if (this.#followed !== null && !aborts().isAbortSignal(this.#followed)) {
       throw new TypeError('Request constructor: Expected signal to be an instance of AbortSignal.');
@@ -122,6 +155,9 @@ export class Request {
     const { 0: content, 1: type } = extract(body);
     if (!ArrayBuffer.isView(content) && duplex === undefined)
       throw new TypeError('RequestInit: duplex option is required when sending a body.');
+    if (!ArrayBuffer.isView(content) && this.#settings.keepalive) throw new TypeError('keepalive');
+    if (!ArrayBuffer.isView(content) && this.#settings.mode === 'no-cors')
+      throw new TypeError('If request is made from ReadableStream, mode should be "same-origin" or "cors"');
     if (type && !this.#headers.has('content-type')) this.#headers.set('content-type', type);
     return new Body(content);
   }
@@ -149,6 +185,7 @@ export class Request {
   }
 
   static {
+    settingsOf = (request) => request.#settings;
     urlOf = (request) => request.#url;
     signalOf = (request) => request.#followed;
     for (const name of Object.keys(SETTINGS) as (keyof Settings)[]) {

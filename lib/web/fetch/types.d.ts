@@ -5,7 +5,27 @@ import type { Download } from './download';
 export type Bytes = Uint8Array<ArrayBuffer>;
 export type Field = [name: string, value: string];
 
-export interface Question {
+export interface Dispatcher {
+  isMockActive?: boolean;
+  dispatch(options: object, handler: object): unknown;
+}
+
+/** Those of a Request. */
+export interface Settings {
+  redirect: string;
+  mode: string;
+  credentials: string;
+  cache: string;
+  /** A URL, `about:client`, or empty for none. */
+  referrer: string;
+  referrerPolicy: string;
+  integrity: string;
+  keepalive: boolean;
+  /** Only on Node. */
+  dispatcher?: Dispatcher;
+}
+
+export interface Question extends Partial<Settings> {
   url: string;
   /** The same, if it is at hand. */
   parsed?: URL;
@@ -14,7 +34,10 @@ export interface Question {
   body: Bytes | ReadableStream | null;
   /** One word for reports and traces. */
   kind: string;
-  redirect?: string;
+  /** The body, if it was given as text. */
+  bodySource?: string;
+  /** Whether it has left the origin that it belongs to: a page's, or on Node that of its first URL. */
+  isForeign?: boolean;
 }
 
 export interface Answer<Body = Download> {
@@ -25,6 +48,7 @@ export interface Answer<Body = Download> {
   headers: Field[];
   body: Body;
   redirected?: boolean;
+  isForeign?: boolean;
 }
 
 /** It is called once, in a task, unless the exchange has been aborted. */

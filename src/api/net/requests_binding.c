@@ -3,6 +3,9 @@
 #include "loop/door.h"
 #include "world/network.h"
 
+/* How much of a body may be waiting for a reader. */
+enum { READ_AHEAD = 1 << 20 };
+
 /* While the world has it, it holds `self`, its callback and its label. */
 typedef struct Request {
     NetRequest exchange;
@@ -14,6 +17,7 @@ typedef struct Request {
     const char *label; /* For reports. It is the engine's string. */
     JSValue *events;   /* Where a request that is waited for collects them. */
     uint32_t event_count;
+    size_t unconsumed;
 } Request;
 
 typedef struct Requests {
@@ -34,7 +38,8 @@ static void forget_names(Request *request)
 static void release(Request *request)
 {
     list_remove(&request->link);
-    loop_unref(request->loop);
+    if (!request->exchange.is_full)
+        loop_unref(request->loop);
     forget_names(request);
     JS_FreeValue(request->loop->ctx, request->self);
 }
@@ -84,6 +89,12 @@ static void on_data(NetRequest *exchange, const char *bytes, size_t length)
 {
     Request *request = CONTAINER_OF(exchange, Request, exchange);
     report(request, values_new_bytes(request->loop->ctx, bytes, length), false);
+    request->unconsumed += length;
+    /* A body that nobody reads does not keep its page alive. */
+    if (!request->events && request->unconsumed >= READ_AHEAD) {
+        exchange->is_full = true;
+        loop_unref(request->loop);
+    }
 }
 
 static void on_ended(NetRequest *exchange, const char *failure)
@@ -96,7 +107,7 @@ static void on_ended(NetRequest *exchange, const char *failure)
     report(request, event, true);
 }
 
-enum { METHOD, URL, HEADERS, BODY, PART_COUNT };
+enum { METHOD, URL, HEADERS, BODY, PART_COUNT, USES_COOKIES = PART_COUNT };
 
 /* Copies the parts of an `OutsideRequest`. */
 static bool read_parts(JSContext *ctx, JSValueConst description, Bytes *parts)
@@ -135,6 +146,7 @@ static bool send_request(Request *request, JSValueConst description)
         exchange->headers = bytes_text(&parts[HEADERS]);
         exchange->body = parts[BODY].data;
         exchange->body_length = parts[BODY].length;
+        exchange->uses_cookies = JS_ToBool(loop->ctx, JS_GetPropertyUint32(loop->ctx, description, USES_COOKIES));
     }
     if (ok && loop->stopped) {
         loop_throw_stop(loop);
@@ -208,6 +220,21 @@ static JSValue request_cancel(JSContext *ctx, JSValueConst self, int argc, JSVal
     return JS_UNDEFINED;
 }
 
+static JSValue request_consumed(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Request *request = JS_GetOpaque2(ctx, self, request_class);
+    uint64_t length;
+    if (!request || JS_ToIndex(ctx, &length, argv[0]))
+        return JS_EXCEPTION;
+    request->unconsumed -= length < request->unconsumed ? length : request->unconsumed;
+    if (list_is_linked(&request->link) && request->exchange.is_full && request->unconsumed < READ_AHEAD / 2) {
+        request->exchange.is_full = false;
+        loop_ref(request->loop);
+        request->loop->world->network->resume(&request->exchange);
+    }
+    return JS_UNDEFINED;
+}
+
 static void finalize_request(JSRuntime *rt, JSValue value)
 {
     js_free_rt(rt, JS_GetOpaque(value, request_class));
@@ -216,7 +243,8 @@ static void finalize_request(JSRuntime *rt, JSValue value)
 JSValue requests_binding(JSContext *ctx)
 {
     static const JSClassDef definition = {"Request", .finalizer = finalize_request};
-    static const JSCFunctionListEntry members[] = {JS_CFUNC_DEF("cancel", 0, request_cancel)};
+    static const JSCFunctionListEntry members[] = {JS_CFUNC_DEF("cancel", 0, request_cancel),
+                                                   JS_CFUNC_DEF("consumed", 1, request_consumed)};
     static const JSCFunctionListEntry functions[] = {JS_CFUNC_DEF("start", 4, js_start),
                                                      JS_CFUNC_DEF("wait", 1, js_wait)};
     Requests *requests = engine_part(ctx, &requests_part);

@@ -312,5 +312,6 @@ const WorldNetwork real_network = {
     .set_option = stream_set_option,
     .lookup = start_lookup,
     .request = real_request,
+    .resume = real_request_resume,
     .cancel = real_request_cancel,
 };

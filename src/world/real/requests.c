@@ -13,13 +13,15 @@
 #undef curl_easy_setopt
 #undef curl_easy_getinfo
 #undef curl_multi_setopt
+#undef curl_share_setopt
 
 /* clang-format off */
 #define CURL_FUNCTIONS(X) \
     X(curl_global_init) X(curl_easy_init) X(curl_easy_setopt) X(curl_easy_getinfo) X(curl_easy_perform) \
     X(curl_easy_cleanup) X(curl_easy_strerror) X(curl_slist_append) X(curl_slist_free_all) X(curl_multi_init) \
     X(curl_multi_setopt) X(curl_multi_add_handle) X(curl_multi_remove_handle) X(curl_multi_socket_action) \
-    X(curl_multi_assign) X(curl_multi_info_read) X(curl_multi_cleanup)
+    X(curl_multi_assign) X(curl_multi_info_read) X(curl_multi_cleanup) X(curl_easy_pause) X(curl_share_init) \
+    X(curl_share_setopt) X(curl_share_cleanup)
 /* clang-format on */
 
 typedef struct Curl {
@@ -27,6 +29,7 @@ typedef struct Curl {
         CURL_FUNCTIONS(DYNAMIC_FIELD)
     };
     CURLM *multi;
+    CURLSH *cookies; /* Made on first use. */
     uv_timer_t *timer;
 } Curl;
 
@@ -52,6 +55,8 @@ static void close_curl(void *part)
     if (!curl->multi)
         return;
     curl->curl_multi_cleanup(curl->multi);
+    if (curl->cookies)
+        curl->curl_share_cleanup(curl->cookies);
     uv_close((uv_handle_t *)curl->timer, free_handle);
 }
 
@@ -186,8 +191,27 @@ static size_t on_header_line(char *line, size_t one, size_t length, void *data)
 static size_t on_body(char *bytes, size_t one, size_t length, void *data)
 {
     NetRequest *request = ((Transfer *)data)->request;
+    if (request->is_full)
+        return CURL_WRITEFUNC_PAUSE;
     request->data(request, bytes, length);
     return length;
+}
+
+void real_request_resume(NetRequest *request)
+{
+    Transfer *transfer = request->transfer;
+    CURLcode result = transfer->curl->curl_easy_pause(transfer->easy, CURLPAUSE_CONT);
+    if (result != CURLE_OK)
+        finish(transfer, result);
+}
+
+static bool use_cookies(Transfer *transfer)
+{
+    Curl *curl = transfer->curl;
+    if (!curl->cookies && (curl->cookies = curl->curl_share_init()))
+        curl->curl_share_setopt(curl->cookies, CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE);
+    return curl->cookies && curl->curl_easy_setopt(transfer->easy, CURLOPT_SHARE, curl->cookies) == CURLE_OK &&
+           curl->curl_easy_setopt(transfer->easy, CURLOPT_COOKIEFILE, "") == CURLE_OK;
 }
 
 static bool add_header(Transfer *transfer, const char *line)
@@ -250,7 +274,8 @@ static bool describe_request(Transfer *transfer, const NetRequest *request)
         return false;
     return !set(easy, CURLOPT_PROTOCOLS_STR, "http,https") && !set(easy, CURLOPT_URL, request->url) &&
            !set(easy, CURLOPT_CUSTOMREQUEST, request->method) && !set(easy, CURLOPT_ACCEPT_ENCODING, "") &&
-           set_headers(transfer, request->headers) && bypass_proxy_for_loopback(transfer);
+           set_headers(transfer, request->headers) && bypass_proxy_for_loopback(transfer) &&
+           (!request->uses_cookies || use_cookies(transfer));
 }
 
 static const char *prepare(World *world, Transfer *transfer)

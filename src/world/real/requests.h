@@ -5,3 +5,4 @@
 
 int real_request(World *world, NetRequest *request, bool wait);
 void real_request_cancel(NetRequest *request);
+void real_request_resume(NetRequest *request);

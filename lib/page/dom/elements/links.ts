@@ -93,7 +93,7 @@ function announceLoad(link: Element): void {
   if (url === undefined) return;
   const release = delayLoad();
   binding('loop').queueTask('network', 'stylesheet', () => {
-    fire(link, readLinked(url) === undefined ? 'error' : 'load');
+    fire(link, readLinked(link, url) === undefined ? 'error' : 'load');
     release();
   });
 }

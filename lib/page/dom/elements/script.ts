@@ -2,6 +2,7 @@
 import { runScript } from '../../../loader/compile';
 import { fire } from '../../../web/events';
 import { baseUrl, nameOfScript, resolveUrl } from '../../../web/url/site';
+import { JAVASCRIPT_TYPE } from '../../scripts/admission';
 import type { Graph } from '../../scripts/module-loader';
 import { advance, defer, delayLoad, type PendingScript, page } from '../../page-state';
 import type { Element } from './element';
@@ -31,13 +32,11 @@ interface ParserContext {
 const stateOf = dom.stateOf as (script: Element) => Partial<ScriptState>;
 const modules = () => require<typeof import('../../scripts/module-loader')>('../../scripts/module-loader');
 
-const JAVASCRIPT = /^(|(text|application)\/(x-)?(java|ecma)script|text\/(javascript1\.[0-5]|jscript|livescript))$/;
-
 function kindOf(script: Element): 'classic' | 'module' | 'importmap' | undefined {
   const language = dom.getAttribute(script, 'language');
   const type = (dom.getAttribute(script, 'type') ?? (language ? `text/${language}` : '')).trim().toLowerCase();
   if (type === 'module' || type === 'importmap') return type;
-  return JAVASCRIPT.test(type) ? 'classic' : undefined;
+  return type === '' || JAVASCRIPT_TYPE.test(type) ? 'classic' : undefined;
 }
 
 function withCurrentScript(script: Element, current: Element | null, run: () => void): void {
@@ -63,12 +62,18 @@ type Fetch = (arrived: (run: () => void) => void) => void;
 
 function fetchClassic(script: Element, url: string): Fetch {
   const { loadText }: typeof import('../../scripts/resources') = require('../../scripts/resources');
+  const integrity = dom.getAttribute(script, 'integrity');
+  const isOpaque = !dom.hasAttribute(script, 'crossorigin');
   return (arrived) =>
-    loadText(url, 'script', dom.getAttribute(script, 'charset') ?? page.characterSet, (resource) =>
-      arrived(() => {
-        if (resource) runClassic(script, resource.text, nameOfScript(resource.url));
-        fire(script, resource ? 'load' : 'error');
-      }),
+    loadText(
+      url,
+      { type: 'classic', integrity, isOpaque },
+      dom.getAttribute(script, 'charset') ?? page.characterSet,
+      (resource) =>
+        arrived(() => {
+          if (resource) runClassic(script, resource.text, nameOfScript(resource.url));
+          fire(script, resource ? 'load' : 'error');
+        }),
     );
 }
 
@@ -137,7 +142,12 @@ function prepare(script: Element, parser?: ParserContext): boolean {
     if (kind === 'classic') return schedule(script, fetchClassic(script, url), false, parser);
     return schedule(
       script,
-      (arrived) => modules().loadModule(url, (graph) => arrived(() => runGraph(script, graph, true))),
+      (arrived) =>
+        modules().loadModule(
+          url,
+          (graph) => arrived(() => runGraph(script, graph, true)),
+          dom.getAttribute(script, 'integrity'),
+        ),
       true,
       parser,
     );

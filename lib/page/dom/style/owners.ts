@@ -30,9 +30,14 @@ export function linkedUrl(link: Element): string | undefined {
   return isSameOrigin(url) ? url : undefined;
 }
 
-/** Undefined if there is no such file. */
-export function readLinked(url: string): string | undefined {
-  const { readText }: typeof import('../../../base/files') = require('../../../base/files');
+/** Undefined if there is no such file, or the link's `integrity` rules it out. */
+export function readLinked(link: Element, url: string): string | undefined {
+  const { readBytes, readText }: typeof import('../../../base/files') = require('../../../base/files');
   const file = fileBehind(url);
+  const integrity = link.getAttribute('integrity');
+  if (file && integrity) {
+    const { hasIntegrity }: typeof import('../../../web/fetch/integrity') = require('../../../web/fetch/integrity');
+    if (!hasIntegrity(readBytes(file), integrity)) return undefined;
+  }
   return file && readText(file);
 }

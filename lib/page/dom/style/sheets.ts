@@ -177,7 +177,7 @@ export function sheetOf(owner: Element): CSSStyleSheet | null {
   const state = dom.stateOf<{ sheet: CSSStyleSheet; sheetSource: string }>(owner);
   if (!state.sheet || state.sheetSource !== source) {
     state.sheet = Object.assign(new CSSStyleSheet(), { ownerNode: owner });
-    state.sheet.replaceSync(isLink ? (readLinked(source) ?? '') : source);
+    state.sheet.replaceSync(isLink ? (readLinked(owner, source) ?? '') : source);
     state.sheetSource = source;
   }
   return state.sheet;

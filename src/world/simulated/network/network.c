@@ -323,5 +323,6 @@ const WorldNetwork simulated_network = {
     .set_option = stream_set_option,
     .lookup = start_lookup,
     .request = recording_request,
+    .resume = recording_request_resume,
     .cancel = recording_request_cancel,
 };

@@ -60,13 +60,18 @@ bool recording_has_host(World *world, const char *host, int port)
 }
 
 /* Appends a whole HTTP response. False if there is none: the recorded request failed, or the run has been refused. */
-static bool find_answer(World *world, const char *method, const char *url, int port, HttpSpan body, Bytes *answer)
+static bool find_answer(World *world, const char *method, const char *url, int port, HttpSpan body, bool is_conditional,
+                        Bytes *answer)
 {
     JSContext *ctx = world->loop->ctx;
     JSValue found = JS_UNDEFINED;
     if (sim_options(world)->har_path) {
-        JSValue argv[] = {JS_UNDEFINED, JS_NewString(ctx, method), JS_NewString(ctx, url), JS_NewInt32(ctx, port),
-                          JS_NewStringLen(ctx, body.length ? body.data : "", body.length)};
+        JSValue argv[] = {JS_UNDEFINED,
+                          JS_NewString(ctx, method),
+                          JS_NewString(ctx, url),
+                          JS_NewInt32(ctx, port),
+                          values_new_bytes(ctx, body.length ? body.data : "", body.length),
+                          JS_NewBool(ctx, is_conditional)};
         found = ask_reader(world, "answer", COUNT_OF(argv), argv);
     }
     if (JS_IsUndefined(found) && !world->loop->stopped) {
@@ -80,6 +85,17 @@ static bool find_answer(World *world, const char *method, const char *url, int p
     bool ok = bytes && bytes_append(answer, bytes, length);
     JS_FreeValue(ctx, found);
     return ok;
+}
+
+/* Whether the program itself asks for a 304. */
+static bool is_conditional(HttpSpan lines)
+{
+    HttpSpan name, value;
+    while (http_next_field(&lines, &name, &value)) {
+        if (http_span_is(name, "if-none-match") || http_span_is(name, "if-modified-since"))
+            return true;
+    }
+    return false;
 }
 
 static void note_url(RecordedServer *server)
@@ -106,6 +122,7 @@ bool recorded_server_receive(World *world, RecordedServer *server, const void *b
             return true;
         case HTTP_HEAD:
             note_url(server);
+            server->is_conditional = is_conditional(parser->piece);
             if (parser->head.has_expect)
                 bytes_append_text(answers, "HTTP/1.1 100 Continue\r\n\r\n");
             break;
@@ -114,7 +131,7 @@ bool recorded_server_receive(World *world, RecordedServer *server, const void *b
             break;
         case HTTP_END:
             if (!find_answer(world, http_methods[parser->head.method], bytes_text(&server->url), server->port,
-                             (HttpSpan){server->body.data, server->body.length}, answers) ||
+                             (HttpSpan){server->body.data, server->body.length}, server->is_conditional, answers) ||
                 !parser->head.keep_alive)
                 return false;
             break;
@@ -139,6 +156,11 @@ void recording_request_cancel(NetRequest *request)
     sim_event_cancel(&playback->event);
     bytes_free(&playback->answer);
     free(playback);
+}
+
+/* A recorded body comes in one piece, so it never has to wait. */
+void recording_request_resume(NetRequest *request)
+{
 }
 
 /* Returns true if more is to come. */
@@ -184,7 +206,7 @@ int recording_request(World *world, NetRequest *request, bool wait)
     request->transfer = playback;
     if (request->url)
         find_answer(world, request->method, request->url, 0, (HttpSpan){request->body, request->body_length},
-                    &playback->answer);
+                    is_conditional((HttpSpan){request->headers, strlen(request->headers)}), &playback->answer);
     if (!wait)
         await_arrival(playback);
     else if (play_next(playback))

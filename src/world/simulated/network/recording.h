@@ -15,6 +15,7 @@ typedef struct RecordedServer {
     int port;
     HttpParser parser;
     Bytes url, body;
+    bool is_conditional;
 } RecordedServer;
 
 /* Appends the answers to the requests that `bytes` complete. False if the server then closes the connection. */
@@ -23,3 +24,4 @@ void recorded_server_free(RecordedServer *server);
 
 int recording_request(World *world, NetRequest *request, bool wait);
 void recording_request_cancel(NetRequest *request);
+void recording_request_resume(NetRequest *request);
