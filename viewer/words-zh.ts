@@ -9,6 +9,13 @@ function operation({ kind, place, aspect }: OperationName): string {
 }
 
 function departure({ kind, subject, until, value }: StoredDeparture): string {
+  if (subject.kind === 'changed') return `缓冲区在被读取之前已被程序改写`;
+  if (subject.kind === 'filled') return `数据先写入缓冲区，随后被程序改写`;
+  if (subject.kind === 'shared') return `回调之前，另一次读取又写入了同一个缓冲区`;
+  if (subject.kind === 'overtaken') return 'worker 的消息与它的其他事件交换了先后';
+  if (subject.kind === 'slow') return `上一个操作花了 ${value} ms`;
+  if (subject.kind === 'stall') return `一个线程停顿了 ${value} ms`;
+  if (subject.kind === 'reading') return `读取时钟之前，时间过去了 ${value} ms`;
   if (kind === 'cut') return `一次读取只得到了前 ${number(value)} 个字节`;
   if (kind === 'clock') {
     if (value === 0) return '第一轮循环开始时，1 ms 的定时器还没有到期';

@@ -2,9 +2,24 @@
 
 #include <string.h>
 
+/* CHOICE: the work reads what the buffer held at the call, or what it holds now. */
+static void take_changed_buffer(PoolWork *work)
+{
+    size_t length;
+    const uint8_t *now = values_bytes(work->loop->ctx, work->lent, &length);
+    if (!now)
+        JS_FreeValue(work->loop->ctx, JS_GetException(work->loop->ctx));
+    else if (length && length == work->copy->length && memcmp(now, work->copy->data, length) != 0 &&
+             loop_ask(work->loop, "changed", work->callback.cause, 0))
+        memcpy(work->copy->data, now, length);
+}
+
 static void run(WorldWork *queued)
 {
     PoolWork *work = (PoolWork *)queued;
+    /* A simulation's pool is the loop's own thread. */
+    if (work->copy && loop_findings(work->loop) && !work->loop->stopped)
+        take_changed_buffer(work);
     work->run(work);
 }
 

@@ -12,6 +12,9 @@ struct PoolWork {
     void (*run)(PoolWork *work); /* Maybe on a pool thread: it must touch no script value. */
     /* Makes the result or throws, and releases the work. It is called once, even if the work never ran. */
     JSValue (*finish)(JSContext *ctx, PoolWork *work);
+    /* Optional, for work that on Node reads the program's own memory: that buffer, borrowed, and the copy of it. */
+    JSValue lent;
+    Bytes *copy;
 };
 
 /* Without a callback, runs the work now and returns its result. With one, returns undefined, and later calls back with

@@ -123,7 +123,11 @@ static void append_pair(Bytes *text, const Teller *teller, Cause first, const ch
     const Description *one = description_of(names, first), *other = description_of(names, second);
     bool shows_paths = one->path && other->path && one->path != other->path && one->operand == other->operand;
     bool numbers = teller->numbers_all || (!shows_paths && look_alike(names, first, second));
-    append_name(text, names, first, shows_paths, numbers ? number_of(teller, first) : 0);
+    size_t number = numbers ? number_of(teller, first) : 0;
+    /* The second may never have come up, and then the first has not counted it. */
+    if (numbers && !number && look_alike(names, first, second))
+        number = one->serial < other->serial ? 1 : 2;
+    append_name(text, names, first, shows_paths, number);
     bytes_append_text(text, between);
     append_name(text, names, second, shows_paths, numbers ? number_of(teller, second) : 0);
 }
@@ -162,7 +166,8 @@ static void explain_time(Bytes *text, const Teller *teller, const Departure *dep
         append_one(text, teller, moment->other);
         bytes_format(text, " took %u ms, which had passed when ", departure->value);
     } else if (is_kind(names, departure->subject, "stall")) {
-        bytes_format(text, "a thread stood still for %u ms just before ", departure->value);
+        bytes_format(text, "%s stood still for %u ms just before ", moment->operand ? moment->operand : "the program",
+                     departure->value);
     } else {
         bytes_format(text, "%u ms passed just before ", departure->value);
     }

@@ -49,9 +49,14 @@ static void happen(Schedule *schedule, Past past)
         bytes_append(&timeline->history, &past, sizeof past);
     plan_note_happening(&schedule->plan, cause);
     /* Until the next choice nothing that was passed over can happen, so it might as well wait for this. */
-    for (size_t i = 0; i < path->passed_over_count; i++) {
+    for (size_t i = path->passed_over_count; i-- > 0;) {
         assert(path->passed_over[i] < BYTES_COUNT(&path->departures, Departure));
         Departure *hold = &BYTES_ITEMS(&path->departures, Departure)[path->passed_over[i]];
+        /* A browser runs its only task with no choice. */
+        if (hold->subject == cause) {
+            path->passed_over[i] = path->passed_over[--path->passed_over_count];
+            continue;
+        }
         hold->until = cause;
         hold->last_moment = (uint32_t)timeline->moments - 1;
     }
@@ -151,15 +156,21 @@ static void name_options(Schedule *schedule, Choice *choice)
     }
 }
 
+void schedule_fork(Schedule *schedule)
+{
+    if (schedule->steering.before_first_choice && !schedule->steering.forked) {
+        schedule->steering.forked = true;
+        schedule->steering.before_first_choice(schedule);
+    }
+}
+
 size_t schedule_choose(Schedule *schedule, Choice *choice)
 {
     assert(choice->count > 0 && choice->count <= MOST_OPTIONS);
     Steering *steering = &schedule->steering;
     Path *path = &schedule->path;
-    if (choice->count > 1 && steering->before_first_choice && !steering->forked) {
-        steering->forked = true;
-        steering->before_first_choice(schedule);
-    }
+    if (choice->count > 1)
+        schedule_fork(schedule);
     name_options(schedule, choice);
     size_t chosen = steering->strategy && choice->count > 1 ? steering->strategy(schedule, choice)
                                                             : plan_follow(&schedule->plan, choice);

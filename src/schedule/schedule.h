@@ -90,6 +90,9 @@ static inline void schedule_leave_alone(Schedule *schedule, Chance chance)
     schedule->findings.facts.left_alone |= chance;
 }
 
+/* What follows can differ from order to order, so a search forks here if it has not yet. */
+void schedule_fork(Schedule *schedule);
+
 /* Returns the index of the option that is taken. Call it even with one option, if that is an event. */
 size_t schedule_choose(Schedule *schedule, Choice *choice);
 

@@ -29,6 +29,8 @@ typedef struct NetStreamEvents {
     void (*read)(NetStream *stream, const char *bytes, ssize_t length);
     /* All that `write` had queued has gone, or never will. */
     void (*drained)(NetStream *stream, int status);
+    /* Optional. The program's buffer that ended the write which waits for `drained`, as it is now; or NULL. */
+    const uint8_t *(*lent)(NetStream *stream, size_t *length);
     /* Optional. Whether the program is staying up to hear what the stream brings. It may run script. */
     bool (*is_awaited)(NetStream *stream);
 } NetStreamEvents;

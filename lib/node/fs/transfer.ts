@@ -126,8 +126,7 @@ function writev(done: Done, fd: unknown, views: unknown, position?: unknown): un
   const descriptor = toDescriptor(fd);
   const parts = toParts(views);
   if (parts.length === 0) return nothing(done, views);
-  const whole = buffers().Buffer.concat(parts);
-  return fs.write(withSubject(done, views), 'writev', descriptor, writePosition(position), 0, -1, whole);
+  return fs.write(withSubject(done, views), 'writev', descriptor, writePosition(position), 0, -1, parts);
 }
 
 export const transfers = { read, readv, write, writev };

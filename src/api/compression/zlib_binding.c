@@ -101,7 +101,7 @@ static JSValue finish_step(JSContext *ctx, PoolWork *work)
     stream->is_busy = false;
     if (stream->is_closing)
         release(stream);
-    JS_FreeValue(ctx, stream->self);
+    values_free(ctx, (JSValue[]){work->lent, stream->self}, 2);
     return step;
 }
 
@@ -142,6 +142,8 @@ static JSValue method_step(JSContext *ctx, JSValueConst self, int argc, JSValueC
     stream->room = room < engine_of(ctx)->memory_limit ? room : engine_of(ctx)->memory_limit;
     stream->is_busy = true;
     stream->self = JS_DupValue(ctx, self);
+    stream->work.lent = JS_DupValue(ctx, argv[0]);
+    stream->work.copy = JS_IsObject(argv[0]) ? &stream->input : NULL;
     return pool_work_start(ctx, &stream->work, argv[3], compresses(codec->mode) ? "deflate" : "inflate");
 }
 

@@ -78,6 +78,7 @@ typedef struct Request {
     JSValue target;   /* The buffer of a read or a write through the pool, or the prototype for a stat. */
     const char *text; /* A string to write, which cannot change. */
     void *copy;
+    Bytes gathered; /* The bytes of a list of buffers. */
     Claim claim;
 } Request;
 
@@ -89,6 +90,7 @@ static void free_request(JSContext *ctx, Request *request)
     JS_FreeValue(ctx, request->target);
     bytes_free(&request->file.output);
     free(request->copy);
+    bytes_free(&request->gathered);
     claim_release(&request->claim);
 }
 
@@ -110,11 +112,31 @@ static bool read_path(JSContext *ctx, JSValueConst value, const char **path)
     return *path != NULL;
 }
 
-/* The part of a view that `start` and `length` select. NULL with an exception. */
+/* The list is the library's own, so reading it runs no script. NULL with an exception. */
+static uint8_t *gather(JSContext *ctx, Bytes *whole, JSValueConst views, size_t *size)
+{
+    whole->length = 0;
+    JSValue view;
+    for (uint32_t i = 0; JS_IsObject(view = JS_GetPropertyUint32(ctx, views, i)); i++) {
+        const uint8_t *bytes = values_bytes(ctx, view, size);
+        JS_FreeValue(ctx, view);
+        if (!bytes)
+            return NULL;
+        bytes_append(whole, bytes, *size);
+    }
+    *size = whole->length;
+    const char *bytes = bytes_text(whole);
+    if (whole->failed)
+        JS_ThrowOutOfMemory(ctx);
+    return whole->failed ? NULL : (uint8_t *)bytes;
+}
+
+/* The part of a view, or of a list of them, that `start` and `length` select. NULL with an exception. */
 static uint8_t *select_bytes(JSContext *ctx, Request *request, JSValueConst view)
 {
     size_t size;
-    uint8_t *bytes = values_bytes(ctx, view, &size);
+    uint8_t *bytes =
+        JS_IsArray(ctx, view) > 0 ? gather(ctx, &request->gathered, view, &size) : values_bytes(ctx, view, &size);
     if (!bytes)
         return NULL;
     if (request->length < 0)
@@ -153,6 +175,7 @@ static bool read_buffer(JSContext *ctx, Request *request, JSValueConst view)
     file->lent = lent_bytes;
     if (file->operation != FILE_READ)
         memcpy(file->data, bytes, file->length);
+    bytes_free(&request->gathered);
     return true;
 }
 

@@ -12,6 +12,7 @@ typedef struct Handle {
     Loop *loop;
     NetStream *stream; /* NULL once closed. */
     JSValue self, owner, on_drained, parser;
+    JSValue lent;           /* The buffer of the write that `output` waits for, or undefined. */
     JSValue context;        /* Reads run in the async context that the handle was made in. */
     Callback input, output; /* Each is set while it is waited for. */
     uint64_t bytes_read, bytes_written;
@@ -78,6 +79,7 @@ static void mark_handle(JSRuntime *rt, JSValueConst value, JS_MarkFunc *mark)
     JS_MarkValue(rt, handle->owner, mark);
     JS_MarkValue(rt, handle->on_drained, mark);
     JS_MarkValue(rt, handle->parser, mark);
+    JS_MarkValue(rt, handle->lent, mark);
     JS_MarkValue(rt, handle->context, mark);
 }
 
@@ -89,6 +91,7 @@ static void finalize_handle(JSRuntime *rt, JSValue value)
     JS_FreeValueRT(rt, handle->owner);
     JS_FreeValueRT(rt, handle->on_drained);
     JS_FreeValueRT(rt, handle->parser);
+    JS_FreeValueRT(rt, handle->lent);
     JS_FreeValueRT(rt, handle->context);
     js_free_rt(rt, handle);
 }
@@ -138,6 +141,7 @@ static void deliver_input(Handle *handle, JSValue argument, const char *kind)
 static void on_output(NetStream *stream, int status)
 {
     Handle *handle = stream->owner;
+    values_replace(handle->loop->ctx, &handle->lent, JS_UNDEFINED);
     deliver_last(handle, &handle->output, status);
 }
 
@@ -183,8 +187,21 @@ static bool is_awaited(NetStream *stream)
             has_listener(ctx, handle->owner, "readable"));
 }
 
-static const NetStreamEvents events = {
-    .connected = on_output, .accepted = on_accepted, .read = on_read, .drained = on_output, .is_awaited = is_awaited};
+static const uint8_t *lent(NetStream *stream, size_t *length)
+{
+    const Handle *handle = stream->owner;
+    const uint8_t *bytes = JS_IsObject(handle->lent) ? values_bytes(handle->loop->ctx, handle->lent, length) : NULL;
+    if (!bytes)
+        JS_FreeValue(handle->loop->ctx, JS_GetException(handle->loop->ctx));
+    return bytes;
+}
+
+static const NetStreamEvents events = {.connected = on_output,
+                                       .accepted = on_accepted,
+                                       .read = on_read,
+                                       .drained = on_output,
+                                       .lent = lent,
+                                       .is_awaited = is_awaited};
 
 /* --- Making one --- */
 
@@ -277,13 +294,15 @@ static JSValue handle_start_reading(JSContext *ctx, JSValueConst self, int argc,
     return JS_NewInt32(ctx, status);
 }
 
-static JSValue send_pieces(Handle *handle, const struct iovec *pieces, size_t count)
+static JSValue send_pieces(Handle *handle, const struct iovec *pieces, size_t count, JSValueConst last)
 {
     handle->is_writing = true;
     ssize_t waiting = network_of(handle)->write(handle->stream, pieces, count);
     handle->is_writing = false;
     for (size_t i = 0; i < count && waiting >= 0; i++)
         handle->bytes_written += pieces[i].iov_len;
+    if (waiting > 0 && count && pieces[count - 1].iov_len)
+        values_replace(handle->loop->ctx, &handle->lent, last);
     if (waiting > 0 && !is_set(&handle->output)) {
         callback_init(handle->loop, &handle->output, handle->on_drained, QUEUE_NETWORK, "write", 0);
         handle->stream->output_cause = handle->output.cause;
@@ -311,7 +330,7 @@ static JSValue handle_write(JSContext *ctx, JSValueConst self, int argc, JSValue
         return result;
     struct iovec pieces[2] = {{(void *)head.data, head.length}};
     if (read_piece(ctx, argv[0], argv[1], &body, &pieces[has_head])) {
-        result = send_pieces(handle, pieces, 1 + (has_head && body.length));
+        result = send_pieces(handle, pieces, 1 + (has_head && body.length), argv[0]);
         text_bytes_free(ctx, &body);
     }
     text_bytes_free(ctx, &head);
@@ -330,7 +349,7 @@ static JSValue write_pairs(JSContext *ctx, JSValueConst self, JSValueConst *pair
     while (read < count && read_piece(ctx, pairs[2 * read], pairs[2 * read + 1], &texts[read], &pieces[read]))
         read++;
     if (read == count)
-        result = send_pieces(handle, pieces, count);
+        result = send_pieces(handle, pieces, count, count ? pairs[2 * count - 2] : JS_UNDEFINED);
     while (read > 0)
         text_bytes_free(ctx, &texts[--read]);
     js_free(ctx, pieces);

@@ -193,8 +193,7 @@ static _Noreturn void finish(Loop *loop, void *data)
 {
     Job *job = data;
     Schedule *schedule = &job->schedule;
-    if (!schedule->steering.forked)
-        take_order(schedule);
+    schedule_fork(schedule);
     if (job->taken.length && !job->board->profile.class_count) {
         profile_classify(&job->profile, BYTES_ITEMS(&job->taken, Option), BYTES_COUNT(&job->taken, Option));
         job->board->profile = job->profile;

@@ -268,7 +268,9 @@ void report_write_failure(const Report *report, const Outcome *outcome, bool col
         write_lines(&writer, "  ", span_of(&outcome->error), MOST_ERROR_LINES);
     else
         bytes_format(out, "  The exit status is %d.\n", outcome->status);
-    if (outcome->output_hash != report_outcome(report, 0)->output_hash) {
+    /* A runner's output would only repeat the error. */
+    if (outcome->output_hash != report_outcome(report, 0)->output_hash &&
+        !failure_test(span_of(&outcome->error)).data) {
         bytes_append_text(out, "\n  Its output, against the default order's:\n");
         write_difference(&writer, outcome);
     }

@@ -27,6 +27,8 @@ static uint32_t choose_time(World *world, Choice *choice, const char *kind, cons
     Description *description = names_description(&world->schedule->names, choice->subject);
     if (description)
         description->title = title;
+    if (description && simulation_of(world)->live_threads > 1)
+        description->operand = world->loop->is_worker ? "a worker" : "the main thread";
     return choice->options[schedule_choose(world->schedule, choice)].value;
 }
 

@@ -79,6 +79,9 @@ void sim_thread_yield(World *world)
     } else {
         self->birth = 0;
         self->resumption = schedule_moment(world->schedule, "thread", world->loop ? world->loop->ctx : NULL);
+        Description *description = names_description(&world->schedule->names, self->resumption);
+        if (description)
+            description->title = self == &self->simulation->main ? "the main thread" : "a worker";
         scheduler_wait(self, THREAD_YIELDED, NEVER);
     }
 }

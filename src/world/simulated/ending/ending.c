@@ -238,6 +238,8 @@ int ending_conclude(Simulation *simulation, RunEnd end, int status, const char *
     if (simulation->concluded)
         return status;
     simulation->concluded = true;
+    /* Only one of a search's jobs runs the default order, even if the program has made no choice. */
+    schedule_fork(simulation->schedule);
     World *world = &simulation->main.world;
     Findings *findings = &simulation->schedule->findings;
     bool is_default = findings->baseline && !findings->baseline->is_known;
@@ -249,6 +251,10 @@ int ending_conclude(Simulation *simulation, RunEnd end, int status, const char *
     /* An `exit` listener may take back the status of an error. Nothing takes back a failed test. */
     if ((status & 0xff) == 0 && !findings->test_failed && end == END_EXIT)
         findings->failures.length = 0;
+    if ((status & 0xff) && end != END_EXIT && !findings->failures.length) {
+        char text[64];
+        findings_add_failure(findings, text, (size_t)snprintf(text, sizeof text, "process.exitCode is %d\n", status));
+    }
     if (end == END_STUCK) {
         findings_add_failure(findings, message, strlen(message));
         findings->facts.hangs = true;
@@ -262,7 +268,9 @@ int ending_conclude(Simulation *simulation, RunEnd end, int status, const char *
     if (is_default)
         set_baseline(&ending, status);
 
-    if ((status & 0xff) == 0 && (findings->failures.length || findings->facts.hangs))
+    /* A program that has not exited has no status of its own. */
+    bool has_failed = (status & 0xff) || findings->failures.length || findings->facts.hangs;
+    if (has_failed && ((status & 0xff) == 0 || end != END_EXIT))
         status = 1;
     bool lack_is_new =
         findings->lack.length && !(ending.baseline && ending.baseline->lack == hash_text(bytes_text(&findings->lack)));

@@ -117,10 +117,32 @@ static void compact(SimStream *stream)
     stream->taken = stream->writes_passed = 0;
 }
 
+/* CHOICE: what the system has no room for is still in the writer's buffer, which the program may have changed. This
+ * looks at the part that the next read makes room for. */
+static void take_changed_buffer(SimStream *reader)
+{
+    SimStream *writer = reader->peer;
+    size_t held = overflow(reader), length;
+    if (!held || !writer || writer->was_asked_for_changes || !writer->base.events || !writer->base.events->lent)
+        return;
+    const uint8_t *now = writer->base.events->lent(&writer->base, &length);
+    if (!now)
+        return;
+    held = held < length ? held : length;
+    char *copy = reader->inbox.data + reader->inbox.length - held;
+    if (memcmp(copy, now + length - held, held < NET_READ_SIZE ? held : NET_READ_SIZE) == 0)
+        return;
+    writer->was_asked_for_changes = true;
+    if (schedule_ask(reader->world->schedule, "changed", writer->base.output_cause, 0))
+        memcpy(copy, now + length - held, held);
+}
+
 static void deliver_bytes(SimStream *stream)
 {
     /* The reader may write to the peer, which may be on this thread, so it gets a copy. */
     char bytes[NET_READ_SIZE];
+    if (schedule_is_steered(stream->world->schedule))
+        take_changed_buffer(stream);
     size_t length = choose_length(stream);
     memcpy(bytes, stream->inbox.data + stream->taken, length);
     stream->taken += length;
@@ -224,6 +246,7 @@ ssize_t sim_stream_write(NetStream *base, const struct iovec *pieces, size_t cou
     if (stream->output_ended)
         return take_error(stream, -EPIPE);
     stream->awaits_answer = true;
+    stream->was_asked_for_changes = false;
     Cause name = stream_name_write(stream, pieces, count);
     if (stream->server)
         return write_to_server(stream, pieces, count);

@@ -39,7 +39,7 @@ struct SimStream {
     bool blocked;      /* It has written more than the system would hold, and waits for `drained`. */
     bool input_ended;  /* Nothing more will be added to the inbox. */
     bool output_ended; /* By shutdown or by a reset. */
-    bool was_reset;
+    bool was_reset, was_asked_for_changes;
     bool delivering, closed;
 };
 
