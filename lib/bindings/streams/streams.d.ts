@@ -1,9 +1,6 @@
-// biome-ignore lint/suspicious/noExplicitAny: see StreamLike and Chunk in node/stream/types
-type StreamValue = any;
-
-/** The fields of a `_readableState` or a `_writableState` that C uses. Packages use them too, so they have Node's names. */
+/** What a `_readableState` and a `_writableState` both have. Packages use these fields too, so they have Node's names. */
 declare class StreamSide {
-  constructor(highWaterMark: number);
+  constructor(highWaterMark: number, isOutput: boolean, autoDestroy: boolean);
 
   objectMode: boolean;
   highWaterMark: number;
@@ -14,73 +11,85 @@ declare class StreamSide {
   sync: boolean;
   ended: boolean;
   constructed: boolean;
+  autoDestroy: boolean;
   destroyed: boolean;
-  errored: (Error & { code?: string }) | null | undefined;
+  errored: (Error & { code?: string }) | null;
   errorEmitted: boolean;
+  /** `_destroy` has called back. */
+  closed: boolean;
+  emitClose: boolean;
   closeEmitted: boolean;
 
+  /** The chunks to read, or the writes that wait. */
+  copyQueue(): unknown[];
+}
+
+interface StreamInput {
+  /** False on a duplex that has no such side. */
+  readable: boolean | undefined;
   /** `null` until something consumes the stream or pauses it. */
   flowing: boolean | null;
+  /** The last of `pause()` and `resume()` was the former. */
+  paused: boolean;
+  resumeScheduled: boolean;
   /** A `_read` has yet to push. */
   reading: boolean;
   readingMore: boolean;
   needReadable: boolean;
   emittedReadable: boolean;
-  /** It ended while nobody was listening, so the first `readable` listener is owed an event. */
-  endUnannounced: boolean;
+  readableListening: boolean;
   dataListening: boolean;
   dataEmitted: boolean;
+  /** It ended while nobody was listening, so the first `readable` listener is owed an event. */
+  endUnannounced: boolean;
+  endScheduled: boolean;
+  endEmitted: boolean;
   decoder: import('../../node/string_decoder').StringDecoder | null;
   encoding: string | null;
-  /** The destinations that must drain before the flow resumes. */
-  awaitDrainWriters: Set<unknown> | null;
+  /** The destination that must drain before the flow resumes; or a Set of them, if `multiAwaitDrain`. */
+  awaitDrainWriters: object | null;
+  multiAwaitDrain: boolean;
+}
 
+interface StreamOutput {
+  /** False on a duplex that has no such side. */
+  writable: boolean | undefined;
   decodeStrings: boolean;
   corked: number;
-  /** A `_write` has yet to call `onwrite`. `writelen` and `writecb` are that write's. */
+  /** A `_write` has yet to call back. `writelen` and `writecb` are that write's. */
   writing: boolean;
   writelen: number;
-  writecb: ((error?: StreamValue) => void) | null;
-  onwrite: (error?: StreamValue) => void;
+  writecb: AnyFunction | null;
   /** How many callbacks must run before `finish`. */
   pendingcb: number;
+  readonly bufferedRequestCount: number;
   bufferProcessing: boolean;
   needDrain: boolean;
   ending: boolean;
-
-  /** The queue holds chunks to read; or for each write its chunk, its encoding, and its callback or `null`. */
-  readonly queued: number;
-  enqueue(value: unknown, inFront?: boolean): void;
-  dequeue(): StreamValue;
-  copyQueue(): StreamValue[];
+  finalCalled: boolean;
+  prefinished: boolean;
+  finished: boolean;
 }
 
-type StreamAction = (stream: object, state: StreamSide) => void;
-
 interface Bindings {
-  streams: {
+  /** The `this` of each function is a stream. */
+  streams: Record<
+    | ('push' | 'unshift' | 'read' | 'pause' | 'resume' | 'isPaused' | 'transformWrite' | 'transformRead')
+    | ('write' | 'uncork' | 'end' | 'destroy' | 'undestroy'),
+    AnyFunction
+  > & {
     Side: typeof StreamSide;
-    /** Hands over the functions that C calls, each with a stream and its state first: see src/api/streams/streams.h. */
-    connect(hooks: object): void;
-
-    /** Methods, whose `this` is a stream. */
-    push(chunk: StreamValue, encoding?: string): boolean;
-    read(size?: number): StreamValue;
-    write(chunk: StreamValue, encoding?: StreamValue, callback?: StreamValue): boolean;
-    /** The same, but it returns the error if the stream takes no more. */
-    writeOrRefuse(chunk: StreamValue, encoding?: StreamValue): boolean | Error;
-    transformWrite(chunk: StreamValue, encoding: string, done: () => void): void;
-    transformRead(): void;
-
-    /** Reads ahead, in a tick, up to the high-water mark. */
-    fillSoon: StreamAction;
-    /** Emits `readable`, in a tick or at once, and lets the stream flow. */
-    announceSoon: StreamAction;
-    announce: StreamAction;
-    flow: StreamAction;
-    unshift(stream: object, state: StreamSide, chunk: StreamValue): void;
-    writeQueued: StreamAction;
+    /** From now on chunks are decoded. `text` takes the place of all that is buffered. */
+    decode(decoder: object, text: string): void;
+    /** Reads for as long as the stream flows and has chunks. */
+    flow(): void;
+    listenerAdded(type: string | symbol): void;
+    listenerRemoved(type: 'readable' | 'data'): void;
     /** A `data` listener that writes each chunk, and destroys the destination if that throws. */
-    newPipeListener(sourceState: StreamSide, destination: object, onFull: () => void): (chunk: unknown) => void;
+    newPipeListener(destination: object, onFull: () => void): (chunk: unknown) => void;
+    /** Holds reads and writes back until `_construct` has called back. */
+    construct(): void;
+    /** Destroys the stream; or without `autoDestroy` only emits the error. */
+    fail(error: unknown, inTick?: boolean): void;
   };
 }

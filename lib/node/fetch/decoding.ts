@@ -1,5 +1,5 @@
 /** Turns the bytes of a response into its body, by undoing its content codings. */
-import type { Failure, StreamLike } from '../stream/types';
+import type { Failure, Sink, Source } from '../stream/types';
 import { Download } from '../../web/fetch/download';
 import type { Bytes } from '../../web/fetch/types';
 
@@ -9,14 +9,14 @@ const BROTLI_OPERATION_FLUSH = 1;
 const Z_DEFLATED = 8;
 
 type Fail = (error: NonNullable<Failure>) => void;
-type Decoder = (source: StreamLike, fail: Fail) => StreamLike;
+type Decoder = (source: Source, fail: Fail) => Source;
 
 /** As in browsers, `finishFlush` takes a body that lacks its last bytes as it is. */
 const zlibStream = (name: string, fail: Fail, finishFlush?: number) =>
-  require<Record<string, (options: object) => StreamLike>>('../zlib')[name]({ finishFlush }).on('error', fail);
+  require<Record<string, (options: object) => Source & Sink>>('../zlib')[name]({ finishFlush }).on('error', fail);
 
 /** Some servers leave out zlib's header, which shows in the first byte. */
-function inflate(source: StreamLike, fail: Fail): StreamLike {
+function inflate(source: Source, fail: Fail): Source {
   const { PassThrough }: typeof import('../stream/transform') = require('../stream/transform');
   const output = new PassThrough();
   const endEmpty = () => output.end();
@@ -46,11 +46,7 @@ export function causeOf(error: NonNullable<Failure>): Error {
 }
 
 /** A body with a coding that is not known stays as it came. */
-export function downloadOf(
-  source: StreamLike,
-  codings: string | null,
-  cancel: (why?: unknown) => void,
-): Download | Error {
+export function downloadOf(source: Source, codings: string | null, cancel: (why?: unknown) => void): Download | Error {
   let last = source;
   const body = new Download({ pull: () => last.resume(), cancel });
   const fail: Fail = (error) => body.fail(new TypeError('terminated', { cause: causeOf(error) }));

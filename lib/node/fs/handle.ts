@@ -1,7 +1,7 @@
 /** `FileHandle`, and the promise forms of the operations that take one. */
 import EventEmitter = require('../events');
 import { isIterable } from '../stream/status';
-import type { StreamLike } from '../stream/types';
+import type { Values } from '../stream/types';
 import { validateBoolean, validateObject } from '../../base/validate';
 import {
   errors,
@@ -22,7 +22,7 @@ import { withNamedResults } from './transfer';
 const streams = (): typeof import('./streams') => require('./streams');
 
 /** Writes a string, a buffer, or each chunk of an iterable. */
-function* writeChunks(kind: string, fd: number, data: StreamLike, { encoding, signal }: Options): Steps {
+function* writeChunks(kind: string, fd: number, data: unknown, { encoding, signal }: Options): Steps {
   function* writeChunk(chunk: unknown): Steps {
     const bytes = toData(chunk, encoding, 'data');
     if (bytes !== '' && (bytes as ArrayBufferView).byteLength !== 0)
@@ -30,7 +30,7 @@ function* writeChunks(kind: string, fd: number, data: StreamLike, { encoding, si
     checkSignal(signal);
   }
   const writeEach = async () => {
-    for await (const chunk of data) await promised(run, [writeChunk(chunk)]);
+    for await (const chunk of data as Values) await promised(run, [writeChunk(chunk)]);
   };
   checkSignal(signal);
   if (!isChunks(data)) yield* writeChunk(data);
@@ -100,7 +100,7 @@ export class FileHandle extends EventEmitter {
     return promise;
   };
 
-  #use(syscall: string, operation: Operation, args: unknown[]): Promise<StreamLike> {
+  #use(syscall: string, operation: Operation, args: unknown[]): Promise<unknown> {
     if (this.#fd < 0) return Promise.reject(Object.assign(new Error('file closed'), { code: 'EBADF', syscall }));
     const result = promised(operation, [this.#fd, ...args]);
     const release = this[kRetain]();
@@ -177,20 +177,20 @@ export class FileHandle extends EventEmitter {
     return this.#use('fdatasync', operations.fdatasync, []);
   }
 
-  createReadStream(options?: object): StreamLike {
+  createReadStream(options?: object) {
     return new (streams().ReadStream)(undefined, { ...options, fd: this });
   }
 
-  createWriteStream(options?: object): StreamLike {
+  createWriteStream(options?: object) {
     return new (streams().WriteStream)(undefined, { ...options, fd: this });
   }
 
-  readLines(options?: object): StreamLike {
+  readLines(options?: object) {
     const { createInterface }: typeof import('../readline') = require('../readline');
     return createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
   }
 
-  readableWebStream(options: { type?: unknown; autoClose?: boolean } = {}): StreamLike {
+  readableWebStream(options: { type?: unknown; autoClose?: boolean } = {}) {
     const obstacle = this.#fd < 0 ? 'closed' : this.#closing ? 'closing' : this.#isLocked && 'locked';
     if (obstacle) throw errors().invalidState(`The FileHandle is ${obstacle}`);
     this.#isLocked = true;
@@ -202,7 +202,7 @@ export class FileHandle extends EventEmitter {
       warnings().emitWarning(message, 'ExperimentalWarning');
     }
     const { ReadableStream }: typeof import('../../web/streams') = require('../../web/streams');
-    let controller: StreamLike;
+    let controller: { close(): void; byobRequest?: { view: Uint8Array; respond(count: number): void } };
     const end = () => {
       controller.close();
       controller.byobRequest?.respond(0);
@@ -212,7 +212,7 @@ export class FileHandle extends EventEmitter {
       return autoClose ? this.close() : undefined;
     };
     const pull = async () => {
-      const { bytesRead } = await this.read(controller.byobRequest.view);
+      const { bytesRead } = (await this.read(controller.byobRequest?.view)) as { bytesRead: number };
       if (this.#closing) return;
       if (bytesRead > 0) return controller.byobRequest?.respond(bytesRead);
       const closed = finish();
@@ -220,11 +220,11 @@ export class FileHandle extends EventEmitter {
       await closed;
       controller.byobRequest?.respond(0);
     };
-    const start = (given: StreamLike) => {
+    const start = (given: typeof controller) => {
       controller = given;
       this.once('close', end);
     };
-    return new ReadableStream({ type: 'bytes', autoAllocateChunkSize: 16384, start, pull, cancel: finish });
+    return new ReadableStream({ type: 'bytes', autoAllocateChunkSize: 16384, start, pull, cancel: finish } as object);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

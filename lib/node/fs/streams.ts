@@ -1,8 +1,7 @@
 /** `fs.ReadStream` and `fs.WriteStream`. They call the public `fs`, so that a patch on it, or `options.fs`, applies. */
 import { Buffer } from '../buffer';
 import { invalidArgType, invalidThis, outOfRange } from '../../base/errors';
-import { callable, errors, isClassic } from '../stream/base';
-import { fail } from '../stream/lifecycle';
+import { callable, errors, fail, isClassic } from '../stream/base';
 import { Readable } from '../stream/readable';
 import type { Done, Failure, StreamLike, StreamOptions } from '../stream/types';
 import { Writable } from '../stream/writable';
@@ -34,7 +33,10 @@ interface FileStreamOptions extends Omit<StreamOptions, 'flush'> {
   windowsHandle?: unknown;
 }
 
-interface FileStream {
+/** `fs`, or what stands in for it. */
+type Calls = Record<'open' | 'read' | 'write' | 'writev' | 'fsync' | 'close', (...args: unknown[]) => void>;
+
+export interface FileStream {
   fd: number | null;
   path?: FilePath;
   flags?: string | number;
@@ -42,7 +44,11 @@ interface FileStream {
   start: number | undefined;
   pos: number | undefined;
   flush?: boolean;
-  [kCalls]: StreamLike;
+  autoClose: boolean;
+  /** A subclass's own. */
+  open?(): void;
+  close(): void;
+  [kCalls]: Calls;
   [kAfterTransfer]: Done | null | undefined;
 }
 
@@ -53,8 +59,9 @@ function callsOfHandle(handle: FileHandle): object {
     return (_fd: number, ...args: unknown[]) => {
       const done = args.pop() as Callback;
       before?.();
-      handle[method](...(args as [])).then(
-        (result) => done(null, result?.bytesRead ?? result?.bytesWritten, args[0]),
+      (handle[method](...(args as [])) as Promise<undefined>).then(
+        (result?: { bytesRead?: number; bytesWritten?: number }) =>
+          done(null, result?.bytesRead ?? result?.bytesWritten, args[0]),
         done,
       );
     };
@@ -74,7 +81,7 @@ function setUp(stream: StreamLike & FileStream, path: unknown, given: unknown, f
   const source = toOptions(given as GivenOptions);
   for (const name in source) Reflect.set(options, name, Reflect.get(source, name));
   const { fd, start } = options;
-  stream[kCalls] = options.fs || require('../fs');
+  stream[kCalls] = (options.fs as Calls) || require('../fs');
   stream[kAfterTransfer] = undefined;
   if (options.windowsHandle !== undefined && options.windowsHandle !== null) {
     throw fd === undefined || fd === null ? unavailable('windowsHandle') : incompatibleOptions('windowsHandle', 'fd');
@@ -87,7 +94,7 @@ function setUp(stream: StreamLike & FileStream, path: unknown, given: unknown, f
   } else if (fd instanceof require<typeof import('./handle')>('./handle').FileHandle) {
     if (options.fs) throw notImplemented('FileHandle with fs');
     stream.fd = toDescriptor(fd.fd);
-    stream[kCalls] = callsOfHandle(fd);
+    stream[kCalls] = callsOfHandle(fd) as Calls;
     fd.on('close', () => stream.close());
   } else {
     throw invalidArgType('options.fd', ['number', 'FileHandle'], fd);
@@ -100,7 +107,7 @@ function setUp(stream: StreamLike & FileStream, path: unknown, given: unknown, f
 }
 
 /** A subclass with an `open` of its own, as in graceful-fs, tells how that went by an event. */
-function openThroughSubclass(stream: StreamLike, done: Done): void {
+function openThroughSubclass(stream: StreamLike & FileStream, done: Done): void {
   const { emit } = stream;
   stream.emit = (type: string, ...args: unknown[]) => {
     if (type === 'open' || type === 'error') {
@@ -109,7 +116,7 @@ function openThroughSubclass(stream: StreamLike, done: Done): void {
     }
     return type === 'error' || emit.call(stream, type, ...args);
   };
-  stream.open();
+  stream.open?.();
 }
 
 function open(this: StreamLike & FileStream, done: Done): void {
@@ -181,7 +188,6 @@ interface ReadStreamMembers extends FileStream {}
 class ReadStreamMembers extends Readable {
   declare end: number;
   declare bytesRead: number;
-  declare autoClose: boolean;
 
   constructor(_path: unknown, _options?: FileStreamOptions | string) {
     super();
@@ -276,17 +282,16 @@ interface WriteStreamMembers extends FileStream {}
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members of the interface are assigned below
 class WriteStreamMembers extends Writable {
   declare bytesWritten: number;
-  declare autoClose: boolean;
 
   constructor(_path: unknown, _options?: FileStreamOptions | string) {
     super();
   }
 
   override _write(chunk: Buffer, _encoding: string, done: Done): void {
-    writeAll(this, this[kCalls].write ? 'write' : 'writev', [chunk], chunk.length, done);
+    writeAll(this, typeof this[kCalls].write === 'function' ? 'write' : 'writev', [chunk], chunk.length, done);
   }
 
-  override _writev(writes: { chunk: Buffer }[], done: Done): void {
+  override _writev(writes: { chunk: Buffer; encoding: string }[], done: Done): void {
     const chunks = [];
     let size = 0;
     for (let i = 0; i < writes.length; i++) {

@@ -1,9 +1,8 @@
 /** `http.IncomingMessage`, and the reading of messages from a socket that servers and clients share. */
 import { maxHeaderSize } from '../../base/node-options';
 import { callable, isClassic } from '../stream/base';
-import { ReadableState } from '../stream/read-side';
-import { Readable } from '../stream/readable';
-import type { Done, Failure, Listener, StreamLike } from '../stream/types';
+import { Readable, ReadableState } from '../stream/readable';
+import type { Done, Failure, Listener } from '../stream/types';
 import type { OutgoingMessage } from './outgoing';
 import { divert, endDiversion, interruptDiversion, type Socket } from '../net/socket';
 
@@ -215,10 +214,10 @@ function derive(
   const key = Symbol(name);
   Object.defineProperty(prototype, name, {
     configurable: true,
-    get(this: StreamLike) {
+    get(this: IncomingMessage & Record<symbol, unknown>) {
       return this[key] ?? (this._events && isFinal(this) ? (this[key] = make(this)) : make(this));
     },
-    set(this: StreamLike, value: unknown) {
+    set(this: IncomingMessage & Record<symbol, unknown>, value: unknown) {
       this[key] = value;
     },
   });

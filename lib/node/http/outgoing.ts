@@ -1,7 +1,7 @@
 /** `http.OutgoingMessage`: the headers and the writable surface that requests and responses share. */
 import { Buffer } from '../buffer';
 import { callable, getDefaultHighWaterMark, Stream, isClassic } from '../stream/base';
-import type { Chunk, Done, Failure, Listener } from '../stream/types';
+import type { Data, Done, Failure, Listener } from '../stream/types';
 import { faults } from '../net/common';
 import type { HttpSocket } from './incoming';
 import { finish, flushQueue, gather, type Piece, send, sendChunk, sendGathered } from '../net/output';
@@ -13,7 +13,7 @@ const { create } = Object;
 
 export type Fields = Record<string, unknown> | unknown[];
 
-function byteLength(chunk: Chunk, encoding: string | undefined): number {
+function byteLength(chunk: Data, encoding: string | undefined): number {
   if (typeof chunk === 'string') return !encoding ? utf8Length(chunk) : Buffer.byteLength(chunk, encoding);
   if (chunk instanceof Uint8Array) return chunk.length;
   throw chunk === null
@@ -189,7 +189,7 @@ class OutgoingMembers extends Stream {
     send(this, '');
   }
 
-  write(chunk: Chunk, encoding?: string | Done, callback?: Done): boolean {
+  write(chunk: Data, encoding?: string | Done, callback?: Done): boolean {
     if (typeof encoding === 'function') {
       callback = encoding;
       encoding = undefined;
@@ -220,7 +220,7 @@ class OutgoingMembers extends Stream {
     return hasRoom;
   }
 
-  end(chunk?: Chunk, encoding?: string | Done, callback?: Done): this {
+  end(chunk?: Data | Done | null, encoding?: string | Done, callback?: Done): this {
     if (typeof chunk === 'function') {
       callback = chunk;
       chunk = encoding = undefined;
@@ -236,6 +236,7 @@ class OutgoingMembers extends Stream {
       else if (typeof callback === 'function') (this._endCallbacks ??= []).push(callback);
       return this;
     }
+    const data = chunk ?? '';
     let length = chunk ? byteLength(chunk, encoding) : 0;
     if (!this._header) {
       this._contentLength = length;
@@ -248,11 +249,11 @@ class OutgoingMembers extends Stream {
     const sent: Done = (error) => finish(this, error);
     if (this.chunkedEncoding && this._hasBody) {
       const after = '0\r\n' + this._trailer + '\r\n';
-      if (this._gathered && length > 0) gather(this, chunk, encoding, length);
+      if (this._gathered && length > 0) gather(this, data, encoding, length);
       if (this._gathered) sendGathered(this, after, sent);
-      else sendChunk(this, [{ head: undefined, data: chunk, encoding, callback: undefined }], length, after, sent);
+      else sendChunk(this, [{ head: undefined, data, encoding, callback: undefined }], length, after, sent);
     } else {
-      send(this, length > 0 ? chunk : '', encoding, sent, true);
+      send(this, length > 0 ? data : '', encoding, sent, true);
     }
     this.finished = true;
     const { socket } = this;

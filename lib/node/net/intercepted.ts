@@ -2,12 +2,12 @@
  * nock and MSW take over a socket by replacing its `_writeGeneric`, and then drive it through the private methods of
  * Node's handles. Such a socket gets a stand-in that has those methods, and leaves the fast paths.
  */
-import type { Chunk, Done } from '../stream/types';
+import type { Data, Done } from '../stream/types';
 import { type Address, faults } from './common';
 import { type ConnectOptions, connect } from './connect';
 import { attach, kConnect, kInner, kOwner, Socket } from './socket';
 
-type Writes = { chunk: Chunk; encoding: string }[];
+type Writes = { chunk: Data; encoding: string }[];
 type Secured = Socket & { encrypted?: boolean; authorized?: boolean; authorizationError?: unknown };
 
 const EBADF = -9;
@@ -34,15 +34,15 @@ export class StandIn implements StreamHandle {
     throw faults().unsupported("Connecting a socket whose '_writeGeneric' has been replaced");
   }
 
-  writev(pairs: Chunk[]): number {
+  writev(pairs: (Data | undefined)[]): number {
     if (!this.real) return EBADF;
     const done: Done = (error) => this.#onDrained(error ? EBADF : 0);
     for (let i = 0; i < pairs.length; i += 2)
-      this.real.write(pairs[i], pairs[i + 1] as string, i + 2 < pairs.length ? undefined : done);
+      this.real.write(pairs[i] as Data, pairs[i + 1] as string, i + 2 < pairs.length ? undefined : done);
     return 1;
   }
 
-  write(data: Chunk, encoding?: string): number {
+  write(data: Data, encoding?: string): number {
     return this.writev([data, encoding]);
   }
 
@@ -134,7 +134,7 @@ export function intercept(socket: Secured, writeGeneric: unknown): void {
   let hasClosed = false;
   const members = {
     _writeGeneric: writeGeneric,
-    _write: (chunk: Chunk, encoding: string, done: Done) => socket._writeGeneric(false, chunk, encoding, done),
+    _write: (chunk: Data, encoding: string, done: Done) => socket._writeGeneric(false, chunk, encoding, done),
     _writev: (writes: Writes, done: Done) => socket._writeGeneric(true, writes, '', done),
     [kConnect]: (options: ConnectOptions) => connect(socket, options),
     // The fast paths are for sockets whose methods are the originals.

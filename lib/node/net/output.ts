@@ -1,6 +1,6 @@
 /** How an outgoing message's bytes get to its socket: framed, in order, and queued while it has none. */
 import { getDefaultHighWaterMark } from '../stream/base';
-import type { Chunk, Done, Failure } from '../stream/types';
+import type { Data, Done, Failure } from '../stream/types';
 import { faults } from './common';
 import type { HttpSocket } from '../http/incoming';
 import type { OutgoingMessage } from '../http/outgoing';
@@ -11,7 +11,7 @@ const { nextTick } = binding('loop');
 /** Output that waits for a socket. */
 export interface Piece {
   head: string | undefined;
-  data: Chunk;
+  data: Data;
   encoding: string | undefined;
   callback: Done | undefined;
 }
@@ -36,7 +36,7 @@ function noteQueued(message: OutgoingMessage, change: number): void {
 /** Sends the data after the head, if that is yet to go. `isLast` marks the end of the message. */
 export function send(
   message: OutgoingMessage,
-  data: Chunk,
+  data: Data,
   encoding?: string,
   callback?: Done,
   isLast?: boolean,
@@ -57,7 +57,7 @@ export function send(
 export function sendRaw(
   message: OutgoingMessage,
   head: string | undefined,
-  data: Chunk,
+  data: Data,
   encoding?: string,
   callback?: Done,
 ): boolean {
@@ -118,7 +118,7 @@ export function sendChunk(
 /** What a corked message is given goes out as one chunk. */
 export function gather(
   message: OutgoingMessage,
-  data: Chunk,
+  data: Data,
   encoding: string | undefined,
   length: number,
   callback?: Done,

@@ -2,7 +2,7 @@
 import EventEmitter = require('../events');
 import { callable, isClassic } from '../stream/base';
 import { Duplex } from '../stream/duplex';
-import type { Chunk, Done, Failure, Listener, StreamOptions } from '../stream/types';
+import type { Data, Done, Failure, Listener, StreamOptions } from '../stream/types';
 import { type Address, type AddressFilter, faults, normalizeArguments } from './common';
 import type { ConnectOptions } from './connect';
 
@@ -15,6 +15,8 @@ export const END_OF_STREAM = -4095;
 const ECANCELED = -125;
 const EINVAL = -22;
 const LONGEST_DELAY = 2 ** 31 - 1;
+
+type Writes = { chunk: Data; encoding: string }[];
 
 export interface SocketOptions extends StreamOptions {
   fd?: number;
@@ -56,7 +58,7 @@ interface Inner {
   /** It keeps its counts of bytes. */
   closedHandle?: StreamHandle;
   /** The writes that wait for the connection. */
-  early?: { chunk: Chunk; encoding: string }[];
+  early?: Writes;
   local?: Address;
   remote?: Address;
   blockList?: AddressFilter;
@@ -214,7 +216,7 @@ export function endDiversion(socket: Socket): void {
 export function writeDirectly(
   socket: Socket,
   head: string | undefined,
-  data: Chunk,
+  data: Data,
   encoding: string | undefined,
   done: Done,
 ): boolean {
@@ -230,8 +232,8 @@ export function writeDirectly(
   return true;
 }
 
-function writeGeneric(this: Socket, isList: boolean, data: Chunk, encoding: string, done: Done): void {
-  prototype._writev.call(this, isList ? data : [{ chunk: data, encoding }], done);
+function writeGeneric(this: Socket, isList: boolean, data: unknown, encoding: string, done: Done): void {
+  prototype._writev.call(this, (isList ? data : [{ chunk: data, encoding }]) as Writes, done);
 }
 
 class SocketMembers extends Duplex {
@@ -272,12 +274,12 @@ class SocketMembers extends Duplex {
     startReading(this);
   }
 
-  override _write(chunk: Chunk, encoding: string, done: Done): void {
+  override _write(chunk: Data, encoding: string, done: Done): void {
     if (this._handle && !this.connecting) afterSend(this, this._handle.write(chunk, encoding), done);
     else this._writev([{ chunk, encoding }], done);
   }
 
-  override _writev(writes: { chunk: Chunk; encoding: string }[], done: Done): void {
+  override _writev(writes: Writes, done: Done): void {
     if (this.connecting || this[kInner].early) this[kInner].early = this.connecting ? writes : undefined;
     if (this.connecting) return void whenConnected(this, () => prototype._writev.call(this, writes, done), done);
     if (!this._handle) return void done(faults().fault('ERR_SOCKET_CLOSED'));
@@ -286,7 +288,7 @@ class SocketMembers extends Duplex {
     afterSend(this, this._handle.writev(pairs), done);
   }
 
-  override write(chunk: Chunk, encoding?: string | null | Done, callback?: Done): boolean {
+  override write(chunk: Data, encoding?: string | null | Done, callback?: Done): boolean {
     const isCutOff = this._writableState.ending && !this.allowHalfOpen && this._readableState.endEmitted;
     if (!isCutOff) return super.write(chunk, encoding, callback);
     const error = faults().plain('EPIPE', 'This socket has been ended by the other party');
@@ -470,7 +472,7 @@ class SocketMembers extends Duplex {
     const { Buffer }: typeof import('../buffer') = require('../buffer');
     let total = (this._handle ?? this[kInner].closedHandle)?.bytesWritten ?? 0;
     for (const { chunk, encoding } of [...(this[kInner].early ?? []), ...this.writableBuffer])
-      total += Buffer.byteLength(chunk, encoding);
+      total += Buffer.byteLength(chunk as Data, encoding);
     return total;
   }
 

@@ -1,6 +1,6 @@
 /** The escape sequences that move a terminal's cursor and clear parts of its screen. */
 import { codedError, invalidArgValue } from '../../base/errors';
-import type { Done, StreamLike } from '../stream/types';
+import type { Done, Sink } from '../stream/types';
 import { validateFunction } from '../../base/validate';
 
 const CSI = '\x1b[';
@@ -13,14 +13,14 @@ export const sequences = {
   clearScreenDown: () => `${CSI}0J`,
 };
 
-function send(stream: StreamLike, text: string, callback: Done | undefined): boolean {
+function send(stream: Sink, text: string, callback: Done | undefined): boolean {
   if (callback !== undefined) validateFunction(callback, 'callback');
   if (stream !== undefined && stream !== null && text !== '') return stream.write(text, callback);
   if (callback) binding('loop').nextTick(callback, null);
   return true;
 }
 
-export function cursorTo(stream: StreamLike, x: number, y?: number | Done, callback?: Done): boolean {
+export function cursorTo(stream: Sink, x: number, y?: number | Done, callback?: Done): boolean {
   if (typeof y === 'function') return cursorTo(stream, x, undefined, y);
   if (Number.isNaN(x) || Number.isNaN(y)) throw invalidArgValue(Number.isNaN(x) ? 'x' : 'y', Number.NaN);
   if (typeof x === 'number') return send(stream, sequences.cursorTo(x, y), callback);
@@ -28,9 +28,8 @@ export function cursorTo(stream: StreamLike, x: number, y?: number | Done, callb
   throw codedError(TypeError, 'ERR_INVALID_CURSOR_POS', 'Cannot set cursor row without setting its column');
 }
 
-export const moveCursor = (stream: StreamLike, dx: number, dy: number, callback?: Done) =>
+export const moveCursor = (stream: Sink, dx: number, dy: number, callback?: Done) =>
   send(stream, sequences.moveCursor(dx, dy), callback);
-export const clearLine = (stream: StreamLike, direction: number, callback?: Done) =>
+export const clearLine = (stream: Sink, direction: number, callback?: Done) =>
   send(stream, sequences.clearLine(direction), callback);
-export const clearScreenDown = (stream: StreamLike, callback?: Done) =>
-  send(stream, sequences.clearScreenDown(), callback);
+export const clearScreenDown = (stream: Sink, callback?: Done) => send(stream, sequences.clearScreenDown(), callback);

@@ -3,7 +3,7 @@ import EventEmitter = require('../events');
 import { StringDecoder } from '../string_decoder';
 import { codedError, invalidArgValue } from '../../base/errors';
 import { Listeners } from '../events/listeners';
-import type { Signal, StreamLike } from '../stream/types';
+import type { Signal, Sink, Source } from '../stream/types';
 import { validateAbortSignal, validateArray, validateNumber } from '../../base/validate';
 import type { Editor } from './editor';
 import type { Key } from './keys';
@@ -15,9 +15,12 @@ const aborting = (): typeof import('../stream/abort') => require('../stream/abor
 
 type Completer = (line: string, done: (error: unknown, completion?: [string[], string]) => void) => unknown;
 
+type Input = Source & { isRaw?: boolean; setRawMode?(isRaw: boolean): void };
+type Output = Sink & { isTTY?: boolean; columns?: number };
+
 export interface InterfaceOptions {
-  input: StreamLike;
-  output?: StreamLike;
+  input: Input;
+  output?: Output;
   completer?: Completer;
   terminal?: boolean;
   history?: string[];
@@ -32,8 +35,8 @@ export interface InterfaceOptions {
 export const kAsk = Symbol('kAsk');
 
 export class Interface extends EventEmitter {
-  input: StreamLike;
-  output: StreamLike;
+  input: Input;
+  output: Output;
   terminal: boolean;
   completer: Completer | undefined;
   history: string[];
@@ -55,9 +58,11 @@ export class Interface extends EventEmitter {
   #returnTime: number | undefined;
   #lines: AsyncIterableIterator<string> | undefined;
 
-  constructor(given: StreamLike, ...[output, completer, terminal]: [StreamLike?, Completer?, boolean?]) {
+  constructor(given: InterfaceOptions | Input, ...[output, completer, terminal]: [Output?, Completer?, boolean?]) {
     super();
-    const options: InterfaceOptions = given?.input ? given : { input: given, output, completer, terminal };
+    const options: InterfaceOptions = (given as InterfaceOptions)?.input
+      ? (given as InterfaceOptions)
+      : { input: given as Input, output, completer, terminal };
     const { input, history = [], historySize = 30, signal } = options;
     if (options.completer !== undefined && typeof options.completer !== 'function') {
       throw invalidArgValue('completer', options.completer);
@@ -66,7 +71,7 @@ export class Interface extends EventEmitter {
     validateNumber(historySize, 'historySize', 0);
     validateAbortSignal(signal, 'options.signal');
     this.input = input;
-    this.output = options.output;
+    this.output = options.output as Output;
     this.terminal = !!(options.terminal ?? this.output?.isTTY);
     this.completer = options.completer;
     this.history = history;

@@ -71,7 +71,10 @@ function describe([sequence, opener, number, modifiers, last]: RegExpExecArray):
 }
 
 /** Starts reading the stream only once something listens for `keypress`. */
-export function emitKeypressEvents(stream: StreamLike, owner: { escapeCodeTimeout?: number } = {}): void {
+export function emitKeypressEvents(
+  stream: StreamLike & { [kListening]?: boolean },
+  owner: { escapeCodeTimeout?: number } = {},
+): void {
   if (stream[kListening]) return;
   stream[kListening] = true;
   const decoder = new StringDecoder('utf8');

@@ -2,7 +2,7 @@ import { invalidArgType } from '../../base/errors';
 import { sequences } from './cursor';
 import { Interface as Base, kAsk } from './interface';
 import { aborted } from '../../base/errors';
-import type { Signal, StreamLike } from '../stream/types';
+import type { Signal, Sink } from '../stream/types';
 import { validateInteger } from '../../base/validate';
 
 export class Interface extends Base {
@@ -16,11 +16,11 @@ export const createInterface = (...args: ConstructorParameters<typeof Base>) => 
 
 /** Collects cursor movements, to be written together. */
 export class Readline {
-  readonly #stream: StreamLike;
+  readonly #stream: Sink;
   readonly #autoCommit: boolean;
   #pending = '';
 
-  constructor(stream: StreamLike, options?: { autoCommit?: boolean }) {
+  constructor(stream: Sink, options?: { autoCommit?: boolean }) {
     if (!stream?.writable) throw invalidArgType('stream', 'Writable', stream);
     this.#stream = stream;
     this.#autoCommit = !!options?.autoCommit;
@@ -56,7 +56,7 @@ export class Readline {
   commit(): Promise<void> {
     const text = this.#pending;
     this.rollback();
-    return new Promise((resolve) => this.#stream.write(text, resolve));
+    return new Promise((resolve) => this.#stream.write(text, resolve as () => void));
   }
 
   rollback(): this {

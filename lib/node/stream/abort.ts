@@ -1,7 +1,7 @@
 import { validateAbortSignal, validateObject } from '../../base/validate';
 import { errors } from './base';
 import { isNodeStream, isWebStream } from './status';
-import type { Signal, StreamLike } from './types';
+import type { Signal } from './types';
 
 /** Returns the function that stops listening. */
 export function onAbort(signal: Signal, listener: () => void): () => void {
@@ -29,11 +29,11 @@ export function checkStream(stream: unknown): void {
   throw errors().invalidArgType('stream', ['ReadableStream', 'WritableStream', 'Stream'], stream);
 }
 
-export function addAbortSignal<Kind>(signal: Signal, stream: Kind & StreamLike): Kind {
+export function addAbortSignal<Kind extends object>(signal: Signal, stream: Kind): Kind {
   validateAbortSignal(signal ?? null, 'signal');
   checkStream(stream);
   const abort = () => {
-    if (isNodeStream(stream)) stream.destroy(errors().aborted(signal));
+    if (isNodeStream(stream)) stream.destroy?.(errors().aborted(signal));
     else require<typeof import('../../web/streams')>('../../web/streams').errorStream(stream, errors().aborted(signal));
   };
   if (signal.aborted) abort();

@@ -1,13 +1,45 @@
 /** `Stream`, which the others extend, and the state that the two sides of a stream have in common. */
 import { Buffer } from '../buffer';
 import EventEmitter = require('../events');
-import type { StreamLike, StreamOptions } from './types';
+import type { Duplex } from './duplex';
+import type { Readable } from './readable';
+import type { Chunk, Done, Failure, Sink, Source, StreamLike, StreamOptions } from './types';
 
 export const errors = (): typeof import('./errors') => require('./errors');
 
 /** Whether streams have Node 10's order. */
 export const isClassic = binding('loop').rules.classicStreams;
-export const classic = (): typeof import('./classic') => require('./classic');
+export const native = binding('streams');
+
+/** Where the hosts differ in what is built on the machine. classic.ts has Node 10's answers. */
+export interface StreamRules {
+  byteMark: number;
+  autoDestroy: boolean;
+  /** An HTTP response emits `close` after its `finish`. */
+  responsesClose: boolean;
+  /** A new pipe does not start while its destination is full. */
+  waitsForFullPipe: boolean;
+  /** Every destination has drained, or the last has gone. */
+  restartPipes(source: Readable): void;
+  stopPipes(source: Readable): void;
+  flushFailed(transform: Duplex, error: Failure): void;
+  /** These take the place of the usual ones. */
+  transform?: { members: object; start(transform: Duplex): void };
+  pipeline?(streams: StreamLike[], callback: Done): StreamLike;
+  iterate?(source: Source): AsyncIterableIterator<Chunk>;
+}
+
+export const rules: StreamRules = isClassic
+  ? require<typeof import('./classic')>('./classic').rules
+  : {
+      byteMark: 64 * 1024,
+      autoDestroy: true,
+      responsesClose: true,
+      waitsForFullPipe: true,
+      restartPipes: (source) => source.resume(),
+      stopPipes: (source) => source.pause(),
+      flushFailed: (transform, error) => transform.destroy(error),
+    };
 
 /** A class that old packages can also call as `Base.call(this, options)`. */
 export type Callable<Class extends abstract new (...args: never[]) => unknown> = Class &
@@ -33,7 +65,7 @@ export function callable<Class extends abstract new (...args: never[]) => unknow
 
 class StreamMembers extends EventEmitter {
   pipe<Destination>(destination: Destination, options?: { end?: boolean }): Destination {
-    require<typeof import('./legacy')>('./legacy').pipeEvents(this, destination, options?.end !== false);
+    require<typeof import('./legacy')>('./legacy').pipeEvents(this, destination as Sink, options?.end !== false);
     return destination;
   }
 }
@@ -43,7 +75,7 @@ export const Stream = callable(function Stream(this: Stream, options?: StreamOpt
   EventEmitter.call(this, options);
 }, StreamMembers);
 
-const defaultMarks = { bytes: (isClassic ? 16 : 64) * 1024, objects: 16 };
+const defaultMarks = { bytes: rules.byteMark, objects: 16 };
 
 export function getDefaultHighWaterMark(objectMode?: boolean): number {
   return objectMode ? defaultMarks.objects : defaultMarks.bytes;
@@ -60,14 +92,25 @@ export function toBuffer(view: ArrayBufferView): Buffer {
   return Buffer.from(view.buffer, view.byteOffset, view.byteLength);
 }
 
-export const native = binding('streams');
-native.connect({ bufferPrototype: Buffer.prototype });
+// The machine leaves these conversions to script.
 
-/** The fields that C has no use for start on the prototype, so that they cost a new stream nothing. */
+export function asBuffer(value: unknown): Buffer | undefined {
+  return value instanceof Buffer ? value : ArrayBuffer.isView(value) ? toBuffer(value) : undefined;
+}
+
+export const asText = (chunk: Buffer, encoding: string): string => chunk.toString(encoding);
+export const asInteger = (size: number) => (Number.isInteger(size) ? size : Number.parseInt(`${size}`, 10));
+export const join = (pieces: Buffer[], areText: boolean) => (areText ? pieces.join('') : Buffer.concat(pieces));
+
+/** Destroys the stream; or without `autoDestroy` only emits the error. */
+export function fail(stream: Stream, error: Failure): void {
+  native.fail.call(stream, error);
+}
+
 export class Side extends native.Side {
-  declare closed: boolean;
-  declare emitClose: boolean;
-  declare autoDestroy: boolean;
+  constructor(isOutput: boolean) {
+    super(defaultMarks.bytes, isOutput, rules.autoDestroy);
+  }
 
   /** `objectMode` and `mark` are a duplex's options for this side alone. */
   configure(options: StreamOptions, objectMode: unknown, mark: unknown, markName: string): void {
@@ -87,17 +130,15 @@ export class Side extends native.Side {
       this.highWaterMark = given as number;
     }
     if (options.emitClose === false) this.emitClose = false;
-    if (options.autoDestroy === isClassic) this.autoDestroy = isClassic;
+    if (typeof options.autoDestroy === 'boolean') this.autoDestroy = options.autoDestroy;
     if (defaultEncoding === undefined || defaultEncoding === null || defaultEncoding === 'utf-8') return;
     if (!Buffer.isEncoding(defaultEncoding)) throw errors().unknownEncoding(defaultEncoding);
     this.defaultEncoding = defaultEncoding;
   }
 }
 
-Object.assign(Side.prototype, { closed: false, emitClose: true, autoDestroy: !isClassic });
-
 /** The options that any kind of stream takes. */
-export function adoptOptions(stream: StreamLike, options: StreamOptions): void {
+export function adoptOptions(stream: Stream & Pick<Readable, '_destroy' | '_construct'>, options: StreamOptions): void {
   if (typeof options.destroy === 'function') stream._destroy = options.destroy;
   if (typeof options.construct === 'function') stream._construct = options.construct;
   if (options.signal) require<typeof import('./abort')>('./abort').addAbortSignal(options.signal, stream);

@@ -1,81 +1,10 @@
-/**
- * Where Node 10's streams take another course altogether: after a write, at the end of the writes, in a transform and in
- * a pipeline. Smaller differences are marked by `isClassic` where they arise.
- */
-import { native } from './base';
-import { fail } from './lifecycle';
+/** All that Node 10 does otherwise in what is built on the machine. src/api/streams/stream_rules.c has the machine's part. */
+import type { StreamRules } from './base';
 import type { Transform } from './transform';
-import type { Chunk, Done, Failure, StreamLike } from './types';
-import type { Writable } from './writable';
-import { finish, isWrittenOut, type WritableState } from './write-side';
+import type { Chunk, Done, Failure, Sink, Source, StreamLike } from './types';
 
 const { nextTick } = binding('loop');
-
-/** Every write takes a tick of its own if it finished at once, and a failure does not stop those after it. */
-export function afterWrite(stream: Writable, state: WritableState, callback: Done, error: Failure): void {
-  const { sync } = state;
-  const soon = (action: () => void) => (sync ? nextTick(action) : action());
-  if (error) {
-    state.pendingcb--;
-    soon(() => callback(error));
-    state.errorEmitted = true;
-    if (sync) nextTick(tryToFinish, stream, state);
-    fail(stream, error);
-    if (!sync) tryToFinish(stream, state);
-    return;
-  }
-  const wasLast = isWrittenOut(state) || state.destroyed;
-  native.writeQueued(stream, state);
-  soon(() => {
-    if (!wasLast && state.needDrain && state.length === 0) {
-      state.needDrain = false;
-      stream.emit('drain');
-    }
-    state.pendingcb--;
-    callback();
-    tryToFinish(stream, state);
-  });
-}
-
-/** The callback of the first `end` is one more listener of `finish`. That of a later one is dropped. */
-export function afterEnd(stream: Writable, wasEnding: boolean, callback: Done): void {
-  if (wasEnding) return;
-  if (stream._writableState.finished) nextTick(callback);
-  else stream.once('finish', callback);
-}
-
-/** `destroy` emits each error that it is given, but only the first if the stream is writable. */
-export function emitErrorSoon(stream: StreamLike, error: Failure): void {
-  const output = stream._writableState;
-  if (output?.errorEmitted) return;
-  if (output) output.errorEmitted = true;
-  nextTick(() => stream.emit('error', error));
-}
-
-/** `_final` waits for a tick, but `finish` does not. */
-export function tryToFinish(stream: StreamLike, state: WritableState): void {
-  if (!isWrittenOut(state)) return;
-  const prefinish = () => {
-    state.prefinished = true;
-    stream.emit('prefinish');
-  };
-  const finalized: Done = (error) => {
-    state.pendingcb--;
-    if (error) fail(stream, error);
-    prefinish();
-    tryToFinish(stream, state);
-  };
-  if (!state.finalCalled) {
-    state.finalCalled = true;
-    if (typeof stream._final !== 'function' || state.destroyed) {
-      prefinish();
-    } else {
-      state.pendingcb++;
-      nextTick(() => stream._final(finalized));
-    }
-  }
-  if (state.pendingcb === 0 && !state.finished) finish(stream, state);
-}
+const finishing = (): typeof import('./finished') => require('./finished');
 
 const kWaiting = Symbol('kWaiting');
 const kWanted = Symbol('kWanted');
@@ -88,7 +17,7 @@ function transformIfWanted(stream: ClassicTransform, isWanted?: boolean): void {
 }
 
 /** A chunk waits untransformed until the readable side has room, and flushing follows `prefinish`. */
-export const transformMembers = {
+const transformMembers = {
   _final: undefined,
 
   _write(this: ClassicTransform, chunk: Chunk, encoding: string, done: Done): void {
@@ -115,21 +44,96 @@ export const transformMembers = {
 };
 
 /** For Node streams alone. It calls back as soon as the last one is done, and destroys the others with no error. */
-export function pipeline(streams: StreamLike[], callback: (error: Failure, value: unknown) => void): StreamLike {
-  const { finished }: typeof import('./finished') = require('./finished');
+function pipeline(streams: StreamLike[], callback: Done): StreamLike {
   const { isClientRequest }: typeof import('./status') = require('./status');
   const open = new Set(streams);
   let firstError: Failure;
   for (const [index, stream] of streams.entries()) {
     const isLast = index === streams.length - 1;
     stream.on('close', () => open.delete(stream));
-    finished(stream, { readable: !isLast, writable: index > 0 }, (error) => {
+    finishing().finished(stream, { readable: !isLast, writable: index > 0 }, (error) => {
       firstError ||= error;
       if (!error) open.delete(stream);
       if (!error && !isLast) return;
-      for (const each of open) if (open.delete(each)) each[isClientRequest(each) ? 'abort' : 'destroy']?.();
-      if (isLast) callback(firstError, undefined);
+      for (const each of open) if (open.delete(each)) isClientRequest(each) ? each.abort() : each.destroy?.();
+      if (isLast) callback(firstError);
     });
   }
-  return streams.reduce((source, sink) => source.pipe(sink));
+  return streams.reduce((source, sink) => source.pipe?.(sink as Sink) as StreamLike);
 }
+
+type Result = IteratorResult<Chunk>;
+
+const theEnd = (): Result => ({ value: undefined, done: true });
+
+/** It reads a tick after `readable`, and takes a close for the end. */
+class ClassicIterator {
+  readonly #waiters: PromiseWithResolvers<Result>[] = [];
+  /** `undefined` while the stream lasts; then its error, or `null`. */
+  #outcome: Failure;
+
+  constructor(readonly stream: Source) {
+    if (stream._readableState?.endEmitted) this.#outcome = null;
+    finishing().finished(stream, (error) => {
+      this.#outcome = error && error.code !== 'ERR_STREAM_PREMATURE_CLOSE' ? error : null;
+      this.#conclude();
+    });
+    stream.on('readable', () => nextTick(() => this.#serve()));
+  }
+
+  #serve(): void {
+    while (this.#waiters.length > 0) {
+      const value = this.stream.read();
+      if (value === null) return;
+      this.#waiters.shift()?.resolve({ value, done: false });
+    }
+  }
+
+  #conclude(): void {
+    for (const { resolve, reject } of this.#waiters.splice(0)) {
+      if (this.#outcome) reject(this.#outcome);
+      else resolve(theEnd());
+    }
+  }
+
+  next(): Promise<Result> {
+    const waiter = Promise.withResolvers<Result>();
+    const isFirst = this.#waiters.push(waiter) === 1;
+    if (this.#outcome !== undefined) {
+      this.#conclude();
+    } else if (this.stream.destroyed) {
+      nextTick(() => this.#conclude());
+    } else if (isFirst) {
+      // It tries twice before it waits.
+      this.#serve();
+      this.#serve();
+    }
+    return waiter.promise;
+  }
+
+  return(): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.stream.destroy?.(null, (error: Failure) => (error ? reject(error) : resolve(theEnd())));
+    });
+  }
+
+  [Symbol.asyncIterator](): this {
+    return this;
+  }
+}
+
+export const rules: StreamRules = {
+  byteMark: 16 * 1024,
+  autoDestroy: false,
+  responsesClose: false,
+  waitsForFullPipe: false,
+  restartPipes(source) {
+    source._readableState.flowing = true;
+    binding('streams').flow.call(source);
+  },
+  stopPipes: (source) => (source._readableState.flowing = false),
+  flushFailed: (transform, error) => transform.emit('error', error),
+  transform: { members: transformMembers, start: (transform) => (transform._readableState.needReadable = true) },
+  pipeline,
+  iterate: (source) => new ClassicIterator(source),
+};

@@ -6,14 +6,14 @@ import { Front } from './duplex-from';
 import { finished } from './finished';
 import { runPipeline } from './pipeline';
 import * as status from './status';
-import type { Chunk, Failure, Signal, StreamLike } from './types';
+import type { Chunk, Failure, Signal, Sink, Source, WebSink, WebSource } from './types';
 
-const canRead = (stage: StreamLike) =>
+const canRead = (stage: unknown) =>
   !!status.isReadable(stage) || status.isWebReadable(stage) || status.isWebPair(stage);
-const canWrite = (stage: StreamLike) =>
+const canWrite = (stage: unknown) =>
   !!status.isWritable(stage) || status.isWebWritable(stage) || status.isWebPair(stage);
 
-function writeToWeb(front: Front, sink: StreamLike): void {
+function writeToWeb(front: Front, sink: WebSink): void {
   const writer = sink.getWriter();
   const ignore = () => {};
   front.duplex._write = (chunk, _encoding, done) => {
@@ -30,21 +30,21 @@ function writeToWeb(front: Front, sink: StreamLike): void {
   };
 }
 
-function readFromWeb(duplex: Duplex, source: StreamLike): void {
+function readFromWeb(duplex: Duplex, source: WebSource): void {
   const reader = source.getReader();
-  const received = ({ done, value }: IteratorResult<Chunk>) => duplex.push(done ? null : value) && pull();
+  const received = ({ done, value }: { done: boolean; value?: Chunk }) => duplex.push(done ? null : value) && pull();
   // An error reaches the duplex through the pipeline.
   const pull = (): void => void reader.read().then(received, () => {});
   duplex._read = pull;
 }
 
-function readFromNode(duplex: Duplex, source: StreamLike): void {
+function readFromNode(duplex: Duplex, source: Source): void {
   duplex._read = () => source.resume();
   source.on('data', (chunk: Chunk) => void (duplex.push(chunk) || source.pause()));
   source.on('end', () => duplex.push(null));
 }
 
-export function compose(...given: StreamLike[]): Duplex {
+export function compose(...given: unknown[]): Duplex {
   if (given.length === 0) throw missingArgs('streams');
   if (given.length === 1) return Duplex.from(given[0]);
   const last = given.length - 1;
@@ -66,18 +66,19 @@ export function compose(...given: StreamLike[]): Duplex {
   const front: Front = new Front(head, tail, readable, writable, (error) => {
     if (status.isNodeStream(tail)) status.destroyStream(tail, error);
   });
-  const output = status.isWebPair(tail) ? tail.readable : tail;
+  const output = status.isWebPair(tail) ? tail.readable : (tail as WebSource);
   if (writable) {
-    if (status.isNodeStream(head)) front.writeTo(head);
-    else writeToWeb(front, status.isWebPair(head) ? head.writable : head);
+    if (status.isNodeStream(head)) front.writeTo(head as Sink);
+    else writeToWeb(front, status.isWebPair(head) ? head.writable : (head as WebSink));
     finished(output, () => front.finished.release());
   }
-  if (readable) (status.isNodeStream(tail) ? readFromNode : readFromWeb)(front.duplex, output);
+  if (readable && status.isNodeStream(tail)) readFromNode(front.duplex, tail as Source);
+  else if (readable) readFromWeb(front.duplex, output);
   return front.duplex;
 }
 
 /** `Readable#compose`. */
-export function composeOnto(source: StreamLike, next: StreamLike, options?: { signal?: Signal }): Duplex {
+export function composeOnto(source: Source, next: unknown, options?: { signal?: Signal }): Duplex {
   const signal = signalOf(options);
   const composed = compose(source, next);
   return signal ? addAbortSignal(signal, composed) : composed;

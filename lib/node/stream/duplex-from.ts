@@ -7,7 +7,7 @@ import { from } from './from';
 import { Slot } from '../events/listeners';
 import { Readable } from './readable';
 import * as status from './status';
-import type { Chunk, Done, Failure, StreamLike, StreamOptions } from './types';
+import type { Chunk, Done, Failure, Sink, Source, StreamLike, StreamOptions } from './types';
 import { Writable } from './writable';
 
 const { nextTick } = binding('loop');
@@ -22,16 +22,16 @@ export class Front {
   #isAlive = true;
 
   constructor(
-    input: StreamLike,
-    output: StreamLike,
+    input: unknown,
+    output: unknown,
     readable: boolean,
     writable: boolean,
     stop: (error: Failure, isAlive: boolean) => void,
   ) {
-    const writableObjectMode = !!input?.writableObjectMode;
+    const writableObjectMode = !!(input as StreamLike | undefined)?.writableObjectMode;
     this.duplex = new Duplex({
       writableObjectMode,
-      readableObjectMode: !!output?.readableObjectMode,
+      readableObjectMode: !!(output as StreamLike | undefined)?.readableObjectMode,
       readable,
       writable,
     });
@@ -54,7 +54,7 @@ export class Front {
   }
 
   /** The owner releases `finished`. */
-  writeTo(sink: StreamLike): void {
+  writeTo(sink: Sink): void {
     this.duplex._write = (chunk, encoding, done) => {
       if (sink.write(chunk, encoding)) done();
       else this.drained.held = done;
@@ -67,8 +67,8 @@ export class Front {
   }
 }
 
-function join(given: StreamLike, sink: StreamLike): Duplex {
-  const source = given && typeof given.read !== 'function' ? Readable.wrap(given) : given;
+function join(given: StreamLike | undefined, sink: Sink | undefined): Duplex {
+  const source = given && typeof given.read !== 'function' ? Readable.wrap(given) : (given as Source | undefined);
   const readable = !!status.isReadable(source);
   const writable = !!status.isWritable(sink);
   const hungry = new Slot();
@@ -79,17 +79,17 @@ function join(given: StreamLike, sink: StreamLike): Duplex {
     status.destroyStream(source, error);
   });
   const { duplex } = front;
-  const tie = (stream: StreamLike, other: StreamLike) =>
+  const tie = (stream: StreamLike, other?: StreamLike) =>
     finished(stream, (error) => {
       if (error) status.destroyStream(other, error);
       front.settle(error);
     });
-  if (writable) {
+  if (sink && writable) {
     tie(sink, source);
     front.writeTo(sink);
     sink.on('finish', () => front.finished.release());
   }
-  if (readable) {
+  if (source && readable) {
     const pull = () => {
       for (let chunk = source.read(); chunk !== null; chunk = source.read()) if (!duplex.push(chunk)) return;
       hungry.held = pull;
@@ -102,8 +102,10 @@ function join(given: StreamLike, sink: StreamLike): Duplex {
   return duplex;
 }
 
+type Body = (written: AsyncIterable<Chunk>, context: object) => unknown;
+
 /** Calls `body` with an async iterable of what is written, and returns its result with the options that feed it. */
-function feed(body: StreamLike): [result: StreamLike, options: StreamOptions & { final(done: Done): void }] {
+function feed(body: Body): [result: unknown, options: StreamOptions & { final(done: Done): void }] {
   const controller = newController();
   const { signal } = controller;
   let next = Promise.withResolvers<{ chunk?: Chunk; isEnd?: boolean; done: Done }>();
@@ -132,9 +134,9 @@ function feed(body: StreamLike): [result: StreamLike, options: StreamOptions & {
   ];
 }
 
-function fromFunction(body: StreamLike, name: string): Duplex {
+function fromFunction(body: Body, name: string): Duplex {
   const [result, options] = feed(body);
-  if (status.isDuplex(result)) return result;
+  if (status.isDuplex(result)) return result as Duplex;
   if (status.isIterable(result)) return from(Duplex, result, options);
   if (!status.isThenable(result)) throw errors.badReturn('Iterable, AsyncIterable or AsyncFunction', name, result);
 
@@ -163,16 +165,17 @@ function fromPromise(promise: PromiseLike<unknown>): Duplex {
   return duplex;
 }
 
-export function duplexFrom(body: StreamLike, name: string): Duplex {
-  if (status.isDuplex(body)) return body;
+export function duplexFrom(body: unknown, name: string): Duplex {
+  if (status.isDuplex(body)) return body as Duplex;
   if (status.hasReadableSide(body)) return join(body, undefined);
   if (status.isNodeStream(body)) return join(undefined, status.hasWritableSide(body) ? body : undefined);
   if (status.isWebReadable(body)) return join(Readable.fromWeb(body), undefined);
   if (status.isWebWritable(body)) return join(undefined, Writable.fromWeb(body));
-  if (typeof body === 'function') return fromFunction(body, name);
-  if (['Blob', 'File'].includes(body?.[Symbol.toStringTag])) return fromPromise(body.arrayBuffer());
+  if (typeof body === 'function') return fromFunction(body as Body, name);
+  const blob = body as { [Symbol.toStringTag]: string; arrayBuffer(): Promise<unknown> };
+  if (['Blob', 'File'].includes(blob?.[Symbol.toStringTag])) return fromPromise(blob.arrayBuffer());
   if (status.isIterable(body)) return from(Duplex, body, { writable: false });
-  const { readable, writable } = body ?? {};
+  const { readable, writable } = (body ?? {}) as { readable?: Source; writable?: Sink };
   if (status.isWebReadable(readable) && status.isWebWritable(writable)) return Duplex.fromWeb(body);
   if (typeof readable === 'object' || typeof writable === 'object') {
     return join(

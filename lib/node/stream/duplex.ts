@@ -1,11 +1,8 @@
 import EventEmitter = require('../events');
-import { adoptOptions, callable } from './base';
-import { construct } from './lifecycle';
-import { ReadableState } from './read-side';
-import { Readable, startReading } from './readable';
-import type { Chunk, Done, StreamLike, StreamOptions } from './types';
-import { adoptWriteOptions, startWriting, Writable } from './writable';
-import { WritableState } from './write-side';
+import { adoptOptions, callable, native } from './base';
+import { Readable, ReadableState } from './readable';
+import type { Chunk, Done, StreamOptions, WebPair } from './types';
+import { adoptWriteOptions, Writable, WritableState } from './writable';
 
 const web = (): typeof import('./web-adapters') => require('./web-adapters');
 
@@ -18,11 +15,11 @@ class DuplexMembers extends Readable {
     return require<typeof import('./duplex-from')>('./duplex-from').duplexFrom(source, 'body');
   }
 
-  static override fromWeb(pair: StreamLike, options?: StreamOptions): Duplex {
+  static override fromWeb(pair: unknown, options?: StreamOptions): Duplex {
     return web().duplexFromWeb(pair, options);
   }
 
-  static override toWeb(duplex: StreamLike, options?: object): StreamLike {
+  static override toWeb(duplex: unknown, options?: object): WebPair {
     return web().duplexToWeb(duplex, options);
   }
 
@@ -48,14 +45,9 @@ interface DuplexMembers extends Pick<Writable, Extract<keyof Writable, `writable
 }
 
 for (const name of Object.getOwnPropertyNames(Writable.prototype)) {
-  if (name !== 'destroy' && name in Readable.prototype) continue;
+  if (name in Readable.prototype) continue;
   const member = Object.getOwnPropertyDescriptor(Writable.prototype, name) as PropertyDescriptor;
   Object.defineProperty(DuplexMembers.prototype, name, member);
-}
-
-function start(duplex: Duplex & Writable): void {
-  startReading(duplex);
-  startWriting(duplex);
 }
 
 export type Duplex = DuplexMembers;
@@ -73,5 +65,5 @@ export const Duplex = callable(function Duplex(this: Duplex & Writable, options?
     adoptWriteOptions(this, options);
     adoptOptions(this, options);
   }
-  if (this._construct) construct(this, start);
+  if (typeof this._construct === 'function') native.construct.call(this);
 }, DuplexMembers);

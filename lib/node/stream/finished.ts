@@ -1,14 +1,18 @@
 /** `stream.finished`: one callback for whichever way a stream comes to an end. */
 import { validateFunction } from '../../base/validate';
 import { checkStream, onAbort, signalOf } from './abort';
-import { errors, isClassic } from './base';
+import { errors, rules } from './base';
 import { Listeners } from '../events/listeners';
 import * as status from './status';
-import type { Done, Failure, Signal, StreamLike } from './types';
+import type { Done, Failure, MessageLike, Signal, StreamLike } from './types';
 
 const loop = binding('loop');
 
+/** An option of the library's own: a stream that is over already is reported with no tick. */
+export const AT_ONCE = Symbol('at once');
+
 export interface FinishedOptions {
+  [AT_ONCE]?: boolean;
   /** Which sides to wait for; by default those that the stream has. */
   readable?: boolean;
   writable?: boolean;
@@ -23,22 +27,22 @@ function errorOf(stream: StreamLike): Failure {
     stream._writableState?.errored ||
     stream.readableErrored ||
     stream._readableState?.errored;
-  return error && error !== true ? error : null;
+  return error && (error as unknown) !== true ? error : null;
 }
 
-function isClosed(stream: StreamLike): boolean {
+function isClosed(stream: MessageLike): boolean {
   if (typeof stream.closed === 'boolean') return stream.closed;
   return !!(stream._writableState?.closed || stream._readableState?.closed || (stream.setHeader && stream._closed));
 }
 
-function willClose(stream: StreamLike): boolean {
+function willClose(stream: MessageLike): boolean {
   const state = stream._writableState || stream._readableState;
-  if (!state) return !isClassic && typeof stream._sent100 === 'boolean';
+  if (!state) return rules.responsesClose && typeof stream._sent100 === 'boolean';
   return !!state.autoDestroy && !!state.emitClose && state.closed === false;
 }
 
 class Watch extends Listeners {
-  readonly #stream: StreamLike;
+  readonly #stream: MessageLike;
   readonly #wantsEnd: boolean;
   readonly #wantsFinish: boolean;
   #hasEnd: boolean;
@@ -46,7 +50,7 @@ class Watch extends Listeners {
   /** A `close` will follow the sides that are watched, and is the better moment to report. */
   #waitsForClose: boolean;
 
-  constructor(stream: StreamLike, options: FinishedOptions) {
+  constructor(stream: MessageLike, options: FinishedOptions) {
     super();
     const readable = status.hasReadableSide(stream);
     const writable = status.hasWritableSide(stream);
@@ -60,7 +64,7 @@ class Watch extends Listeners {
 
   #verdictAtClose(): Failure {
     const stream = this.#stream;
-    const canPause = status.hasReadableSide(stream) && stream.pause && stream.resume;
+    const canPause = stream.pause && stream.resume && status.hasReadableSide(stream);
     const lacksEnd = this.#wantsEnd && !this.#hasEnd && canPause && !status.isReadOut(stream);
     const lacksFinish = this.#wantsFinish && !this.#hasFinish && !status.isWrittenOut(stream);
     return errorOf(stream) ?? (lacksEnd || lacksFinish ? errors().prematureClose() : null);
@@ -84,7 +88,7 @@ class Watch extends Listeners {
 
   listen(hearsErrors: boolean, report: Done): void {
     const stream = this.#stream;
-    const sideDone = (otherIsOpen: boolean, wantsOther: boolean, hasOther: boolean) => {
+    const sideDone = (otherIsOpen: boolean | undefined, wantsOther: boolean, hasOther: boolean) => {
       if (stream.destroyed) this.#waitsForClose = false;
       if (wantsOther ? hasOther && !this.#waitsForClose : otherIsOpen || !this.#waitsForClose) report();
     };
@@ -99,7 +103,7 @@ class Watch extends Listeners {
     const closed = () => report(this.#verdictAtClose());
 
     if (status.isClientRequest(stream)) {
-      const started = () => this.add(stream.req, 'finish', finished);
+      const started = () => this.add(stream.req as StreamLike, 'finish', finished);
       this.add(stream, 'complete', finished);
       if (!this.#waitsForClose) this.add(stream, 'abort', closed);
       if (stream.req) started();
@@ -116,9 +120,9 @@ class Watch extends Listeners {
 }
 
 /** Returns a function that removes the listeners, which otherwise stay to swallow late errors. */
-export function finished(stream: StreamLike, callback: Done): () => void;
-export function finished(stream: StreamLike, options: FinishedOptions | null | undefined, callback: Done): () => void;
-export function finished(stream: StreamLike, ...rest: unknown[]): () => void {
+export function finished(stream: object, callback: Done): () => void;
+export function finished(stream: object, options: FinishedOptions | null | undefined, callback: Done): () => void;
+export function finished(stream: object, ...rest: unknown[]): () => void {
   const options = ((rest.length > 1 ? rest[0] : undefined) ?? {}) as FinishedOptions;
   let callback = rest[rest.length > 1 ? 1 : 0] as Done | null;
   const signal = signalOf(options);
@@ -144,10 +148,11 @@ export function finished(stream: StreamLike, ...rest: unknown[]): () => void {
 
   const watch = isNode ? new Watch(stream, options) : undefined;
   let verdict = watch?.verdictNow();
-  if (verdict !== undefined && options.error !== false) watch?.add(stream, 'error', () => {});
+  if (verdict !== undefined && options.error !== false) watch?.add(stream as StreamLike, 'error', () => {});
   if (verdict === undefined && signal?.aborted) verdict = errors().aborted(signal);
   if (verdict !== undefined) {
-    loop.nextTick(report, verdict);
+    if (options[AT_ONCE]) report(verdict);
+    else loop.nextTick(report, verdict);
   } else {
     const reportSoon: Done = (error) => loop.nextTick(report, error);
     if (watch) watch.listen(options.error !== false, report);
@@ -163,4 +168,13 @@ export function finished(stream: StreamLike, ...rest: unknown[]): () => void {
     callback = null;
     watch?.removeAll();
   };
+}
+
+/** `await using`: destroys the stream, as aborted unless it `isDone`, and waits for it to close. */
+export async function dispose(stream: StreamLike, isDone: boolean): Promise<void> {
+  const reason = stream.destroyed || isDone ? null : errors().aborted();
+  if (!stream.destroyed) stream.destroy?.(reason);
+  await new Promise((resolve, reject) => {
+    finished(stream, (error) => (error && error !== reason ? reject(error) : resolve(null)));
+  });
 }

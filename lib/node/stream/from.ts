@@ -2,7 +2,7 @@
 import { Buffer } from '../buffer';
 import { errors } from './base';
 import type { Readable } from './readable';
-import type { Chunk, Failure, StreamLike, StreamOptions } from './types';
+import type { Chunk, Failure, StreamOptions } from './types';
 
 const { nextTick } = binding('loop');
 const { then } = Promise.prototype;
@@ -22,17 +22,18 @@ async function closeIterator(iterator: AnyIterator, error: Failure): Promise<voi
 
 export function from<Kind extends Readable>(
   Type: new (options: StreamOptions) => Kind,
-  source: StreamLike,
+  given: unknown,
   options?: StreamOptions,
 ): Kind {
-  if (typeof source === 'string' || source instanceof Buffer) {
+  if (typeof given === 'string' || given instanceof Buffer) {
     const read = () => {
-      whole.push(source);
+      whole.push(given);
       whole.push(null);
     };
     const whole: Kind = new Type({ objectMode: true, ...options, read });
     return whole;
   }
+  const source = given as Record<symbol, () => AnyIterator> | undefined;
   const isAsync = !!source?.[Symbol.asyncIterator];
   if (!isAsync && !source?.[Symbol.iterator]) throw errors().invalidArgType('iterable', ['Iterable'], source);
   const iterator: AnyIterator = source[isAsync ? Symbol.asyncIterator : Symbol.iterator]();
@@ -51,7 +52,7 @@ export function from<Kind extends Readable>(
             then.call(resolve(next), received, failed);
             return;
           }
-          if (typeof next.value?.then === 'function' && !next.done) {
+          if (typeof (next.value as PromiseLike<Chunk> | undefined)?.then === 'function' && !next.done) {
             then.call(resolve(next.value), (value) => pull({ value }), failed);
             return;
           }

@@ -9,7 +9,7 @@ type Parts = Pick<typeof import('./readable'), 'Readable'> &
   Pick<typeof import('./compose'), 'compose'> &
   typeof import('./duplex') &
   typeof import('./transform') &
-  typeof import('./finished') &
+  Pick<typeof import('./finished'), 'finished'> &
   typeof import('./pair');
 
 /** Which file under node/stream has each export. */

@@ -1,6 +1,6 @@
 /** `for await` over a readable stream. A chunk that is buffered costs one promise. */
 import { validateObject } from '../../base/validate';
-import { errors, isClassic } from './base';
+import { errors, rules } from './base';
 import { finished } from './finished';
 import { Readable } from './readable';
 import { destroyStream, isThenable } from './status';
@@ -108,7 +108,8 @@ class ChunkIterator {
       });
     }
     const chunk = this.#read();
-    if (chunk !== null && typeof chunk?.then !== 'function') return Promise.resolve({ done: false, value: chunk });
+    if (chunk !== null && typeof (chunk as PromiseLike<Chunk> | undefined)?.then !== 'function')
+      return Promise.resolve({ done: false, value: chunk });
     return new Promise((resolve, reject) => this.#answer(chunk, resolve, reject));
   }
 
@@ -127,8 +128,7 @@ Object.setPrototypeOf(ChunkIterator.prototype, asyncIteratorPrototype);
 
 export function iterate(stream: StreamLike, options?: { destroyOnReturn?: boolean }): AsyncIterableIterator<Chunk> {
   if (options !== undefined) validateObject(options, 'options');
-  const source = typeof stream.read === 'function' ? stream : Readable.wrap(stream, { objectMode: true });
-  if (isClassic && !options)
-    return new (require<typeof import('./classic-iterate')>('./classic-iterate').ClassicIterator)(source);
+  const source = typeof stream.read === 'function' ? (stream as Readable) : Readable.wrap(stream, { objectMode: true });
+  if (rules.iterate && !options) return rules.iterate(source);
   return new ChunkIterator(source, options?.destroyOnReturn !== false) as unknown as AsyncIterableIterator<Chunk>;
 }

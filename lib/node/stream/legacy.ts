@@ -1,12 +1,12 @@
 /** Streams of the oldest kind, which only emit `data` and `end`. */
-import { fail } from './lifecycle';
+import { fail } from './base';
 import { Listeners } from '../events/listeners';
 import { Readable } from './readable';
 import { destroyStream } from './status';
-import type { Chunk, Failure, StreamLike, StreamOptions } from './types';
+import type { Chunk, Failure, Sink, StreamLike, StreamOptions } from './types';
 
 /** `Stream#pipe`. */
-export function pipeEvents(source: StreamLike, destination: StreamLike, ends: boolean): void {
+export function pipeEvents(source: StreamLike, destination: Sink, ends: boolean): void {
   const listeners = new Listeners();
   listeners.add(source, 'data', (chunk: Chunk) => {
     if (destination.writable && destination.write(chunk) === false) source.pause?.();
@@ -14,7 +14,7 @@ export function pipeEvents(source: StreamLike, destination: StreamLike, ends: bo
   listeners.add(destination, 'drain', () => source.readable && source.resume?.());
   if (ends && !destination._isStdio) {
     let isOver = false;
-    for (const [type, method] of Object.entries({ end: 'end', close: 'destroy' })) {
+    for (const [type, method] of Object.entries({ end: 'end', close: 'destroy' } as const)) {
       listeners.add(source, type, () => {
         if (isOver) return;
         isOver = true;
@@ -27,7 +27,7 @@ export function pipeEvents(source: StreamLike, destination: StreamLike, ends: bo
       listeners.removeAll();
       if (!stream._events?.error) stream.emit('error', error);
     };
-    listeners.add(stream, 'error', failed, stream.prependListener ? 'prependListener' : 'on');
+    listeners.add(stream, 'error', failed, 'prependListener');
     listeners.add(stream, 'close', () => listeners.removeAll());
   }
   listeners.add(source, 'end', () => listeners.removeAll());
@@ -35,7 +35,7 @@ export function pipeEvents(source: StreamLike, destination: StreamLike, ends: bo
 }
 
 /** Feeds `stream` from `source`, and lends it those of the source's own methods that it lacks. */
-export function wrap(stream: StreamLike, source: StreamLike): void {
+export function wrap(stream: Readable, source: StreamLike): void {
   let isPaused = false;
   source.on('data', (chunk: Chunk) => {
     if (stream.push(chunk) || !source.pause) return;
@@ -51,7 +51,8 @@ export function wrap(stream: StreamLike, source: StreamLike): void {
     source.resume();
   };
   for (const name of Object.keys(source)) {
-    if (stream[name] === undefined && typeof source[name] === 'function') stream[name] = source[name].bind(source);
+    const method: unknown = Reflect.get(stream, name) === undefined && Reflect.get(source, name);
+    if (typeof method === 'function') Reflect.set(stream, name, method.bind(source));
   }
 }
 

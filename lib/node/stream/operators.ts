@@ -116,8 +116,8 @@ function toCount(given: unknown): number {
   return count;
 }
 
-async function* flatten(groups: AsyncIterable<Iterable<Chunk>>) {
-  for await (const group of groups) yield* group;
+async function* flatten(groups: AsyncIterable<Chunk>) {
+  for await (const group of groups) yield* group as Iterable<Chunk>;
 }
 
 export function map(this: Readable, visit: Visitor, options?: Options): Readable {

@@ -9,7 +9,7 @@ function connect(from: Duplex, to: Duplex): void {
   const writing = new Slot();
   to._read = () => writing.release();
   from._write = (chunk, _encoding, done) => {
-    if (chunk.length === 0) return nextTick(done);
+    if ((chunk as Uint8Array).length === 0) return nextTick(done);
     to.push(chunk);
     writing.held = done;
   };

@@ -1,9 +1,8 @@
 /** `Readable#pipe`: moves chunks to a destination, and pauses while any destination is full. */
-import { isClassic, native } from './base';
-import { fail } from './lifecycle';
+import { native, rules, Side } from './base';
 import { Listeners } from '../events/listeners';
 import type { Readable } from './readable';
-import type { Failure, StreamLike } from './types';
+import type { Failure, Sink } from './types';
 
 const { nextTick } = binding('loop');
 
@@ -13,33 +12,39 @@ interface Unpiping {
 }
 
 /** Raises an error that the pipe's own listener would otherwise have swallowed. */
-function raiseUnheard(destination: StreamLike, error: Failure): void {
+function raiseUnheard(destination: Sink, error: Failure): void {
   if (destination.listenerCount('error') > 0) return;
   const state = destination._writableState || destination._readableState;
-  if (state && !state.errorEmitted) fail(destination, error);
-  else destination.emit('error', error);
+  if (state instanceof Side && !state.errorEmitted) native.fail.call(destination, error);
+  else if (!(state as Side | undefined)?.destroyed || state?.errorEmitted) destination.emit('error', error);
 }
 
-export function pipe(source: Readable, destination: StreamLike, ends: boolean): void {
+export function pipe(source: Readable, destination: Sink, ends: boolean): void {
   const state = source._readableState;
   const listeners = new Listeners();
   let isConnected = true;
   let hearsDrain = false;
+  if (state.pipes.length === 1 && !state.multiAwaitDrain) {
+    state.multiAwaitDrain = true;
+    state.awaitDrainWriters = new Set(state.awaitDrainWriters && [state.awaitDrainWriters]);
+  }
   state.pipes = [...state.pipes, destination];
-  if (state.pipes.length > 1) state.sharesFlow = true;
+  const fullOnes = () => (state.multiAwaitDrain ? (state.awaitDrainWriters as Set<Sink>) : undefined);
 
   const disconnect = () => void source.unpipe(destination);
   const drained = () => {
-    state.awaitDrainWriters?.delete(destination);
-    if (state.awaitDrainWriters?.size || !state.dataListening) return;
-    if (!isClassic) return void source.resume();
-    state.flowing = true;
-    native.flow(source, state);
+    if (state.awaitDrainWriters === destination) state.awaitDrainWriters = null;
+    fullOnes()?.delete(destination);
+    if (state.dataListening && (!state.awaitDrainWriters || fullOnes()?.size === 0)) rules.restartPipes(source);
   };
   const waitForDrain = () => {
     if (isConnected) {
-      if (state.pipes.includes(destination)) (state.awaitDrainWriters ??= new Set()).add(destination);
-      if (state.pipes.length === 1) state.sharesFlow = false;
+      if (state.pipes.length === 1 && state.pipes[0] === destination) {
+        state.multiAwaitDrain = false;
+        state.awaitDrainWriters = destination;
+      } else if (state.pipes.includes(destination)) {
+        fullOnes()?.add(destination);
+      }
       source.pause();
     }
     if (!hearsDrain) listeners.add(destination, 'drain', drained);
@@ -59,26 +64,25 @@ export function pipe(source: Readable, destination: StreamLike, ends: boolean): 
     unpiping.hasUnpiped = true;
     isConnected = false;
     listeners.removeAll();
-    if (hearsDrain && (state.awaitDrainWriters?.size || state.sharesFlow)) drained();
+    if (hearsDrain && state.awaitDrainWriters) drained();
   });
-  listeners.add(source, 'data', native.newPipeListener(state, destination, waitForDrain));
-  listeners.add(destination, 'error', failed, destination.prependListener ? 'prependListener' : 'on');
+  listeners.add(source, 'data', native.newPipeListener.call(source, destination, waitForDrain));
+  listeners.add(destination, 'error', failed, 'prependListener');
   listeners.add(destination, 'close', disconnect, 'once');
   listeners.add(destination, 'finish', disconnect, 'once');
 
   destination.emit('pipe', source);
-  if (destination.writableNeedDrain === true && !isClassic) waitForDrain();
+  if (destination.writableNeedDrain === true && rules.waitsForFullPipe) waitForDrain();
   else if (!state.flowing) source.resume();
 }
 
 /** From one destination, or from all. */
-export function unpipe(source: Readable, destination?: StreamLike): void {
+export function unpipe(source: Readable, destination?: Sink): void {
   const state = source._readableState;
-  const index = state.pipes.indexOf(destination);
+  const index = state.pipes.indexOf(destination as Sink);
   if (destination && index < 0) return;
   const leaving = destination ? [destination] : state.pipes;
   state.pipes = destination ? state.pipes.toSpliced(index, 1) : [];
-  if (state.pipes.length === 0 && isClassic) state.flowing = false;
-  else if (state.pipes.length === 0) source.pause();
+  if (state.pipes.length === 0) rules.stopPipes(source);
   for (const each of leaving) each.emit('unpipe', source, { hasUnpiped: false } satisfies Unpiping);
 }

@@ -2,17 +2,17 @@
 import { missingArgs } from '../../base/errors';
 import { validateAbortSignal, validateFunction } from '../../base/validate';
 import { newController, onAbort } from './abort';
-import { classic, isClassic } from './base';
+import { rules } from './base';
 import * as errors from './errors';
 import { finished } from './finished';
 import * as status from './status';
-import type { Done, Failure, Signal, StreamLike } from './types';
+import type { Done, Failure, Signal, Sink, Source, StreamLike, Values, WebSink } from './types';
 
 const { nextTick } = binding('loop');
 const pumps = (): typeof import('./pump') => require('./pump');
 const duplexFrom = (source: unknown) => require<typeof import('./duplex')>('./duplex').Duplex.from(source);
 
-type PipelineCallback = (error: Failure, value: unknown) => void;
+type PipelineCallback = (error: Failure, value?: unknown) => void;
 
 export interface PipelineOptions {
   signal?: Signal;
@@ -23,13 +23,13 @@ export interface PipelineOptions {
 const isSymptom = (error: NonNullable<Failure>) =>
   error.code === 'ERR_STREAM_PREMATURE_CLOSE' || error.name === 'AbortError';
 
-const outputOf = (stage: StreamLike) => (status.isWebPair(stage) ? stage.readable : stage);
+const outputOf = (stage: unknown) => (status.isWebPair(stage) ? stage.readable : stage);
 
 async function* iterateForeign(stream: StreamLike): AsyncGenerator<unknown> {
   yield* require<typeof import('./iterate')>('./iterate').iterate(stream);
 }
 
-function asIterable(source: StreamLike): StreamLike {
+function asIterable(source: unknown): Values {
   if (status.isIterable(source)) return source;
   if (status.hasReadableSide(source)) return iterateForeign(source);
   throw errors.invalidArgType('val', ['Readable', 'Iterable', 'AsyncIterable'], source);
@@ -104,7 +104,7 @@ class Pipeline {
   }
 
   /** Each of the following takes a stage, and returns what the next one reads. */
-  start(stage: StreamLike): StreamLike {
+  start(stage: unknown): unknown {
     if (typeof stage !== 'function') {
       return status.isIterable(stage) || status.hasReadableSide(stage) || status.isWebPair(stage)
         ? stage
@@ -115,14 +115,15 @@ class Pipeline {
     return source;
   }
 
-  call(source: StreamLike, stage: StreamLike): StreamLike {
+  call(source: unknown, stage: (source: Values, context: object) => unknown): unknown {
     return stage(asIterable(outputOf(source)), this.#context());
   }
 
   /** What a last function returns goes into a stream, since the pipeline must return one. */
-  collect(result: StreamLike, ends: boolean): StreamLike {
+  collect(result: unknown, ends: boolean): StreamLike {
     const { PassThrough }: typeof import('./transform') = require('./transform');
     const output = new PassThrough({ objectMode: true });
+    const values = outputOf(result);
     if (status.isThenable(result)) {
       const done = this.#expect();
       const fulfilled = (value: unknown) => {
@@ -135,8 +136,8 @@ class Pipeline {
         output.destroy(error);
         nextTick(done, error);
       });
-    } else if (status.isAsyncIterable(outputOf(result))) {
-      pumps().pumpToNode(outputOf(result), output, ends, this.#expect());
+    } else if (status.isAsyncIterable(values)) {
+      pumps().pumpToNode(values, output, ends, this.#expect());
     } else {
       throw errors.badReturn('AsyncIterable or Promise', 'destination', result);
     }
@@ -144,25 +145,25 @@ class Pipeline {
     return output;
   }
 
-  connect(source: StreamLike, sink: StreamLike, isLast: boolean, ends: boolean): StreamLike {
+  connect(source: unknown, sink: unknown, isLast: boolean, ends: boolean): unknown {
     const isNode = status.hasReadableSide(source);
     if (!isNode && !status.isIterable(outputOf(source))) {
       const kinds = ['Readable', 'Iterable', 'AsyncIterable', 'ReadableStream', 'TransformStream'];
       throw errors.invalidArgType('val', kinds, source);
     }
     if (!status.isNodeStream(sink)) {
-      const input = status.isWebPair(sink) ? sink.writable : sink;
+      const input = status.isWebPair(sink) ? sink.writable : (sink as WebSink);
       pumps().pumpToWeb(asIterable(outputOf(source)), input, ends, this.#expect());
     } else if (isNode) {
-      const cleanup = this.#pipe(source, sink, ends);
+      const cleanup = this.#pipe(source, sink as Sink, ends);
       if (isLast && status.isReadable(sink)) this.#cleanups.push(cleanup);
     } else {
-      pumps().pumpToNode(outputOf(source), sink, ends, this.#expect());
+      pumps().pumpToNode(outputOf(source) as Values, sink as Sink, ends, this.#expect());
     }
     return sink;
   }
 
-  #pipe(source: StreamLike, sink: StreamLike, ends: boolean): () => void {
+  #pipe(source: Source, sink: Sink, ends: boolean): () => void {
     const sourceDone = this.#expect();
     const sinkDone = this.#expect();
     let hasEnded = false;
@@ -188,26 +189,27 @@ class Pipeline {
   }
 }
 
-export function runPipeline(given: StreamLike[], callback: PipelineCallback, options?: PipelineOptions): StreamLike {
-  const stages: StreamLike[] = given.length === 1 && Array.isArray(given[0]) ? given[0] : given;
+export function runPipeline(given: unknown[], callback: PipelineCallback, options?: PipelineOptions): unknown {
+  const stages: unknown[] = given.length === 1 && Array.isArray(given[0]) ? given[0] : given;
   if (stages.length < 2) throw missingArgs('streams');
   const signal = options?.signal;
   validateAbortSignal(signal, 'options.signal');
-  if (isClassic && !options && stages.every(status.isNodeStream)) return classic().pipeline(stages, callback);
+  if (rules.pipeline && !options && stages.every(status.isNodeStream)) return rules.pipeline(stages, callback);
   const pipeline = new Pipeline(callback, signal);
-  let output: StreamLike;
+  let output: unknown;
   for (let index = 0; index < stages.length; index++) {
     const stage = stages[index];
     const isLast = index === stages.length - 1;
     const ends = !isLast || options?.end !== false;
     if (status.isNodeStream(stage)) {
-      if (stages[index + 1]?.closed || stages[index + 1]?.destroyed) throw errors.unableToPipe();
+      const next = stages[index + 1] as StreamLike | undefined;
+      if (next?.closed || next?.destroyed) throw errors.unableToPipe();
       pipeline.watch(stage, index === 0, isLast, ends);
     }
     if (index === 0) {
       output = pipeline.start(stage);
     } else if (typeof stage === 'function') {
-      output = pipeline.call(output, stage);
+      output = pipeline.call(output, stage as () => unknown);
       if (isLast) output = pipeline.collect(output, ends);
       else if (!status.isAsyncIterable(output))
         throw errors.badReturn('AsyncIterable', `transform[${index - 1}]`, output);
@@ -220,7 +222,7 @@ export function runPipeline(given: StreamLike[], callback: PipelineCallback, opt
   return output;
 }
 
-export function pipeline(...stages: StreamLike[]): StreamLike {
+export function pipeline(...stages: unknown[]): unknown {
   const callback = stages.pop();
   validateFunction(callback, 'streams[stream.length - 1]');
   return runPipeline(stages, callback as PipelineCallback);

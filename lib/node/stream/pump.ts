@@ -2,23 +2,24 @@
 import { errors } from './base';
 import { finished } from './finished';
 import { Slot } from '../events/listeners';
-import type { Done, Failure, StreamLike } from './types';
+import { isAsyncIterable } from './status';
+import type { Done, Failure, Sink, Values, WebSink } from './types';
 
 /** The engine's `for await` calls `return` on the way out of a failure, but does not wait for it. This keeps its result. */
 class Closable {
   closing: unknown;
-  readonly values: StreamLike;
+  readonly values: Values;
 
-  constructor(source: StreamLike) {
+  constructor(source: Values) {
     const open = () => {
-      const iterator = source[Symbol.asyncIterator]();
+      const iterator = (source as AsyncIterable<unknown>)[Symbol.asyncIterator]();
       return { next: () => iterator.next(), return: () => (this.closing = iterator.return?.()) ?? {} };
     };
-    this.values = source[Symbol.asyncIterator] ? { [Symbol.asyncIterator]: open } : source;
+    this.values = isAsyncIterable(source) ? ({ [Symbol.asyncIterator]: open } as Values) : source;
   }
 }
 
-export async function pumpToNode(source: StreamLike, sink: StreamLike, ends: boolean, done: Done): Promise<void> {
+export async function pumpToNode(source: Values, sink: Sink, ends: boolean, done: Done): Promise<void> {
   const input = new Closable(source);
   let failure: Failure;
   const sleeper = new Slot();
@@ -54,7 +55,7 @@ export async function pumpToNode(source: StreamLike, sink: StreamLike, ends: boo
   sink.off('drain', wake);
 }
 
-export async function pumpToWeb(source: StreamLike, sink: StreamLike, ends: boolean, done: Done): Promise<void> {
+export async function pumpToWeb(source: Values, sink: WebSink, ends: boolean, done: Done): Promise<void> {
   const writer = sink.getWriter();
   const input = new Closable(source);
   let failure: unknown;

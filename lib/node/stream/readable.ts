@@ -1,32 +1,43 @@
 import EventEmitter = require('../events');
-import { adoptOptions, callable, errors, isClassic, native, Stream } from './base';
-import { construct, destroy, dispose, fail, undestroy } from './lifecycle';
-import { acceptEnd, newDecoder, ReadableState, startFlow, toChunk } from './read-side';
-import type { Chunk, Done, Failure, Listener, Signal, StreamLike, StreamOptions } from './types';
+import type { StringDecoder } from '../string_decoder';
+import { adoptOptions, callable, errors, native, Side, Stream } from './base';
+import type { Chunk, Done, Failure, Listener, Signal, Sink, StreamLike, StreamOptions } from './types';
+import type { Duplex } from './duplex';
 
-const { nextTick } = binding('loop');
 const pipes = (): typeof import('./pipe') => require('./pipe');
 const web = (): typeof import('./web-adapters') => require('./web-adapters');
+const { listenerAdded, listenerRemoved } = native;
 
-const readNothing = (stream: Readable) => void stream.read(0);
-
-function listenForReadable(stream: Readable, state: ReadableState): void {
-  state.readableListening = state.needReadable = true;
-  state.flowing = state.emittedReadable = false;
-  if (state.length > 0 || state.endUnannounced) native.announceSoon(stream, state);
-  if (state.length > 0) return;
-  state.endUnannounced = false;
-  if (!state.reading) nextTick(readNothing, stream);
+function newDecoder(encoding: string): StringDecoder {
+  const decoders: typeof import('../string_decoder') = require('../string_decoder');
+  return new decoders.StringDecoder(encoding);
 }
 
-/** A tick after a `readable` listener has gone, the stream flows again if something else wants that. */
-function reconsiderFlow(stream: Readable): void {
-  const state = stream._readableState;
-  state.readableListening = stream.listenerCount('readable') > 0;
-  if (state.resumeScheduled && state.pauseRequested === false) state.flowing = true;
-  else if (state.dataListening) stream.resume();
-  else if (!state.readableListening && !isClassic) state.flowing = null;
+export interface ReadableState extends StreamInput {
+  pipes: readonly Sink[];
 }
+
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: C has the members of the interface
+export class ReadableState extends Side {
+  constructor(options?: StreamOptions, _stream?: unknown, isDuplex?: boolean) {
+    super(false);
+    if (!options) return;
+    const own = isDuplex ? options : undefined;
+    this.configure(options, own?.readableObjectMode, own?.readableHighWaterMark, 'readableHighWaterMark');
+    if (!options.encoding) return;
+    this.decoder = newDecoder(options.encoding);
+    this.encoding = options.encoding;
+  }
+
+  get buffer(): Chunk[] {
+    return this.copyQueue();
+  }
+
+  get pipesCount(): number {
+    return this.pipes.length;
+  }
+}
+Object.assign(ReadableState.prototype, { pipes: Object.freeze([]), bufferIndex: 0 });
 
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members of the interface are assigned below
 class ReadableMembers extends Stream {
@@ -41,11 +52,11 @@ class ReadableMembers extends Stream {
     return require<typeof import('./from')>('./from').from(Readable, source, options);
   }
 
-  static fromWeb(stream: StreamLike, options?: StreamOptions): Readable {
+  static fromWeb(stream: unknown, options?: StreamOptions): Readable {
     return web().readableFromWeb(stream, options);
   }
 
-  static toWeb(stream: StreamLike, options?: object): StreamLike {
+  static toWeb(stream: unknown, options?: object): object {
     return web().readableToWeb(stream, options);
   }
 
@@ -61,92 +72,40 @@ class ReadableMembers extends Stream {
     done(error);
   }
 
-  unshift(given: Chunk, encoding?: string): boolean {
-    const state = this._readableState;
-    if (given === null) acceptEnd(this, state);
-    let chunk = state.objectMode || given === null ? given : toChunk(this, state, given, encoding);
-    if (chunk === null) return false;
-    if (!state.objectMode && typeof given === 'string' && state.encoding) chunk = chunk.toString(state.encoding);
-    if (state.objectMode || chunk.length > 0) {
-      if (state.endEmitted) fail(this, errors().unshiftAfterEnd());
-      else if (state.destroyed || state.errored) return false;
-      else native.unshift(this, state, chunk);
-    }
-    return !state.ended && (state.length < state.highWaterMark || state.length === 0);
-  }
-
   setEncoding(encoding: string): this {
     const state = this._readableState;
     const decoder = newDecoder(encoding);
     let text = '';
-    while (state.queued > 0) text += decoder.write(state.dequeue());
-    if (state.ended) text += decoder.end();
-    if (text) state.enqueue(text);
-    state.decoder = decoder;
+    for (const chunk of state.copyQueue()) text += decoder.write(chunk as Uint8Array);
+    native.decode.call(this, decoder, state.ended ? text + decoder.end() : text);
     state.encoding = decoder.encoding;
-    state.length = text.length;
-    return this;
-  }
-
-  isPaused(): boolean {
-    const state = this._readableState;
-    return (state.pauseRequested === true && !isClassic) || state.flowing === false;
-  }
-
-  pause(): this {
-    const state = this._readableState;
-    if (state.destroyed) return this;
-    if (state.flowing !== false) {
-      state.flowing = false;
-      this.emit('pause');
-    }
-    state.pauseRequested = true;
-    return this;
-  }
-
-  resume(): this {
-    const state = this._readableState;
-    if (state.destroyed) return this;
-    state.pauseRequested = false;
-    if (state.flowing) return this;
-    state.flowing = !state.readableListening;
-    if (!state.resumeScheduled) nextTick(startFlow, this, state);
-    state.resumeScheduled = true;
     return this;
   }
 
   override on(type: string | symbol, listener: Listener): this {
     super.on(type, listener);
-    const state = this._readableState;
-    if (type === 'data') {
-      state.dataListening = true;
-      if (this._events.readable !== undefined) state.readableListening = true;
-      if (state.flowing !== false) this.resume();
-    } else if (type === 'readable' && !state.endEmitted && !state.readableListening) {
-      listenForReadable(this, state);
-    }
+    listenerAdded.call(this, type);
     return this;
   }
 
   override removeListener(type: string | symbol, listener: Listener): this {
     super.removeListener(type, listener);
-    if (type === 'readable') nextTick(reconsiderFlow, this);
-    else if (type === 'data' && this._events.data === undefined) this._readableState.dataListening = false;
+    if (type === 'readable' || type === 'data') listenerRemoved.call(this, type);
     return this;
   }
 
   override removeAllListeners(...type: [type?: string | symbol]): this {
     super.removeAllListeners(...type);
-    if (type[0] === 'readable' || type[0] === undefined) nextTick(reconsiderFlow, this);
+    if (type[0] === 'readable' || type[0] === undefined) listenerRemoved.call(this, 'readable');
     return this;
   }
 
   override pipe<Destination>(destination: Destination, options?: { end?: boolean }): Destination {
-    pipes().pipe(this, destination, options?.end !== false);
+    pipes().pipe(this, destination as Sink, options?.end !== false);
     return destination;
   }
 
-  unpipe(destination?: StreamLike): this {
+  unpipe(destination?: Sink): this {
     if (this._readableState.pipes.length > 0) pipes().unpipe(this, destination);
     return this;
   }
@@ -164,12 +123,12 @@ class ReadableMembers extends Stream {
     return require<typeof import('./iterate')>('./iterate').iterate(this);
   }
 
-  compose(next: StreamLike, options?: { signal?: Signal }): StreamLike {
+  compose(next: unknown, options?: { signal?: Signal }): Duplex {
     return require<typeof import('./compose')>('./compose').composeOnto(this, next, options);
   }
 
   [Symbol.asyncDispose](): Promise<void> {
-    return dispose(this, this.readableEnded);
+    return require<typeof import('./finished')>('./finished').dispose(this, this.readableEnded);
   }
 
   [Symbol.for('nodejs.rejection')](error: Error): void {
@@ -245,21 +204,20 @@ class ReadableMembers extends Stream {
 
 interface ReadableMembers {
   push(chunk: Chunk, encoding?: string): boolean;
+  unshift(chunk: Chunk, encoding?: string): boolean;
   read(size?: number): Chunk;
+  pause(): this;
+  resume(): this;
+  isPaused(): boolean;
   destroy(error?: Failure, callback?: Done): this;
   _undestroy(): void;
   _construct?(done: Done): void;
 }
 
 const { prototype } = ReadableMembers;
-Object.assign(prototype, {
-  push: native.push,
-  read: native.read,
-  destroy,
-  _undestroy: undestroy,
-  addListener: prototype.on,
-  off: prototype.removeListener,
-});
+const { push, unshift, read, pause, resume, isPaused, destroy, undestroy: _undestroy } = native;
+Object.assign(prototype, { push, unshift, read, pause, resume, isPaused, destroy, _undestroy });
+Object.assign(prototype, { addListener: prototype.on, off: prototype.removeListener });
 for (const name of 'drop filter flatMap map take every forEach reduce toArray some find'.split(' ')) {
   const named = {
     [name](...args: unknown[]) {
@@ -270,10 +228,6 @@ for (const name of 'drop filter flatMap map take every forEach reduce toArray so
 }
 ReadableMembers.ReadableState = ReadableState;
 
-export function startReading(stream: Readable): void {
-  if (stream._readableState.needReadable) native.fillSoon(stream, stream._readableState);
-}
-
 export type Readable = ReadableMembers;
 export const Readable = callable(function Readable(this: Readable, options?: StreamOptions): unknown {
   if (!(this instanceof Readable)) return Reflect.construct(Readable, [options]);
@@ -283,5 +237,5 @@ export const Readable = callable(function Readable(this: Readable, options?: Str
     if (typeof options.read === 'function') this._read = options.read;
     adoptOptions(this, options);
   }
-  if (this._construct) construct(this, startReading);
+  if (typeof this._construct === 'function') native.construct.call(this);
 }, ReadableMembers);

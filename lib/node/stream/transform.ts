@@ -1,8 +1,6 @@
-import { callable, classic, errors, isClassic, native } from './base';
+import { callable, errors, native, rules } from './base';
 import { Duplex } from './duplex';
-import type { Chunk, Done, Failure, StreamOptions } from './types';
-
-type Transformed = (error?: Failure, output?: Chunk) => void;
+import type { Chunk, Done, StreamOptions, Transformed } from './types';
 
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members of the interface are assigned below
 class TransformMembers extends Duplex {
@@ -12,7 +10,7 @@ class TransformMembers extends Duplex {
 
   override _final(done?: Done): void {
     const flushed: Transformed = (error, output) => {
-      if (error) return done ? done(error) : void (isClassic ? this.emit('error', error) : this.destroy(error));
+      if (error) return done ? done(error) : rules.flushFailed(this, error);
       if (output !== undefined && output !== null) this.push(output);
       this.push(null);
       done?.();
@@ -27,7 +25,7 @@ interface TransformMembers {
 }
 
 const flush = TransformMembers.prototype._final;
-const relays = isClassic ? classic().transformMembers : { _write: native.transformWrite, _read: native.transformRead };
+const relays = rules.transform?.members ?? { _write: native.transformWrite, _read: native.transformRead };
 Object.assign(TransformMembers.prototype, relays);
 
 /** A subclass with a `_final` of its own is flushed after it. */
@@ -45,7 +43,7 @@ export const Transform = callable(function Transform(this: Transform, options?: 
   }
   Duplex.call(this, options);
   this._readableState.sync = false;
-  if (isClassic) this._readableState.needReadable = true;
+  rules.transform?.start(this);
   if (typeof options?.transform === 'function') this._transform = options.transform;
   if (typeof options?.flush === 'function') this._flush = options.flush;
   this.on('prefinish', flushIfOverridden);

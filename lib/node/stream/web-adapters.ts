@@ -1,13 +1,25 @@
 /** `toWeb` and `fromWeb`: Node's streams as web streams, and the other way round. */
-import { Buffer } from '../buffer';
+import { isAnyArrayBuffer } from '../../base/text/encodings';
+import { validateBoolean, validateObject, validateOneOf } from '../../base/validate';
 import { ReadableStream, WritableStream } from '../../web/streams';
-import { validateObject } from '../../base/validate';
+import { Buffer } from '../buffer';
 import { Duplex } from './duplex';
-import { aborted, invalidArgType, prematureClose } from './errors';
-import { finished } from './finished';
+import { aborted, invalidArgType, invalidArgValue, prematureClose } from './errors';
+import { AT_ONCE, finished } from './finished';
 import { Readable } from './readable';
 import { destroyStream, isReadable, isWritable } from './status';
-import type { Chunk, Done, Failure, StreamLike, StreamOptions } from './types';
+import type {
+  Chunk,
+  Done,
+  Failure,
+  Sink,
+  Source,
+  StreamLike,
+  StreamOptions,
+  WebPair,
+  WebSink,
+  WebSource,
+} from './types';
 import { Writable } from './writable';
 
 const { nextTick } = binding('loop');
@@ -27,8 +39,7 @@ interface Backing {
   stop(error: Failure): Promise<unknown>;
 }
 
-function readerBacking(source: StreamLike, name: string): Backing {
-  if (!(source instanceof ReadableStream)) throw invalidArgType(name, 'ReadableStream', source);
+function readerBacking(source: WebSource): Backing {
   const reader = source.getReader();
   return {
     options: {
@@ -44,20 +55,17 @@ function readerBacking(source: StreamLike, name: string): Backing {
   };
 }
 
-function writerBacking(sink: StreamLike, name: string): Backing {
-  if (!(sink instanceof WritableStream)) throw invalidArgType(name, 'WritableStream', sink);
+function writerBacking(sink: WebSink, abortsEarlyEnd: boolean): Backing {
   const writer = sink.getWriter();
-  let isClosing = false;
+  let isClosed = false;
   const close = () => {
-    isClosing = true;
+    isClosed = true;
     return writer.close();
   };
   return {
     options: {
-      write(chunk, _encoding, done) {
-        const write = () => writer.write(chunk);
-        relay(writer.ready.then(write), done);
-      },
+      write: (chunk, _encoding, done) => relay(writer.write(chunk), done),
+      writev: (writes, done) => relay(Promise.all(writes.map(({ chunk }) => writer.write(chunk))), done),
       final: (done) => relay(close(), done),
     },
     attach(stream) {
@@ -66,17 +74,27 @@ function writerBacking(sink: StreamLike, name: string): Backing {
         (error) => destroyStream(stream, error),
       );
     },
-    stop: async (error) => isClosing || (error ? writer.abort(error) : close()).catch(() => {}),
+    stop: async (error) =>
+      (error || abortsEarlyEnd ? writer.abort(error) : isClosed ? undefined : close())?.catch(() => {}),
   };
 }
 
-function fromBackings<Kind>(
+function checkWeb(value: unknown, Type: typeof ReadableStream | typeof WritableStream, name: string): void {
+  if (!(value instanceof Type)) throw invalidArgType(name, Type.name, value);
+}
+
+/** It takes the locks only once the options have passed. */
+function fromBackings<Kind extends StreamLike>(
   Type: new (options: StreamOptions) => Kind,
   options: StreamOptions,
-  sides: Backing[],
+  lock: () => Backing[],
 ): Kind {
   validateObject(options, 'options');
-  const { highWaterMark, objectMode, encoding, decodeStrings, allowHalfOpen = false, signal } = options;
+  const { highWaterMark, objectMode = false, encoding, decodeStrings = true, allowHalfOpen = false, signal } = options;
+  validateBoolean(objectMode, 'options.objectMode');
+  if ((Type as unknown) === Writable) validateBoolean(decodeStrings, 'options.decodeStrings');
+  else if (encoding !== undefined && !Buffer.isEncoding(encoding)) throw invalidArgValue('options.encoding', encoding);
+  const sides = lock();
   const destroy: StreamOptions['destroy'] = (error, done) =>
     relay(Promise.all(sides.map((side) => side.stop(error))), done, error);
   const common = { highWaterMark, objectMode, encoding, decodeStrings, allowHalfOpen, signal, destroy };
@@ -85,88 +103,133 @@ function fromBackings<Kind>(
   return stream;
 }
 
-export function readableFromWeb(source: StreamLike, options: StreamOptions = {}): Readable {
-  return fromBackings(Readable, options, [readerBacking(source, 'readableStream')]);
+export function readableFromWeb(source: unknown, options: StreamOptions = {}): Readable {
+  checkWeb(source, ReadableStream, 'readableStream');
+  return fromBackings(Readable, options, () => [readerBacking(source as WebSource)]);
 }
 
-export function writableFromWeb(sink: StreamLike, options: StreamOptions = {}): Writable {
-  return fromBackings(Writable, options, [writerBacking(sink, 'writableStream')]);
+export function writableFromWeb(sink: unknown, options: StreamOptions = {}): Writable {
+  checkWeb(sink, WritableStream, 'writableStream');
+  return fromBackings(Writable, options, () => [writerBacking(sink as WebSink, false)]);
 }
 
-export function duplexFromWeb(pair: StreamLike, options: StreamOptions = {}): Duplex {
+export function duplexFromWeb(pair: unknown = {}, options: StreamOptions = {}): Duplex {
   validateObject(pair, 'pair');
-  const { readable, writable }: StreamLike = pair;
-  return fromBackings(Duplex, options, [
-    readerBacking(readable, 'pair.readable'),
-    writerBacking(writable, 'pair.writable'),
-  ]);
+  const { readable, writable } = pair as WebPair;
+  checkWeb(readable, ReadableStream, 'pair.readable');
+  checkWeb(writable, WritableStream, 'pair.writable');
+  return fromBackings(Duplex, options, () => [writerBacking(writable, true), readerBacking(readable)]);
 }
 
-/** To a web stream, one that was cut short has been aborted. */
+/** To a web stream, one that was cut short has been aborted, and bad compressed data is a TypeError. */
 function forWeb(error: Failure): Failure {
-  return error?.code === 'ERR_STREAM_PREMATURE_CLOSE' ? Object.assign(aborted(), { cause: error }) : error;
+  const code = `${error?.code}`;
+  if (code === 'ERR_STREAM_PREMATURE_CLOSE') return aborted({ reason: error });
+  const isCodecFault = /^Z_(NEED_DICT|\w*ERR(OR|NO))$|^ERR__ERROR_/.test(code);
+  return isCodecFault ? Object.assign(new TypeError(undefined, { cause: error }), { code }) : error;
 }
 
-function strategyOf(objectMode: boolean, highWaterMark: number): object {
-  return objectMode ? { highWaterMark } : { highWaterMark, size: (chunk: Chunk) => chunk.byteLength ?? chunk.length };
+function strategyOf(objectMode: boolean | undefined, highWaterMark: number | undefined): object {
+  const size = (chunk?: { byteLength?: number; length?: number }) => chunk?.byteLength ?? chunk?.length ?? 1;
+  return objectMode ? { highWaterMark } : { highWaterMark, size };
 }
 
-export function readableToWeb(source: StreamLike, options: { strategy?: object; type?: 'bytes' } = {}): StreamLike {
+interface Controller {
+  desiredSize: number;
+  byobRequest?: { respond(count: number): void };
+  enqueue(chunk: Chunk): void;
+  error(reason: unknown): void;
+  close(): void;
+}
+
+export function readableToWeb(given: unknown, options: { strategy?: object; type?: 'bytes' } = {}): WebSource {
+  const source = given as Source;
   if (!source?._readableState) throw invalidArgType('streamReadable', 'stream.Readable', source);
+  validateObject(options, 'options');
   const { type, strategy } = options;
-  let isCancelled = false;
-  const start = (controller: StreamLike) => {
-    finished(source, { writable: false }, (error) => {
-      if (isCancelled) return;
+  validateOneOf(type, 'options.type', ['bytes', undefined]);
+  const isOpen = isReadable(source);
+  let isOver = false;
+  const start = (controller: Controller) => {
+    const conclude: Done = (error) => {
+      if (isOver) return;
+      isOver = true;
       if (error) return controller.error(forWeb(error));
       controller.close();
       controller.byobRequest?.respond(0);
-    });
-    if (!isReadable(source)) return;
-    source.pause().on('data', (chunk: Chunk) => {
-      if (isCancelled) return;
+    };
+    finished(source, { writable: false, [AT_ONCE]: true }, conclude);
+    if (!isOpen) return;
+    source.pause();
+    source.on('data', (chunk: Chunk) => {
+      if (isOver) return;
       controller.enqueue(chunk instanceof Buffer && !source.readableObjectMode ? new Uint8Array(chunk) : chunk);
       if (controller.desiredSize <= 0) source.pause();
     });
   };
   const cancel = (reason: Failure) => {
-    isCancelled = true;
+    isOver = true;
     destroyStream(source, reason);
   };
-  const { readableObjectMode, readableHighWaterMark } = source;
-  const queuing = strategy ?? strategyOf(readableObjectMode || type === 'bytes', readableHighWaterMark);
-  return new ReadableStream({ type, start, cancel, pull: () => void source.resume() } as StreamLike, queuing);
+  const { readableObjectMode, readableHighWaterMark: highWaterMark } = source;
+  const queuing = type ? { highWaterMark } : (strategy ?? strategyOf(readableObjectMode, highWaterMark));
+  const pull = () => void (isOpen && source.resume());
+  return new ReadableStream({ type, start, cancel, pull } as object, queuing);
 }
 
-export function writableToWeb(sink: StreamLike): StreamLike {
+function closedSink(): WebSink {
+  const sink = new WritableStream();
+  sink.close();
+  return sink;
+}
+
+export function writableToWeb(given: unknown): WebSink {
+  const sink = given as Sink;
   if (typeof sink?.write !== 'function' || typeof sink.on !== 'function') {
     throw invalidArgType('streamWritable', 'stream.Writable', sink);
   }
-  /** The write that waits for `drain`, or the close that waits for `finish`. */
-  let waiting: PromiseWithResolvers<void> | undefined;
-  const wait = () => (waiting = Promise.withResolvers()).promise;
-  const start = (controller: StreamLike) => {
-    sink.on('drain', () => waiting?.resolve());
-    finished(sink, { readable: false }, (error) => {
-      if (error) waiting?.reject(forWeb(error));
-      else waiting?.resolve();
-      if (error || !waiting) controller.error(forWeb(error) ?? aborted());
+  if (!isWritable(sink)) return closedSink();
+  let draining: PromiseWithResolvers<void> | undefined;
+  let closing: PromiseWithResolvers<void> | undefined;
+  const start = (controller: Pick<Controller, 'error'>) => {
+    finished(sink, (given) => {
+      const error = forWeb(given);
+      if (!error && closing) return closing.resolve();
+      if (error) for (const waiting of [draining, closing]) waiting?.reject(error);
+      controller.error(error ?? aborted());
     });
+    sink.on('drain', () => draining?.resolve());
   };
   const write = (chunk: Chunk) => {
-    const bytes = chunk instanceof ArrayBuffer && !sink.writableObjectMode ? new Uint8Array(chunk) : chunk;
-    return sink.write(bytes) || !sink.writableNeedDrain ? undefined : wait();
+    const bytes = !sink.writableObjectMode && isAnyArrayBuffer(chunk) ? new Uint8Array(chunk) : chunk;
+    return sink.write(bytes) || !sink.writableNeedDrain ? undefined : (draining = Promise.withResolvers()).promise;
   };
   const close = () => {
-    if (!isWritable(sink)) return undefined;
+    if (sink.writableEnded) return undefined;
+    closing = Promise.withResolvers();
     sink.end();
-    return wait();
+    return closing.promise;
   };
   const queuing = strategyOf(sink.writableObjectMode, sink.writableHighWaterMark);
   return new WritableStream({ start, write, close, abort: (reason) => destroyStream(sink, reason) }, queuing);
 }
 
-export function duplexToWeb(duplex: StreamLike, options: { readableType?: 'bytes' } = {}): StreamLike {
+let hasWarned = false;
+
+export function duplexToWeb(given: unknown, options: { readableType?: 'bytes'; type?: 'bytes' } = {}): WebPair {
+  const duplex = given as StreamLike | undefined;
   if (!duplex?._readableState || !duplex._writableState) throw invalidArgType('duplex', 'stream.Duplex', duplex);
-  return { writable: writableToWeb(duplex), readable: readableToWeb(duplex, { type: options.readableType }) };
+  validateObject(options, 'options');
+  const type = options.readableType ?? options.type;
+  if (type !== options.readableType && type && !hasWarned) {
+    hasWarned = true;
+    const message =
+      "Passing 'options.type' to Duplex.toWeb() is deprecated. To specify the ReadableStream type, use 'options.readableType'.";
+    binding('loop').node.process().emitWarning(message, 'DeprecationWarning', 'DEP0201');
+  }
+  const writable = writableToWeb(duplex);
+  if (isReadable(duplex)) return { writable, readable: readableToWeb(duplex, { type }) };
+  const readable = new ReadableStream({ type } as object);
+  readable.cancel();
+  return { writable, readable };
 }

@@ -1,22 +1,35 @@
 import { Buffer } from '../buffer';
 import EventEmitter = require('../events');
-import { adoptOptions, callable, classic, errors, isClassic, native, Stream } from './base';
-import { construct, destroy, dispose, fail, undestroy } from './lifecycle';
-import type { Chunk, Done, Failure, StreamLike, StreamOptions } from './types';
-import { failQueued, tryToFinish, WritableState, type Write } from './write-side';
+import { adoptOptions, callable, errors, fail, native, Side, Stream } from './base';
+import type { Chunk, Done, Failure, StreamLike, StreamOptions, WebSink } from './types';
 
-const { nextTick } = binding('loop');
 const web = (): typeof import('./web-adapters') => require('./web-adapters');
 
-/** Returns why the stream cannot be ended, if that is an error. */
-function beginEnding(stream: Writable, state: WritableState): Failure {
-  if (state.ending || state.errored) {
-    return state.finished ? errors().alreadyFinished() : state.destroyed ? errors().destroyed('end') : null;
+export interface Write {
+  chunk: Chunk;
+  encoding: string;
+  callback: Done;
+}
+
+export interface WritableState extends StreamOutput {}
+
+// biome-ignore lint/suspicious/noUnsafeDeclarationMerging: C has the members of the interface
+export class WritableState extends Side {
+  constructor(options?: StreamOptions, _stream?: unknown, isDuplex?: boolean) {
+    super(true);
+    if (!options) return;
+    const own = isDuplex ? options : undefined;
+    this.configure(options, own?.writableObjectMode, own?.writableHighWaterMark, 'writableHighWaterMark');
+    if (options.decodeStrings === false) this.decodeStrings = false;
   }
-  state.ending = true;
-  tryToFinish(stream, state, true);
-  state.ended = true;
-  return null;
+
+  getBuffer(): Write[] {
+    return this.copyQueue() as Write[];
+  }
+
+  get buffered(): Write[] {
+    return this.getBuffer();
+  }
 }
 
 // biome-ignore lint/suspicious/noUnsafeDeclarationMerging: the members of the interface are assigned below
@@ -28,11 +41,11 @@ class WritableMembers extends Stream {
     super(options);
   }
 
-  static fromWeb(stream: StreamLike, options?: StreamOptions): Writable {
+  static fromWeb(stream: unknown, options?: StreamOptions): Writable {
     return web().writableFromWeb(stream, options);
   }
 
-  static toWeb(stream: StreamLike): StreamLike {
+  static toWeb(stream: unknown): WebSink {
     return web().writableToWeb(stream);
   }
 
@@ -45,36 +58,8 @@ class WritableMembers extends Stream {
     done(error);
   }
 
-  end(chunk?: Chunk, encoding?: string | null | Done, callback?: Done): this {
-    const state = this._writableState;
-    if (typeof chunk === 'function') {
-      callback = chunk;
-      chunk = encoding = null;
-    } else if (typeof encoding === 'function') {
-      callback = encoding;
-      encoding = null;
-    }
-    const wasEnding = state.ending;
-    const outcome = chunk === undefined || chunk === null || native.writeOrRefuse.call(this, chunk, encoding);
-    if (state.corked > 0) {
-      state.corked = 1;
-      this.uncork();
-    }
-    const refusal = typeof outcome === 'boolean' ? beginEnding(this, state) : outcome;
-    if (typeof callback !== 'function') return this;
-    if (isClassic) classic().afterEnd(this, wasEnding, callback);
-    else if (refusal || state.errored || state.finished) nextTick(callback, refusal || state.errored);
-    else (state.endCallbacks ??= []).push(callback);
-    return this;
-  }
-
   cork(): void {
     this._writableState.corked++;
-  }
-
-  uncork(): void {
-    const state = this._writableState;
-    if (state.corked > 0 && --state.corked === 0 && !state.writing) native.writeQueued(this, state);
   }
 
   setDefaultEncoding(encoding: string): this {
@@ -84,18 +69,12 @@ class WritableMembers extends Stream {
     return this;
   }
 
-  destroy(error?: Failure, callback?: Done): this {
-    const state = this._writableState;
-    if (!isClassic && !state.destroyed && (state.queued > 0 || state.endCallbacks)) nextTick(failQueued, this, state);
-    return destroy.call(this, error, callback);
-  }
-
   override pipe(): never {
     return fail(this, errors().cannotPipe()) as never;
   }
 
   [Symbol.asyncDispose](): Promise<void> {
-    return dispose(this, this.writableFinished);
+    return require<typeof import('./finished')>('./finished').dispose(this, this.writableFinished);
   }
 
   [Symbol.for('nodejs.rejection')](error: Error): void {
@@ -168,25 +147,23 @@ class WritableMembers extends Stream {
 
 interface WritableMembers {
   write(chunk: Chunk, encoding?: string | null | Done, callback?: Done): boolean;
+  end(chunk?: Chunk, encoding?: string | null | Done, callback?: Done): this;
+  uncork(): void;
+  destroy(error?: Failure, callback?: Done): this;
   _writev?(chunks: { chunk: Chunk; encoding: string }[], done: Done): void;
   _final?(done: Done): void;
   _construct?(done: Done): void;
   _undestroy(): void;
 }
 
-Object.assign(WritableMembers.prototype, { write: native.write, _writev: null, _undestroy: undestroy });
+const { write, end, uncork, destroy, undestroy: _undestroy } = native;
+Object.assign(WritableMembers.prototype, { write, end, uncork, destroy, _undestroy, _writev: null });
 WritableMembers.WritableState = WritableState;
 
-export function adoptWriteOptions(stream: StreamLike, options: StreamOptions): void {
+export function adoptWriteOptions(stream: Writable, options: StreamOptions): void {
   if (typeof options.write === 'function') stream._write = options.write;
   if (typeof options.writev === 'function') stream._writev = options.writev;
   if (typeof options.final === 'function') stream._final = options.final;
-}
-
-export function startWriting(stream: Writable): void {
-  const state = stream._writableState;
-  if (!state.writing) native.writeQueued(stream, state);
-  tryToFinish(stream, state, false);
 }
 
 export type Writable = WritableMembers;
@@ -198,13 +175,13 @@ export const Writable = callable(function Writable(this: Writable, options?: Str
     adoptWriteOptions(this, options);
     adoptOptions(this, options);
   }
-  if (this._construct) construct(this, startWriting);
+  if (typeof this._construct === 'function') native.construct.call(this);
 }, WritableMembers);
 
 // A duplex extends Readable, and counts as a Writable too.
 const isInstance = Function.prototype[Symbol.hasInstance];
 Object.defineProperty(Writable, Symbol.hasInstance, {
-  value(value: StreamLike) {
+  value(value?: StreamLike) {
     return isInstance.call(this, value) || (this === Writable && value?._writableState instanceof WritableState);
   },
 });

@@ -1,5 +1,5 @@
 /** A handle that encrypts, over any duplex stream. To a socket it looks like one of the world's. */
-import type { Chunk, Failure } from '../stream/types';
+import type { Data, Failure } from '../stream/types';
 import { faults } from '../net/common';
 import { END_OF_STREAM, type Socket } from '../net/socket';
 
@@ -99,7 +99,7 @@ export class TlsHandle implements StreamHandle {
     this.#flush();
   }
 
-  #send(data: Chunk, encoding?: string): void {
+  #send(data: Data, encoding?: string): void {
     if (!this.raw.writable) return;
     this.#unsent++;
     this.raw.write(data, encoding, () => {
@@ -130,12 +130,16 @@ export class TlsHandle implements StreamHandle {
     return Number(this.#owesDrain);
   }
 
-  writev(pairs: Chunk[]): number {
+  writev(pairs: (Data | undefined)[]): number {
     return this.#output(() => {
       const { Buffer }: typeof import('../buffer') = require('../buffer');
       const pieces = [];
       for (let i = 0; i < pairs.length; i += 2)
-        pieces.push(typeof pairs[i] === 'string' ? Buffer.from(pairs[i], pairs[i + 1]) : pairs[i]);
+        pieces.push(
+          typeof pairs[i] === 'string'
+            ? Buffer.from(pairs[i] as string, pairs[i + 1] as string)
+            : (pairs[i] as Uint8Array),
+        );
       const bytes = pieces.length === 1 ? pieces[0] : Buffer.concat(pieces);
       this.bytesWritten += bytes.length;
       if (this.#session) this.#attempt(() => this.#session?.write(bytes));
@@ -143,7 +147,7 @@ export class TlsHandle implements StreamHandle {
     });
   }
 
-  write(data: Chunk, encoding?: string, head?: string): number {
+  write(data: Data, encoding?: string, head?: string): number {
     return this.writev(head === undefined ? [data, encoding] : [head, 'latin1', data, encoding]);
   }
 

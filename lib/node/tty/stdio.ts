@@ -1,7 +1,6 @@
 /** Makes process.stdin, process.stdout and process.stderr, each to suit what its descriptor is. */
 import process = require('../process');
 import { errnoError } from '../../base/errors';
-import { undestroy } from '../stream/lifecycle';
 import type { Readable } from '../stream/readable';
 
 const { nextTick } = binding('loop');
@@ -24,7 +23,7 @@ export function openOutput(fd: 1 | 2): object {
   // The descriptor stays open, so the stream can be written again after an error or an end.
   stream._destroy = (error, done) => {
     done(error);
-    undestroy.call(stream);
+    stream._undestroy();
     attach();
   };
   // The console passes the stream by, except while that would overtake what the stream holds.

@@ -1,19 +1,62 @@
 /* A writable stream's queue: when each write starts, and when its callback and `drain` come. */
 #include "api/streams/streams.h"
+#include "api/text/text.h"
 
-enum { CHUNK, ENCODING, CALLBACK, WRITE_PARTS };
-
-static bool write_queued(const Flow *flow);
+enum { CHUNK, ENCODING, CALLBACK };
 
 /* --- After a write --- */
 
-static bool try_to_finish(const Flow *flow)
+/* The stream's own error, or one that says that it was destroyed ahead of this method. */
+static JSValue cause_of_loss(Flow *flow, Name method)
 {
-    return !flow->side->ending || flow_tell(flow, HOOK_TRY_TO_FINISH, JS_TRUE);
+    return flow_holds(flow, HELD_ERRORED) ? JS_DupValue(flow->ctx, flow->side->held[HELD_ERRORED])
+                                          : flow_error(flow, "destroyed", flow->side->streams->strings[method]);
+}
+
+static void take_write(Side *side, JSValue *write)
+{
+    for (int i = 0; i < WRITE_PARTS; i++)
+        write[i] = ring_shift(&side->queue);
+}
+
+/* Tells all who wait that their writes will not happen. */
+bool writing_fail_queued(Flow *flow)
+{
+    Side *side = flow->side;
+    bool is_done = true;
+    if (side->writing)
+        return true;
+    while (is_done && side->queue.count > 0) {
+        JSValue write[WRITE_PARTS];
+        take_write(side, write);
+        double size = 0;
+        is_done = flow_measure(flow, write[CHUNK], &size);
+        side->length -= size;
+        JSValue error = is_done && !JS_IsNull(write[CALLBACK]) ? cause_of_loss(flow, NAME_WRITE) : JS_UNDEFINED;
+        is_done = is_done && !JS_IsException(error) && flow_call(flow, write[CALLBACK], &error);
+        JS_FreeValue(flow->ctx, error);
+        values_free(flow->ctx, write, WRITE_PARTS);
+    }
+    if (!is_done || side->end_callbacks.count == 0)
+        return is_done;
+    JSValue error = cause_of_loss(flow, NAME_END);
+    is_done = !JS_IsException(error) && finishing_tell_waiting(flow, error);
+    return flow_drop(flow, error) && is_done;
+}
+
+static bool report_failure(Flow *flow, JSValueConst callback, JSValueConst error)
+{
+    flow->side->pending_callbacks--;
+    return flow_call(flow, callback, &error) && writing_fail_queued(flow) && lifecycle_fail(flow, error, false);
+}
+
+static bool report_held_failure(Flow *flow)
+{
+    return report_failure(flow, flow->callback->held[0], flow->callback->held[1]);
 }
 
 /* Settles `count` writes, which have the same callback or none. */
-static bool after_write(const Flow *flow, JSValueConst callback, uint32_t count)
+static bool settle(Flow *flow, JSValueConst callback, double count)
 {
     Side *side = flow->side;
     side->after_write_scheduled = false;
@@ -22,158 +65,216 @@ static bool after_write(const Flow *flow, JSValueConst callback, uint32_t count)
         if (!flow_emit(flow, NAME_DRAIN, NULL))
             return false;
     }
-    for (; count > 0; count--) {
+    for (int64_t left = (int64_t)count; left > 0; left--) {
         side->pending_callbacks--;
-        if (!JS_IsNull(callback) &&
-            !flow_drop(flow, JS_Call(flow->ctx, callback, JS_UNDEFINED, 1, (JSValue[]){JS_NULL})))
+        if (!flow_call(flow, callback, (JSValue[]){JS_NULL}))
             return false;
     }
-    return (!side->destroyed || flow_tell(flow, HOOK_FAIL_QUEUED, JS_UNDEFINED)) && try_to_finish(flow);
+    return (!side->destroyed || writing_fail_queued(flow)) && (!side->ending || finishing_try(flow, true));
 }
 
-/* Writes that finish at once and share a callback also share the tick that calls it. A batch is an array of the
- * callback and their number. */
-static bool join_batch(const Flow *flow, JSValueConst callback)
+/* Writes that finish at once and share a callback also share the tick that calls it. Its number counts the extra ones.
+ */
+static bool settle_batch(Flow *flow)
 {
-    JSContext *ctx = flow->ctx;
-    JSValue open = flow->side->held[HELD_BATCH];
-    JSValue last = JS_IsNull(open) ? JS_NULL : JS_GetPropertyUint32(ctx, open, 0);
-    bool joins = JS_StrictEq(ctx, last, callback);
-    JS_FreeValue(ctx, last);
-    if (joins) {
-        int count = JS_VALUE_GET_INT(JS_GetPropertyUint32(ctx, open, 1));
-        return JS_SetPropertyUint32(ctx, open, 1, JS_NewInt32(ctx, count + 1)) >= 0;
+    JSValue callback = flow->callback->held[0];
+    if (!JS_IsNull(callback))
+        JS_FreeValue(flow->ctx, flow_swap(flow, HELD_BATCH, JS_NULL));
+    return settle(flow, callback, 1 + flow->callback->number);
+}
+
+static bool join_batch(Flow *flow, JSValueConst callback)
+{
+    Later *open = flow_callback_of(flow->side->held[HELD_BATCH]);
+    if (open && JS_StrictEq(flow->ctx, open->held[0], callback)) {
+        open->number++;
+        return true;
     }
-    JSValue batch = JS_NewArray(ctx);
-    values_set_item(ctx, &batch, 0, JS_DupValue(ctx, callback));
-    values_set_item(ctx, &batch, 1, JS_NewInt32(ctx, 1));
+    JSValue batch = flow_new_callback(flow, settle_batch, callback, JS_UNDEFINED);
     if (JS_IsException(batch))
         return false;
-    JS_FreeValue(ctx, flow_swap(flow, HELD_BATCH, batch));
     flow->side->after_write_scheduled = true;
-    return flow_schedule(flow, ACTION_AFTER_BATCH, batch);
+    return flow_drop(flow, flow_swap(flow, HELD_BATCH, batch)) && flow_call_soon(flow, batch, JS_UNDEFINED);
 }
 
-static bool after_batch(const Flow *flow, JSValueConst batch)
-{
-    JS_FreeValue(flow->ctx, flow_swap(flow, HELD_BATCH, JS_NULL));
-    JSValue callback = JS_GetPropertyUint32(flow->ctx, batch, 0);
-    bool is_done = after_write(flow, callback, JS_VALUE_GET_INT(JS_GetPropertyUint32(flow->ctx, batch, 1)));
-    JS_FreeValue(flow->ctx, callback);
-    return is_done;
-}
-
-static bool succeed(const Flow *flow, JSValueConst callback)
+bool writing_after_write(Flow *flow, JSValueConst callback, JSValueConst error)
 {
     Side *side = flow->side;
     bool was_sync = side->sync;
-    if (!write_queued(flow))
+    if (flow_is_truthy(flow, error)) {
+        lifecycle_record_error(flow, error);
+        return was_sync ? flow_soon_with(flow, report_held_failure, callback, error)
+                        : report_failure(flow, callback, error);
+    }
+    if (!writing_go_on(flow))
         return false;
     if (!was_sync)
-        return after_write(flow, callback, 1);
+        return settle(flow, callback, 1);
     if (!JS_IsNull(callback))
         return join_batch(flow, callback);
     /* A write with no callback takes a tick only to emit `drain`, though in object mode Node always takes one. */
     if (!side->after_write_scheduled && (side->object_mode || (side->need_drain && side->length == 0))) {
         side->after_write_scheduled = true;
-        return flow_schedule(flow, ACTION_AFTER_WRITE, JS_NULL);
+        return flow_soon(flow, settle_batch, JS_NULL);
     }
     side->pending_callbacks--;
-    return try_to_finish(flow);
+    return !side->ending || finishing_try(flow, true);
 }
 
-/* The callback that `_write` is given. */
-static JSValue js_on_write(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int magic, JSValue *data)
+/* What `_write` calls. */
+static bool on_write(Flow *flow)
 {
-    Flow flow;
-    if (!flow_of(&flow, ctx, data[0], data[1]))
-        return JS_EXCEPTION;
-    Side *side = flow.side;
-    bool was_writing = side->writing;
-    JSValue callback = flow_swap(&flow, HELD_WRITE_CALLBACK, JS_NULL);
+    Side *side = flow->side;
+    if (!side->writing)
+        return flow_refuse(flow, "multipleCallback", JS_UNDEFINED);
+    JSValue callback = flow_swap(flow, HELD_WRITE_CALLBACK, JS_NULL);
     side->writing = false;
     side->length -= side->write_length;
     side->write_length = 0;
-    bool is_odd = !was_writing || side->streams->is_classic || JS_ToBool(ctx, argv[0]);
-    JSValue details[] = {JS_NewBool(ctx, was_writing), callback, argv[0]};
-    bool is_done =
-        is_odd ? flow_drop(&flow, flow_ask(&flow, HOOK_AFTER_ODD_WRITE, 3, details)) : succeed(&flow, callback);
-    JS_FreeValue(ctx, callback);
-    return is_done ? JS_UNDEFINED : JS_EXCEPTION;
+    bool is_done = flow->rules->after_write(flow, callback, flow->args[0]);
+    return flow_drop(flow, callback) && is_done;
 }
 
 /* --- Starting a write --- */
 
-/* It is made at the first write, because it ties the stream and its state into a cycle. */
-static bool make_on_write(const Flow *flow)
-{
-    if (flow_holds(flow, HELD_ON_WRITE))
-        return true;
-    JSValue function = JS_NewCFunctionData(flow->ctx, js_on_write, 1, 0, 2, (JSValue[]){flow->stream, flow->state});
-    if (!JS_IsException(function))
-        flow->side->held[HELD_ON_WRITE] = function;
-    return !JS_IsException(function);
-}
-
-static bool start(const Flow *flow, JSValueConst *write, double size)
+/* `_writev` takes no encoding. */
+static bool start(Flow *flow, Name method, JSValueConst *write, double size)
 {
     JSContext *ctx = flow->ctx;
     Side *side = flow->side;
-    JS_FreeValue(ctx, flow_swap(flow, HELD_WRITE_CALLBACK, JS_DupValue(ctx, write[CALLBACK])));
+    /* It is made at the first write, because it ties the stream and its state into a cycle. */
+    JSValue done = flow_holds(flow, HELD_ON_WRITE) ? side->held[HELD_ON_WRITE]
+                                                   : flow_new_callback(flow, on_write, JS_UNDEFINED, JS_UNDEFINED);
+    if (JS_IsException(done))
+        return false;
+    side->held[HELD_ON_WRITE] = done;
+    values_replace(ctx, &side->held[HELD_WRITE_CALLBACK], write[CALLBACK]);
     side->write_length = size;
     side->writing = side->sync = true;
-    JSValue arguments[] = {write[CHUNK], write[ENCODING], JS_DupValue(ctx, side->held[HELD_ON_WRITE])};
-    bool is_done = flow_drop(flow, side->destroyed ? flow_ask(flow, HOOK_ABANDON_WRITE, 0, arguments)
-                                                   : flow_invoke(flow, flow->stream, NAME_OWN_WRITE, 3, arguments));
-    JS_FreeValue(ctx, arguments[2]);
+    bool is_single = method == NAME_OWN_WRITE, is_done;
+    if (side->destroyed) {
+        JSValue error = flow_error(flow, "destroyed", side->streams->strings[NAME_WRITE]);
+        is_done = !JS_IsException(error) && flow_call(flow, done, &error);
+        JS_FreeValue(ctx, error);
+    } else {
+        JSValue arguments[] = {write[CHUNK], is_single ? write[ENCODING] : done, done};
+        is_done = flow_drop(flow, flow_invoke(flow, flow->stream, method, is_single ? 3 : 2, arguments));
+    }
     side->sync &= !is_done;
     return is_done;
 }
 
 /* Goes on for as long as the writes finish at once. */
-static bool write_in_turn(const Flow *flow)
+static bool write_in_turn(Flow *flow)
 {
-    Side *side = flow->side;
     bool is_done;
     do {
         JSValue write[WRITE_PARTS];
-        for (int i = 0; i < WRITE_PARTS; i++)
-            write[i] = ring_shift(&side->queue);
+        take_write(flow->side, write);
         double size;
-        is_done = flow_measure(flow, write[CHUNK], &size) && start(flow, write, size);
+        is_done = flow_measure(flow, write[CHUNK], &size) && start(flow, NAME_OWN_WRITE, write, size);
         values_free(flow->ctx, write, WRITE_PARTS);
-    } while (is_done && side->queue.count > 0 && !side->writing);
+    } while (is_done && flow->side->queue.count > 0 && !flow->side->writing);
     return is_done;
 }
 
-static bool write_queued(const Flow *flow)
+/* The queued writes, as `_writev` and `getBuffer` give them. */
+JSValue writing_list(JSContext *ctx, const Ring *queue)
+{
+    JSValue list = JS_NewArray(ctx);
+    for (uint32_t at = 0; at + WRITE_PARTS <= queue->count; at += WRITE_PARTS) {
+        JSValue write = JS_NewObject(ctx), callback = *ring_at(queue, at + CALLBACK);
+        values_set(ctx, &write, "chunk", JS_DupValue(ctx, *ring_at(queue, at + CHUNK)));
+        values_set(ctx, &write, "encoding", JS_DupValue(ctx, *ring_at(queue, at + ENCODING)));
+        /* Function.prototype does nothing. */
+        values_set(ctx, &write, "callback",
+                   JS_IsNull(callback) ? JS_GetPrototype(ctx, engine_of(ctx)->require) : JS_DupValue(ctx, callback));
+        values_set_item(ctx, &list, at / WRITE_PARTS, write);
+    }
+    return list;
+}
+
+/* Its number is the length of the array of callbacks. */
+static bool call_each(Flow *flow)
+{
+    bool is_done = true;
+    for (uint32_t i = 0; is_done && i < flow->callback->number; i++) {
+        JSValue callback = JS_GetPropertyUint32(flow->ctx, flow->callback->held[0], i);
+        is_done = flow_call(flow, callback, flow->args);
+        JS_FreeValue(flow->ctx, callback);
+    }
+    return is_done;
+}
+
+static bool write_together(Flow *flow)
+{
+    JSContext *ctx = flow->ctx;
+    Side *side = flow->side;
+    JSValue all[WRITE_PARTS] = {writing_list(ctx, &side->queue), JS_UNDEFINED, JS_NULL}, callbacks = JS_NewArray(ctx);
+    uint32_t count = 0;
+    bool are_buffers = true;
+    for (side->pending_callbacks++; side->queue.count > 0; side->pending_callbacks--) {
+        JSValue write[WRITE_PARTS];
+        take_write(side, write);
+        are_buffers &= JS_StrictEq(ctx, write[ENCODING], side->streams->strings[NAME_BUFFER]);
+        if (!JS_IsNull(write[CALLBACK]))
+            values_set_item(ctx, &callbacks, count++, write[CALLBACK]);
+        values_free(ctx, write, CALLBACK);
+    }
+    values_set(ctx, &all[CHUNK], "allBuffers", JS_NewBool(ctx, are_buffers));
+    if (count > 0 && !JS_IsException(all[CALLBACK] = flow_new_callback(flow, call_each, callbacks, JS_UNDEFINED)))
+        flow_callback_of(all[CALLBACK])->number = count;
+    bool is_done = flow_drop(flow, callbacks) && !JS_IsException(all[CHUNK]) && !JS_IsException(all[CALLBACK]) &&
+                   start(flow, NAME_OWN_WRITEV, all, side->length);
+    values_free(ctx, all, WRITE_PARTS);
+    return is_done;
+}
+
+bool writing_go_on(Flow *flow)
 {
     Side *side = flow->side;
-    if (side->queue.count == 0 || side->corked > 0 || side->buffer_processing || side->destroyed || !side->constructed)
+    if (side->queue.count == 0 || side->writing || side->corked > 0 || side->buffer_processing || side->destroyed ||
+        !side->constructed)
         return true;
-    JSValue writev = side->queue.count > WRITE_PARTS
-                         ? JS_GetProperty(flow->ctx, flow->stream, side->streams->atoms[NAME_OWN_WRITEV])
-                         : JS_NULL;
-    bool has_writev = JS_IsObject(writev);
     side->buffer_processing = true;
-    bool is_done = flow_drop(flow, writev) &&
-                   (has_writev ? flow_tell(flow, HOOK_WRITE_TOGETHER, JS_UNDEFINED) : write_in_turn(flow));
+    bool is_done = (side->queue.count > WRITE_PARTS && flow_has_method(flow, NAME_OWN_WRITEV) ? write_together
+                                                                                              : write_in_turn)(flow);
     side->buffer_processing = false;
     return is_done;
 }
 
-static JSValue submit(const Flow *flow, JSValueConst *write)
+JSValue writing_uncork(Flow *flow)
+{
+    if (!(flow->side->corked > 0))
+        return JS_UNDEFINED;
+    flow->side->corked--;
+    return writing_go_on(flow) ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
+/* Returns the error. */
+static JSValue refuse(Flow *flow, JSValueConst callback)
+{
+    const char *reason = flow->side->ending ? "writeAfterEnd" : "destroyed";
+    JSValue error = flow_error(flow, reason, flow->side->streams->strings[NAME_WRITE]);
+    bool fails_late = flow->rules->errors_stop;
+    if (!JS_IsException(error) && (fails_late || flow->rules->fail(flow, error, false)) &&
+        flow_call_soon(flow, callback, error) && (!fails_late || flow->rules->fail(flow, error, true)))
+        return error;
+    JS_FreeValue(flow->ctx, error);
+    return JS_EXCEPTION;
+}
+
+static JSValue write_or_queue(Flow *flow, JSValueConst *write)
 {
     Side *side = flow->side;
     double size;
-    if (side->ending || (side->destroyed && !side->streams->is_classic))
-        return flow_ask(flow, HOOK_REFUSE_WRITE, 1, &write[CALLBACK]);
-    if (!flow_measure(flow, write[CHUNK], &size) || !make_on_write(flow))
+    if (side->ending || (side->destroyed && flow->rules->errors_stop))
+        return refuse(flow, write[CALLBACK]);
+    if (!flow_measure(flow, write[CHUNK], &size))
         return JS_EXCEPTION;
     side->pending_callbacks++;
     side->length += size;
-    /* Node 10 counts the chunk even if it is written at once. */
-    bool is_classic = side->streams->is_classic, was_full = is_classic && side->length >= side->high_water_mark;
+    bool was_full = !flow->rules->spares_sync_writes && side->length >= side->high_water_mark;
     side->need_drain |= was_full;
     if (side->writing || side->corked > 0 || flow_holds(flow, HELD_ERRORED) || !side->constructed) {
         for (int i = 0; i < WRITE_PARTS; i++) {
@@ -183,55 +284,52 @@ static JSValue submit(const Flow *flow, JSValueConst *write)
                 JS_FreeValue(flow->ctx, *ring_at(&side->queue, --side->queue.count));
             return JS_EXCEPTION;
         }
-    } else if (!start(flow, write, size)) {
+    } else if (!start(flow, NAME_OWN_WRITE, write, size)) {
         return JS_EXCEPTION;
     }
-    if (is_classic)
+    if (!flow->rules->spares_sync_writes)
         return JS_NewBool(flow->ctx, !was_full);
     side->need_drain |= !side_has_room(side);
     return JS_NewBool(flow->ctx, side_has_room(side) && !flow_is_dead(flow));
 }
 
-/* Replaces the chunk and the encoding with owned values, as `_write` is to get them. The library has the rare cases. */
-static bool normalize(const Flow *flow, JSValue *write)
+/* The chunk as `_write` is to get it. It changes `encoding` to suit. */
+static JSValue to_chunk(Flow *flow, JSValueConst chunk, JSValue *encoding)
 {
     JSContext *ctx = flow->ctx;
     const Side *side = flow->side;
-    JSValue chunk = write[CHUNK], *names = side->streams->values;
-    bool is_buffer = flow_is_buffer(flow, chunk), is_named = JS_ToBool(ctx, write[ENCODING]);
-    if (side->object_mode && !JS_IsNull(chunk)) {
-        JS_DupValue(ctx, chunk);
-        JS_DupValue(ctx, write[ENCODING]);
-    } else if (!is_named && (is_buffer || (JS_IsString(chunk) &&
-                                           JS_StrictEq(ctx, side->held[HELD_DEFAULT_ENCODING], names[NAME_UTF8])))) {
-        bool stays_text = !is_buffer && !side->decode_strings;
-        write[CHUNK] = is_buffer || stays_text ? JS_DupValue(ctx, chunk) : flow_encode_utf8(flow, chunk);
-        write[ENCODING] = JS_DupValue(ctx, names[stays_text ? NAME_UTF8 : NAME_BUFFER]);
-    } else {
-        JSValue pair = flow_ask(flow, HOOK_TO_WRITE, 2, write);
-        for (int i = CHUNK; i <= ENCODING; i++)
-            write[i] = JS_IsException(pair) ? pair : JS_GetPropertyUint32(ctx, pair, i);
-        JS_FreeValue(ctx, pair);
-    }
-    return !JS_IsException(write[CHUNK]);
+    JSValue as_bytes = side->streams->strings[NAME_BUFFER];
+    if (JS_IsNull(chunk) || side->object_mode)
+        return JS_IsNull(chunk) ? flow_error(flow, "throwBadWrite", chunk) : JS_DupValue(ctx, chunk);
+    Encoding known;
+    if (!flow_is_truthy(flow, *encoding))
+        values_replace(ctx, encoding, side->held[HELD_DEFAULT_ENCODING]);
+    else if (!JS_IsString(*encoding))
+        return flow_error(flow, "throwUnknownEncoding", *encoding);
+    else if ((JS_IsString(chunk) || !JS_StrictEq(ctx, *encoding, as_bytes)) && !text_encoding(ctx, *encoding, &known))
+        return JS_EXCEPTION;
+    if (JS_IsString(chunk) && !side->decode_strings)
+        return JS_DupValue(ctx, chunk);
+    JSValue buffer = JS_IsString(chunk) ? flow_encode(flow, chunk, *encoding) : flow_as_buffer(flow, chunk);
+    values_replace(ctx, encoding, as_bytes);
+    return JS_IsUndefined(buffer) ? flow_error(flow, "throwBadWrite", chunk) : buffer;
 }
 
-/* write(chunk, encoding, callback), or write(chunk, callback) */
-JSValue writing_write(const Flow *flow, JSValueConst *argv)
+JSValue writing_submit(Flow *flow, JSValueConst chunk, JSValueConst encoding, JSValueConst callback)
 {
-    JSValue write[WRITE_PARTS] = {argv[0], argv[1], JS_IsFunction(flow->ctx, argv[2]) ? argv[2] : JS_NULL};
-    if (JS_IsFunction(flow->ctx, argv[1])) {
-        write[ENCODING] = JS_NULL;
-        write[CALLBACK] = argv[1];
-    }
-    JSValue result = normalize(flow, write) ? submit(flow, write) : JS_EXCEPTION;
+    JSValue write[WRITE_PARTS] = {JS_UNDEFINED, JS_DupValue(flow->ctx, encoding), callback};
+    write[CHUNK] = to_chunk(flow, chunk, &write[ENCODING]);
+    JSValue result = JS_IsException(write[CHUNK]) ? JS_EXCEPTION : write_or_queue(flow, write);
     values_free(flow->ctx, write, CALLBACK);
     return result;
 }
 
-bool writing_act(const Flow *flow, Action action, JSValueConst argument)
+/* (chunk, encoding, callback), or (chunk, callback) */
+JSValue writing_write(Flow *flow)
 {
-    if (action == ACTION_WRITE_QUEUED)
-        return write_queued(flow);
-    return action == ACTION_AFTER_WRITE ? after_write(flow, argument, 1) : after_batch(flow, argument);
+    JSValue *args = flow->args, early = flow_function_or_null(flow, args[ENCODING]);
+    JSValue result = JS_IsNull(early) ? writing_submit(flow, args[CHUNK], args[ENCODING],
+                                                       flow_function_or_null(flow, args[CALLBACK]))
+                                      : writing_submit(flow, args[CHUNK], JS_NULL, early);
+    return JS_IsObject(result) && flow_drop(flow, result) ? JS_FALSE : result;
 }
