@@ -1,5 +1,5 @@
 # Embeds lib/ as bytecode, with the table of the bindings: each src/**/NAME_binding.c. Sets `library_source`.
-file(GLOB_RECURSE library_scripts CONFIGURE_DEPENDS lib/*.ts)
+file(GLOB_RECURSE library_scripts CONFIGURE_DEPENDS lib/*.ts lib/*.mjs lib/*.cjs)
 set(bindings ${core_sources})
 list(FILTER bindings INCLUDE REGEX "_binding\\.c$")
 list(TRANSFORM bindings REPLACE "^.*/([^/]+)_binding\\.c$" "\\1")

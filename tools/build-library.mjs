@@ -123,6 +123,15 @@ for (const [id, name] of files) {
   }
 }
 
+// These run on Node, so each is kept as a module that exports its text.
+for (const name of fs.globSync('**/*.{mjs,cjs}', { cwd: lib })) {
+  const text = `module.exports = ${JSON.stringify(fs.readFileSync(path.join(lib, name), 'utf8'))};`;
+  modules.set(
+    name,
+    cached(text, () => text),
+  );
+}
+
 for (const name of packages) {
   const text = await bundle(name);
   modules.set(

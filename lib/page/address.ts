@@ -117,7 +117,7 @@ for (const Interface of [Location, WorkerLocation]) {
 }
 
 /** @global worker enumerable */
-export const location: Location = Object.create((loop.scope === 'window' ? Location : WorkerLocation).prototype);
+export const location: Location = Object.create((loop.scope === 'worker' ? WorkerLocation : Location).prototype);
 
 function changeState(state: unknown, reference: string | null | undefined, replaces: boolean): void {
   const copy = (globalThis as unknown as { structuredClone<T>(value: T): T }).structuredClone(state);

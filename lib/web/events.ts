@@ -164,11 +164,16 @@ export const PromiseRejectionEvent = describeEvent('PromiseRejectionEvent', Even
 
 export const messagePrototype = (): object => MessageEvent.prototype;
 
-export function throwInTick(error: unknown): void {
+function throwInTick(error: unknown): void {
   nextTick(() => {
     throw error;
   });
 }
+
+/** What becomes of an error that a listener throws, under `rethrows_listener_errors`. */
+export const listenerErrors = { report: throwInTick };
+
+export const rethrow = (error: unknown): void => listenerErrors.report(error);
 
 export function watchRejection(result: Partial<PromiseLike<unknown>>): void {
   if (typeof result.then === 'function') result.then(undefined, throwInTick);

@@ -2,13 +2,19 @@
 #pragma once
 
 #include "cli/options.h"
-#include "schedule/schedule.h"
+#include "explore/search/search.h"
 
 int command_run(const Options *options);
 int command_explore(const Options *options);
 int command_compare(const Options *options);
 int command_merge(const Options *options);
 int command_trace(const Options *options);
+int command_test(const Options *options);
+
+/* From here on SIGINT and SIGTERM only end the search. */
+SearchOptions cli_prepare_search(const Options *options, uint64_t budget);
+bool cli_is_capable_terminal(int descriptor);
+bool cli_uses_colours(void);
 
 /* Writes `options->trace`. Returns 0, or 2 after saying why not. */
 int trace_two_orders(const Options *options, const char *failing_token, const char *default_token);

@@ -21,16 +21,16 @@ static void on_interrupt(int number)
     interruptions++;
 }
 
-static bool is_capable_terminal(int descriptor)
+bool cli_is_capable_terminal(int descriptor)
 {
     const char *terminal = getenv("TERM");
     return isatty(descriptor) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-static bool uses_colours(void)
+bool cli_uses_colours(void)
 {
     const char *no_colour = getenv("NO_COLOR");
-    return is_capable_terminal(STDOUT_FILENO) && !(no_colour && *no_colour);
+    return cli_is_capable_terminal(STDOUT_FILENO) && !(no_colour && *no_colour);
 }
 
 static void show_progress(const Report *report)
@@ -46,7 +46,7 @@ static uint64_t usable_cores(void)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
 }
 
-static SearchOptions prepare_search(const Options *options, uint64_t budget)
+SearchOptions cli_prepare_search(const Options *options, uint64_t budget)
 {
     SearchOptions search = {
         .subject = {runtime_options_of(options), options->program, shared_input_new()},
@@ -98,7 +98,7 @@ static int publish(const Options *options, const Report *report)
     if (options->json)
         report_write_json(report, &text);
     else
-        report_write_text(report, uses_colours(), &text);
+        report_write_text(report, cli_uses_colours(), &text);
     print(&text);
     if (options->junit) {
         report_write_junit(report, status != 0, &text);
@@ -146,7 +146,9 @@ int command_explore(const Options *options)
     refuse_to_overwrite(options->trace, options->program.path);
     if (options->junit && options->trace && strcmp(options->junit, options->trace) == 0)
         cli_fail("--junit and --trace both name %s. Give each a file of its own.", options->trace);
-    SearchOptions how = prepare_search(options, options->budget ? options->budget : options->runs ? 0 : EXPLORE_BUDGET);
+    SearchOptions how = cli_prepare_search(options, options->budget ? options->budget
+                                                    : options->runs ? 0
+                                                                    : EXPLORE_BUDGET);
     OwnFiles own_files = {0};
     if (options->junit) {
         own_files_init(&own_files, options->junit);
@@ -154,7 +156,7 @@ int command_explore(const Options *options)
         how.subject.runtime.prepare_data = &own_files;
     }
     how.explains_outputs = !options->json;
-    how.progress = is_capable_terminal(STDERR_FILENO) ? show_progress : NULL;
+    how.progress = cli_is_capable_terminal(STDERR_FILENO) ? show_progress : NULL;
     Report report;
     Bytes problem = {0};
     bool searched = search(&how, &report, &problem);
@@ -187,6 +189,11 @@ int command_merge(const Options *options)
             cli_fail("cannot read %s: %s.", path, strerror(-loaded));
         Report shard;
         const char *json = bytes_text(&text);
+        /* A quote inside a string has a backslash before it, so only a key looks like these. */
+        if (i == 0 && strstr(json, "\"tests\"") && !strstr(json, "\"outcomes\""))
+            return command_test(options);
+        if (options->baseline)
+            cli_fail("--baseline is for the reports of 'rondo test'.");
         if (!report_read_json(&shard, json, text.length, &problem) || !report_merge(&whole, &seen, &shard, &problem))
             cli_fail("cannot merge %s: %s. Give the --json reports of one search's shards.", path,
                      bytes_text(&problem));
@@ -205,12 +212,12 @@ int command_compare(const Options *options)
 {
     if (host_runs_pages(options->host))
         cli_fail("%s is a page, which only the browser host runs. Compare a script.", options->program.path);
-    SearchOptions how = prepare_search(options, (options->budget ? options->budget : COMPARE_BUDGET) / 3 + 1);
+    SearchOptions how = cli_prepare_search(options, (options->budget ? options->budget : COMPARE_BUDGET) / 3 + 1);
     how.keep_going = true;
     struct winsize window;
     size_t width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col >= 40 ? window.ws_col : 120;
     Bytes text = {0}, problem = {0};
-    if (!compare_hosts(&how, width, uses_colours(), &text, &problem))
+    if (!compare_hosts(&how, width, cli_uses_colours(), &text, &problem))
         fail_with(&problem);
     print(&text);
     return 0;

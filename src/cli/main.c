@@ -69,6 +69,8 @@ int main(int argc, char **argv)
         return command_explore(&options);
     case COMMAND_COMPARE:
         return command_compare(&options);
+    case COMMAND_TEST:
+        return command_test(&options);
     case COMMAND_MERGE:
         return command_merge(&options);
     default:

@@ -17,6 +17,7 @@ enum {
     TRACE = COMMAND_TRACE,
     COMPARE = COMMAND_COMPARE,
     MERGE = COMMAND_MERGE,
+    TEST = COMMAND_TEST,
     PROGRAMS = RUN | EXPLORE | TRACE | COMPARE,
 };
 
@@ -40,7 +41,7 @@ static const Definition definitions[] = {
     {"--click", "SELECTOR", CLICK, 0, PROGRAMS, "click an element once the page is idle"},
     {"--type", "SELECTOR TEXT", TYPE, 0, PROGRAMS, "type into an element once the page is idle"},
     {"--eager-input", NULL, FLAG, FIELD(bounds.eager_input), PROGRAMS, "let input race with what the page is doing"},
-    {"--max-memory", "SIZE", SIZE, FIELD(max_memory), PROGRAMS,
+    {"--max-memory", "SIZE", SIZE, FIELD(max_memory), PROGRAMS | TEST,
      "limit of each heap (4G, or half of the machine's memory)"},
 
     {.help = "Node's own options (docs/process.md has more):"},
@@ -48,40 +49,51 @@ static const Definition definitions[] = {
 
     {.help = "Options for a simulation (run --simulate, explore, trace, compare):"},
     {"--simulate", NULL, FLAG, FIELD(simulate), RUN, "run on a virtual clock and in-memory I/O"},
-    {"--replay", "TOKEN", TEXT, FIELD(replay), RUN | TRACE, "run or trace the order that explore reported"},
-    {"--seed", "N", NUMBER, FIELD(bounds.seed), PROGRAMS, "seed for randomness and for the search (1)"},
-    {"--har", "FILE", TEXT, FIELD(har), PROGRAMS, "answer outside requests from this recording"},
-    {"--max-callbacks", "N", NUMBER, FIELD(bounds.callback_limit), PROGRAMS,
+    {"--replay", "TOKEN", TEXT, FIELD(replay), RUN | TRACE | TEST, "run or trace the order that explore reported"},
+    {"--seed", "N", NUMBER, FIELD(bounds.seed), PROGRAMS | TEST, "seed for randomness and for the search (1)"},
+    {"--har", "FILE", TEXT, FIELD(har), PROGRAMS | TEST, "answer outside requests from this recording"},
+    {"--max-callbacks", "N", NUMBER, FIELD(bounds.callback_limit), PROGRAMS | TEST,
      "end a run as \"limit\" (10000000; in a search 100000)"},
-    {"--stuck-after", "TIME", DURATION, FIELD(bounds.stuck_after), PROGRAMS,
+    {"--stuck-after", "TIME", DURATION, FIELD(bounds.stuck_after), PROGRAMS | TEST,
      "a callback that computes for this long is a failure"},
 
-    {.help = "Options for explore:"},
-    {"--budget", "TIME", DURATION, FIELD(budget), EXPLORE | COMPARE,
-     "stop after this long (10s, unless --runs is given)"},
-    {"--runs", "N", NUMBER, FIELD(runs), EXPLORE | COMPARE, "stop after N orders, with the same result each time"},
+    {.help = "Options for explore, and most of them for test:"},
+    {"--budget", "TIME", DURATION, FIELD(budget), EXPLORE | COMPARE | TEST,
+     "stop after this long (10s, for test 60s, unless --runs is given)"},
+    {"--runs", "N", NUMBER, FIELD(runs), EXPLORE | COMPARE | TEST,
+     "stop after N orders, with the same result each time"},
     {"--keep-going", NULL, FLAG, FIELD(keep_going), EXPLORE, "do not stop at the first failure"},
     {"--deterministic", NULL, FLAG, FIELD(deterministic), EXPLORE | MERGE, "two distinct outputs are a failure"},
-    {"--require-complete", NULL, FLAG, FIELD(require_complete), EXPLORE | MERGE, "exit 3 if the search was cut short"},
-    {"--latency", "TIME", DURATION, FIELD(bounds.latency), EXPLORE | COMPARE,
+    {"--require-complete", NULL, FLAG, FIELD(require_complete), EXPLORE | MERGE | TEST,
+     "exit 3 if the search was cut short"},
+    {"--latency", "TIME", DURATION, FIELD(bounds.latency), EXPLORE | COMPARE | TEST,
      "total delay of slow operations in one run (1s)"},
-    {"--jitter", "TIME", DURATION, FIELD(bounds.jitter), EXPLORE | COMPARE,
+    {"--jitter", "TIME", DURATION, FIELD(bounds.jitter), EXPLORE | COMPARE | TEST,
      "time that may pass at a reading of the clock (4ms)"},
-    {"--stall", "TIME", DURATION, FIELD(bounds.stall), EXPLORE | COMPARE,
+    {"--stall", "TIME", DURATION, FIELD(bounds.stall), EXPLORE | COMPARE | TEST,
      "once in a run, a thread may stand still for this long (0)"},
-    {"--network", "slow|local", TEXT, FIELD(network), EXPLORE | COMPARE,
-     "whether data on loopback may be late or cut (slow)"},
-    {"--split-writes", NULL, FLAG, FIELD(bounds.split_writes), EXPLORE | COMPARE,
+    {"--network", "slow|local", TEXT, FIELD(network), EXPLORE | COMPARE | TEST,
+     "whether data on loopback may be late or cut (slow; for test, local)"},
+    {"--split-writes", NULL, FLAG, FIELD(bounds.split_writes), EXPLORE | COMPARE | TEST,
      "also cut byte streams inside a write"},
     {"--any-source", NULL, FLAG, FIELD(bounds.any_source), EXPLORE | COMPARE,
      "in a browser, let any task source go next"},
-    {"--no-pruning", NULL, FLAG, FIELD(bounds.no_pruning), EXPLORE,
+    {"--no-pruning", NULL, FLAG, FIELD(bounds.no_pruning), EXPLORE | TEST,
      "also try choices that cannot matter, to check the search"},
-    {"--jobs", "N", NUMBER, FIELD(jobs), EXPLORE | COMPARE, "processes to search with (one for each core)"},
-    {"--shard", "I/N", TEXT, FIELD(shard_text), EXPLORE, "search only part I of N; merge joins the --json reports"},
-    {"--json", NULL, FLAG, FIELD(json), EXPLORE | MERGE, "print the report as JSON"},
-    {"--junit", "FILE", TEXT, FIELD(junit), EXPLORE | MERGE, "also write the report as JUnit XML"},
+    {"--jobs", "N", NUMBER, FIELD(jobs), EXPLORE | COMPARE | TEST, "processes to search with (one for each core)"},
+    {"--shard", "I/N", TEXT, FIELD(shard_text), EXPLORE | TEST,
+     "search only part I of N; merge joins the --json reports"},
+    {"--json", NULL, FLAG, FIELD(json), EXPLORE | MERGE | TEST, "print the report as JSON"},
+    {"--junit", "FILE", TEXT, FIELD(junit), EXPLORE | MERGE | TEST, "also write the report as JUnit XML"},
     {"--trace", "OUT.html", TEXT, FIELD(trace), EXPLORE, "write the failing order beside the default one"},
+
+    {.help = "Options for test:"},
+    {"--runner", "NAME", TEXT, FIELD(runner), TEST, "vitest, jest, mocha, ava, tape or node (as package.json says)"},
+    {"-t", "REGEX", TEXT, FIELD(pattern), TEST, "search only the tests whose names match"},
+    {"--since", "TOKEN", TEXT, FIELD(since), TEST, "search near this old failure first, and say if it is gone"},
+    {"--baseline", "FILE", TEXT, FIELD(baseline), TEST | MERGE, "accept the failures that FILE lists"},
+    {"--update-baseline", NULL, FLAG, FIELD(update_baseline), TEST | MERGE, "write the failures to that file"},
+    {"--walk", "PLAN", TEXT, FIELD(walk), TEST},
 
     {.help = "Options for trace:"},
     {"-o", "OUT", TEXT, FIELD(output), TRACE, "the page to write, or OUT.json for Perfetto"},
@@ -91,7 +103,7 @@ static const Definition definitions[] = {
     {"--max-steps", "N", NUMBER, FIELD(max_steps), TRACE | EXPLORE, "past this many steps, record tasks alone"},
 };
 
-static const char *const command_names[] = {"run", "explore", "trace", "compare", "merge"};
+static const char *const command_names[] = {"run", "explore", "trace", "compare", "merge", "test"};
 
 void cli_fail(const char *format, ...)
 {
@@ -129,6 +141,7 @@ static _Noreturn void print_help(void)
     puts("rondo runs JavaScript under three exact event loops, and finds every order that a program can take.\n\n"
          "Usage:\n"
          "  rondo [run] [OPTIONS] FILE [ARGS...]    run a program\n"
+         "  rondo test [OPTIONS] [PATH...]          find the flaky tests of this project\n"
          "  rondo explore [OPTIONS] FILE [ARGS...]  try its legal orders; exit 1 if one fails\n"
          "  rondo trace -o OUT.html FILE [ARGS...]  write a page that steps through it\n"
          "  rondo compare FILE [ARGS...]            show its output on the three hosts\n"
@@ -139,7 +152,7 @@ static _Noreturn void print_help(void)
             printf("\n%s\n", option->help);
         else if (option->kind == NODE_OPTIONS)
             print_node_options();
-        else
+        else if (option->help)
             print_option(option->name, option->value, option->help);
     }
     puts("\nTIME is like 500ms, 2s, 5m or 1h. SIZE is like 512M or 2G. Options go before FILE.");
@@ -238,7 +251,7 @@ static void check_node_environment(Options *options)
 /* Returns the word after the option and its values. */
 static char **parse_option(Options *options, char **words, UserInput *input, char **exec_args)
 {
-    if (node_option_exists(*words))
+    if (options->command != COMMAND_TEST && node_option_exists(*words))
         return parse_node_option(options, words, exec_args);
     const char *word = *words++, *equals = strchr(word, '=');
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
@@ -328,10 +341,11 @@ static bool is_page(const char *path)
 
 static void check_and_complete(Options *options)
 {
-    const char *host = options->host_name ? options->host_name : is_page(options->program.path) ? "browser" : "node";
+    bool names_page = !(options->command & (MERGE | TEST)) && is_page(options->program.path);
+    const char *host = options->host_name ? options->host_name : names_page ? "browser" : "node";
     if (!(options->host = runtime_find_host(host)))
         cli_fail("there is no host '%s'. Choose node, node10 or browser.", host);
-    if (!host_runs_pages(options->host) && is_page(options->program.path) && options->command != COMMAND_MERGE)
+    if (!host_runs_pages(options->host) && names_page)
         cli_fail("%s is a page, which only the browser host runs. Leave out --host.", options->program.path);
     if (!host_runs_pages(options->host) && options->program.input_count && !options->replay &&
         options->command != COMMAND_COMPARE)
@@ -349,7 +363,15 @@ static void check_and_complete(Options *options)
     if (options->bounds.jitter > MOST_JITTER)
         cli_fail("--jitter is at most %dms. Use --latency for longer delays.", MOST_JITTER);
 
-    options->bounds.local_network = options->network && strcmp(options->network, "local") == 0;
+    if (options->update_baseline && !options->baseline)
+        cli_fail("--update-baseline needs --baseline FILE.");
+    if (options->command == COMMAND_TEST && options->replay &&
+        (options->since || options->json || options->junit || options->baseline || options->shard_text))
+        cli_fail("--replay runs one order and writes no report, so it goes with none of --since, --json, --junit, "
+                 "--baseline and --shard.");
+
+    options->bounds.local_network =
+        options->network ? strcmp(options->network, "local") == 0 : options->command == COMMAND_TEST;
     if (options->network && !options->bounds.local_network && strcmp(options->network, "slow") != 0)
         cli_fail("--network needs slow or local, not '%s'.", options->network);
 
@@ -361,6 +383,32 @@ static void check_and_complete(Options *options)
         if (*end || options->shard < 1 || options->shard > options->shards || options->shards > UINT16_MAX)
             cli_fail("--shard needs I/N, with I from 1 to N, not '%s'.", options->shard_text);
     }
+}
+
+static bool is_option(const char *word)
+{
+    return word && word[0] == '-' && word[1] && strcmp(word, "--") != 0;
+}
+
+/* Its paths are no program with arguments of its own, so options may follow them. */
+static void parse_test(Options *options, char **words, size_t most)
+{
+    const char **given = calloc(2 * most, sizeof(char *)), **paths = given + most;
+    if (!given)
+        cli_fail("out of memory.");
+    size_t path_count = 0;
+    for (bool has_options = true; *words;) {
+        if (has_options && is_option(*words)) {
+            for (char **next = parse_option(options, words, NULL, NULL); words < next;)
+                given[options->word_count++] = *words++;
+        } else if (has_options && strcmp(*words, "--") == 0) {
+            has_options = !words++;
+        } else {
+            paths[path_count++] = *words++;
+        }
+    }
+    options->words = given;
+    options->program = (Program){paths[0], .args = paths + 1, .arg_count = path_count - (path_count > 0)};
 }
 
 void options_parse(Options *options, int argc, char **argv)
@@ -381,9 +429,13 @@ void options_parse(Options *options, int argc, char **argv)
         cli_fail("out of memory.");
     options->program.input = input;
     options->program.exec_args = (const char *const *)exec_args;
-    while (*words && (*words)[0] == '-' && (*words)[1] && strcmp(*words, "--") != 0)
-        words = parse_option(options, words, input, exec_args);
-    find_program(options, words + (*words && strcmp(*words, "--") == 0));
+    if (options->command == COMMAND_TEST) {
+        parse_test(options, words, (size_t)argc);
+    } else {
+        while (is_option(*words))
+            words = parse_option(options, words, input, exec_args);
+        find_program(options, words + (*words && strcmp(*words, "--") == 0));
+    }
     check_and_complete(options);
 }
 

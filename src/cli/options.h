@@ -10,12 +10,13 @@ typedef enum Command {
     COMMAND_TRACE = 4,
     COMMAND_COMPARE = 8,
     COMMAND_MERGE = 16,
+    COMMAND_TEST = 32,
 } Command;
 
 /* Flags are 0 or 1, durations are in milliseconds, and a number that was not given and has no default is 0. */
 typedef struct Options {
     Command command;
-    Program program; /* For `merge`, its path and its arguments are the reports. */
+    Program program; /* For `merge`, its path and its arguments are the reports; for `test`, the paths, if any. */
     const Host *host;
     Bounds bounds;
     const char *host_name, *code, *replay, *har, *network;
@@ -26,6 +27,10 @@ typedef struct Options {
     const char *output;
     uint64_t real, open, trace_packages;
     uint64_t max_steps; /* UINT64_MAX if not given. */
+    const char *runner, *pattern, *since, *baseline, *walk;
+    uint64_t update_baseline;
+    const char *const *words; /* For `test`: the options as they were given. */
+    size_t word_count;
     size_t stack_size;
 } Options;
 

@@ -16,6 +16,7 @@ typedef struct HostRules {
 
     bool rethrows_listener_errors; /* What a listener throws or rejects with is thrown again in a tick. */
     bool has_capture_phase;        /* Otherwise all listeners run in the order of their adding. */
+    bool global_is_target;         /* The global object is an EventTarget. */
     bool false_cancels_event;      /* When an `on…` handler returns it. */
     bool follows_web_idl;          /* Web APIs check arguments, word errors and lay out members as browsers do. */
     bool deadlines_keep_alive;     /* Those of AbortSignal.timeout and Atomics.waitAsync. */

@@ -178,6 +178,16 @@ bool timers_set_referenced(Loop *loop, Timer *timer, bool referenced)
     return list != NULL;
 }
 
+bool timers_has_any_but_watchdogs(const Timers *timers)
+{
+    for (size_t i = 0; i < BYTES_COUNT(&timers->heap, TimerList *); i++) {
+        const Timer *head = timer_list_head(BYTES_ITEMS(&timers->heap, TimerList *)[i]);
+        if (!head || !head->is_watchdog)
+            return true;
+    }
+    return false;
+}
+
 int64_t timers_next_deadline(const Timers *timers)
 {
     TimerList *first = timers_first(timers);

@@ -35,8 +35,9 @@ typedef struct Timer {
     uint32_t id; /* 0 until the program needs a number for it. */
     uint8_t nesting;
     bool repeats : 1, referenced : 1, cleared : 1, running : 1, finished : 1;
-    bool alone : 1;    /* It has left the list of its delay for good. */
-    bool internal : 1; /* The library's own. */
+    bool alone : 1;       /* It has left the list of its delay for good. */
+    bool internal : 1;    /* The library's own. */
+    bool is_watchdog : 1; /* A test runner's time-out, which waits alone. */
 } Timer;
 
 typedef struct Timers {
@@ -110,6 +111,8 @@ void timers_rearm(Timers *timers, TimerList *list, int64_t expiry, uint64_t orde
 
 /* The host is done with a `running` list. It is freed if it is empty. */
 void timers_release(Timers *timers, TimerList *list);
+
+bool timers_has_any_but_watchdogs(const Timers *timers);
 
 /* When the next timers phase would run something, or NEVER. */
 int64_t timers_next_deadline(const Timers *timers);

@@ -112,6 +112,6 @@ void runtime_start(Runtime *runtime, const Program *program)
     if (JS_IsException(description))
         loop_report_exception(loop);
     else
-        loop_start(loop, runtime->setup.host->library, "start", 1, &description);
+        loop_start(loop, program->library ? program->library : runtime->setup.host->library, "start", 1, &description);
     JS_FreeValue(ctx, description);
 }

@@ -52,10 +52,11 @@ typedef struct Baseline {
 
 typedef struct Findings {
     Facts facts;
-    Bytes failures;   /* Each uncaught error and each failed test as it was printed, with a terminator. */
-    Bytes unfinished; /* The name of the test that is running, or is next. */
-    Bytes lack;       /* The first thing that the program asked for, and that rondo or the simulation lacks. */
-    Bytes shortfall;  /* Why the run has checked nothing. */
+    Bytes failures;      /* Each uncaught error and each failed test as it was printed, with a terminator. */
+    Bytes unfinished;    /* The name of the test that is running, or is next. */
+    Bytes lack;          /* The first thing that the program asked for, and that rondo or the simulation lacks. */
+    Bytes shortfall;     /* Why the run has checked nothing. */
+    bool ends_with_test; /* The run was one test's, and is cut off as that ends. */
     bool test_failed, reads_arguments;
     bool ran_dry, ran_dry_in_test; /* The loop has had nothing left to do, before anything had failed. */
     /* In a search. The default order fills it in, and the others find it known. */

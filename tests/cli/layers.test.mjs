@@ -79,9 +79,10 @@ const C_LAYERS = [
   ['api', 'world/real', 'world/simulated'],
   ['runtime'],
   ['explore', 'trace'],
+  ['suite'],
   ['cli'],
 ];
-const LIBRARY_LAYERS = [['base'], ['loader'], ['web', 'trace'], ['node', 'page'], ['runners']];
+const LIBRARY_LAYERS = [['base'], ['loader'], ['web', 'trace'], ['node', 'page'], ['runners'], ['suite']];
 
 test('the checks see what they are for', () => {
   assert.ok(includes.length > 500 && imports.length > 500);

@@ -1,6 +1,6 @@
 /** One run of `node:test`: picks the tests, turns their results into events in order of declaration, and ends the run. */
 import { noteFailedTest } from './filter';
-import { current, failure, Test, type Watcher } from './tree';
+import { current, failure, observer, Test, type Watcher } from './tree';
 
 export interface TestEvent {
   type: string;
@@ -186,6 +186,7 @@ export class Harness implements Watcher {
 
   #noteStray(source: string, error: unknown): void {
     this.#strayErrors.push(`Error: ${source} failed outside any running test: ${String(error)}`);
+    observer.current?.strayed(error);
     this.#fail(source, error);
   }
 

@@ -26,6 +26,18 @@ export interface Watcher {
   finished(test: Test): void;
 }
 
+/** How `rondo test` follows the tests. */
+export interface Observer {
+  /** If it returns false, the test is skipped. */
+  begins(test: Test): boolean;
+  /** If it returns false, no other test starts. */
+  ended(test: Test): boolean;
+  /** An error outside any test that is running. */
+  strayed(error: unknown): void;
+}
+
+export const observer: { current?: Observer } = {};
+
 const { now } = binding('loop');
 const timers = binding('timers');
 
@@ -226,6 +238,7 @@ export class Test {
   async #run(): Promise<void> {
     if (this.kind === 'suite' && this.#prepared) await this.#prepared;
     this.isLeftOut = !this.watcher.isSelected(this);
+    if (!this.isLeftOut && observer.current?.begins(this) === false) this.options.skip ||= true;
     const start = now();
     if (!this.isLeftOut) this.watcher.emit('test:dequeue', this);
     if (!this.isLeftOut && !this.options.skip) {
@@ -243,6 +256,7 @@ export class Test {
     }
     this.duration = now() - start;
     this.#finish();
+    if (observer.current?.ended(this) === false) return;
     if (this.parent) {
       this.parent.#active--;
       this.parent.#startChildren();

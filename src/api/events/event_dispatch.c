@@ -65,7 +65,7 @@ static JSValue invoke(Loop *loop, JSValueConst function, JSValueConst self, int 
     if (threw)
         result = JS_GetException(ctx);
     if (!loop->stopped) {
-        JSValue outcome = library_call(ctx, "web/events", threw ? "throwInTick" : "watchRejection", 1, &result);
+        JSValue outcome = library_call(ctx, "web/events", threw ? "rethrow" : "watchRejection", 1, &result);
         if (JS_IsException(outcome))
             loop_report_exception(loop);
         JS_FreeValue(ctx, outcome);

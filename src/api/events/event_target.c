@@ -77,7 +77,7 @@ Events *events_of(JSContext *ctx)
 EventTarget *event_target_of(JSContext *ctx, JSValueConst value)
 {
     EventTarget *target = JS_GetOpaque(value, target_class);
-    if (target || !JS_IsObject(value) || loop_of(ctx)->scope == SCOPE_NODE)
+    if (target || !JS_IsObject(value) || !loop_of(ctx)->rules->global_is_target)
         return target;
     Events *events = events_of(ctx);
     return events && events->global.object == JS_VALUE_GET_PTR(value) ? &events->global : NULL;
@@ -86,7 +86,7 @@ EventTarget *event_target_of(JSContext *ctx, JSValueConst value)
 /* A bare call, as in `addEventListener(…)`, is a call on the global object. */
 static EventTarget *this_target(JSContext *ctx, JSValueConst self)
 {
-    if ((JS_IsUndefined(self) || JS_IsNull(self)) && loop_of(ctx)->scope != SCOPE_NODE)
+    if ((JS_IsUndefined(self) || JS_IsNull(self)) && loop_of(ctx)->rules->global_is_target)
         return &events_of(ctx)->global;
     EventTarget *target = event_target_of(ctx, self);
     if (!target)

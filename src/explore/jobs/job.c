@@ -1,5 +1,6 @@
 /* Inside a job: runs the program up to its first choice once, and then each order from there. */
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "explore/jobs/board.h"
@@ -8,13 +9,14 @@
 #include "explore/jobs/shared_input.h"
 #include "loop/forks.h"
 #include "schedule/explain.h"
+#include "world/simulated/tests.h"
 
 typedef struct Job {
     Board *board;
     size_t index;
     const Subject *subject;
     Runtime *runtime;
-    Schedule schedule;
+    Schedule *schedule;
     Bytes output, input;
     bool has_input, output_is_cut;
     uint64_t output_hash;
@@ -76,8 +78,8 @@ static bool is_barred(const Job *job, const Choice *choice, size_t index)
 
 static void note_branch(Job *job, const Choice *choice)
 {
-    if (BYTES_COUNT(&job->branches, Branch) == MOST_BRANCHES || is_too_far_out(&job->schedule)) {
-        job->schedule.findings.facts.truncated = true;
+    if (BYTES_COUNT(&job->branches, Branch) == MOST_BRANCHES || is_too_far_out(job->schedule)) {
+        job->schedule->findings.facts.truncated = true;
         return;
     }
     /* Any value but the default is one departure, as if only the first option cost anything to pass over. */
@@ -173,8 +175,8 @@ static Span keep(Job *job, const Bytes *bytes)
 static Span keep_kinds(Job *job)
 {
     Bytes kinds = {0};
-    const Table *table = &job->schedule.names.kinds;
-    for (size_t i = 0; job->schedule.path.departures.length && i < table->capacity; i++) {
+    const Table *table = &job->schedule->names.kinds;
+    for (size_t i = 0; job->schedule->path.departures.length && i < table->capacity; i++) {
         if (table->entries[i].key)
             bytes_append(&kinds, table->entries[i].pointer, strlen(table->entries[i].pointer) + 1);
     }
@@ -184,15 +186,15 @@ static Span keep_kinds(Job *job)
 static Span keep_reasons(Job *job)
 {
     Bytes reasons = {0};
-    if (job->schedule.names.describes)
-        explain_path(&reasons, &job->schedule);
+    if (job->schedule->names.describes)
+        explain_path(&reasons, job->schedule);
     return keep(job, &reasons);
 }
 
 static _Noreturn void finish(Loop *loop, void *data)
 {
     Job *job = data;
-    Schedule *schedule = &job->schedule;
+    Schedule *schedule = job->schedule;
     schedule_fork(schedule);
     if (job->taken.length && !job->board->profile.class_count) {
         profile_classify(&job->profile, BYTES_ITEMS(&job->taken, Option), BYTES_COUNT(&job->taken, Option));
@@ -226,6 +228,18 @@ static _Noreturn void finish(Loop *loop, void *data)
     restart_again();
 }
 
+static _Noreturn void go_on(Job *job, Start *start)
+{
+    job->runtime = start->runtime;
+    job->runtime->setup.stopped = finish;
+    job->runtime->setup.stopped_data = job;
+    job->schedule->path.choices = 0;
+    sim_set_bounds(job->runtime->world, &job->subject->runtime.simulation.bounds);
+    /* The frame that holds it is about to go. */
+    job->subject = NULL;
+    longjmp(start->place, 1);
+}
+
 void job_main(Board *board, size_t index, const Subject *subject, bool describes)
 {
     /* The search hears the terminal's signals, and ends its jobs itself. */
@@ -234,23 +248,30 @@ void job_main(Board *board, size_t index, const Subject *subject, bool describes
     restart_die_with_parent();
     rewind_prepare();
 
-    Job job = {.board = board, .index = index, .subject = subject};
-    job.schedule.steering =
-        (Steering){.before_first_choice = take_order, .on_write = note_write, .data = &job, .shelf = shelf_new()};
-    job.schedule.names.describes = describes;
-    job.schedule.findings.baseline = &board->baseline;
+    Job *job = calloc(1, sizeof(Job));
+    if (!job)
+        _exit(1);
+    Start *start = subject->start;
+    Schedule own = {0}, *schedule = start ? start->runtime->world->schedule : &own;
+    *job = (Job){board, index, subject, .schedule = schedule};
+    schedule->steering =
+        (Steering){.before_first_choice = take_order, .on_write = note_write, .data = job, .shelf = shelf_new()};
+    schedule->names.describes = describes;
+    schedule->findings.baseline = &board->baseline;
+    if (start)
+        go_on(job, start);
     RuntimeOptions options = subject->runtime;
     options.real.owns_process = true;
     options.simulation.arguments = subject->program.args;
     options.simulation.argument_count = subject->program.arg_count;
-    options.simulation.schedule = &job.schedule;
+    options.simulation.schedule = schedule;
     options.simulation.write = capture;
     options.simulation.read_input = read_input;
-    options.simulation.data = options.stopped_data = &job;
+    options.simulation.data = options.stopped_data = job;
     options.stopped = finish;
-    if (!(job.runtime = runtime_new(&options)))
+    if (!(job->runtime = runtime_new(&options)))
         _exit(1);
-    runtime_start(job.runtime, &subject->program);
-    rondo_run(job.runtime);
-    finish(job.runtime->loop, &job);
+    runtime_start(job->runtime, &subject->program);
+    rondo_run(job->runtime);
+    finish(job->runtime->loop, job);
 }

@@ -1,6 +1,8 @@
 /* What the search asks a job to run, and what it hears back. */
 #pragma once
 
+#include <setjmp.h>
+
 #include "runtime/runtime.h"
 #include "schedule/schedule.h"
 
@@ -12,12 +14,19 @@ typedef struct Span {
 
 #define SPAN_COUNT(span, Type) ((span).length / sizeof(Type))
 
+/* A program that is running already, in the default order. Each job is a fork of it, and jumps back to `place`. */
+typedef struct Start {
+    Runtime *runtime;
+    jmp_buf place;
+} Start;
+
 /* The program under search. */
 typedef struct Subject {
     RuntimeOptions runtime;
     Program program;
     struct SharedInput *input;
     const Baseline *baseline; /* If the default order has been run already. */
+    Start *start;             /* Optional. */
 } Subject;
 
 /* A choice after a run's last pick, where it took the default. */

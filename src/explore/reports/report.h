@@ -103,7 +103,7 @@ bool report_has_failed(const Report *report);
 
 void report_free(Report *report);
 
-extern const char *const END_NAMES[], *const STOP_NAMES[], *const KIND_NAMES[];
+extern const char *const END_NAMES[], *const STOP_NAMES[], *const KIND_NAMES[], *const KIND_WORDS[];
 
 /* For each bit of Chance, its name in JSON, and the words for it with the option that covers it. */
 typedef struct ChanceName {
@@ -114,6 +114,9 @@ extern const ChanceName CHANCE_NAMES[];
 void report_write_text(const Report *report, bool colours, Bytes *out);
 void report_write_failure(const Report *report, const Outcome *outcome, bool colours, Bytes *out);
 void report_write_verdict(const Report *report, Bytes *out);
+void report_write_cause(const Outcome *outcome, Bytes *out);
+void report_write_bounds(const Bounds *bounds, Bytes *out);
+void report_write_bounds_json(const Bounds *bounds, Bytes *out);
 void report_write_json(const Report *report, Bytes *out);
 
 /* `fails` is the verdict, which a search that is incomplete, or has checked nothing, can also earn. */

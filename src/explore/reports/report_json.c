@@ -151,15 +151,22 @@ static void write_outcome(Bytes *out, const Outcome *outcome)
     write_fields(out, outcome_fields, outcome, ", ");
 }
 
+void report_write_bounds_json(const Bounds *bounds, Bytes *out)
+{
+    bytes_append_text(out, "{");
+    write_fields(out, bounds_fields, bounds, ", ");
+    bytes_append_text(out, "}");
+}
+
 void report_write_json(const Report *report, Bytes *out)
 {
     bytes_format(out, "{\n  \"format\": %d,\n  \"complete\": %s,\n  \"failed\": %s,\n  ", FORMAT_VERSION,
                  report_is_complete(report) ? "true" : "false", report_has_failed(report) ? "true" : "false");
     write_fields(out, report_fields, report, ",\n  ");
-    bytes_format(out, ",\n  \"sharesMemory\": %s,\n  \"outputs\": %zu,\n  \"bounds\": {",
+    bytes_format(out, ",\n  \"sharesMemory\": %s,\n  \"outputs\": %zu,\n  \"bounds\": ",
                  report->left_alone & CHANCE_SHARED_MEMORY ? "true" : "false", report_count_outputs(report));
-    write_fields(out, bounds_fields, &report->bounds, ", ");
-    bytes_append_text(out, "},\n  \"outcomes\": [");
+    report_write_bounds_json(&report->bounds, out);
+    bytes_append_text(out, ",\n  \"outcomes\": [");
     for (size_t i = 0; i < report_count(report); i++) {
         bytes_append_text(out, i ? ",\n    {" : "\n    {");
         write_outcome(out, report_outcome(report, i));

@@ -6,6 +6,14 @@ enum { MOST_LINES = 24, MOST_ERROR_LINES = 40, MOST_REASONS = 12, CONTEXT_LINES 
 
 typedef enum Style { BOLD = 1, DIM = 2, RED = 31, GREEN = 32, YELLOW = 33 } Style;
 
+const char *const KIND_WORDS[] = {
+    [KIND_ALWAYS] = "it needs no other order",
+    [KIND_RACE] = "it needs only another order",
+    [KIND_SLOW] = "it needs something to be slow",
+    [KIND_HANG] = "it leaves undone what the default order finishes",
+    [KIND_NETWORK] = "it needs data on a socket to be late or cut, which --network local rules out",
+};
+
 typedef struct Writer {
     const Report *report;
     Bytes *out;
@@ -115,6 +123,21 @@ static void write_note(const Writer *writer, const char *before, const Bytes *no
     bytes_append_text(writer->out, after);
 }
 
+void report_write_bounds(const Bounds *bounds, Bytes *out)
+{
+    bytes_append_text(out, "latency ");
+    write_time(out, bounds->latency);
+    bytes_append_text(out, ", jitter ");
+    write_time(out, bounds->jitter);
+    if (bounds->stall) {
+        bytes_append_text(out, ", stall ");
+        write_time(out, bounds->stall);
+    }
+    bytes_format(out, "%s%s%s%s, seed %llu", bounds->local_network ? ", local network" : "",
+                 bounds->split_writes ? ", split writes" : "", bounds->any_source ? ", any source" : "",
+                 bounds->eager_input ? ", eager input" : "", (unsigned long long)bounds->seed);
+}
+
 static void write_bounds(const Writer *writer)
 {
     static const char *const stops[] = {
@@ -127,20 +150,11 @@ static void write_bounds(const Writer *writer)
         [STOP_FINISHED] = "",
     };
     const Report *report = writer->report;
-    const Bounds *bounds = &report->bounds;
     Bytes *out = writer->out;
     begin(writer, DIM);
-    bytes_format(out, "Bounds: host %.*s, latency ", (int)report->host.length, report->host.data);
-    write_time(out, bounds->latency);
-    bytes_append_text(out, ", jitter ");
-    write_time(out, bounds->jitter);
-    if (bounds->stall) {
-        bytes_append_text(out, ", stall ");
-        write_time(out, bounds->stall);
-    }
-    bytes_format(out, "%s%s%s%s, seed %llu.\n", bounds->local_network ? ", local network" : "",
-                 bounds->split_writes ? ", split writes" : "", bounds->any_source ? ", any source" : "",
-                 bounds->eager_input ? ", eager input" : "", (unsigned long long)bounds->seed);
+    bytes_format(out, "Bounds: host %.*s, ", (int)report->host.length, report->host.data);
+    report_write_bounds(&report->bounds, out);
+    bytes_append_text(out, ".\n");
     for (int bit = 0, written = 0; CHANCE_NAMES[bit].name; bit++) {
         if (report->left_alone >> bit & 1)
             bytes_format(out, "%s%s", written++ ? "; " : "Not tried: ", CHANCE_NAMES[bit].words);
@@ -237,6 +251,11 @@ static void write_cause(const Writer *writer, const Outcome *outcome)
         bytes_format(out, "    (and %llu more)\n", (unsigned long long)(outcome->departures - number));
 }
 
+void report_write_cause(const Outcome *outcome, Bytes *out)
+{
+    write_cause(&(Writer){.out = out}, outcome);
+}
+
 static void write_replay(const Writer *writer, const Outcome *outcome)
 {
     const Bytes *arguments = &writer->report->arguments;
@@ -251,17 +270,10 @@ static void write_replay(const Writer *writer, const Outcome *outcome)
 
 void report_write_failure(const Report *report, const Outcome *outcome, bool colours, Bytes *out)
 {
-    static const char *const kinds[] = {
-        [KIND_ALWAYS] = "it needs no other order",
-        [KIND_RACE] = "it needs only another order",
-        [KIND_SLOW] = "it needs something to be slow",
-        [KIND_HANG] = "it leaves undone what the default order finishes",
-        [KIND_NETWORK] = "it needs data on a socket to be late or cut, which --network local rules out",
-    };
     const Writer writer = {report, out, colours};
     begin(&writer, RED);
     begin(&writer, BOLD);
-    bytes_format(out, "Failure (%s): %s\n", KIND_NAMES[outcome->kind], kinds[outcome->kind]);
+    bytes_format(out, "Failure (%s): %s\n", KIND_NAMES[outcome->kind], KIND_WORDS[outcome->kind]);
     end(&writer);
     bytes_append_text(out, "\n");
     if (outcome->error.length)

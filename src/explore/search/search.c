@@ -73,7 +73,7 @@ static bool submit_next(Search *search, Planner *planner)
     const SearchOptions *options = search->options;
     Frontier *frontier = &planner->frontier;
     bool may_be_random =
-        planner->taken > 0 && planner->submitted >= planner->systematic_only_until &&
+        planner->taken > 0 && !options->most_departures && planner->submitted >= planner->systematic_only_until &&
         (frontier_size(frontier) > SMALL_FRONTIER || frontier->dropped_later || planner->submitted > SMALL_SEARCH);
     Node *node = may_be_random && planner->submitted % planner->orders_per_random == 1
                      ? NULL
@@ -162,8 +162,11 @@ static Stop run_orders(Search *search, Planner *planner)
             return STOP_UNCHECKED;
         if (frontier_is_done(&planner->frontier))
             return STOP_FINISHED;
+        has_failed = has_failed || (options->near && planner->taken == 1 && search_near(search));
         if (has_failed && !options->keep_going)
             return STOP_FAILURE;
+        if (options->most_departures && report->complete_up_to >= (int64_t)options->most_departures)
+            return STOP_RUNS;
     }
 }
 

@@ -11,6 +11,8 @@ typedef struct SearchOptions {
     uint64_t budget; /* Milliseconds, or 0. */
     uint64_t runs;   /* Or 0. */
     uint64_t jobs, shard, shards;
+    uint64_t most_departures; /* Or 0. With it the search is only systematic, and stops once it is complete so far. */
+    const char *near;         /* Optional: a token, whose order and those like it are tried first. */
     bool keep_going, must_agree;
     bool explains_outputs;                    /* Failures are explained in any case. */
     const volatile sig_atomic_t *interrupted; /* A count. */
@@ -66,6 +68,11 @@ void search_explain_void(Search *search, const Result *result, Bytes *text);
 /* Adds a run to the report, if it shows a new outcome or a plainer way to one, and counts it if `counts`. Returns
  * whether that is news of a failure. */
 bool search_record(Search *search, const Result *result, bool counts);
+
+/* --- near.c --- */
+
+/* Runs the order of `near` as far as it still fits, and that with each departure changed. Returns whether one fails. */
+bool search_near(Search *search);
 
 /* --- shrink.c --- */
 

@@ -102,6 +102,7 @@ const Host browser_host = {
             .reads_take_a_task = true,
             .checkpoints_on_empty_stack = true,
             .has_capture_phase = true,
+            .global_is_target = true,
             .false_cancels_event = true,
             .follows_web_idl = true,
             .deadlines_keep_alive = true,

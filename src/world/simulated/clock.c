@@ -103,7 +103,7 @@ int64_t clock_loop_time(World *world, Reading reading, double delay)
     bool is_start = reading == READING_TIMER_START || reading == READING_INTERVAL || reading == READING_ZERO_DELAY;
     if (reading == READING_TIMER_START)
         clock_before_timer(world, delay);
-    if (reading == READING_PLAIN || !timers_first(&loop->timers) || loop->stopped)
+    if (reading == READING_PLAIN || !timers_has_any_but_watchdogs(&loop->timers) || loop->stopped)
         return simulation->now / NS_PER_MS;
     clock_offer_stall(world, is_start ? "a timer was started" : NULL, is_start ? loop->ctx : NULL);
 

@@ -80,21 +80,29 @@ static bool offer_slow_operation(World *world, uint64_t most, bool tries_shorter
     return simulation->has_shown_delay = true;
 }
 
-/* Packages read the clock as they load, and a choice there would have every order load them again. */
-static bool is_read_by_own_code(JSContext *ctx)
+/* Whether the path of the script that reads the clock holds one of these, each of which has its terminator. */
+static bool is_read_in(JSContext *ctx, const char *folders, size_t length)
 {
     enum { MOST_WRAPPERS = 4 };
-    for (int level = 1; level <= MOST_WRAPPERS; level++) {
+    for (int level = 1; length && level <= MOST_WRAPPERS; level++) {
         JSAtom atom = JS_GetScriptOrModuleName(ctx, level);
         const char *file = atom ? JS_AtomToCString(ctx, atom) : NULL;
-        bool is_wrapper = !file || strncmp(file, "rondo:", strlen("rondo:")) == 0;
-        bool is_own = !is_wrapper && !strstr(file, "/node_modules/");
+        bool is_wrapper = !file || strncmp(file, "rondo:", strlen("rondo:")) == 0, is_in = false;
+        for (size_t at = 0; !is_wrapper && !is_in && at < length; at += strlen(folders + at) + 1)
+            is_in = strstr(file, folders + at);
         JS_FreeCString(ctx, file);
         JS_FreeAtom(ctx, atom);
         if (!is_wrapper)
-            return is_own;
+            return is_in;
     }
     return false;
+}
+
+/* Packages read the clock as they load, and a choice there would have every order load them again. */
+static bool is_read_by_own_code(JSContext *ctx)
+{
+    static const char packages[] = "/node_modules/";
+    return is_read_in(ctx, "", 1) && !is_read_in(ctx, packages, sizeof packages);
 }
 
 /* Two readings in a row nearly always agree. Once in a run they do not. */
@@ -121,7 +129,8 @@ void clock_before_reading(World *world)
 {
     static const char title[] = "the clock was read";
     Simulation *simulation = simulation_of(world);
-    if (!may_choose(world))
+    if (!may_choose(world) ||
+        is_read_in(world->loop->ctx, simulation->runner_folders.data, simulation->runner_folders.length))
         return;
     bool has_read_before = simulation->has_read_clock;
     simulation->has_read_clock = true;

@@ -69,6 +69,7 @@ struct Simulation {
     bool has_read_clock, has_ticked, has_shown_delay, has_stalled, has_cut_character;
     uint64_t last_output; /* The count of callbacks when the program last printed. */
     Table named_files;    /* The arguments, counted from 1, that the program has named as files. */
+    Bytes runner_folders; /* See sim_ignore_readings_in. Each has its terminator. */
     int64_t quiet_since;
     uint64_t interrupts, callbacks_at_interrupt;
     int64_t computing_since, processor_time_before; /* Real milliseconds. */

@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "world/simulated/simulation.h"
+#include "world/simulated/tests.h"
 
 enum {
     /* An interrupt is 10,000 calls or jumps. A callback that is shorter than this many is never cut into. */
@@ -124,7 +125,7 @@ static void check_for_stuck(World *world)
                               : options->patience ? options->patience
                                                   : PATIENCE);
     int64_t now = simulation->outside->core->peek(simulation->outside) / NS_PER_MS;
-    if (simulation->interrupts == INTERRUPTS_PER_CLOCK_READING) {
+    if (simulation->interrupts == INTERRUPTS_PER_CLOCK_READING || simulation->computing_since == NEVER) {
         simulation->computing_since = now;
         simulation->processor_time_before = processor_milliseconds();
     }
@@ -145,6 +146,12 @@ static void check_for_stuck(World *world)
     simulation_end(simulation, is_failure ? END_STUCK : END_REFUSED, bytes_text(&message));
     bytes_free(&message);
     bytes_free(&place);
+}
+
+void sim_set_patience(World *world, uint64_t milliseconds)
+{
+    simulation_of(world)->options.patience = milliseconds;
+    simulation_of(world)->computing_since = NEVER;
 }
 
 void threads_interrupt(World *world)

@@ -141,6 +141,7 @@ static void free_world(World *world)
     }
     parts_free(&simulation->parts);
     bytes_free(&simulation->input);
+    bytes_free(&simulation->runner_folders);
     table_free(&simulation->named_files);
     free(simulation);
 }

@@ -9,6 +9,7 @@
 #include "world/simulated/files/overlay.h"
 #include "world/simulated/network/streams.h"
 #include "world/simulated/simulation.h"
+#include "world/simulated/tests.h"
 
 /* What is known as a run ends. */
 typedef struct Ending {
@@ -99,6 +100,12 @@ static bool note_missing_port(const Ending *ending)
                  port);
     bool was_asked = ending->baseline && ending->baseline->lack == hash_text(bytes_text(lack));
     return !was_asked && !ending->simulation->options.is_replay && is_really_listening(port);
+}
+
+const char *sim_missing_server(World *world)
+{
+    Ending ending = {simulation_of(world), &world->schedule->findings, .network = sim_network_state(world)};
+    return note_missing_port(&ending) ? bytes_text(&ending.findings->lack) : NULL;
 }
 
 /* --- Work left undone --- */
@@ -258,6 +265,9 @@ int ending_conclude(Simulation *simulation, RunEnd end, int status, const char *
     if (end == END_STUCK) {
         findings_add_failure(findings, message, strlen(message));
         findings->facts.hangs = true;
+    } else if (findings->ends_with_test) {
+        if (is_default)
+            waiting_collect(simulation, world->loop, false);
     } else {
         waiting_collect(simulation, world->loop, end == END_LIMIT);
         note_hang(&ending, status & 0xff);

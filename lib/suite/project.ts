@@ -1,0 +1,97 @@
+/** Finds the project around the working folder, and its test runner. */
+import { kindOf, readText, realPath } from '../base/files';
+import { folderOfPackage, manifestIn } from '../runners/packages';
+import { type Project, RUNNERS } from '../runners/runner';
+import { type Command, commandsOf } from './script';
+import { Problem, path, process } from './system';
+
+interface Manifest {
+  version: string;
+  scripts?: Record<string, string>;
+  dependencies?: object;
+  devDependencies?: object;
+}
+
+const NAMES = Object.keys(RUNNERS);
+const CHOICES = `${NAMES.slice(0, -1).join(', ')} or ${NAMES.at(-1)}`;
+
+export function findRoot(): string {
+  const start = realPath('.');
+  for (let folder = start; folder !== '/'; folder = path.dirname(folder)) {
+    if (kindOf(`${folder}/package.json`)) return folder;
+  }
+  return start;
+}
+
+function readManifest(root: string): Partial<Manifest> {
+  try {
+    return (kindOf(`${root}/package.json`) && manifestIn<Manifest>(root)) || {};
+  } catch (error) {
+    throw new Problem(`cannot read ${root}/package.json: ${(error as Error).message}.`);
+  }
+}
+
+/** Its name, and the words after it. It may stand behind another command, such as `c8`. */
+function runnerIn({ words }: Command): [name: string, args: string[]] | undefined {
+  for (const [at, word] of words.entries()) {
+    const name = /(?:^|\/)_?(vitest|jest|mocha|ava|tape|node|tsx)(?:\.[cm]?js)?$/.exec(word)?.[1];
+    const args = words.slice(at + 1);
+    if (name === 'node' || name === 'tsx') {
+      if (args.includes('--test')) return ['node', args];
+    } else if (name && !/^-/.test(words[at - 1] ?? '')) return [name, args.filter((arg) => arg !== '--')];
+  }
+  return undefined;
+}
+
+function guessRunner({ dependencies, devDependencies }: Partial<Manifest>, project: Project): string {
+  const listed = NAMES.find((name) => name !== 'node' && name in { ...dependencies, ...devDependencies });
+  const usesOwn = () =>
+    RUNNERS.node()
+      .units?.(project)
+      .some(({ file }) => readText(file as string).includes('node:test'));
+  const found = listed ?? (usesOwn() ? 'node' : undefined);
+  if (found) return found;
+  throw new Problem(
+    `found no test runner in ${project.root}: package.json names none, and no test file imports node:test. ` +
+      `rondo test works with ${CHOICES}; name one with --runner.`,
+  );
+}
+
+function majorOf(runner: string, root: string): number {
+  if (runner === 'node') return 0;
+  const folder = folderOfPackage(runner, root);
+  if (!folder) throw new Problem(`${runner} is not installed in ${root}. Run npm install.`);
+  const { version } = manifestIn<Manifest>(folder);
+  const { majors } = RUNNERS[runner]();
+  const major = Number.parseInt(version, 10);
+  if (majors.includes(major)) return major;
+  throw new Problem(
+    `this project has ${runner} ${version}, and rondo has been tried only with ${majors[0]} to ${majors.at(-1)}.`,
+  );
+}
+
+/** Moves into the project, and sets the variables that its test script does. */
+export function openProject(given: string[], chosen: string | undefined): Project {
+  if (chosen === 'node:test') return openProject(given, 'node');
+  if (chosen !== undefined && !NAMES.includes(chosen)) throw new Problem(`--runner needs ${CHOICES}, not '${chosen}'.`);
+  const root = findRoot();
+  const paths = given.map((each) => {
+    if (!kindOf(each)) throw new Problem(`there is no file or folder ${each}.`);
+    return path.relative(root, realPath(each));
+  });
+  process.chdir(root);
+  const manifest = readManifest(root);
+  const scripts = manifest.scripts ?? {};
+  const others = Object.keys(scripts).filter(
+    (name) => /^(test|unit)\b/.test(name) && !/watch|cov|e2e|ui|debug/.test(name),
+  );
+  const command = ['test', ...others]
+    .flatMap((name) => commandsOf(scripts, name))
+    .find((each) => runnerIn(each) && (chosen ?? runnerIn(each)?.[0]) === runnerIn(each)?.[0]);
+  const [named, args = []] = (command && runnerIn(command)) ?? [];
+  Object.assign(process.env, command?.env);
+  const project = { root, runner: '', major: 0, args, paths };
+  project.runner = chosen ?? named ?? guessRunner(manifest, project);
+  project.major = majorOf(project.runner, root);
+  return project;
+}
