@@ -2,7 +2,13 @@
 export function defineLate(target: object, names: readonly string[], make: (name: string) => unknown): void {
   for (const name of names) {
     const set = (value: unknown) =>
-      Object.defineProperty(target, name, { value, writable: true, enumerable: true, configurable: true });
+      Object.defineProperty(target, name, {
+        __proto__: null,
+        value,
+        writable: true,
+        enumerable: true,
+        configurable: true,
+      } as PropertyDescriptor);
     const get = () => {
       const value = make(name);
       set(value);

@@ -41,10 +41,18 @@ Object.assign(StringDecoder.prototype, {
     if (typeof chunk === 'string') return chunk;
     if (!ArrayBuffer.isView(chunk)) throw errors().invalidArgType('buf', ['Buffer', 'TypedArray', 'DataView'], chunk);
     const { encoding, [kHeld]: held } = this;
+    if (!(kHeld in (this as object))) throw errors().invalidThis('StringDecoder');
     const bytes = held ? joinBytes(held, bytesOf(chunk)) : bytesOf(chunk);
-    const left = UNFINISHED[encoding]?.(bytes) ?? 0;
+    let left = UNFINISHED[encoding]?.(bytes) ?? 0;
+    // Node looks for a high surrogate only at the very end of a chunk.
+    if (left === 3 && encoding === 'utf16le' && chunk.byteLength >= 3) left = 1;
     this[kHeld] = left > 0 ? new Uint8Array(bytes.subarray(-left)) : undefined;
     return decode(left > 0 ? bytes.subarray(0, -left) : bytes, encoding);
+  },
+
+  text(this: Decoder, chunk: Uint8Array, offset?: number): string {
+    this[kHeld] = undefined;
+    return this.write(chunk.subarray(offset));
   },
 
   end(this: Decoder, chunk?: string | ArrayBufferView): string {

@@ -1,5 +1,5 @@
 /** The shapes of all that is neither a plain object nor an array. */
-import { isBox, type Kind, namedKeys, peekIterator, typedArrayName, unbox } from './kinds';
+import { isBox, type Kind, kindOf, namedKeys, peekIterator, typedArrayName, unbox } from './kinds';
 import { layOut } from './layout';
 import { type Context, plural } from './options';
 import { formatPrimitive } from './primitives';
@@ -88,6 +88,8 @@ const arrayBuffer: Describe = (subject, context) =>
   braced(subject, context, prefixOf(subject, subject.kind), (level) => {
     const buffer = subject.value as ArrayBuffer;
     const size = showGetters(context, buffer, ['byteLength'], level);
+    // As the hidden property of a typed array, its bytes have been shown already.
+    if (kindOf(context.ancestors.at(-2)) === 'TypedArray') return size;
     if (buffer.detached) return [context.stylize('(detached)', 'special'), ...size];
     const bytes = new Uint8Array(buffer);
     const shown = bytes.subarray(0, limitOf(context));
@@ -189,7 +191,12 @@ const DESCRIBE: Partial<Record<Kind, Describe>> = {
   },
   DataView: (subject, context) =>
     braced(subject, context, prefixOf(subject, 'DataView'), (level) =>
-      showGetters(context, subject.value, ['byteLength', 'byteOffset', 'buffer'], level),
+      showGetters(
+        context,
+        subject.value,
+        (subject.value as DataView<ArrayBuffer>).buffer.detached ? ['buffer'] : ['byteLength', 'byteOffset', 'buffer'],
+        level,
+      ),
     ),
 };
 

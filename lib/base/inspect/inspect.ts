@@ -1,6 +1,6 @@
 /** `util.inspect`: walks a value, and leaves the look of each kind to the shapes. */
 import { exportLate } from '../late';
-import { type Kind, kindOf } from './kinds';
+import { isError, type Kind, kindOf } from './kinds';
 import { layOut } from './layout';
 import { type Context, custom, defaultOptions, type InspectOptions, type Stylize } from './options';
 import { formatPrimitive } from './primitives';
@@ -43,7 +43,12 @@ function classNameOf(value: object, context: Context, level: number): string | n
 }
 
 function tagOf(value: object, className: string | null, context: Context): string {
-  const tag = (value as Record<symbol, unknown>)[Symbol.toStringTag];
+  let tag: unknown;
+  try {
+    tag = Reflect.get(value, Symbol.toStringTag);
+  } catch {
+    // An object whose tag cannot be read is shown without one.
+  }
   if (typeof tag !== 'string' || tag === className) return '';
   // A tag that is listed among the properties is not said twice.
   const own = getOwnPropertyDescriptor(value, Symbol.toStringTag);
@@ -53,10 +58,12 @@ function tagOf(value: object, className: string | null, context: Context): strin
 function shapeOf(subject: Subject, context: Context): Shape {
   const { kind, value } = subject;
   if (kind === 'Array') return arrayShape(subject, context);
-  if (kind === 'Error' || value instanceof Error) {
+  if (isError(value)) {
     const { errorShape }: typeof import('./errors') = require('./errors');
     return errorShape(subject, context);
   }
+  if (subject.className === 'URL' && 'href' in value)
+    return { ...objectShape(subject, context), bare: `${value.href}` };
   if (kind === 'Object') return objectShape(subject, context);
   const { builtinShape }: typeof import('./builtins') = require('./builtins');
   return builtinShape(subject, context);

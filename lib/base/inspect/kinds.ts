@@ -95,3 +95,6 @@ export function enumerableKeys(object: object): (string | symbol)[] {
 export function namedKeys(list: object, onlyEnumerable: boolean): (string | symbol)[] {
   return ArrayBuffer.isView(list) && list.byteLength > 2 ** 16 ? [] : native.namedKeys(list, onlyEnumerable);
 }
+
+/** One of another realm counts too. */
+export const isError = (value: unknown): value is Error => value instanceof Error || kindOf(value) === 'Error';

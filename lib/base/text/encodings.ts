@@ -54,6 +54,10 @@ export function joinBytes(first: Uint8Array, second: Uint8Array): Uint8Array {
   return both;
 }
 
+const { classOf } = binding('introspect');
+const BUFFER_CLASSES = [classOf(new ArrayBuffer(0)), classOf(new SharedArrayBuffer(0))];
+
+/** Of any realm. */
 export function isAnyArrayBuffer(value: unknown): value is ArrayBufferLike {
-  return value instanceof ArrayBuffer || value instanceof SharedArrayBuffer;
+  return BUFFER_CLASSES.includes(classOf(value));
 }

@@ -1,7 +1,7 @@
 /** Deep equality, in the senses of `assert`. */
 import { isNonCallableObject } from '../../base/values';
 import { bytesOf } from '../../base/text/encodings';
-import { enumerableKeys, isBox, type Kind, kindOf, namedKeys, unbox } from '../../base/inspect/kinds';
+import { enumerableKeys, isBox, type Kind, kindOf, namedKeys, typedArrayName, unbox } from '../../base/inspect/kinds';
 
 /** `partial` asks only that all of the expected value is found in the actual one. `structural` ignores prototypes. */
 export type Mode = 'loose' | 'strict' | 'structural' | 'partial';
@@ -9,6 +9,10 @@ export type Mode = 'loose' | 'strict' | 'structural' | 'partial';
 type Indexable = Record<PropertyKey, unknown>;
 const { getPrototypeOf, hasOwn, is } = Object;
 const { propertyIsEnumerable: isEnumerable, toString: tagOf } = Object.prototype;
+
+/** So many members of a collection are paired by trying each. */
+const FEW = 8;
+const DEEPEST_PRINT = 32;
 
 /** A proxy is compared by what it shows. */
 function visibleKind(value: object): Kind {
@@ -49,13 +53,11 @@ class Comparison {
     if (tagOf.call(actual) !== tagOf.call(expected) || !this.#areAlike(kind, visibleKind(expected))) return false;
 
     const open = this.#open;
-    const isActualOpen = open.has(actual);
-    const isExpectedOpen = open.has(expected);
-    if (isActualOpen && isExpectedOpen) return true;
+    if (open.has(actual) || open.has(expected)) return open.has(actual) && open.has(expected);
     open.add(actual).add(expected);
     const result = this.#sameContents(actual, expected, kind) && this.#sameProperties(actual, expected, kind);
-    if (!isActualOpen) open.delete(actual);
-    if (!isExpectedOpen) open.delete(expected);
+    open.delete(actual);
+    open.delete(expected);
     return result;
   }
 
@@ -118,6 +120,11 @@ class Comparison {
   #sameHidden(actual: object, expected: object): boolean {
     const tag = (expected as Indexable)[Symbol.toStringTag];
     if (tag === 'URL') return this.#sameFields(actual, expected, ['href']);
+    if (tag === 'CryptoKey') {
+      const { keyBytes }: typeof import('../../web/crypto/key-bytes') = require('../../web/crypto/key-bytes');
+      const isAlike = this.#sameFields(actual, expected, ['type', 'extractable', 'algorithm', 'usages']);
+      return isAlike && binding('buffer').compare(keyBytes(actual, 'actual'), keyBytes(expected, 'expected')) === 0;
+    }
     return tag !== 'KeyObject' || (actual as { equals(other: object): boolean }).equals(expected);
   }
 
@@ -149,11 +156,17 @@ class Comparison {
   /** By their keys, since a hole may be billions long. */
   #sameSparseItems(actual: unknown[], expected: unknown[]): boolean {
     if (this.#mode !== 'loose') return this.#sameProperties(actual, expected, 'Object');
-    return this.#sameFields(actual, expected, [...Object.keys(actual), ...Object.keys(expected)]);
+    const keys = [...Object.keys(actual), ...Object.keys(expected)];
+    const facesHole = (key: string) => hasOwn(actual, key) !== hasOwn(expected, key);
+    return (
+      this.#sameFields(actual, expected, keys) &&
+      !keys.some((key) => facesHole(key) && Reflect.get(actual, key) === Reflect.get(expected, key))
+    );
   }
 
   #sameBytes(actual: Uint8Array, expected: Uint8Array, kind: Kind): boolean {
-    if (!this.#fits(actual.byteLength, expected.byteLength)) return false;
+    if (typedArrayName(actual) !== typedArrayName(expected) || !this.#fits(actual.byteLength, expected.byteLength))
+      return false;
     if (actual.byteLength > expected.byteLength) {
       return kind === 'TypedArray'
         ? holdsInOrder(actual, expected, is)
@@ -176,12 +189,29 @@ class Comparison {
       else if (isNonCallableObject(key) || this.#mode === 'loose') sought.push(key);
       else return false;
     }
-    return sought.every((key) => {
-      for (const candidate of unmatched) {
-        if (this.equal(candidate, key) && sameValue(candidate, key)) return unmatched.delete(candidate);
-      }
-      return false;
-    });
+    const pairs = (candidates: Set<unknown>, keys: unknown[]) =>
+      keys.every((key) => {
+        for (const candidate of candidates) {
+          if (this.equal(candidate, key) && sameValue(candidate, key)) return candidates.delete(candidate);
+        }
+        return false;
+      });
+    if (sought.length <= FEW || this.#mode === 'partial') return pairs(unmatched, sought);
+
+    const { Fingerprints, mix }: typeof import('./fingerprint') = require('./fingerprint');
+    const prints = new Fingerprints(this.#mode === 'loose');
+    const group = (keys: unknown[], source: Map<unknown, unknown>, depth: number) =>
+      Map.groupBy(keys, (key) => mix(prints.of(key, depth), hasValues ? prints.of(source.get(key), depth) : 0));
+    // Only a group that is still large is told apart by looking deeper.
+    const pairsByPrint = (candidates: unknown[], keys: unknown[], depth: number): boolean => {
+      if (keys.length <= FEW || depth > DEEPEST_PRINT) return pairs(new Set(candidates), keys);
+      const groups = group(candidates, actual, depth);
+      return [...group(keys, expected, depth)].every(([print, alike]) => {
+        const ours = groups.get(print);
+        return ours?.length === alike.length && pairsByPrint(ours, alike, depth * 2);
+      });
+    };
+    return pairsByPrint([...unmatched], sought, 1);
   }
 }
 

@@ -63,7 +63,13 @@ function shortDifference(actual: unknown, expected: unknown, left: string, right
   return `+ actual - expected\n\n+ ${left}\n- ${right}${hasPointer ? `\n${' '.repeat(shared + 2)}^` : ''}\n`;
 }
 
-function difference(actual: unknown, expected: unknown, operator: string, custom: string | undefined): string {
+function difference(
+  actual: unknown,
+  expected: unknown,
+  operator: string,
+  custom: string | undefined,
+  isFull: boolean,
+): string {
   const needsIdentity =
     operator === 'strictEqual' && isObject(actual) && typeof actual === typeof expected && expected !== null;
   const heading =
@@ -78,7 +84,7 @@ function difference(actual: unknown, expected: unknown, operator: string, custom
     return `${heading}\n${shortDifference(actual, expected, left, right)}`;
   }
   if (left === right) {
-    const isLong = leftLines.length > MOST_LINES;
+    const isLong = !isFull && leftLines.length > MOST_LINES;
     const text = isLong ? `... Skipped lines\n${leftLines.slice(0, MOST_LINES).join('\n')}\n...}` : `\n${left}`;
     return `${custom || 'Values have same structure but are not reference-equal:'}\n${isLong ? '\n' : ''}${text}\n`;
   }
@@ -87,16 +93,16 @@ function difference(actual: unknown, expected: unknown, operator: string, custom
   return `${heading}\n+ actual - expected${hasSkipped ? '\n... Skipped lines' : ''}\n${text}\n`;
 }
 
-function unwantedEquality(actual: unknown, operator: string): string {
+function unwantedEquality(actual: unknown, operator: string, isFull: boolean): string {
   const needsIdentity = operator === 'notStrictEqual' && isObject(actual);
   const heading = needsIdentity ? 'Expected "actual" not to be reference-equal to "expected":' : HEADINGS[operator];
   const lines = show(actual).split('\n');
   if (lines.length === 1) return `${heading}${lines[0].length > 5 ? '\n\n' : ' '}${lines[0]}`;
-  return `${heading}\n\n${(lines.length > MOST_LINES ? [...lines.slice(0, 46), '...'] : lines).join('\n')}\n`;
+  return `${heading}\n\n${(!isFull && lines.length > MOST_LINES ? [...lines.slice(0, 46), '...'] : lines).join('\n')}\n`;
 }
 
-function looseComparison(actual: unknown, expected: unknown, operator: string): string {
-  const cut = (text: string, most: number) => (text.length > most ? `${text.slice(0, most - 3)}...` : text);
+function looseComparison(actual: unknown, expected: unknown, operator: string, isFull: boolean): string {
+  const cut = (text: string, most: number) => (!isFull && text.length > most ? `${text.slice(0, most - 3)}...` : text);
   const [whole, wholeExpected] = [show(actual), show(expected)];
   if (operator === 'notDeepEqual' && whole === wholeExpected) {
     return cut(`Expected "actual" not to be loosely deep-equal to:\n\n${whole}`, 1024);
@@ -107,10 +113,19 @@ function looseComparison(actual: unknown, expected: unknown, operator: string): 
   return `Expected values ${not}to be loosely deep-equal:\n\n${left}\n\nshould ${not}loosely deep-equal\n\n${right}`;
 }
 
-/** `custom` is the program's own message, if it gave one. */
-export function describeFailure(actual: unknown, expected: unknown, operator: string, custom?: string): string {
+/** `custom` is the program's own message, if it gave one. With `isFull`, long values are not cut. */
+export function describeFailure(
+  actual: unknown,
+  expected: unknown,
+  operator: string,
+  custom: string | undefined,
+  isFull: boolean,
+): string {
   const areErrors = actual instanceof Error && expected instanceof Error && 'stack' in actual && 'stack' in expected;
   const [left, right] = areErrors ? [withoutStack(actual), withoutStack(expected)] : [actual, expected];
-  if (operator in HEADINGS && !operator.startsWith('not')) return difference(left, right, operator, custom);
-  return custom ?? (operator in HEADINGS ? unwantedEquality(left, operator) : looseComparison(left, right, operator));
+  if (operator in HEADINGS && !operator.startsWith('not')) return difference(left, right, operator, custom, isFull);
+  return (
+    custom ??
+    (operator in HEADINGS ? unwantedEquality(left, operator, isFull) : looseComparison(left, right, operator, isFull))
+  );
 }

@@ -14,6 +14,9 @@ function readSource(file: string): string | undefined {
   }
 }
 
+const escaped = (text: string) =>
+  text.replace(/[\0-\x08\v\f\x0e-\x1f]/g, (control) => JSON.stringify(control).slice(1, -1));
+
 /** The call of `callee` that is running, as far as its first line goes. */
 export function callText(callee: AnyFunction): string | undefined {
   const [frame] = framesBelow(callee, 1);
@@ -22,11 +25,14 @@ export function callText(callee: AnyFunction): string | undefined {
   // The engine places a call at its opening bracket.
   const open = line.indexOf('(', frame.column - 1);
   if (open < 0) return undefined;
-  const start = line.slice(0, open).search(/(?:[\w$]|\??\.|\[[^\]]*\])*\s*$/);
+  // Only the end of a long line is searched, since the pattern takes quadratic time.
+  const from = Math.max(0, open - 200);
+  const found = from + line.slice(from, open).search(/(?:[\p{ID_Continue}$]|\??\.|\[[^\]]*\])*\s*$/u);
+  const start = found + Number(line[found] === '.');
   let depth = 0;
   for (const { 0: token, index } of line.slice(open).matchAll(TOKEN)) {
     if (token === '(') depth++;
-    else if (token === ')' && --depth === 0) return line.slice(start, open + index + 1);
+    else if (token === ')' && --depth === 0) return escaped(line.slice(start, open + index + 1));
   }
-  return line.slice(start);
+  return escaped(line.slice(start));
 }

@@ -1,8 +1,10 @@
 /** The assertions about what a function throws or a promise rejects with. */
 import { codedError, describeType, invalidArgType, invalidArgValue } from '../../base/errors';
 import { validateFunction } from '../../base/validate';
+import { isError, kindOf } from '../../base/inspect/kinds';
 import { isDeepEqual } from './equal';
-import { AssertionError, failure } from './error';
+import { AssertionError, ambiguous, failure } from './error';
+import { settingsOf } from './settings';
 
 type Outcome = { error: unknown } | undefined;
 type Fields = Record<string, unknown>;
@@ -44,8 +46,9 @@ async function settle(attempt: Attempt): Promise<Outcome> {
   }
 }
 
+const isRegExp = (value: unknown): value is RegExp => kindOf(value) === 'RegExp';
 const matchesText = (value: unknown, pattern: unknown) =>
-  typeof value === 'string' && pattern instanceof RegExp && pattern.exec(value) !== null;
+  typeof value === 'string' && isRegExp(pattern) && pattern.exec(value) !== null;
 const isErrorClass = (value: unknown) => Object.prototype.isPrototypeOf.call(Error, value as object);
 const isInstance = (value: unknown, Class: Check) => Class.prototype !== undefined && value instanceof Class;
 
@@ -73,14 +76,14 @@ function fieldMismatch(error: unknown, expected: Fields): string | undefined {
 
 function classMismatch(error: unknown, { name }: Check): string {
   const start = `The error is expected to be an instance of "${name}". Received `;
-  if (!(error instanceof Error)) return `${start}"${show(error, -1)}"`;
+  if (!isError(error)) return `${start}"${show(error, -1)}"`;
   const own = error.constructor?.name || error.name;
   const received = own === name ? 'an error with identical name but a different prototype.' : `"${own}"`;
   return start + received + (error.message && `\n\nError message:\n\n${error.message}`);
 }
 
 function mismatch(error: unknown, expected: unknown): string | undefined {
-  if (expected instanceof RegExp) {
+  if (isRegExp(expected)) {
     if (matchesText(String(error), expected)) return undefined;
     return `The input did not match the regular expression ${show(expected)}. Input:\n\n${show(String(error))}\n`;
   }
@@ -90,12 +93,13 @@ function mismatch(error: unknown, expected: unknown): string | undefined {
   if (isErrorClass(check)) return classMismatch(error, check);
   const verdict = check.call({}, error);
   if (verdict === true) return undefined;
-  const caught = error instanceof Error ? `\n\nCaught error:\n\n${error}` : '';
+  const caught = isError(error) ? `\n\nCaught error:\n\n${error}` : '';
   return `The ${check.name ? `"${check.name}" ` : ''}validation function is expected to return "true". Received ${show(verdict)}${caught}`;
 }
 
-function expectError(stackStartFn: AnyFunction, outcome: Outcome, [first, ...rest]: unknown[]): void {
+function expectError(self: unknown, stackStartFn: AnyFunction, outcome: Outcome, [first, ...rest]: unknown[]): void {
   const operator = stackStartFn.name;
+  const diff = settingsOf(self)?.diff;
   const [expected, message] = typeof first === 'string' ? [undefined, first] : [first, rest[0]];
   if (
     (typeof first === 'string' && rest.length > 0) ||
@@ -107,52 +111,76 @@ function expectError(stackStartFn: AnyFunction, outcome: Outcome, [first, ...res
     const name = (expected as Fields | undefined)?.name;
     const noun = operator === 'rejects' ? 'rejection' : 'exception';
     const text = `Missing expected ${noun}${name ? ` (${name})` : ''}${message ? `: ${message}` : '.'}`;
-    throw new AssertionError({ expected, operator, message: text, stackStartFn });
+    throw new AssertionError({ expected, operator, message: text, stackStartFn, diff });
   }
   const { error } = outcome;
   if (typeof first === 'string' && (error === first || (error as Fields | undefined)?.message === first)) {
     const problem = `The error ${error === first ? '' : 'message '}"${first}" is identical to the message.`;
-    throw codedError(TypeError, 'ERR_AMBIGUOUS_ARGUMENT', `The "error/message" argument is ambiguous. ${problem}`);
+    throw ambiguous('error/message', problem);
   }
   const problem = expected ? mismatch(error, expected) : undefined;
-  if (problem !== undefined)
-    throw failure({ actual: error, expected, operator, stackStartFn }, [message], () => problem);
+  if (problem === undefined) return;
+  const details = { actual: error, expected, operator, stackStartFn, diff };
+  if (typeof expected === 'object' && !isRegExp(expected) && (typeof error !== 'object' || error === null)) {
+    throw Object.assign(new AssertionError({ ...details, message, operator: 'deepStrictEqual' }), { operator });
+  }
+  throw failure(details, [message], () => problem);
 }
 
-function expectNoError(stackStartFn: AnyFunction, outcome: Outcome, [first, second]: unknown[]): void {
+function expectNoError(self: unknown, stackStartFn: AnyFunction, outcome: Outcome, [first, second]: unknown[]): void {
   if (!outcome) return;
   const { error } = outcome;
   const [expected, message] = typeof first === 'string' ? [undefined, first] : [first, second];
-  if (expected && typeof expected !== 'function' && !(expected instanceof RegExp)) {
+  if (expected && typeof expected !== 'function' && !isRegExp(expected)) {
     throw invalidArgType('expected', ['Function', 'RegExp'], expected);
   }
   if (expected && mismatch(error, expected) !== undefined) throw error;
   const operator = stackStartFn.name;
   const noun = operator === 'doesNotReject' ? 'rejection' : 'exception';
   const text = `Got unwanted ${noun}${message ? `: ${message}` : '.'}\nActual message: "${(error as Fields | undefined)?.message}"`;
-  throw new AssertionError({ actual: error, expected, operator, message: text, stackStartFn });
+  throw new AssertionError({
+    actual: error,
+    expected,
+    operator,
+    message: text,
+    stackStartFn,
+    diff: settingsOf(self)?.diff,
+  });
 }
 
-export function throws(run: () => unknown, ...args: unknown[]): void {
-  expectError(throws, outcomeOf(run), args);
+export function throws(this: unknown, run: () => unknown, ...args: unknown[]): void {
+  expectError(this, throws, outcomeOf(run), args);
 }
 
-export function doesNotThrow(run: () => unknown, ...args: unknown[]): void {
-  expectNoError(doesNotThrow, outcomeOf(run), args);
+export function doesNotThrow(this: unknown, run: () => unknown, ...args: unknown[]): void {
+  expectNoError(this, doesNotThrow, outcomeOf(run), args);
 }
 
-export async function rejects(attempt: Attempt, ...args: unknown[]): Promise<void> {
-  expectError(rejects, await settle(attempt), args);
+export async function rejects(this: unknown, attempt: Attempt, ...args: unknown[]): Promise<void> {
+  expectError(this, rejects, await settle(attempt), args);
 }
 
-export async function doesNotReject(attempt: Attempt, ...args: unknown[]): Promise<void> {
-  expectNoError(doesNotReject, await settle(attempt), args);
+export async function doesNotReject(this: unknown, attempt: Attempt, ...args: unknown[]): Promise<void> {
+  expectNoError(this, doesNotReject, await settle(attempt), args);
 }
 
-export function ifError(value: unknown): void {
+export function ifError(this: unknown, value: unknown): void {
   if (value === null || value === undefined) return;
   const { message, constructor: maker } = value as Error;
   const text = typeof value === 'object' && typeof message === 'string' ? message || maker?.name : show(value);
-  const details = { actual: value, expected: null, operator: 'ifError', stackStartFn: ifError };
-  throw new AssertionError({ ...details, message: `ifError got unwanted exception: ${text ?? ''}` });
+  const details = {
+    actual: value,
+    expected: null,
+    operator: 'ifError',
+    stackStartFn: ifError,
+    diff: settingsOf(this)?.diff,
+  };
+  const error = new AssertionError({ ...details, message: `ifError got unwanted exception: ${text ?? ''}` });
+  // The frames of the unwanted error follow those of this call.
+  const { stack } = value as Error;
+  const theirs = typeof stack === 'string' ? (/\n {4}at.*/s.exec(stack)?.[0].split('\n').slice(1) ?? []) : [];
+  const ours = `${error.stack}`.split('\n');
+  const shared = ours.findIndex((line) => theirs.includes(line));
+  error.stack = [...(shared < 0 ? ours : ours.slice(0, shared)), ...theirs].join('\n');
+  throw error;
 }

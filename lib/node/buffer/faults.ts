@@ -1,5 +1,6 @@
 /** Buffer's errors, most of them for src/api/text/buffer_numbers.c. */
 import { codedError, invalidArgType, outOfRange } from '../../base/errors';
+import { hasOption } from '../../base/node-options';
 
 export function outOfBounds(name?: string): Error {
   const message = name ? `"${name}" is outside of buffer bounds` : 'Attempt to access memory outside buffer bounds';
@@ -13,7 +14,7 @@ function badInteger(name: string, value: unknown, min: number, max: number): Err
 }
 
 export const badOffset = (offset: unknown, last: number) =>
-  badInteger('offset', last < 0 ? (offset ?? 0) : offset, 0, last);
+  badInteger('offset', last < 0 && offset === undefined ? 0 : offset, 0, last);
 export const badByteLength = (size: unknown) => badInteger('byteLength', size, 1, 6);
 
 export function badValue(value: unknown, size: number, signBits: 0 | 1): Error {
@@ -28,4 +29,15 @@ export function badValue(value: unknown, size: number, signBits: 0 | 1): Error {
 /** For `Buffer.concat`, from C. */
 export function refuseListItem(item: unknown, index: number): never {
   throw invalidArgType(`list[${index}]`, ['Buffer', 'Uint8Array'], item);
+}
+
+/** Node leaves packages in peace. Returns whether it warned. */
+export function warnOfConstructor(construct: AnyFunction): boolean {
+  const { framesBelow }: typeof import('../../loader/stack') = require('../../loader/stack');
+  const [caller] = framesBelow(construct, 1);
+  if (/[/\\]node_modules[/\\]/.test(caller?.file ?? '') && !hasOption('--pending-deprecation')) return false;
+  const { warnOnce }: typeof import('../process/warnings') = require('../process/warnings');
+  const advice = 'Please use the Buffer.alloc(), Buffer.allocUnsafe(), or Buffer.from() methods instead.';
+  warnOnce(`Buffer() is deprecated due to security and usability issues. ${advice}`, 'DEP0005');
+  return true;
 }

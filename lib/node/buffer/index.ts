@@ -17,8 +17,12 @@ export const constants = { MAX_LENGTH, MAX_STRING_LENGTH: kStringMaxLength };
 
 export type Buffer = Bytes;
 
+/** Looking at the stack is slow, so it is given up on a package that makes many. */
+let checksLeft = 100;
+
 // Not a class: old packages call it without `new`.
 function construct(this: unknown, value: unknown, encodingOrOffset?: string | number, length?: number): Buffer {
+  if (checksLeft > 0) checksLeft = faults().warnOfConstructor(construct) ? 0 : checksLeft - 1;
   if (typeof value !== 'number') return from(value, encodingOrOffset, length);
   if (typeof encodingOrOffset === 'string') throw errors().invalidArgType('string', 'string', value);
   return allocUnsafe(value);
@@ -100,13 +104,13 @@ function concat(list: readonly Uint8Array[], length?: number): Buffer {
   if (!Array.isArray(list)) throw errors().invalidArgType('list', 'Array', list);
   const count = list.length;
   if (count === 0) return create(0);
-  if (length !== undefined) checkOffset(length, 'length');
+  if (length !== undefined) checkOffset(length, 'length', MAX_LENGTH);
   return native.concat(list, count, length);
 }
 
 // Members come ahead of inheritance: what a frozen prototype has cannot be assigned over.
 Object.setPrototypeOf(Buffer.prototype, null);
-Object.assign(Buffer.prototype, methods, { toLocaleString: Buffer.prototype.toString });
+Object.assign(Buffer.prototype, methods);
 Object.setPrototypeOf(Buffer.prototype, Uint8Array.prototype);
 native.adoptClass(Buffer, Uint8Array, Buffer.prototype);
 for (const [name, modern] of [
@@ -152,7 +156,8 @@ Object.assign(Buffer, {
 Object.setPrototypeOf(Buffer, Uint8Array);
 
 function checkInput(input: unknown): ArrayBufferView | ArrayBufferLike {
-  if ((ArrayBuffer.isView(input) && !(input instanceof DataView)) || isAnyArrayBuffer(input)) return input;
+  if ((ArrayBuffer.isView(input) && !(input instanceof DataView)) || isAnyArrayBuffer(input))
+    return input.byteLength === 0 ? create(0) : input;
   throw errors().invalidArgType('input', ['ArrayBuffer', 'Buffer', 'TypedArray'], input);
 }
 

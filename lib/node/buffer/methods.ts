@@ -5,13 +5,20 @@ import type { Buffer, Needle } from './types';
 const native = binding('buffer');
 const text = binding('text');
 const errors = (): typeof import('../../base/errors') => require('../../base/errors');
+const faults = (): typeof import('./faults') => require('./faults');
 const validate = (): typeof import('../../base/validate') => require('../../base/validate');
 
 export const settings = { inspectMaxBytes: 50 };
 export const MAX_LENGTH = 2 ** 31 - 1;
 
+const { classOf } = binding('introspect');
+const BYTES_CLASS = classOf(new Uint8Array(0));
+
+/** Of any realm. */
+const isBytes = (value: unknown): value is Uint8Array => classOf(value) === BYTES_CLASS;
+
 export function checkBytes(value: unknown, name: string): asserts value is Uint8Array {
-  if (!(value instanceof Uint8Array)) throw errors().invalidArgType(name, ['Buffer', 'Uint8Array'], value);
+  if (!isBytes(value)) throw errors().invalidArgType(name, ['Buffer', 'Uint8Array'], value);
 }
 
 export function checkOffset(value: unknown, name: string, max = Number.MAX_SAFE_INTEGER): asserts value is number {
@@ -20,14 +27,35 @@ export function checkOffset(value: unknown, name: string, max = Number.MAX_SAFE_
   check(value, name, 0, max);
 }
 
-function search(bytes: Buffer, needle: Needle, from: unknown, encoding: string | undefined, forward: boolean): number {
-  if (typeof from === 'string') return search(bytes, needle, undefined, from, forward);
+function search(
+  whole: Buffer,
+  needle: Needle,
+  from: unknown,
+  end: unknown,
+  encoding: string | undefined,
+  forward: boolean,
+): number {
+  if (!ArrayBuffer.isView(whole)) throw errors().invalidArgType('buffer', ['Buffer', 'TypedArray', 'DataView'], whole);
+  if (typeof from === 'string') return search(whole, needle, undefined, end, from, forward);
+  if (typeof end === 'string') return search(whole, needle, from, undefined, end, forward);
   let start = +(from as number);
-  if (Number.isNaN(start)) start = forward ? 0 : bytes.length;
+  if (Number.isNaN(start)) start = forward ? 0 : whole.length;
+  const bytes = end === undefined ? whole : whole.subarray(0, Math.max(Number(end), 0));
+  // A negative start counts from the end of the whole.
+  if (start < 0) start = start + whole.length >= 0 ? start + whole.length : -Infinity;
   if (typeof needle === 'number') return native.indexOf(bytes, needle & 255, start, undefined, forward);
   if (typeof needle === 'string') return native.indexOf(bytes, needle, start, encoding, forward);
-  if (needle instanceof Uint8Array) return native.indexOf(bytes, needle, start, normalizeEncoding(encoding), forward);
-  throw errors().invalidArgType('value', ['number', 'string', 'Buffer', 'Uint8Array'], needle);
+  if (!isBytes(needle)) throw errors().invalidArgType('value', ['number', 'string', 'Buffer', 'Uint8Array'], needle);
+  const name = normalizeEncoding(encoding);
+  return name === 'utf16le' && needle.length === 1 ? -1 : native.indexOf(bytes, needle, start, name, forward);
+}
+
+function indexOf(this: Buffer, needle: Needle, from?: unknown, end?: unknown, encoding?: string): number {
+  return search(this, needle, from, end, encoding, true);
+}
+
+function lastIndexOf(this: Buffer, needle: Needle, from?: unknown, end?: unknown, encoding?: string): number {
+  return search(this, needle, from, end, encoding, false);
 }
 
 function swap(bytes: Buffer, size: number): Buffer {
@@ -43,7 +71,7 @@ type Show = (value: unknown, options: object) => string;
 
 function inspect(this: Buffer, _depth?: number, options?: { showHidden?: boolean }, show?: Show): string {
   const most = settings.inspectMaxBytes;
-  const parts = [this.toString('hex', 0, most).replace(/..(?=.)/g, '$& ')];
+  const parts = [text.decode(this.subarray(0, most), 'hex').replace(/..(?=.)/g, '$& ')];
   const more = this.length - most;
   if (more > 0) parts[0] += ` ... ${more} more byte${more > 1 ? 's' : ''}`;
   const { namedKeys }: typeof import('../../base/inspect/kinds') = require('../../base/inspect/kinds');
@@ -81,16 +109,11 @@ export const methods: Record<string | symbol, unknown> & ThisType<Buffer> = {
     return native.compare(this.subarray(start, end), other.subarray(otherStart, otherEnd));
   },
 
-  indexOf(needle: Needle, from?: unknown, encoding?: string) {
-    return search(this, needle, from, encoding, true);
-  },
+  indexOf,
+  lastIndexOf,
 
-  lastIndexOf(needle: Needle, from?: unknown, encoding?: string) {
-    return search(this, needle, from, encoding, false);
-  },
-
-  includes(needle: Needle, from?: unknown, encoding?: string) {
-    return search(this, needle, from, encoding, true) !== -1;
+  includes(needle: Needle, from?: unknown, end?: unknown, encoding?: string) {
+    return search(this, needle, from, end, encoding, true) !== -1;
   },
 
   fill(value: Needle, start?: number | string, end?: number | string, encoding?: string) {
@@ -107,6 +130,7 @@ export const methods: Record<string | symbol, unknown> & ThisType<Buffer> = {
     checkOffset(first, 'offset');
     checkOffset(last, 'end', this.length);
     if (first >= last) return this;
+    if (last > this.byteLength) throw faults().outOfBounds();
     if (!ArrayBuffer.isView(value) && (typeof value !== 'string' || value === '')) {
       return Uint8Array.prototype.fill.call(this, value as number, first, last);
     }
@@ -156,7 +180,13 @@ for (const encoding of ['ascii', 'base64', 'base64url', 'latin1', 'hex', 'ucs2',
   methods[`${encoding}Slice`] = function (this: Buffer, start?: number, end?: number) {
     return text.decode(this.subarray(start, end), encoding);
   };
-  methods[`${encoding}Write`] = function (this: Buffer, string: string, offset = 0, length = this.length) {
-    return text.write(this, string, offset, length, encoding);
+  methods[`${encoding}Write`] = function (this: Buffer, string: string, offset: unknown = 0, length?: unknown) {
+    const start = Number(offset);
+    const room = this.byteLength - start;
+    const size = length === undefined ? room : Number(length);
+    if (start < 0 || room < 0) throw faults().outOfBounds('offset');
+    if (size < 0 || (size > room && ['ascii', 'latin1', 'utf8'].includes(encoding)))
+      throw faults().outOfBounds('length');
+    return text.write(this, string, start, size, encoding);
   };
 }

@@ -10,13 +10,22 @@ const WORD_BEFORE = /(?:\w+|[^\w\s]+)?\s*$/;
 const WORD_AFTER = /^(?:\s+|[^\w\s]+|\w+)\s*/;
 
 /** Where the cursor ends up after `text`, on a screen that wraps. */
-export function positionAfter(text: string, columns: number): { cols: number; rows: number } {
-  const widths = stripEscapes(text)
-    .split('\n')
-    .map((line) => displayWidth(line));
-  const last = widths.pop() as number;
-  const above = widths.reduce((rows, width) => rows + (Math.ceil(width / columns) || 1), 0);
-  return { cols: last % columns, rows: above + Math.floor(last / columns) };
+export function positionAfter(text: string, { columns, tabSize }: Interface): { cols: number; rows: number } {
+  let rows = 0;
+  let offset = 0;
+  for (const character of stripEscapes(text)) {
+    if (character === '\n') {
+      rows += Math.ceil(offset / columns) || 1;
+      offset = 0;
+    } else if (character === '\t') {
+      offset += tabSize - (offset % tabSize);
+    } else {
+      const width = displayWidth(character);
+      // A wide character is not split over two rows.
+      offset += width === 2 && (offset + 1) % columns === 0 ? 3 : width;
+    }
+  }
+  return { cols: offset % columns, rows: rows + Math.floor(offset / columns) };
 }
 
 /** One to a row, if the screen's width is unknown. */
@@ -50,7 +59,7 @@ export class Editor {
   redraw(): void {
     const owner = this.#owner;
     const text = owner.getPrompt() + owner.line;
-    const end = positionAfter(text, owner.columns);
+    const end = positionAfter(text, owner);
     const cursor = owner.getCursorPos();
     this.#send(sequences.moveCursor(0, -this.#row));
     this.#send(sequences.cursorTo(0));

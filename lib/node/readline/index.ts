@@ -19,7 +19,9 @@ Object.defineProperty(Interface.prototype.question, Symbol.for('nodejs.util.prom
   get: () => promises().Interface.prototype.question,
 });
 
-export const createInterface = (...args: ConstructorParameters<typeof Base>) => new Interface(...args);
+export function createInterface(...args: ConstructorParameters<typeof Base>): Interface {
+  return new Interface(...args);
+}
 
 exportLate(exports, (): typeof import('./keys') => require('./keys'), ['emitKeypressEvents']);
 defineLate(exports, ['promises'], promises);

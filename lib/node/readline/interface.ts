@@ -4,7 +4,7 @@ import { StringDecoder } from '../string_decoder';
 import { codedError, invalidArgValue } from '../../base/errors';
 import { Listeners } from '../events/listeners';
 import type { Signal, Sink, Source } from '../stream/types';
-import { validateAbortSignal, validateArray, validateNumber } from '../../base/validate';
+import { validateAbortSignal, validateArray, validateNumber, validateUint32 } from '../../base/validate';
 import type { Editor } from './editor';
 import type { Key } from './keys';
 
@@ -29,6 +29,7 @@ export interface InterfaceOptions {
   prompt?: string;
   crlfDelay?: number;
   escapeCodeTimeout?: number;
+  tabSize?: number;
   signal?: Signal;
 }
 
@@ -44,6 +45,7 @@ export class Interface extends EventEmitter {
   removeHistoryDuplicates: boolean;
   crlfDelay: number;
   escapeCodeTimeout: number;
+  tabSize: number;
   line = '';
   cursor = 0;
   paused = false;
@@ -63,10 +65,12 @@ export class Interface extends EventEmitter {
     const options: InterfaceOptions = (given as InterfaceOptions)?.input
       ? (given as InterfaceOptions)
       : { input: given as Input, output, completer, terminal };
-    const { input, history = [], historySize = 30, signal } = options;
+    const { input, history = [], historySize = 30, escapeCodeTimeout = 500, tabSize = 8, signal } = options;
     if (options.completer !== undefined && typeof options.completer !== 'function') {
       throw invalidArgValue('completer', options.completer);
     }
+    if (!Number.isFinite(escapeCodeTimeout)) throw invalidArgValue('input.escapeCodeTimeout', escapeCodeTimeout);
+    validateUint32(tabSize, 'tabSize', true);
     validateArray(history, 'history');
     validateNumber(historySize, 'historySize', 0);
     validateAbortSignal(signal, 'options.signal');
@@ -78,7 +82,8 @@ export class Interface extends EventEmitter {
     this.historySize = historySize;
     this.removeHistoryDuplicates = !!options.removeHistoryDuplicates;
     this.crlfDelay = Math.max(100, options.crlfDelay || 0);
-    this.escapeCodeTimeout = options.escapeCodeTimeout ?? 500;
+    this.escapeCodeTimeout = escapeCodeTimeout;
+    this.tabSize = tabSize;
     this.#prompt = options.prompt ?? '> ';
     this.#editor = this.terminal ? new (editing().Editor)(this, (line) => this.#deliver(line)) : undefined;
     this.#listen();
@@ -177,7 +182,7 @@ export class Interface extends EventEmitter {
   }
 
   getCursorPos(): { cols: number; rows: number } {
-    return editing().positionAfter(this.#prompt + this.line.slice(0, this.cursor), this.columns);
+    return editing().positionAfter(this.#prompt + this.line.slice(0, this.cursor), this);
   }
 
   /** Programs replace this to hide a password. */

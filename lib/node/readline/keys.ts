@@ -49,19 +49,30 @@ const BY_NUMBER: Record<string, string> = {
 for (const [index, number] of [11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 23, 24].entries())
   BY_NUMBER[number] = `f${index + 1}`;
 
+/** The Linux console's, PuTTY's and rxvt's own codes. */
+const BY_CODE: Record<string, string> = { '[[5~': 'pageup', '[[6~': 'pagedown' };
+for (const [index, letter] of [...'ABCDE'].entries()) BY_CODE[`[[${letter}`] = `f${index + 1}`;
+
 /** An escape sequence, or else one character with any escapes before it. */
-const KEY = /\x1b\x1b?([[O])(\d*)(?:;(\d+))?([^\d;])|\x1b{0,2}[^\x1b]|\x1b{1,2}/uy;
-const UNFINISHED = /\x1b\x1b?(?:[[O][\d;]*)?$/y;
+const KEY = /\x1b\x1b?(O|\[\[?)(\d{0,3})(?:;(\d?))?(.)|\x1b{0,2}.|\x1b{1,2}/suy;
+const UNFINISHED = /\x1b\x1b?(?:O\d?|\[\[?\d{0,3}(?:;\d?)?)?$/y;
 
 const kListening = Symbol('kListening');
 
 function describe([sequence, opener, number, modifiers, last]: RegExpExecArray): Key {
   if (opener) {
-    const isNumbered = last === '~';
-    const bits = Number(modifiers ?? (isNumbered ? 1 : number || 1)) - 1;
-    const name = (isNumbered ? BY_NUMBER[number] : BY_LETTER[last]) ?? 'undefined';
-    const code = opener + (isNumbered ? number : '') + last;
-    return { sequence, name, ctrl: !!(bits & 4), meta: !!(bits & 10), shift: !!(bits & 1) || last === 'Z', code };
+    const isNumbered = '~^$'.includes(last);
+    const hasModifiers = isNumbered || number.length <= 1;
+    const bits = hasModifiers ? Number(modifiers || (isNumbered ? 1 : number || 1)) - 1 : 0;
+    const code = opener + (isNumbered || !hasModifiers ? number : '') + last;
+    // rxvt tells of Shift and Ctrl by the last character.
+    const isSmall = 'abcde'.includes(last);
+    const known = isNumbered ? BY_NUMBER[number] : BY_LETTER[isSmall ? last.toUpperCase() : last];
+    const name = BY_CODE[code] ?? (hasModifiers && opener !== '[[' ? known : undefined) ?? 'undefined';
+    const ctrl = !!(bits & 4) || (known !== undefined && (last === '^' || (isSmall && opener === 'O')));
+    const shift =
+      !!(bits & 1) || (known !== undefined && (last === '$' || last === 'Z' || (isSmall && opener === '[')));
+    return { sequence, name, ctrl, meta: !!(bits & 10), shift, code };
   }
   const character = sequence.replace(/^\x1b+(?=.)/s, '');
   const isControl = !CHARACTERS[character] && character <= '\x1a';

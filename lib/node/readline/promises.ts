@@ -12,7 +12,9 @@ export class Interface extends Base {
   }
 }
 
-export const createInterface = (...args: ConstructorParameters<typeof Base>) => new Interface(...args);
+export function createInterface(...args: ConstructorParameters<typeof Base>): Interface {
+  return new Interface(...args);
+}
 
 /** Collects cursor movements, to be written together. */
 export class Readline {

@@ -100,13 +100,19 @@ export async function* setInterval<Value>(delay?: number, value?: Value, options
 }
 
 class Scheduler {
+  constructor() {
+    throw errors().illegalConstructor();
+  }
+
   wait(delay?: number, options?: Options) {
+    if (this !== scheduler) throw errors().invalidThis('Scheduler');
     return setTimeout(delay, undefined, options);
   }
 
   yield() {
+    if (this !== scheduler) throw errors().invalidThis('Scheduler');
     return setImmediate();
   }
 }
 
-export const scheduler = new Scheduler();
+export const scheduler = Object.create(Scheduler.prototype) as Scheduler;

@@ -1,5 +1,6 @@
 /** `util.parseArgs`. */
 import { codedError, invalidArgType, invalidArgValue } from '../../base/errors';
+import { hasOption } from '../../base/node-options';
 import { validateArray, validateBoolean, validateObject, validateString } from '../../base/validate';
 
 interface Option {
@@ -109,8 +110,8 @@ function checkUse(
 }
 
 function programArguments(): string[] {
-  const { argv, execArgv }: { argv: string[]; execArgv: string[] } = require('../process');
-  return argv.slice(execArgv.some((flag) => flag === '-e' || flag === '--eval') ? 1 : 2);
+  const { argv }: { argv: string[] } = require('../process');
+  return argv.slice(hasOption('--eval') || hasOption('--print') ? 1 : 2);
 }
 
 export function parseArgs(config: Config = {}) {
@@ -156,6 +157,7 @@ export function parseArgs(config: Config = {}) {
       else values[token.name] = value;
     }
   }
-  for (const [name, option] of options) if (option.default !== undefined) values[name] ??= option.default;
+  for (const [name, option] of options)
+    if (option.default !== undefined && name !== '__proto__') values[name] ??= option.default;
   return tokens ? { values, positionals, tokens: found } : { values, positionals };
 }

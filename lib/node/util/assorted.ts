@@ -1,6 +1,6 @@
 /** The small functions of `util` that few programs call. */
 import { errnos } from '../../base/errnos';
-import { describeErrno, invalidArgType, outOfRange } from '../../base/errors';
+import { describeErrno, errnoError, invalidArgType, outOfRange } from '../../base/errors';
 import { validateAbortSignal, validateNumber, validateOneOf, validateString } from '../../base/validate';
 
 function describe(errno: number): [code: string, message: string] {
@@ -12,6 +12,30 @@ function describe(errno: number): [code: string, message: string] {
 export const getSystemErrorName = (errno: number) => describe(errno)[0];
 export const getSystemErrorMessage = (errno: number) => describe(errno)[1];
 export const getSystemErrorMap = () => new Map([...errnos].map(([errno, entry]) => [errno, [...entry]]));
+
+export function _errnoException(errno: number, syscall: string, original?: string): Error {
+  describe(errno);
+  const error = errnoError(errno, syscall);
+  if (original) error.message += ` ${original}`;
+  Error.captureStackTrace(error, _errnoException);
+  return error;
+}
+
+export function _exceptionWithHostPort(
+  errno: number,
+  syscall: string,
+  address?: string,
+  port?: number,
+  local?: string,
+): Error {
+  describe(errno);
+  const error = Object.assign(errnoError(errno, syscall, { address: address || undefined, port: port || undefined }), {
+    address,
+  });
+  if (local) error.message += ` - Local (${local})`;
+  Error.captureStackTrace(error, _exceptionWithHostPort);
+  return error;
+}
 
 export function convertProcessSignalToExitCode(signal: string): number {
   const { signals } = binding('posix');

@@ -48,6 +48,8 @@ exportLate(exports, (): typeof import('./arguments') => require('./arguments'), 
 exportLate(exports, (): typeof import('./mime') => require('./mime'), ['MIMEType', 'MIMEParams']);
 exportLate(exports, (): typeof import('./style') => require('./style'), ['styleText', 'stripVTControlCharacters']);
 exportLate(exports, (): typeof import('./assorted') => require('./assorted'), [
+  '_errnoException',
+  '_exceptionWithHostPort',
   'aborted',
   'convertProcessSignalToExitCode',
   'diff',

@@ -31,7 +31,14 @@ export function promisify(original: Source): Promising {
             names && values.length > 1 ? Object.fromEntries(names.map((name, at) => [name, values[at]])) : values[0],
           );
       });
-      Reflect.apply(original, this, args);
+      if (Reflect.apply(original, this, args) instanceof Promise) {
+        const { emitWarning }: typeof import('../process/warnings') = require('../process/warnings');
+        emitWarning(
+          'Calling promisify on a function that returns a Promise is likely a mistake.',
+          'DeprecationWarning',
+          'DEP0174',
+        );
+      }
     });
   }
   Object.setPrototypeOf(promising, Object.getPrototypeOf(original));

@@ -1,5 +1,5 @@
 import { hasColors, type OutputStream } from '../../web/console/streams';
-import { invalidArgType } from '../../base/errors';
+import { invalidArgType, invalidArgValue } from '../../base/errors';
 import { colors } from '../../base/inspect/colors';
 import { stripEscapes } from '../../base/inspect/width';
 import { validateBoolean, validateOneOf, validateString } from '../../base/validate';
@@ -15,6 +15,8 @@ function codesOf(name: string): [on: number | string, off: number] {
     const channels = digits.match(digits.length === 3 ? /./g : /../g) as string[];
     return [`38;2;${channels.map((channel) => Number.parseInt(channel.padEnd(2, channel), 16)).join(';')}`, 39];
   }
+  if (typeof name === 'string' && name.startsWith('#'))
+    throw invalidArgValue('format', name, 'must be a valid hex color (#RGB or #RRGGBB)');
   if (!colors[name]) validateOneOf(name, 'format', Object.getOwnPropertyNames(colors));
   return colors[name];
 }

@@ -89,10 +89,12 @@ static int append_template(JSContext *ctx, Bytes *line, int argc, JSValueConst *
             bytes_append(line, mark, 1);
         else if (used == argc || !letter || !strchr("sdifjoOc", letter))
             bytes_append(line, mark, 2);
+        else if (letter == 's' && JS_IsString(argv[used]))
+            plain_append_primitive(ctx, line, argv[used++]);
         else if ((letter == 's' && !JS_IsObject(argv[used]) && !JS_IsSymbol(argv[used])) ||
                  (letter == 'd' && JS_IsNumber(argv[used])) ||
                  (letter == 'i' && JS_VALUE_GET_TAG(argv[used]) == JS_TAG_INT))
-            plain_append_primitive(ctx, line, argv[used++]);
+            used = plain_inspect(ctx, line, argv[used]) ? used + 1 : 0;
         else
             used = 0;
     }

@@ -130,6 +130,7 @@ static JSValue adopt_class(JSContext *ctx, JSValueConst self, int argc, JSValueC
 {
     static const JSCFunctionListEntry METHODS[] = {
         IDL_METHOD("toString", 3, method_to_string, 0),
+        {"toLocaleString", JS_PROP_C_W_E, JS_DEF_ALIAS, .u.alias = {"toString", -1}},
         IDL_METHOD("subarray", 2, method_subarray, 0),
         IDL_METHOD("slice", 2, method_subarray, 0),
     };

@@ -134,27 +134,38 @@ static JSValue write_number(JSContext *ctx, JSValueConst self, int argc, JSValue
 #define NUMBER(name, magic)                                                                                            \
     IDL_METHOD("read" name, 2, read_number, magic), IDL_METHOD("write" name, 3, write_number, magic)
 #define BOTH_ORDERS(name, magic) NUMBER(name "LE", (magic) | LE), NUMBER(name "BE", (magic) | BE)
+#define ALIAS(verb, size)                                                                                              \
+    {                                                                                                                  \
+        verb "Uint" size, JS_PROP_C_W_E, JS_DEF_ALIAS, .u.alias = { verb "UInt" size, -1 }                             \
+    }
+#define ALIASES(size) ALIAS("read", size), ALIAS("write", size)
 
 bool buffer_define_numbers(JSContext *ctx, JSValueConst prototype)
 {
     static const JSCFunctionListEntry METHODS[] = {
         NUMBER("UInt8", 1),
-        NUMBER("Uint8", 1),
         NUMBER("Int8", 1 | SIGNED),
         BOTH_ORDERS("UInt16", 2),
-        BOTH_ORDERS("Uint16", 2),
         BOTH_ORDERS("Int16", 2 | SIGNED),
         BOTH_ORDERS("UInt32", 4),
-        BOTH_ORDERS("Uint32", 4),
         BOTH_ORDERS("Int32", 4 | SIGNED),
         BOTH_ORDERS("UInt", 0),
-        BOTH_ORDERS("Uint", 0),
         BOTH_ORDERS("Int", SIGNED),
         BOTH_ORDERS("BigUInt64", 8),
-        BOTH_ORDERS("BigUint64", 8),
         BOTH_ORDERS("BigInt64", 8 | SIGNED),
         BOTH_ORDERS("Float", 4 | FLOAT),
         BOTH_ORDERS("Double", 8 | FLOAT),
+        ALIASES("8"),
+        ALIASES("16LE"),
+        ALIASES("16BE"),
+        ALIASES("32LE"),
+        ALIASES("32BE"),
+        ALIASES("LE"),
+        ALIASES("BE"),
+        ALIAS("readBig", "64LE"),
+        ALIAS("readBig", "64BE"),
+        ALIAS("writeBig", "64LE"),
+        ALIAS("writeBig", "64BE"),
     };
     return JS_SetPropertyFunctionList(ctx, prototype, METHODS, COUNT_OF(METHODS)) == 0;
 }
