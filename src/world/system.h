@@ -5,6 +5,7 @@
 
 typedef enum SystemText {
     SYSTEM_EXECUTABLE,
+    SYSTEM_INVOKED_AS, /* The first word of the command line. */
     SYSTEM_HOST_NAME,
     SYSTEM_KERNEL_NAME,
     SYSTEM_KERNEL_RELEASE,
@@ -55,6 +56,16 @@ typedef struct SystemInterface {
     uint32_t scope;
     bool is_ipv6, is_internal;
 } SystemInterface;
+
+/* Each takes one number, unless it says otherwise. */
+typedef enum IdentityChange {
+    IDENTITY_USER,
+    IDENTITY_EFFECTIVE_USER,
+    IDENTITY_GROUP,
+    IDENTITY_EFFECTIVE_GROUP,
+    IDENTITY_GROUPS,         /* Any number of groups. */
+    IDENTITY_GROUPS_OF_USER, /* A user, and a group to have beside that user's. */
+} IdentityChange;
 
 typedef enum DescriptorKind {
     DESCRIPTOR_CLOSED,
@@ -121,6 +132,9 @@ typedef struct WorldSystem {
     int (*change_directory)(World *world, const char *path);
     /* Returns the old mask. A negative `mask` changes nothing. */
     int (*umask)(World *world, int mask);
+    /* The number of the user or group with this name, or -1. */
+    int64_t (*find_identity)(World *world, bool is_group, const char *name);
+    int (*change_identity)(World *world, IdentityChange change, const uint32_t *ids, size_t count);
     int (*priority)(World *world, int pid, int *priority);
     int (*set_priority)(World *world, int pid, int priority);
 
@@ -143,6 +157,8 @@ typedef struct WorldSystem {
     void (*forget_child)(World *world, Child *child);
     /* Blocks until the child has ended. It is killed on -ETIMEDOUT, and on -ENOBUFS for too much output. */
     int (*run_child)(World *world, const SpawnOptions *options, ChildRun *run);
+    /* Uses the file, the arguments and the environment. Returns only if it fails. */
+    int (*replace_process)(World *world, const SpawnOptions *options);
 
     /* Whether the program has used I/O that a poll must watch. Until then, a poll only sleeps. */
     bool (*watches_io)(World *world);

@@ -93,7 +93,9 @@ export function enumerableKeys(object: object): (string | symbol)[] {
 
 /** The keys of a list that are not indexes. The engine must list every index first, so a huge typed array has none. */
 export function namedKeys(list: object, onlyEnumerable: boolean): (string | symbol)[] {
-  return ArrayBuffer.isView(list) && list.byteLength > 2 ** 16 ? [] : native.namedKeys(list, onlyEnumerable);
+  return typedArrayName(list) && Reflect.get(Uint8Array.prototype, 'byteLength', list) > 2 ** 16
+    ? []
+    : native.namedKeys(list, onlyEnumerable);
 }
 
 /** One of another realm counts too. */

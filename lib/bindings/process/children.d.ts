@@ -15,6 +15,8 @@ interface Bindings {
   children: {
     /** Returns the pid, or a negative errno. The child does not keep the loop alive. */
     spawn(...args: [...ChildCommand, onExit: (status: number, signal: number) => void]): number;
+    /** Runs the program in place of this one. Returns only if that fails, with a negative errno. */
+    replace(...args: ChildCommand): number;
     /** Waits for the child. There is one output for each of its descriptors. */
     run(
       ...args: [...ChildCommand, input: ArrayBufferView, timeout: number, outputLimit: number, killSignal: number]

@@ -1,5 +1,6 @@
 type SystemText =
   | 'executable'
+  | 'invokedAs'
   | 'hostName'
   | 'kernelName'
   | 'kernelRelease'

@@ -33,8 +33,8 @@ function holdsInOrder<Item>(items: ArrayLike<Item>, wanted: Iterable<Item>, matc
 
 class Comparison {
   readonly #mode: Mode;
-  /** The objects that are being compared. Meeting both again closes a cycle. */
-  readonly #open = new Set<object>();
+  /** The objects that are being compared. Cycles are equal if they close on both sides at once. */
+  readonly #open = [new Set<object>(), new Set<object>()];
 
   constructor(mode: Mode) {
     this.#mode = mode;
@@ -52,12 +52,13 @@ class Comparison {
     const kind = visibleKind(actual);
     if (tagOf.call(actual) !== tagOf.call(expected) || !this.#areAlike(kind, visibleKind(expected))) return false;
 
-    const open = this.#open;
-    if (open.has(actual) || open.has(expected)) return open.has(actual) && open.has(expected);
-    open.add(actual).add(expected);
+    const [ours, theirs] = this.#open;
+    if (ours.has(actual) || theirs.has(expected)) return ours.has(actual) && theirs.has(expected);
+    ours.add(actual);
+    theirs.add(expected);
     const result = this.#sameContents(actual, expected, kind) && this.#sameProperties(actual, expected, kind);
-    open.delete(actual);
-    open.delete(expected);
+    ours.delete(actual);
+    theirs.delete(expected);
     return result;
   }
 

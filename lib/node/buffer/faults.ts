@@ -36,7 +36,7 @@ export function warnOfConstructor(construct: AnyFunction): boolean {
   const { framesBelow }: typeof import('../../loader/stack') = require('../../loader/stack');
   const [caller] = framesBelow(construct, 1);
   if (/[/\\]node_modules[/\\]/.test(caller?.file ?? '') && !hasOption('--pending-deprecation')) return false;
-  const { warnOnce }: typeof import('../process/warnings') = require('../process/warnings');
+  const { warnOnce }: typeof import('../../base/warnings') = require('../../base/warnings');
   const advice = 'Please use the Buffer.alloc(), Buffer.allocUnsafe(), or Buffer.from() methods instead.';
   warnOnce(`Buffer() is deprecated due to security and usability issues. ${advice}`, 'DEP0005');
   return true;

@@ -122,7 +122,7 @@ export function toCommand(file: unknown, maybeArgs: unknown, maybeOptions: unkno
   const { shell, cwd, argv0, env } = options;
   const program = !shell ? file : shell === true ? '/bin/sh' : shell;
   if (shell && args.length > 0) {
-    const { warnOnce }: typeof import('../process/warnings') = require('../process/warnings');
+    const { warnOnce }: typeof import('../../base/warnings') = require('../../base/warnings');
     const risk = 'can lead to security vulnerabilities, as the arguments are not escaped, only concatenated';
     warnOnce(`Passing args to a child process with shell option true ${risk}.`, 'DEP0190');
   }

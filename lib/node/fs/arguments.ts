@@ -5,7 +5,7 @@ import { constants } from './constants';
 
 export const errors = (): typeof import('../../base/errors') => require('../../base/errors');
 export const fileErrors = (): typeof import('./error') => require('./error');
-export const warnings = (): typeof import('../process/warnings') => require('../process/warnings');
+export const warnings = (): typeof import('../../base/warnings') => require('../../base/warnings');
 
 /** Every option of every operation. Each checks those that it reads. */
 export interface Options {

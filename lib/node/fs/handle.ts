@@ -199,7 +199,7 @@ export class FileHandle extends EventEmitter {
     validateBoolean(autoClose, 'options.autoClose');
     if (type !== 'bytes') {
       const message = 'A non-"bytes" options.type has no effect. A byte-oriented steam is always created.';
-      warnings().emitWarning(message, 'ExperimentalWarning');
+      warnings().warn(message, 'ExperimentalWarning');
     }
     const { ReadableStream }: typeof import('../../web/streams') = require('../../web/streams');
     let controller: { close(): void; byobRequest?: { view: Uint8Array; respond(count: number): void } };

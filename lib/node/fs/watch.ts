@@ -152,7 +152,7 @@ export async function* watchChanges(path: unknown, options: QueueOptions = {}): 
   const add = (item: object) => wake(queue.push(item));
   const watcher = watch(path, options, (eventType, filename) => {
     if (queue.length < maxQueue) return add({ __proto__: null, eventType, filename });
-    if (overflow === 'ignore') return warnings().emitWarning('fs.watch maxQueue exceeded');
+    if (overflow === 'ignore') return warnings().warn('fs.watch maxQueue exceeded');
     queue.length = 0;
     add(codedError(Error, 'ERR_FS_WATCH_QUEUE_OVERFLOW', `fs.watch() queued more than ${maxQueue} events`));
   });

@@ -61,8 +61,7 @@ export function getBuiltinModule(id: string): unknown {
 export function setCaptureCallback(callback: unknown): void {
   if (callback !== null && typeof callback !== 'function') throw invalidArgType('fn', ['Function', 'null'], callback);
   if (callback !== null && process._captureCallback !== null) {
-    const message =
-      '`process.setUncaughtExceptionCaptureCallback()` was called while a capture callback was already active';
+    const message = '`process.setupUncaughtExceptionCapture()` was called while a capture callback was already active';
     throw codedError(Error, 'ERR_UNCAUGHT_EXCEPTION_CAPTURE_ALREADY_SET', message);
   }
   process._captureCallback = callback as typeof process._captureCallback;

@@ -26,9 +26,13 @@ export function createEnv(values: Environment, changed?: (name: string) => void)
   }
   envHandler = {
     set,
-    defineProperty(_, name, { value, writable, enumerable, configurable }) {
+    defineProperty(_, name, descriptor) {
+      const { value, writable, enumerable, configurable } = descriptor;
       if (writable && enumerable && configurable) return set(values, name, value);
-      const message = "'process.env' only accepts a configurable, writable, and enumerable data descriptor";
+      const message =
+        'get' in descriptor || 'set' in descriptor
+          ? "'process.env' does not accept an accessor(getter/setter) descriptor"
+          : "'process.env' only accepts a configurable, writable, and enumerable data descriptor";
       throw errors().codedError(TypeError, 'ERR_INVALID_OBJECT_DEFINE_PROPERTY', message);
     },
     deleteProperty(_, name) {

@@ -14,7 +14,8 @@ const makers: Record<string, () => unknown> = {
     return [process.execPath, ...commandLine().args];
   },
   execArgv: () => commandLine().execArgv,
-  argv0: execPath,
+  argv0: system.invokedAs,
+  title: system.invokedAs,
   execPath,
   pid: system.pid,
   ppid: system.parentPid,
@@ -39,6 +40,8 @@ const makers: Record<string, () => unknown> = {
     Object.freeze({ target_defaults: {}, variables: { host_arch: process.arch, target_arch: process.arch } }),
   mainModule: () => require<typeof import('../../loader/modules/commonjs')>('../../loader/modules/commonjs').mainModule,
   allowedNodeEnvironmentFlags: () => require<typeof import('./options')>('./options').allowedFlags(),
+  execve: () => require<typeof import('./execve')>('./execve').execve,
+  finalization: () => require<typeof import('./finalization')>('./finalization').finalization,
   stdout: () => openStandardStream(1),
   stderr: () => openStandardStream(2),
   stdin: () => openStandardStream(0),

@@ -1,5 +1,5 @@
 /** Most programs load this, so it holds only what is cheap, and reaches the rest in lib/node/process when used. */
-import { defineLate } from '../../base/late';
+import { defineLate, exportLate } from '../../base/late';
 import type { Process } from './types';
 
 declare const module: { exports: unknown };
@@ -54,7 +54,6 @@ memoryUsage.rss = system.residentMemory;
 const members = {
   __proto__: prototype,
   [Symbol.toStringTag]: 'process',
-  title: 'rondo',
   version: 'v26.10.0',
   arch: system.architecture,
   platform: system.platform,
@@ -131,11 +130,26 @@ const members = {
 const process = members as unknown as Process;
 
 const LATE = [
-  ...['env', 'argv', 'execArgv', 'argv0', 'execPath', 'pid', 'ppid', 'versions', 'release', 'features', 'config'],
+  ...[
+    'title',
+    'env',
+    'argv',
+    'execArgv',
+    'argv0',
+    'execPath',
+    'pid',
+    'ppid',
+    'versions',
+    'release',
+    'features',
+    'config',
+  ],
   ...['stdout', 'stderr', 'stdin', 'mainModule', 'allowedNodeEnvironmentFlags'],
-  ...['binding', 'dlopen', 'execve', 'setSourceMapsEnabled', 'setuid', 'seteuid', 'setgid', 'setegid', 'setgroups'],
+  ...['binding', 'dlopen', 'execve', 'setSourceMapsEnabled', 'finalization'],
 ];
 defineLate(process, LATE, (name) => facts().make(name));
+const IDENTITY = ['setuid', 'seteuid', 'setgid', 'setegid', 'setgroups', 'initgroups'] as const;
+exportLate(process, (): typeof import('./identity') => require('./identity'), IDENTITY);
 
 // What follows loads modules that need this one.
 module.exports = process;

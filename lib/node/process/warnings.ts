@@ -5,6 +5,8 @@ import { validateString } from '../../base/validate';
 
 type Warning = Error & { code?: string; detail?: string };
 
+const O_WRONLY = 1;
+
 const { nextTick, write } = binding('loop');
 
 interface Details {
@@ -58,15 +60,12 @@ export function print(warning: unknown): void {
   if (isDeprecation && process.noDeprecation) return;
   if (optionValues('--disable-warning').some((disabled) => disabled === name || disabled === code)) return;
   const traced = process.traceProcessWarnings || (isDeprecation && process.traceDeprecation);
-  const text = `(node:${process.pid}) ${code ? `[${code}] ` : ''}${traced && stack ? stack : warning}`;
-  write(2, typeof detail === 'string' ? `${text}\n${detail}\n` : `${text}\n`);
-}
-
-const given = new Set<string>();
-
-/** For the library's own notices. With a code it is a deprecation. */
-export function warnOnce(message: string, code?: string, type = code && 'DeprecationWarning'): void {
-  if (given.has(message)) return;
-  given.add(message);
-  process.emitWarning(message, type, code);
+  const summary = typeof warning.toString === 'function' ? `${warning}` : Error.prototype.toString.call(warning);
+  const text = `(node:${process.pid}) ${code ? `[${code}] ` : ''}${traced && stack ? stack : summary}`;
+  const lines = typeof detail === 'string' ? `${text}\n${detail}\n` : `${text}\n`;
+  const file = optionValues('--redirect-warnings').at(-1) ?? process.env.NODE_REDIRECT_WARNINGS;
+  const { O_CREAT, O_APPEND } = binding('fs').openFlags();
+  const isWritten =
+    file && binding('fs').writeFile(null, '', file, O_WRONLY | O_CREAT | O_APPEND, 0o666, lines) === undefined;
+  if (!isWritten) write(2, lines);
 }

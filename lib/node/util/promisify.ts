@@ -32,8 +32,8 @@ export function promisify(original: Source): Promising {
           );
       });
       if (Reflect.apply(original, this, args) instanceof Promise) {
-        const { emitWarning }: typeof import('../process/warnings') = require('../process/warnings');
-        emitWarning(
+        const { warn }: typeof import('../../base/warnings') = require('../../base/warnings');
+        warn(
           'Calling promisify on a function that returns a Promise is likely a mistake.',
           'DeprecationWarning',
           'DEP0174',

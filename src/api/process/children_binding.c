@@ -190,9 +190,23 @@ static JSValue run(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     return result;
 }
 
+static JSValue replace(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Loop *loop = loop_of(ctx);
+    Command command = {0};
+    JSValue result = JS_EXCEPTION;
+    if (read_command(ctx, argv, &command)) {
+        int error = loop->world->system->replace_process(loop->world, &command.options);
+        result = loop->stopped ? loop_throw_stop(loop) : JS_NewInt32(ctx, error);
+    }
+    free_command(ctx, &command);
+    return result;
+}
+
 static const JSCFunctionListEntry members[] = {
     JS_CFUNC_DEF("spawn", COMMON_COUNT + 1, spawn),
     JS_CFUNC_DEF("run", RUN_COUNT, run),
+    JS_CFUNC_DEF("replace", COMMON_COUNT, replace),
 };
 
 JSValue children_binding(JSContext *ctx)

@@ -25,6 +25,8 @@ const NodeOptionKind node_option_kinds[] = {
     {"--no-warnings", NULL, ANYWHERE, NULL},
     {"--disable-warning", "CODE", ANYWHERE, NULL},
     {"--trace-warnings", NULL, ANYWHERE, NULL},
+    {"--redirect-warnings", "FILE", ANYWHERE, NULL},
+    {"--pending-deprecation", NULL, ANYWHERE, NULL},
     {"--no-deprecation", NULL, ANYWHERE, NULL},
     {"--throw-deprecation", NULL, ANYWHERE, NULL},
     {"--trace-deprecation", NULL, ANYWHERE, NULL},

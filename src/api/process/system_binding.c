@@ -260,6 +260,7 @@ static const JSCFunctionListEntry members[] = {
     JS_PROP_STRING_DEF("platform", PLATFORM, 0),
     JS_PROP_STRING_DEF("architecture", ARCHITECTURE, 0),
     JS_CFUNC_MAGIC_DEF("executable", 0, text, SYSTEM_EXECUTABLE),
+    JS_CFUNC_MAGIC_DEF("invokedAs", 0, text, SYSTEM_INVOKED_AS),
     JS_CFUNC_MAGIC_DEF("hostName", 0, text, SYSTEM_HOST_NAME),
     JS_CFUNC_MAGIC_DEF("kernelName", 0, text, SYSTEM_KERNEL_NAME),
     JS_CFUNC_MAGIC_DEF("kernelRelease", 0, text, SYSTEM_KERNEL_RELEASE),

@@ -222,3 +222,11 @@ int real_run_child(World *world, const SpawnOptions *options, ChildRun *run)
     free(wait.pipes);
     return wait.error;
 }
+
+int real_replace_process(World *world, const SpawnOptions *options)
+{
+    real_flush(world);
+    real_restore_descriptors(world);
+    execve(options->file, options->arguments, options->environment);
+    return -errno;
+}

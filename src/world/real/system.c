@@ -48,6 +48,9 @@ static int text(World *world, SystemText which, Bytes *out)
     switch (which) {
     case SYSTEM_EXECUTABLE:
         return append_from(uv_exepath, out);
+    case SYSTEM_INVOKED_AS:
+        bytes_append_text(out, program_invocation_name);
+        return 0;
     case SYSTEM_HOST_NAME:
         return append_from(uv_os_gethostname, out);
     case SYSTEM_IO_VERSION:
@@ -282,6 +285,9 @@ const WorldSystem real_system = {
     .spawn = real_spawn,
     .forget_child = real_forget_child,
     .run_child = real_run_child,
+    .replace_process = real_replace_process,
+    .find_identity = real_find_identity,
+    .change_identity = real_change_identity,
     .watches_io = watches_io,
     .poll_descriptor = poll_descriptor,
     .needs_poll = needs_poll,

@@ -239,6 +239,22 @@ static int run_child(World *world, const SpawnOptions *options, ChildRun *run)
     return spawn(world, options, NULL);
 }
 
+static int replace_process(World *world, const SpawnOptions *options)
+{
+    return refuse(world, "replacing the process");
+}
+
+static int64_t find_identity(World *world, bool is_group, const char *name)
+{
+    World *outside = sim_outside(world);
+    return outside->system->find_identity(outside, is_group, name);
+}
+
+static int change_identity(World *world, IdentityChange change, const uint32_t *ids, size_t count)
+{
+    return refuse(world, "a change of user or group");
+}
+
 static int poll_descriptor(World *world)
 {
     return -1;
@@ -276,6 +292,9 @@ const WorldSystem simulated_system = {
     .unwatch_signal = unwatch_signal,
     .spawn = spawn,
     .run_child = run_child,
+    .replace_process = replace_process,
+    .find_identity = find_identity,
+    .change_identity = change_identity,
     .watches_io = always,
     .poll_descriptor = poll_descriptor,
     .needs_poll = always,
