@@ -1,5 +1,6 @@
 import fs = require('./fs');
 import { constants } from './os';
+import { TLS_CONSTANTS } from './tls/constants';
 
 export = Object.freeze({
   ...constants.dlopen,
@@ -7,4 +8,5 @@ export = Object.freeze({
   ...constants.priority,
   ...constants.signals,
   ...fs.constants,
+  ...TLS_CONSTANTS,
 });

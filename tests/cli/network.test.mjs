@@ -5,7 +5,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { rondo } from './rondo.mjs';
 
-for (const name of ['sockets', 'framing', 'http', 'fetch', 'fetch-settings', 'tls']) {
+for (const name of ['sockets', 'framing', 'http', 'fetch', 'fetch-settings', 'tls', 'tls-settings']) {
   test(`${name}: the same as on Node`, () => {
     const program = path.join(import.meta.dirname, 'fixtures', 'network', `${name}.js`);
     const expected = execFileSync(process.execPath, [program], { encoding: 'utf8', timeout: 60_000 });

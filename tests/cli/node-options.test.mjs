@@ -57,6 +57,7 @@ test('each option has its effect', () => {
     ['--max-http-header-size=99', 'http.maxHeaderSize', '99'],
     ['--dns-result-order=ipv4first', 'dns.getDefaultResultOrder()', 'ipv4first'],
     ['--no-network-family-autoselection', 'net.getDefaultAutoSelectFamily()', 'false'],
+    ['--tls-min-v1.3', 'tls.DEFAULT_MIN_VERSION', 'TLSv1.3'],
     ['--max-old-space-size=64', 'v8.getHeapStatistics().heap_size_limit >> 20', '64'],
   ]) {
     assert.equal(run([option, '-p', code]).stdout, `${expected}\n`, option);

@@ -17,7 +17,9 @@ interface TlsSession {
     standardName: string;
     servername?: string;
     alpn: string;
-    certificate?: NodeBuffer;
+    /** From the other end's own certificate on. */
+    chain: NodeBuffer[];
+    dhBits?: number;
     /** Why the other end's certificate is not to be trusted. */
     distrust?: [code: string, message: string];
   };
@@ -28,8 +30,18 @@ interface TlsContext {
   addAuthorities(pem: string | ArrayBufferView): void;
   setCertificates(pem: string | ArrayBufferView): void;
   setKey(pem: string | ArrayBufferView, passphrase: string): void;
+  addRevocations(pem: string | ArrayBufferView): void;
+  setDhParameters(pem: string | ArrayBufferView): void;
+  chooseDhParameters(): void;
   trustSystem(): void;
+  allowPartialChain(): void;
+  /** OpenSSL's `SSL_OP_` bits. */
+  addOptions(bits: number): void;
+  /** Each takes a list in OpenSSL's form. Suites are the ciphers of TLS 1.3. */
   setCiphers(list: string): void;
+  setSuites(list: string): void;
+  setGroups(list: string): void;
+  setSignatures(list: string): void;
   /** `protocols` is an ALPN list, as on the wire. */
   createSession(
     isServer: boolean,
@@ -43,10 +55,14 @@ interface Bindings {
   tls: {
     /** Versions are as on the wire, such as 0x303. */
     createContext(minVersion: number, maxVersion: number): TlsContext;
-    /** Names come as lines of `KEY=value`. */
-    describeCertificate(
-      der: ArrayBufferView,
-    ): Record<'subject' | 'issuer' | 'subjectaltname' | 'valid_from' | 'valid_to', string>;
-    coversHost(der: ArrayBufferView, host: string, isAddress: boolean): boolean;
+    /** Names come as lines of `KEY=value`, and alternative names as `KIND:value`, with nothing escaped. */
+    describeCertificate(der: ArrayBufferView): Record<
+      'subject' | 'issuer' | 'valid_from' | 'valid_to' | 'serialNumber',
+      string
+    > & {
+      alternatives: string[];
+      ca: boolean;
+      pubkey?: NodeBuffer;
+    };
   };
 }

@@ -3,20 +3,11 @@ import { callable } from '../stream/base';
 import { Agent, type AgentOptions } from '../http/agent';
 import type { HttpSocket } from '../http/incoming';
 import type { RequestOptions } from '../http/request';
+import { refuseAbsent, SETTINGS } from '../tls/context';
 import { connect, type TlsOptions } from '../tls/tls-socket';
 
 /** A connection is only reused by a request that would have made it, and judged it, in the same way. */
-const DISTINGUISHING = [
-  'servername',
-  'rejectUnauthorized',
-  'ca',
-  'cert',
-  'key',
-  'ciphers',
-  'minVersion',
-  'maxVersion',
-  'ALPNProtocols',
-] as const;
+const DISTINGUISHING = [...SETTINGS, 'servername', 'rejectUnauthorized', 'minDHSize', 'ALPNProtocols'] as const;
 
 const identities = new WeakMap<object, number>();
 let lastIdentity = 0;
@@ -41,6 +32,8 @@ class HttpsAgentMembers extends Agent {
   }
 
   override getName(options: RequestOptions & TlsOptions = {}): string {
+    // Otherwise an idle connection would do for a request with such an option.
+    refuseAbsent(options);
     const settings = DISTINGUISHING.map((name) => textOf(options[name]));
     return [
       super.getName(options),

@@ -54,7 +54,7 @@ export function readWorkerOptions(env: Record<string, string> | undefined, execA
     if (typeof options !== 'string') return options;
     throw codedError(Error, 'ERR_WORKER_INVALID_EXEC_ARGV', `Initiated Worker with invalid ${source}: ${options}`);
   }
-  const inherited = nodeOptions.filter(([name]) => !execArgv || name === '--expose-gc');
+  const inherited = nodeOptions.filter(([name]) => !execArgv || name === '--expose-gc' || name === '--tls-cipher-list');
   const text = (env ?? (execArgv && process.env))?.NODE_OPTIONS ?? '';
   const own = accept(readWords(true, ...(execArgv ?? [])), 'execArgv flags');
   const all = [...accept(readText(text), 'NODE_OPTIONS env variable'), ...inherited, ...own];

@@ -1,22 +1,29 @@
 import { defineLate, exportLate } from '../../base/late';
-import type { ContextOptions, SecureContext } from './certificates';
+import { refusal } from '../../base/refusal';
+import type { ContextOptions, SecureContext } from './context';
+import { defaults } from './defaults';
 import type { TlsServer, TlsServerOptions } from './tls-server';
 import type { Listener } from '../stream/types';
 
-const certificates = (): typeof import('./certificates') => require('./certificates');
+const contexts = (): typeof import('./context') => require('./context');
 const servers = (): typeof import('./tls-server') => require('./tls-server');
 
-export const DEFAULT_MIN_VERSION = 'TLSv1.2';
-export const DEFAULT_MAX_VERSION = 'TLSv1.3';
+for (const name of Object.keys(defaults) as (keyof typeof defaults)[]) {
+  const set = (value: string) => (defaults[name] = value);
+  Object.defineProperty(exports, name, { get: () => defaults[name], set, enumerable: true, configurable: true });
+}
 
-export function createSecureContext(options: ContextOptions = {}): SecureContext {
-  return certificates().contextFor(options) ?? new (certificates().SecureContext)();
+export function createSecureContext(options?: ContextOptions | null): SecureContext {
+  return new (contexts().SecureContext)(options ?? {});
 }
 
 export function createServer(options?: TlsServerOptions | Listener, listener?: Listener): TlsServer {
   return new (servers().TlsServer)(options, listener);
 }
 
-exportLate(exports, certificates, ['SecureContext', 'checkServerIdentity']);
+for (const name of ['getCiphers', 'getCACertificates', 'setDefaultCACertificates'])
+  exports[name] = refusal(`tls.${name}`);
+exportLate(exports, contexts, ['SecureContext']);
+exportLate(exports, (): typeof import('./certificates') => require('./certificates'), ['checkServerIdentity']);
 exportLate(exports, (): typeof import('./tls-socket') => require('./tls-socket'), ['TLSSocket', 'connect']);
 defineLate(exports, ['Server'], () => servers().TlsServer);

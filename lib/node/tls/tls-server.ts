@@ -1,7 +1,7 @@
-import { codedError } from '../../base/errors';
+import { codedError, unsupported } from '../../base/errors';
 import { callable } from '../stream/base';
 import type { Listener } from '../stream/types';
-import { contextFor } from './certificates';
+import { SecureContext } from './context';
 import type { HttpServerOptions } from '../http/http-server';
 import { Server as NetServer } from '../net/server';
 import type { Socket } from '../net/socket';
@@ -14,6 +14,9 @@ const HANDSHAKE_TIMEOUT = 120_000;
 export type TlsServerOptions = TlsOptions & HttpServerOptions & { pauseOnConnect?: boolean; handshakeTimeout?: number };
 
 const kOptions = Symbol('options');
+
+const serverContext = (options: TlsOptions) =>
+  new SecureContext({ ...options, honorCipherOrder: options.honorCipherOrder ?? true });
 
 function secureConnection(this: TlsServer, raw: Socket): void {
   const options = this[kOptions];
@@ -38,7 +41,11 @@ class TlsServerMembers extends NetServer {
   }
 
   setSecureContext(options: TlsOptions): void {
-    this[kOptions] = { ...this[kOptions], secureContext: contextFor(options) };
+    this[kOptions] = { ...this[kOptions], secureContext: serverContext(options) };
+  }
+
+  addContext(): never {
+    throw unsupported('tls.Server.addContext');
   }
 }
 
@@ -52,6 +59,6 @@ export const TlsServer = callable(function Server(
   const options = typeof given === 'function' ? {} : (given ?? {});
   const onSecure = typeof given === 'function' ? given : listener;
   NetServer.call(this, options, secureConnection);
-  this[kOptions] = { ...options, secureContext: contextFor(options) };
+  this[kOptions] = { ...options, secureContext: options.secureContext ?? serverContext(options) };
   if (onSecure) this.on('secureConnection', onSecure);
 }, TlsServerMembers);

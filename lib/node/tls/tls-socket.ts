@@ -1,14 +1,10 @@
 /** `tls.TLSSocket` and `tls.connect`. */
 import { callable } from '../stream/base';
-import {
-  type Certificate,
-  type ContextOptions,
-  checkServerIdentity,
-  contextFor,
-  describeCertificate,
-  type SecureContext,
-  usualContext,
-} from './certificates';
+import { codedError } from '../../base/errors';
+import { refusal } from '../../base/refusal';
+import { validateFunction, validateNumber } from '../../base/validate';
+import { type Certificate, checkServerIdentity, describeCertificate, describeChain } from './certificates';
+import { type ContextOptions, contextFor, type SecureContext } from './context';
 import { faults, normalizeArguments } from '../net/common';
 import type { ConnectOptions } from '../net/connect';
 import { attach, beginFlow, kConnect, Socket, type SocketOptions } from '../net/socket';
@@ -21,17 +17,20 @@ export interface TlsOptions extends ContextOptions, ConnectOptions, SocketOption
   isServer?: boolean;
   servername?: string;
   requestCert?: boolean;
+  minDHSize?: number;
   rejectUnauthorized?: boolean;
   ALPNProtocols?: string[] | ArrayBufferView;
   checkServerIdentity?(host: string, certificate: Certificate): Error | undefined;
 }
+
+const SMALLEST_DH_KEY = 1024;
 
 const kSecurity = Symbol('security');
 const kConnectOptions = Symbol('connect-options');
 
 interface Security {
   options: TlsOptions;
-  context: SecureContext | undefined;
+  context: () => SecureContext;
   handle: TlsHandle;
   facts?: ReturnType<TlsSession['describe']>;
 }
@@ -52,7 +51,10 @@ function judge(socket: TLSSocket, { options, handle, facts }: Security): Error |
   if (facts?.distrust) return faults().plain(...facts.distrust);
   if (!facts || options.isServer) return undefined;
   const host = options.servername || options.host || handle.raw._host || 'localhost';
-  return (options.checkServerIdentity ?? checkServerIdentity)(host, socket.getPeerCertificate() as Certificate);
+  return (options.checkServerIdentity ?? checkServerIdentity)(
+    host,
+    socket.getPeerCertificate(options.checkServerIdentity !== undefined) as Certificate,
+  );
 }
 
 function established(socket: TLSSocket, session: TlsSession | undefined): void {
@@ -62,6 +64,11 @@ function established(socket: TLSSocket, session: TlsSession | undefined): void {
   socket.alpnProtocol = facts?.alpn || false;
   socket.servername = facts?.servername ?? false;
   socket.secureConnecting = false;
+  const { minDHSize = SMALLEST_DH_KEY } = options;
+  if (!options.isServer && facts?.dhBits && facts.dhBits < minDHSize) {
+    const message = `DH parameter size ${facts.dhBits} is less than ${minDHSize}`;
+    return void socket.destroy(codedError(Error, 'ERR_TLS_DH_PARAM_SIZE', message));
+  }
   if (!options.isServer || options.requestCert) {
     const error = judge(socket, security) as (Error & { code?: string }) | undefined;
     socket.authorized = !error;
@@ -80,7 +87,7 @@ function shakeHands(socket: TLSSocket): void {
   let session: TlsSession | undefined;
   if (!handle.raw._handle?.isRecorded) {
     const { isServer = false, servername, requestCert = false } = options;
-    const secure = context ?? usualContext();
+    const secure = context();
     if (!isServer || requestCert) secure.prepareToVerify();
     session = secure.context.createSession(
       isServer,
@@ -133,9 +140,17 @@ class TlsMembers extends Socket {
     shakeHands(this);
   }
 
-  getPeerCertificate(): Partial<Certificate> | null {
-    const der = this[kSecurity].facts?.certificate;
-    return this.destroyed ? null : der ? describeCertificate(der) : {};
+  getPeerCertificate(isDetailed = false): Partial<Certificate> | null {
+    const chain = this[kSecurity].facts?.chain;
+    if (this.destroyed) return null;
+    return !chain?.length ? {} : isDetailed ? describeChain(chain) : describeCertificate(chain[0]);
+  }
+
+  /** It is always disabled. */
+  disableRenegotiation(): void {}
+
+  setServername(name: string): void {
+    this[kSecurity].options = { ...this[kSecurity].options, servername: name };
   }
 
   getProtocol(): string | null {
@@ -151,6 +166,15 @@ class TlsMembers extends Socket {
     return false;
   }
 }
+
+const ABSENT =
+  'renegotiate exportKeyingMaterial setMaxSendFragment setKeyCert enableTrace getCertificate getX509Certificate getPeerX509Certificate getSharedSigalgs getEphemeralKeyInfo getFinished getPeerFinished';
+for (const name of ABSENT.split(' '))
+  Object.defineProperty(TlsMembers.prototype, name, {
+    value: refusal(`TLSSocket.${name}`),
+    writable: true,
+    configurable: true,
+  });
 
 export type TLSSocket = TlsMembers;
 export const TLSSocket = callable(function TLSSocket(this: TLSSocket, given?: Socket, options: TlsOptions = {}) {
@@ -186,6 +210,9 @@ export function connect(...args: unknown[]): TLSSocket {
     ...(args.slice(1, 3).find((arg) => typeof arg === 'object') as object),
     isServer: false,
   };
+  if (options.checkServerIdentity !== undefined)
+    validateFunction(options.checkServerIdentity, 'options.checkServerIdentity');
+  if (options.minDHSize !== undefined) validateNumber(options.minDHSize, 'options.minDHSize');
   const socket = new TLSSocket(options.socket, options);
   if (callback) socket.once('secureConnect', callback);
   if (options.timeout) socket.setTimeout(options.timeout);

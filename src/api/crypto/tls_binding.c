@@ -1,4 +1,4 @@
-/* TLS contexts and certificates. */
+/* TLS contexts. */
 #include <ctype.h>
 
 #include "api/crypto/tls.h"
@@ -28,10 +28,9 @@ JSValue tls_throw(JSContext *ctx, const OpenSsl *ssl)
         reason = "internal error";
     int library = ERR_GET_LIB(error);
     char code[128];
-    snprintf(code, sizeof code, "ERR_%s_%s",
-             library == ERR_LIB_SSL   ? "SSL"
-             : library == ERR_LIB_PEM ? "OSSL_PEM"
-                                      : "OSSL",
+    static const char *const libraries[ERR_LIB_SSL + 1] = {
+        [ERR_LIB_SSL] = "SSL", [ERR_LIB_PEM] = "OSSL_PEM", [ERR_LIB_X509] = "OSSL_X509", [ERR_LIB_ASN1] = "OSSL_ASN1"};
+    snprintf(code, sizeof code, "ERR_%s_%s", library <= ERR_LIB_SSL && libraries[library] ? libraries[library] : "OSSL",
              reason);
     for (char *c = code; *c; c++)
         *c = (char)(*c == ' ' ? '_' : toupper((unsigned char)*c));
@@ -68,29 +67,52 @@ static JSValue create_context(JSContext *ctx, JSValueConst self, int argc, JSVal
     return JS_EXCEPTION;
 }
 
-enum { AUTHORITIES, CERTIFICATES, KEY };
+enum { AUTHORITIES, CERTIFICATES, KEY, REVOCATIONS, DH_PARAMETERS };
 
-static bool use_pem(const Context *context, BIO *pem, int role, const char *passphrase)
+static bool use_certificates(const Context *context, BIO *pem, int role)
 {
     const OpenSsl *ssl = context->ssl;
-    if (role == KEY) {
-        EVP_PKEY *key = ssl->PEM_read_bio_PrivateKey(pem, NULL, NULL, (void *)passphrase);
-        bool ok = key && ssl->SSL_CTX_use_PrivateKey(context->native, key);
-        ssl->EVP_PKEY_free(key);
-        return ok;
-    }
     size_t count = 0;
     bool ok = true;
     for (X509 *certificate; ok && (certificate = ssl->PEM_read_bio_X509(pem, NULL, NULL, "")); count++) {
         if (role == AUTHORITIES)
-            ok = ssl->X509_STORE_add_cert(ssl->SSL_CTX_get_cert_store(context->native), certificate);
+            ok = ssl->X509_STORE_add_cert(ssl->SSL_CTX_get_cert_store(context->native), certificate) &&
+                 ssl->SSL_CTX_add_client_CA(context->native, certificate);
         else if (count == 0)
             ok = ssl->SSL_CTX_use_certificate(context->native, certificate);
         else
             ok = ssl->SSL_CTX_ctrl(context->native, SSL_CTRL_CHAIN_CERT, 1, certificate);
         ssl->X509_free(certificate);
     }
-    return ok && (count > 0 || role == AUTHORITIES);
+    /* As on Node, authorities end at the first that cannot be read, while a chain must be whole. */
+    bool is_at_end = ERR_GET_REASON(ssl->ERR_peek_last_error()) == PEM_R_NO_START_LINE;
+    return ok && (role == AUTHORITIES || (count > 0 && is_at_end));
+}
+
+static bool use_revocations(const Context *context, BIO *pem)
+{
+    const OpenSsl *ssl = context->ssl;
+    X509_STORE *store = ssl->SSL_CTX_get_cert_store(context->native);
+    X509_CRL *list = ssl->PEM_read_bio_X509_CRL(pem, NULL, NULL, "");
+    bool ok = list && ssl->X509_STORE_add_crl(store, list) &&
+              ssl->X509_STORE_set_flags(store, X509_V_FLAG_CRL_CHECK | X509_V_FLAG_CRL_CHECK_ALL);
+    ssl->X509_CRL_free(list);
+    return ok;
+}
+
+static bool use_pem(const Context *context, BIO *pem, int role, const char *passphrase)
+{
+    const OpenSsl *ssl = context->ssl;
+    if (role == AUTHORITIES || role == CERTIFICATES)
+        return use_certificates(context, pem, role);
+    if (role == REVOCATIONS)
+        return use_revocations(context, pem);
+    EVP_PKEY *key = role == KEY ? ssl->PEM_read_bio_PrivateKey(pem, NULL, NULL, (void *)passphrase)
+                                : ssl->PEM_read_bio_Parameters(pem, NULL);
+    bool ok = key && (role == KEY ? ssl->SSL_CTX_use_PrivateKey : ssl->SSL_CTX_set0_tmp_dh_pkey)(context->native, key);
+    if (role == KEY || !ok)
+        ssl->EVP_PKEY_free(key);
+    return ok;
 }
 
 static JSValue context_add_pem(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int role)
@@ -126,15 +148,42 @@ static JSValue context_trust_system(JSContext *ctx, JSValueConst self, int argc,
     return context ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
-static JSValue context_set_ciphers(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+enum { CIPHERS, SUITES, GROUPS, SIGNATURES };
+
+static JSValue context_set_list(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int kind)
 {
     Context *context = JS_GetOpaque2(ctx, self, context_class);
     const char *list = context ? JS_ToCString(ctx, argv[0]) : NULL;
     if (!list)
         return JS_EXCEPTION;
-    bool ok = tls_library(ctx)->SSL_CTX_set_cipher_list(context->native, list);
+    const OpenSsl *ssl = tls_library(ctx);
+    int control = kind == GROUPS ? SSL_CTRL_SET_GROUPS_LIST : SSL_CTRL_SET_SIGALGS_LIST;
+    /* OpenSSL takes an empty list of ciphers, but reports that none matched. */
+    bool ok = kind == CIPHERS  ? ssl->SSL_CTX_set_cipher_list(context->native, list) || !*list
+              : kind == SUITES ? ssl->SSL_CTX_set_ciphersuites(context->native, list)
+                               : ssl->SSL_CTX_ctrl(context->native, control, 0, (void *)list);
     JS_FreeCString(ctx, list);
-    return ok ? JS_UNDEFINED : tls_throw(ctx, context->ssl);
+    if (!ok && kind == GROUPS)
+        return values_throw(ctx, "Error", "ERR_CRYPTO_OPERATION_FAILED", "Failed to set ECDH curve");
+    return ok ? JS_UNDEFINED : tls_throw(ctx, ssl);
+}
+
+enum { OPTIONS, PARTIAL_CHAIN, AUTOMATIC_DH };
+
+static JSValue context_switch_on(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int what)
+{
+    Context *context = JS_GetOpaque2(ctx, self, context_class);
+    int64_t bits = 0;
+    if (!context || (what == OPTIONS && JS_ToInt64(ctx, &bits, argv[0])))
+        return JS_EXCEPTION;
+    const OpenSsl *ssl = context->ssl;
+    if (what == OPTIONS)
+        ssl->SSL_CTX_set_options(context->native, (uint64_t)bits);
+    else if (what == PARTIAL_CHAIN)
+        ssl->X509_STORE_set_flags(ssl->SSL_CTX_get_cert_store(context->native), X509_V_FLAG_PARTIAL_CHAIN);
+    else
+        ssl->SSL_CTX_ctrl(context->native, SSL_CTRL_SET_DH_AUTO, 1, NULL);
+    return JS_UNDEFINED;
 }
 
 static JSValue context_create_session(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -143,86 +192,26 @@ static JSValue context_create_session(JSContext *ctx, JSValueConst self, int arg
     return context ? tls_new_session(ctx, context->native, argv) : JS_EXCEPTION;
 }
 
-/* NULL with an exception. */
-static X509 *read_certificate(JSContext *ctx, const OpenSsl *ssl, JSValueConst der)
-{
-    size_t length;
-    const uint8_t *bytes = values_bytes(ctx, der, &length);
-    X509 *certificate = bytes ? ssl->d2i_X509(NULL, &bytes, (long)length) : NULL;
-    if (bytes && !certificate)
-        tls_throw(ctx, ssl);
-    return certificate;
-}
-
-/* Sets a property to what has been printed since the last call. */
-static void set_printed(JSContext *ctx, const OpenSsl *ssl, JSValue *target, const char *name, BIO *printed)
-{
-    char *text = NULL;
-    long length = ssl->BIO_ctrl(printed, BIO_CTRL_INFO, 0, (void *)&text);
-    values_set(ctx, target, name, text_from_utf8(ctx, length > 0 ? text : "", (size_t)length));
-    ssl->BIO_ctrl(printed, BIO_CTRL_RESET, 0, NULL);
-}
-
-static JSValue describe_certificate(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
-{
-    const unsigned long name_style = ASN1_STRFLGS_ESC_CTRL | ASN1_STRFLGS_UTF8_CONVERT | XN_FLAG_SEP_MULTILINE;
-    const OpenSsl *ssl = tls_library(ctx);
-    X509 *certificate = read_certificate(ctx, ssl, argv[0]);
-    if (!certificate)
-        return JS_EXCEPTION;
-    BIO *out = ssl->BIO_new(ssl->BIO_s_mem());
-    JSValue facts = out ? JS_NewObject(ctx) : JS_ThrowOutOfMemory(ctx);
-    if (out) {
-        ssl->X509_NAME_print_ex(out, ssl->X509_get_subject_name(certificate), 0, name_style);
-        set_printed(ctx, ssl, &facts, "subject", out);
-        ssl->X509_NAME_print_ex(out, ssl->X509_get_issuer_name(certificate), 0, name_style);
-        set_printed(ctx, ssl, &facts, "issuer", out);
-        int names = ssl->X509_get_ext_by_NID(certificate, NID_subject_alt_name, -1);
-        if (names >= 0)
-            ssl->X509V3_EXT_print(out, ssl->X509_get_ext(certificate, names), 0, 0);
-        set_printed(ctx, ssl, &facts, "subjectaltname", out);
-        ssl->ASN1_TIME_print(out, ssl->X509_get0_notBefore(certificate));
-        set_printed(ctx, ssl, &facts, "valid_from", out);
-        ssl->ASN1_TIME_print(out, ssl->X509_get0_notAfter(certificate));
-        set_printed(ctx, ssl, &facts, "valid_to", out);
-    }
-    ssl->BIO_free(out);
-    ssl->X509_free(certificate);
-    return facts;
-}
-
-static JSValue covers_host(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
-{
-    size_t length;
-    const char *host = JS_ToCStringLen(ctx, &length, argv[1]);
-    const OpenSsl *ssl = tls_library(ctx);
-    X509 *certificate = host ? read_certificate(ctx, ssl, argv[0]) : NULL;
-    JSValue result = JS_EXCEPTION;
-    if (certificate) {
-        /* To OpenSSL a leading dot asks for any subdomain. */
-        int found = JS_ToBool(ctx, argv[2])
-                        ? ssl->X509_check_ip_asc(certificate, host, 0)
-                        : host[0] != '.' && ssl->X509_check_host(certificate, host, length, 0, NULL) == 1;
-        result = JS_NewBool(ctx, found == 1);
-    }
-    ssl->X509_free(certificate);
-    JS_FreeCString(ctx, host);
-    return result;
-}
-
 static const JSCFunctionListEntry context_members[] = {
     JS_CFUNC_MAGIC_DEF("addAuthorities", 1, context_add_pem, AUTHORITIES),
     JS_CFUNC_MAGIC_DEF("setCertificates", 1, context_add_pem, CERTIFICATES),
     JS_CFUNC_MAGIC_DEF("setKey", 2, context_add_pem, KEY),
     JS_CFUNC_DEF("trustSystem", 0, context_trust_system),
-    JS_CFUNC_DEF("setCiphers", 1, context_set_ciphers),
+    JS_CFUNC_MAGIC_DEF("addRevocations", 1, context_add_pem, REVOCATIONS),
+    JS_CFUNC_MAGIC_DEF("setDhParameters", 1, context_add_pem, DH_PARAMETERS),
+    JS_CFUNC_MAGIC_DEF("setCiphers", 1, context_set_list, CIPHERS),
+    JS_CFUNC_MAGIC_DEF("setSuites", 1, context_set_list, SUITES),
+    JS_CFUNC_MAGIC_DEF("setGroups", 1, context_set_list, GROUPS),
+    JS_CFUNC_MAGIC_DEF("setSignatures", 1, context_set_list, SIGNATURES),
+    JS_CFUNC_MAGIC_DEF("addOptions", 1, context_switch_on, OPTIONS),
+    JS_CFUNC_MAGIC_DEF("allowPartialChain", 0, context_switch_on, PARTIAL_CHAIN),
+    JS_CFUNC_MAGIC_DEF("chooseDhParameters", 0, context_switch_on, AUTOMATIC_DH),
     JS_CFUNC_DEF("createSession", 4, context_create_session),
 };
 
 static const JSCFunctionListEntry functions[] = {
     JS_CFUNC_DEF("createContext", 2, create_context),
-    JS_CFUNC_DEF("describeCertificate", 1, describe_certificate),
-    JS_CFUNC_DEF("coversHost", 3, covers_host),
+    JS_CFUNC_DEF("describeCertificate", 1, tls_describe_certificate),
 };
 
 JSValue tls_binding(JSContext *ctx)

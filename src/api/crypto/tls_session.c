@@ -32,6 +32,10 @@ static const struct {
     VERIFY_ERROR(SELF_SIGNED_CERT_IN_CHAIN),
     VERIFY_ERROR(CERT_CHAIN_TOO_LONG),
     VERIFY_ERROR(CERT_REVOKED),
+    VERIFY_ERROR(UNABLE_TO_GET_CRL),
+    VERIFY_ERROR(CRL_SIGNATURE_FAILURE),
+    VERIFY_ERROR(CRL_NOT_YET_VALID),
+    VERIFY_ERROR(CRL_HAS_EXPIRED),
     VERIFY_ERROR(INVALID_CA),
     VERIFY_ERROR(PATH_LENGTH_EXCEEDED),
     VERIFY_ERROR(INVALID_PURPOSE),
@@ -65,7 +69,7 @@ void tls_prepare_for_sessions(const OpenSsl *ssl, SSL_CTX *context)
 {
     ssl->SSL_CTX_set_alpn_select_cb(context, select_protocol, (void *)ssl);
     /* Sessions are never resumed, and the certificate that was judged must stay the one in use. */
-    ssl->SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION | SSL_OP_CIPHER_SERVER_PREFERENCE);
+    ssl->SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
     ssl->SSL_CTX_set_num_tickets(context, 0);
     ssl->SSL_CTX_ctrl(context, SSL_CTRL_SET_SESS_CACHE_MODE, SSL_SESS_CACHE_OFF, NULL);
 }
@@ -142,6 +146,22 @@ static JSValue describe_distrust(JSContext *ctx, const Session *session, long ve
     return pair;
 }
 
+/* The chain by which the other end was judged, from its own certificate on. */
+static JSValue describe_chain(JSContext *ctx, const Session *session)
+{
+    const OpenSsl *ssl = session->ssl;
+    const OPENSSL_STACK *chain = (OPENSSL_STACK *)ssl->SSL_get0_verified_chain(session->native);
+    JSValue list = JS_NewArray(ctx);
+    for (int i = 0; i < ssl->OPENSSL_sk_num(chain); i++) {
+        uint8_t *der = NULL;
+        int length = ssl->i2d_X509(ssl->OPENSSL_sk_value(chain, i), &der);
+        values_set_item(ctx, &list, (uint32_t)i,
+                        length > 0 ? buffer_new(ctx, der, (size_t)length) : tls_throw(ctx, ssl));
+        ssl->CRYPTO_free(der, __FILE__, __LINE__);
+    }
+    return list;
+}
+
 static JSValue describe_session(JSContext *ctx, const Session *session)
 {
     const OpenSsl *ssl = session->ssl;
@@ -159,12 +179,12 @@ static JSValue describe_session(JSContext *ctx, const Session *session)
     values_set(ctx, &facts, "alpn", text_from_utf8(ctx, protocol ? protocol : (const uint8_t *)"", protocol_length));
     if (servername)
         values_set(ctx, &facts, "servername", text_from_utf8(ctx, servername, strlen(servername)));
-    uint8_t *der = NULL;
-    int length = certificate ? ssl->i2d_X509(certificate, &der) : 0;
-    if (length > 0)
-        values_set(ctx, &facts, "certificate", buffer_new(ctx, der, (size_t)length));
-    ssl->CRYPTO_free(der, __FILE__, __LINE__);
-    long verdict = length > 0 ? ssl->SSL_get_verify_result(session->native) : X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT;
+    values_set(ctx, &facts, "chain", describe_chain(ctx, session));
+    EVP_PKEY *key = NULL;
+    if (ssl->SSL_ctrl(session->native, SSL_CTRL_GET_PEER_TMP_KEY, 0, (void *)&key) && ssl->EVP_PKEY_is_a(key, "DH"))
+        values_set(ctx, &facts, "dhBits", JS_NewInt32(ctx, ssl->EVP_PKEY_get_bits(key)));
+    ssl->EVP_PKEY_free(key);
+    long verdict = certificate ? ssl->SSL_get_verify_result(session->native) : X509_V_ERR_UNABLE_TO_GET_ISSUER_CERT;
     if (verdict != X509_V_OK)
         values_set(ctx, &facts, "distrust", describe_distrust(ctx, session, verdict));
     return facts;

@@ -34,6 +34,13 @@ const NodeOptionKind node_option_kinds[] = {
     {"--dns-result-order", "verbatim|ipv4first|ipv6first", ANYWHERE, NULL},
     {"--no-network-family-autoselection", NULL, ANYWHERE, NULL},
     {"--max-http-header-size", "N", ANYWHERE, NULL},
+    {"--tls-cipher-list", "LIST", FOR_PROCESS, NULL},
+    {"--tls-min-v1.0", NULL, ANYWHERE, NULL},
+    {"--tls-min-v1.1", NULL, ANYWHERE, NULL},
+    {"--tls-min-v1.2", NULL, ANYWHERE, NULL},
+    {"--tls-min-v1.3", NULL, ANYWHERE, NULL},
+    {"--tls-max-v1.2", NULL, ANYWHERE, NULL},
+    {"--tls-max-v1.3", NULL, ANYWHERE, NULL},
 
     {"--test-name-pattern", "REGEX", ANYWHERE, "run only the node:test tests that match"},
     {"--test-skip-pattern", "REGEX", ANYWHERE, "skip the node:test tests that match"},
