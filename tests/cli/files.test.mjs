@@ -52,6 +52,32 @@ test('a simulation has the standard streams by name, and refuses what it cannot 
   assert.equal(simulate(names).stdout, simulate(names).stdout);
 });
 
+test("a simulation's descriptors can be opened by name", () => {
+  const source = `
+    fs.writeFileSync('/dev/fd/1', 'a');
+    fs.writeFileSync('/proc/self/fd/2', 'b');
+    const name = '/dev/fd/' + fs.openSync('file', 'r');
+    fs.appendFileSync(name, 'er');
+    console.log(text('/dev/fd/0'), text('file'), fs.existsSync('/dev/fd/99'));
+    try { fs.unlinkSync(name) } catch { console.log(text(name)) }`;
+  const { stdout, stderr } = run(['run', '--simulate'], source, { input: 'c', files: { file: 'old' } });
+  assert.deepEqual([stdout, stderr], ['ac older false\nolder\n', 'b']);
+});
+
+test('no file on disk is newer than the simulated clock, and their order stays', () => {
+  const dates = { old: '2020-01-01', source: '2028-01-01T00:00:00Z', built: '2028-01-01T00:00:05Z', far: '2099-01-01' };
+  const prepare = (cwd) => {
+    for (const [name, date] of Object.entries(dates)) fs.utimesSync(`${cwd}/${name}`, new Date(date), new Date(date));
+  };
+  const source = `
+    const start = Date.now(), stats = ${JSON.stringify(Object.keys(dates))}.map((name) => fs.statSync(name));
+    const times = [...stats.map((each) => each.mtimeMs), start];
+    console.log(stats[0].mtime.getUTCFullYear(), times.every((time, index) => !index || time > times[index - 1]));
+    console.log(stats.every((each) => Math.max(each.atimeMs, each.ctimeMs, each.birthtimeMs) < start));`;
+  const files = Object.fromEntries(Object.keys(dates).map((name) => [name, '']));
+  assert.equal(run(['run', '--simulate'], source, { files, prepare }).stdout, '2020 true\ntrue\n');
+});
+
 const RACES = [
   ["fs.writeFile('a', 'new', () => {}); fs.readFile('a', 'utf8', (_, seen) => console.log(seen))", ['', 'new', 'old']],
   ["fs.rename('b', 'a', () => {}); console.log(text('a'))", ['old', 'other']],

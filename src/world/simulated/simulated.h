@@ -18,6 +18,9 @@ const SimulationOptions *sim_options(World *world);
 /* State that all threads of the simulation share. `world->parts` has what is one thread's own. */
 void *sim_part(World *world, const PartType *type);
 
+/* When every run starts: 2027-01-01T00:00:00Z. */
+#define SIM_EPOCH ((int64_t)1798761600 * 1000 * NS_PER_MS)
+
 /* Nanoseconds since 1970, without moving the clock. */
 int64_t sim_wall_time(World *world);
 

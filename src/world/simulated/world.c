@@ -6,9 +6,6 @@
 #include "base/save.h"
 #include "world/simulated/simulation.h"
 
-/* Every run starts at 2027-01-01T00:00:00Z. */
-#define EPOCH ((int64_t)1798761600 * 1000 * NS_PER_MS)
-
 World *sim_outside(World *world)
 {
     return simulation_of(world)->outside;
@@ -26,7 +23,7 @@ void *sim_part(World *world, const PartType *type)
 
 int64_t sim_wall_time(World *world)
 {
-    return EPOCH + simulation_of(world)->now;
+    return SIM_EPOCH + simulation_of(world)->now;
 }
 
 const char *sim_input(World *world, size_t *length)
@@ -94,7 +91,7 @@ static int64_t peek(World *world)
 
 static int64_t wall_time(World *world)
 {
-    return EPOCH + clock_elapsed(world);
+    return SIM_EPOCH + clock_elapsed(world);
 }
 
 static int fill_random(World *world, void *bytes, size_t length)

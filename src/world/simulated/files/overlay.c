@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -115,6 +116,19 @@ static Device device_at(const char *path)
     return DEVICE_NONE;
 }
 
+/* No file may be newer than the clock. So all later times are squeezed into the minute before it starts, in their
+ * order, and the same in every run. */
+static FileTime before_the_clock(FileTime time)
+{
+    enum { MINUTE = 60, YEAR = 365 * 24 * 60 * MINUTE, NS_PER_S = 1000 * NS_PER_MS };
+    const int64_t start = SIM_EPOCH / NS_PER_S - MINUTE;
+    if (time.seconds < start)
+        return time;
+    double later = (double)(time.seconds - start) + (double)time.nanoseconds / NS_PER_S;
+    int64_t squeezed = (int64_t)((MINUTE - 1.0) * NS_PER_S * later / (later + YEAR));
+    return (FileTime){start + squeezed / NS_PER_S, squeezed % NS_PER_S};
+}
+
 /* Leaves `inode` NULL if the disk has no such file. */
 static int import_inode(Overlay *overlay, const char *path, Inode **inode)
 {
@@ -134,10 +148,14 @@ static int import_inode(Overlay *overlay, const char *path, Inode **inode)
         return -ENOMEM;
     }
     overlay->created--; /* Reading a file must not renumber those that the program makes. */
+    stat.stat.modified = before_the_clock(stat.stat.modified);
+    stat.stat.changed = before_the_clock(stat.stat.changed);
+    stat.stat.born = before_the_clock(stat.stat.born);
     (*inode)->stat = stat.stat;
     (*inode)->stat.accessed = stat.stat.modified; /* Each run's own reading would change it for the next. */
     (*inode)->origin = origin;
     (*inode)->is_loaded = (*inode)->has_own_mode = false;
+    (*inode)->lists_descriptors = fnmatch("/proc/[0-9]*/fd", path, 0) == 0;
     if (known)
         known->pointer = *inode;
     return 0;
@@ -231,6 +249,17 @@ typedef struct Walk {
 
 static int walk_from(Walk *walk, Inode *directory, const char *path, Following following, Place *place);
 
+/* /dev/fd and its kin lead to the simulation's descriptors, and not to those of the real process. */
+static int walk_to_descriptor(Overlay *overlay, const char *name, size_t length, Place *place)
+{
+    bool is_number = length < 10 && strspn(name, "0123456789") == length;
+    const OpenFile *file = is_number ? overlay_open_file(overlay, (int)strtol(name, NULL, 10)) : NULL;
+    if (file)
+        *place = (Place){.directory = place->inode, .inode = file->inode, .dots = 1};
+    /* Its place in the tree may be gone. */
+    return file && !inode_is_directory(file->inode) ? 0 : -ENOENT;
+}
+
 /* Takes one step, from the directory that the place has reached. */
 static int walk_part(Walk *walk, const char *name, size_t length, Place *place)
 {
@@ -245,6 +274,8 @@ static int walk_part(Walk *walk, const char *name, size_t length, Place *place)
             (Place){.directory = directory, .inode = length == 1 ? directory : directory->parent, .dots = (int)length};
         return 0;
     }
+    if (directory->lists_descriptors)
+        return walk_to_descriptor(walk->overlay, name, length, place);
     Entry *entry;
     if ((status = look_up(walk->overlay, directory, name, length, &entry)) < 0)
         return status;

@@ -29,13 +29,14 @@ typedef enum Device {
 struct Inode {
     FileStat stat;
     Device device;
-    char *origin;      /* Its path on disk, if it came from there. */
-    bool is_loaded;    /* `data` or `entries` has all that the disk has. */
-    bool has_own_mode; /* So the disk cannot say who may use it. */
-    Bytes data;        /* A file's contents, or a link's text. */
-    Table entries;     /* A directory's, by the hash of the name. */
-    Inode *parent;     /* A directory's; */
-    Entry *entry;      /* and its name there, unless it is the root. */
+    char *origin;           /* Its path on disk, if it came from there. */
+    bool is_loaded;         /* `data` or `entries` has all that the disk has. */
+    bool lists_descriptors; /* It is /proc/PID/fd. */
+    bool has_own_mode;      /* So the disk cannot say who may use it. */
+    Bytes data;             /* A file's contents, or a link's text. */
+    Table entries;          /* A directory's, by the hash of the name. */
+    Inode *parent;          /* A directory's; */
+    Entry *entry;           /* and its name there, unless it is the root. */
     size_t opens;
     Link link;
 };

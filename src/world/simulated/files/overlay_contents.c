@@ -73,9 +73,9 @@ static int open_existing(Overlay *overlay, const Place *place, const FileRequest
         return status;
     if (S_ISREG(inode->stat.mode))
         return flags & O_TRUNC ? resize(overlay, inode, 0) : 0;
-    /* A simulated process has no terminal. */
-    if (strcmp(inode->origin, "/dev/tty") != 0)
-        sim_refuse(overlay->world, "%s is a device, a pipe or a socket, which cannot be simulated", call->path);
+    /* A socket cannot be opened, and a simulated process has no terminal. */
+    if (!S_ISSOCK(inode->stat.mode) && strcmp(inode->origin, "/dev/tty") != 0)
+        sim_refuse(overlay->world, "%s is a device or a pipe, which cannot be simulated", call->path);
     return -ENXIO;
 }
 

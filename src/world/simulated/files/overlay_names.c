@@ -96,8 +96,8 @@ int overlay_real_path(Overlay *overlay, FileRequest *call)
 {
     Place place;
     int status = overlay_find(overlay, call->path, FOLLOW_ALWAYS, &place);
-    if (status < 0)
-        return status;
+    if (status < 0 || (!place.entry && !inode_is_directory(place.inode)))
+        return status < 0 ? status : -ENOENT;
     char path[PATH_MAX], *end = path + sizeof path, *start = end;
     const Entry *entry = place.entry ? place.entry : place.inode->entry;
     for (const Inode *above = place.entry ? place.directory : place.inode->parent; entry; above = above->parent) {
