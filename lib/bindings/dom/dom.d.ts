@@ -1,6 +1,12 @@
 type DomNode = import('../../page/dom/tree/node').Node;
 type DomElement = import('../../page/dom/elements/element').Element;
 
+/** An end of a range. It follows insertions and removals, and goes to 0 when its node's data is set. */
+interface DomBoundary {
+  readonly point: readonly [node: DomNode, offset: number];
+  moveTo(node: DomNode, offset: number): void;
+}
+
 interface Bindings {
   /** The tree, from src/api/dom/. Attributes are those with no namespace, unless one is given. */
   dom: {
@@ -71,6 +77,9 @@ interface Bindings {
     closest<Found = DomElement>(element: DomElement, selector: string): Found | null;
     /** Of the most specific selector in the list that matches, or -1. */
     specificity(element: DomElement, selector: string): number;
+
+    newBoundary(node: DomNode): DomBoundary;
+    boundariesIn(node: DomNode): DomBoundary[];
 
     fixedList<List>(prototype: List, items: DomNode[]): List;
     /** `compute` is called again after a change of the kind `version`, or of a kind ahead of it. */

@@ -23,9 +23,11 @@ function describe(question: Question): OutsideRequest {
   const allowed = headers.filter(([name, value]) =>
     mode === 'no-cors' ? SAFE.test(`${name}: ${value}`) : !FORBIDDEN.test(name),
   );
+  // The page's address is not the one that its servers know, so it is sent only if the request asks for that.
+  const ownAddress = question.referrerPolicy ? currentSite().url : undefined;
   const implied = [
     ...cacheFields(question),
-    ...refererFields(question, referrer === 'about:client' ? currentSite().url : referrer),
+    ...refererFields(question, referrer === 'about:client' ? ownAddress : referrer),
   ];
   const lines = [...allowed, ...implied].map(([name, value]) => `${name}: ${value}\r\n`);
   return [

@@ -5,19 +5,19 @@ import type { Answer, Answered, Bytes, Exchange, Question } from '../../web/fetc
 /** A missing file has the status 404. */
 export type Loaded = Answer<Bytes>;
 
-const get = (url: string, kind: string): Question => ({
+const get = (url: string, kind: string, usesCors = false): Question => ({
   url: withoutFragment(url),
   method: 'GET',
   headers: [],
   body: null,
   kind,
-  mode: kind === 'module' ? 'cors' : 'no-cors',
-  credentials: kind === 'module' ? 'same-origin' : 'include',
+  mode: usesCors ? 'cors' : 'no-cors',
+  credentials: usesCors ? 'same-origin' : 'include',
 });
 
 /** `done` runs in a task. `kind` is one word for reports, such as 'script'. */
-export function loadWhole(url: string, kind: string, done: Answered<Bytes>): Exchange {
-  let abort = exchange(get(url, kind), (result) => {
+export function loadWhole(url: string, kind: string, done: Answered<Bytes>, usesCors = false): Exchange {
+  let abort = exchange(get(url, kind, usesCors), (result) => {
     if (result instanceof Error) return done(result);
     const { body } = result;
     if (body.whole) return done({ ...result, body: body.whole });

@@ -18,14 +18,19 @@ export function loadText(
   done: (resource: Resource | undefined) => void,
 ): void {
   const isClassic = demands.type === 'classic';
-  loadWhole(url, isClassic ? 'script' : 'module', (result) => {
-    const fault = result instanceof Error ? result.message : faultOf(result, demands);
-    if (result instanceof Error || fault) {
-      binding('loop').write(2, `Failed to load ${url}: ${fault}\n`);
-      return done(undefined);
-    }
-    // A file beside the page is served as UTF-8 only for want of better knowledge.
-    const declared = isClassic && result.isForeign ? charsetOf(valueIn(result.headers, 'content-type')) : undefined;
-    done({ url: result.url, text: decoderFor(markedEncoding(result.body), declared, encoding).decode(result.body) });
-  });
+  loadWhole(
+    url,
+    isClassic ? 'script' : 'module',
+    (result) => {
+      const fault = result instanceof Error ? result.message : faultOf(result, demands);
+      if (result instanceof Error || fault) {
+        binding('loop').write(2, `Failed to load ${url}: ${fault}\n`);
+        return done(undefined);
+      }
+      // A file beside the page is served as UTF-8 only for want of better knowledge.
+      const declared = isClassic && result.isForeign ? charsetOf(valueIn(result.headers, 'content-type')) : undefined;
+      done({ url: result.url, text: decoderFor(markedEncoding(result.body), declared, encoding).decode(result.body) });
+    },
+    !demands.isOpaque,
+  );
 }

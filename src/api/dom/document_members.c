@@ -36,6 +36,14 @@ enum { IMPORT, ADOPT };
 
 static JSValue take_node(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int how)
 {
+    bool is_deep = how == IMPORT && argc > 1 && JS_ToBool(ctx, argv[1]);
+    if (is_deep && JS_IsObject(argv[1])) {
+        JSValue self_only = JS_GetPropertyStr(ctx, argv[1], "selfOnly");
+        if (JS_IsException(self_only))
+            return self_only;
+        is_deep = !JS_ToBool(ctx, self_only);
+        JS_FreeValue(ctx, self_only);
+    }
     Node *document = node_this(ctx, self, ONLY(NODE_DOCUMENT));
     Node *node = document ? node_argument(ctx, argv[0], ANY_NODE) : NULL;
     if (!node || !dom_begin(node->dom))
@@ -43,7 +51,7 @@ static JSValue take_node(JSContext *ctx, JSValueConst self, int argc, JSValueCon
     if (node->type == NODE_DOCUMENT || node->flags & NODE_SHADOW_ROOT)
         return idl_throw(ctx, "NotSupportedError", "A document or a shadow root cannot be imported or adopted.");
     if (how == IMPORT)
-        return dom_finish(node->dom, node_result(node_clone(node, document, argc > 1 && JS_ToBool(ctx, argv[1]))));
+        return dom_finish(node->dom, node_result(node_clone(node, document, is_deep)));
     tree_adopt(node, document);
     return dom_finish(node->dom, node_value(ctx, node));
 }

@@ -12,6 +12,8 @@ static void close_dom(void *part)
         return;
     selectors_forget(dom);
     table_free(&dom->selectors);
+    while (list_is_linked(&dom->boundaries) && !list_is_empty(&dom->boundaries))
+        list_remove(dom->boundaries.next);
     table_free(&dom->ids);
     table_free(&dom->shared_ids);
     tags_free(dom);
@@ -42,6 +44,7 @@ Dom *dom_of(JSContext *ctx)
             return NULL;
     }
     dom->ctx = ctx;
+    list_init(&dom->boundaries);
     dom->reactions = dom->node_list = dom->html_collection = JS_UNDEFINED;
     for (size_t i = 0; i < NODE_TYPE_COUNT; i++)
         dom->prototypes[i] = JS_UNDEFINED;

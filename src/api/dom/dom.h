@@ -139,12 +139,23 @@ struct Dom {
     uint64_t versions[VERSION_COUNT], page_version;
     JSValue reactions; /* Undefined, or a flat array of REACTION_SIZE values for each. */
     uint32_t reaction_length;
+    Link boundaries;
     int frozen;  /* The library is answering a question, and the tree must not change meanwhile. */
     bool failed; /* The current change lost a reaction or a record, and an exception is pending. */
     bool has_observers, has_custom_elements;
 };
 
 #define NODE_OBJECT(node) TARGET_OBJECT(&(node)->target)
+
+/* boundaries.c */
+
+bool boundary_define_class(JSContext *ctx);
+JSCFunction boundary_new, boundaries_in;
+
+/* The first comes before the change, and the others after it. */
+void boundaries_note_removal(Node *node);
+void boundaries_note_insertion(Node *node);
+void boundaries_note_new_data(Node *node);
 
 /* dom.c */
 

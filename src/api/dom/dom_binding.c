@@ -207,12 +207,14 @@ JSValue dom_binding(JSContext *ctx)
         JS_CFUNC_DEF("isNode", 1, is_node),
         JS_CFUNC_DEF("following", 2, following),
         JS_CFUNC_DEF("getElementById", 1, get_element_by_id),
+        JS_CFUNC_DEF("newBoundary", 1, boundary_new),
+        JS_CFUNC_DEF("boundariesIn", 1, boundaries_in),
         JS_CFUNC_DEF("fixedList", 2, fixed_list),
         JS_CFUNC_DEF("liveList", 3, live_list),
     };
     JSValue events = library_binding(ctx, "events");
     JS_FreeValue(ctx, events);
-    if (JS_IsException(events) || !dom_of(ctx) || !collection_define_class(ctx))
+    if (JS_IsException(events) || !dom_of(ctx) || !collection_define_class(ctx) || !boundary_define_class(ctx))
         return JS_EXCEPTION;
     JSValue binding = values_new_object(ctx, natives, COUNT_OF(natives));
     if (!JS_IsException(binding)) {

@@ -62,6 +62,7 @@ static void note_change(Node *parent, const Node *child)
 static void detach(Node *node)
 {
     note_change(node->parent, node);
+    boundaries_note_removal(node);
     if (node->flags & NODE_CONNECTED)
         disconnect(node);
     node_unlink(JS_GetRuntime(node->dom->ctx), node);
@@ -145,6 +146,7 @@ static void attach(Node *parent, Node *node, Node *before)
         change_document(node, parent);
     node_link(parent, node, before);
     note_change(parent, node);
+    boundaries_note_insertion(node);
     if (parent->flags & NODE_CONNECTED)
         connect(node);
 }
@@ -259,6 +261,7 @@ void tree_set_data(Node *node, JSValue data)
 {
     JSValue old = node->data;
     node->data = data;
+    boundaries_note_new_data(node);
     node->dom->page_version += !!(node->flags & NODE_CONNECTED);
     if (dom_is_observed(node))
         dom_queue_record(node, RECORD_DATA, (JSValueConst[]){old, JS_NULL, JS_NULL, JS_NULL});

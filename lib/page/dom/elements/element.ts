@@ -153,8 +153,9 @@ export class Element extends Node {
     return require<typeof import('../style/animations')>('../style/animations').animate(this, timing);
   }
 
-  getAnimations(): object[] {
-    return require<typeof import('../style/animations')>('../style/animations').animationsOf(this);
+  getAnimations(options: { subtree?: boolean } | undefined = undefined): object[] {
+    const { animationsOf }: typeof import('../style/animations') = require('../style/animations');
+    return [this, ...(options?.subtree ? dom.selectAll(this, '*') : [])].flatMap(animationsOf);
   }
 
   // With no layout, each element measures and scrolls as one that is not displayed does.
@@ -167,8 +168,8 @@ export class Element extends Node {
     return [];
   }
 
-  checkVisibility(): boolean {
-    return require<typeof import('../style/computed')>('../style/computed').isDisplayed(this);
+  checkVisibility(options: Record<string, unknown> | undefined = undefined): boolean {
+    return require<typeof import('../style/computed')>('../style/computed').isVisible(this, options ?? {});
   }
 }
 

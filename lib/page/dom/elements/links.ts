@@ -109,7 +109,7 @@ defineElement(
     },
     disconnected: noteOwner,
     attributeChanged(link, name) {
-      if (name === 'href' || name === 'rel') announceLoad(link);
+      if (name === 'href' || name === 'rel' || name === 'disabled') announceLoad(link);
     },
   },
 );

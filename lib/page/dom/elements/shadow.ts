@@ -1,15 +1,21 @@
 /** https://dom.spec.whatwg.org/#interface-shadowroot */
+import { unsupported } from '../../../base/errors';
 import { defineEventHandlers } from '../../../web/events';
 import { defineInterface, illegalConstructor } from '../../../web/webidl';
 import { TreeScope } from './tree-scope';
 import type { Element } from './element';
 import { isCustomName } from './interfaces';
-import { CLOSED, dom, domError, HTML, include, SHADOW_ROOT, WATCH_CHILDREN } from '../tree/native';
+import { CLOSED, dom, domError, HTML, include, SHADOW_ROOT, WATCH_CHILDREN, WATCH_CLONING } from '../tree/native';
+import { shadowRootOf } from '../tree/facts';
+import { hooks } from '../tree/reactions';
 import { DocumentFragment, type Node } from '../tree/node';
 
 export interface ShadowInit {
   mode: 'open' | 'closed';
   delegatesFocus?: boolean;
+  clonable?: boolean;
+  serializable?: boolean;
+  slotAssignment?: string;
 }
 
 /** @global window */
@@ -31,6 +37,14 @@ export class ShadowRoot extends DocumentFragment {
     return dom.stateOf<ShadowInit>(this).delegatesFocus ?? false;
   }
 
+  get clonable(): boolean {
+    return dom.stateOf<ShadowInit>(this).clonable ?? false;
+  }
+
+  get serializable(): boolean {
+    return dom.stateOf<ShadowInit>(this).serializable ?? false;
+  }
+
   get slotAssignment(): string {
     return 'named';
   }
@@ -44,13 +58,25 @@ const HOSTS = /^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav
 
 export function attachShadow(host: Element, init: ShadowInit): ShadowRoot {
   if (init?.mode !== 'open' && init?.mode !== 'closed') throw new TypeError("The mode must be 'open' or 'closed'.");
-  if (host.namespaceURI !== HTML || !(HOSTS.test(host.localName) || isCustomName(host.localName))) {
+  const { slotAssignment = 'named' } = init;
+  if (slotAssignment === 'manual') throw unsupported("slotAssignment: 'manual'");
+  if (slotAssignment !== 'named') throw new TypeError("The slotAssignment must be 'named' or 'manual'.");
+  const isDisabled = (host.constructor as { disabledFeatures?: string[] }).disabledFeatures?.includes('shadow');
+  if (isDisabled || host.namespaceURI !== HTML || !(HOSTS.test(host.localName) || isCustomName(host.localName))) {
     throw domError('NotSupportedError', 'This element does not support attachShadow');
   }
   const root = dom.attachShadow(host, ShadowRoot.prototype, init.mode === 'closed');
-  dom.stateOf<ShadowInit>(root).delegatesFocus = Boolean(init.delegatesFocus);
-  dom.changeFlags(host, WATCH_CHILDREN);
+  for (const name of ['delegatesFocus', 'clonable', 'serializable'] as const)
+    dom.stateOf<ShadowInit>(root)[name] = Boolean(init[name]);
+  dom.changeFlags(host, WATCH_CHILDREN | (init.clonable ? WATCH_CLONING : 0));
+  hooks.cloned = cloneShadow;
   return root;
+}
+
+function cloneShadow(copy: Element, original: Element): void {
+  const root = shadowRootOf(original) as ShadowRoot | null;
+  if (root?.clonable)
+    attachShadow(copy, root as ShadowInit).append(...[...root.childNodes].map((child) => child.cloneNode(true)));
 }
 
 /** The host of the shadow tree that a node is in. */

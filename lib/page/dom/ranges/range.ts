@@ -1,4 +1,4 @@
-/** https://dom.spec.whatwg.org/#ranges. A range moves with its own edits, but not with other changes to the tree. */
+/** https://dom.spec.whatwg.org/#ranges */
 import { defineInterface } from '../../../web/webidl';
 import { DOMRect } from '../style/geometry';
 import { checkNode, DOCTYPE, dom, domError, FRAGMENT, pageDocument } from '../tree/native';
@@ -69,8 +69,24 @@ function take(start: Point, end: Point, moves: boolean, into: Node): void {
 
 /** @global window */
 export class Range {
-  #start: Point = [pageDocument(), 0];
-  #end: Point = this.#start;
+  readonly #first = dom.newBoundary(pageDocument());
+  readonly #last = dom.newBoundary(pageDocument());
+
+  get #start(): Point {
+    return this.#first.point;
+  }
+
+  set #start(point: Point) {
+    this.#first.moveTo(...point);
+  }
+
+  get #end(): Point {
+    return this.#last.point;
+  }
+
+  set #end(point: Point) {
+    this.#last.moveTo(...point);
+  }
 
   #setStart(point: Point): void {
     this.#start = point;
@@ -191,18 +207,12 @@ export class Range {
 
   insertNode(node: Node): void {
     const [container, offset] = this.#start;
-    const [endContainer, endOffset] = this.#end;
-    const wasCollapsed = this.collapsed;
-    const afterEnd = endContainer.childNodes[endOffset];
     const before =
       isText(container) && container.parentNode ? container.splitText(offset) : (container.childNodes[offset] ?? null);
     const parent = before?.parentNode ?? container;
     const next = before === node ? node.nextSibling : before;
     parent.insertBefore(node, next);
-    if (wasCollapsed) this.#end = next ? beside(next, 0) : [parent, lengthOf(parent)];
-    else if (isText(endContainer) && endContainer === container) this.#end = [before, endOffset - offset];
-    else if (endContainer === parent)
-      this.#end = afterEnd?.parentNode === parent ? beside(afterEnd, 0) : [parent, lengthOf(parent)];
+    if (this.collapsed) this.#end = next ? beside(next, 0) : [parent, lengthOf(parent)];
   }
 
   surroundContents(parent: Node): void {

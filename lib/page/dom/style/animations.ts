@@ -1,4 +1,5 @@
 /** The timing of https://drafts.csswg.org/web-animations-1/. An animation runs and finishes, but changes no style. */
+import { unsupported } from '../../../base/errors';
 import { defineEventHandlers, EventTarget, fire } from '../../../web/events';
 import { defineInterface } from '../../../web/webidl';
 import type { Element } from '../elements/element';
@@ -7,12 +8,22 @@ import { dom, domError } from '../tree/native';
 const loop = binding('loop');
 const { startTimer } = binding('timers');
 
-export type Timing = number | { duration?: number | string; delay?: number; endDelay?: number; iterations?: number };
+export type Timing =
+  | number
+  | {
+      duration?: number | string;
+      delay?: number;
+      endDelay?: number;
+      iterations?: number;
+      id?: string;
+      timeline?: unknown;
+    };
 
 const runningOn = (element: Element) => (dom.stateOf<{ animations: Set<Animation> }>(element).animations ??= new Set());
 
 /** @global window */
 export class Animation extends EventTarget {
+  id = '';
   #target: Element | undefined;
   #length: number;
   #playState: 'idle' | 'running' | 'paused' | 'finished' = 'idle';
@@ -92,8 +103,14 @@ export function animate(element: Element, timing: Timing | undefined): Animation
     delay = 0,
     endDelay = 0,
     iterations = 1,
-  } = typeof timing === 'object' ? timing : { duration: timing };
+    id = '',
+    timeline,
+  } = typeof timing === 'object' ? (timing ?? {}) : { duration: timing };
+  if (timeline !== undefined) throw unsupported('The timeline of an animation');
+  if (Number(duration) < 0 || !(iterations >= 0))
+    throw new TypeError('The duration and the iterations must not be negative.');
   const animation = new Animation(element, Math.max(0, delay + (Number(duration) * iterations || 0) + endDelay));
+  animation.id = `${id}`;
   animation.play();
   return animation;
 }

@@ -1,4 +1,5 @@
 /** The cascade and inheritance, without layout: a length stays as it was written. */
+import { unsupported } from '../../../base/errors';
 import type { Element } from '../elements/element';
 import { dom, domError, ELEMENT, HTML } from '../tree/native';
 import { isElement, type Node, parentOrHost } from '../tree/node';
@@ -6,6 +7,7 @@ import { Block } from './block';
 import { type CSSStyleDeclaration, declarationOver, inlineSourceOf } from './declaration';
 import { ownersIn } from './owners';
 import type { CSSGroupingRule, CSSRule, CSSStyleRule, CSSStyleSheet } from './sheets';
+import { splitOutside } from './syntax';
 import { formatColor, SHORTHANDS } from './values';
 
 /** Each key lists the names that share its value. */
@@ -72,14 +74,26 @@ function flatten(rules: CSSRule[]): CSSStyleRule[] {
   });
 }
 
+function isForThisScreen(sheet: CSSStyleSheet): boolean {
+  const media = sheet.ownerNode?.getAttribute('media') ?? sheet.media.mediaText;
+  return !media || require<typeof import('./media')>('./media').matchesMedia(media);
+}
+
 function rulesIn(root: Node): CSSStyleRule[] {
   const owned = ownersIn(root).map((owner) => sheets().sheetOf(owner));
   const all = [...owned, ...(dom.stateOf<{ adopted: CSSStyleSheet[] }>(root).adopted ?? [])];
-  return all.flatMap((sheet) => (sheet && !sheet.disabled ? flatten(sheet.cssRules) : []));
+  return all.flatMap((sheet) => (sheet && !sheet.disabled && isForThisScreen(sheet) ? flatten(sheet.cssRules) : []));
 }
 
 /** A selector that cannot be parsed matches nothing. */
-function specificityOf(element: Element, selector: string): number {
+function specificityOf(element: Element, selectors: string, pseudo: string): number {
+  let selector = selectors;
+  if (pseudo) {
+    const ending = new RegExp(`::?${pseudo}$`, 'i');
+    const own = splitOutside(selectors, ',').filter((each) => ending.test(each));
+    selector = own.map((each) => each.replace(ending, '').replace(/(^|[\s>+~])$/, '$1*')).join();
+    if (!selector) return -1;
+  }
   try {
     return dom.specificity(element, selector);
   } catch {
@@ -96,8 +110,8 @@ function valueIn(block: Block, name: string): string {
   return own || name !== 'background-color' ? own : (/^(rgba?\(.*\)|[a-z]+)$/.exec(block.get('background'))?.[0] ?? '');
 }
 
-/** The value that wins on the element itself, or an empty string. */
-function cascade(element: Element, name: string, rules: CSSStyleRule[]): string {
+/** The value that wins on the element itself, or on that pseudo-element of it; or an empty string. */
+function cascade(element: Element, name: string, rules: CSSStyleRule[], pseudo = ''): string {
   let winner = '';
   let best = -1;
   const offer = (block: Block, weigh: () => number) => {
@@ -106,7 +120,8 @@ function cascade(element: Element, name: string, rules: CSSStyleRule[]): string 
     const weight = specificity + (specificity >= 0 && block.isImportant(name) ? IMPORTANT_WEIGHT : 0);
     if (specificity >= 0 && weight >= best) [winner, best] = [value, weight];
   };
-  for (const rule of rules) offer(sheets().blockOf(rule), () => specificityOf(element, rule.selectorText));
+  for (const rule of rules) offer(sheets().blockOf(rule), () => specificityOf(element, rule.selectorText, pseudo));
+  if (pseudo) return winner;
   if (dom.hasAttribute(element, 'style')) offer(inlineSourceOf(element).read(), () => INLINE_WEIGHT);
   if (winner || element.namespaceURI !== HTML) return winner;
   if (name === 'display' && dom.specificity(element, '[hidden], input[type=hidden], dialog:not([open])') >= 0)
@@ -151,20 +166,43 @@ export function computedValue(element: Element, name: string, depth = 0): string
   return INITIAL.get(name) ?? '';
 }
 
+function pseudoValue(element: Element, pseudo: string, name: string): string {
+  const value = cascade(element, name, rulesIn(element.getRootNode()), pseudo);
+  if (value === 'inherit' || ((value === '' || value === 'unset') && INHERITED.test(name)))
+    return computedValue(element, name);
+  if (value !== '' && value !== 'unset' && value !== 'initial') return resolve(element, name, value, 0);
+  return name === 'content' && /^(?:before|after)$/.test(pseudo) ? 'none' : (INITIAL.get(name) ?? '');
+}
+
+/** `checkVisibility`, whose options each have two names. */
+export function isVisible(element: Element, options: Record<string, unknown>): boolean {
+  if ((options.visibilityProperty || options.checkVisibilityCSS) && computedValue(element, 'visibility') !== 'visible')
+    return false;
+  if (options.opacityProperty || options.checkOpacity)
+    for (const [node] of lineageOf(element)) if (Number.parseFloat(computedValue(node, 'opacity')) <= 0) return false;
+  return isDisplayed(element);
+}
+
 export function isDisplayed(element: Element): boolean {
   for (const [node, rules] of lineageOf(element)) if (cascade(node, 'display', rules) === 'none') return false;
   return element.isConnected;
 }
 
 /** @global window enumerable */
-export function getComputedStyle(element: Element): CSSStyleDeclaration {
+export function getComputedStyle(element: Element, part: string | null = null): CSSStyleDeclaration {
   if (!dom.isNode(element) || element.nodeType !== ELEMENT)
     throw new TypeError("The argument is not of type 'Element'.");
+  const pseudo = /^::?(.*)|^(before|after)$/is
+    .exec(part ?? '')
+    ?.slice(1)
+    .join('');
+  if (pseudo !== undefined && !/^[\w-]+$/.test(pseudo)) throw unsupported(`The computed style of '${part}'`);
   return declarationOver({
     read(wanted) {
       const block = new Block('');
       const names = wanted === undefined ? INITIAL.keys() : (SHORTHANDS.get(wanted) ?? [wanted]);
-      for (const name of element.isConnected ? names : []) block.values.set(name, computedValue(element, name));
+      for (const name of element.isConnected ? names : [])
+        block.values.set(name, pseudo ? pseudoValue(element, pseudo, name) : computedValue(element, name));
       return block;
     },
     write() {

@@ -24,7 +24,11 @@ export function ownersIn(root: Node): Element[] {
 
 /** The URL of a style sheet that is linked from beside the page. Others are not fetched. */
 export function linkedUrl(link: Element): string | undefined {
-  if (link.ownerDocument !== page.document || !link.isConnected || !link.matches('[rel~=stylesheet][href]'))
+  if (
+    link.ownerDocument !== page.document ||
+    !link.isConnected ||
+    !link.matches('[rel~=stylesheet][href]:not([disabled])')
+  )
     return undefined;
   const url = resolveUrl(link.getAttribute('href') as string) ?? '';
   return isSameOrigin(url) ? url : undefined;

@@ -133,9 +133,15 @@ function parseRules(text: string): CSSRule[] {
 
 /** @global window */
 export class CSSStyleSheet {
-  disabled = false;
+  disabled: boolean;
+  readonly media: { mediaText: string };
   ownerNode: Element | null = null;
   #rules = listOf<CSSRule>([]);
+
+  constructor(options: { disabled?: boolean; media?: string } | undefined = undefined) {
+    this.disabled = Boolean(options?.disabled);
+    this.media = { mediaText: `${options?.media ?? ''}` };
+  }
 
   get type(): string {
     return 'text/css';
@@ -176,7 +182,9 @@ export function sheetOf(owner: Element): CSSStyleSheet | null {
   if (source === undefined || !owner.isConnected) return null;
   const state = dom.stateOf<{ sheet: CSSStyleSheet; sheetSource: string }>(owner);
   if (!state.sheet || state.sheetSource !== source) {
-    state.sheet = Object.assign(new CSSStyleSheet(), { ownerNode: owner });
+    state.sheet = Object.assign(new CSSStyleSheet({ disabled: owner.matches('link[rel~=alternate]') }), {
+      ownerNode: owner,
+    });
     state.sheet.replaceSync(isLink ? (readLinked(owner, source) ?? '') : source);
     state.sheetSource = source;
   }

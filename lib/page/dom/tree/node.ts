@@ -91,7 +91,10 @@ export class Node extends EventTarget {
     for (let node = dom.following(this, this); node; ) {
       while (node.nodeType === TEXT && node.nodeValue && node.nextSibling?.nodeType === TEXT) {
         const next = node.nextSibling;
-        if (next.nodeValue) node.nodeValue += next.nodeValue;
+        const { length } = node.nodeValue;
+        if (next.nodeValue) (node as Text).appendData(next.nodeValue);
+        for (const boundary of dom.boundariesIn(next)) boundary.moveTo(node, length + boundary.point[1]);
+        for (const boundary of boundariesBefore(next)) boundary.moveTo(node, length);
         next.remove();
       }
       const done: Node = node;
@@ -227,11 +230,16 @@ export class CharacterData extends Node {
 
   replaceData(offset: number, count: number, data: string): void {
     const start = checkOffset(this, offset);
-    this.data = `${this.data.slice(0, start)}${data}${this.data.slice(start + (count >>> 0))}`;
+    const added = `${data}`;
+    const end = Math.min(start + (count >>> 0), this.data.length);
+    const points = dom.boundariesIn(this).map((boundary) => [boundary, boundary.point[1]] as const);
+    this.data = this.data.slice(0, start) + added + this.data.slice(end);
+    for (const [boundary, at] of points)
+      boundary.moveTo(this, at > end ? at + added.length - (end - start) : Math.min(at, start));
   }
 
   appendData(data: string): void {
-    this.data += `${data}`;
+    this.replaceData(this.data.length, 0, data);
   }
 
   insertData(offset: number, data: string): void {
@@ -245,6 +253,12 @@ export class CharacterData extends Node {
 dom.install(CharacterData.prototype, 'CharacterData');
 dom.install(CharacterData.prototype, 'ChildNode');
 defineInterface(CharacterData);
+
+/** The ends of ranges that lie in the parent, just ahead of the node. */
+function boundariesBefore(node: Node): DomBoundary[] {
+  const { parentNode: parent } = node;
+  return parent ? dom.boundariesIn(parent).filter(({ point }) => parent.childNodes[point[1]] === node) : [];
+}
 
 function checkOffset(node: CharacterData, offset: number): number {
   if (offset >>> 0 <= node.data.length) return offset >>> 0;
@@ -272,8 +286,11 @@ export class Text extends CharacterData {
     const start = checkOffset(this, offset);
     const rest = dom.createNode<Text>(this, this.nodeType, this.data.slice(start));
     // DEVIATION: the standard inserts first. Observers in Chromium hear of it in this order.
-    this.data = this.data.slice(0, start);
+    const later = this.parentNode ? dom.boundariesIn(this).filter(({ point }) => point[1] > start) : [];
+    for (const boundary of later) boundary.moveTo(rest, boundary.point[1] - start);
+    this.deleteData(start, -1);
     this.after(rest);
+    for (const boundary of boundariesBefore(rest)) boundary.moveTo(boundary.point[0], boundary.point[1] + 1);
     return rest;
   }
 }

@@ -19,6 +19,7 @@ export const hooks: {
   custom?: (reactions: unknown[]) => () => void;
   upgradeAll?: (root: Node) => void;
   disconnected?: (element: Element) => void;
+  cloned?: (copy: Element, original: Element) => void;
   hostChanged?: (element: Element) => void;
 } = {};
 
@@ -44,6 +45,7 @@ export function react(reactions: unknown[]): void {
       hooks.hostChanged?.(element);
       behaviour?.childrenChanged?.(element);
     } else if (kind === CLONED) {
+      hooks.cloned?.(element, reactions[i + 2] as Element);
       behaviour?.cloned?.(element, reactions[i + 2] as Element);
     }
   }
