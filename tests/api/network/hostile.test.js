@@ -120,7 +120,7 @@ async function main() {
   assert.ok(assail(context) > 0);
   for (const isServer of [true, false])
     assert.ok(assail(context.createSession(isServer, 'a', new Uint8Array(0), true)) > 0);
-  assert.throws(() => tls.checkServerIdentity('a', { raw: Buffer.from('no certificate') }));
+  assert.ok(tls.checkServerIdentity('a', { raw: Buffer.from('no certificate') }) instanceof Error);
 
   assert.ok(assail(server._handle) > 0);
   server.close();
