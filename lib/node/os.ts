@@ -1,21 +1,38 @@
-import { checked } from './process/checked';
 import { validateInt32 } from '../base/validate';
 import process = require('./process');
 
 const system = binding('system');
 const posix = binding('posix');
 
+/** Unlike those of `process`, these errors have the system's code only in their `info`. */
+function checked<Result>(result: Result | number, syscall: string): Result {
+  if (typeof result !== 'number') return result;
+  const { codedError, describeErrno }: typeof import('../base/errors') = require('../base/errors');
+  const [code, message] = describeErrno(result);
+  const error = codedError(
+    Error,
+    'ERR_SYSTEM_ERROR',
+    `A system error occurred: ${syscall} returned ${code} (${message})`,
+  );
+  throw Object.assign(error, {
+    name: 'SystemError',
+    info: { errno: result, code, message, syscall },
+    errno: result,
+    syscall,
+  });
+}
+
 const text = (name: SystemText, syscall: string) => checked<string>(system[name](), syscall);
 
-export const EOL = '\n';
-export const devNull = '/dev/null';
+for (const [name, value] of Object.entries({ EOL: '\n', devNull: '/dev/null' }))
+  Object.defineProperty(exports, name, { value, enumerable: true, configurable: true });
 
 export const constants = {
   __proto__: null,
   UV_UDP_REUSEADDR: 4,
   dlopen: posix.dlopen,
   errno: posix.errno,
-  signals: posix.signals,
+  signals: Object.freeze(posix.signals),
   priority: {
     PRIORITY_LOW: 19,
     PRIORITY_BELOW_NORMAL: 10,

@@ -18,6 +18,11 @@ function unescapeText(text: string, decodesSpaces?: boolean): string {
 function escapeText(value: unknown): string {
   const text = `${value}`;
   if (text.isWellFormed()) return encodeURIComponent(text);
+  // Node takes any surrogate for the first of a pair, with whatever follows it.
+  const paired = text.replace(/[\ud800-\udfff]./gs, (pair) =>
+    String.fromCharCode(0xd800 | (pair.charCodeAt(0) & 0x3ff), 0xdc00 | (pair.charCodeAt(1) & 0x3ff)),
+  );
+  if (paired.isWellFormed()) return encodeURIComponent(paired);
   const { codedError }: typeof import('../base/errors') = require('../base/errors');
   throw codedError(URIError, 'ERR_INVALID_URI', 'URI malformed');
 }

@@ -26,7 +26,12 @@ function toFilter(pattern: unknown, name: string): (path: string) => unknown {
   if (typeof pattern !== 'string') throw invalidArgType(name, ['string', 'RegExp', 'Function'], pattern);
   if (pattern === '') throw invalidArgValue(name, pattern, 'must be a non-empty string');
   const picomatch: (pattern: string, options: object) => (path: string) => boolean = require('picomatch');
-  const matches = picomatch(pattern, { nonegate: true, basename: !pattern.includes('/'), strictSlashes: true });
+  const matches = picomatch(pattern, {
+    nonegate: true,
+    posix: true,
+    basename: !pattern.includes('/'),
+    strictSlashes: true,
+  });
   return (path) => matches(path);
 }
 

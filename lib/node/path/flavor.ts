@@ -99,7 +99,8 @@ export function createPath({ slashed, rootLength, sep, delimiter, ...own }: Flav
       checkPath(pattern, 'pattern');
       const picomatch: { isMatch(path: string, pattern: string, options: object): boolean } = require('picomatch');
       return (
-        pattern !== '' && picomatch.isMatch(slashed?.(path) ?? path, slashed?.(pattern) ?? pattern, { nonegate: true })
+        pattern !== '' &&
+        picomatch.isMatch(slashed?.(path) ?? path, slashed?.(pattern) ?? pattern, { nonegate: true, posix: true })
       );
     },
 

@@ -11,7 +11,10 @@ function resolve(...paths: string[]): string {
     joined = `${path}/${joined}`;
     if (path[0] === '/') return `/${collapse(joined, true)}`;
   }
-  return `/${collapse(`${currentDirectory()}/${joined}`, true)}`;
+  const folder = currentDirectory();
+  return folder[0] === '/'
+    ? `/${collapse(`${folder}/${joined}`, true)}`
+    : collapse(folder ? `${folder}/${joined}` : joined, false) || '.';
 }
 
 function normalize(path: string): string {

@@ -7,6 +7,9 @@ const { collapse } = binding('path');
 const slashed = (path: string) => path.replaceAll('\\', '/');
 const backslashed = (path: string) => path.replaceAll('/', '\\');
 
+/** Dots after a name that Windows reserves must not climb. */
+const NAMES_DEVICE = /(?:^|\/)(?:con|prn|aux|nul|(?:com|lpt)[1-9¹²³]):/i;
+
 /** A device is a drive such as `C:`, a namespace such as `//?`, or a share such as `//server/share`. */
 function split(path: string): { device: string; isRooted: boolean; rest: string } {
   const text = slashed(path);
@@ -48,7 +51,8 @@ function join(...paths: string[]): string {
   const parts = paths.filter(Boolean).map(slashed);
   const joined = parts.join('/');
   // Only the first part can start a share.
-  return normalize(/^\/\/[^/]/.test(parts[0]) ? joined : joined.replace(/^\/+/, '/'));
+  const whole = /^\/\/[^/]/.test(parts[0]) ? joined : joined.replace(/^\/+/, '/');
+  return NAMES_DEVICE.test(whole) ? backslashed(whole) : normalize(whole);
 }
 
 function relative(from: string, to: string): string {

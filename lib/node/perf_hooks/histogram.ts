@@ -5,24 +5,26 @@ import { validateInteger, validateNumber } from '../../base/validate';
 const { elapsed } = binding('system');
 const timers = binding('timers');
 
-/** Counts whole numbers. Percentiles are good to four digits, which bounds the memory; the other figures are exact. */
+/** Counts whole numbers. Percentiles are good to so many figures, which bounds the memory; the rest is exact. */
 export class Histogram {
   #counts = new Map<number, number>();
   #totals = Histogram.#emptyTotals();
   #highest: number;
+  #digits: number;
 
   static #emptyTotals() {
     return { count: 0, exceeds: 0, min: 2 ** 63, max: 0, sum: 0, squares: 0 };
   }
 
-  constructor(highest = Number.MAX_SAFE_INTEGER) {
+  constructor(highest = Number.MAX_SAFE_INTEGER, figures = 3) {
+    this.#digits = figures + 1;
     this.#highest = highest;
   }
 
   static count(histogram: Histogram, value: number, times = 1): void {
     const totals = histogram.#totals;
     if (value > histogram.#highest) return void (totals.exceeds += times);
-    const bucket = Number(value.toPrecision(4));
+    const bucket = Number(value.toPrecision(histogram.#digits));
     histogram.#counts.set(bucket, (histogram.#counts.get(bucket) ?? 0) + times);
     totals.count += times;
     totals.sum += value * times;

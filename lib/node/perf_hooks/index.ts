@@ -1,3 +1,4 @@
+import { invalidArgType } from '../../base/errors';
 import { exportLate } from '../../base/late';
 import type { RecordableHistogram } from './histogram';
 import { validateFunction, validateInteger, validateObject } from '../../base/validate';
@@ -11,9 +12,15 @@ const timeline = (): typeof import('../../web/performance/performance-timeline')
 const userTiming = (): typeof import('../../web/performance/user-timing') =>
   require('../../web/performance/user-timing');
 
-function createHistogram(options: { highest?: number | bigint } = {}) {
+function createHistogram(options: { lowest?: number | bigint; highest?: number | bigint; figures?: number } = {}) {
   validateObject(options, 'options');
-  return new (histograms().RecordableHistogram)(Number(options.highest ?? Number.MAX_SAFE_INTEGER));
+  const { lowest = 1, highest = Number.MAX_SAFE_INTEGER, figures = 3 } = options;
+  const whole = (value: unknown) =>
+    typeof value === 'bigint' ? Math.min(Number(value), Number.MAX_SAFE_INTEGER) : value;
+  validateInteger(whole(lowest), 'options.lowest', 1);
+  validateInteger(whole(highest), 'options.highest', 2 * Number(lowest));
+  validateInteger(figures, 'options.figures', 1, 5);
+  return new (histograms().RecordableHistogram)(Number(highest), figures);
 }
 
 function monitorEventLoopDelay(options: { resolution?: number } = {}) {
@@ -27,6 +34,8 @@ function monitorEventLoopDelay(options: { resolution?: number } = {}) {
 function timerify(timed: AnyFunction, options: { histogram?: RecordableHistogram } = {}): AnyFunction {
   validateFunction(timed, 'fn');
   validateObject(options, 'options');
+  if (options.histogram !== undefined && !(options.histogram instanceof histograms().RecordableHistogram))
+    throw invalidArgType('options.histogram', 'RecordableHistogram', options.histogram);
   function wrapper(this: unknown, ...args: unknown[]) {
     const start = now();
     const report = () => {

@@ -7,6 +7,7 @@ export { fileURLToPath, pathToFileURL } from './files';
 
 type Legacy = typeof import('./legacy');
 const legacy = (): Legacy => require('./legacy');
+const errors = (): typeof import('../../base/errors') => require('../../base/errors');
 const hosts = (): typeof import('../../web/url/host') => require('../../web/url/host');
 
 exportLate(exports, legacy, ['Url', 'parse', 'resolve', 'resolveObject']);
@@ -43,6 +44,7 @@ export function fileURLToPathBuffer(url: string | URL) {
 }
 
 export function urlToHttpOptions(url: URL): Record<string, unknown> {
+  if (typeof url !== 'object' || url === null) throw errors().invalidArgType('url', 'object', url);
   const { protocol, hostname, hash, search, pathname, href, port, username, password } = url;
   const options = Object.assign(Object.create(null), url, {
     protocol,

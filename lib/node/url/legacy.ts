@@ -143,9 +143,17 @@ function mergePaths(base: string, relative: string, needsRoot: boolean): string 
   return (isRooted ? '/' : '') + kept.join('/');
 }
 
+/** A scheme that needs a host, and has none, takes the first name in its path. */
+function withOwnScheme(relative: Url): Url {
+  const { protocol, host, pathname, search, hash } = relative;
+  if (host || !isSlashed(protocol) || protocol === 'file:') return parse(relative.format(), false, true);
+  const rest = (pathname ?? '').replace(/^\/+/, '') || '/';
+  return parse(`${protocol}//${rest}${search ?? ''}${hash ?? ''}`, false, true);
+}
+
 function resolveAgainst(this: Url, given: string | Url): Url {
   const relative = typeof given === 'string' ? parse(given, false, true) : given;
-  if (relative.protocol && relative.protocol !== this.protocol) return parse(relative.format(), false, true);
+  if (relative.protocol && relative.protocol !== this.protocol) return withOwnScheme(relative);
   const result: Url = Object.assign(new Url(), this, { hash: relative.hash });
   const { auth, host, hostname, port, pathname, search, query, slashes } = relative;
   if (host || (slashes && !relative.protocol)) {

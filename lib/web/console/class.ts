@@ -55,7 +55,7 @@ export function Console(this: Instance, first: Options | OutputStream, stderr?: 
     },
     inspectOptions: (descriptor) => ({
       colors: colorMode === 'auto' ? hasColors(streamOf(descriptor)) : colorMode,
-      ...inspectOptions,
+      ...(inspectOptions instanceof Map ? inspectOptions.get(streamOf(descriptor)) : inspectOptions),
     }),
     clear: () => clearScreen(this._stdout),
   });
@@ -71,10 +71,13 @@ export function Console(this: Instance, first: Options | OutputStream, stderr?: 
 }
 
 for (const name of NAMES) {
-  Console.prototype[name] = function (this: Instance, ...args: unknown[]) {
-    const { methods }: typeof import('./global') = require('./global');
-    (this[kMethods] ?? methods)[name](...args);
-  };
+  // As a method, it is no constructor.
+  Object.assign(Console.prototype, {
+    [name](this: Instance, ...args: unknown[]) {
+      const { methods }: typeof import('./global') = require('./global');
+      (this[kMethods] ?? methods)[name](...args);
+    },
+  });
 }
 
 Object.defineProperty(Console, Symbol.hasInstance, {

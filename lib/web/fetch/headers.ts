@@ -14,7 +14,8 @@ export let listFields: (headers: Headers) => Field[];
 export let immutableHeaders: (fields: Field[]) => Headers;
 export let cloneHeaders: (headers: Headers) => Headers;
 
-function keyOf(method: string, name: unknown): string {
+function keyOf(method: string, name: unknown, count = 1): string {
+  if (count === 0) throw new TypeError(`Headers.${method}: 1 argument required, but 0 found.`);
   const text = `${name}`;
   if (!isToken(text)) throw new TypeError(`Headers.${method}: "${text}" is an invalid header name.`);
   return text.toLowerCase();
@@ -83,19 +84,19 @@ export class Headers {
   }
 
   delete(name: string): void {
-    const key = keyOf('delete', name);
+    const key = keyOf('delete', name, arguments.length);
     this.#willChange();
     this.#entries.delete(key);
   }
 
   get(name: string): string | null {
-    const key = keyOf('get', name);
+    const key = keyOf('get', name, arguments.length);
     const entry = this.#entries.get(key);
     return entry ? joined(key, entry) : null;
   }
 
   has(name: string): boolean {
-    return this.#entries.has(keyOf('has', name));
+    return this.#entries.has(keyOf('has', name, arguments.length));
   }
 
   getSetCookie(): string[] {

@@ -3,6 +3,7 @@ import { EventTarget } from '../events';
 
 const { readClock: now } = binding('loop');
 
+const errors = (): typeof import('../../base/errors') => require('../../base/errors');
 const timeline = (): typeof import('./performance-timeline') => require('./performance-timeline');
 const userTiming = (): typeof import('./user-timing') => require('./user-timing');
 
@@ -13,7 +14,7 @@ export class Performance extends EventTarget {
   #timeOrigin: number | undefined;
 
   constructor() {
-    if (isBuilt) throw require<typeof import('../../base/errors')>('../../base/errors').illegalConstructor();
+    if (isBuilt) throw errors().illegalConstructor();
     super();
     isBuilt = true;
   }
@@ -47,10 +48,12 @@ export class Performance extends EventTarget {
   }
 
   getEntriesByType(type: string) {
+    if (arguments.length === 0) throw errors().missingArgs('type');
     return timeline().recorded().getEntriesByType(type);
   }
 
   getEntriesByName(name: string, type?: string) {
+    if (arguments.length === 0) throw errors().missingArgs('name');
     return timeline().recorded().getEntriesByName(name, type);
   }
 

@@ -2,6 +2,7 @@
 import { codedError, missingArgs } from '../../base/errors';
 import { validateNumber, validateObject, validateString } from '../../base/validate';
 import { DOMException } from '../dom-exception';
+import { defineInterface } from '../webidl';
 import { INTERNAL, latestMark, PerformanceEntry, record } from './performance-timeline';
 
 const { readClock: now, scope } = binding('loop');
@@ -54,6 +55,9 @@ export class PerformanceMark extends DetailedEntry {
 
 /** @global node window worker */
 export class PerformanceMeasure extends DetailedEntry {}
+
+defineInterface(PerformanceMark);
+defineInterface(PerformanceMeasure);
 
 export const mark = (...args: [name: string, options?: MarkOptions]) => record(new PerformanceMark(...args));
 

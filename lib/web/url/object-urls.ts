@@ -3,11 +3,12 @@ import { type Blob, blobBytes } from '../blob';
 
 const { scope, fillRandom } = binding('loop');
 
+const errors = (): typeof import('../../base/errors') => require('../../base/errors');
+
 const blobs = new Map<string, Blob>();
 
 export function createObjectURL(blob: Blob): string {
-  if (!blobBytes(blob))
-    throw require<typeof import('../../base/errors')>('../../base/errors').invalidArgType('obj', 'Blob', blob);
+  if (!blobBytes(blob)) throw errors().invalidArgType('obj', 'Blob', blob);
   const bytes = new Uint8Array(16);
   fillRandom(bytes);
   const id = binding('text')
@@ -20,6 +21,7 @@ export function createObjectURL(blob: Blob): string {
 }
 
 export function revokeObjectURL(url: string): void {
+  if (arguments.length === 0) throw errors().missingArgs('url');
   blobs.delete(`${url}`);
 }
 
