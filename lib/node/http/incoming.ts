@@ -186,9 +186,9 @@ class IncomingMembers extends Readable {
 const { prototype } = IncomingMembers;
 const ownDestroy = prototype._destroy;
 Object.assign(prototype, {
-  httpVersion: '1.1',
-  httpVersionMajor: 1,
-  httpVersionMinor: 1,
+  httpVersion: null,
+  httpVersionMajor: null,
+  httpVersionMinor: null,
   url: '',
   method: null,
   statusCode: null,

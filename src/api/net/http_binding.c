@@ -152,13 +152,12 @@ static JSValue parser_describe(JSContext *ctx, JSValueConst self, int argc, JSVa
         {is_response ? HTTP_STATUS : HTTP_METHOD,
          is_response ? JS_NewInt32(ctx, head->status) : JS_NewString(ctx, http_methods[head->method])},
         {is_response ? HTTP_REASON : HTTP_URL, http_latin1(ctx, http_parser_text(&parser->core))},
-        /* These are left out for 1.1, which the prototype has. */
         {HTTP_MAJOR, JS_NewInt32(ctx, head->major)},
         {HTTP_MINOR, JS_NewInt32(ctx, head->minor)},
-        {HTTP_VERSION, is_version_1_1(head) ? JS_UNDEFINED : JS_NewStringLen(ctx, version, sizeof version)},
+        {HTTP_VERSION, JS_NewStringLen(ctx, version, sizeof version)},
     };
     bool ok = true;
-    for (size_t i = 0, count = COUNT_OF(facts) - (is_version_1_1(head) ? 3 : 0); i < count; i++) {
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
         if (ok && !JS_IsException(facts[i].value)) {
             ok = JS_SetProperty(ctx, argv[0], parser->http->names[facts[i].name], facts[i].value) >= 0;
         } else {
