@@ -1,7 +1,8 @@
-import { Buffer } from '../buffer';
+import type { Buffer } from '../buffer';
 import { codedError, outOfRange } from '../../base/errors';
 import { validateFunction, validateInt32, validateInteger, validateString, validateUint32 } from '../../base/validate';
-import { createHmac, invalidDigest } from './hashes';
+import { hkdf as expandKey } from '../../web/crypto/digests';
+import { invalidDigest } from './hashes';
 import { keyBytes } from './keys';
 
 const native = binding('derive');
@@ -94,25 +95,16 @@ export function scrypt(
   else runScrypt(checkedCallback(callback), password, salt, length, options as ScryptOptions);
 }
 
-/** RFC 5869. */
 export function hkdfSync(digest: string, secret: unknown, salt: unknown, info: unknown, length: number): ArrayBuffer {
   validateString(digest, 'digest');
   validateInteger(length, 'length', 0);
   const context = keyBytes(info, 'info');
   if (context.length > 1024) throw outOfRange('info', 'must not contain more than 1024 bytes', context.length);
-  const key = createHmac(digest, keyBytes(salt, 'salt')).update(keyBytes(secret, 'ikm')).digest() as Buffer;
-  if (length > 255 * key.length) throw codedError(RangeError, 'ERR_CRYPTO_INVALID_KEYLEN', 'Invalid key length');
-  const blocks = [Buffer.alloc(0)];
-  for (let count = 1; (count - 1) * key.length < length; count++) {
-    blocks.push(
-      createHmac(digest, key)
-        .update(blocks[count - 1])
-        .update(context)
-        .update(Uint8Array.of(count))
-        .digest() as Buffer,
-    );
-  }
-  return Buffer.concat(blocks, length).buffer;
+  const [material, seasoning] = [keyBytes(secret, 'ikm'), keyBytes(salt, 'salt')];
+  if (!binding('digest').create(digest, seasoning)) throw invalidDigest(digest);
+  const key = expandKey(digest, material, seasoning, context, length);
+  if (!key) throw codedError(RangeError, 'ERR_CRYPTO_INVALID_KEYLEN', 'Invalid key length');
+  return key.buffer;
 }
 
 export function hkdf(

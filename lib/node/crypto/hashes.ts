@@ -55,7 +55,10 @@ abstract class Digest extends LazyStream {
 
   update(data: Data, encoding?: string): this {
     if (typeof data !== 'string') checkData(data);
-    this.#digester.update(data, (encoding && knownEncoding(encoding)) || undefined);
+    const name = encoding ? knownEncoding(encoding) : undefined;
+    if (name === 'hex' && typeof data === 'string' && data.length % 2)
+      throw errors().invalidArgValue('encoding', encoding, `is invalid for data of length ${data.length}`);
+    this.#digester.update(data, name);
     return this;
   }
 

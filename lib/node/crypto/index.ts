@@ -6,7 +6,12 @@ const random = (): typeof import('./random') => require('./random');
 binding('digest').expectUse('sha1');
 
 exportLate(exports, random, ['randomBytes', 'randomFill', 'randomFillSync', 'randomInt', 'randomUUID']);
-exportLate(exports, (): typeof import('./keys') => require('./keys'), ['KeyObject', 'createSecretKey']);
+exportLate(exports, (): typeof import('./keys') => require('./keys'), [
+  'KeyObject',
+  'createSecretKey',
+  'generateKey',
+  'generateKeySync',
+]);
 exportLate(exports, (): typeof import('./hashes') => require('./hashes'), [
   'Hash',
   'Hmac',
@@ -43,9 +48,10 @@ export const constants = {};
 const ABSENT =
   'Certificate DiffieHellman DiffieHellmanGroup ECDH Sign Verify X509Certificate argon2 argon2Sync ' +
   'checkPrime checkPrimeSync createDiffieHellman createDiffieHellmanGroup createECDH ' +
-  'createPrivateKey createPublicKey createSign createVerify decapsulate diffieHellman encapsulate generateKey ' +
-  'generateKeyPair generateKeyPairSync generateKeySync generatePrime generatePrimeSync getCipherInfo getDiffieHellman ' +
-  'privateDecrypt privateEncrypt publicDecrypt publicEncrypt setEngine setFips sign verify';
+  'createPrivateKey createPublicKey createSign createVerify decapsulate diffieHellman encapsulate ' +
+  'generateKeyPair generateKeyPairSync generatePrime generatePrimeSync getCipherInfo getDiffieHellman ' +
+  'privateDecrypt privateEncrypt publicDecrypt publicEncrypt setEngine setFips sign verify ' +
+  'createMac getMacs parsePKCS12 randomUUIDv7 secureHeapUsed';
 
 for (const name of ABSENT.split(' ')) {
   // Not an arrow, so that it can be constructed and extended.

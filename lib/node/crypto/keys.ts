@@ -1,6 +1,6 @@
 /** Secret keys. There are no public or private ones. */
-import { invalidArgType } from '../../base/errors';
-import { validateOneOf } from '../../base/validate';
+import { invalidArgType, invalidArgValue } from '../../base/errors';
+import { validateFunction, validateInteger, validateObject, validateOneOf, validateString } from '../../base/validate';
 import { keepSecret, keyBytes } from '../../web/crypto/key-bytes';
 
 export { keyBytes };
@@ -10,6 +10,19 @@ export class KeyObject {
     validateOneOf(type, 'type', ['secret']);
     if (!(bytes instanceof Uint8Array)) throw invalidArgType('handle', 'object', bytes);
     keepSecret(this, new Uint8Array(bytes));
+  }
+
+  static from(key: unknown): KeyObject {
+    const facts = require<typeof import('../../web/crypto/crypto-key')>('../../web/crypto/crypto-key').factsOf(key);
+    if (!facts) throw invalidArgType('key', 'CryptoKey', key);
+    return new KeyObject('secret', facts.bytes);
+  }
+
+  toCryptoKey(algorithm: unknown, extractable: unknown, usages: unknown): object {
+    const { normalize }: typeof import('../../web/crypto/algorithms') = require('../../web/crypto/algorithms');
+    const formats: typeof import('../../web/crypto/key-formats') = require('../../web/crypto/key-formats');
+    const bytes = keyBytes(this, 'this');
+    return formats.importKey('raw', bytes, normalize(algorithm), Boolean(extractable), formats.toUsages(usages));
   }
 
   get type(): string {
@@ -38,4 +51,21 @@ export class KeyObject {
 
 export function createSecretKey(key: unknown, encoding?: string) {
   return new KeyObject('secret', keyBytes(key, 'key', encoding));
+}
+
+export function generateKeySync(type: string, options: { length: number }): KeyObject {
+  validateString(type, 'type');
+  validateObject(options, 'options');
+  if (type === 'hmac') validateInteger(options.length, 'options.length', 8, 2 ** 31 - 1);
+  else if (type === 'aes') validateOneOf(options.length, 'options.length', [128, 192, 256]);
+  else throw invalidArgValue('type', type, 'must be a supported key type');
+  const bytes = new Uint8Array(options.length >> 3);
+  binding('loop').fillRandom(bytes);
+  return new KeyObject('secret', bytes);
+}
+
+export function generateKey(type: string, options: { length: number }, done: (error: null, key: KeyObject) => void) {
+  validateFunction(done, 'callback');
+  const key = generateKeySync(type, options);
+  binding('pool').visit('crypto', () => done(null, key));
 }

@@ -55,7 +55,7 @@ export function isKeyObject(value: unknown): boolean {
 }
 
 export function isCryptoKey(value: unknown): boolean {
-  const { CryptoKey }: typeof import('../../web/crypto/subtle-crypto') = require('../../web/crypto/subtle-crypto');
+  const { CryptoKey }: typeof import('../../web/crypto/crypto-key') = require('../../web/crypto/crypto-key');
   return value instanceof CryptoKey;
 }
 

@@ -1,33 +1,20 @@
-/** https://w3c.github.io/webcrypto/#subtlecrypto-interface, as far as digests and HMAC. */
-import { isAnyArrayBuffer } from '../../base/text/encodings';
-import { keepSecret, keyBytes } from './key-bytes';
-import { invalidArgType, unsupported } from '../../base/errors';
-import { DOMException } from '../dom-exception';
-import { defineInterface, illegalConstructor } from '../webidl';
-
-type Algorithm = string | { name: string; hash?: Algorithm };
-type Bytes = ArrayBufferView | ArrayBufferLike;
-
-const native = binding('digest');
-const nameOf = (algorithm?: Algorithm) =>
-  `${typeof algorithm === 'object' ? algorithm?.name : algorithm}`.toUpperCase();
-
-function digestName(algorithm?: Algorithm): string {
-  const name = nameOf(algorithm);
-  if (/^SHA-(?:1|256|384|512)$|^SHA3-(?:256|384|512)$/.test(name)) return name;
-  throw new DOMException('Unrecognized algorithm name', 'NotSupportedError');
-}
-
-function checked(data: unknown, name: string): Bytes {
-  if (ArrayBuffer.isView(data) || isAnyArrayBuffer(data)) return data;
-  throw invalidArgType(name, ['ArrayBuffer', 'Buffer', 'TypedArray', 'DataView'], data);
-}
-
-function compute(hash: string, data: Bytes, key?: Uint8Array): ArrayBuffer {
-  const digester = native.create(hash, key) as Digester;
-  digester.update(checked(data, 'data'));
-  return binding('text').encode(digester.finish('latin1') as string, 'latin1').buffer;
-}
+/** https://w3c.github.io/webcrypto/#subtlecrypto-interface, for secret keys. */
+import { codedError, unsupported } from '../../base/errors';
+import { refusal } from '../../base/refusal';
+import { defineInterface, domException, illegalConstructor } from '../webidl';
+import {
+  algorithmFor,
+  dataError,
+  hashName,
+  normalize,
+  operationError,
+  toBytes,
+  toCount,
+  unrecognized,
+} from './algorithms';
+import { type CryptoKey, factsOf, type KeyFacts } from './crypto-key';
+import { digest } from './digests';
+import { exportKey, importKey, toFormat, toUsages } from './key-formats';
 
 /** Works at once, so that the caller may reuse its bytes, and settles after a trip through the thread pool. */
 function viaPool<Result>(work: () => Result): Promise<Result> {
@@ -37,28 +24,55 @@ function viaPool<Result>(work: () => Result): Promise<Result> {
   });
 }
 
-const permit = Symbol();
-
-/** @global node window worker */
-export class CryptoKey {
-  readonly type = 'secret';
-
-  constructor(
-    token: symbol,
-    readonly extractable: boolean,
-    readonly algorithm: { name: string; hash: { name: string }; length: number },
-    readonly usages: string[],
-  ) {
-    if (token !== permit) throw illegalConstructor();
-  }
+function checkedKey(key: unknown): KeyFacts {
+  const facts = factsOf(key);
+  if (!facts) throw codedError(TypeError, 'ERR_INVALID_ARG_TYPE', 'The key is not of type CryptoKey');
+  return facts;
 }
 
-function sign(algorithm: Algorithm, key: CryptoKey, data: Bytes, usage: string): ArrayBuffer {
-  if (!(key instanceof CryptoKey)) throw invalidArgType('key', 'CryptoKey', key);
-  if (nameOf(algorithm) !== key.algorithm.name || !key.usages.includes(usage)) {
-    throw new DOMException(`Unable to use this key to ${usage}`, 'InvalidAccessError');
+function prepare<Member extends 'sign' | 'cipher' | 'derive'>(
+  given: unknown,
+  member: Member,
+  key: unknown,
+  usage: string,
+) {
+  const facts = checkedKey(key);
+  const parameters = normalize(given);
+  const algorithm = algorithmFor(parameters, member);
+  if (!algorithm.usages.includes(usage)) throw unrecognized();
+  if (algorithm.name !== facts.algorithm.name) throw domException('Key algorithm mismatch', 'InvalidAccessError');
+  if (!facts.usages.includes(usage)) throw domException(`Unable to use this key to ${usage}`, 'InvalidAccessError');
+  return { algorithm, parameters, facts };
+}
+
+function sign(given: unknown, key: unknown, data: unknown, usage: string): ArrayBuffer {
+  const { algorithm, facts } = prepare(given, 'sign', key, usage);
+  return algorithm.sign(facts, toBytes(data, 'data')).buffer;
+}
+
+function cipher(given: unknown, key: unknown, data: unknown, usage: string): ArrayBuffer {
+  const { algorithm, parameters, facts } = prepare(given, 'cipher', key, usage);
+  const encrypts = usage === 'encrypt' || usage === 'wrapKey';
+  return algorithm.cipher(parameters, facts.bytes, toBytes(data, 'data'), encrypts).buffer;
+}
+
+function derive(given: unknown, key: unknown, usage: string, lengthOf: () => number | null): Promise<ArrayBuffer> {
+  return new Promise((resolve, reject) => {
+    const { algorithm, parameters, facts } = prepare(given, 'derive', key, usage);
+    const length = lengthOf();
+    if (length === null || length % 8) throw operationError('length must be a multiple of 8');
+    algorithm.derive(parameters, facts.bytes, length / 8, (bits) =>
+      bits ? resolve(new Uint8Array(bits).buffer) : reject(operationError()),
+    );
+  });
+}
+
+function parseJwk(bytes: ArrayBuffer): unknown {
+  try {
+    return JSON.parse(binding('text').decode(bytes));
+  } catch {
+    throw dataError('Invalid wrapped JWK key');
   }
-  return compute(key.algorithm.hash.name, data, keyBytes(key, 'key'));
 }
 
 /** @global node window worker */
@@ -67,55 +81,88 @@ export class SubtleCrypto {
     throw illegalConstructor();
   }
 
-  digest(algorithm: Algorithm, data: Bytes): Promise<ArrayBuffer> {
-    return viaPool(() => compute(digestName(algorithm), data));
+  static supports = refusal('SubtleCrypto.supports');
+
+  digest(algorithm: unknown, data: unknown): Promise<ArrayBuffer> {
+    return viaPool(() => digest(hashName(algorithm), undefined, toBytes(data, 'data')).buffer);
   }
 
-  async importKey(
-    format: string,
-    data: Bytes,
-    algorithm: Algorithm,
-    extractable: boolean,
-    usages: string[],
-  ): Promise<CryptoKey> {
-    if (format !== 'raw' || nameOf(algorithm) !== 'HMAC')
-      throw unsupported(`crypto.subtle.importKey for ${format} ${nameOf(algorithm)} keys`);
-    const hash = { name: digestName((algorithm as Exclude<Algorithm, string>).hash) };
-    const bytes = new Uint8Array(keyBytes(checked(data, 'keyData'), 'keyData'));
-    if (usages.length === 0 || usages.some((usage) => usage !== 'sign' && usage !== 'verify')) {
-      throw new DOMException('Unsupported key usage for an HMAC key', 'SyntaxError');
-    }
-    if (bytes.length === 0) throw new DOMException('Zero-length key is not supported', 'DataError');
-    const key = new CryptoKey(permit, Boolean(extractable), { name: 'HMAC', hash, length: bytes.length * 8 }, [
-      ...usages,
-    ]);
-    keepSecret(key, bytes);
-    return key;
-  }
-
-  sign(algorithm: Algorithm, key: CryptoKey, data: Bytes): Promise<ArrayBuffer> {
+  sign(algorithm: unknown, key: CryptoKey, data: unknown): Promise<ArrayBuffer> {
     return viaPool(() => sign(algorithm, key, data, 'sign'));
   }
 
-  verify(algorithm: Algorithm, key: CryptoKey, signature: Bytes, data: Bytes): Promise<boolean> {
-    return viaPool(() => native.areEqual(sign(algorithm, key, data, 'verify'), checked(signature, 'signature')));
+  verify(algorithm: unknown, key: CryptoKey, signature: unknown, data: unknown): Promise<boolean> {
+    const { areEqual } = binding('digest');
+    return viaPool(() => areEqual(sign(algorithm, key, data, 'verify'), toBytes(signature, 'signature')));
+  }
+
+  encrypt(algorithm: unknown, key: CryptoKey, data: unknown): Promise<ArrayBuffer> {
+    return viaPool(() => cipher(algorithm, key, data, 'encrypt'));
+  }
+
+  decrypt(algorithm: unknown, key: CryptoKey, data: unknown): Promise<ArrayBuffer> {
+    return viaPool(() => cipher(algorithm, key, data, 'decrypt'));
+  }
+
+  generateKey(algorithm: unknown, extractable: unknown, usages: unknown): Promise<CryptoKey> {
+    return viaPool(() => {
+      const parameters = normalize(algorithm);
+      const bytes = new Uint8Array(algorithmFor(parameters, 'newKeyLength').newKeyLength(parameters) / 8);
+      binding('loop').fillRandom(bytes);
+      return importKey('raw', bytes, parameters, Boolean(extractable), toUsages(usages));
+    });
+  }
+
+  deriveBits(algorithm: unknown, key: CryptoKey, length: unknown = null): Promise<ArrayBuffer> {
+    return derive(algorithm, key, 'deriveBits', () => (length === null ? null : toCount(length, 'length')));
+  }
+
+  async deriveKey(algorithm: unknown, key: CryptoKey, type: unknown, extractable: unknown, usages: unknown) {
+    const [parameters, wanted] = [normalize(type), toUsages(usages)];
+    const { newKeyLength } = algorithmFor(parameters, 'describeKey');
+    const bits = await derive(algorithm, key, 'deriveKey', () => newKeyLength?.(parameters) ?? null);
+    return importKey('raw', bits, parameters, Boolean(extractable), wanted);
+  }
+
+  async importKey(format: unknown, data: unknown, algorithm: unknown, extractable: unknown, usages: unknown) {
+    return importKey(toFormat(format), data, normalize(algorithm), Boolean(extractable), toUsages(usages));
+  }
+
+  async exportKey(format: unknown, key: CryptoKey): Promise<object> {
+    return exportKey(toFormat(format), checkedKey(key));
+  }
+
+  wrapKey(format: unknown, key: CryptoKey, wrapper: CryptoKey, algorithm: unknown): Promise<ArrayBuffer> {
+    return viaPool(() => {
+      const exported = exportKey(toFormat(format), checkedKey(key));
+      if (exported instanceof ArrayBuffer) return cipher(algorithm, wrapper, exported, 'wrapKey');
+      const json = JSON.stringify(exported);
+      const padded = normalize(algorithm).name === 'AES-KW' ? json.padEnd(Math.ceil(json.length / 8) * 8) : json;
+      return cipher(algorithm, wrapper, binding('text').encode(padded), 'wrapKey');
+    });
+  }
+
+  unwrapKey(
+    format: unknown,
+    wrapped: unknown,
+    wrapper: CryptoKey,
+    algorithm: unknown,
+    type: unknown,
+    extractable: unknown,
+    usages: unknown,
+  ): Promise<CryptoKey> {
+    return viaPool(() => {
+      const bytes = cipher(algorithm, wrapper, wrapped, 'unwrapKey');
+      const data = format === 'jwk' ? parseJwk(bytes) : bytes;
+      return importKey(toFormat(format), data, normalize(type), Boolean(extractable), toUsages(usages));
+    });
   }
 }
 
-for (const name of [
-  'encrypt',
-  'decrypt',
-  'generateKey',
-  'deriveKey',
-  'deriveBits',
-  'exportKey',
-  'wrapKey',
-  'unwrapKey',
-]) {
+for (const name of ['getPublicKey', 'encapsulateBits', 'encapsulateKey', 'decapsulateBits', 'decapsulateKey']) {
   Reflect.set(SubtleCrypto.prototype, name, () => Promise.reject(unsupported(`crypto.subtle.${name}`)));
 }
 
-defineInterface(CryptoKey);
 defineInterface(SubtleCrypto);
 
 export const subtle: SubtleCrypto = Object.create(SubtleCrypto.prototype);

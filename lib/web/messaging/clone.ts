@@ -4,6 +4,8 @@ const { followsWebIdl } = binding('loop').rules;
 
 const blobs = (): typeof import('../blob') => require('../blob');
 const streams = (): typeof import('./streams') => require('./streams');
+const cryptoKeys = (): typeof import('../crypto/crypto-key') => require('../crypto/crypto-key');
+const nodeKeys = () => binding('loop').node.builtin('crypto') as { KeyObject: new (...args: unknown[]) => object };
 const exceptions = (): typeof import('../dom-exception') => require('../dom-exception');
 
 const bytesOf = (blob: object) => new Uint8Array(blobs().blobBytes(blob) as Uint8Array);
@@ -41,9 +43,19 @@ const SERIALIZABLE = new Map(
       },
       restore: (state) => new (blobs().File)([state.bytes], state.name, state),
     }),
+    CryptoKey: serializable({
+      type: () => cryptoKeys().CryptoKey,
+      save: (key) => cryptoKeys().factsOf(key) as import('../crypto/crypto-key').KeyFacts,
+      restore: (facts) => cryptoKeys().makeKey(facts),
+    }),
     ReadableStream: streamOfType('ReadableStream'),
     WritableStream: streamOfType('WritableStream'),
     TransformStream: streamOfType('TransformStream'),
+    KeyObject: serializable({
+      type: () => (followsWebIdl ? class {} : nodeKeys().KeyObject),
+      save: (key) => require<typeof import('../crypto/key-bytes')>('../crypto/key-bytes').keyBytes(key, 'key'),
+      restore: (bytes) => new (nodeKeys().KeyObject)('secret', bytes),
+    }),
     DOMException: serializable({
       type: () => exceptions().DOMException,
       save: ({ message, name, stack }) => ({ message, name, stack }),

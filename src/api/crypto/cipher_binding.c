@@ -29,10 +29,11 @@ static bool succeeded(const Cipher *cipher, int result)
     return result > 0;
 }
 
-/* CCM, OCB, XTS, SIV and key wrapping each want their calls in an order of their own. */
+/* CCM, OCB, XTS and SIV each want their calls in an order of their own. */
 static bool is_offered(const OpenSsl *ssl, const EVP_CIPHER *algorithm)
 {
-    return ssl->EVP_CIPHER_get_mode(algorithm) <= EVP_CIPH_GCM_MODE;
+    int mode = ssl->EVP_CIPHER_get_mode(algorithm);
+    return mode <= EVP_CIPH_GCM_MODE || mode == EVP_CIPH_WRAP_MODE;
 }
 
 static JSValue wrap(JSContext *ctx, const OpenSsl *ssl, const EVP_CIPHER *algorithm, bool encrypts)
