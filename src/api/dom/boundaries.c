@@ -29,17 +29,17 @@ static uint32_t index_of(const Node *node, int64_t *known)
     return (uint32_t)*known;
 }
 
-void boundaries_note_removal(Node *node)
+void boundaries_note_removal(Node *parent, const Node *node)
 {
     int64_t index = -1;
     LIST_EACH (link, &node->dom->boundaries) {
         Boundary *boundary = CONTAINER_OF(link, Boundary, link);
         const Node *holder = boundary->node;
-        while (holder && holder != node)
+        while (holder != node && holder->parent)
             holder = holder->parent;
-        if (holder)
-            move(boundary, node->parent, index_of(node, &index));
-        else if (boundary->node == node->parent && boundary->offset > index_of(node, &index))
+        if (holder == node)
+            move(boundary, parent, index_of(node, &index));
+        else if (boundary->node == parent && boundary->offset > index_of(node, &index))
             boundary->offset--;
     }
 }

@@ -12,8 +12,8 @@ static void close_dom(void *part)
         return;
     selectors_forget(dom);
     table_free(&dom->selectors);
-    while (list_is_linked(&dom->boundaries) && !list_is_empty(&dom->boundaries))
-        list_remove(dom->boundaries.next);
+    while (list_shift(&dom->boundaries))
+        continue;
     table_free(&dom->ids);
     table_free(&dom->shared_ids);
     tags_free(dom);

@@ -153,7 +153,7 @@ bool boundary_define_class(JSContext *ctx);
 JSCFunction boundary_new, boundaries_in;
 
 /* The first comes before the change, and the others after it. */
-void boundaries_note_removal(Node *node);
+void boundaries_note_removal(Node *parent, const Node *node);
 void boundaries_note_insertion(Node *node);
 void boundaries_note_new_data(Node *node);
 

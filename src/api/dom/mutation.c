@@ -62,7 +62,7 @@ static void note_change(Node *parent, const Node *child)
 static void detach(Node *node)
 {
     note_change(node->parent, node);
-    boundaries_note_removal(node);
+    boundaries_note_removal(node->parent, node);
     if (node->flags & NODE_CONNECTED)
         disconnect(node);
     node_unlink(JS_GetRuntime(node->dom->ctx), node);
