@@ -42,7 +42,7 @@ defineLate(exports, ['pseudoRandomBytes'], () => random().randomBytes);
 export const getRandomValues = (target: ArrayBufferView) => web().crypto.getRandomValues(target);
 export const getFips = () => 0;
 /** Those of Node are all for public keys and TLS. */
-export const constants = {};
+defineLate(exports, ['constants'], () => require<typeof import('../tls/constants')>('../tls/constants').TLS_CONSTANTS);
 
 // Packages import these by name, and then often never call them.
 const ABSENT =
