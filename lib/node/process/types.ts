@@ -49,6 +49,7 @@ export interface Process extends EventEmitter {
   umask(mask?: number): number;
   getuid(): number;
   getgid(): number;
+  kill(pid: number, signal?: string | number): true;
   _kill(pid: number, signal: number): number;
   hrtime: { (earlier?: [number, number]): [number, number]; bigint(): bigint };
 

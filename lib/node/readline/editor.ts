@@ -1,26 +1,37 @@
 /** Line editing on a terminal: the keys, the history, completion and redrawing. */
+import { show } from '../../base/errors';
 import { displayWidth, stripEscapes } from '../../base/inspect/width';
+import { type Completion, inColumns, sharedStart } from './completion';
 import { sequences } from './cursor';
-import type { Interface } from './interface';
+import { type Interface, kComplete, kInterrupt } from './interface';
 import type { Key } from './keys';
 
-type Completion = [matches: string[], stem: string];
+type Edit = Pick<Interface, 'line' | 'cursor'>;
 
-const WORD_BEFORE = /(?:\w+|[^\w\s]+)?\s*$/;
+const UNDO = '\x1f';
+const REDO = '\x1e';
+const MOST_EDITS = 2048;
+const MOST_KILLED = 32;
+const { now } = binding('loop');
+
+/** It is matched backwards from the cursor. */
+const WORD_BEFORE = /(?<=((?:\w+|[^\w\s]+)?\s*))/y;
 const WORD_AFTER = /^(?:\s+|[^\w\s]+|\w+)\s*/;
 
 /** Where the cursor ends up after `text`, on a screen that wraps. */
 export function positionAfter(text: string, { columns, tabSize }: Interface): { cols: number; rows: number } {
   let rows = 0;
   let offset = 0;
-  for (const character of stripEscapes(text)) {
-    if (character === '\n') {
+  for (const piece of stripEscapes(text).match(/[ -~]+|./gsu) ?? []) {
+    if (piece === '\n') {
       rows += Math.ceil(offset / columns) || 1;
       offset = 0;
-    } else if (character === '\t') {
+    } else if (piece === '\t') {
       offset += tabSize - (offset % tabSize);
+    } else if (piece >= ' ' && piece < '\x7f') {
+      offset += piece.length;
     } else {
-      const width = displayWidth(character);
+      const width = displayWidth(piece);
       // A wide character is not split over two rows.
       offset += width === 2 && (offset + 1) % columns === 0 ? 3 : width;
     }
@@ -28,24 +39,19 @@ export function positionAfter(text: string, { columns, tabSize }: Interface): { 
   return { cols: offset % columns, rows: rows + Math.floor(offset / columns) };
 }
 
-/** One to a row, if the screen's width is unknown. */
-function inColumns(words: string[], screenWidth: number): string {
-  const width = words.reduce((most, word) => Math.max(most, displayWidth(word)), 0) + 2;
-  const perRow = (Number.isFinite(screenWidth) && Math.floor(screenWidth / width)) || 1;
-  const endsRow = (index: number) => (index + 1) % perRow === 0 || index === words.length - 1;
-  return words.map((word, index) => word + (endsRow(index) ? '\r\n' : ' '.repeat(width - displayWidth(word)))).join('');
-}
-
 export class Editor {
   readonly #owner: Interface;
   readonly #submit: (line: string) => void;
   /** The row of the cursor, counted from that of the prompt. */
   #row = 0;
-  #historyIndex = -1;
   /** What had been typed when the walk through the history began. Only entries that start with it are shown. */
   #search: string | undefined;
-  #killed = '';
-  #previousKey: string | undefined;
+  /** Newest first. */
+  readonly #killed: string[] = [];
+  #done: Edit[] = [];
+  #undone: Edit[] = [];
+  #previousKey: Key = {};
+  #returnTime = 0;
 
   constructor(owner: Interface, submit: (line: string) => void) {
     this.#owner = owner;
@@ -83,7 +89,8 @@ export class Editor {
 
   #replace(start: number, end: number, text: string): void {
     const owner = this.#owner;
-    const { line } = owner;
+    const { line, cursor } = owner;
+    if (this.#done.push({ line, cursor }) > MOST_EDITS) this.#done.shift();
     owner.line = line.slice(0, start) + text + line.slice(end);
     owner.cursor = start + text.length;
     if (start === line.length && owner.getCursorPos().rows === this.#row) owner._writeToOutput(text);
@@ -92,7 +99,8 @@ export class Editor {
 
   #remove(start: number, end: number, keeps: boolean): void {
     if (start >= end) return;
-    if (keeps) this.#killed = this.#owner.line.slice(start, end);
+    const text = this.#owner.line.slice(start, end);
+    if (keeps && text !== this.#killed[0] && this.#killed.unshift(text) > MOST_KILLED) this.#killed.pop();
     this.#replace(start, end, '');
   }
 
@@ -106,7 +114,9 @@ export class Editor {
 
   #enter(): void {
     const { line, history, historySize, removeHistoryDuplicates } = this.#owner;
-    this.#historyIndex = -1;
+    this.#owner.historyIndex = -1;
+    this.#done = [];
+    this.#undone = [];
     if (historySize > 0 && line.trim() !== '') {
       const earlier = history[0] === line ? 0 : removeHistoryDuplicates ? history.indexOf(line) : -1;
       if (earlier >= 0) history.splice(earlier, 1);
@@ -121,11 +131,11 @@ export class Editor {
   #recall(step: number): void {
     const owner = this.#owner;
     const { history } = owner;
-    const search = (this.#search ??= owner.line.slice(0, owner.cursor));
-    let index = this.#historyIndex + step;
+    const search = this.#search ?? '';
+    let index = owner.historyIndex + step;
     if (index < -1 || index > history.length || history.length === 0) return;
     while (index in history && (!history[index].startsWith(search) || history[index] === owner.line)) index += step;
-    this.#historyIndex = index;
+    owner.historyIndex = index;
     owner.line = history[index] ?? search;
     owner.cursor = owner.line.length;
     this.redraw();
@@ -136,30 +146,63 @@ export class Editor {
     const owner = this.#owner;
     const apply = (error: unknown, completion?: Completion) => {
       owner.resume();
-      const matches = completion?.[0].filter(Boolean) ?? [];
-      if (error || !completion || matches.length === 0) return;
-      let shared = matches[0];
-      while (!matches.every((match) => match.startsWith(shared))) shared = shared.slice(0, -1);
-      const stem = completion[1];
-      if (shared.startsWith(stem) && shared !== stem)
-        return this.#replace(owner.cursor, owner.cursor, shared.slice(stem.length));
-      if (!isRepeated) return;
-      owner._writeToOutput(`\r\n${inColumns(matches, owner.columns)}\r\n`);
-      this.#row = 0;
-      this.redraw();
+      if (error) return owner._writeToOutput(`Tab completion error: ${show(error)}`);
+      const [matches, stem] = completion ?? [[], ''];
+      if (!matches?.length) return;
+      const shared = sharedStart(matches.filter(Boolean));
+      if (stem.startsWith(shared)) {
+        if (!isRepeated) return;
+        owner._writeToOutput(inColumns(matches, owner.columns));
+        this.#row = 0;
+        return this.redraw();
+      }
+      const kept = shared.startsWith(stem) ? stem.length : 0;
+      this.#replace(owner.cursor - stem.length + kept, owner.cursor, shared.slice(kept));
     };
     owner.pause();
-    const result = owner.completer?.(owner.line.slice(0, owner.cursor), apply);
-    if (result instanceof Promise) result.then((completion) => apply(null, completion), apply);
-    else if (result) apply(null, result as Completion);
+    owner[kComplete](owner.line.slice(0, owner.cursor), apply);
   }
 
-  #actions(key: Key, previous: string | undefined): Record<string, (() => unknown) | undefined> {
+  /** Undoes an edit, or redoes it. */
+  #travel(from: Edit[], to: Edit[]): void {
+    const { line, cursor } = this.#owner;
+    if (from.length === 0) return;
+    to.push({ line, cursor });
+    Object.assign(this.#owner, from.pop());
+    this.redraw();
+  }
+
+  /** With `again`, the text that was just yanked gives way to the one killed before it. */
+  #yank(again: boolean): void {
+    const { cursor } = this.#owner;
+    const ring = this.#killed;
+    if (ring.length < (again ? 2 : 1)) return;
+    const start = again ? cursor - ring[0].length : cursor;
+    if (again) ring.push(ring.shift() as string);
+    this.#replace(start, cursor, ring[0]);
+  }
+
+  #suspend(): void {
+    const owner = this.#owner;
+    const process = binding('loop').node.process();
+    process.once('SIGCONT', () => {
+      if (owner.pause()) owner.emit('SIGCONT');
+      owner.input.setRawMode?.(true);
+      this.redraw();
+    });
+    owner.input.setRawMode?.(false);
+    process.kill(process.pid, 'SIGTSTP');
+  }
+
+  #actions(key: Key, previous: Key): Record<string, (() => unknown) | undefined> {
     const owner = this.#owner;
     const { line, cursor } = owner;
     const left = cursor - ((line.codePointAt(cursor - 2) ?? 0) > 0xffff ? 2 : 1);
     const right = cursor + ((line.codePointAt(cursor) ?? 0) > 0xffff ? 2 : 1);
-    const wordStart = () => line.slice(0, cursor).search(WORD_BEFORE);
+    const wordStart = () => {
+      WORD_BEFORE.lastIndex = cursor;
+      return cursor - (WORD_BEFORE.exec(line)?.[1].length ?? 0);
+    };
     const wordEnd = () => cursor + (WORD_AFTER.exec(line.slice(cursor))?.[0].length ?? 0);
     const byWord = {
       left: () => this.#moveTo(wordStart()),
@@ -176,40 +219,64 @@ export class Editor {
       down: () => this.#recall(-1),
       backspace: () => this.#remove(Math.max(left, 0), cursor, false),
       delete: () => this.#remove(cursor, Math.min(right, line.length), false),
-      return: () => this.#enter(),
-      enter: () => previous === 'return' || this.#enter(),
-      tab: owner.completer && (() => this.#complete(previous === 'tab')),
+      return: () => {
+        this.#returnTime = now();
+        this.#enter();
+      },
+      escape() {},
+      enter: () => (previous.name === 'return' && now() - this.#returnTime <= owner.crlfDelay) || this.#enter(),
+      tab: owner.completer && owner.isCompletionEnabled ? () => this.#complete(previous.name === 'tab') : undefined,
     };
-    if (key.meta)
-      return { b: byWord.left, f: byWord.right, d: byWord.delete, backspace: byWord.backspace, delete: byWord.delete };
+    const killBefore = () => this.#remove(0, cursor, true);
+    const killAfter = () => this.#remove(cursor, line.length, true);
+    if (key.ctrl && key.shift) return { backspace: killBefore, delete: killAfter };
+    if (key.meta && !key.ctrl) {
+      const y = () => previous.name === 'y' && (previous.ctrl || previous.meta) && this.#yank(true);
+      return {
+        b: byWord.left,
+        f: byWord.right,
+        d: byWord.delete,
+        backspace: byWord.backspace,
+        delete: byWord.delete,
+        y,
+      };
+    }
     if (!key.ctrl) return plain;
     return {
       ...byWord,
       a: plain.home,
       b: plain.left,
-      c: () => owner.emit('SIGINT') || owner.close(),
-      d: line === '' ? () => owner.close() : plain.delete,
+      c: () => owner.emit('SIGINT') || owner[kInterrupt]('Ctrl+C'),
+      d: line === '' ? () => owner[kInterrupt]('Ctrl+D') : plain.delete,
       e: plain.end,
       f: plain.right,
       h: plain.backspace,
-      k: () => this.#remove(cursor, line.length, true),
+      k: killAfter,
       l: () => {
         this.#send(sequences.cursorTo(0, 0) + sequences.clearScreenDown());
         this.redraw();
       },
       n: plain.down,
       p: plain.up,
-      u: () => this.#remove(0, cursor, true),
+      u: killBefore,
       w: byWord.backspace,
-      y: () => this.#replace(cursor, cursor, this.#killed),
-      z: () => owner.emit('SIGTSTP'),
+      y: () => this.#yank(false),
+      z: () => owner.emit('SIGTSTP') || this.#suspend(),
     };
   }
 
   press(text: string | undefined, key: Key = {}): void {
     const previous = this.#previousKey;
-    this.#previousKey = key.name;
-    if (key.name !== 'up' && key.name !== 'down') this.#search = undefined;
+    const owner = this.#owner;
+    this.#previousKey = key;
+    if ((key.name === 'up' || key.name === 'down') && !key.ctrl && !key.meta && !key.shift) {
+      this.#search ??= owner.line.slice(0, owner.cursor);
+    } else if (this.#search !== undefined) {
+      this.#search = undefined;
+      if (owner.historyIndex === owner.history.length) owner.historyIndex = -1;
+    }
+    if (key.sequence === UNDO) return void this.#travel(this.#done, this.#undone);
+    if (key.sequence === REDO) return void this.#travel(this.#undone, this.#done);
     const action = key.name ? this.#actions(key, previous)[key.name] : undefined;
     if (action) return void action();
     if (key.ctrl || key.meta || typeof text !== 'string') return;

@@ -8,7 +8,7 @@ type Answer = (line: string) => void;
 
 const promises = (): typeof import('./promises') => require('./promises');
 
-export class Interface extends Base {
+class Interface extends Base {
   question(query: string, ...rest: [Answer] | [{ signal?: Signal } | null, Answer]): void {
     const [options, answer] = typeof rest[0] === 'function' ? [null, rest[0]] : [rest[0], rest[1]];
     if (typeof answer === 'function') this[kAsk](query, options?.signal, answer);
@@ -18,6 +18,12 @@ export class Interface extends Base {
 Object.defineProperty(Interface.prototype.question, Symbol.for('nodejs.util.promisify.custom'), {
   get: () => promises().Interface.prototype.question,
 });
+
+// Old programs call the class without `new`.
+const CallableInterface = new Proxy(Interface, { apply: (Class, _, args) => Reflect.construct(Class, args) });
+Interface.prototype.constructor = CallableInterface;
+
+export { CallableInterface as Interface };
 
 export function createInterface(...args: ConstructorParameters<typeof Base>): Interface {
   return new Interface(...args);

@@ -1,7 +1,7 @@
 /** What `readline` and `readline/promises` share: lines from a stream, prompts and questions. */
 import EventEmitter = require('../events');
 import { StringDecoder } from '../string_decoder';
-import { codedError, invalidArgValue } from '../../base/errors';
+import { AbortError, aborted, codedError, invalidArgValue } from '../../base/errors';
 import { Listeners } from '../events/listeners';
 import type { Signal, Sink, Source } from '../stream/types';
 import { validateAbortSignal, validateArray, validateNumber, validateUint32 } from '../../base/validate';
@@ -34,6 +34,8 @@ export interface InterfaceOptions {
 }
 
 export const kAsk = Symbol('kAsk');
+export const kComplete = Symbol('kComplete');
+export const kInterrupt = Symbol('kInterrupt');
 
 export class Interface extends EventEmitter {
   input: Input;
@@ -46,13 +48,16 @@ export class Interface extends EventEmitter {
   crlfDelay: number;
   escapeCodeTimeout: number;
   tabSize: number;
+  historyIndex = -1;
+  /** Off while pasted text is read, whose tabs are only tabs. */
+  isCompletionEnabled = true;
   line = '';
   cursor = 0;
   paused = false;
   closed = false;
 
   #prompt: string;
-  #question: { earlierPrompt: string; answer(line: string): void } | undefined;
+  #question: { earlierPrompt: string; answer(line: string): void; fail?(error: Error): void } | undefined;
   readonly #editor: Editor | undefined;
   readonly #decoder = new StringDecoder('utf8');
   #unfinished = '';
@@ -145,17 +150,22 @@ export class Interface extends EventEmitter {
   }
 
   /** While another question is open, this only shows that one again. */
-  [kAsk](query: string, signal: Signal | undefined, answer: (line: string) => void, cancelled?: () => void): void {
+  [kAsk](
+    query: string,
+    signal: Signal | undefined,
+    answer: (line: string) => void,
+    fail?: (error: Error) => void,
+  ): void {
     validateAbortSignal(signal, 'options.signal');
     if (signal?.aborted) {
-      cancelled?.();
+      fail?.(aborted(signal));
       return;
     }
     this.#checkOpen();
     const cancel = () => {
       if (this.#question) this.clearLine();
       this.#endQuestion();
-      cancelled?.();
+      fail?.(aborted(signal as Signal));
     };
     const forgetSignal = signal && aborting().onAbort(signal, cancel);
     if (!this.#question) {
@@ -163,10 +173,23 @@ export class Interface extends EventEmitter {
         forgetSignal?.();
         answer(line);
       };
-      this.#question = { earlierPrompt: this.#prompt, answer: answered };
+      this.#question = { earlierPrompt: this.#prompt, answer: answered, fail };
       this.#prompt = query;
     }
     this.prompt();
+  }
+
+  /** A completer with two parameters calls back, and any other returns its answer. */
+  [kComplete](text: string, done: Parameters<Completer>[1]): void {
+    const completer = this.completer as Completer;
+    const result = completer.call(this, text, done);
+    if (result instanceof Promise) result.then((completion) => done(null, completion), done);
+    else if (completer.length !== 2) done(null, result as never);
+  }
+
+  [kInterrupt](keys: string): void {
+    this.close();
+    this.#question?.fail?.(new AbortError(`Aborted with ${keys}`));
   }
 
   get columns(): number {
@@ -183,6 +206,15 @@ export class Interface extends EventEmitter {
 
   getCursorPos(): { cols: number; rows: number } {
     return editing().positionAfter(this.#prompt + this.line.slice(0, this.cursor), this);
+  }
+
+  /** Inquirer and its like call these two. */
+  _getCursorPos(): { cols: number; rows: number } {
+    return this.getCursorPos();
+  }
+
+  _refreshLine(): void {
+    this.#editor?.redraw();
   }
 
   /** Programs replace this to hide a password. */

@@ -84,7 +84,7 @@ function describe([sequence, opener, number, modifiers, last]: RegExpExecArray):
 /** Starts reading the stream only once something listens for `keypress`. */
 export function emitKeypressEvents(
   stream: StreamLike & { [kListening]?: boolean },
-  owner: { escapeCodeTimeout?: number } = {},
+  owner: { escapeCodeTimeout?: number; isCompletionEnabled?: boolean } = {},
 ): void {
   if (stream[kListening]) return;
   stream[kListening] = true;
@@ -104,6 +104,7 @@ export function emitKeypressEvents(
       }
       const match = KEY.exec(text) as RegExpExecArray;
       at += match[0].length;
+      owner.isCompletionEnabled = at === text.length;
       stream.emit('keypress', match[0].startsWith('\x1b') ? undefined : match[0], describe(match));
     }
   };

@@ -1,14 +1,18 @@
 import { invalidArgType } from '../../base/errors';
 import { sequences } from './cursor';
-import { Interface as Base, kAsk } from './interface';
-import { aborted } from '../../base/errors';
+import { Interface as Base, kAsk, kComplete } from './interface';
 import type { Signal, Sink } from '../stream/types';
 import { validateInteger } from '../../base/validate';
 
 export class Interface extends Base {
+  override [kComplete](text: string, done: (error: unknown, completion?: never) => void): void {
+    const ask = async () => (this.completer as (text: string) => never)(text);
+    ask().then((completion) => done(null, completion), done);
+  }
+
   question(query: string, options?: { signal?: Signal }): Promise<string> {
     const signal = options?.signal;
-    return new Promise((resolve, reject) => this[kAsk](query, signal, resolve, () => reject(aborted(signal))));
+    return new Promise((resolve, reject) => this[kAsk](query, signal, resolve, reject));
   }
 }
 
