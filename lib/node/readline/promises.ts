@@ -6,8 +6,14 @@ import { validateInteger } from '../../base/validate';
 
 export class Interface extends Base {
   override [kComplete](text: string, done: (error: unknown, completion?: never) => void): void {
-    const ask = async () => (this.completer as (text: string) => never)(text);
-    ask().then((completion) => done(null, completion), done);
+    try {
+      Promise.resolve((this.completer as (text: string) => never)(text)).then(
+        (completion) => done(null, completion),
+        done,
+      );
+    } catch (error) {
+      done(error);
+    }
   }
 
   question(query: string, options?: { signal?: Signal }): Promise<string> {
