@@ -36,7 +36,13 @@ interface Bindings {
     read: FileCall<[fd: number, position: FilePosition, start: number, length: number, into: ArrayBufferView], number>;
     /** A string is written whole, as UTF-8. */
     write: FileCall<
-      [fd: number, position: FilePosition, start: number, length: number, data: ArrayBufferView | string | Uint8Array[]],
+      [
+        fd: number,
+        position: FilePosition,
+        start: number,
+        length: number,
+        data: ArrayBufferView | string | Uint8Array[],
+      ],
       number
     >;
     stat: StatCall<FilePath>;

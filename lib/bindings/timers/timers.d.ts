@@ -26,7 +26,7 @@ interface Bindings {
     clearImmediate(immediate: Immediate | null | undefined): void;
     /** A timer for the library's own use: a Timeout on every host, with no clamp, and unseen by the program's ids. */
     startTimer(callback: () => void, delay: number): Timeout;
-    /** How many referenced timers and immediates wait. */
+    /** How many referenced timers and immediates wait. A timer counts while it runs too. */
     countActive(): [timers: number, immediates: number];
   };
 }

@@ -1,5 +1,6 @@
 import EventEmitter = require('../events');
 import { describeErrno, errnoError } from '../../base/errors';
+import { holdLoop, releaseLoop } from '../../base/handles';
 import { validateArray, validateObject, validateOneOf, validateString } from '../../base/validate';
 import type { Socket } from '../net/socket';
 import { signalName, signalNumber } from '../process/signals';
@@ -37,7 +38,6 @@ export class ChildProcess extends EventEmitter {
   declare stdio: (Socket | null)[];
 
   #isRunning = false;
-  #holdsLoop = false;
   /** `close` waits for the exit, for each output, and for the channel. */
   #open = 1;
 
@@ -125,15 +125,11 @@ export class ChildProcess extends EventEmitter {
   }
 
   ref(): void {
-    if (this.#holdsLoop || !this.#isRunning) return;
-    this.#holdsLoop = true;
-    loop.ref();
+    if (this.#isRunning) holdLoop(this, 'ProcessWrap');
   }
 
   unref(): void {
-    if (!this.#holdsLoop) return;
-    this.#holdsLoop = false;
-    loop.unref();
+    releaseLoop(this);
   }
 
   [Symbol.dispose](): void {

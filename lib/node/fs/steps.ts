@@ -2,6 +2,7 @@
  * Each file operation is written once, as a function whose first parameter is `done`. Given a callback it goes through
  * the pool; given `undefined` it runs at once, and returns or throws. One of several calls is a generator of steps.
  */
+import { filePromises } from '../../base/handles';
 import type { Signal } from '../stream/types';
 
 // biome-ignore lint/suspicious/noExplicitAny: each operation has a result of its own
@@ -90,6 +91,14 @@ export function together(all: Steps<unknown>[]): Step {
 /** A promise of an operation's result, which a bad argument rejects too. */
 export function promised(operation: Operation, args: unknown[]): Promise<Result> {
   return new Promise((resolve, reject) => {
-    operation((error, result) => (error ? reject(error) : resolve(result)), ...args);
+    operation(
+      (error, result) => {
+        filePromises.count--;
+        if (error) reject(error);
+        else resolve(result);
+      },
+      ...args,
+    );
+    filePromises.count++;
   });
 }

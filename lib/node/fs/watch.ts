@@ -1,6 +1,7 @@
 /** `fs.watch` and its promise form. */
 import EventEmitter = require('../events');
 import { codedError, invalidArgType, invalidArgValue, systemError } from '../../base/errors';
+import { holdLoop, releaseLoop } from '../../base/handles';
 import { onAbort } from '../stream/abort';
 import { validateBoolean, validateInteger, validateObject, validateOneOf } from '../../base/validate';
 import { type GivenOptions, inForm, nameForm, type Options, pathText, toOptions, toPath, warnings } from './arguments';
@@ -46,7 +47,6 @@ class FSWatcher extends EventEmitter {
   /** The system's watches, by the path from the root with a slash after it. It has one for each directory. */
   readonly #watches = new Map<string, number>();
   readonly #filters: ReturnType<typeof toFilters>;
-  #isReferenced = false;
 
   constructor(root: string, options: WatchOptions) {
     super();
@@ -118,15 +118,12 @@ class FSWatcher extends EventEmitter {
   }
 
   ref(): this {
-    if (this.#isReferenced || this.#watches.size === 0) return this;
-    this.#isReferenced = true;
-    loop.ref();
+    if (this.#watches.size > 0) holdLoop(this, 'FSEventWrap');
     return this;
   }
 
   unref(): this {
-    if (this.#isReferenced) loop.unref();
-    this.#isReferenced = false;
+    releaseLoop(this);
     return this;
   }
 

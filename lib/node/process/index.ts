@@ -9,6 +9,7 @@ const system = binding('system');
 
 const control = (): typeof import('./control') => require('./control');
 const facts = (): typeof import('./facts') => require('./facts');
+const resources = (): typeof import('./resources') => require('./resources');
 const signals = (): typeof import('./signals') => require('./signals');
 const usage = (): typeof import('./usage') => require('./usage');
 const warnings = (): typeof import('./warnings') => require('./warnings');
@@ -115,7 +116,8 @@ const members = {
   cpuUsage: (earlier?: unknown) => usage().cpuUsage(false, earlier),
   threadCpuUsage: (earlier?: unknown) => usage().cpuUsage(true, earlier),
   resourceUsage: () => usage().resourceUsage(),
-  getActiveResourcesInfo: () => usage().getActiveResourcesInfo(),
+  getActiveResourcesInfo: () => resources().getActiveResourcesInfo(),
+  _getActiveHandles: () => resources()._getActiveHandles(),
 
   emitWarning: (warning: unknown, ...details: unknown[]) => warnings().emitWarning(warning, ...details),
   getBuiltinModule: (id: string) => control().getBuiltinModule(id),

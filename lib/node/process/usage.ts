@@ -1,4 +1,4 @@
-/** What the process has used: time, memory and handles. */
+/** What the process has used: time and memory. */
 import { validateArray, validateNumber, validateObject } from '../../base/validate';
 
 const system = binding('system');
@@ -58,10 +58,4 @@ export function resourceUsage() {
     voluntaryContextSwitches: voluntary,
     involuntaryContextSwitches: involuntary,
   };
-}
-
-/** DEVIATION: only timers and immediates. The loop counts handles and requests, but keeps no list of them. */
-export function getActiveResourcesInfo(): string[] {
-  const [timers, immediates] = binding('timers').countActive();
-  return [...Array(timers).fill('Timeout'), ...Array(immediates).fill('Immediate')];
 }

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
+#include "api/resources.h"
 #include "api/text/buffer.h"
 #include "api/text/text.h"
 #include "loop/door.h"
@@ -390,7 +391,7 @@ static void on_done(FileRequest *file)
 {
     Request *request = CONTAINER_OF(file, Request, file);
     Loop *loop = request->loop;
-    loop_unref(loop);
+    resource_release(loop, RESOURCE_FILE_REQUEST);
     if (!loop->stopped)
         call_back(loop, request);
     callback_free(loop->engine.rt, &request->callback);
@@ -438,7 +439,7 @@ static JSValue submit(Loop *loop, Request *prepared, JSValueConst done, JSValueC
     request->file.done = on_done;
     int status = loop->world->files->submit(loop->world, &request->file);
     if (status == 0) {
-        loop_ref(loop);
+        resource_hold(loop, RESOURCE_FILE_REQUEST);
         return JS_UNDEFINED;
     }
     callback_free(loop->engine.rt, &request->callback);

@@ -161,6 +161,9 @@ static JSValue timer_method(JSContext *ctx, JSValueConst self, int argc, JSValue
 {
     Loop *loop = loop_of(ctx);
     Timer *timer = timer_of(self);
+    /* Node's take any object, and do nothing that shows. */
+    if (!timer && JS_IsObject(self) && (method == REF || method == UNREF))
+        return JS_DupValue(ctx, self);
     if (!timer || (is_immediate(loop, timer) && (method == REFRESH || method == TO_NUMBER)))
         return JS_ThrowTypeError(ctx, "not a Timeout");
     switch (method) {
@@ -226,8 +229,10 @@ static JSValue set_timer_field(JSContext *ctx, JSValueConst self, JSValueConst v
 static JSValue count_active(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Loop *loop = loop_of(ctx);
+    const Timer *firing = phases_of(loop)->firing;
+    bool has_firing = firing && firing->referenced && !firing->cleared && !firing->list;
     JSValue counts = JS_NewArray(ctx);
-    values_set_item(ctx, &counts, 0, JS_NewInt64(ctx, (int64_t)loop->timers.referenced));
+    values_set_item(ctx, &counts, 0, JS_NewInt64(ctx, (int64_t)loop->timers.referenced + has_firing));
     values_set_item(ctx, &counts, 1, JS_NewInt64(ctx, (int64_t)phases_of(loop)->referenced_immediates));
     return counts;
 }

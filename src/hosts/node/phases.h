@@ -9,6 +9,7 @@ typedef struct Phases {
     uint64_t source_count;
     Link immediates;
     size_t referenced_immediates;
+    const Timer *firing; /* While its callback runs. */
 } Phases;
 
 extern const HostQueues phase_queues;

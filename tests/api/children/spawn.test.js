@@ -94,6 +94,15 @@ const tests = {
     assert.strictEqual((await new Promise((resolve) => child.send(1, resolve))).code, 'ERR_IPC_CHANNEL_CLOSED');
   },
 
+  async advancedMessages() {
+    const child = fork(`${__dirname}/fixtures/echo.js`, { serialization: 'advanced' });
+    await once(child, 'message');
+    const message = { bytes: Buffer.alloc(1e5, 'a'), wide: new Uint16Array([1]), map: new Map([[1n, new Date(0)]]) };
+    child.send(message);
+    assert.deepStrictEqual((await once(child, 'message'))[0], message);
+    child.disconnect();
+  },
+
   async lastMessageSurvivesExit() {
     const child = fork(`${__dirname}/fixtures/echo.js`);
     const heard = [];
