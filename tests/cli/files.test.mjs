@@ -32,6 +32,17 @@ test('reads that block hold up neither the loop nor other work, nor the exit', (
   assert.deepEqual([status, stdout], [7, '']);
 });
 
+test('UV_THREADPOOL_SIZE decides how many requests are under way', () => {
+  const cwd = folderWith();
+  execFileSync('mkfifo', ['pipe'], { cwd });
+  const withPool = (size, ...args) => rondo(args, { cwd, env: { ...process.env, UV_THREADPOOL_SIZE: size } });
+  const blocked = "for (let i = 0; i < 6; i++) fs.readFile('pipe', () => {}); fs.stat('.', () => process.exit(7))";
+  assert.equal(withPool('7', '-e', blocked).status, 7);
+  const first = "for (let i = 0; i < 6; i++) fs.stat('.', () => process.exit(console.log(i)))";
+  const firsts = (size) => JSON.parse(withPool(size, 'explore', '--json', '-e', first).stdout).outcomes.length;
+  assert.deepEqual(['1', '4', '6'].map(firsts), [1, 4, 6]);
+});
+
 test("a worker's descriptors close with it", () => {
   const source = `const count = () => fs.readdirSync('/proc/self/fd').length, { Worker } = require('worker_threads');
     const leak = (then) => new Worker("for (let i = 0; i < 50; i++) require('fs').openSync('.')", { eval: true }).on('exit', then);

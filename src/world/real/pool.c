@@ -1,4 +1,4 @@
-/* The thread pool: pieces of work start in order, at most four at once, and come back in the order that they finish.
+/* The thread pool: pieces of work start in order, so many at once, and come back in the order that they finish.
  *
  * It is not libuv's, because that wakes a thread for each piece and the loop for each result, which costs more than
  * reading a small file. Here no more threads work than there are spare cores, until pieces turn out to be slow or to
@@ -8,10 +8,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "world/pool_size.h"
 #include "world/real/internal.h"
 
 enum {
-    MOST_THREADS = 4,
     LINGER_TIME = 50 * 1000, /* Nanoseconds, like the next. */
     /* If fewer than BRISK_PACE pieces start in this time while others wait, one more thread joins in. */
     PATIENCE = 500 * 1000,
@@ -35,8 +35,8 @@ struct Pool {
     uv_cond_t wake_up;
     atomic_bool has_queued, has_finished;
     Link queued, finished;
-    uv_thread_t threads[MOST_THREADS];
-    int thread_count, sleeping, running, spare_cores, limit;
+    uv_thread_t threads[LARGEST_POOL];
+    int size, thread_count, sleeping, running, spare_cores, limit;
     uint64_t started;
     bool is_waking, is_lingering; /* Some thread is about to look at the queue. */
     bool is_watched;              /* Some thread will notice if the queue stands still. */
@@ -79,7 +79,7 @@ static int attend_queue(Pool *pool)
     if (pool->sleeping > 0) {
         pool->is_waking = true;
         uv_cond_signal(&pool->wake_up);
-    } else if (pool->thread_count < MOST_THREADS) {
+    } else if (pool->thread_count < pool->size) {
         int status = uv_thread_create(&pool->threads[pool->thread_count], serve, pool);
         if (status < 0)
             return pool->thread_count == 0 ? status : 0;
@@ -217,6 +217,7 @@ static int start_pool(RealWorld *real)
     uv_cond_init(&pool->wake_up);
     list_init(&pool->queued);
     list_init(&pool->finished);
+    pool->size = world_pool_size(&real->world);
     int cores = (int)uv_available_parallelism();
     pool->limit = pool->spare_cores = cores > 1 ? cores - 1 : 1;
     real->pool = pool;

@@ -5,10 +5,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "world/pool_size.h"
 #include "world/simulated/simulation.h"
 
 enum {
-    POOL_THREADS = 4,
     /* A synchronous call looks this far into the queue for operations that could have gone ahead of it. */
     MOST_AHEAD = 256,
 };
@@ -20,7 +20,9 @@ static SimWork *work_at(Link *link)
 
 static void start_queued(SimThread *thread)
 {
-    while (thread->started < POOL_THREADS && thread->first_queued != &thread->pool) {
+    if (!thread->pool_size)
+        thread->pool_size = (size_t)world_pool_size(&thread->world);
+    while (thread->started < thread->pool_size && thread->first_queued != &thread->pool) {
         SimWork *work = work_at(thread->first_queued);
         thread->first_queued = thread->first_queued->next;
         thread->started++;
@@ -53,7 +55,7 @@ static void find_rivals(SimThread *self, SimWork *work, Rivals *rivals)
     LIST_EACH (thread_link, &simulation->threads) {
         SimThread *thread = CONTAINER_OF(thread_link, SimThread, link);
         /* One of the same pool is overtaken by a queued operation when it is held back, which is another choice. */
-        size_t most = work->event.owner == &thread->world ? POOL_THREADS : MOST_AHEAD;
+        size_t most = work->event.owner == &thread->world ? thread->pool_size : MOST_AHEAD;
         Link *link = thread->pool.next;
         for (; link != &thread->pool && most > 0; link = link->next, most--) {
             SimWork *other = work_at(link);

@@ -42,8 +42,8 @@ struct SimThread {
     /* One more than the count of callbacks when it left that phase at a point where nobody could tell, or 0. */
     uint64_t left_unseen;
 
-    Link pool; /* Not yet called back, in order of submission. The first few have started. */
-    size_t started;
+    Link pool;                 /* Not yet called back, in order of submission. The first few have started. */
+    size_t started, pool_size; /* The size is 0 until there is work. */
     Link *first_queued;
 };
 
