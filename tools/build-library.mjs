@@ -96,8 +96,9 @@ async function bundle(name) {
     plugins: [builtins],
     write: false,
   });
+  let { text } = outputFiles[0];
+  if (name === 'web-streams-polyfill') text = `var { TypeError, RangeError } = require('web/streams/errors');${text}`;
   // Fake timers replace this global.
-  const { text } = outputFiles[0];
   return /\bqueueMicrotask\b/.test(text) ? `var { queueMicrotask } = binding('loop');${text}` : text;
 }
 

@@ -1,20 +1,24 @@
 /** https://dom.spec.whatwg.org/#aborting-ongoing-activities */
 import { DOMException } from './dom-exception';
 import { defineEventHandlers, EventTarget, fire, watchListeners } from './events';
-import { defineInterface, illegalConstructor, inspectFields } from './webidl';
+import { defineInterface, illegalConstructor, inspectFields, invalidThis } from './webidl';
 
+const errors = (): typeof import('../base/errors') => require('../base/errors');
 const { listen, unlisten } = binding('events');
 const { rules } = binding('loop');
 
 const CREATE = Symbol('create');
 
-function invalid(what: string, expected: string): TypeError {
-  return Object.assign(new TypeError(`The "${what}" argument must be ${expected}.`), { code: 'ERR_INVALID_ARG_TYPE' });
-}
+const notOfType = (message: string) => Object.assign(new TypeError(message), { code: 'ERR_INVALID_ARG_TYPE' });
 
 let abort: (signal: AbortSignal, reason: unknown) => void;
 let algorithmsOf: (signal: AbortSignal) => Set<() => void>;
 let hasBrand: (value: object) => boolean;
+
+function checked(signal: AbortSignal): AbortSignal {
+  if (isAbortSignal(signal)) return signal;
+  throw invalidThis('AbortSignal');
+}
 
 /** @global node window worker */
 export class AbortSignal extends EventTarget {
@@ -58,15 +62,15 @@ export class AbortSignal extends EventTarget {
   }
 
   get aborted(): boolean {
-    return this.#aborted;
+    return checked(this).#aborted;
   }
 
   get reason(): unknown {
-    return this.#reason;
+    return checked(this).#reason;
   }
 
   throwIfAborted(): void {
-    if (this.#aborted) throw this.#reason;
+    if (checked(this).#aborted) throw this.#reason;
   }
 
   static abort(reason: unknown = undefined): AbortSignal {
@@ -77,12 +81,12 @@ export class AbortSignal extends EventTarget {
 
   static timeout(delay: number): AbortSignal {
     if (rules.followsWebIdl) {
-      if (!Number.isFinite(+delay) || delay < 0) throw invalid('delay', 'a number that is not negative');
-    } else if (typeof delay !== 'number') {
-      throw invalid('delay', 'of type number');
-    } else if (delay >>> 0 !== delay) {
-      const message = `The value of "delay" is out of range. It must be an integer from 0 to 4294967295. Received ${delay}`;
-      throw Object.assign(new RangeError(message), { code: 'ERR_OUT_OF_RANGE' });
+      if (!Number.isFinite(+delay) || delay < 0)
+        throw new TypeError('The delay must be a number that is not negative.');
+    } else if (typeof delay !== 'number' || delay >>> 0 !== delay) {
+      const check: (value: unknown, name: string) => void =
+        require<typeof import('../base/validate')>('../base/validate').validateUint32;
+      check(delay, 'delay');
     }
     const signal = new AbortSignal(CREATE);
     const message = rules.followsWebIdl ? 'signal timed out' : 'The operation was aborted due to timeout';
@@ -92,9 +96,10 @@ export class AbortSignal extends EventTarget {
   }
 
   static any(signals: Iterable<AbortSignal>): AbortSignal {
-    if (typeof signals?.[Symbol.iterator] !== 'function') throw invalid('signals', 'iterable');
+    if (typeof signals?.[Symbol.iterator] !== 'function') throw notOfType('signals cannot be converted to sequence.');
     const given = [...signals];
-    if (!given.every(isAbortSignal)) throw invalid('signals', 'a list of instances of AbortSignal');
+    const wrong = given.findIndex((signal) => !isAbortSignal(signal));
+    if (wrong >= 0) throw notOfType(`signals[${wrong}] is not of type AbortSignal.`);
     const first = given.find((signal) => signal.#aborted);
     const result = new AbortSignal(CREATE);
     if (first) {
@@ -169,7 +174,11 @@ export function listenUntilAborted(
   flags: number,
   signal: unknown,
 ) {
-  if (!isAbortSignal(signal)) throw invalid('options.signal', 'an instance of AbortSignal');
-  const serial = signal.aborted ? 0 : listen(target, type, callback, flags);
-  if (serial) onAbort(signal, () => unlisten(target, type, callback, flags, serial));
+  // Node also takes what only looks like a signal.
+  const isAlike = !rules.followsWebIdl && typeof signal === 'object' && signal !== null && 'aborted' in signal;
+  if (!isAbortSignal(signal) && !isAlike) throw errors().invalidArgType('options.signal', 'AbortSignal', signal);
+  const serial = (signal as AbortSignal).aborted ? 0 : listen(target, type, callback, flags);
+  const stop = () => unlisten(target, type, callback, flags, serial);
+  if (serial && isAbortSignal(signal)) onAbort(signal, stop);
+  else if (serial) (signal as EventTarget).addEventListener('abort', stop, { once: true });
 }

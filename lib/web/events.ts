@@ -15,6 +15,7 @@ inspectFields(Event, ['type', 'defaultPrevented', 'cancelable', 'timeStamp']);
 /** @global node window worker */
 export const EventTarget = native.EventTarget;
 export type EventTarget = NativeEventTarget;
+if (!binding('loop').rules.followsWebIdl) inspectFields(EventTarget, []);
 
 /** Dispatches an event as trusted, and returns false if it was cancelled. A string makes a plain event. */
 export function fire(target: object, event: Event | string, init?: EventInit): boolean {

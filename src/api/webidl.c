@@ -44,6 +44,15 @@ JSValue idl_throw_illegal_invocation(JSContext *ctx)
     return values_throw(ctx, "TypeError", "ERR_INVALID_THIS", "Illegal invocation");
 }
 
+JSValue idl_throw_wrong_type(JSContext *ctx, const char *name, const char *expected, JSValueConst actual)
+{
+    JSValue argv[] = {JS_NewString(ctx, name), JS_NewString(ctx, expected), actual};
+    bool is_made = !JS_IsException(argv[0]) && !JS_IsException(argv[1]);
+    JSValue error = is_made ? library_call(ctx, "base/errors", "invalidArgType", 3, argv) : JS_EXCEPTION;
+    values_free(ctx, argv, 2);
+    return JS_IsException(error) ? error : JS_Throw(ctx, error);
+}
+
 bool idl_has_arguments(JSContext *ctx, int argc, int needed)
 {
     if (argc < needed)

@@ -27,6 +27,9 @@ int idl_read_flags(JSContext *ctx, JSValueConst dictionary, const char *const *n
 
 JSValue idl_throw_illegal_invocation(JSContext *ctx);
 
+/* Node's ERR_INVALID_ARG_TYPE, which is a TypeError. */
+JSValue idl_throw_wrong_type(JSContext *ctx, const char *name, const char *expected, JSValueConst actual);
+
 /* False with a TypeError if there are fewer than `needed`. */
 bool idl_has_arguments(JSContext *ctx, int argc, int needed);
 

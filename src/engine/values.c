@@ -1,5 +1,6 @@
 #include "engine/values.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -143,11 +144,12 @@ JSValue values_new_bytes(JSContext *ctx, const void *data, size_t length)
     return view_of(ctx, JS_NewArrayBufferCopy(ctx, data, length));
 }
 
-static void free_adopted(JSRuntime *rt, void *length, void *data)
+/* The engine's `ArrayBuffer#transfer` keeps this function for the new buffer, but not its argument. */
+static void free_adopted(JSRuntime *rt, void *unused, void *data)
 {
     /* The engine calls again, with NULL, when it finalizes a buffer that was detached. */
     if (data)
-        ((Engine *)JS_GetRuntimeOpaque(rt))->heap_size -= (uintptr_t)length;
+        ((Engine *)JS_GetRuntimeOpaque(rt))->heap_size -= malloc_usable_size(data);
     free(data);
 }
 
@@ -157,11 +159,11 @@ JSValue values_adopt_bytes(JSContext *ctx, void *data, size_t length)
         free(data);
         return values_new_bytes(ctx, NULL, 0);
     }
-    JSValue buffer = JS_NewArrayBuffer(ctx, data, length, free_adopted, (void *)(uintptr_t)length, false);
+    JSValue buffer = JS_NewArrayBuffer(ctx, data, length, free_adopted, NULL, false);
     if (JS_IsException(buffer))
         free(data);
     else
-        engine_of(ctx)->heap_size += length;
+        engine_of(ctx)->heap_size += malloc_usable_size(data);
     return view_of(ctx, buffer);
 }
 

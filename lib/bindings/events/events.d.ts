@@ -59,6 +59,8 @@ interface Bindings {
     /** `flags` are of ListenerFlag. Returns the listener's serial number, or 0 if nothing was added. */
     listen(target: object, type: string, callback: EventCallback, flags: number): number;
     unlisten(target: object, type: string, callback: EventCallback, flags: number, serial: number): void;
+    /** From now on Node's check for leaks also hears of targets with more listeners of a type than this. */
+    watchForLeaks(limit: number): void;
     countListeners(target: object, type: string): number;
     listListeners(target: object, type: string): EventCallback[];
     /** A target has at most one watcher, which hears of each listener or handler that is added or removed. */

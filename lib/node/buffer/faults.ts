@@ -35,6 +35,7 @@ export function refuseListItem(item: unknown, index: number): never {
 export function warnOfConstructor(construct: AnyFunction): boolean {
   const { framesBelow }: typeof import('../../loader/stack') = require('../../loader/stack');
   const [caller] = framesBelow(construct, 1);
+  if (caller?.file.startsWith('rondo:')) return false;
   if (/[/\\]node_modules[/\\]/.test(caller?.file ?? '') && !hasOption('--pending-deprecation')) return false;
   const { warnOnce }: typeof import('../../base/warnings') = require('../../base/warnings');
   const advice = 'Please use the Buffer.alloc(), Buffer.allocUnsafe(), or Buffer.from() methods instead.';

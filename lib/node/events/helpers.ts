@@ -33,23 +33,32 @@ interface Source {
 
 const { queueMicrotask } = binding('loop');
 const emitters = (): { defaultMaxListeners: number } => require('../events');
-const targetLimits = new WeakMap<object, number>();
+const limits = (): typeof import('./target-limits') => require('./target-limits');
 
 const isEmitter = (source: Source) => typeof source?.on === 'function';
 
+/** ONCE and RESISTS, as in src/api/events/listeners.h. */
+const ONCE_IN_ANY_CASE = 4 | 64;
+
+const isTarget = (source: unknown) =>
+  binding('library').isLoaded('web/events') && binding('events').isEventTarget(source);
+
 function asTarget(source: Source, name: string): Source {
-  if (typeof source?.addEventListener === 'function') return source;
+  if (isTarget(source)) return source;
   throw invalidArgType(name, ['EventEmitter', 'EventTarget'], source);
 }
 
-/** Returns the function that stops listening. */
+/** Returns the function that stops listening. Other listeners cannot keep an event from one that waits for it `once`. */
 function listen(source: Source, type: EventName, listener: Listener, once = false): () => void {
   if (isEmitter(source)) {
     source[once ? 'once' : 'on']?.(type, listener);
     return () => source.removeListener?.(type, listener);
   }
   if (typeof source?.addEventListener !== 'function') throw invalidArgType('emitter', 'EventEmitter', source);
-  source.addEventListener(type, listener, { once });
+  const isPlain =
+    once && isTarget(source) && source.addEventListener === binding('events').EventTarget.prototype.addEventListener;
+  if (isPlain) binding('events').listen(source, type as string, listener, ONCE_IN_ANY_CASE);
+  else source.addEventListener(type, listener, { once });
   return () => source.removeEventListener?.(type, listener);
 }
 
@@ -115,7 +124,8 @@ export function on(emitter: object, type: EventName, options: OnOptions = {}): A
 
   function finish(): Promise<Step> {
     finished = true;
-    for (const stop of stops.splice(0)) stop();
+    paused = false;
+    for (const stop of stops.splice(0).reverse()) stop();
     const end: Step = { value: undefined, done: true };
     for (const reader of readers.splice(0)) reader.resolve(end);
     return Promise.resolve(end);
@@ -172,6 +182,9 @@ export function on(emitter: object, type: EventName, options: OnOptions = {}): A
     [Symbol.asyncIterator]() {
       return this;
     },
+    get [Symbol.for('nodejs.watermarkData')]() {
+      return { size: buffered.size, low, high, isPaused: paused };
+    },
   };
   const asyncGenerators = Object.getPrototypeOf(async function* () {}).prototype;
   return Object.setPrototypeOf(iterator, Object.getPrototypeOf(asyncGenerators));
@@ -191,7 +204,7 @@ export function listenerCount(emitter: object, type: EventName): number {
 export function getMaxListeners(emitter: object): number {
   const source: Source = emitter;
   if (typeof source?.getMaxListeners === 'function') return source.getMaxListeners();
-  return targetLimits.get(asTarget(source, 'emitter')) ?? ('aborted' in source ? 0 : emitters().defaultMaxListeners);
+  return limits().limitOf(asTarget(source, 'emitter'));
 }
 
 export function setMaxListeners(count = emitters().defaultMaxListeners, ...sources: object[]): void {
@@ -199,6 +212,6 @@ export function setMaxListeners(count = emitters().defaultMaxListeners, ...sourc
   if (sources.length === 0) emitters().defaultMaxListeners = count;
   for (const source of sources as Source[]) {
     if (typeof source?.setMaxListeners === 'function') source.setMaxListeners(count);
-    else targetLimits.set(asTarget(source, 'eventTargets'), count);
+    else limits().setLimit(asTarget(source, 'eventTargets'), count);
   }
 }

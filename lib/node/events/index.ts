@@ -265,6 +265,7 @@ Object.defineProperties(EventEmitter, {
     get: () => defaultMaxListeners,
     set(count: number) {
       checkLimit(count, 'defaultMaxListeners');
+      if (count < defaultMaxListeners) binding('events').watchForLeaks(count);
       defaultMaxListeners = count;
     },
   },

@@ -68,6 +68,15 @@ class StreamMembers extends EventEmitter {
     require<typeof import('./legacy')>('./legacy').pipeEvents(this, destination as Sink, options?.end !== false);
     return destination;
   }
+
+  /** Node makes room for a stream's own events first, which shows in this order. */
+  override eventNames(this: StreamLike): (string | symbol)[] {
+    const output = this._writableState ? ['prefinish', 'finish', 'drain'] : [];
+    const input = this._readableState ? ['data', 'end', 'readable'] : [];
+    const names = super.eventNames();
+    const own = output.length + input.length > 0 ? ['close', 'error', ...output, ...input] : [];
+    return [...new Set([...own.filter((name) => names.includes(name)), ...names])];
+  }
 }
 
 export type Stream = StreamMembers;

@@ -16,6 +16,12 @@ export const alreadyFinished = plain('ERR_STREAM_ALREADY_FINISHED', 'Cannot call
 export const multipleCallback = (given?: Failure) =>
   given ?? codedError(Error, 'ERR_MULTIPLE_CALLBACK', 'Callback called multiple times');
 export const nullValue = () => codedError(TypeError, 'ERR_STREAM_NULL_VALUES', 'May not write null values to stream');
+export const needsIterFlag = () =>
+  codedError(
+    TypeError,
+    'ERR_STREAM_ITER_MISSING_FLAG',
+    'The stream/iter API requires the --experimental-stream-iter flag',
+  );
 export const badChunk = (chunk: unknown) =>
   invalidArgType('chunk', ['string', 'Buffer', 'TypedArray', 'DataView'], chunk);
 export const destroyed = (method: string) =>

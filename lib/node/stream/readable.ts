@@ -131,6 +131,10 @@ class ReadableMembers extends Stream {
     return require<typeof import('./finished')>('./finished').dispose(this, this.readableEnded);
   }
 
+  [Symbol.for('Stream.toAsyncStreamable')](): never {
+    throw errors().needsIterFlag();
+  }
+
   [Symbol.for('nodejs.rejection')](error: Error): void {
     this.destroy(error);
   }
@@ -218,14 +222,6 @@ const { prototype } = ReadableMembers;
 const { push, unshift, read, pause, resume, isPaused, destroy, undestroy: _undestroy } = native;
 Object.assign(prototype, { push, unshift, read, pause, resume, isPaused, destroy, _undestroy });
 Object.assign(prototype, { addListener: prototype.on, off: prototype.removeListener });
-for (const name of 'drop filter flatMap map take every forEach reduce toArray some find'.split(' ')) {
-  const named = {
-    [name](...args: unknown[]) {
-      return Reflect.apply(require<Record<string, AnyFunction>>('./operators')[name], this, args);
-    },
-  };
-  Object.assign(prototype, named);
-}
 ReadableMembers.ReadableState = ReadableState;
 
 export type Readable = ReadableMembers;
@@ -239,3 +235,27 @@ export const Readable = callable(function Readable(this: Readable, options?: Str
   }
   if (typeof this._construct === 'function') native.construct.call(this);
 }, ReadableMembers);
+
+// Unlike the other methods, these are not enumerable.
+const OPERATORS = {
+  drop: 1,
+  filter: 2,
+  flatMap: 2,
+  map: 2,
+  take: 1,
+  every: 1,
+  forEach: 2,
+  reduce: 3,
+  toArray: 1,
+  some: 1,
+  find: 2,
+};
+for (const [name, length] of Object.entries(OPERATORS)) {
+  const { [name]: value } = {
+    [name](...args: unknown[]) {
+      return Reflect.apply(require<Record<string, AnyFunction>>('./operators')[name], this, args);
+    },
+  };
+  Object.defineProperty(value, 'length', { value: length });
+  Object.defineProperty(prototype, name, { value, writable: true, configurable: true });
+}

@@ -1,11 +1,12 @@
 /** `toWeb` and `fromWeb`: Node's streams as web streams, and the other way round. */
 import { isAnyArrayBuffer } from '../../base/text/encodings';
 import { validateBoolean, validateObject, validateOneOf } from '../../base/validate';
+import { warnOnce } from '../../base/warnings';
 import { ReadableStream, WritableStream } from '../../web/streams';
 import { Buffer } from '../buffer';
 import { Duplex } from './duplex';
 import { aborted, invalidArgType, invalidArgValue, prematureClose } from './errors';
-import { AT_ONCE, finished } from './finished';
+import { AT_ONCE, type FinishedOptions, finished } from './finished';
 import { Readable } from './readable';
 import { destroyStream, isReadable, isWritable } from './status';
 import type {
@@ -129,6 +130,21 @@ function forWeb(error: Failure): Failure {
   return isCodecFault ? Object.assign(new TypeError(undefined, { cause: error }), { code }) : error;
 }
 
+const ignore = () => {};
+
+/** Of its listeners only one stays, which swallows late errors. */
+function whenOver(stream: StreamLike, options: FinishedOptions, callback: Done): void {
+  let stop: (() => void) | undefined;
+  let isOver = false;
+  stop = finished(stream, options, (error) => {
+    isOver = true;
+    stop?.();
+    stream.off('error', ignore).on('error', ignore);
+    callback(error);
+  });
+  if (isOver) stop();
+}
+
 function strategyOf(objectMode: boolean | undefined, highWaterMark: number | undefined): object {
   const size = (chunk?: { byteLength?: number; length?: number }) => chunk?.byteLength ?? chunk?.length ?? 1;
   return objectMode ? { highWaterMark } : { highWaterMark, size };
@@ -158,7 +174,7 @@ export function readableToWeb(given: unknown, options: { strategy?: object; type
       controller.close();
       controller.byobRequest?.respond(0);
     };
-    finished(source, { writable: false, [AT_ONCE]: true }, conclude);
+    whenOver(source, { writable: false, [AT_ONCE]: true }, conclude);
     if (!isOpen) return;
     source.pause();
     source.on('data', (chunk: Chunk) => {
@@ -192,7 +208,7 @@ export function writableToWeb(given: unknown): WebSink {
   let draining: PromiseWithResolvers<void> | undefined;
   let closing: PromiseWithResolvers<void> | undefined;
   const start = (controller: Pick<Controller, 'error'>) => {
-    finished(sink, (given) => {
+    whenOver(sink, {}, (given) => {
       const error = forWeb(given);
       if (!error && closing) return closing.resolve();
       if (error) for (const waiting of [draining, closing]) waiting?.reject(error);
@@ -214,18 +230,15 @@ export function writableToWeb(given: unknown): WebSink {
   return new WritableStream({ start, write, close, abort: (reason) => destroyStream(sink, reason) }, queuing);
 }
 
-let hasWarned = false;
-
 export function duplexToWeb(given: unknown, options: { readableType?: 'bytes'; type?: 'bytes' } = {}): WebPair {
   const duplex = given as StreamLike | undefined;
   if (!duplex?._readableState || !duplex._writableState) throw invalidArgType('duplex', 'stream.Duplex', duplex);
   validateObject(options, 'options');
   const type = options.readableType ?? options.type;
-  if (type !== options.readableType && type && !hasWarned) {
-    hasWarned = true;
+  if (type !== options.readableType && type) {
     const message =
       "Passing 'options.type' to Duplex.toWeb() is deprecated. To specify the ReadableStream type, use 'options.readableType'.";
-    binding('loop').node.process().emitWarning(message, 'DeprecationWarning', 'DEP0201');
+    warnOnce(message, 'DEP0201');
   }
   const writable = writableToWeb(duplex);
   if (isReadable(duplex)) return { writable, readable: readableToWeb(duplex, { type }) };

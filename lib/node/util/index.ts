@@ -59,3 +59,7 @@ exportLate(exports, (): typeof import('./assorted') => require('./assorted'), [
   'markPromiseAsHandled',
 ]);
 exportLate(exports, (): typeof import('../process/env-file') => require('../process/env-file'), ['parseEnv']);
+exportLate(exports, (): typeof import('../../web/messaging/signals') => require('../../web/messaging/signals'), [
+  'transferableAbortController',
+  'transferableAbortSignal',
+]);

@@ -6,7 +6,7 @@ const native = binding('ports');
 
 /** What each port has been given listeners for, since an event target cannot be asked. */
 const knownTypes = new WeakMap<object, Set<string>>();
-const maxListeners = new WeakMap<object, number>();
+const limits = (): typeof import('../events/target-limits') => require('../events/target-limits');
 
 function add(port: NativePort, type: string, listener: AnyFunction, flags: number): NativePort {
   if (typeof listener !== 'function') port.addEventListener(type, listener);
@@ -49,14 +49,15 @@ const emitter: ThisType<NativePort> & Record<string, AnyFunction> = {
     return countListeners(this, type);
   },
   setMaxListeners(count: number) {
-    maxListeners.set(this, count);
+    limits().setLimit(this, count);
   },
   getMaxListeners() {
-    return maxListeners.get(this) ?? 10;
+    return limits().limitOf(this);
   },
 };
 
-function show(this: NativePort, _depth: number, options: object, inspect: (value: object, options: object) => string) {
+function show(this: NativePort, depth: number, options: object, inspect: (value: object, options: object) => string) {
+  if (depth < 0) return this;
   const fields = native.isOpen.call(this) ? { active: true, refed: this.hasRef() } : { active: false };
   return `MessagePort [EventTarget] ${inspect(fields, options)}`;
 }

@@ -6,6 +6,7 @@ const blobs = (): typeof import('../blob') => require('../blob');
 const streams = (): typeof import('./streams') => require('./streams');
 const cryptoKeys = (): typeof import('../crypto/crypto-key') => require('../crypto/crypto-key');
 const nodeKeys = () => binding('loop').node.builtin('crypto') as { KeyObject: new (...args: unknown[]) => object };
+const signals = (): typeof import('./signals') => require('./signals');
 const exceptions = (): typeof import('../dom-exception') => require('../dom-exception');
 
 const bytesOf = (blob: object) => new Uint8Array(blobs().blobBytes(blob) as Uint8Array);
@@ -79,7 +80,11 @@ function isPlatformObject(object: object, tag: string): boolean {
 export function describe(object: { [Symbol.toStringTag]: unknown }): [string, unknown] | true | undefined {
   const tag = object[Symbol.toStringTag];
   if (typeof tag !== 'string') return undefined;
+  const signal =
+    tag === 'AbortSignal' && binding('library').isLoaded('web/messaging/signals') && signals().describe(object);
+  if (signal) return [tag, signal];
   const steps = SERIALIZABLE.get(tag);
+  if (tag === 'DOMException' && !Error.isError(object)) return true;
   if (steps && object instanceof steps.type()) return [tag, steps.save(object)];
   if (followsWebIdl)
     return isPlatformObject(object, tag) && !(object instanceof Error) ? refuseValue(object) : undefined;
@@ -96,6 +101,7 @@ export function checkProxy(proxy: object): void {
 }
 
 export function rebuild([tag, state]: [string, unknown]): object {
+  if (tag === 'AbortSignal') return signals().rebuild(state as never);
   return (SERIALIZABLE.get(tag) as Serializable<object, unknown>).restore(state);
 }
 

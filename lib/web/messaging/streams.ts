@@ -33,7 +33,8 @@ function listen(port: NativePort, hear: (...signal: Signal) => void): void {
   ports.start.call(port);
 }
 
-function readableFrom(port: NativePort): ReadableStream {
+/** `isAwaited` is false for the end that feeds a stream which was given away, and which nobody here waits for. */
+function readableFrom(port: NativePort, isAwaited = true): ReadableStream {
   const source = {
     start(controller: { enqueue(chunk: unknown): void; close(): void; error(reason: unknown): void }) {
       listen(port, (kind, value) => {
@@ -44,7 +45,7 @@ function readableFrom(port: NativePort): ReadableStream {
       });
     },
     pull() {
-      ports.ref.call(port);
+      if (isAwaited) ports.ref.call(port);
       send(port, 'pull');
     },
     cancel: (reason: unknown) => finish(port, 'error', reason),
@@ -107,7 +108,7 @@ export function substitute(list: unknown[]): (() => void) | undefined {
       if (ports.isOpen.call(far)) ports.close.call(near);
       else if (stream instanceof ReadableStream) stream.pipeTo(writableInto(near)).catch(() => {});
       else
-        readableFrom(near)
+        readableFrom(near, isWorker)
           .pipeTo(stream)
           .catch(() => {});
     }

@@ -17,21 +17,32 @@ export function toArray(list: Iterable<unknown>, mustHoldObjects: boolean): Tran
   const entries: TransferList = [...list];
   const index = mustHoldObjects ? entries.findIndex((entry) => !isObject(entry)) : -1;
   if (index >= 0) throw typeError(`Entry ${index} of the transfer list is not an object`);
+  if (isLoaded('web/messaging/signals')) require<typeof import('./signals')>('./signals').substitute(entries);
   if (isLoaded('web/streams')) entries.settle = require<typeof import('./streams')>('./streams').substitute(entries);
   return entries;
 }
 
-export function fromOptions(options: unknown, mustHoldObjects = true): TransferList | undefined {
+/** What is said of options that are no object, and of a `transfer` that is not iterable. */
+const CLONING = [
+  "Failed to execute 'structuredClone': Options cannot be converted to a dictionary",
+  "Failed to execute 'structuredClone': transfer in Options cannot be converted to sequence.",
+];
+const POSTING = [
+  'Optional transferList argument must be an iterable',
+  'Optional options.transfer argument must be an iterable',
+];
+
+export function fromOptions(options: unknown, mustHoldObjects = true, complaints = CLONING): TransferList | undefined {
   if (options === null) return undefined;
-  if (!isObject(options)) throw typeError('Optional transferList argument must be an iterable');
+  if (!isObject(options)) throw typeError(complaints[0]);
   const { transfer } = options as { transfer?: unknown };
   if (transfer === undefined) return undefined;
-  if (!isIterable(transfer)) throw typeError('Optional options.transfer argument must be an iterable');
+  if (!isIterable(transfer)) throw typeError(complaints[1]);
   return toArray(transfer, mustHoldObjects);
 }
 
 /** Node's ports leave a primitive in the list for the clone to refuse. */
 export function fromListOrOptions(argument: unknown): TransferList | undefined {
   const isStrict = binding('loop').rules.followsWebIdl;
-  return isIterable(argument) ? toArray(argument, isStrict) : fromOptions(argument, isStrict);
+  return isIterable(argument) ? toArray(argument, isStrict) : fromOptions(argument, isStrict, POSTING);
 }

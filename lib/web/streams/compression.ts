@@ -1,6 +1,6 @@
 /** https://compression.spec.whatwg.org/ */
 import { bytesOf, isAnyArrayBuffer } from '../../base/text/encodings';
-import { invalidArgType } from '../../base/errors';
+import { codedError, invalidArgType } from '../../base/errors';
 import { validateOneOf } from '../../base/validate';
 import { Codec } from '../../base/compression/codec';
 import { MODES } from '../../base/compression/constants';
@@ -8,6 +8,11 @@ import { type ReadableStream, TransformStream, type WritableStream } from '../st
 import { defineInterface, inspectFields } from '../webidl';
 
 type Sink = { enqueue(chunk: Uint8Array): void };
+
+const { followsWebIdl } = binding('loop').rules;
+
+/** Node's are zlib streams inside, which hold this much for a reader that has yet to come. */
+const NODE_BUFFERING = { highWaterMark: 64 * 1024, size: (chunk: Uint8Array) => chunk.length };
 
 const FORMATS: Record<string, [compress: number, decompress: number]> = {
   gzip: [MODES.Gzip, MODES.Gunzip],
@@ -36,18 +41,24 @@ function createTransform(format: string, direction: 0 | 1): TransformStream {
         }
       });
     });
-  return new TransformStream({
-    transform(chunk: unknown, sink: Sink) {
-      const buffer = ArrayBuffer.isView(chunk) ? chunk.buffer : chunk;
-      if (isAnyArrayBuffer(buffer) && !(buffer instanceof SharedArrayBuffer))
-        return convert(sink, bytesOf(chunk as ArrayBuffer), codec.flush);
-      // Node's takes whatever its zlib streams do.
-      if (typeof chunk === 'string' && !binding('loop').rules.followsWebIdl)
-        return convert(sink, binding('text').encode(chunk), codec.flush);
-      throw invalidArgType('chunk', ['ArrayBuffer', 'Buffer', 'TypedArray', 'DataView'], chunk);
+  return new TransformStream(
+    {
+      transform(chunk: unknown, sink: Sink) {
+        const buffer = ArrayBuffer.isView(chunk) ? chunk.buffer : chunk;
+        if (isAnyArrayBuffer(buffer) && !(buffer instanceof SharedArrayBuffer))
+          return convert(sink, bytesOf(chunk as ArrayBuffer), codec.flush);
+        // Node's takes whatever its zlib streams do.
+        if (typeof chunk === 'string' && !followsWebIdl)
+          return convert(sink, binding('text').encode(chunk), codec.flush);
+        if (chunk === null)
+          throw codedError(TypeError, 'ERR_STREAM_NULL_VALUES', 'May not write null values to stream');
+        throw invalidArgType('chunk', ['ArrayBuffer', 'Buffer', 'TypedArray', 'DataView'], chunk);
+      },
+      flush: (sink: Sink) => convert(sink, undefined, codec.finishFlush).then(() => handle.close()),
     },
-    flush: (sink: Sink) => convert(sink, undefined, codec.finishFlush).then(() => handle.close()),
-  });
+    undefined,
+    followsWebIdl ? undefined : NODE_BUFFERING,
+  );
 }
 
 class Converter {

@@ -1,6 +1,6 @@
 /** The Streams Standard, from web-streams-polyfill. This is the one file that knows that package's private fields. */
 import * as polyfill from 'web-streams-polyfill';
-import { INSPECT, inspectFields } from '../webidl';
+import { inspectFields } from '../webidl';
 
 /** @global node window worker */
 export const ReadableStream = polyfill.ReadableStream;
@@ -36,7 +36,10 @@ export type TransformStream<Input = unknown, Output = unknown> = polyfill.Transf
 type State = 'readable' | 'writable' | 'closed' | 'erroring' | 'errored';
 
 interface Insides {
+  [field: string]: unknown;
   _state: State;
+  _readRequests?: unknown[];
+  _readIntoRequests?: unknown[];
   _disturbed?: boolean;
   _storedError?: Error;
   _readableStreamController?: { error(reason: unknown): void };
@@ -72,10 +75,83 @@ export function whenClosed(stream: object, callback: (error?: Error) => void): v
   closing.then(() => callback(insides._storedError));
 }
 
-for (const Stream of [ReadableStream, WritableStream]) {
-  function show(this: Insides & { locked: boolean }): string {
-    return `${Stream.name} { locked: ${this.locked}, state: '${this._state}' }`;
-  }
-  Object.defineProperty(Stream.prototype, INSPECT, { value: show, writable: true, configurable: true });
+/** Each class, with the fields that Node shows and where the package keeps them. */
+const SHOWN: [{ name: string; prototype: object }, Record<string, (self: Insides) => unknown>, string[]?][] = [
+  [
+    ReadableStream,
+    { state: stateOf, supportsBYOB: (self) => self._readableStreamController instanceof ReadableByteStreamController },
+    ['locked'],
+  ],
+  [WritableStream, { state: stateOf }, ['locked']],
+  [TransformStream, { backpressure: (self) => self._backpressure }, ['readable', 'writable']],
+  [
+    ReadableStreamDefaultReader,
+    {
+      stream: (self) => self._ownerReadableStream,
+      readRequests: (self) => self._readRequests?.length,
+      close: (self) => self.closed,
+    },
+  ],
+  [
+    ReadableStreamBYOBReader,
+    {
+      stream: (self) => self._ownerReadableStream,
+      readIntoRequests: (self) => self._readIntoRequests?.length,
+      close: (self) => self.closed,
+    },
+  ],
+  [
+    WritableStreamDefaultWriter,
+    {
+      stream: (self) => self._ownerWritableStream,
+      close: (self) => self.closed,
+      ready: (self) => self.ready,
+      desiredSize: (self) => self._ownerWritableStream && self.desiredSize,
+    },
+  ],
+  [WritableStreamDefaultController, { stream: (self) => self._controlledWritableStream }],
+  [TransformStreamDefaultController, { stream: (self) => self._controlledTransformStream }],
+  [ReadableStreamBYOBRequest, { controller: (self) => self._associatedReadableByteStreamController }, ['view']],
+  [ReadableStreamDefaultController, {}],
+  [ReadableByteStreamController, {}],
+  [ByteLengthQueuingStrategy, {}, ['highWaterMark']],
+  [CountQueuingStrategy, {}, ['highWaterMark']],
+];
+for (const [Interface, hidden, names = []] of SHOWN) inspectFields(Interface, names, hidden as never);
+
+// The package forgets how to transform once the stream is cancelled, and then fails on a write that was under way.
+const ALGORITHM = Symbol('algorithm');
+const drop = () => Promise.resolve();
+Object.defineProperty(TransformStreamDefaultController.prototype, '_transformAlgorithm', {
+  get() {
+    return this[ALGORITHM] ?? drop;
+  },
+  set(algorithm) {
+    this[ALGORITHM] = algorithm;
+  },
+});
+
+// Node converts nothing to a number here.
+if (!binding('loop').rules.followsWebIdl) {
+  const { read: readConverting } = ReadableStreamBYOBReader.prototype;
+  ReadableStreamBYOBReader.prototype.read = function read(this: never, view, options = undefined) {
+    const min = options?.min ?? 1;
+    if (Number.isInteger(min)) return readConverting.call(this, view, options) as never;
+    const { invalidArgType, invalidArgValue }: typeof import('../../base/errors') = require('../../base/errors');
+    return Promise.reject(
+      typeof min === 'number'
+        ? invalidArgValue('options.min', min, 'must be an integer')
+        : invalidArgType('options.min', 'number', min),
+    );
+  };
 }
-inspectFields(TransformStream, ['readable', 'writable']);
+
+// The package's iterators lack the language's base.
+const asyncIterators = Object.getPrototypeOf(Object.getPrototypeOf(async function* () {}.prototype));
+Object.setPrototypeOf(Object.getPrototypeOf(new ReadableStream().values()), asyncIterators);
+
+// Hosts take a string for an iterable, which the standard no longer does.
+const { from: fromObject } = ReadableStream;
+ReadableStream.from = function from(values: never) {
+  return fromObject(typeof values === 'string' ? Object(values) : values);
+};

@@ -1,6 +1,6 @@
 import { TextDecoder, TextEncoder } from '../encoding';
 import { type ReadableStream, TransformStream, type WritableStream } from '../streams';
-import { defineInterface } from '../webidl';
+import { defineInterface, inspectFields } from '../webidl';
 
 /** A stream that runs each chunk, and then `undefined` for the end, through a function. Empty results are dropped. */
 function converter<Input, Output extends { length: number }>(
@@ -45,6 +45,7 @@ export class TextEncoderStream {
   }
 }
 defineInterface(TextEncoderStream);
+inspectFields(TextEncoderStream, ['encoding', 'readable', 'writable']);
 
 function checkBytes(chunk: unknown): ArrayBufferView {
   if (chunk === undefined) throw new TypeError('A chunk must be an ArrayBuffer or a view of one');
@@ -82,3 +83,4 @@ export class TextDecoderStream {
   }
 }
 defineInterface(TextDecoderStream);
+inspectFields(TextDecoderStream, ['encoding', 'fatal', 'ignoreBOM', 'readable', 'writable']);

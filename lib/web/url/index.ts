@@ -6,6 +6,7 @@ import { defineInterface, inspectFields } from '../webidl';
 type Search = typeof import('./search-params');
 const search = (): Search => require('./search-params');
 const setters = (): typeof import('./setters') => require('./setters');
+const objectUrls = (): typeof import('./object-urls') => require('./object-urls');
 const errors = (): typeof import('../../base/errors') => require('../../base/errors');
 
 export type URLSearchParams = InstanceType<Search['URLSearchParams']>;
@@ -179,7 +180,10 @@ export class URL {
 }
 
 defineInterface(URL);
-exportLate(URL, (): typeof import('./object-urls') => require('./object-urls'), ['createObjectURL', 'revokeObjectURL']);
+Object.assign(URL, {
+  createObjectURL: (...args: [never]) => objectUrls().createObjectURL(...args),
+  revokeObjectURL: (...args: [string]) => objectUrls().revokeObjectURL(...args),
+});
 inspectFields(
   URL,
   'href origin protocol username password host hostname port pathname search searchParams hash'.split(' '),

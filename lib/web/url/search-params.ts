@@ -1,5 +1,5 @@
 /** https://url.spec.whatwg.org/#interface-urlsearchparams */
-import { defineInterface, INSPECT } from '../webidl';
+import { defineInterface, INSPECT, invalidThis } from '../webidl';
 import { percentDecode } from './percent';
 
 const { cutQuery, formEncode } = binding('url');
@@ -10,7 +10,13 @@ export type SearchInit = string | Iterable<Iterable<string>> | Record<string, st
 const errors = (): typeof import('../../base/errors') => require('../../base/errors');
 const asText = (value: unknown) => `${value}`.toWellFormed();
 
-function need(count: number, ...names: string[]): void {
+type Inspect = (value: unknown, options: object) => string;
+
+let isParams: (value: object) => boolean;
+
+/** Checks a method's receiver, and that `count` arguments are enough for these names. */
+function need(self: object, count = 0, ...names: string[]): void {
+  if (Object(self) !== self || !isParams(self)) throw invalidThis('URLSearchParams');
   if (count < names.length) throw errors().missingArgs(...names);
 }
 
@@ -32,7 +38,7 @@ function toPair(item: unknown): Pair {
 }
 
 function pairsOf(init: unknown): Pair[] {
-  if (init === undefined || init === null) return [];
+  if (init === undefined) return [];
   if (Object(init) !== init) {
     const text = asText(init);
     return parseQuery(text[0] === '?' ? text.slice(1) : text);
@@ -40,6 +46,9 @@ function pairsOf(init: unknown): Pair[] {
   const iterate = (init as Iterable<unknown>)[Symbol.iterator];
   if (iterate === undefined || iterate === null) {
     const pairs = Object.entries(init as Record<string, string>);
+    // An enumerable symbol is a key too, which cannot be converted.
+    for (const key of Object.getOwnPropertySymbols(init))
+      if (Object.prototype.propertyIsEnumerable.call(init, key)) asText(key);
     let mayRepeat = false;
     for (let i = 0; i < pairs.length; i++) {
       const pair = pairs[i];
@@ -62,10 +71,19 @@ class SearchIterator<Item> {
   }
 
   next(): IteratorResult<Item> {
+    if (Object(this) !== this || !(#index in (this as object))) throw invalidThis('URLSearchParamsIterator');
     const value = this.#itemAt(this.#index);
     if (value === undefined) return { value: undefined, done: true };
     this.#index++;
     return { value, done: false };
+  }
+
+  [INSPECT](depth: number | null, options: { breakLength: number }, inspect: Inspect) {
+    if (depth !== null && depth < 0) return '[Object]';
+    const shown = [];
+    for (let at = this.#index; this.#itemAt(at) !== undefined; at++) shown.push(inspect(this.#itemAt(at), options));
+    const line = shown.join(', ');
+    return `URLSearchParams Iterator {${line.length > options.breakLength ? `\n  ${shown.join(',\n  ')}` : ` ${line}`} }`;
   }
 
   declare [Symbol.iterator]: () => this;
@@ -85,6 +103,7 @@ export class URLSearchParams {
   #changed: (() => void) | undefined;
 
   static {
+    isParams = (value) => #pairs in value;
     bindToQuery = (params, query, changed) => {
       params.#pairs = parseQuery(query);
       params.#changed = changed;
@@ -96,39 +115,40 @@ export class URLSearchParams {
   }
 
   get size(): number {
+    need(this);
     return this.#pairs.length;
   }
 
   append(name: string, value: string): void {
-    need(arguments.length, 'name', 'value');
+    need(this, arguments.length, 'name', 'value');
     this.#pairs.push([asText(name), asText(value)]);
     this.#changed?.();
   }
 
   delete(name: string, value?: string): void {
-    need(arguments.length, 'name');
+    need(this, arguments.length, 'name');
     const matches = matcher(name, value);
     this.#pairs = this.#pairs.filter((pair) => !matches(pair));
     this.#changed?.();
   }
 
   get(name: string): string | null {
-    need(arguments.length, 'name');
+    need(this, arguments.length, 'name');
     return this.#pairs.find(matcher(name))?.[1] ?? null;
   }
 
   getAll(name: string): string[] {
-    need(arguments.length, 'name');
+    need(this, arguments.length, 'name');
     return this.#pairs.filter(matcher(name)).map((pair) => pair[1]);
   }
 
   has(name: string, value?: string): boolean {
-    need(arguments.length, 'name');
+    need(this, arguments.length, 'name');
     return this.#pairs.some(matcher(name, value));
   }
 
   set(name: string, value: string): void {
-    need(arguments.length, 'name', 'value');
+    need(this, arguments.length, 'name', 'value');
     const pair: Pair = [asText(name), asText(value)];
     const first = this.#pairs.findIndex(matcher(pair[0]));
     if (first < 0) this.#pairs.push(pair);
@@ -137,38 +157,41 @@ export class URLSearchParams {
   }
 
   sort(): void {
+    need(this);
     this.#pairs.sort(([left], [right]) => (left < right ? -1 : left > right ? 1 : 0));
     this.#changed?.();
   }
 
   entries(): IterableIterator<Pair> {
+    need(this);
     return new SearchIterator((index) => this.#pairs[index]?.slice() as Pair | undefined);
   }
 
   forEach(visit: (value: string, name: string, params: this) => void, self?: unknown): void {
+    need(this);
     if (typeof visit !== 'function') throw errors().invalidArgType('callback', 'function', visit);
     for (let at = 0; at < this.#pairs.length; at++) visit.call(self, this.#pairs[at][1], this.#pairs[at][0], this);
   }
 
   keys(): IterableIterator<string> {
+    need(this);
     return new SearchIterator((index) => this.#pairs[index]?.[0]);
   }
 
   values(): IterableIterator<string> {
+    need(this);
     return new SearchIterator((index) => this.#pairs[index]?.[1]);
   }
 
   toString(): string {
+    need(this);
     return this.#pairs.map((pair) => `${formEncode(pair[0])}=${formEncode(pair[1])}`).join('&');
   }
 
   declare [Symbol.iterator]: () => IterableIterator<Pair>;
 
-  [INSPECT](
-    depth: number | null,
-    options: { breakLength: number },
-    inspect: (value: unknown, options: object) => string,
-  ) {
+  [INSPECT](depth: number | null, options: { breakLength: number }, inspect: Inspect) {
+    need(this);
     if (depth !== null && depth < 0) return '[Object]';
     const { name } = this.constructor;
     const entries = this.#pairs.map((pair) => pair.map((text) => inspect(text, options)).join(' => '));

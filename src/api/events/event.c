@@ -64,7 +64,7 @@ static int read_init(JSContext *ctx, JSValueConst init)
         return idl_read_flags(ctx, init, names, bits, COUNT_OF(names));
     if (JS_IsUndefined(init) || JS_IsNull(init))
         return 0;
-    values_throw(ctx, "TypeError", "ERR_INVALID_ARG_TYPE", "The \"options\" argument must be of type object.");
+    idl_throw_wrong_type(ctx, "options", "object", init);
     return -1;
 }
 

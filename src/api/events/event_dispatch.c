@@ -139,8 +139,10 @@ static void run_listeners(Events *events, Event *event, ListenerGroup *group, un
     group->walkers++;
     LIST_EACH (link, &group->listeners) {
         Listener *listener = CONTAINER_OF(link, Listener, link);
-        if (listener->serial > last || event->flags & EVENT_STOPPED_AT_ONCE || loop->stopped)
+        if (listener->serial > last || loop->stopped)
             break;
+        if (event->flags & EVENT_STOPPED_AT_ONCE && !(listener->flags & LISTENER_RESISTS))
+            continue;
         if ((listener->flags & (mask | LISTENER_REMOVED)) != wanted)
             continue;
         if (listener->flags & LISTENER_ONCE && !listeners_remove(ctx, current, group->type, listener))

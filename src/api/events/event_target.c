@@ -66,6 +66,7 @@ Events *events_of(JSContext *ctx)
             .ctx = ctx,
             .global = {.type = &plain_type, .object = JS_VALUE_GET_PTR(global)},
             .message_prototype = JS_UNDEFINED,
+            .leak_limit = 10,
             .message = JS_NewAtom(ctx, "message"),
             .error = JS_NewAtom(ctx, "error"),
         };
@@ -111,15 +112,17 @@ static int read_options(JSContext *ctx, JSValueConst options, size_t count)
     static const int bits[] = {LISTENER_CAPTURE, LISTENER_ONCE, LISTENER_PASSIVE};
     if (JS_IsObject(options))
         return idl_read_flags(ctx, options, names, bits, count);
-    return JS_ToBool(ctx, options) ? LISTENER_CAPTURE : 0;
+    bool is_plain = JS_IsBool(options) || JS_IsUndefined(options) || JS_IsNull(options);
+    if (is_plain || loop_of(ctx)->rules->follows_web_idl)
+        return JS_ToBool(ctx, options) ? LISTENER_CAPTURE : 0;
+    return count > 1 && JS_IsException(idl_throw_wrong_type(ctx, "options", "object", options)) ? -1 : 0;
 }
 
 static bool check_callback(JSContext *ctx, JSValueConst callback)
 {
     if (JS_IsObject(callback) || JS_IsNull(callback) || JS_IsUndefined(callback))
         return true;
-    values_throw(ctx, "TypeError", "ERR_INVALID_ARG_TYPE",
-                 "The \"listener\" argument must be an instance of EventListener.");
+    idl_throw_wrong_type(ctx, "listener", "EventListener", callback);
     return false;
 }
 
@@ -148,7 +151,10 @@ static JSValue add_event_listener(JSContext *ctx, JSValueConst self, int argc, J
         signal = JS_GetPropertyStr(ctx, options, "signal");
 
     JSValue result = JS_UNDEFINED;
-    if (flags >= 0 && !JS_IsException(signal) && !JS_IsUndefined(signal))
+    if (flags >= 0 && !JS_IsException(signal) && !JS_IsObject(argv[1]) && JS_IsUndefined(signal) &&
+        !loop_of(ctx)->rules->follows_web_idl)
+        result = library_call(ctx, LIMITS_LIBRARY, "warnOfNoListener", 3, (JSValue[]){self, argv[0], argv[1]});
+    else if (flags >= 0 && !JS_IsException(signal) && !JS_IsUndefined(signal))
         result = add_with_signal(ctx, target, type, argv[1], flags, signal);
     else if (flags < 0 || JS_IsException(signal) ||
              (JS_IsObject(argv[1]) && !listeners_add(ctx, target, type, argv[1], flags)))
@@ -178,8 +184,7 @@ static JSValue dispatch_with(JSContext *ctx, JSValueConst self, JSValueConst val
     if (!target)
         return JS_EXCEPTION;
     if (!event)
-        return values_throw(ctx, "TypeError", "ERR_INVALID_ARG_TYPE",
-                            "The \"event\" argument must be an instance of Event.");
+        return idl_throw_wrong_type(ctx, "event", "Event", value);
     if (event->flags & EVENT_DISPATCHING && loop_of(ctx)->rules->follows_web_idl)
         return idl_throw(ctx, "InvalidStateError", "The event is already being dispatched.");
     if (event->flags & EVENT_DISPATCHING)
@@ -191,7 +196,8 @@ static JSValue dispatch_with(JSContext *ctx, JSValueConst self, JSValueConst val
 
 static JSValue dispatch_event(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int magic)
 {
-    return idl_has_arguments(ctx, argc, 1) ? dispatch_with(ctx, self, argv[0], false, NULL) : JS_EXCEPTION;
+    bool is_valid = this_target(ctx, self) && idl_has_arguments(ctx, argc, 1);
+    return is_valid ? dispatch_with(ctx, self, argv[0], false, NULL) : JS_EXCEPTION;
 }
 
 JSValue event_target_define_class(JSContext *ctx)
@@ -312,6 +318,17 @@ static JSValue watch_listeners(JSContext *ctx, JSValueConst self, int argc, JSVa
     return JS_UNDEFINED;
 }
 
+static JSValue watch_for_leaks(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Events *events = events_of(ctx);
+    double limit;
+    if (!events || JS_ToFloat64(ctx, &limit, argv[0]) < 0)
+        return JS_EXCEPTION;
+    if (limit > 0 && limit < events->leak_limit)
+        events->leak_limit = limit;
+    return JS_UNDEFINED;
+}
+
 static JSValue is_event_target(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     return JS_NewBool(ctx, event_target_of(ctx, argv[0]) != NULL);
@@ -329,6 +346,7 @@ void event_target_add_natives(JSContext *ctx, JSValueConst binding)
         JS_CFUNC_MAGIC_DEF("listListeners", 2, operate_native, LIST_LISTENERS),
         JS_CFUNC_DEF("fire", 3, fire),
         JS_CFUNC_DEF("watchListeners", 2, watch_listeners),
+        JS_CFUNC_DEF("watchForLeaks", 1, watch_for_leaks),
         JS_CFUNC_DEF("isEventTarget", 1, is_event_target),
     };
     JS_SetPropertyFunctionList(ctx, binding, natives, COUNT_OF(natives));

@@ -108,6 +108,17 @@ static bool announce(JSContext *ctx, EventTarget *target, JSAtom type, size_t co
     return !JS_IsException(result);
 }
 
+static bool check_for_leak(JSContext *ctx, EventTarget *target, JSAtom type, size_t count)
+{
+    const Events *events = count > 1 && !loop_of(ctx)->rules->follows_web_idl ? events_of(ctx) : NULL;
+    if (!events || (double)count <= events->leak_limit)
+        return true;
+    JSValue argv[] = {TARGET_OBJECT(target), JS_AtomToString(ctx, type), JS_NewInt64(ctx, (int64_t)count)};
+    JSValue result = JS_IsException(argv[1]) ? argv[1] : library_call(ctx, LIMITS_LIBRARY, "checkForLeak", 3, argv);
+    values_free(ctx, (JSValue[]){argv[1], result}, 2);
+    return !JS_IsException(result);
+}
+
 static ListenerGroup *add_group(JSContext *ctx, Listeners *all, JSAtom type)
 {
     ListenerGroup *group = js_mallocz(ctx, sizeof *group);
@@ -141,7 +152,8 @@ bool listeners_add(JSContext *ctx, EventTarget *target, JSAtom type, JSValueCons
     index_listener(all, type, listener);
     if (++all->count > MOST_TO_SCAN && !all->indexed)
         index_all(all);
-    return announce(ctx, target, type, ++group->count);
+    size_t count = ++group->count;
+    return announce(ctx, target, type, count) && check_for_leak(ctx, target, type, count);
 }
 
 static void free_listener(JSRuntime *rt, Listener *listener)

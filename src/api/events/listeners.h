@@ -10,6 +10,7 @@ typedef enum ListenerFlag {
     LISTENER_PASSIVE = 8,
     LISTENER_TAKES_DATA = 16, /* As from Node's `port.on`: its argument is the event's data. */
     LISTENER_REMOVED = 32,
+    LISTENER_RESISTS = 64, /* `stopImmediatePropagation` does not keep the event from it. */
 } ListenerFlag;
 
 typedef struct Listener {
@@ -37,13 +38,16 @@ struct Listeners {
     JSValue watcher; /* Undefined, or the library's function to tell of changes. */
 };
 
+#define LIMITS_LIBRARY "node/events/target-limits"
+
 /* The engine's part. */
 typedef struct Events {
     JSContext *ctx;
     EventTarget global;
     JSValue message_prototype;
     JSAtom message, error;
-    Event *current; /* `window.event`. */
+    double leak_limit; /* The lowest that any target has, past which Node warns. */
+    Event *current;    /* `window.event`. */
 } Events;
 
 Events *events_of(JSContext *ctx);

@@ -96,12 +96,12 @@ static void finalize_callback(JSRuntime *rt, JSValue value)
 bool flow_define_callbacks(JSContext *ctx)
 {
     static const JSClassDef definition = {"Function", finalize_callback, mark_callback, call_callback};
-    JSValue unused = values_define_class(ctx, &callback_class, &definition, NULL, 0);
-    JS_FreeValue(ctx, unused);
-    if (JS_IsException(unused))
-        return false;
-    JS_SetClassProto(ctx, callback_class, JS_GetPrototype(ctx, engine_of(ctx)->require));
-    return true;
+    static const JSCFunctionListEntry length = JS_PROP_INT32_DEF("length", 1, JS_PROP_CONFIGURABLE);
+    JSValue prototype = values_define_class(ctx, &callback_class, &definition, &length, 1);
+    JSValue functions = JS_GetPrototype(ctx, engine_of(ctx)->require);
+    bool is_done = !JS_IsException(prototype) && JS_SetPrototype(ctx, prototype, functions) >= 0;
+    values_free(ctx, (JSValue[]){prototype, functions}, 2);
+    return is_done;
 }
 
 JSValue flow_new_callback(Flow *flow, Step *step, JSValueConst first, JSValueConst second)

@@ -33,8 +33,10 @@ static bool recall(Blocks *blocks, void *data)
     return true;
 }
 
-static void free_lent(JSRuntime *rt, void *blocks, void *data)
+/* The engine's `ArrayBuffer#transfer` keeps this function for the new buffer, but not its argument. */
+static void free_lent(JSRuntime *rt, void *unused, void *data)
 {
+    Blocks *blocks = parts_get(&((Engine *)JS_GetRuntimeOpaque(rt))->parts, &blocks_type);
     if (recall(blocks, data))
         free(data);
 }
@@ -48,7 +50,7 @@ static JSValue lend(JSContext *ctx, Attachment *attachment)
         JS_RunGC(JS_GetRuntime(ctx));
         blocks->lent_since_collection = 0;
     }
-    JSValue buffer = JS_NewArrayBuffer(ctx, attachment->data, attachment->length, free_lent, blocks, false);
+    JSValue buffer = JS_NewArrayBuffer(ctx, attachment->data, attachment->length, free_lent, NULL, false);
     if (JS_IsException(buffer))
         return buffer;
     TableEntry *entry = table_put(&blocks->lent, (uintptr_t)attachment->data);

@@ -4,7 +4,7 @@ const { PassThrough, Readable, Transform, Writable } = require('stream');
 
 const VALUES = [undefined, null, -1, Number.NaN, 2 ** 60, 'text', Buffer.from('bytes'), Symbol(), {}, () => {}];
 const FIELDS =
-  'length highWaterMark objectMode corked decoder encoding defaultEncoding errored onwrite writecb writing';
+  'length highWaterMark objectMode corked decoder encoding defaultEncoding errored writecb writing pendingcb awaitDrainWriters multiAwaitDrain constructed ending';
 
 function tolerate(action) {
   try {
@@ -18,6 +18,8 @@ for (const method of [
   Readable.prototype.push,
   Readable.prototype.read,
   Writable.prototype.write,
+  Writable.prototype.end,
+  Writable.prototype.destroy,
   Transform.prototype._write,
 ]) {
   for (const self of VALUES) assert.throws(() => method.call(self, 'x'));
@@ -32,7 +34,19 @@ for (const field of FIELDS.split(' ')) {
     for (const chunk of VALUES) {
       for (const method of ['write', 'unshift', 'read', 'push']) tolerate(() => stream[method](chunk, value));
     }
-    stream.destroy();
+    for (const method of [
+      'cork',
+      'write',
+      'write',
+      'setEncoding',
+      'resume',
+      'uncork',
+      'end',
+      '_undestroy',
+      'destroy',
+    ]) {
+      tolerate(() => stream[method](value, value, value));
+    }
   }
 }
 
@@ -46,3 +60,12 @@ const chunk = Object.defineProperty(Buffer.alloc(1), 'length', {
   },
 });
 for (const method of ['write', 'push', 'read']) tolerate(() => stream[method](chunk));
+
+// The two sides change places.
+const crossed = new PassThrough({ writev: (_, done) => done() }).on('error', () => {});
+crossed.cork();
+crossed.write('a', () => {});
+crossed.push('b');
+[crossed._readableState, crossed._writableState] = [crossed._writableState, crossed._readableState];
+for (const method of ['read', 'cork', 'write', 'write', 'uncork', 'push', 'end', 'destroy'])
+  tolerate(() => crossed[method]('1'));
