@@ -1,6 +1,6 @@
 /** Operations that walk a path or a tree, one system call at a time. */
 import type { Options } from './arguments';
-import { fileErrors, inForm, nameForm } from './arguments';
+import { fileErrors, inForm, nameForm, pathText } from './arguments';
 import { AS_STATS, type Dirent, type Stats, toDirents } from './stats';
 import { type FileError, type Step, type Steps, tick, together, unless } from './steps';
 
@@ -15,15 +15,6 @@ const RETRIED = ['EBUSY', 'EMFILE', 'ENFILE', 'ENOTEMPTY', 'EPERM'];
 /** Gives `undefined` if there is no such file. */
 export function* look(kind: string, path: FilePath, follows = false): Steps<Stats | undefined> {
   return yield* unless((done) => (follows ? fs.stat : fs.lstat)(done, kind, path, AS_STATS), 'ENOENT');
-}
-
-/** Gives the step's error, if it has one. */
-function* attempt(step: Step): Steps<FileError | undefined> {
-  try {
-    yield step;
-  } catch (error) {
-    return error as FileError;
-  }
 }
 
 /** Gives 0, or the errno that the step returns or fails with. Returning one spares making an error. */
@@ -74,14 +65,14 @@ function* removeEntry(path: FilePath, options: Options): Steps {
   const stats = yield* look('rm', path);
   if (!stats) return;
   if (!stats.isDirectory()) return yield (done) => fs.unlink(done, 'rm', path);
-  const removeDirectory: Step = (done) => fs.rmdir(done, 'rm', path);
-  const error = yield* attempt(removeDirectory);
-  if (!error) return;
-  if (error.code !== 'ENOTEMPTY' && error.code !== 'EEXIST' && error.code !== 'EPERM') throw error;
+  const errno = yield* errnoOf((done) => fs.rmdir((done ?? null) as null, 'rm', path));
+  if (errno === 0) return;
+  const { ENOTEMPTY, EPERM } = binding('posix').errno;
+  if (errno !== -ENOTEMPTY && errno !== EEXIST && errno !== -EPERM) throw fileErrors().fileError(errno, 'rmdir', pathText(path));
   const listing: DirectoryListing = yield (done) => fs.scandir(done, 'rm', path, true);
   const children = listing.filter((entry) => entry instanceof Uint8Array).map((name) => childOf(path, name));
   if (children.length > 0) yield together(children.map((child) => removeWithRetries(child, options)));
-  yield removeDirectory;
+  yield (done) => fs.rmdir(done, 'rm', path);
 }
 
 function pause(delay: number): Step {
