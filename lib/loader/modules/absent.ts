@@ -13,7 +13,6 @@ const MEMBERS: Record<string, string> = {
   _tls_wrap: 'Server TLSSocket connect createServer',
   cluster: 'Worker disconnect fork on once setupMaster setupPrimary',
   dgram: 'Socket createSocket',
-  domain: 'Domain create createDomain',
   ffi: 'DynamicLibrary dlclose dlopen dlsym',
   http2:
     'Http2ServerRequest Http2ServerResponse connect createSecureServer createServer getDefaultSettings ' +
@@ -30,7 +29,6 @@ const MEMBERS: Record<string, string> = {
 /** What packages read to learn that a facility is not in use, which is true here. */
 const FACTS: Record<string, object> = {
   cluster: { isPrimary: true, isMaster: true, isWorker: false },
-  domain: { active: null },
   http2: { constants: {} },
   inspector: { url: () => undefined },
   sea: { isSea: () => false },

@@ -65,7 +65,8 @@ function takeCallback(rest: unknown[], position: number): Collected | undefined 
 }
 
 export function execFile(file: string, ...rest: unknown[]): ChildProcess {
-  const callback = takeCallback(rest, 2);
+  const startsWithOptions = typeof rest[0] === 'object' && rest[0] !== null && !Array.isArray(rest[0]);
+  const callback = takeCallback(rest, startsWithOptions ? 1 : 2);
   const [args, options] = splitArguments(rest[0], rest[1] ?? undefined);
   outputLimit(options);
   const child = start(own(toCommand(file, args, options), { stdio: 'pipe', timeout: 0 }));

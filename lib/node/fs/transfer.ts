@@ -87,6 +87,9 @@ function write(
   const descriptor = toDescriptor(fd);
   const written = withSubject(done, data);
   if (!ArrayBuffer.isView(data)) {
+    if (typeof data === 'string' && data.length % 2 === 1 && `${length}`.toLowerCase() === 'hex') {
+      throw errors().invalidArgValue('encoding', length, `is invalid for data of length ${data.length}`);
+    }
     const bytes = toData(data, typeof length === 'string' ? length : undefined, 'buffer');
     return fs.write(written, 'write', descriptor, writePosition(offset), 0, -1, bytes);
   }

@@ -68,7 +68,8 @@ function* removeEntry(path: FilePath, options: Options): Steps {
   const errno = yield* errnoOf((done) => fs.rmdir((done ?? null) as null, 'rm', path));
   if (errno === 0) return;
   const { ENOTEMPTY, EPERM } = binding('posix').errno;
-  if (errno !== -ENOTEMPTY && errno !== EEXIST && errno !== -EPERM) throw fileErrors().fileError(errno, 'rmdir', pathText(path));
+  if (errno !== -ENOTEMPTY && errno !== EEXIST && errno !== -EPERM)
+    throw fileErrors().fileError(errno, 'rmdir', pathText(path));
   const listing: DirectoryListing = yield (done) => fs.scandir(done, 'rm', path, true);
   const children = listing.filter((entry) => entry instanceof Uint8Array).map((name) => childOf(path, name));
   if (children.length > 0) yield together(children.map((child) => removeWithRetries(child, options)));

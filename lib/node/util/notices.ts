@@ -54,7 +54,10 @@ export function debuglog(section: string, firstUse?: (log: Log) => void): Log {
     if (typeof announce === 'function') announce(log);
     if (!enabled()) return;
     const { formatWithOptions }: typeof import('../../base/inspect/format') = require('../../base/inspect/format');
-    process().stderr.write(`${section.toUpperCase()} ${process().pid}: ${formatWithOptions(undefined, args)}\n`);
+    const { hasColors }: typeof import('../../web/console/streams') = require('../../web/console/streams');
+    const { pid, stderr } = process();
+    const show = (values: unknown[]) => formatWithOptions({ colors: hasColors(stderr as never) }, values);
+    stderr.write(`${section.toUpperCase()} ${show([pid])}: ${show(args)}\n`);
   };
   return Object.defineProperty(log, 'enabled', { get: enabled, enumerable: true, configurable: true });
 }
