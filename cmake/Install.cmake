@@ -38,7 +38,7 @@ install(FILES ${generated}/_rondo DESTINATION share/zsh/site-functions COMPONENT
 install(FILES LICENSE DESTINATION share/doc/rondo COMPONENT program)
 
 # src/base/dynamic.h loads these by name, so no linker knows of them.
-foreach(name curl ssl crypto z brotlienc brotlidec zstd)
+foreach(name curl ssl crypto z brotlienc brotlidec zstd icui18n)
   find_library(LOADED_${name} ${name} REQUIRED)
   list(APPEND loaded_libraries ${LOADED_${name}})
 endforeach()

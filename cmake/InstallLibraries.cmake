@@ -3,9 +3,9 @@ if(POLICY CMP0207)
   cmake_policy(SET CMP0207 NEW)
 endif()
 set(system_folders "^/(usr/)?lib")
-# Like the C library, the compiler's run-time libraries must be the ones that the rest of the process uses.
+# That includes the C++ library, since ICU needs a newer one than many systems have.
 file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${libraries} RESOLVED_DEPENDENCIES_VAR needed
-     PRE_EXCLUDE_REGEXES "^libstdc\\+\\+" "^libgcc_s" POST_EXCLUDE_REGEXES ${system_folders})
+     POST_EXCLUDE_REGEXES ${system_folders})
 list(APPEND libraries ${needed})
 list(FILTER libraries EXCLUDE REGEX ${system_folders})
 

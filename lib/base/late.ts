@@ -1,12 +1,17 @@
 /** Gives `target` properties whose values are made when first read. Each then is a plain, writable property. */
-export function defineLate(target: object, names: readonly string[], make: (name: string) => unknown): void {
+export function defineLate(
+  target: object,
+  names: readonly string[],
+  make: (name: string) => unknown,
+  enumerable = true,
+): void {
   for (const name of names) {
     const set = (value: unknown) =>
       Object.defineProperty(target, name, {
         __proto__: null,
         value,
         writable: true,
-        enumerable: true,
+        enumerable,
         configurable: true,
       } as PropertyDescriptor);
     const get = () => {
@@ -14,7 +19,7 @@ export function defineLate(target: object, names: readonly string[], make: (name
       set(value);
       return value;
     };
-    Object.defineProperty(target, name, { get, set, enumerable: true, configurable: true });
+    Object.defineProperty(target, name, { get, set, enumerable, configurable: true });
   }
 }
 

@@ -48,8 +48,7 @@ export function describeFailure(error: unknown): string {
 
 /** These are absent and not throwing, since packages test for them. So using one is an error of the engine's. */
 const ABSENT_GLOBAL = /^'(WebSocket|URLPattern|Temporal)' is not defined$/;
-const ABSENT_MEMBER =
-  /\b(eventLoopUtilization|process\.report|Intl\.(?:DisplayNames|DurationFormat|Locale|RelativeTimeFormat))(?:\.\w*)?\(?$/;
+const ABSENT_MEMBER = /\b(eventLoopUtilization|process\.report|Intl\.DurationFormat)(?:\.\w*)?\(?$/;
 
 /** The name of the absent API whose use made the engine throw this. */
 function absentApiBehind(error: Error, message: string): string | undefined {

@@ -1,6 +1,7 @@
 /** https://encoding.spec.whatwg.org/#api */
 import { bytesOf, isAnyArrayBuffer, joinBytes, unfinishedUtf8, unfinishedUtf16 } from '../base/text/encodings';
 import type { LegacyEncoding } from '../base/text/labels';
+import type { LegacyDecoder } from '../base/text/legacy-decoders';
 import { defineInterface, inspectFields } from './webidl';
 
 const text = binding('text');
@@ -64,6 +65,7 @@ export class TextDecoder {
   readonly #fatal: boolean;
   readonly #ignoreBOM: boolean;
   readonly #isLenientUtf8: boolean;
+  #legacy: LegacyDecoder | undefined;
   #held: Uint8Array = EMPTY;
   #hasStarted = false;
 
@@ -101,7 +103,7 @@ export class TextDecoder {
     }
     const bytes = this.#held === EMPTY ? bytesOf(input) : joinBytes(this.#held, bytesOf(input));
     const isStart = !this.#hasStarted;
-    const decoded = bytes.length === 0 ? (['', 0] as const) : this.#convert(bytes, isLast);
+    const decoded = bytes.length === 0 && !this.#legacy ? (['', 0] as const) : this.#convert(bytes, isLast);
     this.#held = EMPTY;
     this.#hasStarted = false;
     if (!decoded || (isLast && decoded[1] > 0 && this.#fatal)) {
@@ -123,9 +125,10 @@ export class TextDecoder {
     const encoding = this.#encoding;
     if (encoding.name === 'utf-8') return decodeUtf8(bytes, this.#fatal, isLast);
     if (!('charset' in encoding)) return decodeUtf16(bytes, this.#fatal, encoding.name === 'utf-16be');
-    // DEVIATION: this one has shift states, so it is decoded whole, at the end.
-    if (encoding.name === 'iso-2022-jp' && !isLast) return ['', bytes.length];
-    return text.decodeLegacy(bytes, encoding.charset, this.#fatal, encoding.isSingleByte);
+    const decoders: typeof import('../base/text/legacy-decoders') = require('../base/text/legacy-decoders');
+    this.#legacy ??= decoders.openLegacyDecoder(encoding, this.#fatal);
+    const decoded = this.#legacy(bytes, isLast);
+    return decoded === undefined ? null : [decoded, 0];
   }
 }
 

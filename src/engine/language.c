@@ -2,41 +2,50 @@
  * call. */
 #include "engine/language.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "engine/library.h"
 #include "engine/values.h"
 
+/* The base is the prototype's prototype. */
+enum { ON_CLASS, ON_PROTOTYPE, ON_BASE };
+
 typedef struct Addition {
     char owner[11];
-    bool is_method; /* Of the prototype. */
+    uint8_t place;
     char name[19];
     uint8_t length;
-    char module[28];
+    char module[32];
 } Addition;
 
 enum { LOCALE_COMPARE };
 static const Addition ADDITIONS[] = {
-    [LOCALE_COMPARE] = {"String", true, "localeCompare", 1, "base/intl/locale"},
-    {"Number", true, "toLocaleString", 0, "base/intl/locale"},
-    {"BigInt", true, "toLocaleString", 0, "base/intl/locale"},
-    {"Date", true, "toLocaleString", 0, "base/intl/dates"},
-    {"Date", true, "toLocaleDateString", 0, "base/intl/dates"},
-    {"Date", true, "toLocaleTimeString", 0, "base/intl/dates"},
-    {"Array", false, "fromAsync", 1, "base/language/arrays"},
-    {"Iterator", false, "from", 1, "base/language/iterators"},
-    {"Iterator", false, "concat", 0, "base/language/iterators"},
-    {"Iterator", true, "map", 1, "base/language/iterators"},
-    {"Iterator", true, "filter", 1, "base/language/iterators"},
-    {"Iterator", true, "flatMap", 1, "base/language/iterators"},
-    {"Iterator", true, "take", 1, "base/language/iterators"},
-    {"Iterator", true, "drop", 1, "base/language/iterators"},
-    {"Uint8Array", false, "fromBase64", 1, "base/language/bytes"},
-    {"Uint8Array", false, "fromHex", 1, "base/language/bytes"},
-    {"Uint8Array", true, "toBase64", 0, "base/language/bytes"},
-    {"Uint8Array", true, "toHex", 0, "base/language/bytes"},
-    {"Uint8Array", true, "setFromBase64", 1, "base/language/bytes"},
-    {"Uint8Array", true, "setFromHex", 1, "base/language/bytes"},
+    [LOCALE_COMPARE] = {"String", ON_PROTOTYPE, "localeCompare", 1, "base/intl/collator"},
+    {"String", ON_PROTOTYPE, "toLocaleLowerCase", 0, "base/intl/collator"},
+    {"String", ON_PROTOTYPE, "toLocaleUpperCase", 0, "base/intl/collator"},
+    {"Number", ON_PROTOTYPE, "toLocaleString", 0, "base/intl/number-format"},
+    {"BigInt", ON_PROTOTYPE, "toLocaleString", 0, "base/intl/number-format"},
+    {"Date", ON_PROTOTYPE, "toLocaleString", 0, "base/intl/date-time-format"},
+    {"Date", ON_PROTOTYPE, "toLocaleDateString", 0, "base/intl/date-time-format"},
+    {"Date", ON_PROTOTYPE, "toLocaleTimeString", 0, "base/intl/date-time-format"},
+    {"Array", ON_PROTOTYPE, "toLocaleString", 0, "base/intl/arrays"},
+    {"Uint8Array", ON_BASE, "toLocaleString", 0, "base/intl/arrays"},
+    {"BigInt", ON_CLASS, "asUintN", 2, "base/language/bigints"},
+    {"Array", ON_CLASS, "fromAsync", 1, "base/language/arrays"},
+    {"Iterator", ON_CLASS, "from", 1, "base/language/iterators"},
+    {"Iterator", ON_CLASS, "concat", 0, "base/language/iterators"},
+    {"Iterator", ON_PROTOTYPE, "map", 1, "base/language/iterators"},
+    {"Iterator", ON_PROTOTYPE, "filter", 1, "base/language/iterators"},
+    {"Iterator", ON_PROTOTYPE, "flatMap", 1, "base/language/iterators"},
+    {"Iterator", ON_PROTOTYPE, "take", 1, "base/language/iterators"},
+    {"Iterator", ON_PROTOTYPE, "drop", 1, "base/language/iterators"},
+    {"Uint8Array", ON_CLASS, "fromBase64", 1, "base/language/bytes"},
+    {"Uint8Array", ON_CLASS, "fromHex", 1, "base/language/bytes"},
+    {"Uint8Array", ON_PROTOTYPE, "toBase64", 0, "base/language/bytes"},
+    {"Uint8Array", ON_PROTOTYPE, "toHex", 0, "base/language/bytes"},
+    {"Uint8Array", ON_PROTOTYPE, "setFromBase64", 1, "base/language/bytes"},
+    {"Uint8Array", ON_PROTOTYPE, "setFromHex", 1, "base/language/bytes"},
 };
 
 /* The export of the same name gets `this` and then the arguments. */
@@ -82,10 +91,27 @@ static bool collate(const char *left, size_t left_length, const char *right, siz
     return true;
 }
 
-/* Sorting calls this all the time, so plain ASCII stays in C. */
+/* Whether the default locale, which ICU takes from the same variables, is sure to sort as the root does. */
+static bool sorts_as_root(void)
+{
+    const char *name = getenv("LC_ALL");
+    name = name ? name : getenv("LC_MESSAGES");
+    name = name ? name : getenv("LANG");
+    return !name || strncmp(name, "en_", 3) == 0 || strncmp(name, "C.", 2) == 0 || strcmp(name, "C") == 0;
+}
+
+/* Sorting calls this all the time, so plain ASCII in the default locale stays in C, and loads no ICU. */
 static JSValue locale_compare(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int index)
 {
-    if (!JS_IsString(self) || !JS_IsString(argv[0]) || (argc > 2 && !JS_IsUndefined(argv[2])))
+    enum { UNKNOWN, ROOT, TAILORED };
+    static const PartType type = {sizeof(int)};
+    int *default_order = engine_part(ctx, &type);
+    if (!default_order)
+        return JS_EXCEPTION;
+    if (*default_order == UNKNOWN)
+        *default_order = sorts_as_root() ? ROOT : TAILORED;
+    bool has_settings = (argc > 1 && !JS_IsUndefined(argv[1])) || (argc > 2 && !JS_IsUndefined(argv[2]));
+    if (!JS_IsString(self) || !JS_IsString(argv[0]) || has_settings || *default_order != ROOT)
         return call_library(ctx, self, argc, argv, index);
     size_t left_length, right_length;
     const char *left = JS_ToCStringLen(ctx, &left_length, self);
@@ -113,7 +139,12 @@ static bool add_function(JSContext *ctx, JSValueConst global, int index)
 {
     const Addition *addition = &ADDITIONS[index];
     JSValue class = JS_GetPropertyStr(ctx, global, addition->owner);
-    JSValue owner = addition->is_method ? JS_GetPropertyStr(ctx, class, "prototype") : JS_DupValue(ctx, class);
+    JSValue owner = addition->place == ON_CLASS ? JS_DupValue(ctx, class) : JS_GetPropertyStr(ctx, class, "prototype");
+    if (addition->place == ON_BASE && !JS_IsException(owner)) {
+        JSValue prototype = owner;
+        owner = JS_GetPrototype(ctx, prototype);
+        JS_FreeValue(ctx, prototype);
+    }
     JSValue function = JS_NewCFunctionMagic(ctx, index == LOCALE_COMPARE ? locale_compare : call_library,
                                             addition->name, addition->length, JS_CFUNC_generic_magic, index);
     bool added = define(ctx, owner, addition->name, function, JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE);

@@ -54,3 +54,17 @@ for (const name of fs.readdirSync(fixture('libraries')).filter((file) => file !=
     assertSameLines(rondo(args), onNode(args));
   });
 }
+
+test('libraries that load after the first choice work in every order of a search', () => {
+  const source = `
+    const zlib = require('zlib');
+    const use = () => {
+      const packed = zlib.zstdCompressSync(zlib.brotliCompressSync(new Date(0).toLocaleDateString('de', { timeZone: 'UTC' })));
+      const text = zlib.brotliDecompressSync(zlib.zstdDecompressSync(packed));
+      require('assert').equal(text, '1.1.1970');
+    };
+    for (let i = 0; i < 3; i++) require('fs').stat('.', use);`;
+  const { stdout, status } = rondo(['explore', '-e', source]);
+  assert.equal(status, 0);
+  assert.match(stdout, /all (?:[2-9]|\d\d+) orders pass/);
+});

@@ -1,111 +1,146 @@
-/** What every locale falls back to here: American English, with Unicode's root order approximated. */
+/** Intl.Locale. */
+import { HOUR_CYCLES } from './date-patterns';
+import { localeTags, numberingSystemOf, OptionReader, tagAs } from './service';
+import { baseNameOf, canonicalize, formatTag, isSubtag, parseTag, type Tag, withLikely } from './tags';
 
-interface CollatorOptions {
-  numeric?: boolean;
-  sensitivity?: 'base' | 'accent' | 'case' | 'variant';
-  ignorePunctuation?: boolean;
-  caseFirst?: 'upper' | 'lower' | 'false';
+const icu = binding('icu');
+const dates = (): typeof import('./date-time-format') => require('./date-time-format');
+
+const WEEKDAYS = ['sun', 'mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
+const KEYS = {
+  calendar: 'ca',
+  collation: 'co',
+  firstDayOfWeek: 'fw',
+  hourCycle: 'hc',
+  caseFirst: 'kf',
+  numberingSystem: 'nu',
+};
+
+function invalid(): never {
+  throw new RangeError('Incorrect locale information provided');
 }
 
-const { localeCompare: compareAscii } = String.prototype;
-const LIGATURES: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', đ: 'd', ł: 'l' };
-const IS_RANKED = /^[\t-\r -~]*$/;
-
-const comparePlainly = (left: string, right: string) => (left < right ? -1 : left > right ? 1 : 0);
-
-function compareBases(left: string, right: string): number {
-  if (IS_RANKED.test(left + right)) return compareAscii.call(left, right);
-  if (/^\d/.test(left) && /^\d/.test(right)) return comparePlainly(left, right);
-  const isLetter = (text: string) => Number(/\p{L}/u.test(text));
-  return Math.sign(isLetter(left) - isLetter(right)) || comparePlainly(left, right);
+function tagOf(locale: object): Tag {
+  const tag = localeTags.get(locale);
+  if (!tag) throw new TypeError('Method of Intl.Locale called on incompatible receiver');
+  return tag;
 }
 
-/** Each letter with its accents, or under `numeric` each run of digits. */
-function unitsOf(text: string, { numeric, ignorePunctuation }: CollatorOptions) {
-  const kept = text.normalize('NFD').replace(ignorePunctuation ? /[\p{Cc}\p{P}\s]/gu : /[\0-\x08\x0e-\x1f\x7f]/g, '');
-  const expanded = kept.replace(/[ßæœøđł]/gi, (letter) => {
-    const plain = LIGATURES[letter.toLowerCase()];
-    return `${letter === letter.toLowerCase() ? plain : plain.toUpperCase()}\u0338`;
+const idOf = (locale: object) => icu.idOfTag(formatTag(tagOf(locale)));
+const givenOr = (value: string | undefined, usual: () => string[]) => (value ? [value] : usual());
+
+function applyOptions(tag: Tag, options: OptionReader): Tag {
+  const subtag = (name: 'language' | 'script' | 'region') => {
+    const value = options.text(name) ?? tag[name];
+    return value === undefined || isSubtag(name, value) ? value : invalid();
+  };
+  const [language = '', script, region] = [subtag('language'), subtag('script'), subtag('region')];
+  const variants = options.text('variants')?.split('-') ?? tag.variants;
+  if (!variants.every((variant) => isSubtag('variant', variant))) invalid();
+  const day = options.text('firstDayOfWeek');
+  const keywords = {
+    ca: options.text('calendar'),
+    co: options.text('collation'),
+    fw: day && /^[0-7]$/.test(day) ? WEEKDAYS[Number(day)] : day,
+    hc: options.choice('hourCycle', HOUR_CYCLES),
+    kf: options.choice('caseFirst', ['upper', 'lower', 'false']),
+    kn: options.flag('numeric')?.toString(),
+    nu: options.text('numberingSystem'),
+  };
+  for (const [key, value] of Object.entries(keywords))
+    if (value !== undefined) tag.keywords[key] = isSubtag('type', value) ? value : invalid();
+  return parseTag(formatTag({ ...tag, language, script, region, variants })) ?? invalid();
+}
+
+export class Locale {
+  constructor(given: unknown, options: unknown = undefined) {
+    if (typeof given !== 'string' && Object(given) !== given)
+      throw new TypeError("First argument to Intl.Locale constructor can't be empty or missing");
+    const known = localeTags.get(given as object);
+    const tag = canonicalize(parseTag(known ? formatTag(known) : `${given}`) ?? invalid());
+    localeTags.set(this, canonicalize(applyOptions(tag, new OptionReader(options, 'Locale', true))));
+  }
+
+  toString(): string {
+    return formatTag(tagOf(this));
+  }
+
+  maximize(): Locale {
+    return new Locale(formatTag(withLikely(tagOf(this), 'maximize')));
+  }
+
+  minimize(): Locale {
+    return new Locale(formatTag(withLikely(tagOf(this), 'minimize')));
+  }
+
+  get language(): string {
+    return tagOf(this).language;
+  }
+
+  get script(): string | undefined {
+    return tagOf(this).script;
+  }
+
+  get region(): string | undefined {
+    return tagOf(this).region;
+  }
+
+  get variants(): string | undefined {
+    return tagOf(this).variants.join('-') || undefined;
+  }
+
+  get baseName(): string {
+    return baseNameOf(tagOf(this));
+  }
+
+  get numeric(): boolean {
+    return tagOf(this).keywords.kn === '';
+  }
+
+  getCalendars(): string[] {
+    return givenOr(tagOf(this).keywords.ca, () => [...dates().calendarsOf(idOf(this))]);
+  }
+
+  getCollations(): string[] {
+    const { collationsOf }: typeof import('./collator') = require('./collator');
+    return givenOr(tagOf(this).keywords.co, () => [...collationsOf(idOf(this))]);
+  }
+
+  getHourCycles(): string[] {
+    return givenOr(tagOf(this).keywords.hc, () => [dates().usualHourCycle(idOf(this))]);
+  }
+
+  getNumberingSystems(): string[] {
+    return givenOr(tagOf(this).keywords.nu, () => [numberingSystemOf(idOf(this))]);
+  }
+
+  getTimeZones(): string[] | undefined {
+    const { region } = tagOf(this);
+    return region === undefined ? undefined : icu.list('places', region).sort();
+  }
+
+  getTextInfo() {
+    return { direction: icu.isRightToLeft(idOf(this)) ? 'rtl' : 'ltr' };
+  }
+
+  getWeekInfo() {
+    const tag = tagOf(this);
+    const read = (region = '001') => icu.readResource<number[]>('supplementalData', 'weekData', region, '');
+    const region = tag.keywords.rg?.slice(0, 2).toUpperCase() ?? withLikely(tag, 'maximize').region;
+    // ICU counts from Sunday, and ISO from Monday.
+    const [first, , start, , end] = ((read(region) ?? read()) as number[]).map((day) => day - 1 || 7);
+    const firstDay = tag.keywords.ca === 'iso8601' ? 1 : first;
+    const chosen = WEEKDAYS.lastIndexOf(tag.keywords.fw ?? '');
+    return { firstDay: chosen > 0 ? chosen : firstDay, weekend: [...new Set([start, end])].sort() };
+  }
+}
+
+for (const [name, key] of Object.entries(KEYS)) {
+  Object.defineProperty(Locale.prototype, name, {
+    get(this: Locale) {
+      return tagOf(this).keywords[key];
+    },
+    configurable: true,
   });
-  return [...expanded.matchAll(numeric ? /(\d+|.)(\p{M}*)/gsu : /(.)(\p{M}*)/gsu)].map(([, letter, accents]) => {
-    const digits = numeric && /^\d/.test(letter) ? letter.replace(/^0+(?=.)/, '') : undefined;
-    const base = digits === undefined ? letter.toLowerCase() : `${digits.length}`.padStart(10, '0') + digits;
-    // The acute accent comes before the grave.
-    return { base, accents: accents.replaceAll('\u0301', '\u02ff'), isUpper: letter !== letter.toLowerCase() };
-  });
 }
-
-export function localeCompare(
-  self: unknown,
-  other: unknown,
-  _locales?: unknown,
-  options: CollatorOptions = {},
-): number {
-  if (self === null || self === undefined)
-    throw new TypeError('String.prototype.localeCompare called on null or undefined');
-  const { sensitivity = 'variant', caseFirst } = options;
-  const left = unitsOf(`${self}`, options);
-  const right = unitsOf(`${other}`, options);
-  let byAccent = 0;
-  let byCase = 0;
-  for (let at = 0; at < left.length && at < right.length; at++) {
-    const order = compareBases(left[at].base, right[at].base);
-    if (order !== 0) return order;
-    byAccent ||= comparePlainly(left[at].accents, right[at].accents);
-    byCase ||= (Number(left[at].isUpper) - Number(right[at].isUpper)) * (caseFirst === 'upper' ? -1 : 1);
-  }
-  if (sensitivity === 'base' || sensitivity === 'case') byAccent = 0;
-  if (sensitivity === 'base' || sensitivity === 'accent') byCase = 0;
-  return Math.sign(left.length - right.length) || byAccent || byCase || 0;
-}
-
-interface NumberOptions {
-  style?: string;
-  currency?: string;
-  notation?: string;
-  useGrouping?: boolean;
-  minimumIntegerDigits?: number;
-  minimumFractionDigits?: number;
-  maximumFractionDigits?: number;
-  maximumSignificantDigits?: number;
-}
-
-const CURRENCY_SIGNS: Record<string, string> = { USD: '$', EUR: '€', GBP: '£', JPY: '¥', INR: '₹' };
-
-/** The digits of `size` times 10 ** `places`, rounded half up in decimal, as they are written. */
-function scaledDigits(size: number | bigint, places: number): string {
-  const [, whole, fraction = '', exponent = 0] = /^(\d+)(?:\.(\d+))?(?:e(.+))?$/.exec(`${size}`) as string[];
-  const shift = places + Number(exponent) - fraction.length;
-  const digits = BigInt(whole + fraction);
-  const unit = 10n ** BigInt(Math.abs(shift));
-  return `${shift >= 0 ? digits * unit : (digits + unit / 2n) / unit}`;
-}
-
-function formatNumber(self: unknown, _locales?: unknown, options: NumberOptions = {}): string {
-  const { style = 'decimal', notation = 'standard', maximumSignificantDigits } = options;
-  if (style === 'unit' || notation !== 'standard') {
-    const { unsupported }: typeof import('../errors') = require('../errors');
-    throw unsupported(`toLocaleString with ${style === 'unit' ? 'a unit' : `${notation} notation`}`);
-  }
-  const value =
-    typeof self === 'bigint' || self instanceof BigInt ? self.valueOf() : Number.prototype.valueOf.call(self);
-  const currency = style === 'currency' ? `${options.currency}`.toUpperCase() : undefined;
-  const usual = currency && currency !== 'JPY' ? 2 : 0;
-  const least = options.minimumFractionDigits ?? Math.min(usual, options.maximumFractionDigits ?? usual);
-  let most = options.maximumFractionDigits ?? Math.max(least, style === 'decimal' ? 3 : usual);
-  let size = value < 0 ? -value : value;
-  let text = Number.isNaN(size) ? 'NaN' : '∞';
-  if (typeof size === 'bigint' || Number.isFinite(size)) {
-    if (maximumSignificantDigits) [size, most] = [Number(Number(size).toPrecision(maximumSignificantDigits)), 100];
-    const digits = scaledDigits(size, most + (style === 'percent' ? 2 : 0));
-    const padded = digits.padStart(most + (options.minimumIntegerDigits ?? 1), '0');
-    const whole = padded.slice(0, padded.length - most);
-    const fraction = padded.slice(whole.length).replace(/0+$/, '').padEnd(least, '0');
-    text =
-      (options.useGrouping === false ? whole : whole.replace(/\B(?=(?:\d{3})+$)/g, ',')) + (fraction && `.${fraction}`);
-  }
-  const sign = value < 0 || Object.is(value, -0) ? '-' : '';
-  return `${sign}${currency ? (CURRENCY_SIGNS[currency] ?? `${currency}\u00a0`) : ''}${text}${style === 'percent' ? '%' : ''}`;
-}
-
-export { formatNumber as toLocaleString };
+tagAs(Locale, 'Intl.Locale');

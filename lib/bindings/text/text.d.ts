@@ -16,12 +16,5 @@ interface Bindings {
     write(target: ArrayBufferView, text: string, offset: number, most: number, encoding?: string): number;
     isAscii(bytes: ArrayBufferView | ArrayBufferLike): boolean;
     isUtf8(bytes: ArrayBufferView | ArrayBufferLike): boolean;
-    /** `charset` is iconv's name. `left` counts the bytes of an unfinished character. Null if fatal and ill-formed. */
-    decodeLegacy(
-      bytes: Uint8Array,
-      charset: string,
-      isFatal: boolean,
-      isSingleByte: boolean,
-    ): [text: string, left: number] | null;
   };
 }

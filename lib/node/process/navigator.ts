@@ -15,9 +15,8 @@ export class Navigator {
     return system.parallelism();
   }
 
-  /** There is no `Intl`, so text is formatted in no other way. */
   get language() {
-    return 'en-US';
+    return require<typeof import('../../base/intl/service')>('../../base/intl/service').defaultLocale();
   }
 
   get languages() {

@@ -1,6 +1,4 @@
 /* Conversions between strings and plain bytes, which need no Buffer. */
-#include <errno.h>
-#include <iconv.h>
 #include <string.h>
 
 #include "api/text/text.h"
@@ -143,65 +141,6 @@ static JSValue split_lines(JSContext *ctx, JSValueConst self, int argc, JSValueC
     return lines;
 }
 
-/* Appends UTF-8 until the input ends or is at fault. Returns 0, EILSEQ, EINVAL (it was cut short) or ENOMEM. */
-static int convert(iconv_t converter, char **input, size_t *left, Bytes *out)
-{
-    for (;;) {
-        char chunk[4096], *end = chunk;
-        size_t room = sizeof chunk;
-        int status = iconv(converter, input, left, &end, &room) == (size_t)-1 ? errno : 0;
-        if (!bytes_append(out, chunk, end - chunk))
-            return ENOMEM;
-        if (status != E2BIG)
-            return status;
-    }
-}
-
-static JSValue new_result(JSContext *ctx, const Bytes *text, size_t left)
-{
-    JSValue pair = JS_NewArray(ctx);
-    values_set_item(ctx, &pair, 0, text_from_utf8(ctx, text->data, text->length));
-    values_set_item(ctx, &pair, 1, JS_NewInt64(ctx, (int64_t)left));
-    return pair;
-}
-
-static JSValue decode_legacy(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
-{
-    const char *charset = JS_ToCString(ctx, argv[1]);
-    if (!charset)
-        return JS_EXCEPTION;
-    size_t left;
-    char *input = (char *)values_bytes(ctx, argv[0], &left);
-    iconv_t converter = input ? iconv_open("UTF-8", charset) : (iconv_t)-1;
-    if (input && converter == (iconv_t)-1)
-        values_throw(ctx, "RangeError", "ERR_ENCODING_NOT_SUPPORTED", "The \"%s\" encoding is not supported", charset);
-    JS_FreeCString(ctx, charset);
-    if (converter == (iconv_t)-1)
-        return JS_EXCEPTION;
-
-    bool is_fatal = JS_ToBool(ctx, argv[2]), is_single_byte = JS_ToBool(ctx, argv[3]);
-    Bytes out = {0};
-    int status;
-    while ((status = convert(converter, &input, &left, &out)) == EILSEQ && left > 0) {
-        /* The web gives the holes at 0x80 to 0x9F in Windows' code pages to the control characters. */
-        if (is_single_byte && (uint8_t)*input < 0xA0)
-            bytes_append(&out, (char[]){(char)0xC2, *input}, 2);
-        else if (is_fatal)
-            break;
-        else
-            bytes_append_text(&out, "\xEF\xBF\xBD");
-        input++;
-        left--;
-    }
-    convert(converter, NULL, NULL, &out);
-    iconv_close(converter);
-    JSValue result = out.failed                     ? JS_ThrowOutOfMemory(ctx)
-                     : is_fatal && status == EILSEQ ? JS_NULL
-                                                    : new_result(ctx, &out, left);
-    bytes_free(&out);
-    return result;
-}
-
 JSValue text_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry FUNCTIONS[] = {
@@ -215,7 +154,6 @@ JSValue text_binding(JSContext *ctx)
         JS_CFUNC_DEF("write", 5, write_text),
         JS_CFUNC_MAGIC_DEF("isAscii", 1, is_valid, ENCODING_ASCII),
         JS_CFUNC_MAGIC_DEF("isUtf8", 1, is_valid, ENCODING_UTF8),
-        JS_CFUNC_DEF("decodeLegacy", 4, decode_legacy),
     };
     return values_new_object(ctx, FUNCTIONS, COUNT_OF(FUNCTIONS));
 }
