@@ -260,6 +260,11 @@ static char **parse_option(Options *options, char **words, UserInput *input, cha
         puts("rondo " RONDO_VERSION);
         end_after_printing();
     }
+    /* Gulp's launcher asks, to learn which of its arguments are the engine's. */
+    if (strcmp(word, "--v8-options") == 0) {
+        puts("The engine is not V8. See 'rondo --help' for the options.");
+        end_after_printing();
+    }
     const Definition *option = find_option(options, word, equals ? (size_t)(equals - word) : strlen(word));
     void *field = (char *)options + option->field;
     if (option->kind == FLAG) {

@@ -12,9 +12,42 @@ const { nextTick } = binding('loop');
 
 const MOST_UNSENT = 128 * 1024;
 
+/** `process.channel`. Listeners count as references, until the program decides for itself. */
+class Control {
+  readonly #socket: Socket;
+  #count = 0;
+  #isDecided = false;
+
+  constructor(socket: Socket) {
+    this.#socket = socket;
+  }
+
+  get fd(): number | undefined {
+    return this.#socket._handle?.fd;
+  }
+
+  refCounted(): void {
+    if (++this.#count === 1 && !this.#isDecided) this.#socket.ref();
+  }
+
+  unrefCounted(): void {
+    if (--this.#count === 0 && !this.#isDecided) this.#socket.unref();
+  }
+
+  ref(): void {
+    this.#isDecided = true;
+    this.#socket.ref();
+  }
+
+  unref(): void {
+    this.#isDecided = true;
+    this.#socket.unref();
+  }
+}
+
 interface Peer extends EventEmitter {
   connected?: boolean;
-  channel?: { fd: number; ref(): void; unref(): void } | null;
+  channel?: Control | null;
   send?(message: unknown, ...rest: unknown[]): boolean;
   disconnect?(): void;
 }
@@ -61,7 +94,7 @@ export function openChannel(peer: Peer, fd: number, serialization: string | unde
   };
 
   peer.connected = true;
-  peer.channel = { fd, ref: () => void socket.ref(), unref: () => void socket.unref() };
+  peer.channel = new Control(socket);
   peer.send = (message, ...rest) => {
     const at = rest.findIndex((each) => typeof each === 'function');
     const sent = (at < 0 ? undefined : rest.splice(at)[0]) as Sent | undefined;
@@ -101,11 +134,8 @@ export function connectToParent(): void {
   const socket = openChannel(process, system.reopen(fd), system.variable('NODE_CHANNEL_SERIALIZATION_MODE'));
   socket.unref();
 
+  const control = (process as Peer).channel as Control;
   const events: unknown[] = ['message', 'disconnect'];
-  process.on('newListener', (name) => events.includes(name) && socket.ref());
-  process.on('removeListener', (name) => {
-    if (events.includes(name) && process.listenerCount('message') + process.listenerCount('disconnect') === 0) {
-      socket.unref();
-    }
-  });
+  process.on('newListener', (name) => events.includes(name) && control.refCounted());
+  process.on('removeListener', (name) => events.includes(name) && control.unrefCounted());
 }
