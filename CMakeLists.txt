@@ -31,9 +31,11 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]+$")
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 
+include(cmake/Engine.cmake)
 include(cmake/Library.cmake)
 
-add_library(rondo_core STATIC ${core_sources} ${library_source})
+add_library(rondo_core STATIC ${core_sources} ${library_source} ${engine_sources})
+add_dependencies(rondo_core hooked_engine)
 target_link_libraries(rondo_core PUBLIC rondo_settings)
 
 add_executable(rondo ${cli_sources})

@@ -48,6 +48,7 @@ bench: all tests/packages/node_modules/.package-lock.json tests/apps/node_module
 	@bench/run $(BENCH)
 
 lint: $(BUILD)/build.ninja
+	@cmake --build $(BUILD) --target hooked_engine
 	@tools/lint $(BUILD)
 
 format: node_modules/.package-lock.json

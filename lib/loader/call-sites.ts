@@ -46,7 +46,7 @@ export class CallSite {
     return true;
   }
   isConstructor(): boolean {
-    return false;
+    return this.#frame.isConstructor === true;
   }
   isAsync(): boolean {
     return false;

@@ -1,9 +1,7 @@
-/** The one place where the program's text becomes code, on every host. ES modules go on in ./es-modules. */
+/** Where the program's text goes to the engine, on every host. ES modules go on in ./es-modules. */
 import type { ImportRequest } from './es-modules';
 
-const native = binding('compile');
-const { findWords } = binding('text');
-const { awaitWrapsPromises } = binding('loop').rules;
+const realms = binding('realms');
 
 /** A `function` is a body that will be wrapped, as a CommonJS module is, so it may `return`. */
 export type SourceKind = 'script' | 'function' | 'module';
@@ -14,51 +12,76 @@ export type Insertion = [offset: number, text: string];
 /** Gives insertions in order of offset, or none if the text does not parse: the engine reports that. */
 export type Rewrite = (source: string, name: string, kind: SourceKind) => Insertion[];
 
-/** Applied in order, ahead of the rewrite of awaits. The first sees the text as it was written. */
-export const rewrites: Rewrite[] = [];
-
-/** The latest text under each name that is no file, for error reports. */
-export const unsavedSources = new Map<string, string>();
-
-/** How many columns of wrapper precede the first line of each function body. */
-export const wrapperWidths = new Map<string, number>();
-
-/** What some text of the program names. A search spares itself the orders that matter only to `worker.terminate`. */
-export const mentions = { terminate: false };
+/** A recorder puts its own here. It sees each text of the main realm as it was written. */
+export const tracing: { rewrite?: Rewrite } = {};
 
 /** The host's answer to `import()`. Throwing rejects it. */
 export const importHook: { load?: (request: ImportRequest) => void } = {};
 
-/** The text that the engine gets. */
-export function prepare(text: string, name: string, kind: SourceKind): string {
+export interface ScriptOptions {
+  realm?: Realm;
+  /** Added to each line that a stack shows, */
+  lineOffset?: number;
+  /** and to each column of the first line. */
+  columnOffset?: number;
+  /** Answers `import()` in the host's place. */
+  load?: (request: ImportRequest) => void;
+  /** Appended to the name that the engine knows, to keep scripts with one name and other options apart. */
+  serial?: number;
+}
+
+/** What is known of a text that the engine has compiled. */
+export interface Origin extends ScriptOptions {
+  /** The path or URL that stacks show. */
+  name: string;
+  /** The engine's text, if something was inserted. */
+  rewritten?: string;
+}
+
+/** By the name that the engine knows. The latest text under a name wins. */
+export const origins = new Map<string, Origin>();
+
+/** The latest text under each name that is no file, for error reports. */
+export const unsavedSources = new Map<string, string>();
+
+/** What some text of the program names. A search spares itself the orders that matter only to `worker.terminate`. */
+export const mentions = { terminate: false };
+
+/** The text and the name that the engine gets. `head` and `tail` go around the text. */
+export function prepare(
+  text: string,
+  name: string,
+  kind: SourceKind,
+  options?: ScriptOptions,
+  head = '',
+  tail = '',
+): { source: string; key: string } {
   let source = text[0] === '\ufeff' ? text.slice(1) : text;
   if (source[0] === '\ufffd' && source.includes('\0')) throw new SyntaxError(`${name} is UTF-16. Save it as UTF-8.`);
   if (source[0] === '#' && source[1] === '!') source = `//${source.slice(2)}`;
-  if (name[0] !== '/' && !name.startsWith('file:')) unsavedSources.set(name, source);
-  const found = findWords(source, 'RegExp.$', '.terminate', 'await', 'yield');
-  const { 0: hasLastMatch, 1: hasTerminate, 2: hasAwait, 3: hasYield } = found;
-  if (hasLastMatch) require('../base/language/last-match');
-  mentions.terminate ||= hasTerminate;
-  const mayAwait = hasAwait || (awaitWrapsPromises && source.includes('async'));
-  let steps = rewrites;
-  if (hasYield && require<typeof import('./rewrite/yields/find')>('./rewrite/yields/find').mayYieldInHead(source)) {
-    steps = [...steps, require<typeof import('./rewrite/yields/rewrite')>('./rewrite/yields/rewrite').hoistYields];
+  if (name[0] !== '/' && !name.startsWith('file:')) {
+    unsavedSources.set(name, '\n'.repeat(Math.min(Math.max(options?.lineOffset ?? 0, 0), 1e6)) + source);
   }
-  if (mayAwait && require<typeof import('./rewrite/awaits/find')>('./rewrite/awaits/find').needsRewriting(source)) {
-    steps = [...steps, require<typeof import('./rewrite/awaits/rewrite')>('./rewrite/awaits/rewrite').rewriteAwaits];
-  }
-  if (steps.length === 0) return source;
-  return require<typeof import('./rewrite/insertions')>('./rewrite/insertions').rewrite(source, name, kind, steps);
+  mentions.terminate ||= binding('text').findWords(source, '.terminate')[0];
+  const key = options?.serial === undefined ? name : `${name}\x01${options.serial}`;
+  const { lineOffset, columnOffset = 0, load, realm = realms.main } = options ?? {};
+  const origin: Origin = { name, lineOffset, columnOffset: columnOffset - head.length, load };
+  origins.set(key, origin);
+  const insertions = realm === realms.main ? tracing.rewrite?.(source, name, kind) : undefined;
+  if (!insertions?.length) return { source: head + source + tail, key };
+  const { insert }: typeof import('./rewrite/insertions') = require('./rewrite/insertions');
+  origin.rewritten = head + insert(source, insertions) + tail;
+  return { source: origin.rewritten, key };
 }
 
 /** A classic script, which may be run many times. `name` is the path or URL that stacks show. */
-export function compileScript(source: string, name: string): () => unknown {
-  const code = native.compileScript(prepare(source, name, 'script'), name);
-  return () => native.runCode(code);
+export function compileScript(text: string, name: string, options?: ScriptOptions): () => unknown {
+  const { source, key } = prepare(text, name, 'script', options);
+  return realms.compileScript(options?.realm ?? realms.main, source, key);
 }
 
 export function runScript(source: string, name: string): unknown {
-  return native.runCode(native.compileScript(prepare(source, name, 'script'), name));
+  return compileScript(source, name)();
 }
 
 /**
@@ -70,11 +93,11 @@ export function compileFunction(
   name: string,
   parameters: string,
   scopes?: readonly object[],
+  options?: ScriptOptions,
 ): (...args: unknown[]) => unknown {
   let head = `(function (${parameters}) {`;
   if (scopes) head = `(function () {${scopes.map((_, i) => `with (this[${i}]) `).join('')}return ${head}`;
-  wrapperWidths.set(name, head.length);
-  const text = `${head}${prepare(body, name, 'function')}\n})${scopes ? '})' : ''}`;
-  const made = native.runCode(native.compileScript(text, name)) as () => () => unknown;
+  const { source, key } = prepare(body, name, 'function', options, head, scopes ? '\n})})' : '\n})');
+  const made = realms.compileScript(options?.realm ?? realms.main, source, key)() as () => () => unknown;
   return scopes ? made.call(scopes) : made;
 }

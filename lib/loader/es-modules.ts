@@ -1,7 +1,9 @@
 /** ES modules for any host: parse each, fill in its `dependencies`, and evaluate the root. Loading is the host's. */
-import { importHook, prepare } from './compile';
+import { importHook, origins, prepare, type ScriptOptions } from './compile';
 
-const native = binding('compile');
+const native = binding('modules');
+const loop = binding('loop');
+const { promiseDetails } = binding('introspect');
 const { then } = Promise.prototype;
 const PENDING = 0;
 const REJECTED = 2;
@@ -12,6 +14,7 @@ export interface ModuleRequest {
   specifier: string;
   /** The `type` of `with { type }`. */
   type: string | undefined;
+  attributes: Attributes;
 }
 
 /** One call of `import()`. */
@@ -22,7 +25,11 @@ export interface ImportRequest extends ModuleRequest {
   reject(error: unknown): void;
 }
 
-type Attributes = { type?: string } | undefined;
+type Attributes = Record<string, string>;
+
+export function requestFor(specifier: string, attributes: Attributes = Object.create(null)): ModuleRequest {
+  return { specifier, attributes, type: attributes.type };
+}
 
 export class ModuleRecord {
   /** The host fills this in: the module for each of `requests`. */
@@ -31,7 +38,7 @@ export class ModuleRecord {
 
   constructor(
     readonly name: string,
-    protected readonly code: Code,
+    protected readonly code: CompiledModule,
     readonly requests: ModuleRequest[],
   ) {}
 
@@ -43,6 +50,23 @@ export class ModuleRecord {
   /** Once `evaluate` has been called. */
   get namespace(): Namespace {
     return native.namespaceOf(this.code);
+  }
+
+  /** Its body is on the stack, or waits for that of an import which is. */
+  get isRunning(): boolean {
+    return native.isRunning(this.code);
+  }
+
+  get hasTopLevelAwait(): boolean {
+    return native.hasTopLevelAwait(this.code);
+  }
+
+  /** For each of `requests`, the names that it takes from that module. `*` stands for all. */
+  importedNames(): string[][] {
+    const names = this.requests.map((): string[] => []);
+    const pairs = native.importsOf(this.code);
+    for (let at = 0; at < pairs.length; at += 2) names[pairs[at] as number].push(pairs[at + 1] as string);
+    return names;
   }
 
   /** It and all that it imports, directly or not. */
@@ -58,15 +82,15 @@ export class ModuleRecord {
    * Calls must not nest while their graphs share a module that is running.
    */
   evaluate(): Promise<void> {
-    if (!this.#isLinked) native.linkModule(this.code, this.#collectAnswers([]));
+    this.#link();
     let done: Promise<void>;
     try {
       done = native.evaluateModule(this.code);
     } catch (error) {
       throw this.#explainLinkError(error);
     }
-    if (native.promiseState(done) === REJECTED) native.forgetRejectionsWith(native.promiseResult(done));
-    else if (native.promiseState(done) === PENDING) then.call(done, undefined, native.forgetRejectionsWith);
+    if (promiseDetails(done)[0] === REJECTED) loop.forgetRejection(done);
+    else if (promiseDetails(done)[0] === PENDING) then.call(done, undefined, () => {});
     return done;
   }
 
@@ -83,13 +107,16 @@ export class ModuleRecord {
     then.call(evaluation, () => done(this.namespace), failed);
   }
 
-  #collectAnswers(answers: Code[]): Code[] {
-    this.#isLinked = true;
-    for (const dependency of this.dependencies) {
-      answers.push(dependency.code);
-      if (!dependency.#isLinked) dependency.#collectAnswers(answers);
+  #link(): void {
+    const open = new Set<ModuleRecord>([this]);
+    for (const record of open) {
+      if (record.#isLinked) continue;
+      for (let index = 0; index < record.requests.length; index++) {
+        native.link(record.code, index, record.dependencies[index].code);
+        open.add(record.dependencies[index]);
+      }
     }
-    return answers;
+    for (const record of open) record.#isLinked = true;
   }
 
   /** The engine names the exporter, and cuts its name short. What must be fixed is the import. */
@@ -98,13 +125,15 @@ export class ModuleRecord {
     if (!parts) return error;
     const [, missing, exporter] = parts;
     const { sourceNamed }: typeof import('./failure') = require('./failure');
-    for (const { name, dependencies, requests } of this.graph()) {
-      const request = requests[dependencies.findIndex((dependency) => dependency.name.startsWith(exporter))];
+    for (const record of this.graph()) {
+      const { name, dependencies, requests } = record;
+      const takesIt = (names: string[], index: number) =>
+        names.includes(missing) && dependencies[index].name.startsWith(exporter);
+      const request = requests[record.importedNames().findIndex(takesIt)];
       if (!request) continue;
-      const source = sourceNamed(name) ?? missing;
+      const source = sourceNamed(name) ?? '';
       const end = source.indexOf(request.specifier);
-      const at = missing === 'default' ? end : source.lastIndexOf(missing, end);
-      if (at < 0) continue;
+      const at = Math.max(0, missing === 'default' ? end : source.lastIndexOf(missing, end));
       const lines = source.slice(0, at).split('\n');
       const fault = new SyntaxError(
         `The requested module '${request.specifier}' does not provide an export named '${missing}'`,
@@ -118,18 +147,12 @@ export class ModuleRecord {
 
 /** A module that has no text, such as a JSON module. `body` sets its exports. */
 export class SyntheticModule extends ModuleRecord {
-  isRunning = false;
-
   constructor(name: string, exportNames: Iterable<string>, body: (module: SyntheticModule) => void) {
-    const run = () => {
-      this.isRunning = true;
-      try {
-        body(this);
-      } finally {
-        this.isRunning = false;
-      }
-    };
-    super(name, native.createModule(name, run), []);
+    super(
+      name,
+      native.create(name, () => body(this)),
+      [],
+    );
     for (const exportName of new Set(exportNames)) native.addExport(this.code, exportName);
   }
 
@@ -140,17 +163,15 @@ export class SyntheticModule extends ModuleRecord {
 }
 
 export function throwIfRejected(promise: Promise<unknown>): void {
-  if (native.promiseState(promise) === REJECTED) throw native.promiseResult(promise);
+  const [state, reason] = promiseDetails(promise);
+  if (state === REJECTED) throw reason;
 }
 
 /** Compiles one module, and loads nothing. Throws its syntax error. `name` need not be unique. */
-export function parseModule(source: string, name: string): ModuleRecord {
-  const found: unknown[] = [];
-  const code = native.parseModule(prepare(source, name, 'module'), name, found);
-  const requests: ModuleRequest[] = [];
-  for (let i = 0; i < found.length; i += 2) {
-    requests.push({ specifier: found[i] as string, type: (found[i + 1] as Attributes)?.type });
-  }
+export function parseModule(text: string, name: string, options?: ScriptOptions): ModuleRecord {
+  const { source, key } = prepare(text, name, 'module', options);
+  const code = native.parse(source, key);
+  const requests = native.requestsOf(code).map(({ specifier, attributes }) => requestFor(specifier, attributes));
   return new ModuleRecord(name, code, requests);
 }
 
@@ -159,30 +180,23 @@ export function valueModule(name: string, value: unknown): ModuleRecord {
   return new SyntheticModule(name, ['default'], (module) => module.setExport('default', value));
 }
 
-/**
- * The engine keeps this to itself, but writes it as a flag just ahead of a module's code. So if one more `await`
- * changes that flag before anything else, there was none.
- */
-export function hasTopLevelAwait(source: string): boolean {
-  if (!source.includes('await')) return false;
-  const before = native.moduleBytecode(source, '', []);
-  const after = native.moduleBytecode(`${source}\n;await 0`, '', []);
-  let i = 0;
-  while (before[i] === after[i]) i++;
-  return before[i] !== 0 || after[i] !== 1;
-}
-
-// The engine tells of an `import()` in one microtask, and asks for its result two later, so the order is the same.
-const noted: Omit<ImportRequest, 'resolve' | 'reject'>[] = [];
-let answered = 0;
-
-export function noteImport(specifier: string, referrer: string, attributes: Attributes): void {
-  noted.push({ specifier, referrer, type: attributes?.type });
-}
-
-export function answerImport(resolve: ImportRequest['resolve'], reject: ImportRequest['reject']): void {
-  const request = noted[answered++];
-  if (answered === noted.length) answered = noted.length = 0;
-  if (!importHook.load) throw new TypeError('import() is not available here');
-  importHook.load({ ...request, resolve, reject });
+/** The engine's microtask for an `import()`. The turns that each host takes are counted from two microtasks later. */
+export function startImport(
+  resolve: ImportRequest['resolve'],
+  reject: ImportRequest['reject'],
+  key: string | null,
+  specifier: string,
+  attributes?: Attributes,
+): void {
+  const origin = origins.get(key ?? '');
+  const start = () => {
+    try {
+      const load = origin?.load ?? importHook.load;
+      if (!load) throw new TypeError('import() is not available here');
+      load({ ...requestFor(specifier, attributes), referrer: origin?.name ?? '<input>', resolve, reject });
+    } catch (error) {
+      reject(error);
+    }
+  };
+  loop.queueMicrotask(() => loop.queueMicrotask(start));
 }

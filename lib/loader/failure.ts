@@ -1,12 +1,11 @@
 /** The text of an uncaught error, for any host. */
 import { unsavedSources } from './compile';
-import { type Frame, framesOf, repairStack } from './stack';
+import { type Frame, framesOf } from './stack';
 
 /** A minified line is shown only around the fault. */
 const WIDEST_LINE = 200;
 
 export function show(value: unknown): string {
-  repairStack(value);
   try {
     return require<typeof import('../base/inspect/inspect')>('../base/inspect/inspect').inspect(value);
   } catch {
@@ -39,21 +38,32 @@ function excerpt({ file, line, column }: Frame): string {
   return `${file}:${line}\n${text.slice(start, start + WIDEST_LINE)}\n${indent}^\n\n`;
 }
 
+const excerpted = new WeakSet<object>();
+
+/** Puts the line of source ahead of an error's stack, once. */
+export function addExcerpt(error: unknown): void {
+  const place = Error.isError(error) && !excerpted.has(error) && placeOf(error);
+  if (!place) return;
+  excerpted.add(error);
+  Reflect.set(error, 'stack', excerpt(place) + error.stack);
+}
+
 /** File and line, the source line, and then the error with its stack. */
 export function describeFailure(error: unknown): string {
-  const place = placeOf(error);
+  const place = !excerpted.has(error as object) && placeOf(error);
   if (place) return `${excerpt(place)}${show(error)}\n`;
   return `${Error.isError(error) ? '' : 'Uncaught '}${show(error)}\n`;
 }
 
 /** These are absent and not throwing, since packages test for them. So using one is an error of the engine's. */
-const ABSENT_GLOBAL = /^'(WebSocket|URLPattern|Temporal)' is not defined$/;
+const ABSENT_GLOBAL = /^(WebSocket|URLPattern|Temporal) is not defined$/;
 const ABSENT_MEMBER = /\b(eventLoopUtilization|process\.report|Intl\.DurationFormat)(?:\.\w*)?\(?$/;
 
 /** The name of the absent API whose use made the engine throw this. */
 function absentApiBehind(error: Error, message: string): string | undefined {
   if (error instanceof ReferenceError) return ABSENT_GLOBAL.exec(message)?.[1];
-  const place = /^not a (function|constructor)$|^cannot read property .* of undefined$/.test(message) && placeOf(error);
+  const place =
+    / is not a (function|constructor)$|^Cannot read properties of undefined/.test(message) && placeOf(error);
   if (!place) return undefined;
   const line = sourceNamed(place.file)?.split('\n', place.line)[place.line - 1];
   return ABSENT_MEMBER.exec(line?.slice(Math.max(0, place.column - WIDEST_LINE), place.column) ?? '')?.[1];

@@ -1,5 +1,5 @@
-/** Stacks as V8 writes them, made from the engine's text when first read. src/api/language/stack_traces.c captures it. */
-import { wrapperWidths } from './compile';
+/** Stacks as V8 writes them, from the frames that src/engine/stacks.c has captured. */
+import { origins } from './compile';
 
 export interface Frame {
   /** Empty if the function has none. */
@@ -8,58 +8,43 @@ export interface Frame {
   file: string;
   line: number;
   column: number;
+  isConstructor?: boolean;
 }
 
-type ErrorStatics = { stackTraceLimit?: unknown; prepareStackTrace?: unknown };
+type ErrorClass = { prepareStackTrace?: unknown };
 
-const native = binding('compile');
-const library = binding('library');
-const errorStatics = Error as ErrorStatics;
 const errorToString = Error.prototype.toString;
 
-// The engine writes `at name (file:1:2)`, `at name (native)`, or `at file:1:2` for the place of a syntax error.
-const FRAME = /^ {4}at (?:(?!\/|file:)(.*?) \((.*?)(?::(\d+):(\d+))?\)|(.*):(\d+):(\d+))$/gm;
-
 /** Natives that V8 has no frame for. */
-const UNSEEN_NATIVES = new Set(['', 'call', 'apply', 'construct', 'runCode', 'evaluateModule', 'invoke']);
+const UNSEEN_NATIVES = new Set(['', 'call', 'apply', 'construct', 'eval', 'evaluateModule', 'invoke', 'callWithin']);
 
-function parseFrames(text: string): Frame[] {
+function frameAt(raw: RawFrames, at: number): Frame {
+  const name = typeof raw[at] === 'string' && raw[at] !== '<eval>' ? raw[at] : '';
+  const file = (raw[at + 1] ?? '') as string;
+  let line = raw[at + 2] as number;
+  let column = raw[at + 3] as number;
+  const origin = origins.get(file);
+  if (origin?.rewritten) {
+    const { writtenColumn }: typeof import('./rewrite/insertions') = require('./rewrite/insertions');
+    column = writtenColumn(origin.rewritten, line, column);
+  }
+  if (line === 1) column = Math.max(1, column + (origin?.columnOffset ?? 0));
+  line += origin?.lineOffset ?? 0;
+  return { name, file: origin?.name ?? file, line, column, isConstructor: raw[at + 4] as boolean };
+}
+
+function selectFrames(raw: RawFrames, limit: number): Frame[] {
   const frames: Frame[] = [];
-  FRAME.lastIndex = 0;
-  for (let parts = FRAME.exec(text); parts; parts = FRAME.exec(text)) {
-    const line = Number(parts[3] ?? parts[6] ?? 0);
-    const name = parts[1] === undefined || parts[1] === '<anonymous>' || parts[1] === '<eval>' ? '' : parts[1];
-    const file = parts[2] === 'native' || parts[2] === '<anonymous>' ? '' : (parts[2] ?? parts[5]);
-    frames.push({ name, file, line, column: Number(parts[4] ?? parts[7] ?? 0) });
+  for (let at = 0; at < raw.length && frames.length < limit; at += 5) {
+    const frame = frameAt(raw, at);
+    if (frame.line || !UNSEEN_NATIVES.has(frame.name)) frames.push(frame);
   }
   return frames;
 }
 
-/** How many frames to drop so that `above` is the last one dropped. The engine tells only names and files. */
-function depthOf(frames: Frame[], above: unknown): number {
-  if (typeof above !== 'function') return above === null ? 0 : 1;
-  const { name, fileName = '' } = above as { name: string; fileName?: string };
-  // The first frame is the native that captured them.
-  return Math.max(1, frames.findIndex((frame) => frame.name === name && frame.file === fileName) + 1);
-}
-
-function selectFrames(raw: string, limit: number, above: unknown): Frame[] {
-  const all = parseFrames(raw);
-  const frames: Frame[] = [];
-  for (let i = depthOf(all, above); i < all.length && frames.length < limit; i++) {
-    const frame = all[i];
-    if (frame.line === 1) frame.column = Math.max(1, frame.column - (wrapperWidths.get(frame.file) ?? 0));
-    if (library.isLoaded('loader/rewrite/insertions')) {
-      frame.column = require<typeof import('./rewrite/insertions')>('./rewrite/insertions').writtenColumn(frame);
-    }
-    if (frame.file || !UNSEEN_NATIVES.has(frame.name)) frames.push(frame);
-  }
-  return frames;
-}
-
-export function formatFrame({ name, file, line, column }: Frame): string {
-  const place = line > 0 ? `${file}:${line}:${column}` : file || '<anonymous>';
-  return name ? `${name} (${place})` : place;
+export function formatFrame({ name, file, line, column, isConstructor }: Frame): string {
+  const place = line ? `${file || '<anonymous>'}:${line}:${column}` : '<anonymous>';
+  return isConstructor ? `new ${name || '<anonymous>'} (${place})` : name ? `${name} (${place})` : place;
 }
 
 function headingOf(error: object): string {
@@ -74,11 +59,11 @@ function headingOf(error: object): string {
 
 let isPreparing = false;
 
-/** The value of `error.stack`, from the engine's text. Frames down to the function `above` are left out;
- * null means that the engine captured them by itself. */
-export function formatStack(error: object, raw: string, limit: number, above?: unknown): unknown {
-  const frames = selectFrames(raw, limit, above);
-  const { prepareStackTrace } = errorStatics;
+/** The value of `error.stack`. `maker` is the `Error` of the realm that captured the frames. */
+export function formatStack(error: object, raw: RawFrames, limit: number, maker: ErrorClass): unknown {
+  const frames = selectFrames(raw, limit);
+  const owner = typeof maker.prepareStackTrace === 'function' ? maker : (Error as ErrorClass);
+  const { prepareStackTrace } = owner;
   if (typeof prepareStackTrace !== 'function' || isPreparing) {
     let text = headingOf(error);
     for (const frame of frames) text += `\n    at ${formatFrame(frame)}`;
@@ -88,7 +73,7 @@ export function formatStack(error: object, raw: string, limit: number, above?: u
   isPreparing = true;
   try {
     return prepareStackTrace.call(
-      errorStatics,
+      owner,
       error,
       frames.map((frame) => new CallSite(frame)),
     );
@@ -97,34 +82,33 @@ export function formatStack(error: object, raw: string, limit: number, above?: u
   }
 }
 
-/** An error that the engine itself throws has the engine's kind of stack. This gives it V8's; other values stay. */
-export function repairStack(error: unknown): void {
-  if (!Error.isError(error)) return;
-  const raw = Object.getOwnPropertyDescriptor(error, 'stack')?.value;
-  if (typeof raw !== 'string' || (raw !== '' && !raw.startsWith('    at '))) return;
-  Reflect.set(error, 'stack', formatStack(error, raw, Number(errorStatics.stackTraceLimit), null));
-}
+// `at name (file:1:2)`, `at name (<anonymous>)` or `at file:1:2`.
+const FRAME = /^ {4}at (?:(?!\/|file:)(.*?) \((.*?)(?::(\d+):(\d+))?\)|(.*):(\d+):(\d+))$/gm;
 
 /** The frames that an error's stack lists. It never throws. */
 export function framesOf(error: unknown): Frame[] {
   try {
-    repairStack(error);
     const stack = (error as Error | undefined)?.stack;
     if (typeof stack !== 'string') return [];
     // A message may quote another stack.
     const { message } = error as Error;
-    return parseFrames(stack.slice(message && stack.includes(message) ? stack.indexOf(message) + message.length : 0));
+    const list = stack.slice(message && stack.includes(message) ? stack.indexOf(message) + message.length : 0);
+    return Array.from(list.matchAll(FRAME), (parts) => ({
+      name: parts[1] ?? '',
+      file: parts[2] === '<anonymous>' ? '' : (parts[2] ?? parts[5]),
+      line: Number(parts[3] ?? parts[6] ?? 0),
+      column: Number(parts[4] ?? parts[7] ?? 0),
+    }));
   } catch {
     return [];
   }
 }
 
-/** Every frame that is running, natives included. */
-export function runningFrames(): Frame[] {
-  return parseFrames(native.captureFrames());
-}
-
 /** At most `limit` frames, from the caller of `above` on, as a stack would list them. */
 export function framesBelow(above: AnyFunction, limit: number): Frame[] {
-  return selectFrames(native.captureFrames(), limit, above);
+  return selectFrames(binding('realms').framesBelow(above, limit), limit);
+}
+
+export function runningFrames(): Frame[] {
+  return framesBelow(runningFrames, 2 ** 16);
 }

@@ -7,21 +7,6 @@ type Callable = (this: unknown, ...args: unknown[]) => unknown;
 
 const loop = binding('loop');
 const { apply } = Reflect;
-let isFollowingPromises = false;
-
-/** This slows promises down, so it waits until a store is first set. */
-function followPromises(): void {
-  const { prototype } = Promise;
-  if (Object.isFrozen(prototype)) {
-    const { unsupported }: typeof import('../base/errors') = require('../base/errors');
-    throw unsupported('AsyncLocalStorage with a frozen Promise.prototype');
-  }
-  isFollowingPromises = true;
-  const members = binding('contexts');
-  Object.assign(Promise, { resolve: members.resolve });
-  Object.assign(prototype, { then: members.then });
-  Object.defineProperty(prototype, 'constructor', Object.getOwnPropertyDescriptor(members, 'constructor') as object);
-}
 
 function runIn(context: unknown, callback: Callable, self: unknown, args: unknown[]): unknown {
   const outer = loop.context;
@@ -31,11 +16,6 @@ function runIn(context: unknown, callback: Callable, self: unknown, args: unknow
   } finally {
     if (loop.context !== outer) loop.context = outer;
   }
-}
-
-function contextWith(storage: object, store: unknown): Context {
-  if (!isFollowingPromises) followPromises();
-  return new Map(loop.context as Context).set(storage, store);
 }
 
 export class AsyncLocalStorage {
@@ -82,7 +62,7 @@ export class AsyncLocalStorage {
   }
 
   enterWith(store: unknown): void {
-    loop.context = contextWith(this, store);
+    loop.context = new Map(loop.context as Context).set(this, store);
   }
 
   /** Sets the store until the result is disposed of. */

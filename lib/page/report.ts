@@ -1,6 +1,5 @@
 /** Uncaught errors and unhandled rejections in a window or a worker. */
 import { describeFailure, placeOf, refuseIfUnsupported } from '../loader/failure';
-import { repairStack } from '../loader/stack';
 import { ErrorEvent, fire, PromiseRejectionEvent } from '../web/events';
 import { urlOfScript } from '../web/url/site';
 
@@ -54,7 +53,6 @@ function summarize(error: unknown): string {
 
 export function reportUncaught(error: unknown): void {
   refuseIfUnsupported(error);
-  repairStack(error);
   const place = placeOf(error);
   const filename = place ? urlOfScript(place.file) : '';
   const details = { message: summarize(error), filename, lineno: place?.line ?? 0, colno: place?.column ?? 0, error };
@@ -77,7 +75,6 @@ function notifyAbout(promise: Promise<unknown>): void {
   if (!awaitingEvent.has(promise)) return;
   const reason = awaitingEvent.get(promise);
   refuseIfUnsupported(reason);
-  repairStack(reason);
   if (fire(globalThis, new PromiseRejectionEvent('unhandledrejection', { promise, reason, cancelable: true }))) {
     const text = describeFailure(reason).replace(/^Uncaught /, 'Uncaught (in promise) ');
     if (loop.scope === 'worker') loop.write(2, text);

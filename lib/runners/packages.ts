@@ -24,6 +24,6 @@ export const requireFrom = <Exports>(folder: string, id: string): Exports =>
 export function importFrom<Exports>(folder: string, specifier: string): Promise<Exports> {
   const { importDynamically }: typeof import('../loader/modules/import') = require('../loader/modules/import');
   return new Promise<unknown>((resolve, reject) =>
-    importDynamically({ specifier, type: undefined, referrer: `${folder}/[test]`, resolve, reject }),
+    importDynamically({ specifier, type: undefined, attributes: {}, referrer: `${folder}/[test]`, resolve, reject }),
   ) as Promise<Exports>;
 }

@@ -1,5 +1,5 @@
 /** Decides which of the program's files the page shows, and which are traced by statement. */
-import { type Insertion, rewrites, type SourceKind } from '../loader/compile';
+import { type Insertion, type SourceKind, tracing } from '../loader/compile';
 
 const recorder = binding('trace');
 
@@ -41,5 +41,5 @@ function rewrite(source: string, path: string, kind: SourceKind): Insertion[] {
 }
 
 export function install(): void {
-  rewrites.unshift((source, path, kind) => recorder.unobserved(() => rewrite(source, path, kind)));
+  tracing.rewrite = (source, path, kind) => recorder.unobserved(() => rewrite(source, path, kind));
 }

@@ -3,7 +3,6 @@
 
 #include "loop/loop.h"
 
-bool stack_traces_install(JSContext *ctx);
 bool shared_memory_install(JSContext *ctx);
 
 /* Makes Date and Math.random ask the world. The engine's own ask the system, as the real world would. */

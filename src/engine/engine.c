@@ -1,43 +1,21 @@
 #include "engine/engine.h"
 
 #include "engine/heap.h"
+#include "engine/insides.h"
 #include "engine/library.h"
-#include "engine/values.h"
+#include "engine/realm.h"
 
-/* QuickJS throws an InternalError of its own where V8 throws a RangeError: too deep a stack, too long a string. */
-static bool make_internal_errors_range_errors(JSContext *ctx)
+bool engine_init(Engine *engine, const EngineSetup *setup, size_t stack_size, size_t memory_limit)
 {
-    JSValue global = JS_GetGlobalObject(ctx);
-    JSAtom name = JS_NewAtom(ctx, "InternalError");
-    JSValue internal = JS_GetProperty(ctx, global, name);
-    JSValue range = JS_GetPropertyStr(ctx, global, "RangeError");
-    JSValue from = JS_GetPropertyStr(ctx, internal, "prototype");
-    JSValue to = JS_GetPropertyStr(ctx, range, "prototype");
-    bool made = JS_SetPrototype(ctx, from, to) > 0 && JS_DeleteProperty(ctx, global, name, 0) > 0 &&
-                JS_SetPropertyStr(ctx, from, "name", JS_GetPropertyStr(ctx, to, "name")) > 0 &&
-                JS_SetPropertyStr(ctx, from, "constructor", JS_DupValue(ctx, range)) > 0;
-    JS_FreeAtom(ctx, name);
-    JSValue values[] = {global, internal, range, from, to};
-    values_free(ctx, values, COUNT_OF(values));
-    return made;
-}
-
-bool engine_init(Engine *engine, const Library *library, size_t stack_size, size_t memory_limit)
-{
-    *engine = (Engine){.library = library, .memory_limit = memory_limit, .next_collection = FIRST_COLLECTION};
+    *engine = (Engine){
+        .setup = *setup, .context = JS_UNDEFINED, .memory_limit = memory_limit, .next_collection = FIRST_COLLECTION};
     engine->rt = JS_NewRuntime2(&heap_functions, engine);
     if (!engine->rt)
         return false;
     JS_SetRuntimeOpaque(engine->rt, engine);
     engine_set_stack_size(engine, stack_size);
     engine_tend_heap(engine);
-    engine->ctx = JS_NewContext(engine->rt);
-    if (!engine->ctx)
-        return false;
-    JSValue global = JS_GetGlobalObject(engine->ctx);
-    engine->error_constructor = JS_GetPropertyStr(engine->ctx, global, "Error");
-    JS_FreeValue(engine->ctx, global);
-    return library_init(engine) && values_init(engine->ctx) && make_internal_errors_range_errors(engine->ctx);
+    return microtasks_init(engine->rt) && realm_new(engine);
 }
 
 void engine_set_stack_size(Engine *engine, size_t size)
@@ -47,11 +25,57 @@ void engine_set_stack_size(Engine *engine, size_t size)
         JS_SetMaxStackSize(engine->rt, size);
 }
 
+void engine_interrupt_again(Engine *engine)
+{
+    const struct list_head *contexts = &engine->rt->context_list;
+    for (struct list_head *link = contexts->next; link != contexts; link = link->next)
+        CONTAINER_OF(link, JSContext, link)->interrupt_counter = 0;
+}
+
+typedef struct Watch {
+    bool (*is_over)(void *data);
+    void *data;
+    bool has_ended;
+    JSInterruptHandler *outer;
+    void *outer_data;
+} Watch;
+
+static int watch_script(JSRuntime *rt, void *data)
+{
+    Watch *watch = data;
+    if (!watch->has_ended && watch->outer(rt, watch->outer_data))
+        return true;
+    if (!watch->has_ended && !(watch->has_ended = watch->is_over(watch->data)))
+        return false;
+    /* What is rejected while the script unwinds is not the program's doing. */
+    rt->host_promise_rejection_tracker = NULL;
+    engine_interrupt_again(rt->user_opaque);
+    return true;
+}
+
+JSValue engine_call_until(JSContext *ctx, JSValueConst function, bool (*is_over)(void *data), void *data)
+{
+    JSRuntime *rt = ctx->rt;
+    JSHostPromiseRejectionTracker *tracker = rt->host_promise_rejection_tracker;
+    Watch watch = {is_over, data, false, rt->interrupt_handler, rt->interrupt_opaque};
+    JS_SetInterruptHandler(rt, watch_script, &watch);
+    JSValue result = JS_Call(ctx, function, JS_UNDEFINED, 0, NULL);
+    JS_SetInterruptHandler(rt, watch.outer, watch.outer_data);
+    if (!watch.has_ended)
+        return result;
+    rt->host_promise_rejection_tracker = tracker;
+    JS_FreeValue(ctx, JS_IsException(result) ? JS_GetException(ctx) : result);
+    return JS_UNINITIALIZED;
+}
+
 void engine_free(Engine *engine)
 {
     if (engine->ctx) {
         library_free(engine);
-        JS_FreeValue(engine->ctx, engine->error_constructor);
+        calls_free(engine->rt, &engine->microtasks);
+        calls_free(engine->rt, &engine->finalizers);
+        values_free(engine->ctx, (JSValue[]){engine->context, engine->last_match.input}, 2);
+        JS_FreeAtom(engine->ctx, engine->stack_trace_limit);
         JS_FreeContext(engine->ctx);
     }
     if (engine->rt)

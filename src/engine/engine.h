@@ -1,4 +1,4 @@
-/* One QuickJS runtime with its context, its memory limit and the embedded library. */
+/* One QuickJS runtime with its realms, its microtasks, its memory limit and the embedded library. */
 #pragma once
 
 #include <quickjs.h>
@@ -6,6 +6,7 @@
 
 #include "base/parts.h"
 #include "engine/allowance.h"
+#include "engine/calls.h"
 
 /* quickjs.h withdraws its own at its end. */
 #undef js_likely
@@ -18,16 +19,44 @@
 #define ENGINE_STACK_SPARE ((size_t)4 << 20)
 
 typedef struct Library Library;
+typedef struct Realm Realm;
+
+typedef struct EngineSetup {
+    const Library *library;
+    void *owner; /* The opaque pointer of each context. */
+    /* Adds to each new realm what needs the world. False if memory ran out. */
+    bool (*extend_realm)(JSContext *ctx);
+    /* As JS_Eval of a global script with JS_EVAL_FLAG_COMPILE_ONLY. It may keep what took no `revisions`. */
+    JSValue (*compile_script)(JSContext *ctx, const char *text, size_t length, const char *file);
+    bool await_wraps_promises;
+} EngineSetup;
+
+/* The program's last match of a regular expression. */
+typedef struct LastMatch {
+    JSValue input;
+    int groups[11][2]; /* The ends of the whole match, of groups 1 to 9, and of the last group. */
+    int count;         /* How many of the first ten the pattern has. */
+} LastMatch;
 
 typedef struct Engine {
     JSRuntime *rt;
-    JSContext *ctx;
-    const Library *library;
-    JSValue *modules;  /* The `module` object of each library module that has been loaded. */
+    JSContext *ctx; /* That of `realm`, which is the program's own. */
+    Realm *realm;
+    EngineSetup setup;
     JSValue *bindings; /* Each binding that has been made. */
-    JSValue require, binding;
-    JSValue built_ins;         /* The language's globals as they were before the program ran, for the library. */
-    JSValue error_constructor; /* The engine's own, whatever the program puts in its place. */
+    JSValue binding;
+
+    JSValue context;       /* What AsyncLocalStorage holds now. A callback gets back the one it was queued under. */
+    Calls microtasks;      /* For the owner to run, */
+    uint64_t checkpoints;  /* and to count each time that it has run them all. */
+    Calls finalizers;      /* Of each FinalizationRegistry, for the owner to run as tasks. */
+    bool has_other_queues; /* Some realm has a queue of microtasks of its own. */
+
+    struct Parsing *parsing;
+    uint64_t revisions; /* How often the library has rewritten a text for the compiler. */
+    LastMatch last_match;
+    JSAtom stack_trace_limit;
+
     Parts parts;
     size_t heap_size, memory_limit, next_collection;
     size_t stack_size;
@@ -42,7 +71,7 @@ typedef struct Engine {
 } Engine;
 
 /* Call on the thread, and near the top of the stack, that will run the script. False if memory ran out. */
-bool engine_init(Engine *engine, const Library *library, size_t stack_size, size_t memory_limit);
+bool engine_init(Engine *engine, const EngineSetup *setup, size_t stack_size, size_t memory_limit);
 
 /* Call parts_close first. A leaked script value aborts here, which makes every test a leak test. */
 void engine_free(Engine *engine);
@@ -54,6 +83,13 @@ bool engine_tend_heap(Engine *engine);
 void engine_set_stack_size(Engine *engine, size_t size);
 
 void engine_postpone_collection(Engine *engine);
+
+/* For an interrupt handler that stops the script. Promises catch that error, so this has each call and jump ask again.
+ */
+void engine_interrupt_again(Engine *engine);
+
+/* Calls a function, and cuts it short as soon as `is_over` says so. The result is then JS_UNINITIALIZED. */
+JSValue engine_call_until(JSContext *ctx, JSValueConst function, bool (*is_over)(void *data), void *data);
 
 static inline Engine *engine_of(JSContext *ctx)
 {

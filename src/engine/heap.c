@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "engine/weak.h"
+
 #ifdef RONDO_SYSTEM_MALLOC
 #include <malloc.h>
 
@@ -139,6 +141,7 @@ bool engine_tend_heap(Engine *engine)
         plan_collection(engine, engine->next_collection);
         return true;
     }
+    weak_release_targets(engine);
     JS_RunGC(engine->rt);
     /* A collection visits all that is live, so wait longer after one that found little. */
     bool found_little = before - engine->heap_size < before / 16;

@@ -1,5 +1,6 @@
 #include "engine/library.h"
 
+#include "engine/realm.h"
 #include "engine/values.h"
 
 /* The globals that the library takes from here, and not from the global object. tools/build-library.mjs reads this. */
@@ -27,41 +28,48 @@ int library_find(const Library *library, const char *id)
     return -1;
 }
 
-static bool load(Engine *engine, int index)
+static bool load(Realm *realm, int index)
 {
-    JSContext *ctx = engine->ctx;
-    const LibraryModule *entry = &engine->library->modules[index];
-    JSValue script = JS_ReadObject(ctx, engine->library->bytecode + entry->offset, entry->size, JS_READ_OBJ_BYTECODE);
+    JSContext *ctx = realm->ctx;
+    const Engine *engine = engine_of(ctx);
+    const LibraryModule *entry = &engine->setup.library->modules[index];
+    JSValue script =
+        JS_ReadObject(ctx, engine->setup.library->bytecode + entry->offset, entry->size, JS_READ_OBJ_BYTECODE);
     JSValue scope = JS_IsException(script) ? script : JS_EvalFunction(ctx, script);
-    JSValue body = JS_IsException(scope) ? scope : JS_Call(ctx, scope, JS_UNDEFINED, 1, &engine->built_ins);
+    JSValue body = JS_IsException(scope) ? scope : JS_Call(ctx, scope, JS_UNDEFINED, 1, &realm->built_ins);
     JSValue module = JS_NewObject(ctx), exports = JS_NewObject(ctx), result = JS_EXCEPTION;
     if (!JS_IsException(body) && !JS_IsException(module) && !JS_IsException(exports) &&
         JS_DefinePropertyValueStr(ctx, module, "exports", JS_DupValue(ctx, exports), JS_PROP_C_W_E) > 0) {
         /* It counts as loaded while its body runs, so that a cycle sees the exports so far. */
-        engine->modules[index] = module;
-        result = JS_Call(ctx, body, exports, 4, (JSValue[]){exports, engine->require, module, engine->binding});
+        realm->modules[index] = module;
+        result = JS_Call(ctx, body, exports, 4, (JSValue[]){exports, realm->require, module, engine->binding});
     }
     if (JS_IsException(result)) {
-        engine->modules[index] = JS_UNDEFINED;
+        realm->modules[index] = JS_UNDEFINED;
         JS_FreeValue(ctx, module);
     }
     values_free(ctx, (JSValue[]){scope, body, exports, result}, 4);
     return !JS_IsException(result);
 }
 
-static JSValue exports_of(JSContext *ctx, int index)
+static JSValue exports_of(Realm *realm, int index)
 {
-    Engine *engine = engine_of(ctx);
-    if (!JS_IsObject(engine->modules[index]) && !load(engine, index))
+    if (!JS_IsObject(realm->modules[index]) && !load(realm, index))
         return JS_EXCEPTION;
-    return JS_GetPropertyStr(ctx, engine->modules[index], "exports");
+    return JS_GetPropertyStr(realm->ctx, realm->modules[index], "exports");
+}
+
+static JSValue require_in(Realm *realm, const char *id)
+{
+    JSContext *ctx = realm->ctx;
+    int index = library_find(engine_of(ctx)->setup.library, id);
+    return index >= 0 ? exports_of(realm, index)
+                      : values_throw(ctx, "Error", "ERR_RONDO_UNSUPPORTED", "%s is not part of rondo", id);
 }
 
 JSValue library_require(JSContext *ctx, const char *id)
 {
-    int index = library_find(engine_of(ctx)->library, id);
-    return index >= 0 ? exports_of(ctx, index)
-                      : values_throw(ctx, "Error", "ERR_RONDO_UNSUPPORTED", "%s is not part of rondo", id);
+    return require_in(engine_of(ctx)->realm, id);
 }
 
 /* Consumes `exports`. */
@@ -79,7 +87,13 @@ JSValue library_export(JSContext *ctx, const char *id, const char *name)
 
 JSValue library_call(JSContext *ctx, const char *id, const char *name, int argc, JSValueConst *argv)
 {
-    JSValue exports = library_require(ctx, id);
+    return library_call_in(engine_of(ctx)->realm, id, name, argc, argv);
+}
+
+JSValue library_call_in(Realm *realm, const char *id, const char *name, int argc, JSValueConst *argv)
+{
+    JSContext *ctx = realm->ctx;
+    JSValue exports = require_in(realm, id);
     JSValue function = take_export(ctx, JS_DupValue(ctx, exports), name);
     JSValue result = JS_IsException(function) ? function : JS_Call(ctx, function, exports, argc, argv);
     values_free(ctx, (JSValue[]){exports, function}, 2);
@@ -89,11 +103,11 @@ JSValue library_call(JSContext *ctx, const char *id, const char *name, int argc,
 JSValue library_binding(JSContext *ctx, const char *name)
 {
     Engine *engine = engine_of(ctx);
-    for (size_t i = 0; i < engine->library->binding_count; i++) {
-        if (strcmp(engine->library->bindings[i].name, name) != 0)
+    for (size_t i = 0; i < engine->setup.library->binding_count; i++) {
+        if (strcmp(engine->setup.library->bindings[i].name, name) != 0)
             continue;
         if (!JS_IsObject(engine->bindings[i])) {
-            JSValue made = engine->library->bindings[i].create(engine->ctx);
+            JSValue made = engine->setup.library->bindings[i].create(engine->ctx);
             if (JS_IsException(made))
                 return made;
             /* Making it may have asked for it. */
@@ -110,7 +124,7 @@ static JSValue look_up(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     const char *name = JS_ToCString(ctx, argv[0]);
     if (!name)
         return JS_EXCEPTION;
-    JSValue found = is_binding ? library_binding(ctx, name) : library_require(ctx, name);
+    JSValue found = is_binding ? library_binding(ctx, name) : require_in(realm_of(ctx), name);
     JS_FreeCString(ctx, name);
     return found;
 }
@@ -118,10 +132,11 @@ static JSValue look_up(JSContext *ctx, JSValueConst self, int argc, JSValueConst
 /* One function is both the getter and the setter, which halves the cost of defining the globals. */
 static JSValue access_global(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int index)
 {
-    const Library *library = engine_of(ctx)->library;
+    const Library *library = engine_of(ctx)->setup.library;
     const LibraryGlobal *entry = &library->globals[index];
     JSValue value = argc > 0 ? JS_DupValue(ctx, argv[0])
-                             : take_export(ctx, exports_of(ctx, entry->module), library->names + entry->export_name);
+                             : take_export(ctx, exports_of(engine_of(ctx)->realm, entry->module),
+                                           library->names + entry->export_name);
     /* An export is undefined while its module is still loading; the next reader gets the real one. */
     if (JS_IsException(value) || (argc == 0 && JS_IsUndefined(value)))
         return value;
@@ -146,21 +161,11 @@ static JSValue access_global(JSContext *ctx, JSValueConst self, int argc, JSValu
     return JS_EXCEPTION;
 }
 
-/* A module loads when it is first needed, and by then the program may have put its own `Promise` or `Date` in place. */
-static bool keep_built_ins(JSContext *ctx, JSValueConst global)
-{
-    Engine *engine = engine_of(ctx);
-    JSValue kept = JS_NewObjectProto(ctx, JS_NULL);
-    for (size_t i = 0; i < COUNT_OF(BUILT_INS); i++)
-        values_set(ctx, &kept, BUILT_INS[i], JS_GetPropertyStr(ctx, global, BUILT_INS[i]));
-    return !JS_IsException(engine->built_ins = kept);
-}
-
 bool library_define_globals(JSContext *ctx, Scope scope)
 {
-    const Library *library = engine_of(ctx)->library;
+    const Library *library = engine_of(ctx)->setup.library;
     JSValue global = JS_GetGlobalObject(ctx);
-    bool defined = keep_built_ins(ctx, global);
+    bool defined = true;
     for (size_t i = 0; defined && i < library->global_count; i++) {
         const LibraryGlobal *entry = &library->globals[i];
         if (!(entry->scopes & scope))
@@ -177,25 +182,29 @@ bool library_define_globals(JSContext *ctx, Scope scope)
     return defined;
 }
 
-bool library_init(Engine *engine)
+bool library_install(Realm *realm)
 {
-    JSContext *ctx = engine->ctx;
-    const Library *library = engine->library;
-    engine->modules = js_mallocz(ctx, (library->module_count + library->binding_count) * sizeof(JSValue));
-    if (!engine->modules)
-        return false;
-    engine->bindings = engine->modules + library->module_count;
-    engine->require = JS_NewCFunctionMagic(ctx, look_up, "require", 1, JS_CFUNC_generic_magic, false);
-    engine->binding = JS_NewCFunctionMagic(ctx, look_up, "binding", 1, JS_CFUNC_generic_magic, true);
-    return !JS_IsException(engine->require) && !JS_IsException(engine->binding);
+    JSContext *ctx = realm->ctx;
+    Engine *engine = engine_of(ctx);
+    const Library *library = engine->setup.library;
+    /* A module loads when it is first needed, and by then the program may have put its own `Promise` in place. */
+    realm->built_ins = JS_NewObjectProto(ctx, JS_NULL);
+    for (size_t i = 0; i < COUNT_OF(BUILT_INS); i++)
+        values_set(ctx, &realm->built_ins, BUILT_INS[i], JS_GetPropertyStr(ctx, realm->own_globals, BUILT_INS[i]));
+    realm->modules = js_mallocz(ctx, library->module_count * sizeof(JSValue));
+    realm->require = JS_NewCFunctionMagic(ctx, look_up, "require", 1, JS_CFUNC_generic_magic, false);
+    if (realm == engine->realm) {
+        engine->bindings = js_mallocz(ctx, library->binding_count * sizeof(JSValue));
+        engine->binding = JS_NewCFunctionMagic(ctx, look_up, "binding", 1, JS_CFUNC_generic_magic, true);
+    }
+    return realm->modules && engine->bindings && !JS_IsException(realm->built_ins) && !JS_IsException(realm->require) &&
+           !JS_IsException(engine->binding);
 }
 
 void library_free(Engine *engine)
 {
-    if (engine->modules)
-        values_free(engine->ctx, engine->modules, engine->library->module_count + engine->library->binding_count);
-    js_free(engine->ctx, engine->modules);
-    JS_FreeValue(engine->ctx, engine->require);
+    if (engine->bindings)
+        values_free(engine->ctx, engine->bindings, engine->setup.library->binding_count);
+    js_free(engine->ctx, engine->bindings);
     JS_FreeValue(engine->ctx, engine->binding);
-    JS_FreeValue(engine->ctx, engine->built_ins);
 }

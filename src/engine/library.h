@@ -42,7 +42,7 @@ struct Library {
 /* The build generates it. */
 extern const Library embedded_library;
 
-bool library_init(Engine *engine);
+bool library_install(Realm *realm);
 void library_free(Engine *engine);
 
 /* The module's exports. */
@@ -50,6 +50,9 @@ JSValue library_require(JSContext *ctx, const char *id);
 
 /* Calls one export. */
 JSValue library_call(JSContext *ctx, const char *id, const char *name, int argc, JSValueConst *argv);
+
+/* The same with a copy of the module that is loaded in this realm, so that what it makes belongs there. */
+JSValue library_call_in(Realm *realm, const char *id, const char *name, int argc, JSValueConst *argv);
 
 /* The same object that `binding(name)` gives. */
 JSValue library_binding(JSContext *ctx, const char *name);

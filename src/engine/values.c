@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "engine/insides.h"
+
 static void define(JSContext *ctx, JSValue *target, JSAtom key, JSValue value)
 {
     if (key == JS_ATOM_NULL || JS_IsException(*target) || JS_IsException(value) ||
@@ -47,86 +49,43 @@ JSValue values_define_class(JSContext *ctx, JSClassID *id, const JSClassDef *def
     return prototype;
 }
 
-/* The engine does not export its class numbers, so they are read off samples. */
-typedef struct ByteClasses {
-    JSClassID first_typed_array, data_view;
-    JSValue view_getters[3];
-    JSContext *ctx;
-} ByteClasses;
-
-static void close_byte_classes(void *part)
-{
-    ByteClasses *classes = part;
-    values_free(classes->ctx, classes->view_getters, COUNT_OF(classes->view_getters));
-    memset(classes->view_getters, 0, sizeof classes->view_getters);
-}
-
-static ByteClasses *byte_classes(JSContext *ctx)
-{
-    static const PartType type = {sizeof(ByteClasses), close_byte_classes};
-    static const char *const getters[] = {"buffer", "byteOffset", "byteLength"};
-    ByteClasses *classes = engine_part(ctx, &type);
-    if (!classes || classes->data_view)
-        return classes;
-    JSValue sample = JS_NewTypedArray(ctx, 1, (JSValue[]){JS_NewInt32(ctx, 0)}, JS_TYPED_ARRAY_UINT8C);
-    if (JS_IsException(sample))
-        return NULL;
-    classes->ctx = engine_of(ctx)->ctx;
-    classes->first_typed_array = JS_GetClassID(sample);
-    classes->data_view = classes->first_typed_array + JS_TYPED_ARRAY_FLOAT64 + 1;
-    JS_FreeValue(ctx, sample);
-
-    JSValue prototype = JS_GetClassProto(ctx, classes->data_view);
-    for (size_t i = 0; i < COUNT_OF(getters); i++) {
-        JSAtom name = JS_NewAtom(ctx, getters[i]);
-        JSPropertyDescriptor property;
-        if (JS_GetOwnProperty(ctx, &property, prototype, name) > 0) {
-            classes->view_getters[i] = property.getter;
-            values_free(ctx, (JSValue[]){property.value, property.setter}, 2);
-        }
-        JS_FreeAtom(ctx, name);
-    }
-    JS_FreeValue(ctx, prototype);
-    return classes;
-}
-
-bool values_init(JSContext *ctx)
-{
-    return byte_classes(ctx) != NULL;
-}
-
-/* Through the getters as they were before any script ran. */
-static JSValue data_view_buffer(JSContext *ctx, ByteClasses *classes, JSValueConst view, size_t *offset, size_t *length)
-{
-    size_t *results[] = {offset, length};
-    for (size_t i = 0; i < COUNT_OF(results); i++) {
-        uint64_t number;
-        JSValue value = JS_Call(ctx, classes->view_getters[i + 1], view, 0, NULL);
-        if (JS_IsException(value) || JS_ToIndex(ctx, &number, value) < 0)
-            return JS_EXCEPTION;
-        *results[i] = number;
-    }
-    return JS_Call(ctx, classes->view_getters[0], view, 0, NULL);
-}
-
 uint8_t *values_bytes(JSContext *ctx, JSValueConst value, size_t *length)
 {
-    ByteClasses *classes = byte_classes(ctx);
-    JSClassID class_id = JS_GetClassID(value);
-    if (class_id < classes->first_typed_array || class_id > classes->data_view)
+    int class = class_of(value);
+    if (class < JS_CLASS_UINT8C_ARRAY || class > JS_CLASS_DATAVIEW)
         return JS_GetArrayBuffer(ctx, length, value);
 
-    size_t offset, size;
-    JSValue buffer = class_id == classes->data_view ? data_view_buffer(ctx, classes, value, &offset, length)
-                                                    : JS_GetTypedArrayBuffer(ctx, value, &offset, length, NULL);
-    uint8_t *data = JS_IsException(buffer) ? NULL : JS_GetArrayBuffer(ctx, &size, buffer);
-    JS_FreeValue(ctx, buffer);
+    const JSTypedArray *view = object_of(value)->u.typed_array;
+    size_t size;
+    uint8_t *data = JS_GetArrayBuffer(ctx, &size, JS_MKPTR(JS_TAG_OBJECT, view->buffer));
     if (!data)
         return NULL;
-    /* A view that follows a resizable buffer's length reports the length that it was made with. */
-    offset = offset < size ? offset : size;
-    *length = *length < size - offset ? *length : size - offset;
-    return data + offset;
+    /* The buffer may have been resized. */
+    bool is_inside = view->offset + (view->track_rab ? 0 : (size_t)view->length) <= size;
+    if (!is_inside) {
+        JS_ThrowTypeError(ctx, "ArrayBuffer is detached or resized");
+        return NULL;
+    }
+    *length = view->track_rab ? size - view->offset : view->length;
+    return data + view->offset;
+}
+
+JSValue values_new_string(JSContext *ctx, const void *units, size_t count, bool is_wide)
+{
+    if (count == 0)
+        return JS_AtomToString(ctx, JS_ATOM_empty_string);
+    JSString *string = real_js_alloc_string(ctx, (int)count, is_wide);
+    if (!string)
+        return JS_EXCEPTION;
+    uint8_t *copy = memcpy((char *)string + sizeof *string, units, count << is_wide);
+    if (!is_wide)
+        copy[count] = '\0';
+    return JS_MKPTR(JS_TAG_STRING, string);
+}
+
+JSValue values_code_of(JSValueConst function)
+{
+    return code_of(function) ? JS_MKPTR(JS_TAG_FUNCTION_BYTECODE, code_of(function)) : JS_UNDEFINED;
 }
 
 /* Consumes `buffer`. */
@@ -188,45 +147,4 @@ JSValue values_throw(JSContext *ctx, const char *type, const char *code, const c
         values_set(ctx, &error, "code", JS_NewString(ctx, code));
     values_free(ctx, (JSValue[]){global, constructor, text}, 3);
     return JS_IsException(error) ? error : JS_Throw(ctx, error);
-}
-
-/* A line of the engine's backtrace ends in "(file:line:column)". Returns the length of "file:line", or 0. */
-static size_t frame_place(const char *line, const char *end, const char **place)
-{
-    const char *open = memmem(line, (size_t)(end - line), " (", 2);
-    const char *column = memrchr(line, ':', (size_t)(end - line));
-    if (!open || !column || column < open || strncmp(open + 2, "rondo:", strlen("rondo:")) == 0)
-        return 0;
-    *place = open + 2;
-    return (size_t)(column - *place);
-}
-
-bool values_place(JSContext *ctx, Bytes *place)
-{
-    JSValue pending = JS_HasException(ctx) ? JS_GetException(ctx) : JS_UNINITIALIZED;
-    /* The engine adds a backtrace by itself only while bytecode unwinds, but its constructors always do. */
-    JSValue error = JS_CallConstructor(ctx, engine_of(ctx)->error_constructor, 0, NULL);
-    JSValue stack = JS_IsException(error) ? error : JS_GetPropertyStr(ctx, error, "stack");
-    const char *text = JS_IsString(stack) ? JS_ToCString(ctx, stack) : NULL;
-
-    const char *best = NULL;
-    size_t best_length = 0;
-    for (const char *line = text, *end; line && (end = strchr(line, '\n')); line = end + 1) {
-        const char *start;
-        size_t length = frame_place(line, end, &start);
-        bool is_own = length && !memmem(start, length, "/node_modules/", strlen("/node_modules/"));
-        if (is_own || (length && !best)) {
-            best = start;
-            best_length = length;
-        }
-        if (is_own)
-            break;
-    }
-    if (best)
-        bytes_append(place, best, best_length);
-    JS_FreeCString(ctx, text);
-    values_free(ctx, (JSValue[]){error, stack, JS_GetException(ctx)}, 3);
-    if (!JS_IsUninitialized(pending))
-        JS_Throw(ctx, pending);
-    return best != NULL;
 }

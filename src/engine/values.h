@@ -4,8 +4,6 @@
 #include "base/list.h"
 #include "engine/engine.h"
 
-bool values_init(JSContext *ctx);
-
 static inline void values_free(JSContext *ctx, JSValue *values, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -37,6 +35,12 @@ JSValue values_define_class(JSContext *ctx, JSClassID *id, const JSClassDef *def
  * Any script that runs may move or free them, so convert all other arguments first. Never runs script itself. */
 uint8_t *values_bytes(JSContext *ctx, JSValueConst value, size_t *length);
 
+/* A string that holds a copy of Latin-1 bytes, or of 16-bit units if `is_wide`. There must be fewer than 2^30. */
+JSValue values_new_string(JSContext *ctx, const void *units, size_t count, bool is_wide);
+
+/* What all closures of one function have in common. Borrowed; undefined unless it was written in script. */
+JSValue values_code_of(JSValueConst function);
+
 /* A Uint8Array that holds a copy. */
 JSValue values_new_bytes(JSContext *ctx, const void *data, size_t length);
 
@@ -48,5 +52,5 @@ JSValue values_throw(JSContext *ctx, const char *type, const char *code, const c
     __attribute__((format(printf, 4, 5)));
 
 /* Appends "file:line" of the innermost running frame of the program, as opposed to rondo's library. A frame outside
- * node_modules is preferred. Returns false if there is none. It costs as much as making an Error. */
+ * node_modules is preferred. Returns false if there is none. */
 bool values_place(JSContext *ctx, Bytes *place);

@@ -33,7 +33,7 @@ static void announce(Loop *loop, const Callback *callback, Queue queue, const ch
 void callback_init(Loop *loop, Callback *callback, JSValueConst function, Queue queue, const char *kind, uint64_t key)
 {
     callback->function = JS_DupValue(loop->ctx, function);
-    callback->context = JS_DupValue(loop->ctx, loop->context);
+    callback->context = JS_DupValue(loop->ctx, loop->engine.context);
     callback->cause = loop_cause(loop, kind, key);
     announce(loop, callback, queue, kind);
 }

@@ -67,13 +67,12 @@ void loop_run_microtasks(Loop *loop);
 bool loop_queue_tick(Loop *loop, JSValueConst function, int argc, JSValueConst *argv);
 bool loop_queue_microtask(Loop *loop, JSValueConst function);
 
-void loop_free_calls(Loop *loop);
+/* Runs the callbacks of FinalizationRegistry that are due, each as a task. */
+void loop_run_finalizers(Loop *loop);
 
 static inline void loop_set_context(Loop *loop, JSValueConst context)
 {
-    if (js_unlikely(loop->follow_context != NULL))
-        loop->follow_context(loop, false);
-    values_replace(loop->ctx, &loop->context, context);
+    values_replace(loop->ctx, &loop->engine.context, context);
 }
 
 /* Where a simulation keeps what its verdict needs. NULL in the real world. */

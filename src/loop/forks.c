@@ -55,8 +55,9 @@ JSValue loop_compile_script(JSContext *ctx, const char *text, size_t length, con
         if (script->key == key)
             return JS_ReadObject(ctx, shelf->bytecode + script->start, script->length, JS_READ_OBJ_BYTECODE);
     }
+    uint64_t revisions = engine_of(ctx)->revisions;
     JSValue code = JS_Eval(ctx, text, length, file, JS_EVAL_TYPE_GLOBAL | JS_EVAL_FLAG_COMPILE_ONLY);
-    if (shelf && !JS_IsException(code))
+    if (shelf && !JS_IsException(code) && revisions == engine_of(ctx)->revisions)
         keep(ctx, shelf, key, code);
     return code;
 }

@@ -4,23 +4,16 @@
 #include <stdlib.h>
 
 #include "loop/door.h"
+#include "loop/forks.h"
 #include "loop/rejections.h"
 #include "schedule/schedule.h"
-
-/* An interrupt that lands inside an async function only rejects its promise, and in a loop whose length divides the
- * engine's count every one would land there. So this uses up a varying part of the count, with calls that fail. */
-static void shift_next_interrupt(Loop *loop)
-{
-    for (uint64_t calls = hash_scramble(++loop->turns) % 32; calls > 0; calls--)
-        JS_Call(loop->ctx, JS_UNDEFINED, JS_UNDEFINED, 0, NULL);
-}
 
 /* The engine calls this every 10,000 calls or jumps. */
 static int on_interrupt(JSRuntime *rt, void *data)
 {
     Loop *loop = data;
     if (loop->stopped) {
-        shift_next_interrupt(loop);
+        engine_interrupt_again(&loop->engine);
         return true;
     }
     if (loop->muted)
@@ -43,21 +36,21 @@ Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause
     loop->scope = is_worker ? setup->host->worker_scope : setup->host->main_scope;
     loop->is_worker = is_worker;
     loop->time_limit = NEVER;
-    loop->context = JS_UNDEFINED;
     loop->observed = (world->schedule && schedule_is_steered(world->schedule)) || setup->observer;
     loop->current = cause;
     setup->host->queues->open(loop);
     world->loop = loop;
 
-    bool made = engine_init(&loop->engine, setup->library, stack_size, setup->memory_limit);
+    EngineSetup engine = {setup->library, loop, setup->extend_realm, loop_compile_script,
+                          loop->rules->await_wraps_promises};
+    bool made = engine_init(&loop->engine, &engine, stack_size, setup->memory_limit);
     loop->ctx = loop->engine.ctx;
     loop->engine.allowance = setup->allowance;
     if (made) {
-        JS_SetContextOpaque(loop->ctx, loop);
         JS_SetInterruptHandler(loop->engine.rt, on_interrupt, loop);
         rejections_track(loop);
     }
-    if (!made || !timers_init(loop) || !setup->install(loop)) {
+    if (!made || !timers_init(loop) || !library_define_globals(loop->ctx, loop->scope)) {
         loop_free(loop);
         return NULL;
     }
@@ -92,9 +85,8 @@ void loop_free(Loop *loop)
     loop->setup->host->queues->release(loop);
     if (loop->ctx) {
         timers_free(loop);
-        loop_free_calls(loop);
+        calls_free(loop->engine.rt, &loop->ticks);
         rejections_free(loop);
-        JS_FreeValue(loop->ctx, loop->context);
     }
     engine_free(&loop->engine);
     table_free(&loop->siblings);
@@ -109,6 +101,8 @@ bool loop_turn(Loop *loop, bool may_wait)
     loop_check_limits(loop);
     bool goes_on = !loop->stopped && loop->setup->host->turn(loop, may_wait);
     loop->turns++;
+    if (js_unlikely(loop->engine.finalizers.length))
+        loop_run_finalizers(loop);
     return goes_on && !loop->stopped;
 }
 

@@ -22,7 +22,7 @@ typedef enum RunEnd {
 typedef struct LoopSetup {
     const Host *host;
     const Library *library;
-    bool (*install)(Loop *loop); /* Defines the globals. */
+    bool (*extend_realm)(JSContext *ctx);
     size_t memory_limit;
     Allowance *allowance;
     /* Optional: sees each thread's world before script runs in it. */
@@ -35,12 +35,6 @@ typedef struct LoopSetup {
     void (*stopped)(Loop *loop, void *data);
     void *stopped_data;
 } LoopSetup;
-
-/* A queue of calls. */
-typedef struct Calls {
-    JSValue *values; /* Each call is its argument count, its context, its function and its arguments. */
-    size_t capacity, head, length;
-} Calls;
 
 struct Loop {
     Engine engine;
@@ -65,9 +59,6 @@ struct Loop {
     bool draining;
     bool turning; /* False in the timers phase that Node runs ahead of its turns. */
     uint64_t turns;
-    JSValue context; /* What AsyncLocalStorage holds now. Each callback gets back the one it was queued under. */
-    /* Once AsyncLocalStorage is in use: called ahead of each microtask, and ahead of any other change of `context`. */
-    void (*follow_context)(Loop *loop, bool is_microtask);
 
     Calls ticks;
     Bytes rejections, handled_rejections; /* Of Rejection: not yet reported. */

@@ -58,8 +58,9 @@ typedef struct LoopObserver {
     void (*tick_queued)(Loop *loop, JSValueConst function);
     void (*tick_begin)(Loop *loop);
     void (*tick_end)(Loop *loop);
-    /* Stands in for JS_ExecutePendingJob, and returns what that does. */
-    int (*run_microtask)(Loop *loop);
+    /* `label` is what the engine's queue had when the microtask was queued. */
+    void (*microtask_begin)(Loop *loop, uint64_t label);
+    void (*microtask_end)(Loop *loop);
 
     void (*uncaught)(Loop *loop, JSValueConst error);
     void (*output)(Loop *loop, int stream, const void *bytes, size_t length);

@@ -31,9 +31,9 @@ static void on_rejection(JSContext *ctx, JSValueConst promise, JSValueConst reas
     TableEntry *entry = is_handled ? NULL : table_put(&loop->unreported, key_of(promise));
     if (entry)
         entry->number = BYTES_COUNT(list, Rejection);
-    if ((is_handled || entry) && bytes_append(list, &(Rejection){promise, loop->context}, sizeof(Rejection))) {
+    if ((is_handled || entry) && bytes_append(list, &(Rejection){promise, loop->engine.context}, sizeof(Rejection))) {
         JS_DupValue(ctx, promise);
-        JS_DupValue(ctx, loop->context);
+        JS_DupValue(ctx, loop->engine.context);
     } else {
         table_remove(&loop->unreported, key_of(promise));
         loop_abort_for_memory(loop);

@@ -61,7 +61,7 @@ Timer *timer_new(Loop *loop, JSValueConst prototype, JSValueConst function, int 
     JS_SetOpaque(object, timer);
     if (JS_IsObject(function))
         timer->function = JS_VALUE_GET_PTR(JS_DupValue(ctx, function));
-    if (argc <= 0 && JS_IsUndefined(loop->context))
+    if (argc <= 0 && JS_IsUndefined(loop->engine.context))
         return timer;
 
     argc = argc > 0 ? argc : 0;
@@ -70,7 +70,7 @@ Timer *timer_new(Loop *loop, JSValueConst prototype, JSValueConst function, int 
         JS_FreeValue(ctx, object);
         return NULL;
     }
-    timer->extras->context = JS_DupValue(ctx, loop->context);
+    timer->extras->context = JS_DupValue(ctx, loop->engine.context);
     timer->extras->argc = argc;
     for (int i = 0; i < argc; i++)
         timer->extras->argv[i] = JS_DupValue(ctx, argv[i]);

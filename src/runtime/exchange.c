@@ -1,5 +1,6 @@
 #include "runtime/exchange.h"
 
+#include "engine/realm.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -64,7 +65,7 @@ JSValue exchange_to_script(JSContext *ctx, rondo_value value)
         JSValue message = text_from_utf8(ctx, data, value.length);
         if (JS_IsException(message))
             return message;
-        JSValue error = JS_CallConstructor(ctx, engine_of(ctx)->error_constructor, 1, &message);
+        JSValue error = JS_CallConstructor(ctx, engine_of(ctx)->realm->error, 1, &message);
         JS_FreeValue(ctx, message);
         return error;
     }

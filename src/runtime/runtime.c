@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "api/natives.h"
-#include "engine/language.h"
 #include "hosts/hosts.h"
 #include "loop/door.h"
 
@@ -17,11 +16,9 @@ const Host *runtime_find_host(const char *name)
     return NULL;
 }
 
-static bool install(Loop *loop)
+static bool extend_realm(JSContext *ctx)
 {
-    JSContext *ctx = loop->ctx;
-    return (!loop->world->schedule || virtual_time_install(ctx)) && language_install(ctx) &&
-           stack_traces_install(ctx) && shared_memory_install(ctx) && library_define_globals(ctx, loop->scope);
+    return (!loop_of(ctx)->world->schedule || virtual_time_install(ctx)) && shared_memory_install(ctx);
 }
 
 /* 4 GB, or half of the memory that the process can have if that is less. */
@@ -40,7 +37,7 @@ Runtime *runtime_new(const RuntimeOptions *options)
     runtime->setup = (LoopSetup){
         .host = options->host,
         .library = &embedded_library,
-        .install = install,
+        .extend_realm = extend_realm,
         .memory_limit = runtime->allowance.limit,
         .allowance = &runtime->allowance,
         .prepare_world = options->prepare_world,

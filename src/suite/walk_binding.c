@@ -141,7 +141,7 @@ static JSValue start_watchdog(JSContext *ctx, JSValueConst self, int argc, JSVal
 
 static JSValue load_global(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int index)
 {
-    const Library *library = engine_of(ctx)->library;
+    const Library *library = engine_of(ctx)->setup.library;
     const LibraryGlobal *global = &library->globals[index];
     return library_export(ctx, library->names + library->modules[global->module].id,
                           library->names + global->export_name);
@@ -155,7 +155,7 @@ static JSValue open_window(JSContext *ctx, JSValueConst self, int argc, JSValueC
     rules->global_is_target = rules->has_capture_phase = rules->false_cancels_event = true;
     loop->rules = rules;
 
-    const Library *library = engine_of(ctx)->library;
+    const Library *library = engine_of(ctx)->setup.library;
     JSValue globals = JS_NewObject(ctx);
     for (size_t i = 0; i < library->global_count; i++) {
         const char *name = library->names + library->globals[i].name;

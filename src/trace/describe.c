@@ -1,7 +1,6 @@
 #include "trace/describe.h"
 
-#include <limits.h>
-
+#include "engine/stacks.h"
 #include "trace/recorder.h"
 
 enum { LONGEST_STRING = 80, LONGEST_MESSAGE = 400, LONGEST_CHAIN = 32, MOST_LABELS = 50000 };
@@ -117,14 +116,7 @@ static FunctionLabel make_label(Heap *heap, JSValueConst function)
 {
     Bytes name = {0}, place = {0};
     append_property(heap, &name, function, "name", LONGEST_STRING);
-    JSValue file = describe_call(heap, BUILTIN_FILE_NAME, function);
-    if (JS_IsString(file)) {
-        append_primitive(heap, &place, file, PATH_MAX);
-        bytes_format(&place, ":%d", JS_VALUE_GET_INT(describe_call(heap, BUILTIN_LINE_NUMBER, function)));
-    }
-    JS_FreeValue(heap->ctx, file);
-    if (strncmp(bytes_text(&place), "rondo:", strlen("rondo:")) == 0)
-        place.length = 0;
+    stacks_place_of(heap->ctx, function, &place);
     FunctionLabel label = {
         describe_take_text(heap, &name),
         recording_text(heap->recorder->recording, bytes_text(&place), place.failed ? 0 : place.length)};
@@ -136,22 +128,20 @@ FunctionLabel heap_function_label(Heap *heap, JSValueConst function)
 {
     if (!JS_IsObject(function) || JS_HasException(heap->ctx))
         return (FunctionLabel){0};
-    Shape shape = describe_shape(heap, function);
-    if (shape < SHAPE_FUNCTION || shape == SHAPE_OTHER)
+    JSValue code = values_code_of(function);
+    if (JS_IsUndefined(code))
         return make_label(heap, function);
 
-    /* All closures of one function have the same code, which is what the engine gives as their opaque pointer. The
-     * table holds a reference to it, so that its address is not used again. Code holds none of the program's objects.
-     */
-    JSClassID class;
-    void *code = JS_GetAnyOpaque(function, &class);
-    TableEntry *entry = table_find(&heap->labels, (uintptr_t)code);
+    /* The table holds a reference to the code, so that its address is not used again. Code holds none of the program's
+     * objects. */
+    uintptr_t address = (uintptr_t)JS_VALUE_GET_PTR(code);
+    TableEntry *entry = table_find(&heap->labels, address);
     if (entry)
         return (FunctionLabel){(uint32_t)(entry->number >> 32), (uint32_t)entry->number};
     FunctionLabel label = make_label(heap, function);
-    if (heap->labels.count < MOST_LABELS && (entry = table_put(&heap->labels, (uintptr_t)code))) {
+    if (heap->labels.count < MOST_LABELS && (entry = table_put(&heap->labels, address))) {
         entry->number = (uint64_t)label.name << 32 | label.place;
-        JS_DupValue(heap->ctx, JS_MKPTR(JS_TAG_FUNCTION_BYTECODE, code));
+        JS_DupValue(heap->ctx, code);
     }
     return label;
 }

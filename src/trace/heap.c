@@ -1,5 +1,6 @@
 #include "trace/heap.h"
 
+#include "engine/weak.h"
 #include "trace/describe.h"
 #include "trace/recorder.h"
 
@@ -14,7 +15,6 @@ enum {
 /* The built-ins in the order of Builtin, and then a sample of each Shape. */
 static const char samples[] =
     "((getter = (object, name) => Object.getOwnPropertyDescriptor(object, name).get) => ["
-    "WeakRef, WeakRef.prototype.deref,"
     "(value, length) => {"
     "  if (typeof value === 'bigint') return -1e70 < value && value < 1e70 ? value + 'n' : '…n';"
     "  const text = '' + value;"
@@ -25,7 +25,7 @@ static const char samples[] =
     "},"
     "Map.prototype.entries, new Map().entries().next, getter(Map.prototype, 'size'),"
     "Set.prototype.entries, new Set().entries().next, getter(Set.prototype, 'size'),"
-    "getter(Function.prototype, 'fileName'), getter(Function.prototype, 'lineNumber'), Object.prototype,"
+    "Object.prototype,"
     "{}, [], new Error(), new Map(), new Set(), Promise.resolve(), new Proxy({}, {}),"
     "() => {}, async () => {}, function* () {}, async function* () {}])()";
 
@@ -87,7 +87,7 @@ static Watched *watch(Heap *heap, JSValueConst value, uint32_t depth)
         make_room(heap);
     if (heap->count == HEAP_OBJECTS || depth > DEEPEST)
         return NULL;
-    JSValue reference = JS_CallConstructor(heap->ctx, heap->builtins[BUILTIN_WEAK_REF], 1, &value);
+    JSValue reference = weak_new(heap->ctx, value);
     if (JS_IsException(reference)) {
         JS_FreeValue(heap->ctx, JS_GetException(heap->ctx));
         return NULL;
@@ -265,7 +265,7 @@ void heap_begin_scan(Heap *heap)
 {
     heap->scan++;
     for (size_t i = heap->count; i-- > 0;) {
-        JSValue object = describe_call(heap, BUILTIN_DEREF, heap->objects[i].reference);
+        JSValue object = weak_get(heap->ctx, heap->objects[i].reference);
         if (!JS_IsObject(object))
             forget(heap, &heap->objects[i]);
         JS_FreeValue(heap->ctx, object);
@@ -281,7 +281,7 @@ void heap_end_scan(Heap *heap)
 {
     /* The list grows as objects turn out to hold others. */
     for (size_t i = 0; i < heap->count; i++) {
-        JSValue object = describe_call(heap, BUILTIN_DEREF, heap->objects[i].reference);
+        JSValue object = weak_get(heap->ctx, heap->objects[i].reference);
         if (JS_IsObject(object) && heap->objects[i].resting <= heap->scan)
             report(heap, &heap->objects[i], object);
         JS_FreeValue(heap->ctx, object);

@@ -18,8 +18,6 @@ typedef struct Watched {
 
 /* Built-ins as they were before the program could replace them. */
 typedef enum Builtin {
-    BUILTIN_WEAK_REF,
-    BUILTIN_DEREF,
     BUILTIN_START_OF, /* (primitive, length), at a cost that does not grow with the primitive */
     BUILTIN_MAP_ENTRIES,
     BUILTIN_MAP_NEXT,
@@ -27,8 +25,6 @@ typedef enum Builtin {
     BUILTIN_SET_ENTRIES,
     BUILTIN_SET_NEXT,
     BUILTIN_SET_SIZE,
-    BUILTIN_FILE_NAME,
-    BUILTIN_LINE_NUMBER,
     BUILTIN_OBJECT_PROTOTYPE,
     BUILTIN_COUNT,
 } Builtin;

@@ -25,42 +25,15 @@ static void note_time(Recorder *recorder)
     }
 }
 
-/* --- Microtasks. The engine's queue is private, but it is first in, first out: what runs after a marker of ours
- * was queued after it. Whether the next microtask is a marker shows only once it runs, so a microtask's start is
- * written late. */
-
-static JSValue run_marker(JSContext *ctx, int argc, JSValueConst *argv)
-{
-    Recorder *recorder = recorder_of(loop_of(ctx));
-    recorder->last_marker = (uint64_t)JS_VALUE_GET_INT(argv[0]);
-    recorder->microtask_may_start = false;
-    recorder->was_marker = true;
-    return JS_UNDEFINED;
-}
-
-static void note_microtask_start(Recorder *recorder)
-{
-    if (js_unlikely(recorder->microtask_may_start)) {
-        recorder->microtask_may_start = false;
-        recording_add(recorder->recording, recorder->thread, EVENT_MICROTASK, &recorder->last_marker, 1);
-    }
-}
-
 uint64_t recorder_add(Recorder *recorder, Event event, const uint64_t *fields, size_t count)
 {
-    note_microtask_start(recorder);
     return recording_add(recorder->recording, recorder->thread, event, fields, count);
 }
 
 uint64_t recorder_add_step(Recorder *recorder, Event event, const uint64_t *fields, size_t count)
 {
-    uint64_t index = recorder_add(recorder, event, fields, count);
-    Loop *loop = recorder->loop;
-    if (!JS_IsJobPending(loop->engine.rt) || recorder->recording->full || JS_HasException(loop->ctx))
-        recorder->last_marker = index;
-    else if (JS_EnqueueJob(loop->ctx, run_marker, 1, (JSValue[]){JS_NewInt32(loop->ctx, (int32_t)index)}) < 0)
-        JS_FreeValue(loop->ctx, JS_GetException(loop->ctx));
-    return index;
+    /* A microtask names the last step ahead of its queueing. */
+    return recorder->loop->engine.microtasks.label = recorder_add(recorder, event, fields, count);
 }
 
 static void end_operation(Loop *loop)
@@ -75,21 +48,9 @@ static void end_operation(Loop *loop)
     recorder_add_step(recorder, EVENT_END, NULL, 0);
 }
 
-static int run_microtask(Loop *loop)
+static void microtask_begin(Loop *loop, uint64_t label)
 {
-    Recorder *recorder = loop->observer_data;
-    int status;
-    do {
-        JSContext *ctx;
-        recorder->microtask_may_start = true;
-        recorder->was_marker = false;
-        status = JS_ExecutePendingJob(loop->engine.rt, &ctx);
-    } while (recorder->was_marker);
-    if (status == 0)
-        recorder->microtask_may_start = false;
-    else
-        end_operation(loop);
-    return status;
+    recorder_add(loop->observer_data, EVENT_MICROTASK, &label, 1);
 }
 
 /* --- Tasks and ticks. --- */
@@ -355,7 +316,8 @@ const LoopObserver recorder_observer = {
     .tick_queued = queue_tick,
     .tick_begin = begin_tick,
     .tick_end = end_operation,
-    .run_microtask = run_microtask,
+    .microtask_begin = microtask_begin,
+    .microtask_end = end_operation,
     .uncaught = uncaught,
     .output = output,
 };

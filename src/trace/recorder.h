@@ -27,8 +27,6 @@ typedef struct Recorder {
     uint64_t turns;
 
     /* The next microtask was queued just after this event. */
-    uint64_t last_marker;
-    bool microtask_may_start, was_marker;
 
     JSValue probes;
     Bytes stack; /* Of struct Frame *. */

@@ -34,6 +34,7 @@ test('it holds no object alive, and moves no clock', () => {
     let held = {};
     const reference = new WeakRef(held);
     held = null;
+    setTimeout(() => Array.from({ length: 300_000 }, Array.of.bind(Array)).length);
     setTimeout(() => console.log(reference.deref(), performance.now(), Date.now(), Math.random()));`;
   assert.match(assertUnchanged(['-e', code]).stdout, /^undefined /);
 });

@@ -1,5 +1,4 @@
 /** An error is shown as its stack, and then the properties that the stack does not already tell. */
-import { repairStack } from '../../loader/stack';
 import type { Context } from './options';
 import { keysOf, prefixOf, type Shape, type Subject } from './shapes';
 
@@ -14,7 +13,6 @@ function attempt<Result>(read: () => Result): Result | undefined {
 }
 
 function stackOf(error: Error): string {
-  attempt(() => repairStack(error));
   const stack = attempt(() => error.stack);
   if (typeof stack === 'string' && stack !== '') return stack;
   return attempt(() => Error.prototype.toString.call(error)) ?? Object.prototype.toString.call(error);

@@ -64,7 +64,7 @@ interface Bindings {
     /** The same, for the program: in a search, time that nothing has shown yet may pass here. */
     readClock(): number;
     fillRandom(bytes: ArrayBufferView): void;
-    /** The async context, which ticks, timers, immediates, queueMicrotask and I/O callbacks carry along. */
+    /** The async context, which every callback and every promise reaction carries along. */
     context: unknown;
     /** Keeps a rejected promise from being reported. */
     forgetRejection(promise: Promise<unknown>): void;

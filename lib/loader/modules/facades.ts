@@ -6,7 +6,7 @@ import { detachedModule, Module } from './commonjs';
 
 type Exports = Record<string, unknown>;
 
-/** Many exports of a built-in load more of the library when read, so each is read only once an importer mentions it. */
+/** Many exports of a built-in load more of the library when read, so each is read only once an importer names it. */
 class BuiltinFacade extends SyntheticModule {
   readonly #exports: Exports;
   readonly #unread: Set<string>;
@@ -32,11 +32,8 @@ class BuiltinFacade extends SyntheticModule {
     if (this.#hasRun) this.setExport(name, this.#exports[name]);
   }
 
-  /** Without a text, as for `import()`, all exports are wanted. */
-  serve(importerText: string | undefined): void {
-    if (this.#unread.size === 0) return;
-    const wantsAll = importerText === undefined || !namesItsImports(importerText, this.name.slice('node:'.length));
-    for (const name of this.#unread) if (wantsAll || importerText.includes(name)) this.#want(name);
+  serve(names: string[]): void {
+    for (const name of names.includes('*') ? this.#unread : names) if (this.#unread.has(name)) this.#want(name);
   }
 
   refresh(): void {
@@ -46,10 +43,10 @@ class BuiltinFacade extends SyntheticModule {
 
 const builtinFacades = new Map<string, BuiltinFacade>();
 
-export function builtinFacade(url: string, importerText: string | undefined): ModuleRecord {
+export function builtinFacade(url: string, names: string[]): ModuleRecord {
   const facade = builtinFacades.get(url) ?? new BuiltinFacade(url);
   builtinFacades.set(url, facade);
-  facade.serve(importerText);
+  facade.serve(names);
   return facade;
 }
 
@@ -104,27 +101,4 @@ export function commonJsFacade(url: string, file: string, withNames: boolean): M
     module.setExport('default', exports);
     module.setExport('module.exports', exports);
   });
-}
-
-/** Whether the specifier occurs in quotes, and each time after text that ends in `lead`. */
-function alwaysFollows(text: string, specifier: string, lead: RegExp): boolean {
-  let mentions = 0;
-  for (let at = text.indexOf(specifier); at >= 0; at = text.indexOf(specifier, at + 1)) {
-    const quote = text[at + specifier.length];
-    const start = text.startsWith('node:', at - 5) ? at - 6 : at - 1;
-    if ((quote !== "'" && quote !== '"') || text[start] !== quote) continue;
-    if (!lead.test(text.slice(Math.max(0, start - 60), start))) return false;
-    mentions++;
-  }
-  return mentions > 0;
-}
-
-/** As in `import { name } from`, where a star would want every export. */
-function namesItsImports(text: string, specifier: string): boolean {
-  return alwaysFollows(text, specifier, /(\}|\bimport\s+[\w$]+\s)\s*from\s*$/);
-}
-
-/** As in `import name from` or a bare `import`. */
-export function importsOnlyDefault(text: string, specifier: string): boolean {
-  return alwaysFollows(text, specifier, /\bimport\s*([\w$]+\s+from\s*)?$/);
 }

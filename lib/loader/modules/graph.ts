@@ -15,8 +15,6 @@ const fail = (Type: ErrorConstructor, code: string, message: string) =>
 const registry = new Map<string, ModuleRecord | string>();
 const commonJsFacades = new Map<string, ModuleRecord>();
 
-/** The text of each module that has not yet been evaluated, or that may wait at its top level. */
-export const texts = new Map<ModuleRecord, string>();
 const complete = new Set<ModuleRecord>();
 
 function fillMeta({ meta }: ModuleRecord, url: string, isMain: boolean): void {
@@ -31,10 +29,10 @@ function fillMeta({ meta }: ModuleRecord, url: string, isMain: boolean): void {
   meta.url = url;
 }
 
-/** The import and export statements that only a module can have. Other module syntax could be a slip in a script. */
-const MODULE_STATEMENT = /(^|[;}])\s*(import\s*[\w${*'"]|export\s*[\w${*])|\bimport\.meta\b/m;
+/** The errors of a script that only a module's syntax gives. Others, as for `await`, could be a slip in a script. */
+const MODULE_SYNTAX = /^(Cannot use .* outside a module|Unexpected token 'export')$/;
 
-/** With `scriptFault`, the text has failed as CommonJS; that error stands unless the text looks like a module. */
+/** With `scriptFault`, the text has failed as CommonJS; that error stands unless the text is meant as a module. */
 export function defineModule(url: string, source: string, isMain: boolean, scriptFault?: unknown): ModuleRecord {
   const known = registry.get(url);
   if (typeof known === 'object') return known;
@@ -42,16 +40,20 @@ export function defineModule(url: string, source: string, isMain: boolean, scrip
   try {
     record = parseModule(source, url);
   } catch (error) {
-    throw scriptFault === undefined || MODULE_STATEMENT.test(source) ? error : scriptFault;
+    throw scriptFault === undefined || MODULE_SYNTAX.test((scriptFault as Error).message) ? error : scriptFault;
   }
   if (source.includes('meta')) fillMeta(record, url, isMain);
   registry.set(url, record);
-  texts.set(record, source);
   return record;
 }
 
-/** A text with none of these is no module, and need not be compiled to learn that. */
-const MODULE_WORDS = ['import', 'export ', 'export{', 'export*', 'export\n', 'export\r', 'export\t', 'await'];
+/** A text without these words is no module, and need not be compiled to learn that. */
+function mayBeModule(source: string): boolean {
+  for (let at = source.indexOf('export'); at >= 0; at = source.indexOf('export', at + 1)) {
+    if (source[at + 'export'.length] !== 's') return true;
+  }
+  return source.includes('import') || source.includes('await');
+}
 
 function loadScriptFile(url: string, file: string): ModuleRecord | string {
   const dot = file.lastIndexOf('.');
@@ -64,7 +66,7 @@ function loadScriptFile(url: string, file: string): ModuleRecord | string {
   if (format === 'commonjs') return file;
   const source = readText(file);
   if (format === 'module') return defineModule(url, source, false);
-  if (!MODULE_WORDS.some((word) => source.includes(word))) return file;
+  if (!mayBeModule(source)) return file;
   try {
     compileFunction(source, file, PARAMETERS);
     return file;
@@ -114,15 +116,15 @@ function checkType(url: string, type: string | undefined): void {
       );
 }
 
-/** The module that a request means. `importerText` is absent if the whole namespace is wanted. */
-export function fetchModule({ specifier, type }: ModuleRequest, base: string, importerText?: string): ModuleRecord {
+/** The module that a request means. `names` are the exports that are wanted, where `*` stands for all. */
+export function fetchModule({ specifier, type }: ModuleRequest, base: string, names = ['*']): ModuleRecord {
   const url = resolveImport(specifier, base, true);
   checkType(url, type);
-  if (url.startsWith('node:')) return facades().builtinFacade(url, importerText);
+  if (url.startsWith('node:')) return facades().builtinFacade(url, names);
   const found = registry.get(url) ?? create(url);
   registry.set(url, found);
   if (typeof found !== 'string') return found;
-  const withNames = importerText === undefined || !facades().importsOnlyDefault(importerText, specifier);
+  const withNames = names.some((name) => name !== 'default');
   const key = `${withNames} ${url}`;
   const facade = commonJsFacades.get(key) ?? facades().commonJsFacade(url, found, withNames);
   commonJsFacades.set(key, facade);
@@ -135,13 +137,11 @@ export function completeGraph(root: ModuleRecord): void {
   for (const record of open) {
     if (complete.has(record)) continue;
     const { requests, dependencies, name } = record;
+    const names = record.importedNames();
     while (dependencies.length < requests.length) {
-      dependencies.push(fetchModule(requests[dependencies.length], name, texts.get(record)));
+      dependencies.push(fetchModule(requests[dependencies.length], name, names[dependencies.length]));
     }
     for (const dependency of dependencies) open.add(dependency);
   }
-  for (const record of open) {
-    complete.add(record);
-    if (!texts.get(record)?.includes('await')) texts.delete(record);
-  }
+  for (const record of open) complete.add(record);
 }

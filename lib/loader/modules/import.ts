@@ -1,14 +1,8 @@
 /** The three ways in which Node runs an ES module: as the main module, by `import()`, and by `require`. */
-import {
-  hasTopLevelAwait,
-  type ImportRequest,
-  type ModuleRecord,
-  SyntheticModule,
-  throwIfRejected,
-} from '../es-modules';
+import { type ImportRequest, type ModuleRecord, requestFor, throwIfRejected } from '../es-modules';
 import { realPath } from '../../base/files';
 import { mainModule } from './commonjs';
-import { completeGraph, defineModule, fetchModule, texts } from './graph';
+import { completeGraph, defineModule, fetchModule } from './graph';
 import { urlOfPath } from './paths';
 
 const loop = binding('loop');
@@ -62,7 +56,7 @@ export function runMainModule(filename: string, source: string, scriptFault: unk
 
 /** For a worker whose code is a `data:` URL. */
 export function runMainUrl(url: string): void {
-  runAsMain(fetchModule({ specifier: url, type: undefined }, url));
+  runAsMain(fetchModule(requestFor(url), url));
 }
 
 /** At the natural end. */
@@ -117,28 +111,14 @@ export function importDynamically(request: ImportRequest): void {
 /** `import()`, as from a file in the working directory. */
 export function importFromHere(specifier: string): Promise<unknown> {
   const referrer = `${realPath('.')}/[import]`;
-  return new Promise((resolve, reject) => importDynamically({ specifier, type: undefined, referrer, resolve, reject }));
+  return new Promise((resolve, reject) => importDynamically({ ...requestFor(specifier), referrer, resolve, reject }));
 }
-
-/** The modules whose bodies are on the stack. The engine would abort if asked to evaluate one of them again. */
-function runningModules(): Set<string> {
-  const { runningFrames }: typeof import('../stack') = require('../stack');
-  const frames = runningFrames();
-  const bodies = frames.filter((_, i) => frames[i + 1]?.name === 'evaluateModule' && !frames[i + 1].file);
-  return new Set(bodies.map(({ file }) => file));
-}
-
-const waitsAtTopLevel = new Map<ModuleRecord, boolean>();
 
 function checkSynchronous(record: ModuleRecord, filename: string): void {
-  const running = runningModules();
   for (const member of record.graph()) {
-    if (running.has(member.name) || (member instanceof SyntheticModule && member.isRunning)) {
-      throw fail('ERR_REQUIRE_CYCLE_MODULE', `Cannot require() ES Module ${filename} in a cycle.`);
-    }
-    const waits = waitsAtTopLevel.get(member) ?? hasTopLevelAwait(texts.get(member) ?? '');
-    waitsAtTopLevel.set(member, waits);
-    if (!waits) continue;
+    // The engine would abort if asked to evaluate it again.
+    if (member.isRunning) throw fail('ERR_REQUIRE_CYCLE_MODULE', `Cannot require() ES Module ${filename} in a cycle.`);
+    if (!member.hasTopLevelAwait) continue;
     const message = `require() cannot be used on an ESM graph with top-level await. Use import() instead.\n  Requiring ${filename}`;
     throw fail('ERR_REQUIRE_ASYNC_MODULE', message);
   }

@@ -5,7 +5,7 @@ export function parseJson(text: string, name: string): unknown {
   try {
     return parse(text);
   } catch (error) {
-    const { message, lineNumber } = error as Error & { lineNumber?: number };
-    throw error instanceof SyntaxError ? new SyntaxError(`${name}: ${message} (line ${lineNumber})`) : error;
+    (error as Error).message = `${name}: ${(error as Error).message}`;
+    throw error;
   }
 }

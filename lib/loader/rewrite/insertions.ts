@@ -1,16 +1,42 @@
-/** Applies rewrites, and hides what they add from `Function.prototype.toString` and from stacks. */
-import type { Rewrite, SourceKind } from '../compile';
-import type { Frame } from '../stack';
+/** Adds text to a program, between marks, so that `Function.prototype.toString` and stacks can leave it out. */
+import type { Insertion } from '../compile';
 
-// The space keeps a slash just ahead from starting a line comment.
+// The space keeps a slash just ahead from starting a line comment. src/engine/compile.c looks for this mark.
 const OPEN = ' /*<rondo*/';
 const CLOSE = '/*rondo>*/';
 const MARK = /( \/\*<rondo\*\/|\/\*rondo>\*\/)/;
 
-const rewritten = new Map<string, string>();
+/** Collects insertions that nest. Add those of an inner node first. */
+export class Edits {
+  readonly #openings: Insertion[] = [];
+  readonly #closings: Insertion[] = [];
+
+  open(offset: number, text: string): void {
+    this.#openings.push([offset, text]);
+  }
+
+  close(offset: number, text: string): void {
+    this.#closings.push([offset, text]);
+  }
+
+  /** At one offset, what ends there is closed from the inside out, and then what starts is opened from the outside in. */
+  list(): Insertion[] {
+    return [...this.#closings, ...this.#openings.toReversed()].sort((first, second) => first[0] - second[0]);
+  }
+}
+
+export function insert(source: string, insertions: Insertion[]): string {
+  const pieces = [];
+  let done = 0;
+  for (const [offset, added] of insertions) {
+    pieces.push(source.slice(done, offset), OPEN, added, CLOSE);
+    done = offset;
+  }
+  return pieces.join('') + source.slice(done);
+}
 
 /** `text` may end inside an insertion. One rewrite may have inserted into the text of another. */
-function withoutInsertions(text: string): string {
+export function withoutInsertions(text: string): string {
   let kept = '';
   let depth = 0;
   for (const piece of text.split(MARK)) {
@@ -21,38 +47,8 @@ function withoutInsertions(text: string): string {
   return kept;
 }
 
-function hideFromToString(): void {
-  const original = Function.prototype.toString;
-  const { toString: replacement } = {
-    toString(this: unknown): string {
-      const text = original.call(this === replacement ? original : this);
-      return text.includes(OPEN) ? withoutInsertions(text) : text;
-    },
-  };
-  // It stays as it is if the program has frozen it.
-  Reflect.set(Function.prototype, 'toString', replacement);
-}
-
-export function rewrite(text: string, name: string, kind: SourceKind, steps: Rewrite[]): string {
-  let source = text;
-  for (const step of steps) {
-    const pieces = [];
-    let done = 0;
-    for (const [offset, added] of step(source, name, kind)) {
-      pieces.push(source.slice(done, offset), OPEN, added, CLOSE);
-      done = offset;
-    }
-    if (pieces.length > 0) source = pieces.join('') + source.slice(done);
-  }
-  if (source !== text) {
-    if (rewritten.size === 0) hideFromToString();
-    rewritten.set(name, source);
-  }
-  return source;
-}
-
-/** The frame's column in the text as it was written. */
-export function writtenColumn({ file, line, column }: Frame): number {
-  const text = line > 0 ? rewritten.get(file)?.split('\n', line)[line - 1] : undefined;
+/** A column of the rewritten text, in the text as it was written. */
+export function writtenColumn(rewritten: string, line: number, column: number): number {
+  const text = rewritten.split('\n', line)[line - 1];
   return text === undefined ? column : withoutInsertions(text.slice(0, column - 1)).length + 1;
 }

@@ -53,7 +53,6 @@ function report(error: unknown): void {
 /** An error that nothing caught. Returns only if a listener takes it. */
 export function raise(error: unknown, origin: Origin): void {
   failure().refuseIfUnsupported(error);
-  require<typeof import('../../loader/stack')>('../../loader/stack').repairStack(error);
   if (!library.isLoaded('node/process')) {
     report(error);
     loop.stop(1);

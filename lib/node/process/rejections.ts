@@ -4,7 +4,6 @@ import process = require('../process');
 import { refuseIfUnsupported, show } from '../../loader/failure';
 import { raise } from './lifecycle';
 import { optionValues } from '../../base/node-options';
-import { repairStack } from '../../loader/stack';
 
 const loop = binding('loop');
 
@@ -52,7 +51,6 @@ function reportUnhandled([promise, reason, context]: Rejection): void {
   loop.context = context;
   const id = ++lastId;
   ids.set(promise, id);
-  repairStack(reason);
   if (mode === 'strict') raise(asError(reason), 'unhandledRejection');
   const wasHeard = process.emit('unhandledRejection', reason, promise);
   if (mode === 'none' || (wasHeard && mode !== 'warn')) return;

@@ -1,6 +1,5 @@
 /** Carries a worker's uncaught value to its parent. An error keeps more than a clone of it would. */
 import { show } from '../../loader/failure';
-import { repairStack } from '../../loader/stack';
 
 const { structuredClone } = binding('ports');
 
@@ -29,7 +28,6 @@ function packFields(error: Error, depth: number): Field[] {
 /** What cannot be cloned becomes the text that shows it. */
 export function pack(value: unknown, depth = 0): Packed {
   if (value instanceof Error && depth < MOST_DEPTH) {
-    repairStack(value);
     return { type: ERRORS.findIndex((Type) => value instanceof Type), fields: packFields(value, depth) };
   }
   try {

@@ -433,7 +433,7 @@ static JSValue new_port(JSContext *ctx, void *endpoint)
     Loop *loop = port->loop = loop_of(ctx);
     port->thread = ports->thread;
     port->recipient = port->details = port->companion = JS_UNDEFINED;
-    port->context = JS_DupValue(ctx, loop->context);
+    port->context = JS_DupValue(ctx, loop->engine.context);
     port->queue = QUEUE_MESSAGES;
     port->receiver.arrived = on_arrival;
     list_append(&ports->open, &port->link);

@@ -220,7 +220,7 @@ JSValue stream_handle_new(Loop *loop, NetStream *stream)
                        .self = JS_DupValue(ctx, value),
                        .owner = JS_UNDEFINED,
                        .on_drained = JS_UNDEFINED,
-                       .context = JS_DupValue(ctx, loop->context),
+                       .context = JS_DupValue(ctx, loop->engine.context),
                        .referenced = true};
     list_append(&((OpenHandles *)engine_part(ctx, &open_part))->list, &handle->link);
     stream->events = &events;

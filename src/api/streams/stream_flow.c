@@ -98,7 +98,7 @@ bool flow_define_callbacks(JSContext *ctx)
     static const JSClassDef definition = {"Function", finalize_callback, mark_callback, call_callback};
     static const JSCFunctionListEntry length = JS_PROP_INT32_DEF("length", 1, JS_PROP_CONFIGURABLE);
     JSValue prototype = values_define_class(ctx, &callback_class, &definition, &length, 1);
-    JSValue functions = JS_GetPrototype(ctx, engine_of(ctx)->require);
+    JSValue functions = JS_GetPrototype(ctx, engine_of(ctx)->binding);
     bool is_done = !JS_IsException(prototype) && JS_SetPrototype(ctx, prototype, functions) >= 0;
     values_free(ctx, (JSValue[]){prototype, functions}, 2);
     return is_done;

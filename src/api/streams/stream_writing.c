@@ -188,7 +188,7 @@ JSValue writing_list(JSContext *ctx, const Ring *queue)
         values_set(ctx, &write, "encoding", JS_DupValue(ctx, *ring_at(queue, at + ENCODING)));
         /* Function.prototype does nothing. */
         values_set(ctx, &write, "callback",
-                   JS_IsNull(callback) ? JS_GetPrototype(ctx, engine_of(ctx)->require) : JS_DupValue(ctx, callback));
+                   JS_IsNull(callback) ? JS_GetPrototype(ctx, engine_of(ctx)->binding) : JS_DupValue(ctx, callback));
         values_set_item(ctx, &list, at / WRITE_PARTS, write);
     }
     return list;

@@ -52,68 +52,34 @@ static JSValue throw_too_long(JSContext *ctx)
                         MAX_STRING_LENGTH);
 }
 
-/* --- Making strings. The engine's constructor takes UTF-8 a byte at a time, but its reader of serialized values
- * copies units in bulk. So a string is drafted in that form: a preamble, the length and width in LEB128, the units. */
+/* --- Making strings. The engine's constructor takes UTF-8 a byte at a time, so units are drafted, and copied in bulk.
+ */
 
-enum { DRAFT_HEAD = 16, LONGEST_LENGTH_FIELD = 5, SMALL_DRAFT = 512 };
+enum { SMALL_DRAFT = 512 };
 
 typedef struct Draft {
-    uint8_t *units; /* With DRAFT_HEAD bytes of room before them. */
-    uint16_t small[(DRAFT_HEAD + SMALL_DRAFT) / 2];
+    uint8_t *units;
+    uint16_t small[SMALL_DRAFT / 2];
 } Draft;
-
-typedef struct Preamble {
-    size_t length;
-    uint8_t bytes[DRAFT_HEAD - LONGEST_LENGTH_FIELD];
-} Preamble;
-
-/* It is what the engine writes for the empty string, less the length. */
-static const Preamble *preamble_of(JSContext *ctx)
-{
-    static const PartType type = {.size = sizeof(Preamble)};
-    Preamble *preamble = engine_part(ctx, &type);
-    if (!preamble || preamble->length > 0)
-        return preamble;
-    size_t size;
-    JSValue empty = JS_NewString(ctx, "");
-    uint8_t *written = JS_IsException(empty) ? NULL : JS_WriteObject(ctx, &size, empty, 0);
-    if (written && size > 1 && size - 1 <= sizeof preamble->bytes)
-        memcpy(preamble->bytes, written, preamble->length = size - 1);
-    else
-        JS_ThrowOutOfMemory(ctx);
-    js_free(ctx, written);
-    JS_FreeValue(ctx, empty);
-    return preamble->length > 0 ? preamble : NULL;
-}
 
 static bool draft_begin(JSContext *ctx, Draft *draft, size_t size)
 {
-    uint8_t *block = size <= SMALL_DRAFT ? (uint8_t *)draft->small : malloc(DRAFT_HEAD + size);
-    if (block)
-        draft->units = block + DRAFT_HEAD;
-    else
+    draft->units = size <= SMALL_DRAFT ? (uint8_t *)draft->small : malloc(size);
+    if (!draft->units)
         JS_ThrowOutOfMemory(ctx);
-    return block != NULL;
+    return draft->units != NULL;
+}
+
+static JSValue from_units(JSContext *ctx, const void *units, size_t count, bool is_wide)
+{
+    return count > MAX_STRING_LENGTH ? throw_too_long(ctx) : values_new_string(ctx, units, count, is_wide);
 }
 
 static JSValue draft_finish(JSContext *ctx, Draft *draft, size_t count, bool is_wide)
 {
-    const Preamble *preamble = preamble_of(ctx);
-    JSValue string = JS_EXCEPTION;
-    if (preamble && count > MAX_STRING_LENGTH) {
-        throw_too_long(ctx);
-    } else if (preamble) {
-        uint8_t field[LONGEST_LENGTH_FIELD];
-        size_t used = 0;
-        for (size_t rest = count << 1 | is_wide; used == 0 || rest > 0; rest >>= 7)
-            field[used++] = (uint8_t)((rest & 0x7F) | (rest > 0x7F ? 0x80 : 0));
-        uint8_t *start = draft->units - used - preamble->length;
-        memcpy(start, preamble->bytes, preamble->length);
-        memcpy(draft->units - used, field, used);
-        string = JS_ReadObject(ctx, start, draft->units - start + (count << is_wide), 0);
-    }
-    if (draft->units - DRAFT_HEAD != (uint8_t *)draft->small)
-        free(draft->units - DRAFT_HEAD);
+    JSValue string = from_units(ctx, draft->units, count, is_wide);
+    if (draft->units != (uint8_t *)draft->small)
+        free(draft->units);
     return string;
 }
 
@@ -128,15 +94,6 @@ static JSValue draft_finish_units(JSContext *ctx, Draft *draft, size_t count)
     for (size_t i = 0; at == count && i < count; i++)
         narrow[i] = (uint8_t)units[i];
     return draft_finish(ctx, draft, count, at < count);
-}
-
-static JSValue from_latin1(JSContext *ctx, const uint8_t *bytes, size_t length)
-{
-    Draft draft;
-    if (!draft_begin(ctx, &draft, length))
-        return JS_EXCEPTION;
-    memcpy(draft.units, bytes, length);
-    return draft_finish(ctx, &draft, length, false);
 }
 
 /* Returns the number of units, which is at most `length`. */
@@ -162,14 +119,8 @@ static size_t decode_utf8(const uint8_t *bytes, size_t length, uint16_t *out)
 
 JSValue text_from_utf8(JSContext *ctx, const void *bytes, size_t length)
 {
-    /* Outside these, a draft's own cost, or that of fresh pages for it, outweighs the gain. */
-    enum { SHORTEST_DRAFTED = 64, LONGEST_DRAFTED = 4 << 20 };
-    if (length > MAX_STRING_LENGTH)
-        return throw_too_long(ctx);
-    if (text_ascii_prefix(bytes, length) == length) {
-        bool is_drafted = length >= SHORTEST_DRAFTED && length <= LONGEST_DRAFTED;
-        return is_drafted ? from_latin1(ctx, bytes, length) : JS_NewStringLen(ctx, length ? bytes : "", length);
-    }
+    if (length > MAX_STRING_LENGTH || text_ascii_prefix(bytes, length) == length)
+        return from_units(ctx, bytes, length, false);
     Draft draft;
     if (!draft_begin(ctx, &draft, 2 * length))
         return JS_EXCEPTION;
@@ -347,7 +298,7 @@ JSValue text_from_bytes(JSContext *ctx, const uint8_t *bytes, size_t length, Enc
     if (length > MAX_STRING_LENGTH)
         return throw_too_long(ctx);
     if (encoding == ENCODING_LATIN1)
-        return from_latin1(ctx, bytes, length);
+        return from_units(ctx, bytes, length, false);
 
     Draft draft;
     if (!draft_begin(ctx, &draft, 2 * length + 4))

@@ -180,7 +180,7 @@ static JSValue fill_random(JSContext *ctx, JSValueConst self, int argc, JSValueC
 
 static JSValue get_context(JSContext *ctx, JSValueConst self)
 {
-    return JS_DupValue(ctx, loop_of(ctx)->context);
+    return JS_DupValue(ctx, loop_of(ctx)->engine.context);
 }
 
 static JSValue set_context(JSContext *ctx, JSValueConst self, JSValueConst value)

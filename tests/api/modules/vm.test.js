@@ -27,8 +27,3 @@ const foreign = vm.runInNewContext('[1]');
 assert.ok(Array.isArray(foreign) && foreign.constructor !== Array);
 assert.throws(() => vm.runInContext('1', {}), { code: 'ERR_INVALID_ARG_TYPE' });
 assert.rejects(vm.runInNewContext('import("node:fs")'));
-
-// Ignoring the option would run the context's microtasks at the wrong time.
-if (process.versions.rondo) {
-  assert.throws(() => vm.createContext({}, { microtaskMode: 'afterEvaluate' }), { code: 'ERR_RONDO_UNSUPPORTED' });
-}

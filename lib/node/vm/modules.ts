@@ -1,0 +1,3 @@
+export async function namespaceFrom(answer: unknown) {
+  return (await answer) as Record<string, unknown>;
+}

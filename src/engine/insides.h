@@ -1,0 +1,53 @@
+/* QuickJS's private types, and the functions that hooks.txt names. The build reads both off the pinned engine's debug
+ * information, so another version fails to compile. Only this folder may include it. */
+#pragma once
+
+#include <quickjs-insides.h>
+
+#include "engine/values.h"
+
+static inline JSObject *object_of(JSValueConst value)
+{
+    return JS_VALUE_GET_PTR(value);
+}
+
+/* 0 for a primitive. */
+static inline int class_of(JSValueConst value)
+{
+    return JS_IsObject(value) ? object_of(value)->class_id : 0;
+}
+
+/* NULL unless it is a function that was written in script. */
+static inline JSFunctionBytecode *code_of(JSValueConst function)
+{
+    int class = class_of(function);
+    bool has_code = class == JS_CLASS_BYTECODE_FUNCTION || class == JS_CLASS_GENERATOR_FUNCTION ||
+                    class == JS_CLASS_ASYNC_FUNCTION || class == JS_CLASS_ASYNC_GENERATOR_FUNCTION;
+    return has_code ? object_of(function)->u.func.function_bytecode : NULL;
+}
+
+/* Whether a function is written in the library, whose file names start with `rondo:`. */
+static inline bool code_is_library(const JSRuntime *rt, const JSFunctionBytecode *code)
+{
+    if (!code->has_debug || code->debug.source || code->debug.filename >> 31)
+        return false;
+    const JSString *name = rt->atom_array[code->debug.filename];
+    return name->len > 6 && memcmp(name->u.str8, "rondo:", 6) == 0;
+}
+
+/* The value of an own data property, or undefined. It runs no script. */
+static inline JSValue own_value(JSContext *ctx, JSValueConst object, JSAtom name)
+{
+    JSPropertyDescriptor property;
+    if (!JS_IsObject(object) || object_of(object)->is_exotic || JS_GetOwnProperty(ctx, &property, object, name) <= 0)
+        return JS_UNDEFINED;
+    values_free(ctx, (JSValue[]){property.getter, property.setter}, 2);
+    return property.value;
+}
+
+/* The `constructor` of an object's prototype, or undefined. It runs no script. */
+static inline JSValue constructor_of(JSContext *ctx, JSValueConst object)
+{
+    JSObject *prototype = object_of(object)->shape->proto;
+    return prototype ? own_value(ctx, JS_MKPTR(JS_TAG_OBJECT, prototype), JS_ATOM_constructor) : JS_UNDEFINED;
+}

@@ -1,0 +1,116 @@
+/* Takes the engine's jobs as they are queued, and gives each the async context and the queue that V8 would. */
+#include <stdlib.h>
+
+#include "engine/insides.h"
+#include "engine/realm.h"
+
+/* Stands in for the handler of a reaction, until that is queued. It holds where and when the waiting began. */
+typedef struct Waiter {
+    JSValue handler, context;
+    JSValue realm; /* Undefined unless it has a queue of its own. */
+} Waiter;
+
+enum { HANDLER = 2, REACTION_ARGUMENTS = 5 };
+
+static JSClassID waiter_class;
+
+static void waiter_finalize(JSRuntime *rt, JSValue object)
+{
+    Waiter *waiter = object_of(object)->u.opaque;
+    if (!waiter)
+        return;
+    JS_FreeValueRT(rt, waiter->handler);
+    JS_FreeValueRT(rt, waiter->context);
+    JS_FreeValueRT(rt, waiter->realm);
+    js_free_rt(rt, waiter);
+}
+
+static void waiter_mark(JSRuntime *rt, JSValueConst object, JS_MarkFunc *mark)
+{
+    const Waiter *waiter = object_of(object)->u.opaque;
+    if (!waiter)
+        return;
+    JS_MarkValue(rt, waiter->handler, mark);
+    JS_MarkValue(rt, waiter->context, mark);
+    JS_MarkValue(rt, waiter->realm, mark);
+}
+
+/* The engine keeps only handlers that can be called. */
+static JSValue waiter_call(JSContext *ctx, JSValueConst waiter, JSValueConst self, int argc, JSValueConst *argv,
+                           int flags)
+{
+    abort();
+}
+
+bool microtasks_init(JSRuntime *rt)
+{
+    static const JSClassDef definition = {"Waiter", waiter_finalize, waiter_mark, waiter_call};
+    return JS_NewClass(rt, JS_NewClassID(&waiter_class), &definition) == 0;
+}
+
+/* A reaction goes to the queue of its handler's realm. That of an `await` is the realm which awaits. */
+static Realm *realm_with_queue(JSContext *ctx, JSValueConst handler)
+{
+    const JSFunctionBytecode *code = code_of(handler);
+    bool is_native = class_of(handler) == JS_CLASS_C_FUNCTION;
+    Realm *realm = realm_of(code ? code->realm : is_native ? object_of(handler)->u.cfunc.realm : ctx);
+    return realm && realm->has_own_microtasks ? realm : NULL;
+}
+
+static JSValue waiter_new(JSContext *ctx, JSValueConst handler)
+{
+    JSValue object = JS_NewObjectProtoClass(ctx, JS_NULL, waiter_class);
+    Waiter *waiter = JS_IsException(object) ? NULL : js_malloc(ctx, sizeof *waiter);
+    if (!waiter) {
+        JS_FreeValue(ctx, object);
+        return JS_EXCEPTION;
+    }
+    const Realm *realm = realm_with_queue(ctx, handler);
+    waiter->handler = JS_IsFunction(ctx, handler) ? JS_DupValue(ctx, handler) : JS_UNDEFINED;
+    waiter->context = JS_DupValue(ctx, engine_of(ctx)->context);
+    waiter->realm = realm ? JS_DupValue(ctx, realm->handle) : JS_UNDEFINED;
+    JS_SetOpaque(object, waiter);
+    return object;
+}
+
+/* Both `then` and `await` come here. */
+int hook_perform_promise_then(JSContext *ctx, JSValue promise, JSValue *handlers, JSValue *resolvers)
+{
+    const Engine *engine = ctx->rt->user_opaque;
+    if (js_likely(JS_IsUndefined(engine->context) && !engine->has_other_queues))
+        return real_perform_promise_then(ctx, promise, handlers, resolvers);
+    JSValue waiters[] = {waiter_new(ctx, handlers[0]), waiter_new(ctx, handlers[1])};
+    bool failed = JS_IsException(waiters[0]) || JS_IsException(waiters[1]);
+    int status = failed ? -1 : real_perform_promise_then(ctx, promise, waiters, resolvers);
+    values_free(ctx, waiters, COUNT_OF(waiters));
+    return status;
+}
+
+static bool queue_for_waiter(JSContext *ctx, const JSValue *argv)
+{
+    const Waiter *waiter = object_of(argv[HANDLER])->u.opaque;
+    Calls *queue = JS_IsObject(waiter->realm) ? &realm_from(waiter->realm)->microtasks : &engine_of(ctx)->microtasks;
+    JSValue arguments[REACTION_ARGUMENTS];
+    memcpy(arguments, argv, sizeof arguments);
+    arguments[HANDLER] = waiter->handler;
+    return calls_add(queue, ctx, waiter->context, real_promise_reaction_job, REACTION_ARGUMENTS, arguments);
+}
+
+int hook_JS_EnqueueJob(JSContext *ctx, JSJobFunc *run, int argc, JSValue *argv)
+{
+    Engine *engine = ctx->rt->user_opaque;
+    Calls *queue = &engine->microtasks;
+    JSValue context = JS_UNDEFINED;
+    if (js_likely(run == real_promise_reaction_job)) {
+        if (js_unlikely(class_of(argv[HANDLER]) == (int)waiter_class))
+            return queue_for_waiter(ctx, argv) ? 0 : -1;
+    } else if (run == real_js_finrec_job) {
+        queue = &engine->finalizers;
+    } else {
+        /* It follows a thenable, whose `then` is the last argument, or starts an import. */
+        Realm *realm = engine->has_other_queues ? realm_with_queue(ctx, argv[argc - 1]) : NULL;
+        queue = realm ? &realm->microtasks : queue;
+        context = engine->context;
+    }
+    return calls_add(queue, ctx, context, run, argc, argv) ? 0 : -1;
+}

@@ -1,0 +1,99 @@
+#include "engine/realm.h"
+
+#include "engine/insides.h"
+#include "engine/library.h"
+#include "engine/stacks.h"
+
+static JSClassID realm_class;
+
+#define VALUES_OF(realm)                                                                                               \
+    {                                                                                                                  \
+        (realm)->error, (realm)->set_stack, (realm)->own_globals, (realm)->sandbox, (realm)->built_ins,                \
+            (realm)->require                                                                                           \
+    }
+
+static size_t module_count(JSRuntime *rt, const Realm *realm)
+{
+    return realm->modules ? ((Engine *)rt->user_opaque)->setup.library->module_count : 0;
+}
+
+static void realm_finalize(JSRuntime *rt, JSValue handle)
+{
+    Realm *realm = realm_from(handle);
+    if (!realm)
+        return;
+    JSValue values[] = VALUES_OF(realm);
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        JS_FreeValueRT(rt, values[i]);
+    for (size_t i = 0; i < module_count(rt, realm); i++)
+        JS_FreeValueRT(rt, realm->modules[i]);
+    calls_free(rt, &realm->microtasks);
+    js_free_rt(rt, realm->modules);
+    js_free_rt(rt, realm);
+}
+
+static void realm_mark(JSRuntime *rt, JSValueConst handle, JS_MarkFunc *mark)
+{
+    const Realm *realm = realm_from(handle);
+    if (!realm)
+        return;
+    JSValue values[] = VALUES_OF(realm);
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        JS_MarkValue(rt, values[i], mark);
+    for (size_t i = 0; i < module_count(rt, realm); i++)
+        JS_MarkValue(rt, realm->modules[i], mark);
+    calls_mark(rt, &realm->microtasks, mark);
+}
+
+Realm *realm_from(JSValueConst handle)
+{
+    return JS_GetOpaque(handle, realm_class);
+}
+
+/* Each context has a slot for each class's prototype, which the collector sees. This class needs none. */
+Realm *realm_of(JSContext *ctx)
+{
+    return realm_from(ctx->class_proto[realm_class]);
+}
+
+static Realm *attach_realm(JSContext *ctx)
+{
+    JSValue handle = JS_NewObjectProtoClass(ctx, JS_NULL, realm_class);
+    if (JS_IsException(handle))
+        return NULL;
+    JS_SetClassProto(ctx, realm_class, handle);
+    Realm *realm = js_malloc(ctx, sizeof *realm);
+    if (!realm)
+        return NULL;
+    *realm = (Realm){.ctx = ctx, .handle = handle, .own_globals = JS_GetGlobalObject(ctx), .sandbox = JS_UNDEFINED};
+    realm->error = JS_GetProperty(ctx, ctx->global_obj, JS_ATOM_Error);
+    JS_SetOpaque(handle, realm);
+    return realm;
+}
+
+Realm *realm_new(Engine *engine)
+{
+    static const JSClassDef definition = {"Realm", realm_finalize, realm_mark};
+    JSRuntime *rt = engine->rt;
+    if (!engine->ctx && JS_NewClass(rt, JS_NewClassID(&realm_class), &definition) < 0)
+        return NULL;
+    /* A global object is exotic only once sandbox.c says so. */
+    const JSClassExoticMethods *sandboxed = rt->class_array[JS_CLASS_GLOBAL_OBJECT].exotic;
+    rt->class_array[JS_CLASS_GLOBAL_OBJECT].exotic = NULL;
+    JSContext *ctx = JS_NewContext(rt);
+    rt->class_array[JS_CLASS_GLOBAL_OBJECT].exotic = sandboxed;
+    if (!ctx)
+        return NULL;
+    JS_SetContextOpaque(ctx, engine->setup.owner);
+    Realm *realm = attach_realm(ctx);
+    if (!engine->ctx) {
+        engine->ctx = ctx;
+        engine->realm = realm;
+    }
+    if (realm && JS_DeleteProperty(ctx, ctx->global_obj, JS_ATOM_InternalError, 0) > 0 && stacks_install(realm) &&
+        last_match_install(ctx) && language_install(ctx) && engine->setup.extend_realm(ctx) && library_install(realm))
+        return realm;
+    if (ctx != engine->ctx)
+        JS_FreeContext(ctx);
+    return NULL;
+}

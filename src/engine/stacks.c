@@ -1,0 +1,210 @@
+/* In QuickJS `stack` is text that has no message and lists every frame. This gives errors V8's in its place. */
+#include "engine/stacks.h"
+
+#include "engine/insides.h"
+#include "engine/library.h"
+
+/* The line of the code at an offset, or of the function itself for -1. */
+int real_find_line_num(JSFunctionBytecode *code, uint32_t offset, int *column);
+
+enum { SKIPS_FIRST_FRAME = 1, MOST_FRAMES = 1 << 16 };
+
+/* A captured frame is a function and an offset in its code, or the name, line and column of a syntax error. */
+enum { FRAME_SIZE = 3 };
+
+static int offset_of(const JSStackFrame *frame)
+{
+    const JSFunctionBytecode *code = code_of(frame->cur_func);
+    return code ? (int)(frame->cur_pc - code->byte_code_buf - 1) : 0;
+}
+
+/* The frame that called `function`. NULL if that is not running. */
+static const JSStackFrame *caller_of(JSContext *ctx, JSValueConst function)
+{
+    const JSStackFrame *frame = ctx->rt->current_stack_frame;
+    while (frame && !(JS_IsObject(frame->cur_func) && object_of(frame->cur_func) == object_of(function)))
+        frame = frame->prev_frame;
+    return frame ? frame->prev_frame : NULL;
+}
+
+/* Native frames are not counted, since stack.ts leaves some out. `place` is optional. */
+static JSValue capture(JSContext *ctx, const JSStackFrame *frame, int limit, const JSValue *place)
+{
+    Bytes frames = {0};
+    if (place)
+        bytes_append(&frames, place, FRAME_SIZE * sizeof(JSValue));
+    for (; frame && limit > 0; frame = frame->prev_frame) {
+        JSValue fields[FRAME_SIZE] = {frame->cur_func, JS_NewInt32(ctx, offset_of(frame)), JS_UNDEFINED};
+        bytes_append(&frames, fields, sizeof fields);
+        limit -= code_of(frame->cur_func) != NULL;
+    }
+    JSValue list = real_js_create_array(ctx, (int)BYTES_COUNT(&frames, JSValue), BYTES_ITEMS(&frames, JSValue));
+    bytes_free(&frames);
+    return list;
+}
+
+/* Takes over `captured`. Gives the name, file, line and column of each frame, and whether it is a class's. */
+static JSValue describe(JSContext *ctx, JSValue captured)
+{
+    if (JS_IsException(captured))
+        return captured;
+    JSValue list = JS_NewArray(ctx);
+    uint32_t length = 0;
+    for (uint32_t at = 0; at < object_of(captured)->u.array.count; at += FRAME_SIZE) {
+        const JSValue *frame = object_of(captured)->u.array.u.values + at;
+        JSFunctionBytecode *code = code_of(frame[0]);
+        JSValue file = JS_IsString(frame[0]) ? JS_DupValue(ctx, frame[0]) : JS_UNDEFINED;
+        int line = JS_IsString(file) ? JS_VALUE_GET_INT(frame[1]) : 0, column = line ? JS_VALUE_GET_INT(frame[2]) : 0;
+        if (code && code->has_debug) {
+            file = JS_AtomToString(ctx, code->debug.filename);
+            line = real_find_line_num(code, (uint32_t)JS_VALUE_GET_INT(frame[1]), &column);
+        }
+        bool is_class = code && !code->has_prototype && object_of(frame[0])->is_constructor;
+        JSValue fields[] = {own_value(ctx, frame[0], JS_ATOM_name), file, JS_NewInt32(ctx, line),
+                            JS_NewInt32(ctx, column), JS_NewBool(ctx, is_class)};
+        for (size_t i = 0; i < COUNT_OF(fields); i++)
+            values_set_item(ctx, &list, length++, fields[i]);
+    }
+    JS_FreeValue(ctx, captured);
+    return list;
+}
+
+JSValue stacks_describe_running(JSContext *ctx, JSValueConst above, int limit)
+{
+    return describe(ctx, capture(ctx, JS_IsObject(above) ? caller_of(ctx, above) : NULL, limit, NULL));
+}
+
+/* What each getter holds. At the first read FRAMES turns into the result, and LIMIT into undefined. */
+enum { FRAMES, LIMIT, ERROR_CLASS, GETTER_DATA_COUNT };
+
+static JSValue get_stack(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int magic, JSValue *data)
+{
+    if (JS_IsUndefined(data[LIMIT]))
+        return JS_DupValue(ctx, data[FRAMES]);
+    JSValue held[] = {self, describe(ctx, JS_DupValue(ctx, data[FRAMES])), data[LIMIT], data[ERROR_CLASS]};
+    if (JS_IsException(held[1]))
+        return JS_EXCEPTION;
+    JSValue stack = library_call(ctx, "loader/stack", "formatStack", COUNT_OF(held), held);
+    JS_FreeValue(ctx, held[1]);
+    if (!JS_IsException(stack)) {
+        values_replace(ctx, &data[FRAMES], stack);
+        data[LIMIT] = JS_UNDEFINED;
+    }
+    return stack;
+}
+
+static JSValue set_stack(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    int flags = JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE;
+    if (JS_IsObject(self) && JS_DefinePropertyValue(ctx, self, JS_ATOM_stack, JS_DupValue(ctx, argv[0]), flags) < 0)
+        return JS_EXCEPTION;
+    return JS_UNDEFINED;
+}
+
+static bool add_stack(JSContext *ctx, JSValueConst target, const JSStackFrame *first, const JSValue *place)
+{
+    const Engine *engine = engine_of(ctx);
+    const Realm *realm = realm_of(ctx) ? realm_of(ctx) : engine->realm;
+    if (!realm || !JS_IsObject(realm->set_stack))
+        return false;
+    JSValue data[GETTER_DATA_COUNT] = {JS_UNDEFINED, JS_UNDEFINED, realm->error};
+    JSValue setting = own_value(ctx, realm->error, engine->stack_trace_limit);
+    double wanted;
+    if (JS_IsNumber(setting) && JS_ToFloat64(ctx, &wanted, setting) == 0) {
+        int limit = wanted > MOST_FRAMES ? MOST_FRAMES : wanted > 0 ? (int)wanted : 0;
+        data[LIMIT] = JS_NewInt32(ctx, limit);
+        data[FRAMES] = capture(ctx, first, limit, place);
+    }
+    JS_FreeValue(ctx, setting);
+    JSValue getter = JS_IsException(data[FRAMES]) ? JS_EXCEPTION
+                                                  : JS_NewCFunctionData(ctx, get_stack, 0, 0, GETTER_DATA_COUNT, data);
+    JS_FreeValue(ctx, data[FRAMES]);
+    return !JS_IsException(getter) &&
+           JS_DefinePropertyGetSet(ctx, target, JS_ATOM_stack, getter, JS_DupValue(ctx, realm->set_stack),
+                                   JS_PROP_CONFIGURABLE | JS_PROP_THROW) >= 0;
+}
+
+void hook_build_backtrace(JSContext *ctx, JSValue error, const char *file, int line, int column, int flags)
+{
+    if (!JS_IsObject(error))
+        return;
+    const JSStackFrame *first = ctx->rt->current_stack_frame;
+    if (first && flags & SKIPS_FIRST_FRAME) {
+        /* The constructors of a subclass are left out as well. */
+        JSValue class = constructor_of(ctx, error);
+        const JSStackFrame *maker = JS_IsObject(class) ? caller_of(ctx, class) : NULL;
+        first = maker ? maker : first->prev_frame;
+        JS_FreeValue(ctx, class);
+    }
+    /* The error may be the one that is being thrown, which a failure here must not replace. */
+    JSValue thrown = JS_DupValue(ctx, ctx->rt->current_exception);
+    bool is_uncatchable = ctx->rt->current_exception_is_uncatchable;
+    JSValue place[FRAME_SIZE] = {file ? JS_NewString(ctx, file) : JS_UNDEFINED, JS_NewInt32(ctx, line),
+                                 JS_NewInt32(ctx, column)};
+    add_stack(ctx, error, first, JS_IsString(place[0]) ? place : NULL);
+    JS_FreeValue(ctx, place[0]);
+    JS_Throw(ctx, thrown);
+    JS_SetUncatchableException(ctx, is_uncatchable);
+}
+
+static JSValue capture_stack_trace(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    if (!JS_IsObject(argv[0]))
+        return JS_ThrowTypeError(ctx, "Invalid argument: captureStackTrace needs an object");
+    bool has_frame = code_of(argv[1]) || class_of(argv[1]) == JS_CLASS_C_FUNCTION;
+    const JSStackFrame *first = has_frame ? caller_of(ctx, argv[1]) : ctx->rt->current_stack_frame->prev_frame;
+    return add_stack(ctx, argv[0], first, NULL) ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
+bool stacks_install(Realm *realm)
+{
+    static const JSCFunctionListEntry statics[] = {
+        JS_CFUNC_DEF("captureStackTrace", 2, capture_stack_trace),
+        JS_PROP_UNDEFINED_DEF("prepareStackTrace", JS_PROP_WRITABLE | JS_PROP_CONFIGURABLE),
+        JS_PROP_INT32_DEF("stackTraceLimit", 10, JS_PROP_C_W_E),
+    };
+    JSContext *ctx = realm->ctx;
+    Engine *engine = engine_of(ctx);
+    if (!engine->stack_trace_limit && !(engine->stack_trace_limit = JS_NewAtom(ctx, "stackTraceLimit")))
+        return false;
+    realm->set_stack = JS_NewCFunction(ctx, set_stack, "", 1);
+    return !JS_IsException(realm->set_stack) &&
+           JS_SetPropertyFunctionList(ctx, realm->error, statics, COUNT_OF(statics)) >= 0;
+}
+
+/* The file of a function of the program's, for JS_FreeCString. */
+static const char *file_of(JSContext *ctx, const JSFunctionBytecode *code)
+{
+    return code && code->has_debug && !code_is_library(ctx->rt, code) ? JS_AtomToCString(ctx, code->debug.filename)
+                                                                      : NULL;
+}
+
+static bool append_place(JSContext *ctx, JSValueConst function, int offset, Bytes *place)
+{
+    const char *file = file_of(ctx, code_of(function));
+    if (!file)
+        return false;
+    int column, line = real_find_line_num(code_of(function), (uint32_t)offset, &column);
+    bytes_format(place, "%.*s:%d", (int)(strchrnul(file, SCRIPT_SERIAL_MARK) - file), file, line);
+    JS_FreeCString(ctx, file);
+    return true;
+}
+
+bool stacks_place_of(JSContext *ctx, JSValueConst function, Bytes *place)
+{
+    return append_place(ctx, function, -1, place);
+}
+
+bool values_place(JSContext *ctx, Bytes *place)
+{
+    const JSStackFrame *best = NULL;
+    bool is_own = false;
+    for (const JSStackFrame *frame = ctx->rt->current_stack_frame; frame && !is_own; frame = frame->prev_frame) {
+        const char *file = file_of(ctx, code_of(frame->cur_func));
+        is_own = file && !strstr(file, "/node_modules/");
+        if (is_own || (file && !best))
+            best = frame;
+        JS_FreeCString(ctx, file);
+    }
+    return best && append_place(ctx, best->cur_func, offset_of(best), place);
+}

@@ -1,0 +1,15 @@
+/* The running frames: captured as an error is made, and formatted by lib/loader/stack.ts when `stack` is first read. */
+#pragma once
+
+#include "engine/realm.h"
+
+/* A script's name may end in this and a number, to tell it from others of the same name. */
+#define SCRIPT_SERIAL_MARK '\x01'
+
+bool stacks_install(Realm *realm);
+
+/* At most `limit` frames from the caller of `above` on, in the form that stack.ts takes. */
+JSValue stacks_describe_running(JSContext *ctx, JSValueConst above, int limit);
+
+/* Appends "file:line" of a function's start. False if it is native or the library's. */
+bool stacks_place_of(JSContext *ctx, JSValueConst function, Bytes *place);
