@@ -184,6 +184,7 @@ static const JSCFunctionListEntry side_members[] = {
     FIELD("decoder", FIELD_HELD, held[HELD_DECODER]),
     FIELD("awaitDrainWriters", FIELD_HELD, held[HELD_DRAIN_WRITERS]),
     FIELD("writecb", FIELD_HELD, held[HELD_WRITE_CALLBACK]),
+    JS_CGETSET_MAGIC_DEF("onwrite", get_field, NULL, FIELD_HELD << OFFSET_BITS | offsetof(Side, held[HELD_ON_WRITE])),
     JS_CGETSET_DEF("bufferedRequestCount", count_writes, NULL),
     JS_CFUNC_DEF("copyQueue", 0, js_copy_queue),
 };
