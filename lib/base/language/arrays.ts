@@ -1,3 +1,5 @@
+import { AsyncLoop } from '../async-loop';
+
 type Source = Partial<AsyncIterable<unknown> & Iterable<unknown> & ArrayLike<unknown>>;
 
 function isConstructor(value: unknown): value is new (length?: number) => unknown[] {
@@ -24,8 +26,11 @@ export async function fromAsync(
     Object.defineProperty(result, count++, { value, writable: true, enumerable: true, configurable: true });
   if (source[Symbol.asyncIterator] ?? source[Symbol.iterator]) {
     result = new Result();
-    for await (const value of source as AsyncIterable<unknown>)
+    const input = new AsyncLoop(source as AsyncIterable<unknown>);
+    for await (const value of input.values) {
+      input.enter();
       add(map ? await map.call(receiver, value, count) : value);
+    }
   } else {
     const length = Math.max(Math.trunc(Number(source.length)) || 0, 0);
     result = new Result(length);

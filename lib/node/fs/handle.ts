@@ -1,4 +1,5 @@
 /** `FileHandle`, and the promise forms of the operations that take one. */
+import { AsyncLoop } from '../../base/async-loop';
 import EventEmitter = require('../events');
 import { isIterable } from '../stream/status';
 import type { Values } from '../stream/types';
@@ -30,7 +31,11 @@ function* writeChunks(kind: string, fd: number, data: unknown, { encoding, signa
     checkSignal(signal);
   }
   const writeEach = async () => {
-    for await (const chunk of data as Values) await promised(run, [writeChunk(chunk)]);
+    const input = new AsyncLoop(data as Values);
+    for await (const chunk of input.values) {
+      input.enter();
+      await promised(run, [writeChunk(chunk)]);
+    }
   };
   checkSignal(signal);
   if (!isChunks(data)) yield* writeChunk(data);

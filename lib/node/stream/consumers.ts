@@ -1,3 +1,4 @@
+import { AsyncLoop } from '../../base/async-loop';
 import type { Blob } from '../../web/blob';
 import { TextDecoder } from '../../web/encoding';
 import { Buffer } from '../buffer';
@@ -6,7 +7,7 @@ type Source = AsyncIterable<string | Uint8Array>;
 
 export async function blob(source: Source): Promise<Blob> {
   const chunks = [];
-  for await (const chunk of source) chunks.push(chunk);
+  for await (const chunk of new AsyncLoop(source).values) chunks.push(chunk);
   return new (require<typeof import('../../web/blob')>('../../web/blob').Blob)(chunks);
 }
 
@@ -25,8 +26,11 @@ export async function buffer(source: Source): Promise<Buffer> {
 export async function text(source: Source): Promise<string> {
   const decoder = new TextDecoder();
   let whole = '';
-  for await (const chunk of source)
+  const input = new AsyncLoop(source);
+  for await (const chunk of input.values) {
+    input.enter();
     whole += typeof chunk === 'string' ? chunk : decoder.decode(chunk, { stream: true });
+  }
   return whole + decoder.decode();
 }
 

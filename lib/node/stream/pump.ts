@@ -1,26 +1,12 @@
 /** Writes the values of an iterable to a stream, with back-pressure. Each function calls `done` once. */
+import { AsyncLoop } from '../../base/async-loop';
 import { errors } from './base';
 import { finished } from './finished';
 import { Slot } from '../events/listeners';
-import { isAsyncIterable } from './status';
 import type { Done, Failure, Sink, Values, WebSink } from './types';
 
-/** The engine's `for await` calls `return` on the way out of a failure, but does not wait for it. This keeps its result. */
-class Closable {
-  closing: unknown;
-  readonly values: Values;
-
-  constructor(source: Values) {
-    const open = () => {
-      const iterator = (source as AsyncIterable<unknown>)[Symbol.asyncIterator]();
-      return { next: () => iterator.next(), return: () => (this.closing = iterator.return?.()) ?? {} };
-    };
-    this.values = isAsyncIterable(source) ? ({ [Symbol.asyncIterator]: open } as Values) : source;
-  }
-}
-
 export async function pumpToNode(source: Values, sink: Sink, ends: boolean, done: Done): Promise<void> {
-  const input = new Closable(source);
+  const input = new AsyncLoop(source);
   let failure: Failure;
   const sleeper = new Slot();
   const wake: Done = (error) => {
@@ -37,7 +23,10 @@ export async function pumpToNode(source: Values, sink: Sink, ends: boolean, done
   const stopWatching = finished(sink, { readable: false }, wake);
   try {
     if (sink.writableNeedDrain) await news();
-    for await (const chunk of input.values) if (!sink.write(chunk)) await news();
+    for await (const chunk of input.values) {
+      input.enter();
+      if (!sink.write(chunk)) await news();
+    }
     if (ends) {
       sink.end();
       await news();
@@ -57,10 +46,11 @@ export async function pumpToNode(source: Values, sink: Sink, ends: boolean, done
 
 export async function pumpToWeb(source: Values, sink: WebSink, ends: boolean, done: Done): Promise<void> {
   const writer = sink.getWriter();
-  const input = new Closable(source);
+  const input = new AsyncLoop(source);
   let failure: unknown;
   try {
     for await (const chunk of input.values) {
+      input.enter();
       await writer.ready;
       // A failed write shows in the next `ready`.
       writer.write(chunk).catch(() => {});
