@@ -22,7 +22,8 @@ if(RONDO_SANITIZE)
   target_compile_definitions(rondo_settings INTERFACE RONDO_SYSTEM_MALLOC)
   target_compile_options(rondo_settings INTERFACE -fsanitize=${RONDO_SANITIZE} -fno-sanitize-recover=all
                          -fno-omit-frame-pointer)
-  target_link_options(rondo_settings INTERFACE -fsanitize=${RONDO_SANITIZE})
+  # A sanitizer makes each dlopen itself. Only the old kind of search path then leads to the pinned libraries.
+  target_link_options(rondo_settings INTERFACE -fsanitize=${RONDO_SANITIZE} LINKER:--disable-new-dtags)
 else()
   target_link_libraries(rondo_settings INTERFACE ${MIMALLOC_LIBRARY})
 endif()
