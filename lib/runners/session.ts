@@ -16,7 +16,7 @@ const loop = binding('loop');
 const timers = binding('timers');
 
 /** Less would be lost in starting the search's processes. */
-const LEAST_MILLISECONDS = 250;
+const LEAST_MILLISECONDS = 100;
 
 export interface Running {
   id: string;

@@ -12,7 +12,7 @@ const START_COST = 15;
 const ORDER_COST = 0.3;
 /** The first deep round is short, so that the many small searches finish and leave their time to the large. */
 const SHORT_ROUND = 0.15;
-const LEAST_SHARE = 50;
+const LEAST_SHARE = 100;
 
 interface Round {
   weights: Map<Test, number>;
@@ -22,6 +22,7 @@ interface Round {
 }
 
 const sum = (numbers: Iterable<number>) => [...numbers].reduce((total, number) => total + number, 0);
+const evenly = (tests: Test[]) => new Map(tests.map((test) => [test, 1]));
 const costOfOneDeparture = (test: Test) => START_COST + (test.alternatives + 1) * (test.milliseconds + ORDER_COST);
 
 export class Rounds {
@@ -144,21 +145,33 @@ export class Rounds {
     }
   }
 
+  /** If the time is too short for all, it goes to those that have been searched least deeply and have most choices. */
+  async #searchDeeper(part: number, lastShare: number): Promise<number> {
+    const run = this.#run;
+    const open = this.#open;
+    const milliseconds = run.millisecondsLeft * part;
+    const walking = sum([...new Set(open.map(({ way }) => way))].map((way) => way.milliseconds));
+    const free = milliseconds * run.options.jobs - walking;
+    const share = Math.max(free / open.length, part === 1 ? LEAST_SHARE : 0);
+    // A search that has no more time than the last would only repeat it.
+    if (share < LEAST_SHARE || share <= lastShare) return lastShare;
+    const byNeed = open.toSorted(
+      (one, other) => one.report.completeUpTo - other.report.completeUpTo || other.alternatives - one.alternatives,
+    );
+    const chosen = new Set(byNeed.slice(0, Math.max(0, Math.round(free / share))));
+    await this.#play({ weights: evenly(open.filter((test) => chosen.has(test))), milliseconds, upTo: 0 });
+    return share;
+  }
+
   async searchAll(): Promise<void> {
     const run = this.#run;
-    const evenly = () => new Map(this.#open.map((test) => [test, 1]));
-    if (run.options.runs) return this.#play({ weights: evenly(), milliseconds: run.millisecondsLeft, upTo: 0 });
+    if (run.options.runs)
+      return this.#play({ weights: evenly(this.#open), milliseconds: run.millisecondsLeft, upTo: 0 });
     await this.#searchOneDeparture();
-    for (let part = SHORT_ROUND, lastShare = 0; !run.stopped && this.#open.length > 0; part = 1) {
-      const { jobs } = run.options;
-      const walking = sum([...new Set(this.#open.map(({ way }) => way))].map((way) => way.milliseconds));
-      const milliseconds = run.millisecondsLeft * part;
-      const share = (milliseconds * jobs - walking) / this.#open.length;
-      // A search that has no more time than the last would only repeat it.
-      if (share > Math.max(LEAST_SHARE, lastShare)) {
-        lastShare = share;
-        await this.#play({ weights: evenly(), milliseconds, upTo: 0 });
-      } else if (part === 1) return;
+    let share = await this.#searchDeeper(SHORT_ROUND, 0);
+    for (let last = -1; share > last && !run.stopped && this.#open.length > 0; ) {
+      last = share;
+      share = await this.#searchDeeper(1, last);
     }
   }
 }

@@ -11,6 +11,9 @@
 #include "schedule/explain.h"
 #include "world/simulated/tests.h"
 
+/* Marking so much of the heap takes about as long as a fork does. */
+enum { HEAP_PER_FORK = 3 << 20 };
+
 typedef struct Job {
     Board *board;
     size_t index;
@@ -143,7 +146,7 @@ static void take_order(Schedule *schedule)
     Board *board = job->board;
     /* A collection that is nearly due would otherwise be held again in every order. */
     engine_postpone_collection(&job->runtime->loop->engine);
-    restart_from_here(report_crash, job);
+    restart_from_here(report_crash, job, 1 + job->runtime->loop->engine.heap_size / HEAP_PER_FORK);
     for (;; hand_back(board, job->index)) {
         while (sem_wait(&board->work) != 0) {
         }

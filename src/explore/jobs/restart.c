@@ -17,7 +17,7 @@ void restart_die_with_parent(void)
 #endif
 }
 
-void restart_from_here(void (*crashed)(void *data, int signal), void *data)
+void restart_from_here(void (*crashed)(void *data, int signal), void *data, unsigned long forks_per_mark)
 {
     sigset_t heard;
     sigemptyset(&heard);
@@ -31,8 +31,8 @@ void restart_from_here(void (*crashed)(void *data, int signal), void *data)
             restart_die_with_parent();
             if (getppid() != self)
                 _exit(0);
-            /* A mark costs a few forks, so it is not set for the first, and ever more rarely if rewinding fails. */
-            if (forks > 1 && (forks & (forks - 1)) == 0)
+            /* A short search is not worth a mark, and it is set ever more rarely if rewinding fails. */
+            if (forks > forks_per_mark && (forks & (forks - 1)) == 0)
                 rewind_mark();
             return;
         }
