@@ -153,6 +153,11 @@ export function faultIn(file: string | undefined, error: unknown, text = describ
   tell({ type: 'fault', file, error: text, isRondos: isRondosLimit(error) });
 }
 
+function hasReplacedFetch(): boolean {
+  const { value } = Object.getOwnPropertyDescriptor(globalThis, 'fetch') ?? {};
+  return typeof value === 'function' && value !== require<typeof import('../web/fetch')>('../web/fetch').fetch;
+}
+
 function errorOf(test: Running): string | undefined {
   if (test.errors.length > 0) return [...new Set(test.errors)].join('\n\n');
   if (!test.culprit) return undefined;
@@ -175,6 +180,7 @@ export function end(test: Running, isSkipped = false): Promise<never> | undefine
     timers.setImmediate(() => endOrder(test));
   } else if (at >= 0 && !target) {
     const [alternatives, milliseconds] = native.progress().map((total, index) => total - test.start[index]);
+    if (!native.hasSlowNetwork && hasReplacedFetch()) note('fetch');
     const server = error && native.missingServer();
     if (running.length === 0) findings.noteUnfinished();
     native.setPatience(running.length > 0);
@@ -212,6 +218,7 @@ export function start(program: Program): void {
   millisecondsLeft = plan.search?.milliseconds ?? 0;
   require('../node/host');
   require<NodeProcess>('../node/process').on('exit', onExit);
+  if (native.hasSlowNetwork) require<typeof import('./late-answers')>('./late-answers').watchFetch();
   const runner = RUNNERS[plan.project.runner]();
   for (const name of runner.packages) native.ignoreReadingsIn(`/node_modules/${name}/`);
   const stop = (error: unknown) => {

@@ -4,6 +4,7 @@ import { isFailure, type KnownFailure, type Report, type TestReport } from './re
 const { kinds, chances } = binding('reports');
 
 const NOTES: Record<string, string> = {
+  fetch: 'Tests replace fetch, whose answers came at once. With --network slow they may be late.',
   concurrent: 'Tests that the runner would overlap were run one at a time.',
 };
 

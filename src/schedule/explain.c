@@ -162,6 +162,12 @@ static void explain_time(Bytes *text, const Teller *teller, const Departure *dep
         bytes_append_text(text, "the loop's first turn began before the 1 ms timers were due");
         return;
     }
+    if (is_kind(names, departure->subject, "late")) {
+        bytes_format(text, "the answer to fetch of %s", moment->title ? moment->title : "a URL");
+        append_place(text, moment);
+        bytes_format(text, " came %u ms late", departure->value);
+        return;
+    }
     if (moment->other) {
         append_one(text, teller, moment->other);
         bytes_format(text, " took %u ms, which had passed when ", departure->value);

@@ -25,7 +25,7 @@ static JSValue ask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     return take_text(ctx, &answer);
 }
 
-enum { TELL, BEGIN, CONCLUDE, IGNORE_READINGS };
+enum { TELL, BEGIN, CONCLUDE, IGNORE_READINGS, CHOOSE_LATENESS };
 
 static JSValue use_text(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int use)
 {
@@ -34,6 +34,7 @@ static JSValue use_text(JSContext *ctx, JSValueConst self, int argc, JSValueCons
     if (!text)
         return JS_EXCEPTION;
     World *world = loop_of(ctx)->world;
+    JSValue result = JS_UNDEFINED;
     if (use == TELL) {
         walk_tell(text, length);
     } else if (use == BEGIN) {
@@ -41,11 +42,13 @@ static JSValue use_text(JSContext *ctx, JSValueConst self, int argc, JSValueCons
         sim_begin_test(world, text, JS_ToBool(ctx, argv[1]));
     } else if (use == CONCLUDE) {
         sim_end_test(world, text, length);
+    } else if (use == CHOOSE_LATENESS) {
+        result = JS_NewUint32(ctx, sim_choose_lateness(world, text));
     } else {
         sim_ignore_readings_in(world, text);
     }
     JS_FreeCString(ctx, text);
-    return JS_UNDEFINED;
+    return result;
 }
 
 static JSValue set_patience(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -117,6 +120,14 @@ static JSValue stop_choosing(JSContext *ctx, JSValueConst self, int argc, JSValu
     return JS_UNDEFINED;
 }
 
+static JSValue has_slow_network(JSContext *ctx, JSValueConst self)
+{
+    const Walk *walk = walk_of(ctx);
+    const WalkOptions *options = walk->options;
+    const Bounds *bounds = options->replay ? &walk->token.bounds : &options->search.subject.runtime.simulation.bounds;
+    return JS_NewBool(ctx, !bounds->local_network);
+}
+
 static JSValue delay(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     return JS_NewInt64(ctx, (int64_t)walk_of(ctx)->schedule.findings.facts.delay);
@@ -174,12 +185,14 @@ JSValue walk_binding(JSContext *ctx)
         JS_CFUNC_MAGIC_DEF("begin", 2, use_text, BEGIN),
         JS_CFUNC_MAGIC_DEF("conclude", 1, use_text, CONCLUDE),
         JS_CFUNC_MAGIC_DEF("ignoreReadingsIn", 1, use_text, IGNORE_READINGS),
+        JS_CFUNC_MAGIC_DEF("chooseLateness", 1, use_text, CHOOSE_LATENESS),
         JS_CFUNC_DEF("setPatience", 1, set_patience),
         JS_CFUNC_DEF("missingServer", 0, missing_server),
         JS_CFUNC_DEF("progress", 0, progress),
         JS_CFUNC_DEF("search", 5, search_from_here),
         JS_CFUNC_DEF("follow", 0, follow),
         JS_CFUNC_DEF("stopChoosing", 0, stop_choosing),
+        JS_CGETSET_DEF("hasSlowNetwork", has_slow_network, NULL),
         JS_CFUNC_DEF("delay", 0, delay),
         JS_CFUNC_DEF("startWatchdog", 2, start_watchdog),
         JS_CFUNC_DEF("openWindow", 0, open_window),

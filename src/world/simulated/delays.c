@@ -1,5 +1,6 @@
 /* Time that passes with no timer to mark it: only a later reading of the clock can show it, so it is chosen there. */
 #include "world/simulated/simulation.h"
+#include "world/simulated/tests.h"
 
 enum {
     /* A program that spins on the clock reads it without end. */
@@ -153,6 +154,23 @@ void clock_before_timer(World *world, double delay)
     if (most &&
         (simulation->has_read_clock || timers_first_after(&world->loop->timers, deadline) <= deadline + (int64_t)most))
         offer_slow_operation(world, most, false, "a timer was started");
+}
+
+uint32_t sim_choose_lateness(World *world, const char *url)
+{
+    Simulation *simulation = simulation_of(world);
+    uint64_t most = smaller(simulation->options.bounds.latency - simulation->latency_used, UINT32_MAX);
+    Choice choice;
+    begin_time(&choice);
+    for (uint64_t divisor = DELAY_RATIO * DELAY_RATIO; divisor; divisor /= DELAY_RATIO)
+        add_value(&choice, most / divisor, NEED_NETWORK);
+    const char *title = world->schedule->names.describes ? names_text(&world->schedule->names, "%s", url) : NULL;
+    uint32_t lateness = choose_time(world, &choice, "late", title, 0, world->loop->ctx);
+    if (lateness)
+        findings_need(&world->schedule->findings, NEED_NETWORK);
+    simulation->latency_used += lateness;
+    world->schedule->findings.facts.delay += lateness;
+    return lateness;
 }
 
 static void stand_still(SimThread *self, int64_t until)
