@@ -34,8 +34,9 @@ function readManifest(root: string): Partial<Manifest> {
 /** Its name, and the words after it. It may stand behind another command, such as `c8`. */
 function runnerIn({ words }: Command): [name: string, args: string[]] | undefined {
   for (const [at, word] of words.entries()) {
-    const name = /(?:^|\/)_?(vitest|jest|mocha|ava|tape|node|tsx)(?:\.[cm]?js)?$/.exec(word)?.[1];
+    const name = /(?:^|\/)_?(vitest|jest|mocha|ava|tape|node|tsx|borp)(?:\.[cm]?js)?$/.exec(word)?.[1];
     const args = words.slice(at + 1);
+    if (name === 'borp') return ['node', args.filter((arg) => /^[^-].*[*/]/.test(arg))];
     if (name === 'node' || name === 'tsx') {
       if (args.includes('--test')) return ['node', args];
     } else if (name && !/^-/.test(words[at - 1] ?? '')) return [name, args.filter((arg) => arg !== '--')];

@@ -26,6 +26,7 @@ function shownText(source: string, path: string): [text: string, base: number] {
 }
 
 function rewrite(source: string, path: string, kind: SourceKind): Insertion[] {
+  if (path.startsWith('rondo:')) return [];
   const isPackage = /(^|\/)node_modules\//.test(path);
   const wantsSteps = recorder.wantsSteps(isPackage);
   if (source.length > LONGEST_SOURCE || (isPackage && !wantsSteps)) return [];

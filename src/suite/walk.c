@@ -118,8 +118,15 @@ void walk_run(const WalkOptions *options)
     Walk walk = {.options = options};
     walk.schedule.steering = (Steering){.before_first_choice = stay, .strategy = count_alternatives, .data = &walk};
     RuntimeOptions setup = options->search.subject.runtime;
-    if (options->replay && token_read(options->replay, &walk.token, &walk.schedule.names, &walk.last_words))
-        setup.simulation.bounds.seed = walk.token.bounds.seed;
+    if (options->replay && token_read(options->replay, &walk.token, &walk.schedule.names, &walk.last_words)) {
+        /* These hold only for the token's own test. */
+        Bounds *bounds = &setup.simulation.bounds;
+        Bounds given = *bounds;
+        *bounds = walk.token.bounds;
+        bounds->callback_limit = given.callback_limit;
+        bounds->stops = given.stops;
+        bounds->must_exit = bounds->must_finish = bounds->awaits = 0;
+    }
     setup.real.owns_process = true;
     setup.simulation.schedule = &walk.schedule;
     setup.simulation.write = hear_output;

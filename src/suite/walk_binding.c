@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "suite/walk.h"
+#include "world/simulated/simulated.h"
 #include "world/simulated/tests.h"
 
 static JSValue take_text(JSContext *ctx, Bytes *text)
@@ -122,10 +123,7 @@ static JSValue stop_choosing(JSContext *ctx, JSValueConst self, int argc, JSValu
 
 static JSValue has_slow_network(JSContext *ctx, JSValueConst self)
 {
-    const Walk *walk = walk_of(ctx);
-    const WalkOptions *options = walk->options;
-    const Bounds *bounds = options->replay ? &walk->token.bounds : &options->search.subject.runtime.simulation.bounds;
-    return JS_NewBool(ctx, !bounds->local_network);
+    return JS_NewBool(ctx, !sim_options(loop_of(ctx)->world)->bounds.local_network);
 }
 
 static JSValue delay(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)

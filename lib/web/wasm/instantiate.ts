@@ -1,4 +1,5 @@
 /** https://webassembly.github.io/spec/core/exec/modules.html#instantiation */
+import { compileFunction } from '../../loader/compile';
 import type { Decoded } from './decode';
 import { HELPERS } from './operators';
 import { type Func, LinearMemory, ReferenceTable, type Run, type Store } from './store';
@@ -23,7 +24,11 @@ function defineFunctions(module: Decoded, store: Store): void {
       signature: module.function[index],
       index,
       run(...operands) {
-        compiled ??= (Function(`store,calls,${HELPER_NAMES}`, code) as Maker)(store, calls, ...HELPER_VALUES);
+        compiled ??= (compileFunction(code, 'rondo:wasm', `store,calls,${HELPER_NAMES}`) as Maker)(
+          store,
+          calls,
+          ...HELPER_VALUES,
+        );
         calls[index] = func.run = compiled;
         return compiled(...operands);
       },
