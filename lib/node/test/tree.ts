@@ -227,6 +227,8 @@ export class Test {
     if (this.error) return;
     this.open();
     if (this.kind === 'test' && this.body) await this.#call(this.body, timeout, this.#interruption.promise);
+    // Assertions that are made in the next few microtasks still count for the plan, as on Node.
+    for (let turns = (this.body?.length ?? 0) > 1 ? 3 : 2; turns > 0; turns--) await undefined;
     if (!this.isIdle) await this.#call(() => this.#awaitChildren(), timeout, this.#interruption.promise);
     if (this.#prepared) await this.#prepared;
     const { plan } = this.options;
@@ -244,7 +246,11 @@ export class Test {
     if (!this.isLeftOut && !this.options.skip) {
       this.state = 'running';
       const fail = (error: unknown) => this.#fail('testCodeFailure', error);
-      await this.#runBody().catch(fail);
+      try {
+        await this.#runBody();
+      } catch (error) {
+        fail(error);
+      }
       this.#cancelChildren();
       for (const ancestor of this.#ancestorsWith('afterEach').reverse()) {
         await ancestor.runHooks('afterEach', this).catch(fail);
