@@ -1,4 +1,5 @@
 /** AVA finds its configuration and files on Node. Its worker runs in the simulation, as if it were a child process. */
+import { applyNodeOptions } from './node-options';
 import { commandOf, folderOfPackage, importFrom } from './packages';
 import { passedInTap } from './real-runs';
 import type { Project, Runner, Unit } from './runner';
@@ -28,12 +29,13 @@ interface AvaRunner {
 
 interface Options {
   environmentVariables: Record<string, string>;
+  nodeArguments: string[];
   serial?: boolean;
 }
 
 const FAILURES = /^(test-failed|hook-failed|uncaught-exception|internal-error|process-exit|missing-ava-import)$/;
 
-async function run({ root }: Project, unit: Unit): Promise<void> {
+async function run({ root, nodeArgs }: Project, unit: Unit): Promise<void> {
   const session: typeof import('./session') = require('./session');
   const { describeError }: typeof import('./errors') = require('./errors');
   const process = require<NodeProcess>('../node/process');
@@ -58,6 +60,7 @@ async function run({ root }: Project, unit: Unit): Promise<void> {
   const serial = { ...options, serial: true };
   Object.assign(process.env, { NODE_ENV: process.env.NODE_ENV ?? 'test' }, options.environmentVariables);
   Object.assign(process, { send, connected: true, channel: { ref() {}, unref() {} } });
+  await applyNodeOptions([...nodeArgs, ...options.nodeArguments]);
   process.on('unhandledRejection', (error) => session.fail(error));
 
   const { prototype } = (await importFrom<{ default: { prototype: AvaRunner } }>(folder, './lib/runner.js')).default;
@@ -83,6 +86,7 @@ async function run({ root }: Project, unit: Unit): Promise<void> {
 
 export const ava: Runner = {
   majors: [6, 7, 8],
+  scratch: ['node_modules/.cache/ava'],
   packages: ['ava'],
   run,
   onNode: ({ root }, { file }, without) => ({

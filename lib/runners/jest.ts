@@ -1,6 +1,7 @@
 /** Jest's runtime and jest-circus run in the simulation. The project's Jest resolves and transforms in on-node/jest.mjs. */
 import { readText } from '../base/files';
 import { isBuiltin } from '../loader/modules/builtins';
+import { applyNodeOptions } from './node-options';
 import { commandOf, requireFrom } from './packages';
 import { allBut, passedInJson } from './real-runs';
 import type { Identity, Project, Runner, Unit } from './runner';
@@ -153,11 +154,12 @@ function remoteTransformer(unit: Unit): object {
   };
 }
 
-async function run(_: Project, unit: Unit): Promise<void> {
+async function run({ nodeArgs }: Project, unit: Unit): Promise<void> {
   const { ask, plan, finish } = session();
   const start = ask<Start>('start', unit.index);
   const { path, folder, config, globalConfig } = start;
   Object.assign(require<NodeProcess>('../node/process').env, start.env);
+  await applyNodeOptions(nodeArgs);
   const load = <Exports>(id: string) => {
     const exports = requireFrom<Exports & { default?: Exports }>(folder, id);
     return exports.default ?? exports;

@@ -1,5 +1,6 @@
 /** Mocha's own command line runs in the simulation, so the configuration and the files are as it finds them. */
 import { kindOf } from '../base/files';
+import { applyNodeOptions, isTypeScriptLoader } from './node-options';
 import { commandOf, folderOfPackage, importFrom, requireFrom } from './packages';
 import { allBut, passedInTap } from './real-runs';
 import type { Identity, Project, Runner } from './runner';
@@ -36,12 +37,8 @@ interface Mocha {
 interface Options extends Record<string, unknown> {
   _: string[];
   require?: string[];
-  import?: string | string[];
   'node-option'?: string[];
 }
-
-/** rondo runs TypeScript by itself. */
-const isTypeScriptLoader = (id: string) => /^(tsx|ts-node|@swc-node\/register|esbuild-register)(\/|$)/.test(id);
 
 function watch(runner: MochaRunner): void {
   const session: typeof import('./session') = require('./session');
@@ -90,12 +87,12 @@ function watch(runner: MochaRunner): void {
   });
 }
 
-function optionsOf({ root, args, paths }: Project, folder: string): Options {
-  const file = `${folder}/lib/cli/options`;
-  const { loadOptions } = requireFrom<{ loadOptions(args: string[]): Options }>(
-    root,
-    kindOf(`${file}.cjs`) ? `${file}.cjs` : file,
-  );
+/** Some of its modules have become `.cjs`. */
+const moduleIn = (folder: string, name: string) =>
+  `./lib/cli/${name}${kindOf(`${folder}/lib/cli/${name}.cjs`) ? '.cjs' : ''}`;
+
+function optionsOf({ args, paths }: Project, folder: string): Options {
+  const { loadOptions } = requireFrom<{ loadOptions(args: string[]): Options }>(folder, moduleIn(folder, 'options'));
   const options = loadOptions(args);
   // A folder only narrows the files that the project names, since it may hold helpers and fixtures too.
   const added = options._.length > 0 ? paths.filter((path) => kindOf(path) === 'file') : paths;
@@ -131,11 +128,14 @@ async function run(project: Project): Promise<void> {
     return runSuite.apply(this, args);
   };
 
-  const { import: imports = [], loader, 'node-option': forNode = [], ...options } = optionsOf(project, folder);
-  const preloads = forNode.flatMap((option) => /^(?:import|require)=(.*)/.exec(option)?.[1] ?? []);
-  options.require = [...preloads, ...[imports].flat(), ...(options.require ?? [])].filter(
-    (id) => !isTypeScriptLoader(id),
-  );
+  const { 'node-option': forNode = [], ...options } = optionsOf(project, folder);
+  const { isNodeFlag } = requireFrom<{ isNodeFlag(name: string): boolean }>(folder, moduleIn(folder, 'node-flags'));
+  for (const name of Object.keys(options).filter((key) => isNodeFlag(key))) {
+    forNode.push(...[options[name]].flat().map((value) => (value === true ? name : `${name}=${value}`)));
+    delete options[name];
+  }
+  await applyNodeOptions([...project.nodeArgs, ...forNode.map((option) => `--${option}`)]);
+  options.require = options.require?.filter((id) => !isTypeScriptLoader(id)) ?? [];
   Object.assign(options, { parallel: false, watch: false, reporter: 'base', R: 'base' });
   const { main } = await importFrom<{ main(args: string[], options: object): void }>(folder, './lib/cli/cli.js');
   main([], options);

@@ -1,24 +1,13 @@
 /** `node:test` is rondo's own, so each file simply runs, as under `node --test`. */
 import type { Test } from '../node/test/tree';
 import { findFiles } from './files';
+import { knownOptionsIn, optionsIn, WITH_VALUE } from './node-options';
 import { escapePattern, passedInTap } from './real-runs';
 import { type Project, type Runner, splitArguments, type Unit } from './runner';
 import type { Running } from './session';
 
-const WITH_VALUE =
-  /^(-r|-C|--(require|import|loader|experimental-loader|conditions|env-file|test-(?!only|force|update)[\w-]+))$/;
-const FOR_EACH_FILE =
-  /^--(require|import|conditions|env-file|env-file-if-exists|unhandled-rejections|test-(name|skip)-pattern)=/;
 const ENDING = '.{js,cjs,mjs,ts,cts,mts}';
 const USUAL_NAMES = ['**/*{.,-,_}test', '**/test-*', '**/test', '**/test/**/*'].map((name) => name + ENDING);
-
-/** Each with its value after `=`. */
-function optionsIn(args: string[]): string[] {
-  const long = (word: string) => ({ '-r': '--require', '-C': '--conditions' })[word] ?? word;
-  return splitArguments(args, WITH_VALUE)[0].flatMap((word, at, words) =>
-    WITH_VALUE.test(word) ? [`${long(word)}=${words[at + 1]}`] : word[0] === '-' ? [word] : [],
-  );
-}
 
 function units({ args, paths }: Project): Unit[] {
   const patterns = splitArguments(args, WITH_VALUE)[1];
@@ -53,8 +42,7 @@ function run({ args }: Project, unit: Unit): void {
   };
   session.caughtUp();
   const host: typeof import('../node/host') = require('../node/host');
-  const execArgv = optionsIn(args).filter((option) => FOR_EACH_FILE.test(option));
-  host.start({ path: file, args: [], execArgv, input: [] } as never);
+  host.start({ path: file, args: [], execArgv: knownOptionsIn(args), input: [] });
 }
 
 export const nodeTest: Runner = {

@@ -7,6 +7,8 @@ export interface Project {
   major: number;
   /** The runner's arguments in the project's test script, with the globs expanded that a shell would. */
   args: string[];
+  /** The options that the script gives Node ahead of the runner. */
+  nodeArgs: string[];
   /** The files and folders that the user has named, from the root. */
   paths: string[];
 }
@@ -39,6 +41,8 @@ export interface Runner {
   majors: number[];
   /** Those that read the clock only for the runner's report. */
   packages: string[];
+  /** What it makes in the project as it reads the configuration, and leaves there. */
+  scratch?: string[];
   /** All files run in one process. */
   sharesProcess?: boolean;
   /** Without it, the helper of the runner's name finds the units on Node, and stays to answer questions. */

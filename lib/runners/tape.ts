@@ -3,6 +3,7 @@ import { kindOf } from '../base/files';
 import { Module } from '../loader/modules/commonjs';
 import { framesIn } from './errors';
 import { findFiles } from './files';
+import { applyNodeOptions } from './node-options';
 import { commandOf, folderOfPackage, requireFrom } from './packages';
 import { lettersOf } from './real-runs';
 import { type Identity, type Project, type Runner, splitArguments } from './runner';
@@ -47,7 +48,8 @@ function describe({ name, error, ...compared }: Assertion): string {
   ].join('\n');
 }
 
-function run(project: Project): void {
+async function run(project: Project): Promise<void> {
+  await applyNodeOptions(project.nodeArgs);
   const session: typeof import('./session') = require('./session');
   const { runningFrames }: typeof import('../loader/stack') = require('../loader/stack');
   const files = filesOf(project).filter((file) => !session.plan.skip.includes(file));

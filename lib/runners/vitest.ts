@@ -1,4 +1,5 @@
 /** Vitest's worker runs in the simulation. The project's own Vite serves it from on-node/vitest.mjs. */
+import { applyNodeOptions, optionsIn } from './node-options';
 import { commandOf, folderOfPackage, importFrom } from './packages';
 import { allBut, passedInJson } from './real-runs';
 import type { Identity, Project, Runner, Unit } from './runner';
@@ -34,6 +35,7 @@ interface Environment {
 /** What the helper has caught of the messages that start a worker. Vitest 3 has only a `run`. */
 interface Start {
   env: Record<string, string>;
+  execArgv: string[];
   start?: { context: { environment: Environment; config: { environmentOptions?: Environment['options'] } } };
   run: { context: { environment: Environment; config: { environmentOptions?: Environment['options'] } } };
 }
@@ -157,12 +159,15 @@ function standIn({ start, run }: Start): void {
   environment.name = `${session().plan.folder}/vitest-environment.mjs`;
 }
 
-async function run({ root, major }: Project, unit: Unit): Promise<void> {
+async function run({ root, major, nodeArgs }: Project, unit: Unit): Promise<void> {
   const { ask, plan, fail } = session();
   const process = require<NodeProcess>('../node/process');
   const folder = folderOfPackage('vitest', root) as string;
   const messages = ask<Start>('start', unit.index);
   Object.assign(process.env, messages.env);
+  // Vitest's own preload only hides warnings.
+  const forNode = optionsIn(messages.execArgv).filter((option) => !option.includes('/node_modules/vitest/'));
+  await applyNodeOptions([...nodeArgs, ...forNode]);
   if (unit.hasStandIn && !plan.isReal) standIn(messages);
 
   const takeBack = lendTimers(startTimer);
@@ -201,9 +206,10 @@ async function run({ root, major }: Project, unit: Unit): Promise<void> {
 
 export const vitest: Runner = {
   majors: [3, 4, 5],
+  scratch: ['node_modules/.vite-temp', 'node_modules/.vite'],
   packages: ['vitest', '@vitest/runner', 'vite-node'],
   run,
-  onNode({ root, args }, { file, project }, without, report) {
+  onNode({ root, major, args }, { file, project }, without, report) {
     const config = args.flatMap((word, at) =>
       /^(-c|-r|--config|--root|--dir|--environment|--mode)$/.test(word)
         ? [word, args[at + 1]]
@@ -218,6 +224,7 @@ export const vitest: Runner = {
       '--coverage.enabled=false',
       '--allowOnly',
     ];
+    if (major > 3) quiet.push(major === 4 ? '--experimental.fsModuleCache=false' : '--fsModuleCache=false');
     const selection = [...allBut('--testNamePattern', without), ...(project ? [`--project=${project}`] : [])];
     return { args: [commandOf('vitest', root), 'run', file, ...config, ...quiet, ...selection], passed: passedInJson };
   },

@@ -80,6 +80,7 @@ async function test(options: Options): Promise<number> {
   );
   const run = new Run(options, project, folder);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => run.stop('interrupted'));
+  const scratch = runner.scratch?.filter((each) => !kindOf(each)) ?? [];
   let helper: Helper | undefined;
   try {
     const find = async () => {
@@ -98,7 +99,7 @@ async function test(options: Options): Promise<number> {
   } finally {
     await helper?.close();
     killAll();
-    fs.rmSync(folder, { recursive: true, force: true });
+    for (const each of [folder, ...scratch]) fs.rmSync(each, { recursive: true, force: true });
   }
 }
 

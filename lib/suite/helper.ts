@@ -18,7 +18,9 @@ export function startHelper(project: Project, folder: string): Helper {
   for (const name of ['serve.mjs', 'wire.cjs', `${runner}.mjs`]) {
     fs.writeFileSync(`${folder}/${name}`, require<string>(`runners/on-node/${name}`));
   }
-  const child = spawn('node', [`${folder}/serve.mjs`, JSON.stringify(project)], { stdio: Array(4).fill('pipe') });
+  const child = spawn('node', [...project.nodeArgs, `${folder}/serve.mjs`, JSON.stringify(project)], {
+    stdio: Array(4).fill('pipe'),
+  });
   const ended = new Promise<void>((resolve) => {
     child.on('exit', () => resolve());
     child.on('error', () => resolve());

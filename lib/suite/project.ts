@@ -31,15 +31,21 @@ function readManifest(root: string): Partial<Manifest> {
   }
 }
 
-/** Its name, and the words after it. It may stand behind another command, such as `c8`. */
-function runnerIn({ words }: Command): [name: string, args: string[]] | undefined {
-  for (const [at, word] of words.entries()) {
-    const name = /(?:^|\/)_?(vitest|jest|mocha|ava|tape|node|tsx|borp)(?:\.[cm]?js)?$/.exec(word)?.[1];
+/** The commands that a runner may stand behind. */
+const WRAPPER = /^(c8|nyc|istanbul|covert|npx|npm|pnpm|yarn|(cross-)?env|dotenvx?|node|tsx|ts-node)$/;
+
+/** Its name, the words after it, and the options for Node before it. */
+function runnerIn({ words }: Command): [name: string, args: string[], nodeArgs: string[]] | undefined {
+  const names = words.map((word) => path.basename(word).replace(/^(_|ts-(?=mocha))|\.[cm]?js$/g, ''));
+  const node = names.findIndex((name) => name === 'node' || name === 'tsx');
+  for (const [at, name] of names.entries()) {
     const args = words.slice(at + 1);
-    if (name === 'borp') return ['node', args.filter((arg) => /^[^-].*[*/]/.test(arg))];
-    if (name === 'node' || name === 'tsx') {
-      if (args.includes('--test')) return ['node', args];
-    } else if (name && !/^-/.test(words[at - 1] ?? '')) return [name, args.filter((arg) => arg !== '--')];
+    if (at > 0 && !WRAPPER.test(names[0])) break;
+    if (at === node && args.includes('--test')) return ['node', args, []];
+    if (name === 'borp') return ['node', args.filter((arg) => /^[^-].*[*/]/.test(arg)), []];
+    if (name !== 'node' && NAMES.includes(name)) {
+      return [name, args.filter((arg) => arg !== '--'), node >= 0 && node < at ? words.slice(node + 1, at) : []];
+    }
   }
   return undefined;
 }
@@ -89,9 +95,9 @@ export function openProject(given: string[], chosen: string | undefined): Projec
   const command = ['test', ...others]
     .flatMap((name) => commandsOf(scripts, name))
     .find((each) => runnerIn(each) && (chosen ?? runnerIn(each)?.[0]) === runnerIn(each)?.[0]);
-  const [named, args = []] = (command && runnerIn(command)) ?? [];
+  const [named, args = [], nodeArgs = []] = (command && runnerIn(command)) ?? [];
   Object.assign(process.env, command?.env);
-  const project = { root, runner: '', major: 0, args, paths };
+  const project = { root, runner: '', major: 0, args, nodeArgs, paths };
   project.runner = chosen ?? named ?? guessRunner(manifest, project);
   project.major = majorOf(project.runner, root);
   return project;

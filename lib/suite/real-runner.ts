@@ -7,6 +7,7 @@ import { hasFailed, OUTSIDE, type Test } from './survey';
 import { clearTimeout, gather, kill, process, setTimeout, spawn } from './system';
 
 const LEAST_MILLISECONDS = 15000;
+const WITHOUT_BUDGET = 120000;
 
 let reports = 0;
 
@@ -18,12 +19,18 @@ interface Outcome {
 
 function runNode(run: Run, args: string[]): Promise<Outcome> {
   // With CI set, no runner writes a snapshot.
-  const child = spawn('node', args, { stdio: ['ignore', 'pipe', 'ignore'], env: { ...process.env, CI: '1' } });
+  const child = spawn('node', [...run.project.nodeArgs, ...args], {
+    stdio: ['ignore', 'pipe', 'ignore'],
+    env: { ...process.env, CI: '1' },
+  });
   return new Promise((resolve) => {
     child.on('error', () => resolve({ output: '', problem: NO_NODE }));
     if (!child.pid) return;
     const output = gather(child.stdio[1]);
-    const timer = setTimeout(() => kill(child.pid), Math.max(LEAST_MILLISECONDS, run.options.budget / 4));
+    const timer = setTimeout(
+      () => kill(child.pid),
+      Math.max(LEAST_MILLISECONDS, run.options.budget / 4 || WITHOUT_BUDGET),
+    );
     run.whenInterrupted.then(() => kill(child.pid));
     child.on('close', (status) => {
       clearTimeout(timer);

@@ -18,7 +18,7 @@ const MODULES = {
 };
 
 function poolSince4(keep) {
-  const createPoolWorker = ({ project, env }) => {
+  const createPoolWorker = ({ project, env, execArgv }) => {
     const events = new EventEmitter();
     const reply = (type) => setImmediate(() => events.emit('message', { type, __vitest_worker_response__: true }));
     let start;
@@ -32,7 +32,7 @@ function poolSince4(keep) {
       send(message) {
         if (message.type === 'start') start = message;
         for (const file of message.type === 'run' ? message.context.files : []) {
-          keep(project, { env, start, run: { ...message, context: { ...message.context, files: [file] } } });
+          keep(project, { env, execArgv, start, run: { ...message, context: { ...message.context, files: [file] } } });
         }
         if (message.type) reply({ start: 'started', run: 'testfileFinished', stop: 'stopped' }[message.type]);
       },
@@ -66,7 +66,10 @@ function poolOf3(keep, folder) {
         providedContext: project.getProvidedContext(),
       };
       const env = { TEST: 'true', VITEST: 'true', VITEST_MODE: 'RUN', ...process.env, ...project.config.env };
-      keep(project, { env, run: { context } });
+      const mode = project.vite.config.isProduction ? 'production' : 'development';
+      const conditions = project.vite.config.ssr.resolve?.conditions ?? [mode];
+      const execArgv = conditions.map((name) => `--conditions=${name.replace('development|production', mode)}`);
+      keep(project, { env, execArgv, run: { context } });
     }
   };
   globalThis[Symbol.for('rondo.pool')] = { name: 'rondo', runTests, collectTests: runTests };
@@ -93,14 +96,10 @@ export async function start({ root, major, args, paths, folder, importFrom }) {
     ...given,
     ...(given.dom && { environment: 'happy-dom' }),
     ...{ run: true, watch: false, ui: false, api: false, update: false, cache: false, passWithNoTests: true },
+    ...(major > 4 ? { fsModuleCache: false } : { experimental: { ...given.experimental, fsModuleCache: false } }),
     ...{ reporters: [{}], coverage: { enabled: false }, typecheck: { enabled: false } },
   };
-  // Vite bundles the configuration there, and removes only the file.
-  const scratch = `${root}/node_modules/.vite-temp`;
-  const hadScratch = fs.existsSync(scratch);
-  const vitest = await createVitest(...(major < 5 ? ['test'] : []), options, { cacheDir: `${folder}/vite` }).finally(
-    () => hadScratch || fs.rmSync(scratch, { recursive: true, force: true }),
-  );
+  const vitest = await createVitest(...(major < 5 ? ['test'] : []), options, { cacheDir: `${folder}/vite` });
   for (const { config, name } of vitest.projects) {
     if (config.browser?.enabled) throw new Error(`${name || 'it'} runs in a real browser, which rondo does not drive`);
     Object.assign(config, major === 3 ? { pool, poolMatchGlobs: [] } : { pool: 'rondo', poolRunner: pool });
