@@ -1,5 +1,6 @@
 /** Mocha's own command line runs in the simulation, so the configuration and the files are as it finds them. */
-import { kindOf } from '../base/files';
+import { kindOf, readText } from '../base/files';
+import { detachedModule, Module } from '../loader/modules/commonjs';
 import { applyNodeOptions, isTypeScriptLoader } from './node-options';
 import { commandOf, folderOfPackage, importFrom, requireFrom } from './packages';
 import { allBut, passedInTap } from './real-runs';
@@ -114,10 +115,20 @@ function watchLoading(folder: string): void {
   };
 }
 
+/** Before 11, Mocha needs this file to be CommonJS, as it was to Node 24. The project then runs on such a Node. */
+function loadOldYargs(folder: string): void {
+  const file = `${folderOfPackage('yargs', folder)}/yargs`;
+  if (kindOf(file) !== 'file') return;
+  const module = detachedModule(file);
+  module._compile(readText(file), file, 'commonjs');
+  Module._cache[file] = Object.assign(module, { loaded: true });
+}
+
 async function run(project: Project): Promise<void> {
   const folder = folderOfPackage('mocha', project.root) as string;
   require<NodeProcess>('../node/process').argv.splice(1, Infinity, commandOf('mocha', project.root), ...project.args);
   withWatchdogs(() => requireFrom(folder, './lib/runnable.js'));
+  if (project.major < 11) loadOldYargs(folder);
   watchLoading(folder);
   const exports = requireFrom<{ Runner?: unknown }>(folder, './lib/runner.js');
   const { prototype } = (exports.Runner ?? exports) as { prototype: MochaRunner };
@@ -142,7 +153,7 @@ async function run(project: Project): Promise<void> {
 }
 
 export const mocha: Runner = {
-  majors: [9, 10, 11, 12],
+  majors: [8, 9, 10, 11, 12],
   packages: ['mocha'],
   sharesProcess: true,
   units: () => [{}],

@@ -92,6 +92,10 @@ export async function exploreSuite(run: Run, everyUnit: Unit[]): Promise<Report>
     await inParallel([...units.keys()], jobs, async (at) => {
       surveys[at] = await surveyUnit(run, units[at]);
     });
+    // It is in no file, so the configuration is at fault, or what that loads.
+    const [fault, ...others] = all();
+    if (fault?.file === '' && others.length === 0)
+      throw new Problem(`${project.runner} did not start:\n${fault.report.error}`);
     if (!run.stopped && !splitsFiles && !all().some(isChosen)) {
       throw new Problem(
         options.pattern === undefined ? 'the test files hold no test.' : `no test's name matches ${options.pattern}.`,
