@@ -1,7 +1,7 @@
 /** https://fetch.spec.whatwg.org/#headers-class */
 import { isToken, normalValue } from './fields';
 import type { Field } from './types';
-import { defineInterface, INSPECT } from '../webidl';
+import { defineInterface, INSPECT, invalidThis } from '../webidl';
 
 export type HeadersInit = Iterable<Iterable<unknown>> | Record<string, unknown>;
 
@@ -14,8 +14,7 @@ export let listFields: (headers: Headers) => Field[];
 export let immutableHeaders: (fields: Field[]) => Headers;
 export let cloneHeaders: (headers: Headers) => Headers;
 
-function keyOf(method: string, name: unknown, count = 1): string {
-  if (count === 0) throw new TypeError(`Headers.${method}: 1 argument required, but 0 found.`);
+function keyOf(method: string, name: unknown): string {
   const text = `${name}`;
   if (!isToken(text)) throw new TypeError(`Headers.${method}: "${text}" is an invalid header name.`);
   return text.toLowerCase();
@@ -64,39 +63,46 @@ export class Headers {
     else this.#entries.set(key, [name, value]);
   }
 
+  static #keyFor(self: Headers, method: string, name: unknown, count: number): string {
+    if (Object(self) !== self || !(#entries in self)) throw invalidThis('Headers');
+    if (count === 0) throw new TypeError(`Headers.${method}: 1 argument required, but 0 found.`);
+    return keyOf(method, name);
+  }
+
   #willChange(): void {
     if (this.#isImmutable) throw new TypeError('immutable');
     this.#sorted = undefined;
   }
 
   append(name: string, value: string): void {
-    const key = keyOf('append', name);
+    const key = Headers.#keyFor(this, 'append', name, arguments.length);
     const normal = checkedValue('append', value, arguments.length);
     this.#willChange();
     this.#add(key, `${name}`, normal);
   }
 
   set(name: string, value: string): void {
-    const key = keyOf('set', name);
+    const key = Headers.#keyFor(this, 'set', name, arguments.length);
     const normal = checkedValue('set', value, arguments.length);
     this.#willChange();
     this.#entries.set(key, [`${name}`, normal]);
   }
 
   delete(name: string): void {
-    const key = keyOf('delete', name, arguments.length);
+    const key = Headers.#keyFor(this, 'delete', name, arguments.length);
     this.#willChange();
     this.#entries.delete(key);
   }
 
   get(name: string): string | null {
-    const key = keyOf('get', name, arguments.length);
+    const key = Headers.#keyFor(this, 'get', name, arguments.length);
     const entry = this.#entries.get(key);
     return entry ? joined(key, entry) : null;
   }
 
   has(name: string): boolean {
-    return this.#entries.has(keyOf('has', name, arguments.length));
+    const key = Headers.#keyFor(this, 'has', name, arguments.length);
+    return this.#entries.has(key);
   }
 
   getSetCookie(): string[] {

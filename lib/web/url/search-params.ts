@@ -32,7 +32,8 @@ function parseQuery(query: string): Pair[] {
 }
 
 function toPair(item: unknown): Pair {
-  const pair = Object(item) === item && Symbol.iterator in (item as object) ? [...(item as unknown[])] : [];
+  const pair =
+    Object(item) === item && typeof (item as unknown[])[Symbol.iterator] === 'function' ? [...(item as unknown[])] : [];
   if (pair.length === 2) return [asText(pair[0]), asText(pair[1])];
   throw errors().codedError(TypeError, 'ERR_INVALID_TUPLE', 'Each query pair must be an iterable [name, value] tuple');
 }
