@@ -1,5 +1,6 @@
 import { invalidArgType } from '../base/errors';
 import { validateFunction } from '../base/validate';
+import { watchers } from '../base/watchers';
 
 type Name = string | symbol;
 type Subscriber = (message: unknown, name: Name) => void;
@@ -75,6 +76,7 @@ export class Channel {
 }
 
 const channels = new Map<Name, Channel>();
+watchers.publish = (name, message) => channels.get(name)?.publish(message);
 
 export function channel(name: Name): Channel {
   if (typeof name !== 'string' && typeof name !== 'symbol') throw invalidArgType('channel', ['string', 'symbol'], name);

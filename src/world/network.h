@@ -47,8 +47,11 @@ struct NetStream {
 };
 
 typedef enum NetOption {
-    NET_NO_DELAY,   /* 0 or 1. */
-    NET_KEEP_ALIVE, /* Seconds before the first probe: 0 for the system's default, and -1 for no probes. */
+    NET_NO_DELAY,       /* 0 or 1. */
+    NET_KEEP_ALIVE,     /* Seconds before the first probe: 0 for the system's default, and -1 for no probes. */
+    NET_PROBE_INTERVAL, /* Seconds. */
+    NET_PROBE_COUNT,
+    NET_TYPE_OF_SERVICE,
 } NetOption;
 
 enum { NET_IPV6_ONLY = 1, NET_REUSE_PORT = 2 };
@@ -85,6 +88,8 @@ typedef struct WorldNetwork {
     int (*connect)(World *world, const NetAddress *to, const NetAddress *from, Cause cause, NetStream **stream);
     /* Takes over a pipe or a socket that the process has open. */
     int (*open)(World *world, int descriptor, NetStream **stream);
+    /* Makes a listener of a stream from `open`. NULL in a world whose `open` always fails. */
+    int (*start_listening)(NetStream *stream, int backlog);
 
     int (*set_reading)(NetStream *stream, bool reading);
     /* Returns 0 if all has gone. Otherwise the world has queued the rest, and `drained` follows. For an empty write the

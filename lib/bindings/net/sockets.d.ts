@@ -24,8 +24,9 @@ interface StreamHandle {
   ref(): void;
   unref(): void;
   setNoDelay(enable: boolean): number;
-  /** 0 keeps the system's delay, and -1 turns the probes off. */
-  setKeepAlive(seconds: number): number;
+  /** Times are in seconds. Where one is 0, the system's default stays. */
+  setKeepAlive(enable: boolean, delay: number, interval?: number, count?: number): number;
+  setTypeOfService(tos: number): number;
   /** Undefined for a Unix socket. */
   address(remote: boolean): { address: string; family: string; port: number } | undefined;
   readonly fd: number;
@@ -43,6 +44,12 @@ interface Bindings {
       port: number,
       backlog: number,
       flags: number,
+      onAccepted: (this: never, client: StreamHandle | number) => void,
+    ): StreamHandle | number;
+    /** Takes over a socket that the process has open. */
+    listenOn(
+      fd: number,
+      backlog: number,
       onAccepted: (this: never, client: StreamHandle | number) => void,
     ): StreamHandle | number;
     connect(

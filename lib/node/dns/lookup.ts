@@ -1,5 +1,6 @@
 /** What `dns` and `dns/promises` share. */
-import { validateOneOf, validateString } from '../../base/validate';
+import { validateBoolean, validateNumber, validateOneOf, validateString } from '../../base/validate';
+import { watchers } from '../../base/watchers';
 
 const sockets = binding('sockets');
 const { nextTick } = binding('loop');
@@ -34,6 +35,9 @@ function readOptions(given: LookupOptions | number | null | undefined) {
   const hints = options.hints ?? 0;
   const order =
     options.order ?? (options.verbatim === undefined ? defaultOrder : options.verbatim ? 'verbatim' : 'ipv4first');
+  validateNumber(hints, 'options.hints');
+  validateBoolean(options.all ?? false, 'options.all');
+  validateBoolean(options.verbatim ?? false, 'options.verbatim');
   validateOneOf(family, typeof given === 'number' ? 'family' : 'options.family', [0, 4, 6]);
   validateOneOf(order, 'options.order', ORDERS);
   if (hints & ~(HINTS.V4MAPPED | HINTS.ALL | HINTS.ADDRCONFIG)) throw errors().invalidArgValue('hints', hints);
@@ -51,6 +55,10 @@ export function lookUp(
   if (!hostname) throw errors().invalidArgValue('hostname', hostname, 'must be a non-empty string');
   if (hostname.includes('\0'))
     throw errors().invalidArgValue('hostname', hostname, 'must be a string without null bytes');
+  const isNumeric = sockets.ipVersion(hostname) > 0;
+  const measurement = isNumeric
+    ? undefined
+    : watchers.measure?.('dns', 'lookup', { hostname, family, hints, verbatim: order === 'verbatim', order });
   const finish = (result: string[] | string) => {
     if (typeof result === 'string') {
       const details = { errno: ERRNOS[result], code: result, syscall: 'getaddrinfo', hostname };
@@ -59,8 +67,9 @@ export function lookUp(
     const found = result.map((address) => ({ address, family: sockets.ipVersion(address) }));
     if (order !== 'verbatim') found.sort((a, b) => (order === 'ipv4first' ? a.family - b.family : b.family - a.family));
     done(null, all ? found : found[0]);
+    measurement?.({ addresses: result });
   };
-  if (sockets.ipVersion(hostname)) nextTick(finish, [hostname]);
+  if (isNumeric) nextTick(finish, [hostname]);
   else sockets.lookup(hostname, family, hints, finish);
 }
 

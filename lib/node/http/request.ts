@@ -7,7 +7,7 @@ import { faults } from '../net/common';
 import type { ConnectOptions } from '../net/connect';
 import type { HttpSocket, IncomingMessage } from './incoming';
 import { closeMessage, type Fields, OutgoingMessage, storeHead } from './outgoing';
-import { checkDuration } from '../net/socket';
+import { checkedDuration } from '../net/socket';
 
 const http = binding('http');
 const sockets = binding('sockets');
@@ -200,7 +200,7 @@ class RequestMembers extends OutgoingMessage {
 
   override setTimeout(milliseconds: number, callback?: Listener): this {
     if (this.res?.readableEnded) return this;
-    checkDuration(milliseconds);
+    milliseconds = checkedDuration(milliseconds);
     if (callback) this.once('timeout', callback);
     whenConnected(this, (socket) => socket.setTimeout(milliseconds));
     return this;
@@ -261,7 +261,7 @@ export const ClientRequest = callable(function ClientRequest(
   if (options.socketPath) this.socketPath = options.socketPath;
   if (options.maxHeaderSize) this.maxHeaderSize = options.maxHeaderSize;
   if (options.joinDuplicateHeaders) this.joinDuplicateHeaders = true;
-  if (options.timeout !== undefined) checkDuration((this.timeout = options.timeout), 'timeout');
+  if (options.timeout !== undefined) this.timeout = checkedDuration(options.timeout, 'timeout');
   if (callback) this.on('response', callback as Listener);
   setHeaders(this, options, defaultPort);
   if (options.signal) {

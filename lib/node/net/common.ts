@@ -38,3 +38,15 @@ export function checkedPort(port: unknown, name: string): number {
 
 /** What `net.setDefaultAutoSelectFamily` and its kin change. */
 export const defaults = { autoSelectFamily: true, attemptTimeout: 500 };
+
+export function checkedBlockList(list: AddressFilter): AddressFilter {
+  const { BlockList }: typeof import('./block-list') = require('./block-list');
+  if (BlockList.isBlockList(list)) return list;
+  throw faults().invalidArgType('options.blockList', 'net.BlockList', list);
+}
+
+/** In whole seconds. */
+export function checkedProbeDelay(milliseconds: unknown = 0): number {
+  if (typeof milliseconds === 'number') return milliseconds > 0 ? (milliseconds / 1000) | 0 : 0;
+  throw faults().invalidArgType('options.keepAliveInitialDelay', 'number', milliseconds);
+}

@@ -1,6 +1,7 @@
 /** How a socket finds its addresses, and tries them in turn. */
 import type { Failure } from '../stream/types';
-import { validateString } from '../../base/validate';
+import { validateBoolean, validateInt32, validateString } from '../../base/validate';
+import { type Measurement, watchers } from '../../base/watchers';
 import { checkedPort, defaults, faults } from './common';
 import { attach, beginFlow, kInner, type Socket } from './socket';
 
@@ -11,6 +12,8 @@ const { startTimer, clearTimeout } = binding('timers');
 const ETIMEDOUT = -110;
 const EALREADY = -114;
 const EISCONN = -106;
+/** EACCES, EINVAL, EADDRINUSE and EADDRNOTAVAIL. */
+const BIND_ERRNOS = [-13, -22, -98, -99];
 
 interface Found {
   address: string;
@@ -38,6 +41,7 @@ class Attempts {
   #isOver = false;
   #timer: Timeout | undefined;
   #addresses: string[] = [];
+  #measurement: Measurement | undefined;
   readonly #errors: Error[] = [];
 
   constructor(
@@ -69,7 +73,7 @@ class Attempts {
     const { socket, port, options } = this;
     const address = this.#addresses.shift() as string;
     const family = port < 0 ? undefined : sockets.ipVersion(address);
-    if (family && socket[kInner].blockList?.check(address, `ipv${family}`)) {
+    if (family && socket.blockList?.check(address, `ipv${family}`)) {
       return void this.#failed(address, faults().fault('ERR_IP_BLOCKED', address));
     }
     socket.autoSelectFamilyAttemptedAddresses?.push(`${address}:${port}`);
@@ -83,6 +87,7 @@ class Attempts {
     const handle = sockets.connect(address, port, (status) => this.#settled(address, status), from, localPort);
     if (typeof handle === 'number') return void this.#settled(address, handle);
     attach(socket, handle);
+    if (family) this.#measurement = watchers.measure?.('net', 'connect', { host: address, port });
     if (this.#addresses.length === 0) return;
     const patience = Math.max(10, options.autoSelectFamilyAttemptTimeout ?? defaults.attemptTimeout);
     this.#timer = startTimer(() => {
@@ -92,20 +97,33 @@ class Attempts {
   }
 
   #settled(address: string, status: number): void {
-    const { socket, port } = this;
+    const { socket } = this;
     clearTimeout(this.#timer);
-    if (status < 0) {
-      return void this.#failed(
-        address,
-        faults().errnoError(status, 'connect', port < 0 ? { address } : { address, port }),
-      );
-    }
+    if (status < 0) return void this.#failed(address, this.#describe(address, status));
     this.end();
     socket.connecting = false;
     socket._unrefTimer();
     socket.emit('connect');
     socket.emit('ready');
     beginFlow(socket);
+    this.#measurement?.();
+  }
+
+  #describe(address: string, status: number): Error {
+    const {
+      port,
+      options: { localAddress, localPort },
+    } = this;
+    if (port < 0) return faults().errnoError(status, 'connect', { address });
+    const isBinding = (localAddress || localPort) && !this.socket._handle && BIND_ERRNOS.includes(status);
+    if (isBinding) return faults().errnoError(status, 'bind', { address: localAddress, port: localPort || undefined });
+    const error = faults().errnoError(status, 'connect', { address, port });
+    if (!localAddress || !localPort) return error;
+    return Object.assign(error, {
+      message: `${error.message} - Local (${localAddress}:${localPort})`,
+      localAddress,
+      localPort,
+    });
   }
 
   #failed(address: string, error: Error): void {
@@ -132,6 +150,13 @@ function alternate(found: Found[]): string[] {
   return [...new Set(turns.filter(Boolean).map(({ address }) => address))];
 }
 
+const isAddress = (address: unknown) => typeof address === 'string' && sockets.ipVersion(address) > 0;
+
+function unusable({ address, family }: Partial<Found>, { host, port }: ConnectOptions): Error {
+  if (!isAddress(address)) return faults().fault('ERR_INVALID_IP_ADDRESS', address);
+  return Object.assign(faults().fault('ERR_INVALID_ADDRESS_FAMILY', family, host, port), { host, port });
+}
+
 function lookUp(attempts: Attempts, host: string): void {
   const { socket, options } = attempts;
   const dns: typeof import('../dns') = require('../dns');
@@ -144,9 +169,9 @@ function lookUp(attempts: Attempts, host: string): void {
     const found =
       all && Array.isArray(result) ? result : [{ address: result as string, family: resultFamily as number }];
     for (const each of found) socket.emit('lookup', error, each.address, each.family, host);
-    const usable = found.filter(({ address }) => typeof address === 'string' && sockets.ipVersion(address));
+    const usable = found.filter(({ address, family }) => isAddress(address) && (family === 4 || family === 6));
     if (!error && usable.length > 0) attempts.start(alternate(usable));
-    else nextTick(() => attempts.fail(error ?? faults().fault('ERR_INVALID_IP_ADDRESS', found[0]?.address)));
+    else nextTick(() => attempts.fail(error ?? unusable(found[0] ?? {}, options)));
   };
   (options.lookup ?? (dns.lookup as NonNullable<ConnectOptions['lookup']>))(
     host,
@@ -155,7 +180,11 @@ function lookUp(attempts: Attempts, host: string): void {
   );
 }
 
-function checkOptions({ port, localAddress, localPort, lookup }: ConnectOptions): number {
+function checkOptions(host: string, options: ConnectOptions): number {
+  const { port, localAddress, localPort, lookup, autoSelectFamily, autoSelectFamilyAttemptTimeout: patience } = options;
+  if (host.includes('\0')) throw faults().invalidArgValue('options.host', host, 'must be a string without null bytes');
+  if (autoSelectFamily != null) validateBoolean(autoSelectFamily, 'options.autoSelectFamily');
+  if (patience != null) validateInt32(patience, 'options.autoSelectFamilyAttemptTimeout', 1);
   if (localAddress && !sockets.ipVersion(localAddress)) throw faults().fault('ERR_INVALID_IP_ADDRESS', localAddress);
   if (localPort && typeof localPort !== 'number')
     throw faults().invalidArgType('options.localPort', 'number', localPort);
@@ -168,6 +197,7 @@ function checkOptions({ port, localAddress, localPort, lookup }: ConnectOptions)
 
 export function connect(socket: Socket, options: ConnectOptions): void {
   const { path } = options;
+  watchers.publish?.('net.client.socket', { socket });
   if (options.port === undefined && (path === undefined || path === null)) {
     throw Object.assign(faults().missingArgs('options'), {
       message: 'The "options" or "port" or "path" argument must be specified',
@@ -175,7 +205,7 @@ export function connect(socket: Socket, options: ConnectOptions): void {
   }
   const host = path || options.host || 'localhost';
   validateString(host, path ? 'options.path' : 'options.host');
-  const port = path ? -1 : checkOptions(options);
+  const port = path ? -1 : checkOptions(host, options);
   if (socket.connecting || (socket._handle && socket._handle !== socket[kInner].standIn)) {
     const error = faults().errnoError(socket.connecting ? EALREADY : EISCONN, 'connect', { address: host });
     return void nextTick(() => socket.destroy(error));

@@ -1,5 +1,5 @@
 import { exportLate } from '../../base/late';
-import { defaults, normalizeArguments } from './common';
+import { defaults, faults, normalizeArguments } from './common';
 import type { ConnectOptions } from './connect';
 import { Server as ServerClass, type ServerOptions } from './server';
 import { Socket as SocketClass, type SocketOptions } from './socket';
@@ -44,6 +44,10 @@ export function setDefaultAutoSelectFamily(value: boolean): void {
 export function setDefaultAutoSelectFamilyAttemptTimeout(value: number): void {
   validateInt32(value, 'value', 1);
   defaults.attemptTimeout = Math.max(value, 10);
+}
+
+export function BoundSocket(): never {
+  throw faults().unsupported('net.BoundSocket');
 }
 
 exportLate(exports, (): typeof import('./block-list') => require('./block-list'), ['BlockList', 'SocketAddress']);

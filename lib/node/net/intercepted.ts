@@ -80,8 +80,13 @@ export class StandIn implements StreamHandle {
     return 0;
   }
 
-  setKeepAlive(seconds: number): number {
-    this.real?.setKeepAlive(seconds >= 0, seconds * 1000);
+  setKeepAlive(enable: boolean, delay: number, interval?: number, count?: number): number {
+    this.real?.setKeepAlive(enable, delay * 1000, interval && interval * 1000, count);
+    return 0;
+  }
+
+  setTypeOfService(tos: number): number {
+    this.real?.setTypeOfService(tos);
     return 0;
   }
 

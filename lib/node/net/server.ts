@@ -1,8 +1,19 @@
 /** `net.Server`. */
 import EventEmitter = require('../events');
-import { callable } from '../stream/base';
+import { validateNumber } from '../../base/validate';
+import { watchers } from '../../base/watchers';
+import type { Found } from '../dns/lookup';
+import { callable, getDefaultHighWaterMark } from '../stream/base';
 import type { Done, Listener, Signal } from '../stream/types';
-import { type Address, type AddressFilter, checkedPort, faults, normalizeArguments } from './common';
+import {
+  type Address,
+  type AddressFilter,
+  checkedBlockList,
+  checkedPort,
+  checkedProbeDelay,
+  faults,
+  normalizeArguments,
+} from './common';
 import { Socket } from './socket';
 
 const sockets = binding('sockets');
@@ -31,12 +42,16 @@ interface ListenOptions {
   backlog?: number;
   ipv6Only?: boolean;
   reusePort?: boolean;
+  readableAll?: boolean;
+  writableAll?: boolean;
+  handle?: ListenOptions;
+  _handle?: ListenOptions;
   signal?: Signal;
 }
 
-function listenError(errno: number, address: string, port: number): Error {
+function listenError(errno: number, address: string | null, port: number): Error {
   const [code, text] = require<typeof import('../../base/errors')>('../../base/errors').describeErrno(errno);
-  const error = new Error(`listen ${code}: ${text} ${address}${port > 0 ? `:${port}` : ''}`);
+  const error = new Error(`listen ${code}: ${text}${address ? ` ${address}` : ''}${port > 0 ? `:${port}` : ''}`);
   return Object.assign(error, { code, errno, syscall: 'listen', address }, port ? { port } : {});
 }
 
@@ -67,26 +82,49 @@ function onAccepted(this: Server, handle: StreamHandle | number): void {
   this._connections++;
   socket.server = socket._server = this;
   this.emit('connection', socket);
+  watchers.publish?.('net.server.socket', { socket });
+}
+
+function takeHandle(server: Server, handle: StreamHandle | number, address: string | null, port: number): void {
+  if (typeof handle === 'number') {
+    const error = listenError(handle, address, port);
+    watchers.publish?.('tracing:net.server.listen:error', { server, error });
+    return void nextTick(() => server.emit('error', error));
+  }
+  server._handle = handle;
+  server._address = port < 0 ? address : handle.address(false);
+  server._connectionKey = `${(address && sockets.ipVersion(address)) || -1}:${address}:${port}`;
+  handle.adopt(server, () => {});
+  if (server._unref) handle.unref();
+  watchers.publish?.('tracing:net.server.listen:asyncEnd', { server });
+  nextTick(() => server._handle && server.emit('listening'));
 }
 
 /** With no `host` it takes both families, or IPv4 alone where there is no IPv6. */
 function bind(server: Server, host: string | undefined, port: number, options: ListenOptions, backlog: number): void {
-  const flags = (options.ipv6Only ? IPV6_ONLY : 0) | (options.reusePort ? REUSE_PORT : 0);
+  const flags = (options.ipv6Only === true ? IPV6_ONLY : 0) | (options.reusePort === true ? REUSE_PORT : 0);
   let address = host ?? '::';
   let handle = sockets.listen(address, port, backlog, flags, onAccepted);
   if (host === undefined && typeof handle === 'number' && handle !== EADDRINUSE) {
     handle = sockets.listen((address = '0.0.0.0'), port, backlog, flags, onAccepted);
   }
-  if (typeof handle === 'number') {
-    const error = listenError(handle, address, port);
-    return void nextTick(() => server.emit('error', error));
-  }
-  server._handle = handle;
-  server._address = port < 0 ? host : handle.address(false);
-  handle.adopt(server, () => {});
-  if (server._unref) handle.unref();
-  nextTick(() => server._handle && server.emit('listening'));
+  takeHandle(server, handle, address, port);
 }
+
+function bindPath(server: Server, path: string, options: ListenOptions, backlog: number): void {
+  const rights = (options.readableAll === true ? 0o444 : 0) | (options.writableAll === true ? 0o222 : 0);
+  if (rights && path[0] === '\0') {
+    // Node's spelling.
+    const reason = 'can not set readableAll or writableAllt to true when path is abstract unix socket';
+    throw faults().invalidArgValue('options', options, reason);
+  }
+  bind(server, path, -1, options, backlog);
+  if (!rights || !server._handle) return;
+  const fs: typeof import('../fs') = require('../fs');
+  fs.chmodSync(path, (fs.statSync(path) as { mode: number }).mode | rights);
+}
+
+const isNotLinkLocal = ({ address }: Found) => !/^fe[89ab].:/i.test(address);
 
 function closeOnAbort(server: Server, signal: Signal): void {
   const { onAbort, signalOf }: typeof import('../stream/abort') = require('../stream/abort');
@@ -103,7 +141,8 @@ class ServerMembers extends EventEmitter {
   declare _handle: StreamHandle | null;
   declare _connections: number;
   declare _unref: boolean;
-  declare _address: Address | string | undefined;
+  declare _address: Address | string | null | undefined;
+  declare _connectionKey: string;
   /** Tells a lookup that its `listen` has been overtaken. */
   declare _listeningId: number;
   declare allowHalfOpen: boolean;
@@ -111,7 +150,7 @@ class ServerMembers extends EventEmitter {
   declare noDelay: boolean;
   declare keepAlive: boolean;
   declare keepAliveInitialDelay: number;
-  declare highWaterMark: number | undefined;
+  declare highWaterMark: number;
   declare maxConnections: number | undefined;
   declare blockList: AddressFilter | undefined;
 
@@ -120,10 +159,10 @@ class ServerMembers extends EventEmitter {
   }
 
   listen(...args: unknown[]): this {
-    const [options, callback] = normalizeArguments<ListenOptions>(args);
+    const [given, callback] = normalizeArguments<ListenOptions>(args);
+    const options = given._handle ?? given.handle ?? given;
     if (this._handle) throw faults().fault('ERR_SERVER_ALREADY_LISTEN');
-    if (options.fd !== undefined || '_handle' in options)
-      throw faults().unsupported('Listening on a descriptor or a handle');
+    watchers.publish?.('tracing:net.server.listen:asyncStart', { server: this, options: given });
     if (callback) this.once('listening', callback);
     if (options.signal !== undefined) closeOnAbort(this, options.signal);
     const backlog = options.backlog || (args.slice(1, 3).find((arg) => typeof arg === 'number') ?? DEFAULT_BACKLOG);
@@ -131,18 +170,23 @@ class ServerMembers extends EventEmitter {
       args.length === 0 || typeof args[0] === 'function' || ('port' in options && (options.port ?? null) === null);
     const id = ++this._listeningId;
 
-    if (wantsAnyPort || typeof options.port === 'number' || typeof options.port === 'string') {
+    if ('adopt' in options) {
+      takeHandle(this, options as StreamHandle, null, 0);
+    } else if (typeof options.fd === 'number' && options.fd >= 0) {
+      takeHandle(this, sockets.listenOn(options.fd, backlog, onAccepted), null, 0);
+    } else if (wantsAnyPort || typeof options.port === 'number' || typeof options.port === 'string') {
       const port = wantsAnyPort ? 0 : checkedPort(options.port, 'options.port');
-      const found = (error: unknown, address?: string) => {
+      const found = (error: unknown, answer?: unknown) => {
+        const all = answer as Found[] | undefined;
         if (id !== this._listeningId) return;
         if (error) this.emit('error', error);
-        else bind(this, address, port, options, backlog);
+        else bind(this, all && (all.find(isNotLinkLocal) ?? all[0]).address, port, options, backlog);
       };
       if (!options.host) found(null);
-      else if (sockets.ipVersion(options.host)) nextTick(found, null, options.host);
-      else require<typeof import('../dns')>('../dns').lookup(options.host, found as AnyFunction);
+      else if (sockets.ipVersion(options.host)) nextTick(found, null, [{ address: options.host, family: 0 }]);
+      else require<typeof import('../dns')>('../dns').lookup(options.host, { all: true }, found);
     } else if (options.path && typeof options.path === 'string') {
-      bind(this, options.path, -1, options, backlog);
+      bindPath(this, options.path, options, backlog);
     } else {
       const isIncomplete = !('port' in options || 'path' in options);
       throw faults().invalidArgValue(
@@ -233,7 +277,9 @@ export const Server = callable(function Server(
   this.pauseOnConnect = !!options.pauseOnConnect;
   this.noDelay = !!options.noDelay;
   this.keepAlive = !!options.keepAlive;
-  this.keepAliveInitialDelay = ((options.keepAliveInitialDelay ?? 0) / 1000) | 0;
-  this.highWaterMark = options.highWaterMark;
-  this.blockList = options.blockList;
+  this.keepAliveInitialDelay = checkedProbeDelay(options.keepAliveInitialDelay);
+  const { highWaterMark = -1 } = options;
+  validateNumber(highWaterMark, 'options.highWaterMark');
+  this.highWaterMark = highWaterMark < 0 ? getDefaultHighWaterMark() : highWaterMark;
+  if (options.blockList) this.blockList = checkedBlockList(options.blockList);
 }, ServerMembers);

@@ -3,7 +3,16 @@ import EventEmitter = require('../events');
 import { callable, isClassic } from '../stream/base';
 import { Duplex } from '../stream/duplex';
 import type { Data, Done, Failure, Listener, StreamOptions } from '../stream/types';
-import { type Address, type AddressFilter, faults, normalizeArguments } from './common';
+import {
+  type Address,
+  type AddressFilter,
+  checkedBlockList,
+  checkedProbeDelay,
+  faults,
+  normalizeArguments,
+} from './common';
+import type { OnRead, OwnBuffer } from './own-buffer';
+import { validateInt32 } from '../../base/validate';
 import type { ConnectOptions } from './connect';
 
 const { nextTick, queueTask } = binding('loop');
@@ -27,7 +36,15 @@ export interface SocketOptions extends StreamOptions {
   pauseOnCreate?: boolean;
   manualStart?: boolean;
   blockList?: AddressFilter;
-  onread?: { buffer: Uint8Array | (() => Uint8Array); callback(length: number, buffer: Uint8Array): unknown };
+  onread?: OnRead;
+  typeOfService?: number;
+}
+
+interface Probes {
+  enable?: unknown;
+  initialDelay?: number;
+  interval?: number;
+  count?: number;
 }
 
 /** Takes a socket's input in place of its `data` event, which spares HTTP a Buffer and a pass through the stream. */
@@ -45,8 +62,9 @@ interface Inner {
   isOpened?: boolean;
   resets?: boolean;
   noDelay?: boolean;
-  /** Seconds before the first probe, if there are to be probes. */
-  keepAlive?: number;
+  /** If there are to be probes: the seconds before the first and between them, and how many may go unanswered. */
+  probes?: [delay: number, interval?: number, count?: number];
+  typeOfService?: number;
   diversion?: Diversion | null;
   /** It has more to parse, once the ticks and microtasks have run. */
   interrupted?: Diversion | null;
@@ -61,8 +79,7 @@ interface Inner {
   early?: Writes;
   local?: Address;
   remote?: Address;
-  blockList?: AddressFilter;
-  onread?: SocketOptions['onread'];
+  onread?: OwnBuffer;
   /** Stops whatever connect.ts has under way. */
   attempts?: { end(): void };
   /** Its first handle, if an interceptor has taken it over. */
@@ -78,6 +95,7 @@ function startReading(socket: Socket): void {
   const inner = socket[kInner];
   if (inner.isReading || !socket._handle || socket.connecting || socket._readableState.ended) return;
   inner.isReading = true;
+  if (inner.onread?.rest) return void nextTick(fillOwnBuffer, socket, inner.onread);
   const status = socket._handle.startReading(onRead);
   if (status < 0) socket.destroy(faults().errnoError(status, 'read'));
 }
@@ -88,16 +106,10 @@ export function stopReading(socket: Socket): void {
   if (socket[kInner].interrupted) nextTick(() => onRead.call(socket, undefined));
 }
 
-/** Copies into the program's own buffer, and returns whether it wants more. */
-function fillOwnBuffer(socket: Socket, { buffer, callback }: NonNullable<Inner['onread']>, bytes: NodeBuffer): boolean {
-  let wantsMore = true;
-  for (let at = 0; at < bytes.length && !socket.destroyed; ) {
-    const target = typeof buffer === 'function' ? buffer() : buffer;
-    const length = bytes.copy(target, 0, at);
-    at += length || bytes.length;
-    wantsMore = callback.call(socket, length, target) !== false && wantsMore;
-  }
-  return wantsMore;
+function fillOwnBuffer(socket: Socket, own: OwnBuffer): void {
+  const inner = socket[kInner];
+  while (own.rest && inner.isReading) if (!own.fill(socket)) stopReading(socket);
+  if (inner.isReading) socket._handle?.startReading(onRead);
 }
 
 function onRead(this: Socket, result: ReadResult): void {
@@ -107,8 +119,11 @@ function onRead(this: Socket, result: ReadResult): void {
     const diversion = inner.interrupted ?? inner.diversion;
     if (inner.interrupted) inner.interrupted = null;
     diversion?.pump();
+  } else if (typeof result !== 'number' && inner.onread) {
+    inner.onread.rest = result;
+    fillOwnBuffer(this, inner.onread);
   } else if (typeof result !== 'number') {
-    if (!(inner.onread ? fillOwnBuffer(this, inner.onread, result) : this.push(result))) stopReading(this);
+    if (!this.push(result)) stopReading(this);
   } else {
     inner.isReading = false;
     if (result !== END_OF_STREAM) return void this.destroy(faults().errnoError(result, 'read'));
@@ -123,8 +138,20 @@ function afterWrite(socket: Socket, status: number, done: Done): void {
   else done(faults().errnoError(status, 'write'));
 }
 
-/** Node 10 closes a socket as soon as both sides have ended, without waiting for `finish`. */
-function closeAfterEnd(this: Socket): void {
+function writeAfterEnd(this: Socket, chunk: Data, encoding?: string | null | Done, callback?: Done): boolean {
+  if (!this._writableState.ending) return write.call(this, chunk, encoding, callback);
+  const error = faults().plain('EPIPE', 'This socket has been ended by the other party');
+  const done = typeof encoding === 'function' ? encoding : callback;
+  if (isClassic) this.emit('error', error);
+  if (typeof done === 'function') nextTick(done, error);
+  if (!isClassic) this.destroy(error);
+  return false;
+}
+
+function onEnd(this: Socket): void {
+  if (!this.allowHalfOpen) this.write = writeAfterEnd;
+  if (!isClassic) return;
+  // Node 10 closes a socket as soon as both sides have ended, without waiting for `finish`.
   if (!this.allowHalfOpen && this.writable) this.end();
   if (!this.writable && !this.connecting && !this.writableLength) this.destroy();
 }
@@ -173,7 +200,8 @@ export function attach(socket: Socket, handle: StreamHandle): void {
   if (inner.local || inner.remote) inner.local = inner.remote = undefined;
   handle.adopt(socket, onDrained);
   if (inner.noDelay) handle.setNoDelay(true);
-  if (inner.keepAlive !== undefined) handle.setKeepAlive(inner.keepAlive);
+  if (inner.probes) handle.setKeepAlive(true, ...inner.probes);
+  if (inner.typeOfService !== undefined) handle.setTypeOfService(inner.typeOfService);
   if (inner.isUnreferenced) handle.unref();
   if (inner.diversion) handle.consume(inner.diversion.parser);
 }
@@ -245,6 +273,7 @@ class SocketMembers extends Duplex {
   declare _server: { _connectionClosed(): void } | null;
   declare _host: string | null;
   declare _hadError: boolean;
+  declare blockList: AddressFilter | undefined;
   declare autoSelectFamilyAttemptedAddresses?: string[];
 
   constructor(options?: SocketOptions) {
@@ -254,6 +283,7 @@ class SocketMembers extends Duplex {
   connect(...args: unknown[]): this {
     const { 0: options, 1: callback } = Array.isArray(args[0]) ? args[0] : normalizeArguments<ConnectOptions>(args);
     if (callback) this.once('connect', callback);
+    if (this.write === writeAfterEnd) this.write = write;
     this[kConnect](options);
     return this;
   }
@@ -286,17 +316,6 @@ class SocketMembers extends Duplex {
     const pairs = [];
     for (let i = 0; i < writes.length; i++) pairs.push(writes[i].chunk, writes[i].encoding);
     afterSend(this, this._handle.writev(pairs), done);
-  }
-
-  override write(chunk: Data, encoding?: string | null | Done, callback?: Done): boolean {
-    const isCutOff = this._writableState.ending && !this.allowHalfOpen && this._readableState.endEmitted;
-    if (!isCutOff) return super.write(chunk, encoding, callback);
-    const error = faults().plain('EPIPE', 'This socket has been ended by the other party');
-    const done = typeof encoding === 'function' ? encoding : callback;
-    if (isClassic) this.emit('error', error);
-    if (typeof done === 'function') nextTick(done, error);
-    if (!isClassic) this.destroy(error);
-    return false;
   }
 
   /** libuv shuts a socket down in its pending phase, and Node pays no heed to how that went. */
@@ -351,6 +370,7 @@ class SocketMembers extends Duplex {
 
   resetAndDestroy(): this {
     if (this.connecting) return this.once('connect', () => this.resetAndDestroy());
+    if (this._handle && !this.address().family) throw faults().fault('ERR_INVALID_HANDLE_TYPE');
     this[kInner].resets = true;
     return this.destroy(this._handle ? undefined : faults().fault('ERR_SOCKET_CLOSED'));
   }
@@ -379,6 +399,8 @@ class SocketMembers extends Duplex {
   /** HTTP turns the time-out on and off with each request, so the timer is kept, and ignored while it is off. */
   setTimeout(milliseconds: number, callback?: () => void): this {
     const inner = this[kInner];
+    if (callback !== undefined && typeof callback !== 'function')
+      throw faults().invalidArgType('callback', 'function', callback);
     if (milliseconds === 0) {
       this.timeout = 0;
       return callback ? this.off('timeout', callback) : this;
@@ -387,10 +409,10 @@ class SocketMembers extends Duplex {
       inner.timer.refresh();
     } else {
       if (this.destroyed) return this;
-      checkDuration(milliseconds);
+      const delay = checkedDuration(milliseconds);
       clearTimeout(inner.timer);
       inner.timerDelay = milliseconds;
-      inner.timer = startIdleTimer(this, Math.min(milliseconds, LONGEST_DELAY));
+      inner.timer = startIdleTimer(this, delay);
     }
     this.timeout = milliseconds;
     return callback === undefined ? this : this.once('timeout', callback);
@@ -415,12 +437,30 @@ class SocketMembers extends Duplex {
     return this;
   }
 
-  setKeepAlive(enable?: unknown, initialDelay = 0): this {
-    const seconds = !enable ? undefined : initialDelay > 0 ? (initialDelay / 1000) | 0 : 0;
-    if (this[kInner].keepAlive === seconds) return this;
-    this._handle?.setKeepAlive(seconds ?? -1);
-    this[kInner].keepAlive = seconds;
+  setKeepAlive(enable?: unknown, initialDelay?: number, interval?: number, count?: number): this {
+    if (typeof enable === 'object' && enable) ({ enable, initialDelay, interval, count } = enable as Probes);
+    const inner = this[kInner];
+    const before = inner.probes;
+    const delay = initialDelay && initialDelay > 0 ? (initialDelay / 1000) | 0 : 0;
+    if (interval !== undefined) interval = (interval / 1000) | 0;
+    if (enable ? before?.[0] === delay && before[1] === interval && before[2] === count : !before) return this;
+    inner.probes = enable ? [delay, interval, count] : undefined;
+    this._handle?.setKeepAlive(!!enable, delay, interval, count);
     return this;
+  }
+
+  setTypeOfService(tos: number): this {
+    if (Number.isNaN(tos)) throw faults().invalidArgType('tos', 'number', tos);
+    validateInt32(tos, 'tos', 0, 255);
+    const status = this._handle?.setTypeOfService(tos) ?? 0;
+    if (status < 0) throw faults().errnoError(status, 'setTypeOfService');
+    this[kInner].typeOfService = tos;
+    return this;
+  }
+
+  /** Linux keeps the two lowest bits of a TCP socket's for itself. */
+  getTypeOfService(): number {
+    return (this[kInner].typeOfService ?? 0) & (this.address().family ? ~3 : ~0);
   }
 
   ref(): this {
@@ -468,7 +508,8 @@ class SocketMembers extends Duplex {
   }
 
   /** It counts what waits in the stream as well. */
-  get bytesWritten(): number {
+  get bytesWritten(): number | undefined {
+    if (!this[kInner]) return undefined;
     const { Buffer }: typeof import('../buffer') = require('../buffer');
     let total = (this._handle ?? this[kInner].closedHandle)?.bytesWritten ?? 0;
     for (const { chunk, encoding } of [...(this[kInner].early ?? []), ...this.writableBuffer])
@@ -478,6 +519,10 @@ class SocketMembers extends Duplex {
 
   get bufferSize(): number | undefined {
     return this._handle || this.connecting ? this.writableLength : undefined;
+  }
+
+  get _connecting(): boolean {
+    return this.connecting;
   }
 
   get pending(): boolean {
@@ -490,14 +535,25 @@ class SocketMembers extends Duplex {
   }
 }
 
-export function checkDuration(milliseconds: unknown, name = 'msecs'): void {
+export function checkedDuration(milliseconds: unknown, name = 'msecs'): number {
   if (typeof milliseconds !== 'number') throw faults().invalidArgType(name, 'number', milliseconds);
-  if (milliseconds >= 0 && milliseconds < Number.POSITIVE_INFINITY) return;
-  throw require<typeof import('../../base/errors')>('../../base/errors').outOfRange(
-    name,
-    'a non-negative finite number',
-    milliseconds,
+  if (milliseconds >= 0 && milliseconds <= LONGEST_DELAY) return milliseconds;
+  if (milliseconds < 0 || !Number.isFinite(milliseconds))
+    throw faults().outOfRange(name, 'a non-negative finite number', milliseconds);
+  require<typeof import('../process')>('../process').emitWarning(
+    `${milliseconds} does not fit into a 32-bit signed integer.\nTimer duration was truncated to ${LONGEST_DELAY}.`,
+    'TimeoutOverflowWarning',
   );
+  return LONGEST_DELAY;
+}
+
+function refuseObjects(options: StreamOptions): never {
+  const name = options.objectMode
+    ? 'objectMode'
+    : options.readableObjectMode
+      ? 'readableObjectMode'
+      : 'writableObjectMode';
+  throw faults().invalidArgValue(`options.${name}`, options[name], 'is not supported');
 }
 
 const { prototype } = SocketMembers;
@@ -505,9 +561,7 @@ const { write } = prototype;
 Object.assign(prototype, { addListener: prototype.on, server: null, _server: null, _host: null, _hadError: false });
 
 function openDescriptor(fd: number): StreamHandle {
-  const check: (value: unknown, name: string, min: number) => void =
-    require<typeof import('../../base/validate')>('../../base/validate').validateInt32;
-  check(fd, 'fd', 0);
+  validateInt32(fd, 'fd', 0);
   const handle = binding('sockets').open(fd);
   if (typeof handle !== 'number') return handle;
   throw handle === EINVAL ? faults().fault('ERR_INVALID_FD_TYPE') : faults().errnoError(handle, 'open');
@@ -517,7 +571,7 @@ export type Socket = SocketMembers;
 export const Socket = callable(function Socket(this: Socket, given?: SocketOptions | number): unknown {
   if (!(this instanceof Socket)) return Reflect.construct(Socket, [given]);
   const options = typeof given === 'number' ? { fd: given } : (given ?? {});
-  if (options.objectMode) throw faults().invalidArgValue('options.objectMode', options.objectMode, 'is not supported');
+  if (options.objectMode || options.readableObjectMode || options.writableObjectMode) refuseObjects(options);
   const inner: Inner = (this[kInner] = { isReading: false, noDelay: !!options.noDelay });
   this.connecting = false;
   this._handle = null;
@@ -537,10 +591,14 @@ export const Socket = callable(function Socket(this: Socket, given?: SocketOptio
     autoDestroy: !isClassic,
     decodeStrings: false,
   });
-  if (isClassic) this.on('end', closeAfterEnd);
-  if (options.blockList) inner.blockList = options.blockList;
-  if (options.onread?.buffer && typeof options.onread.callback === 'function') inner.onread = options.onread;
-  if (options.keepAlive) this.setKeepAlive(true, options.keepAliveInitialDelay);
+  listen.call(this, 'end', onEnd);
+  if (options.blockList) this.blockList = checkedBlockList(options.blockList);
+  if (options.onread?.buffer && typeof options.onread.callback === 'function')
+    inner.onread = new (require<typeof import('./own-buffer')>('./own-buffer').OwnBuffer)(options.onread);
+  const probeDelay = checkedProbeDelay(options.keepAliveInitialDelay);
+  if (options.keepAlive) inner.probes = [probeDelay];
+  if (options.typeOfService !== undefined)
+    validateInt32((inner.typeOfService = options.typeOfService), 'options.typeOfService', 0, 255);
 
   const handle = options.handle ?? (options.fd === undefined ? undefined : openDescriptor(options.fd));
   if (!handle) return;

@@ -199,8 +199,13 @@ export class TlsHandle implements StreamHandle {
     return 0;
   }
 
-  setKeepAlive(seconds: number): number {
-    this.raw.setKeepAlive?.(seconds >= 0, seconds * 1000);
+  setKeepAlive(enable: boolean, delay: number, interval?: number, count?: number): number {
+    this.raw.setKeepAlive?.(enable, delay * 1000, interval && interval * 1000, count);
+    return 0;
+  }
+
+  setTypeOfService(tos: number): number {
+    this.raw.setTypeOfService?.(tos);
     return 0;
   }
 

@@ -1,6 +1,7 @@
 /** https://w3c.github.io/performance-timeline/ */
 import { codedError, illegalConstructor, invalidArgType, invalidArgValue } from '../../base/errors';
 import { validateFunction, validateObject } from '../../base/validate';
+import { watchers } from '../../base/watchers';
 import { DOMException } from '../dom-exception';
 
 const loop = binding('loop');
@@ -118,7 +119,15 @@ export function record<Entry extends PerformanceEntry>(entry: Entry): Entry {
   return entry;
 }
 
-const ENTRY_TYPES = Object.freeze(loop.scope === 'node' ? ['function', 'mark', 'measure'] : ['mark', 'measure']);
+const ENTRY_TYPES = Object.freeze(
+  loop.scope === 'node' ? ['dns', 'function', 'http', 'mark', 'measure', 'net'] : ['mark', 'measure'],
+);
+
+const measure: typeof watchers.measure = (type, name, detail) => {
+  const { DetailedEntry }: typeof import('./user-timing') = require('./user-timing');
+  const start = loop.now();
+  return (more) => record(new DetailedEntry(INTERNAL, name, type, start, loop.now() - start, { ...detail, ...more }));
+};
 
 /** @global node window worker */
 export class PerformanceObserver {
@@ -159,6 +168,7 @@ export class PerformanceObserver {
     if (takesList) registration.types.clear();
     for (const each of entryTypes ?? [type as string]) registration.types.add(each);
     registrations.add(registration);
+    if (['dns', 'http', 'net'].some((each) => registration.types.has(each))) watchers.measure = measure;
     if (!buffered || type === undefined) return;
     for (const entry of recorded().getEntriesByType(type)) offer(registration, entry);
   }

@@ -385,12 +385,30 @@ static JSValue describe_address(Handle *handle, bool remote)
     return result;
 }
 
-enum { ADOPT, STOP_READING, READ_AGAIN, CONSUME, SHUTDOWN, CLOSE, REF, UNREF, NO_DELAY, KEEP_ALIVE, ADDRESS };
+static JSValue handle_set_keep_alive(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    int delay, interval, count;
+    if (JS_ToInt32(ctx, &delay, argv[1]) || JS_ToInt32(ctx, &interval, argv[2]) || JS_ToInt32(ctx, &count, argv[3]))
+        return JS_EXCEPTION;
+    JSValue result;
+    Handle *handle = usable(ctx, self, &result);
+    if (!handle)
+        return result;
+    const WorldNetwork *network = network_of(handle);
+    int status = network->set_option(handle->stream, NET_KEEP_ALIVE, JS_ToBool(ctx, argv[0]) ? delay : -1);
+    if (status == 0 && interval > 0)
+        status = network->set_option(handle->stream, NET_PROBE_INTERVAL, interval);
+    if (status == 0 && count > 0)
+        status = network->set_option(handle->stream, NET_PROBE_COUNT, count);
+    return JS_NewInt32(ctx, status);
+}
+
+enum { ADOPT, STOP_READING, READ_AGAIN, CONSUME, SHUTDOWN, CLOSE, REF, UNREF, NO_DELAY, SERVICE, ADDRESS };
 
 static JSValue handle_operation(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int operation)
 {
-    int seconds = 0;
-    if (operation == KEEP_ALIVE && JS_ToInt32(ctx, &seconds, argv[0]))
+    int service = 0;
+    if (operation == SERVICE && JS_ToInt32(ctx, &service, argv[0]))
         return JS_EXCEPTION;
     JSValue result;
     Handle *handle = usable(ctx, self, &result);
@@ -426,8 +444,8 @@ static JSValue handle_operation(JSContext *ctx, JSValueConst self, int argc, JSV
         break;
     case NO_DELAY:
         return JS_NewInt32(ctx, network->set_option(handle->stream, NET_NO_DELAY, JS_ToBool(ctx, argv[0])));
-    case KEEP_ALIVE:
-        return JS_NewInt32(ctx, network->set_option(handle->stream, NET_KEEP_ALIVE, seconds));
+    case SERVICE:
+        return JS_NewInt32(ctx, network->set_option(handle->stream, NET_TYPE_OF_SERVICE, service));
     default:
         return describe_address(handle, JS_ToBool(ctx, argv[0]));
     }
@@ -461,7 +479,8 @@ static const JSCFunctionListEntry members[] = {
     JS_CFUNC_MAGIC_DEF("ref", 0, handle_operation, REF),
     JS_CFUNC_MAGIC_DEF("unref", 0, handle_operation, UNREF),
     JS_CFUNC_MAGIC_DEF("setNoDelay", 1, handle_operation, NO_DELAY),
-    JS_CFUNC_MAGIC_DEF("setKeepAlive", 1, handle_operation, KEEP_ALIVE),
+    JS_CFUNC_DEF("setKeepAlive", 4, handle_set_keep_alive),
+    JS_CFUNC_MAGIC_DEF("setTypeOfService", 1, handle_operation, SERVICE),
     JS_CFUNC_MAGIC_DEF("address", 1, handle_operation, ADDRESS),
     JS_CGETSET_MAGIC_DEF("fd", handle_fact, NULL, DESCRIPTOR),
     JS_CGETSET_MAGIC_DEF("bytesRead", handle_fact, NULL, BYTES_READ),

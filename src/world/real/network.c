@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <netdb.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -136,6 +137,11 @@ static int stream_listen(World *world, const NetAddress *address, int backlog, i
     return finish_stream(stream, status < 0 ? status : uv_listen(&stream->stream, backlog, on_connection), listener);
 }
 
+static int stream_start_listening(NetStream *stream, int backlog)
+{
+    return uv_listen(&real_stream(stream)->stream, backlog, on_connection);
+}
+
 static void on_connect(uv_connect_t *request, int status)
 {
     RealStream *stream = request->handle->data;
@@ -261,17 +267,31 @@ static int stream_address(NetStream *stream, bool remote, NetAddress *address)
     return from_socket_address(found, address);
 }
 
+static int set_socket_option(const NetStream *stream, int level, int name, int value)
+{
+    return setsockopt(stream->descriptor, level, name, &value, sizeof value) < 0 ? -errno : 0;
+}
+
 static int stream_set_option(NetStream *base, NetOption option, int value)
 {
     RealStream *stream = real_stream(base);
     if (stream->handle.type != UV_TCP)
         return 0;
-    if (option == NET_NO_DELAY)
+    switch (option) {
+    case NET_NO_DELAY:
         return uv_tcp_nodelay(&stream->tcp, value);
-    if (value != 0)
-        return uv_tcp_keepalive(&stream->tcp, value > 0, (unsigned)value);
-    int on = 1;
-    return setsockopt(base->descriptor, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on) < 0 ? -errno : 0;
+    case NET_KEEP_ALIVE:
+        return value ? uv_tcp_keepalive(&stream->tcp, value > 0, (unsigned)value)
+                     : set_socket_option(base, SOL_SOCKET, SO_KEEPALIVE, 1);
+    case NET_PROBE_INTERVAL:
+        return set_socket_option(base, IPPROTO_TCP, TCP_KEEPINTVL, value);
+    case NET_PROBE_COUNT:
+        return set_socket_option(base, IPPROTO_TCP, TCP_KEEPCNT, value);
+    default:
+        /* An IPv6 socket has both, and an IPv4 socket refuses the first. */
+        set_socket_option(base, IPPROTO_IPV6, IPV6_TCLASS, value);
+        return set_socket_option(base, IPPROTO_IP, IP_TOS, value);
+    }
 }
 
 static void resolve_name(WorldWork *work)
@@ -304,6 +324,7 @@ const WorldNetwork real_network = {
     .listen = stream_listen,
     .connect = stream_connect,
     .open = stream_open,
+    .start_listening = stream_start_listening,
     .set_reading = stream_set_reading,
     .write = stream_write,
     .shutdown = stream_shutdown,

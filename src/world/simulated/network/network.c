@@ -275,7 +275,7 @@ static int stream_address(NetStream *base, bool remote, NetAddress *address)
     return !address->family ? -EAFNOSUPPORT : remote && stream->was_reset ? -ENOTCONN : 0;
 }
 
-/* Neither changes which orders can happen. */
+/* None changes which orders can happen. */
 static int stream_set_option(NetStream *stream, NetOption option, int value)
 {
     return 0;
