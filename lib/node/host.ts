@@ -66,8 +66,10 @@ export const process: NodeServices['process'] = () => require('./process');
 export const urls: NodeServices['urls'] = () => require('./url/files');
 export const fetchTransport: NodeServices['fetchTransport'] = () => require('./fetch/transport');
 
-export const builtin: NodeServices['builtin'] = (name) =>
-  library.has(`node/${name}`) ? require(`node/${name}`) : undefined;
+export const builtin: NodeServices['builtin'] = (name) => {
+  if (name.startsWith('_http_')) return require<typeof import('./http/old-names')>('./http/old-names').modules[name];
+  return library.has(`node/${name}`) ? require(`node/${name}`) : undefined;
+};
 
 export const adaptProcess: NodeServices['adaptProcess'] = (process) => {
   if (binding('loop').isWorker) {

@@ -26,11 +26,15 @@ typedef enum State {
     STATE_FIELD,
     STATE_NAME,
     STATE_VALUE,
+    STATE_FOLDED_VALUE,
     STATE_FIELDS_END,
     /* Up to here the input is kept, to be handed over whole. */
     STATE_CHUNK_START,
     STATE_CHUNK_SIZE,
+    STATE_AFTER_CHUNK_SIZE,
     STATE_EXTENSION,
+    STATE_EXTENSION_NAME,
+    STATE_EXTENSION_VALUE,
     STATE_EXTENSION_QUOTED,
     STATE_EXTENSION_ESCAPE,
     STATE_EXTENSION_UNQUOTED,
@@ -80,6 +84,11 @@ static bool is_value_char(char c)
     return ((unsigned char)c >= ' ' && c != 0x7f) || c == '\t';
 }
 
+static bool is_relaxed_value_char(char c)
+{
+    return c && c != '\r' && c != '\n';
+}
+
 static bool is_target_char(char c)
 {
     return (unsigned char)c > ' ' && (unsigned char)c < 0x7f;
@@ -99,9 +108,9 @@ bool http_is_token(HttpSpan span)
     return span.length > 0 && all_match(span, is_token_char);
 }
 
-bool http_is_field_value(HttpSpan span)
+bool http_is_field_value(HttpSpan span, bool is_relaxed)
 {
-    return all_match(span, is_value_char);
+    return is_relaxed ? all_match(span, is_relaxed_value_char) : all_match(span, is_value_char);
 }
 
 bool http_span_is(HttpSpan span, const char *lower)
@@ -161,11 +170,21 @@ static HttpEvent go(HttpParser *parser, State state, size_t skipped)
     return HTTP_WAIT;
 }
 
-/* The cursor is at a CR. */
+static bool is_insecure(const HttpParser *parser)
+{
+    return parser->leniency == HTTP_INSECURE;
+}
+
+static bool ends_line(const HttpParser *parser, char c)
+{
+    return c == '\r' || (c == '\n' && is_insecure(parser));
+}
+
+/* The cursor is at a CR or an LF. */
 static HttpEvent end_line(HttpParser *parser, State next)
 {
     parser->after_line = next;
-    return go(parser, STATE_LINE_FEED, 1);
+    return go(parser, STATE_LINE_FEED, parser->input.data[parser->cursor] == '\r');
 }
 
 static HttpSpan span_from(const HttpParser *parser, size_t start)
@@ -275,7 +294,7 @@ static HttpEvent read_target(HttpParser *parser)
         return fail(parser, "HPE_INVALID_URL",
                     c == '\t' || c == '\f' ? "Invalid characters in url" : "Invalid char in url path");
     parser->head.minor = 9;
-    return c == '\r' ? end_line(parser, STATE_FIRST_FIELD) : go(parser, STATE_FIRST_FIELD, 1);
+    return end_line(parser, STATE_FIRST_FIELD);
 }
 
 static HttpEvent read_version(HttpParser *parser, char c)
@@ -291,7 +310,7 @@ static HttpEvent read_version(HttpParser *parser, char c)
             return fail(parser, "HPE_INVALID_VERSION", at == 5 ? "Invalid major version" : "Invalid minor version");
         *(at == 5 ? &head->major : &head->minor) = c - '0';
         int version = head->major * 10 + head->minor;
-        if (at == 7 && !(version >= 9 && version <= 11) && version != 20)
+        if (at == 7 && !(version >= 9 && version <= 11) && version != 20 && !is_insecure(parser))
             return fail(parser, "HPE_INVALID_VERSION", "Invalid HTTP version");
     }
     if (at < 8) {
@@ -301,8 +320,8 @@ static HttpEvent read_version(HttpParser *parser, char c)
     if (parser->reads_responses)
         return c == ' ' ? go(parser, STATE_STATUS, 1)
                         : fail(parser, "HPE_INVALID_VERSION", "Expected space after version");
-    return c == '\r' ? end_line(parser, STATE_FIRST_FIELD)
-                     : fail(parser, "HPE_INVALID_VERSION", "Expected CRLF after version");
+    return ends_line(parser, c) ? end_line(parser, STATE_FIRST_FIELD)
+                                : fail(parser, "HPE_INVALID_VERSION", "Expected CRLF after version");
 }
 
 static HttpEvent read_status(HttpParser *parser, char c)
@@ -316,8 +335,8 @@ static HttpEvent read_status(HttpParser *parser, char c)
     }
     if (c == ' ')
         return go(parser, STATE_REASON, 1);
-    return c == '\r' ? end_line(parser, STATE_FIRST_FIELD)
-                     : fail(parser, "HPE_INVALID_STATUS", "Invalid response status");
+    return ends_line(parser, c) ? end_line(parser, STATE_FIRST_FIELD)
+                                : fail(parser, "HPE_INVALID_STATUS", "Invalid response status");
 }
 
 static bool is_reason_char(char c)
@@ -330,8 +349,9 @@ static HttpEvent read_reason(HttpParser *parser)
     if (!scan(parser, is_reason_char))
         return HTTP_WAIT;
     keep_text(parser);
-    return at_cursor(parser) == '\r' ? end_line(parser, STATE_FIRST_FIELD)
-                                     : fail(parser, "HPE_CR_EXPECTED", "Missing expected CR after response line");
+    return ends_line(parser, at_cursor(parser))
+               ? end_line(parser, STATE_FIRST_FIELD)
+               : fail(parser, "HPE_CR_EXPECTED", "Missing expected CR after response line");
 }
 
 /* --- Fields --- */
@@ -358,7 +378,7 @@ static HttpEvent note_codings(HttpParser *parser, HttpSpan value)
 {
     HttpHead *head = &parser->head;
     for (bool more = true; more;) {
-        if (head->chunked && !parser->reads_responses)
+        if (head->chunked && !parser->reads_responses && !is_insecure(parser))
             return fail(parser, "HPE_INVALID_TRANSFER_ENCODING", "Invalid `Transfer-Encoding` header value");
         more = memchr(value.data, ',', value.length) != NULL;
         head->has_coding = true;
@@ -406,11 +426,23 @@ static HttpEvent note_field(HttpParser *parser, HttpSpan name, HttpSpan value)
     return HTTP_WAIT;
 }
 
+/* Takes out the line break before the cursor, so that the value goes on. */
+static HttpEvent unfold(HttpParser *parser)
+{
+    char *start = parser->input.data + parser->kept, *end = parser->input.data + parser->cursor;
+    size_t gap = end[-2] == '\r' ? 2 : 1;
+    memmove(start + gap, start, (size_t)(end - start) - gap);
+    parser->kept += gap;
+    return go(parser, STATE_FOLDED_VALUE, 0);
+}
+
 static HttpEvent read_field(HttpParser *parser, char c)
 {
+    if (is_blank(c) && is_insecure(parser) && parser->cursor - parser->kept > parser->fields)
+        return unfold(parser);
     parser->line = parser->cursor - parser->kept;
-    if (c == '\r')
-        return go(parser, STATE_FIELDS_END, 1);
+    if (ends_line(parser, c))
+        return go(parser, STATE_FIELDS_END, c == '\r');
     if (is_token_char(c))
         return go(parser, STATE_NAME, 0);
     if (is_blank(c) && parser->line > parser->fields)
@@ -427,9 +459,9 @@ static HttpEvent read_name(HttpParser *parser)
     if (at_cursor(parser) != ':')
         return fail(parser, "HPE_INVALID_HEADER_TOKEN", "Invalid header token");
     HttpSpan name = span_from(parser, parser->line);
-    if (parser->head.has_coding && http_span_is(name, "content-length"))
+    if (parser->head.has_coding && http_span_is(name, "content-length") && !is_insecure(parser))
         return fail(parser, "HPE_INVALID_CONTENT_LENGTH", "Content-Length can't be present with Transfer-Encoding");
-    if (parser->head.has_length && http_span_is(name, "transfer-encoding"))
+    if (parser->head.has_length && http_span_is(name, "transfer-encoding") && !is_insecure(parser))
         return fail(parser, "HPE_INVALID_TRANSFER_ENCODING", "Transfer-Encoding can't be present with Content-Length");
     parser->value = parser->line + name.length + 1;
     return go(parser, STATE_VALUE, 1);
@@ -437,18 +469,19 @@ static HttpEvent read_name(HttpParser *parser)
 
 static HttpEvent read_value(HttpParser *parser, char c)
 {
-    if (is_blank(c) && !span_from(parser, parser->word).length)
+    bool is_folded = parser->state == STATE_FOLDED_VALUE;
+    if (is_blank(c) && !is_folded && !span_from(parser, parser->word).length)
         return go(parser, STATE_VALUE, 1);
-    if (!scan(parser, is_value_char))
+    if (!(parser->leniency ? scan(parser, is_relaxed_value_char) : scan(parser, is_value_char)))
         return HTTP_WAIT;
     HttpSpan name = {span_from(parser, parser->line).data, parser->value - parser->line - 1};
     HttpSpan value = span_from(parser, parser->word);
     c = at_cursor(parser);
-    if (c == '\n' && value.length)
+    if (c == '\n' && value.length && !is_insecure(parser))
         return fail(parser, "HPE_CR_EXPECTED", "Missing expected CR after header value");
-    if (c != '\r')
+    if (!ends_line(parser, c))
         return fail(parser, "HPE_INVALID_HEADER_TOKEN", "Invalid header value char");
-    if (note_field(parser, name, trimmed(value)) == HTTP_ERROR)
+    if (!is_folded && note_field(parser, name, trimmed(value)) == HTTP_ERROR)
         return HTTP_ERROR;
     return end_line(parser, STATE_FIELD);
 }
@@ -456,7 +489,7 @@ static HttpEvent read_value(HttpParser *parser, char c)
 static HttpEvent end_message(HttpParser *parser)
 {
     parser->kept = parser->cursor;
-    parser->state = parser->head.keep_alive ? STATE_START : STATE_CLOSED;
+    parser->state = parser->head.keep_alive || is_insecure(parser) ? STATE_START : STATE_CLOSED;
     return HTTP_END;
 }
 
@@ -470,8 +503,8 @@ static HttpEvent end_head(HttpParser *parser)
 {
     HttpHead *head = &parser->head;
     bool is_response = parser->reads_responses;
-    if (!is_response && head->has_coding && !head->chunked)
-        return fail(parser, "HPE_INVALID_TRANSFER_ENCODING", "Request has invalid `Transfer-Encoding`");
+    if (head->chunked)
+        parser->remaining = 0;
     head->upgrade = head->says_upgrade && head->has_upgrade_field && (!is_response || head->status == 101);
     head->upgrade |= !is_response && head->method == METHOD_CONNECT;
 
@@ -479,13 +512,16 @@ static HttpEvent end_head(HttpParser *parser)
         parser->state = STATE_COMPLETE;
     else if (head->chunked)
         parser->state = STATE_CHUNK_START;
-    else if (head->has_length || !is_response)
+    else if (!head->has_coding && (head->has_length || !is_response))
         parser->state = parser->remaining ? STATE_BODY : STATE_COMPLETE;
     else
         parser->state = STATE_BODY_UNTIL_CLOSE;
     head->keep_alive = asks_to_keep_alive(head) && parser->state != STATE_BODY_UNTIL_CLOSE;
     if (is_response && head->status / 100 == 1)
         head->keep_alive = true;
+    /* As on Node, the head is reported first. */
+    if (!is_response && head->has_coding && !head->chunked && !is_insecure(parser))
+        fail(parser, "HPE_INVALID_TRANSFER_ENCODING", "Request has invalid `Transfer-Encoding`");
     parser->kept = parser->cursor;
     return HTTP_HEAD;
 }
@@ -510,6 +546,19 @@ static HttpEvent read_line_feed(HttpParser *parser, char c)
 
 /* --- Bodies --- */
 
+static HttpEvent end_chunk_size(HttpParser *parser, char c)
+{
+    parser->counted = 0;
+    if (c == ';')
+        return go(parser, STATE_EXTENSION, 1);
+    if (ends_line(parser, c))
+        return go(parser, STATE_CHUNK_LINE_FEED, c == '\r');
+    if (is_blank(c) && is_insecure(parser))
+        return go(parser, STATE_AFTER_CHUNK_SIZE, 1);
+    return c == '\n' ? fail(parser, "HPE_CR_EXPECTED", "Missing expected CR after chunk size")
+                     : fail(parser, "HPE_INVALID_CHUNK_SIZE", "Invalid character in chunk size");
+}
+
 static HttpEvent read_chunk_size(HttpParser *parser, char c)
 {
     int digit = is_digit(c) ? c - '0' : is_letter(c) && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
@@ -519,17 +568,13 @@ static HttpEvent read_chunk_size(HttpParser *parser, char c)
         parser->remaining = parser->remaining << 4 | (uint64_t)digit;
         return go(parser, STATE_CHUNK_SIZE, 1);
     }
-    parser->counted = 0;
-    if (parser->state == STATE_CHUNK_SIZE && (c == ';' || c == '\r'))
-        return go(parser, c == ';' ? STATE_EXTENSION : STATE_CHUNK_LINE_FEED, 1);
-    if (parser->state == STATE_CHUNK_SIZE && c == '\n')
-        return fail(parser, "HPE_CR_EXPECTED", "Missing expected CR after chunk size");
+    if (parser->state == STATE_CHUNK_SIZE)
+        return end_chunk_size(parser, c);
     return fail(parser, "HPE_INVALID_CHUNK_SIZE", "Invalid character in chunk size");
 }
 
 static HttpEvent read_extension(HttpParser *parser, char c)
 {
-    bool is_first = parser->counted == 0;
     if (++parser->counted > EXTENSIONS_LIMIT + 1)
         return fail(parser, "HPE_CHUNK_EXTENSIONS_OVERFLOW", "Chunk extensions overflow");
     if (parser->state == STATE_EXTENSION_QUOTED || parser->state == STATE_EXTENSION_ESCAPE) {
@@ -539,17 +584,27 @@ static HttpEvent read_extension(HttpParser *parser, char c)
             return go(parser, STATE_EXTENSION_QUOTED, 1);
         return go(parser, c == '"' ? STATE_EXTENSION_UNQUOTED : STATE_EXTENSION_ESCAPE, 1);
     }
-    if (c == '\r' && !is_first)
-        return go(parser, STATE_CHUNK_LINE_FEED, 1);
+    State state = parser->state;
+    bool is_value = state == STATE_EXTENSION_VALUE, is_closed = state == STATE_EXTENSION_UNQUOTED;
+    if (state == STATE_EXTENSION && (c == ' ' || c == '\r'))
+        return fail(parser, "HPE_STRICT", "Invalid character in chunk extensions");
+    if (ends_line(parser, c))
+        return go(parser, STATE_CHUNK_LINE_FEED, c == '\r');
     if (c == '\n')
-        return fail(parser, "HPE_CR_EXPECTED", "Missing expected CR after chunk extension");
-    if (parser->state == STATE_EXTENSION_UNQUOTED && c != ';')
-        return fail(parser, "HPE_STRICT", "Invalid character in chunk extensions quote value");
-    if (c == '"' && !is_first)
-        return go(parser, STATE_EXTENSION_QUOTED, 1);
-    if (is_token_char(c) || c == ';' || c == '=')
+        return fail(parser, "HPE_CR_EXPECTED",
+                    is_value || is_closed ? "Missing expected CR after chunk extension value"
+                                          : "Missing expected CR after chunk extension name");
+    if (c == ';')
         return go(parser, STATE_EXTENSION, 1);
-    return fail(parser, "HPE_STRICT", "Invalid character in chunk extensions");
+    if (is_closed)
+        return fail(parser, "HPE_STRICT", "Invalid character in chunk extensions quote value");
+    if (c == (is_value ? '"' : '='))
+        return go(parser, is_value ? STATE_EXTENSION_QUOTED : STATE_EXTENSION_VALUE, 1);
+    if (is_token_char(c))
+        return go(parser, is_value ? STATE_EXTENSION_VALUE : STATE_EXTENSION_NAME, 1);
+    return fail(parser, "HPE_STRICT",
+                is_value ? "Invalid character in chunk extensions value"
+                         : "Invalid character in chunk extensions name");
 }
 
 static HttpEvent start_chunk(HttpParser *parser, char c)
@@ -607,13 +662,18 @@ static HttpEvent step(HttpParser *parser)
     case STATE_NAME:
         return read_name(parser);
     case STATE_VALUE:
+    case STATE_FOLDED_VALUE:
         return read_value(parser, c);
     case STATE_FIELDS_END:
         return end_fields(parser, c);
     case STATE_CHUNK_START:
     case STATE_CHUNK_SIZE:
         return read_chunk_size(parser, c);
+    case STATE_AFTER_CHUNK_SIZE:
+        return end_chunk_size(parser, c);
     case STATE_EXTENSION:
+    case STATE_EXTENSION_NAME:
+    case STATE_EXTENSION_VALUE:
     case STATE_EXTENSION_QUOTED:
     case STATE_EXTENSION_ESCAPE:
     case STATE_EXTENSION_UNQUOTED:
@@ -623,6 +683,8 @@ static HttpEvent step(HttpParser *parser)
     case STATE_CHUNK_END:
         if (c == '\r')
             return go(parser, STATE_CHUNK_END_LINE_FEED, 1);
+        if (is_insecure(parser))
+            return go(parser, STATE_CHUNK_START, c == '\n');
         return c == '\n' ? fail(parser, "HPE_CR_EXPECTED", "Missing expected CR after chunk data")
                          : fail(parser, "HPE_STRICT", "Expected LF after chunk data");
     case STATE_CHUNK_END_LINE_FEED:
@@ -679,9 +741,9 @@ HttpEvent http_parser_next(HttpParser *parser)
 
 bool http_parser_feed(HttpParser *parser, const void *bytes, size_t length)
 {
-    if (parser->state == STATE_FAILED)
-        return true;
     Bytes *input = &parser->input;
+    if (parser->state == STATE_FAILED)
+        parser->kept = parser->cursor = input->length;
     if (parser->kept) {
         input->length -= parser->kept;
         memmove(input->data, input->data + parser->kept, input->length);

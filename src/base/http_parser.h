@@ -1,4 +1,4 @@
-/* HTTP/1.1 framing, after RFC 9112. It accepts what Node's strict parser does, and refuses the rest with its codes.
+/* HTTP/1.1 framing, after RFC 9112. It accepts what Node's parser does, and refuses the rest with its codes.
  *
  * Bytes are fed in, and events are pulled out, so nothing calls back and pausing is simply not pulling. */
 #pragma once
@@ -34,11 +34,19 @@ typedef struct HttpHead {
     bool says_close, says_keep_alive, says_upgrade;
 } HttpHead;
 
-/* Zeroed, with the first three fields set, it is ready. */
+/* Node's `httpValidation`. lib/node/http/validation.ts has the same. */
+typedef enum HttpLeniency {
+    HTTP_STRICT,
+    HTTP_RELAXED,  /* A value may hold control characters. */
+    HTTP_INSECURE, /* Also bare line feeds, folded values, any version, and framing that is ambiguous. */
+} HttpLeniency;
+
+/* Zeroed, with the first four fields set, it is ready. */
 typedef struct HttpParser {
     bool reads_responses;
     size_t head_limit;  /* On the target, the reason, the names and the values, together. */
     size_t field_limit; /* On their number; 0 for none. */
+    HttpLeniency leniency;
 
     HttpHead head;
     HttpSpan piece;
@@ -80,4 +88,4 @@ bool http_next_field(HttpSpan *lines, HttpSpan *name, HttpSpan *value);
 /* `lower` is in lower case, and the span may be in any. */
 bool http_span_is(HttpSpan span, const char *lower);
 bool http_is_token(HttpSpan span);
-bool http_is_field_value(HttpSpan span);
+bool http_is_field_value(HttpSpan span, bool is_relaxed);

@@ -7,10 +7,10 @@
 
 enum { HEAD_LIMIT = 256, FIELD_LIMIT = 20, MOST_KEPT = 9 * (HEAD_LIMIT + 1) };
 
-static void note_fields(Bytes *log, HttpSpan lines)
+static void note_fields(Bytes *log, const HttpParser *parser)
 {
-    for (HttpSpan name, value; http_next_field(&lines, &name, &value);) {
-        assert(http_is_token(name) && http_is_field_value(value));
+    for (HttpSpan lines = parser->piece, name, value; http_next_field(&lines, &name, &value);) {
+        assert(http_is_token(name) && http_is_field_value(value, parser->leniency));
         bytes_format(log, "[%.*s=%.*s]", (int)name.length, name.data, (int)value.length, value.data);
     }
 }
@@ -26,11 +26,11 @@ static bool note_events(HttpParser *parser, Bytes *log)
         case HTTP_HEAD: {
             const HttpHead *head = &parser->head;
             HttpSpan text = http_parser_text(parser);
-            assert(!(head->has_length && head->has_coding));
+            assert(parser->leniency == HTTP_INSECURE || !(head->has_length && head->has_coding));
             bytes_format(log, "<%s %d %d.%d %d%d ", http_methods[head->method], head->status, head->major, head->minor,
                          head->keep_alive, head->upgrade);
             bytes_append(log, text.data, text.length);
-            note_fields(log, parser->piece);
+            note_fields(log, parser);
             break;
         }
         case HTTP_BODY:
@@ -38,7 +38,7 @@ static bool note_events(HttpParser *parser, Bytes *log)
             bytes_append(log, parser->piece.data, parser->piece.length);
             break;
         case HTTP_END:
-            note_fields(log, parser->piece);
+            note_fields(log, parser);
             bytes_append_text(log, ">");
             break;
         case HTTP_ERROR:
@@ -50,7 +50,8 @@ static bool note_events(HttpParser *parser, Bytes *log)
 
 static Bytes parse(bool reads_responses, const uint8_t *data, size_t size, size_t step)
 {
-    HttpParser parser = {.reads_responses = reads_responses, .head_limit = HEAD_LIMIT, .field_limit = FIELD_LIMIT};
+    HttpParser parser = {
+        .reads_responses = reads_responses, .head_limit = HEAD_LIMIT, .field_limit = FIELD_LIMIT, .leniency = size % 3};
     Bytes log = {0};
     bool ok = true;
     for (size_t at = 0; ok && at < size; at += step)

@@ -16,7 +16,7 @@ interface HttpParser {
   isBusy(): boolean;
   /** In milliseconds, from the last head's Keep-Alive field. */
   keepAliveTimeout(): number;
-  /** With the input that it was found in, and how much of that was good. */
+  /** With the newest input, and how much of that was good. */
   error(): [code: string, reason: string, input: NodeBuffer, position: number];
 }
 
@@ -26,7 +26,7 @@ type HeaderStore = Record<string, [name: string, value: unknown]>;
 interface Bindings {
   http: {
     readonly methods: string[];
-    createParser(readsResponses: boolean, headLimit: number, fieldLimit: number): HttpParser;
+    createParser(readsResponses: boolean, headLimit: number, fieldLimit: number, leniency: number): HttpParser;
     /** Header lines as Node's `headers`, with repeated fields joined or dropped. At most `most` are read. */
     mergeFields(lines: string, most: number, joinsAll: boolean): Record<string, string | string[] | undefined>;
     /** Names and values in turn. */
@@ -38,11 +38,12 @@ interface Bindings {
     isTarget(text: unknown): boolean;
     /** These throw Node's errors for a name or a value that HTTP does not allow. */
     checkName(name: unknown, label?: string): void;
-    checkValue(name: string, value: unknown): void;
-    setField(store: HeaderStore, name: unknown, value: unknown): void;
-    /** Header lines, from an object of values or from an array of names and values in turn. */
-    formatFields(fields: object): string;
-    /** Sets the message's `_header`, from such fields or else from its own. True if it has an Expect header. */
-    storeHead(message: object, firstLine: string, fields: object | undefined): boolean;
+    checkValue(name: string, value: unknown, leniency?: number): void;
+    setField(store: HeaderStore, name: unknown, value: unknown, leniency?: number): void;
+    /**
+     * Sets the message's `_header`, from an object of values, from names and values in turn, or else from its own
+     * fields. True if it has an Expect header.
+     */
+    storeHead(message: object, firstLine: string, fields: object | undefined, leniency: number): boolean;
   };
 }

@@ -3,12 +3,6 @@ import { unsupported } from '../../base/errors';
 
 /** The functions and classes of each. `import { name }` needs them by name. */
 const MEMBERS: Record<string, string> = {
-  _http_agent: 'Agent',
-  _http_client: 'ClientRequest',
-  _http_common: 'HTTPParser',
-  _http_incoming: 'IncomingMessage',
-  _http_outgoing: 'OutgoingMessage',
-  _http_server: 'Server ServerResponse',
   _tls_common: 'SecureContext createSecureContext',
   _tls_wrap: 'Server TLSSocket connect createServer',
   cluster: 'Worker disconnect fork on once setupMaster setupPrimary',

@@ -2,7 +2,8 @@
 import EventEmitter = require('../events');
 import { callable, isClassic } from '../stream/base';
 import type { Failure } from '../stream/types';
-import { validateNumber, validateOneOf } from '../../base/validate';
+import { validateNumber, validateOneOf, validateString } from '../../base/validate';
+import { faults } from '../net/common';
 import type { HttpSocket } from './incoming';
 import type { ClientRequest, RequestOptions } from './request';
 
@@ -15,6 +16,7 @@ export interface AgentOptions extends RequestOptions {
   maxTotalSockets?: number;
   scheduling?: 'fifo' | 'lifo';
   noDelay?: boolean;
+  proxyEnv?: object;
 }
 
 type Created = (error: Failure, socket?: HttpSocket) => void;
@@ -36,15 +38,16 @@ function removeFrom<Item>(table: Table<Item>, name: string, item: Item): void {
 /** The name to ask a TLS server for: that of the Host header, unless it is an address. */
 function serverNameOf(request: ClientRequest, options: RequestOptions): string {
   const header = request.getHeader('host');
+  if (header) validateString(header, 'options.headers.host');
   const name =
     typeof header === 'string' ? (/^\[(.*)\]/.exec(header)?.[1] ?? header.split(':')[0]) : (options.host ?? '');
   return binding('sockets').ipVersion(name) ? '' : name;
 }
 
 function withAgentOptions(agent: Agent, request: ClientRequest, given: RequestOptions): RequestOptions {
-  const options = { ...given, ...agent.options };
+  const options = Object.assign(Object.create(null), given, agent.options);
   if (options.socketPath) options.path = options.socketPath;
-  if (agent.protocol !== 'http:') options.servername ??= serverNameOf(request, options);
+  options.servername ??= serverNameOf(request, options);
   return options;
 }
 
@@ -69,6 +72,24 @@ function watchSocket(agent: Agent, socket: HttpSocket, options: RequestOptions, 
     },
   };
   for (const type in listeners) socket.on(type, listeners[type]);
+  if (agent._events.keylog) logKeysOf(agent, socket);
+}
+
+function logKeysOf(agent: Agent, socket: HttpSocket): void {
+  socket.on('keylog', (line: unknown) => agent.emit('keylog', line, socket));
+}
+
+const socketsOf = (agent: Agent) =>
+  [...Object.values(agent.freeSockets), ...Object.values(agent.sockets)].flat() as HttpSocket[];
+
+function relayKeyLog(this: Agent, type: string): void {
+  if (type === 'keylog' && !this._events.keylog) for (const socket of socketsOf(this)) logKeysOf(this, socket);
+}
+
+/** Going round the proxy that the environment names would send traffic where it is not meant to go. */
+export function refuseProxy(env: object, protocol: string, what: string): void {
+  const name = `${protocol.slice(0, -1)}_proxy`;
+  if (Reflect.get(env, name) || Reflect.get(env, name.toUpperCase())) throw faults().unsupported(what);
 }
 
 /** A socket has finished a request, and goes to the next that waits, or to the pool. */
@@ -124,7 +145,8 @@ class AgentMembers extends EventEmitter {
     return socketPath ? name + ':' + socketPath : name;
   }
 
-  addRequest(request: Waiting, given: RequestOptions): void {
+  addRequest(request: Waiting, given: RequestOptions, port?: number, localAddress?: string): void {
+    if (typeof given === 'string') given = { host: given, port, localAddress };
     const own = this.options;
     const isNamedByRequest =
       this.getName === plainName && !(own.host || own.port || own.localAddress || own.family || own.socketPath);
@@ -138,6 +160,8 @@ class AgentMembers extends EventEmitter {
       if (free.length === 0) delete this.freeSockets[name];
     }
     if (socket) {
+      const highWaterMark = own.highWaterMark ?? given.highWaterMark;
+      if (highWaterMark != null) socket._writableState.highWaterMark = highWaterMark;
       this.reuseSocket(socket, request);
       giveSocket(this, request, socket);
       (this.sockets[name] ??= []).push(socket);
@@ -182,10 +206,11 @@ class AgentMembers extends EventEmitter {
     const origin = this.requests[name] ? name : Object.keys(this.requests).find((each) => !this.sockets[each]?.length);
     const next = origin === undefined ? undefined : this.requests[origin]?.[0];
     if (!next) return;
-    removeFrom(this.requests, origin as string, next);
-    this.createSocket(next, next[kOptions] ?? options, (error, made) =>
-      made && !error ? giveSocket(this, next, made) : next.onSocket(made, error),
-    );
+    this.createSocket(next, next[kOptions] ?? options, (error, made) => {
+      if (made && !error) return void made.emit('free');
+      removeFrom(this.requests, origin as string, next);
+      next.onSocket(made, error);
+    });
   }
 
   keepSocketAlive(socket: HttpSocket): boolean {
@@ -207,7 +232,7 @@ class AgentMembers extends EventEmitter {
   }
 
   destroy(): void {
-    for (const socket of [...Object.values(this.freeSockets), ...Object.values(this.sockets)].flat()) socket?.destroy();
+    for (const socket of socketsOf(this)) socket.destroy();
   }
 }
 
@@ -227,7 +252,8 @@ export const Agent = callable(function create(this: Agent, given?: AgentOptions)
   this.freeSockets = Object.create(null);
   this.keepAlive = options.keepAlive || false;
   this.keepAliveMsecs = options.keepAliveMsecs || 1000;
-  this.agentKeepAliveTimeoutBuffer = options.agentKeepAliveTimeoutBuffer ?? 1000;
+  const buffer = options.agentKeepAliveTimeoutBuffer as number;
+  this.agentKeepAliveTimeoutBuffer = Number.isFinite(buffer) && buffer >= 0 ? buffer : 1000;
   this.maxSockets = options.maxSockets || Agent.defaultMaxSockets;
   this.maxFreeSockets = options.maxFreeSockets || 256;
   this.maxTotalSockets = options.maxTotalSockets ?? Number.POSITIVE_INFINITY;
@@ -235,10 +261,15 @@ export const Agent = callable(function create(this: Agent, given?: AgentOptions)
   this.scheduling = options.scheduling || 'lifo';
   validateOneOf(this.scheduling, 'scheduling', ['fifo', 'lifo']);
   validateNumber(this.maxTotalSockets, 'maxTotalSockets', 1);
-  this.on('free', onFree);
+  if (options.proxyEnv) refuseProxy(options.proxyEnv, this.protocol, "An agent's proxyEnv");
+  this.on('free', onFree).on('newListener', relayKeyLog);
 }, AgentMembers);
 Object.defineProperty(Agent, 'name', { value: 'Agent' });
 
-export const GLOBAL_AGENT_OPTIONS: AgentOptions = isClassic
-  ? {}
-  : { keepAlive: true, scheduling: 'lifo', timeout: 5000 };
+export function newGlobalAgent(Class: new (options: AgentOptions) => Agent): Agent {
+  if (isClassic) return new Class({});
+  const agent = new Class({ keepAlive: true, scheduling: 'lifo', timeout: 5000 });
+  if (binding('system').variable('NODE_USE_ENV_PROXY') === '1')
+    refuseProxy(require<typeof import('../process')>('../process').env, agent.protocol, 'NODE_USE_ENV_PROXY');
+  return agent;
+}

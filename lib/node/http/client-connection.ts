@@ -1,5 +1,6 @@
 /** A client's side of an HTTP connection. It stays with its socket from one request to the next. */
 import { isClassic } from '../stream/base';
+import { watchers } from '../../base/watchers';
 import { faults } from '../net/common';
 import {
   announceAbort,
@@ -17,6 +18,23 @@ import type { ClientRequest } from './request';
 const loop = binding('loop');
 const { nextTick } = loop;
 const { KEEP_ALIVE, UPGRADE, HAS_KEEP_ALIVE_FIELD } = Head;
+
+export function emitError(request: ClientRequest, error: Error): void {
+  watchers.publish?.('http.client.request.error', { request, error });
+  request.emit('error', error);
+}
+
+/** A request hears of its socket's time-out once, and only if it or its agent has set one. */
+export function onRequestTimeout(this: HttpSocket): void {
+  const request = this._httpMessage as ClientRequest | null;
+  this.removeListener('timeout', onRequestTimeout);
+  if (request) loop.context = request._context;
+  request?.emit('timeout');
+}
+
+function onResponseTimeout(this: HttpSocket): void {
+  (this._httpMessage as ClientRequest | null)?.res?.emit('timeout');
+}
 
 function freeSocket(request: ClientRequest, socket: HttpSocket): void {
   if (!isClassic) closeMessage(request);
@@ -39,22 +57,23 @@ function onResponseEnd(this: IncomingMessage): void {
 export class ClientConnection extends MessageReader {
   /** Null while the socket is in a pool. */
   #request: ClientRequest | null = null;
-  #hasTimedOut = false;
 
   static of(socket: HttpSocket, request: ClientRequest): ClientConnection {
-    const limit = request.maxHeaderSize ?? MAX_HEADER_SIZE;
+    const limit = request.maxHeaderSize || MAX_HEADER_SIZE;
     const present = (socket as ReadSocket)[kReader] as ClientConnection | undefined;
-    if (present && present.headLimit === limit && !present.isReleased) return present;
+    if (present && present.headLimit === limit && present.leniency === request._leniency && !present.isReleased)
+      return present;
     present?.release();
-    return new ClientConnection(socket, true, limit);
+    return new ClientConnection(socket, true, limit, request._leniency);
   }
 
   start(request: ClientRequest): void {
     const { socket } = this;
     this.#request = socket._httpMessage = request;
-    this.#hasTimedOut = false;
     request.socket = socket;
     request._connection = this;
+    if (request.timeout !== undefined || request.agent?.options?.timeout) request.timeoutCb = onRequestTimeout;
+    if (request.timeoutCb) socket.on('timeout', onRequestTimeout);
     request.emit('socket', socket);
     request._flush();
   }
@@ -91,6 +110,11 @@ export class ClientConnection extends MessageReader {
     if (request.method === 'HEAD') this.parser.skipBody();
     if (!(flags & KEEP_ALIVE) || status === 101) request.shouldKeepAlive = false;
     else if (flags & HAS_KEEP_ALIVE_FIELD) request._serverKeepsAlive = this.parser.keepAliveTimeout();
+    request._measurement?.({
+      res: { statusCode: status, statusMessage: response.statusMessage, headers: response.headers },
+    });
+    watchers.publish?.('http.client.response.finish', { request, response });
+    socket.on('timeout', onResponseTimeout);
     request.res = response;
     response.req = request;
     response._events.end = onResponseEnd;
@@ -124,6 +148,8 @@ export class ClientConnection extends MessageReader {
       socket.destroy();
       return false;
     }
+    response.upgrade = request.upgradeOrConnect = true;
+    socket.removeListener('timeout', onRequestTimeout);
     const rest = this.handOver();
     socket.emit('agentRemove');
     socket._httpMessage = null;
@@ -134,6 +160,8 @@ export class ClientConnection extends MessageReader {
 
   afterResponse(request: ClientRequest): void {
     const { socket } = this;
+    socket.removeListener('timeout', onResponseTimeout);
+    if (request.timeoutCb) socket.removeListener('timeout', onRequestTimeout);
     if (request.shouldKeepAlive) {
       if (request.writableFinished && !request.res?.aborted) this.#finishWith(request);
     } else if (socket.writable) {
@@ -152,6 +180,7 @@ export class ClientConnection extends MessageReader {
     if (this.#request !== request) return;
     this.#request = null;
     request.destroyed = true;
+    if (request.timeoutCb) this.socket.setTimeout?.(0);
     (request.res as IncomingMessage).socket = null;
     if (this.parser.isBusy()) this.socket.destroy();
     nextTick(freeSocket, request, this.socket);
@@ -163,21 +192,14 @@ export class ClientConnection extends MessageReader {
     this.#enter()?._drained();
   }
 
-  protected onTimeout(): void {
-    const request = this.#enter();
-    if (!this.#hasTimedOut) request?.emit('timeout');
-    this.#hasTimedOut = true;
-    request?.res?.emit('timeout');
-  }
-
   #fail(request: ClientRequest, error: Error): void {
     this.socket._hadError = true;
-    request.emit('error', error);
+    emitError(request, error);
   }
 
   protected onParseError(): void {
     const request = this.#request;
-    this.isReleased = true;
+    this.stopListening();
     this.socket.destroy();
     if (request) this.#fail(request, faults().parseError(this.parser));
   }
@@ -193,7 +215,8 @@ export class ClientConnection extends MessageReader {
     const request = this.#enter();
     if (request) this.#fail(request, error);
     this.#endInput();
-    if (!request) this.socket.destroy().emit('agentRemove');
+    this.socket.destroy();
+    if (!request) this.socket.emit('agentRemove');
   }
 
   protected onEnd(): void {
@@ -210,6 +233,7 @@ export class ClientConnection extends MessageReader {
     if (!request) return;
     const response = request.res;
     request.destroyed = true;
+    request._queue = null;
     if (response && isClassic) return void closeWithSocket(request, response);
     if (response?.readable && !response.complete) response.destroy(faults().reset('aborted'));
     else if (!response && !this.socket._hadError) this.#fail(request, faults().reset('socket hang up'));

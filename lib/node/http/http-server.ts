@@ -1,10 +1,14 @@
 /** `http.Server`. */
 import { callable } from '../stream/base';
 import type { Done, Listener } from '../stream/types';
-import { validateInteger, validateObject } from '../../base/validate';
+import { validateBoolean, validateFunction, validateInteger, validateObject } from '../../base/validate';
 import { type HttpSocket, IncomingMessage } from './incoming';
+import { STATUS_CODES } from './statuses';
+import { checkValidation, uniqueNames, type Validation } from './validation';
+import { faults } from '../net/common';
 import { ServerResponse } from './response';
-import { Server as NetServer, type ServerOptions } from '../net/server';
+import type { Socket } from '../net/socket';
+import { REJECTION, Server as NetServer, type ServerOptions } from '../net/server';
 import { ServerConnection } from './server-connection';
 
 const { now } = binding('loop');
@@ -19,12 +23,22 @@ const DEFAULTS = {
   maxHeaderSize: undefined as number | undefined,
 };
 
+const SWITCHES = [
+  'requireHostHeader',
+  'joinDuplicateHeaders',
+  'rejectNonStandardBodyWrites',
+  'optimizeEmptyRequests',
+] as const;
+
+export const kDeadlineTimer = Symbol('http.server.connectionsCheckingInterval');
+
 interface Messages {
   IncomingMessage: new (socket: HttpSocket) => IncomingMessage;
   ServerResponse: new (request: IncomingMessage) => ServerResponse;
 }
 
-export interface HttpServerOptions extends ServerOptions, Partial<typeof DEFAULTS>, Partial<Messages> {
+export interface HttpServerOptions extends ServerOptions, Validation, Partial<typeof DEFAULTS>, Partial<Messages> {
+  optimizeEmptyRequests?: boolean;
   requireHostHeader?: boolean;
   joinDuplicateHeaders?: boolean;
   rejectNonStandardBodyWrites?: boolean;
@@ -36,13 +50,13 @@ export function serveConnection(this: HttpServer, socket: HttpSocket): void {
 }
 
 function watchDeadlines(this: HttpServer): void {
-  timers.clearTimeout(this._deadlineTimer);
+  timers.clearTimeout(this[kDeadlineTimer]);
   const check = () => {
     const time = now();
-    this._deadlineTimer?.refresh();
+    this[kDeadlineTimer]?.refresh();
     for (const client of this._clients) client.checkDeadlines(time);
   };
-  this._deadlineTimer = timers.startTimer(check, this.connectionsCheckingInterval).unref();
+  this[kDeadlineTimer] = timers.startTimer(check, this.connectionsCheckingInterval).unref();
 }
 
 class HttpServerMembers extends NetServer {
@@ -62,7 +76,11 @@ class HttpServerMembers extends NetServer {
   declare shouldUpgradeCallback: (request: IncomingMessage) => boolean;
   declare _messages: Messages;
   declare _clients: Set<ServerConnection>;
-  declare _deadlineTimer: Timeout | undefined;
+  declare insecureHTTPParser: Validation['insecureHTTPParser'];
+  declare httpValidation: Validation['httpValidation'];
+  declare _uniqueHeaders: Set<string> | null;
+  declare _optimizesEmptyRequests: boolean;
+  declare [kDeadlineTimer]: Timeout | undefined;
   declare _advertised: { timeout: number; most: number; line: string } | undefined;
 
   constructor(options?: HttpServerOptions | Listener, listener?: Listener) {
@@ -85,7 +103,7 @@ class HttpServerMembers extends NetServer {
 
   override close(callback?: Done): this {
     this.closeIdleConnections();
-    timers.clearTimeout(this._deadlineTimer);
+    timers.clearTimeout(this[kDeadlineTimer]);
     return super.close(callback);
   }
 
@@ -95,6 +113,15 @@ class HttpServerMembers extends NetServer {
 
   closeIdleConnections(): void {
     for (const client of this._clients) if (client.isIdle) client.socket.destroy();
+  }
+
+  /** Under `captureRejections`, a handler that fails is answered for. */
+  override [REJECTION](error: Error, type: string, subject: Socket, response?: ServerResponse): void {
+    if (type !== 'request' || !response) return void NetServer.prototype[REJECTION].call(this, error, type, subject);
+    if (response.headersSent || response.writableEnded) return void response.destroy();
+    for (const name of response.getHeaderNames()) response.removeHeader(name);
+    response.statusCode = 500;
+    response.end(STATUS_CODES[500]);
   }
 }
 
@@ -107,14 +134,14 @@ export function setUpHttp(server: HttpServer, options: HttpServerOptions, event:
     if (options[name] !== undefined) validateInteger(options[name], name, 0);
     server[name] = (options[name] ?? DEFAULTS[name]) as number;
   }
+  for (const name of SWITCHES) if (options[name] !== undefined) validateBoolean(options[name], `options.${name}`);
+  if (options.shouldUpgradeCallback !== undefined)
+    validateFunction(options.shouldUpgradeCallback, 'options.shouldUpgradeCallback');
+  checkValidation(options);
   if (options.headersTimeout === undefined)
     server.headersTimeout = Math.min(server.headersTimeout, server.requestTimeout);
   if (server.requestTimeout > 0 && server.headersTimeout > server.requestTimeout) {
-    throw require<typeof import('../../base/errors')>('../../base/errors').outOfRange(
-      'headersTimeout',
-      '<= requestTimeout',
-      server.headersTimeout,
-    );
+    throw faults().outOfRange('headersTimeout', '<= requestTimeout', server.headersTimeout);
   }
   server.timeout = server.maxRequestsPerSocket = 0;
   server.maxHeadersCount = null;
@@ -123,6 +150,10 @@ export function setUpHttp(server: HttpServer, options: HttpServerOptions, event:
   server.joinDuplicateHeaders = options.joinDuplicateHeaders;
   server.rejectNonStandardBodyWrites = !!options.rejectNonStandardBodyWrites;
   server.shouldUpgradeCallback = options.shouldUpgradeCallback ?? (() => server.listenerCount('upgrade') > 0);
+  server.insecureHTTPParser = options.insecureHTTPParser;
+  server.httpValidation = options.httpValidation;
+  server._uniqueHeaders = uniqueNames(options);
+  server._optimizesEmptyRequests = !!options.optimizeEmptyRequests;
   server._messages = {
     IncomingMessage: options.IncomingMessage ?? IncomingMessage,
     ServerResponse: options.ServerResponse ?? ServerResponse,
@@ -141,6 +172,13 @@ export const HttpServer = callable(function Server(
   if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
   const options = typeof given === 'function' ? {} : (given ?? {});
   validateObject(options, 'options');
-  NetServer.call(this, { ...options, allowHalfOpen: true, noDelay: options.noDelay ?? true });
+  const { noDelay, keepAlive, keepAliveInitialDelay, highWaterMark } = options as HttpServerOptions;
+  NetServer.call(this, {
+    allowHalfOpen: true,
+    noDelay: noDelay ?? true,
+    keepAlive,
+    keepAliveInitialDelay,
+    highWaterMark,
+  });
   setUpHttp(this, options, 'connection', typeof given === 'function' ? given : listener);
 }, HttpServerMembers);

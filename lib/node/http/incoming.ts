@@ -18,6 +18,7 @@ export enum Head {
   HAS_EXPECT = 8,
   HAS_KEEP_ALIVE_FIELD = 16,
   IS_HTTP_1_1 = 32,
+  HAS_FRAMING = 64,
 }
 
 export const MAX_HEADER_SIZE = maxHeaderSize();
@@ -26,7 +27,12 @@ export const MOST_HEADERS = 1000;
 export type Headers = Record<string, string | string[] | undefined>;
 
 /** A socket that HTTP is using. It may be any duplex stream. */
-export type HttpSocket = Socket & { _httpMessage?: OutgoingMessage | null; _paused?: boolean; encrypted?: boolean };
+export type HttpSocket = Socket & {
+  _httpMessage?: OutgoingMessage | null;
+  _paused?: boolean;
+  encrypted?: boolean;
+  parser?: HttpParser | null;
+};
 
 function distinct(raw: string[]): Record<string, string[]> {
   const fields: Record<string, string[]> = Object.create(null);
@@ -166,6 +172,13 @@ class IncomingMembers extends Readable {
   /** Whether the program has begun to read the body, or is about to. */
   _isWanted(): boolean {
     return this._sleep === AWAKE && (this._consuming || this._readableState.resumeScheduled);
+  }
+
+  /** For `optimizeEmptyRequests`: it has no body, and no event will say so. */
+  _dumpAndCloseReadable(): void {
+    this._dumped = true;
+    const state = this._readableState;
+    state.ended = state.endEmitted = state.destroyed = state.closed = state.closeEmitted = true;
   }
 
   /** Nobody wants the body, so it is dropped as it comes. */
@@ -309,9 +322,6 @@ export abstract class MessageReader {
     error(error: Error) {
       this[kReader].onError(error);
     },
-    timeout() {
-      this[kReader].onTimeout();
-    },
     drain() {
       this[kReader].onDrain();
     },
@@ -321,9 +331,10 @@ export abstract class MessageReader {
     readonly socket: HttpSocket,
     readonly readsResponses: boolean,
     readonly headLimit: number,
+    readonly leniency: number,
     fieldLimit = 0,
   ) {
-    this.parser = http.createParser(readsResponses, headLimit, fieldLimit);
+    this.parser = socket.parser = http.createParser(readsResponses, headLimit, fieldLimit, leniency);
     const listeners = MessageReader.#listeners as Record<string, Listener>;
     (socket as ReadSocket)[kReader] = this;
     for (const type in listeners) socket.on(type, listeners[type]);
@@ -338,7 +349,6 @@ export abstract class MessageReader {
   protected abstract onEnd(): void;
   protected abstract onClose(): void;
   protected abstract onError(error: Error): void;
-  protected abstract onTimeout(): void;
   protected abstract onDrain(): void;
 
   protected begin(message: IncomingMessage, limits: ReadingLimits): void {
@@ -356,7 +366,7 @@ export abstract class MessageReader {
       const isHeard = message._sleep === AWAKE || (isClassic && message._readableState);
       message.complete = true;
       if (trailerLines) message._trailerLines = trailerLines;
-      if (isHeard) message.push(null);
+      if (isHeard && !message._readableState.closed) message.push(null);
     }
     if (this.#hasPaused) resumeInput(this.socket);
     this.#hasPaused = false;
@@ -385,9 +395,16 @@ export abstract class MessageReader {
     }
   }
 
+  /** Stops reading, but still hears of the socket's fate. */
+  protected stopListening(): void {
+    this.isReleased = true;
+    for (const type of ['data', 'end']) this.socket.removeListener(type, MessageReader.#listeners[type] as Listener);
+  }
+
   /** Stops reading, and takes every listener off the socket. */
   release(): void {
     this.isReleased = true;
+    this.socket.parser = null;
     endDiversion(this.socket);
     const listeners = MessageReader.#listeners as Record<string, Listener>;
     for (const type in listeners) this.socket.removeListener(type, listeners[type]);
@@ -396,8 +413,7 @@ export abstract class MessageReader {
   /** Gives the socket to another protocol, and returns what has already come of that. */
   protected handOver(): NodeBuffer {
     const rest = this.parser.takeRest();
-    (this.message as IncomingMessage).upgrade = true;
-    this.complete('');
+    if (this.message) this.complete('');
     this.release();
     this.socket.readableFlowing = null;
     return rest;

@@ -1,5 +1,6 @@
 import { defineLate, exportLate } from '../../base/late';
 import { maxHeaderSize as usualHeaderSize } from '../../base/node-options';
+import { validateInteger, validateObject } from '../../base/validate';
 import type { Agent } from './agent';
 import type { HttpServer, HttpServerOptions } from './http-server';
 import type { ClientRequest } from './request';
@@ -37,9 +38,16 @@ export function validateHeaderValue(name: string, value: unknown): void {
 
 /** Parsers are not pooled, so there are never idle ones to limit. */
 export function setMaxIdleHTTPParsers(most: number): void {
-  const check: (value: unknown, name: string, min: number) => void =
-    require<typeof import('../../base/validate')>('../../base/validate').validateInteger;
-  check(most, 'max', 1);
+  validateInteger(most, 'max', 1);
+}
+
+export function setGlobalProxyFromEnv(
+  env: object = require<typeof import('../process')>('../process').env,
+): () => void {
+  validateObject(env, 'proxyEnv');
+  for (const protocol of ['http:', 'https:']) agents().refuseProxy(env, protocol, 'http.setGlobalProxyFromEnv');
+  // With no proxy named, there is nothing to restore.
+  return () => {};
 }
 
 exportLate(exports, agents, ['Agent']);
@@ -51,4 +59,4 @@ exportLate(exports, (): typeof import('./statuses') => require('./statuses'), ['
 defineLate(exports, ['Server'], () => servers().HttpServer);
 defineLate(exports, ['_connectionListener'], () => servers().serveConnection);
 defineLate(exports, ['METHODS'], () => binding('http').methods.toSorted());
-defineLate(exports, ['globalAgent'], () => new (agents().Agent)(agents().GLOBAL_AGENT_OPTIONS));
+defineLate(exports, ['globalAgent'], () => agents().newGlobalAgent(agents().Agent));

@@ -3,6 +3,7 @@ import { Buffer } from '../buffer';
 import { callable, getDefaultHighWaterMark, Stream, isClassic } from '../stream/base';
 import type { Data, Done, Failure, Listener } from '../stream/types';
 import { faults } from '../net/common';
+import { hasInvalidCharacter } from './validation';
 import type { HttpSocket } from './incoming';
 import { finish, flushQueue, gather, type Piece, send, sendChunk, sendGathered } from '../net/output';
 
@@ -12,6 +13,11 @@ const { utf8Length } = binding('text');
 const { create } = Object;
 
 export type Fields = Record<string, unknown> | unknown[];
+
+export interface OutgoingOptions {
+  highWaterMark?: number;
+  rejectNonStandardBodyWrites?: boolean;
+}
 
 function byteLength(chunk: Data, encoding: string | undefined): number {
   if (typeof chunk === 'string') return !encoding ? utf8Length(chunk) : Buffer.byteLength(chunk, encoding);
@@ -34,15 +40,29 @@ export function flatFields(fields: Fields): Fields {
   return flat;
 }
 
+export function pairsOf(fields: Fields): [name: string, value: unknown][] {
+  const flat = flatFields(fields);
+  if (!Array.isArray(flat)) return Object.entries(flat);
+  return Array.from({ length: flat.length / 2 }, (_, index) => [flat[2 * index] as string, flat[2 * index + 1]]);
+}
+
+/** The values of a field that is among `uniqueHeaders` go on one line. */
+function withUniqueJoined(message: OutgoingMessage, pairs: [string, unknown][]): [string, unknown][] {
+  const isUnique = (name: string) => message._uniqueHeaders?.has(`${name}`.toLowerCase());
+  return pairs.map(([name, value]) => [name, Array.isArray(value) && isUnique(name) ? value.join('; ') : value]);
+}
+
 /** Fixes the head, from `fields` or else from the headers that have been set. It is sent with the first output. */
 export function storeHead(message: OutgoingMessage, firstLine: string, fields?: Fields): void {
-  if (http.storeHead(message, firstLine, fields && flatFields(fields))) send(message, '');
+  if (message._uniqueHeaders)
+    fields = withUniqueJoined(message, fields ? pairsOf(fields) : Object.values(message._fields ?? {}));
+  if (http.storeHead(message, firstLine, fields && flatFields(fields), message._leniency)) send(message, '');
 }
 
 /** Checks a piece of the body, and returns whether the message takes one. */
 function admitBody(message: OutgoingMessage, length: number, isLast: boolean): boolean {
   if (!message._hasBody) {
-    if (length > 0 && message._rejectsBody) throw faults().fault('ERR_HTTP_BODY_NOT_ALLOWED');
+    if ((length > 0 || !isLast) && message._rejectsBody) throw faults().fault('ERR_HTTP_BODY_NOT_ALLOWED');
     return false;
   }
   if (!message.strictContentLength || message.chunkedEncoding) return true;
@@ -111,12 +131,17 @@ class OutgoingMembers extends Stream {
   declare _corked: number;
   declare _bytesSent: number;
   declare _rejectsBody: boolean;
+  declare _leniency: number;
+  declare _uniqueHeaders: Set<string> | null;
+  declare _highWaterMark: number | undefined;
+  /** Why the last byte could not be sent. */
+  declare _flushError: Failure;
   /** What carries the message. It hears of the last byte's going just before `finish`. */
   declare _connection: { noteQueued?(change: number): void; onSent(message: OutgoingMessage): void } | null;
 
   setHeader(name: string, value: unknown): this {
     if (this._header) throw faults().fault('ERR_HTTP_HEADERS_SENT', 'set');
-    http.setField((this._fields ??= create(null)), name, value);
+    http.setField((this._fields ??= create(null)), name, value, this._leniency);
     return this;
   }
 
@@ -135,7 +160,7 @@ class OutgoingMembers extends Stream {
   appendHeader(name: string, value: unknown): this {
     if (this._header) throw faults().fault('ERR_HTTP_HEADERS_SENT', 'append');
     http.checkName(name);
-    http.checkValue(name, value);
+    http.checkValue(name, value, this._leniency);
     const field = this._fields?.[name.toLowerCase()];
     if (!field) return this.setHeader(name, value);
     field[1] = [field[1], value].flat();
@@ -177,11 +202,30 @@ class OutgoingMembers extends Stream {
   }
 
   addTrailers(fields: Fields): void {
-    this._trailer = http.formatFields(flatFields(fields));
+    this._trailer = '';
+    for (const [name, values] of withUniqueJoined(this, pairsOf(fields))) {
+      http.checkName(name, 'Trailer name');
+      for (const value of Array.isArray(values) ? values : [values]) {
+        const text = `${value}`;
+        if (hasInvalidCharacter(text, this._leniency))
+          throw faults().fault('ERR_INVALID_CHAR', `trailer content ["${name}"]`);
+        this._trailer += `${name}: ${text}\r\n`;
+      }
+    }
   }
 
   _implicitHeader(): void {
     throw faults().fault('ERR_METHOD_NOT_IMPLEMENTED', '_implicitHeader()');
+  }
+
+  /** Sends data as it is, after the head. */
+  _send(data: Data, encoding?: string, callback?: Done): boolean {
+    return send(this, data, encoding, callback);
+  }
+
+  /** All of the message has been given to the socket. */
+  _finish(): void {
+    if (this._events.prefinish) this.emit('prefinish');
   }
 
   flushHeaders(): void {
@@ -209,6 +253,8 @@ class OutgoingMembers extends Stream {
       this.cork();
       nextTick(uncork, this);
     }
+    if (this.chunkedEncoding && encoding && typeof chunk === 'string' && !Buffer.isEncoding(encoding))
+      throw faults().unknownEncoding(encoding);
     if (this.chunkedEncoding) gather(this, chunk, encoding, length, callback);
     const isHeld = this.chunkedEncoding && this._corked > 0;
     const hasRoom = isHeld
@@ -233,6 +279,7 @@ class OutgoingMembers extends Stream {
       if (chunk) refuseWrite(this, callback);
       else if (typeof callback === 'function' && this.writableFinished)
         callback(faults().fault('ERR_STREAM_ALREADY_FINISHED'));
+      else if (typeof callback === 'function' && this._flushError) nextTick(callback, this._flushError);
       else if (typeof callback === 'function') (this._endCallbacks ??= []).push(callback);
       return this;
     }
@@ -252,6 +299,8 @@ class OutgoingMembers extends Stream {
       if (this._gathered && length > 0) gather(this, data, encoding, length);
       if (this._gathered) sendGathered(this, after, sent);
       else sendChunk(this, [{ head: undefined, data, encoding, callback: undefined }], length, after, sent);
+    } else if (length === 0 && this._headerSent && this.socket?.destroyed) {
+      nextTick(sent);
     } else {
       send(this, length > 0 ? data : '', encoding, sent, true);
     }
@@ -260,7 +309,7 @@ class OutgoingMembers extends Stream {
     if (this._corked) this._corked = 0;
     if (!socket) return this;
     for (let corks = socket._writableState?.corked; corks > 0; corks--) socket.uncork();
-    if (this._events.prefinish && !this._queue && socket._httpMessage === this) this.emit('prefinish');
+    if (!this._queue && socket._httpMessage === this) this._finish();
     return this;
   }
 
@@ -270,7 +319,7 @@ class OutgoingMembers extends Stream {
     for (let corks = this._corked; corks > 0; corks--) socket?.cork();
     if (!socket || !(socket._handle ? !socket._writableState.ending : socket.writable)) return;
     const hasRoom = flushQueue(this, socket);
-    if (this.finished) this.emit('prefinish');
+    if (this.finished) this._finish();
     else if (hasRoom) this._drained();
   }
 
@@ -344,11 +393,18 @@ class OutgoingMembers extends Stream {
   }
 
   get writableLength(): number {
-    return this.outputSize + this._gatheredLength + (this.socket?.writableLength ?? 0);
+    const length = this._gatheredLength;
+    const head = this._gathered && !this._headerSent ? (this._header?.length ?? 0) : 0;
+    const chunk = length && length.toString(16).length + length + 4;
+    return this.outputSize + head + chunk + (this.socket?.writableLength ?? 0);
   }
 
   get writableHighWaterMark(): number {
-    return this.socket?.writableHighWaterMark ?? getDefaultHighWaterMark();
+    return this.socket?.writableHighWaterMark ?? this._highWaterMark ?? getDefaultHighWaterMark();
+  }
+
+  get outputData(): Piece[] {
+    return this._queue ?? [];
   }
 
   get writableCorked(): number {
@@ -395,10 +451,19 @@ Object.assign(OutgoingMembers.prototype, {
   _corked: 0,
   _bytesSent: 0,
   _rejectsBody: false,
+  _leniency: 0,
+  _uniqueHeaders: null,
   _connection: null,
 });
 
 export type OutgoingMessage = OutgoingMembers;
-export const OutgoingMessage = callable(function OutgoingMessage(this: OutgoingMessage) {
+
+export function applyOptions(message: OutgoingMessage, options: OutgoingOptions): void {
+  message._highWaterMark = options.highWaterMark;
+  message._rejectsBody = !!options.rejectNonStandardBodyWrites;
+}
+
+export const OutgoingMessage = callable(function OutgoingMessage(this: OutgoingMessage, options?: OutgoingOptions) {
   this._events = create(null);
+  if (options) applyOptions(this, options);
 }, OutgoingMembers);

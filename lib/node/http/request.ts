@@ -2,10 +2,13 @@
 import { callable, isClassic } from '../stream/base';
 import type { Failure, Listener, Signal } from '../stream/types';
 import type { Agent } from './agent';
-import { ClientConnection } from './client-connection';
+import { validateBoolean, validateInteger } from '../../base/validate';
+import { type Measurement, watchers } from '../../base/watchers';
+import { checkValidation, leniencyOf, uniqueNames, type Validation } from './validation';
+import { ClientConnection, emitError, onRequestTimeout } from './client-connection';
 import { faults } from '../net/common';
 import type { ConnectOptions } from '../net/connect';
-import type { HttpSocket, IncomingMessage } from './incoming';
+import { type HttpSocket, type IncomingMessage, kReader } from './incoming';
 import { closeMessage, type Fields, OutgoingMessage, storeHead } from './outgoing';
 import { checkedDuration } from '../net/socket';
 
@@ -16,7 +19,8 @@ const { nextTick } = loop;
 const { create } = Object;
 const httpModule: typeof import('../http') = require('../http');
 
-export interface RequestOptions extends ConnectOptions {
+export interface RequestOptions extends ConnectOptions, Validation {
+  highWaterMark?: number;
   protocol?: string;
   hostname?: string;
   defaultPort?: number;
@@ -52,11 +56,11 @@ function optionsOfUrl(input: string | object): RequestOptions {
   const { URL }: typeof import('../../web/url') = require('../../web/url');
   const { protocol, hostname, port, pathname, search, username, password } =
     typeof input === 'string' ? new URL(input) : (input as InstanceType<typeof URL>);
-  const options: RequestOptions = {
+  const options: RequestOptions = Object.assign(create(null), typeof input === 'object' && input, {
     protocol,
     hostname: hostname[0] === '[' ? hostname.slice(1, -1) : hostname,
     path: pathname + search,
-  };
+  });
   if (port) options.port = Number(port);
   if (username || password) options.auth = `${decodeURIComponent(username)}:${decodeURIComponent(password)}`;
   return options;
@@ -67,7 +71,7 @@ export function readOptions(input: unknown, more: unknown): RequestOptions {
   const url = input as { href?: string; protocol?: string; path?: string; auth?: string } | undefined;
   const isUrl =
     typeof input === 'string' || (url?.href && url.protocol && url.path === undefined && url.auth === undefined);
-  const options = isUrl ? optionsOfUrl(input as string) : { ...url };
+  const options = isUrl ? optionsOfUrl(input as string) : Object.assign(create(null), url);
   return typeof more === 'object' ? Object.assign(options, more) : options;
 }
 
@@ -80,13 +84,33 @@ function chooseAgent({ agent, createConnection }: RequestOptions, usual: Agent):
 
 function checkedMethod(method: unknown): string {
   if (typeof method !== 'string') throw faults().invalidArgType('options.method', 'string', method);
-  http.checkName(method, 'Method');
-  return method.toUpperCase();
+  if (method && !http.isToken(method)) throw faults().fault('ERR_INVALID_HTTP_TOKEN', 'Method', method);
+  return method.toUpperCase() || 'GET';
 }
 
-/** Checked again when the head is made, since the program may change `path` and `method` until then. */
+function checkedHost(host: unknown, name: string): string | null | undefined {
+  if (host == null || typeof host === 'string') return host;
+  throw faults().invalidArgType(name, ['string', 'undefined', 'null'], host);
+}
+
+/** Those that few requests have. */
+function readRareOptions(request: ClientRequest, options: RequestOptions): void {
+  const { maxHeaderSize, joinDuplicateHeaders, insecureHTTPParser, httpValidation } = options;
+  if (maxHeaderSize !== undefined) validateInteger((request.maxHeaderSize = maxHeaderSize), 'maxHeaderSize', 0);
+  if (joinDuplicateHeaders !== undefined)
+    validateBoolean((request.joinDuplicateHeaders = joinDuplicateHeaders), 'options.joinDuplicateHeaders');
+  if (insecureHTTPParser !== undefined || httpValidation !== undefined) {
+    checkValidation(options);
+    Object.assign(request, { insecureHTTPParser, httpValidation, _leniency: leniencyOf(options) });
+  }
+  if (options.uniqueHeaders) request._uniqueHeaders = uniqueNames(options);
+  if (options.highWaterMark != null) request._highWaterMark = options.highWaterMark;
+  if (options.socketPath) request.socketPath = options.socketPath;
+  if (options.timeout !== undefined) request.timeout = checkedDuration(options.timeout, 'timeout');
+}
+
+/** Checked again when the head is made, since the program may change `method` until then. */
 function requestLine({ method, path }: ClientRequest): string {
-  if (!http.isTarget(path)) throw faults().fault('ERR_UNESCAPED_CHARACTERS');
   if (method !== 'GET') http.checkName(method, 'Method');
   return method + ' ' + path + ' HTTP/1.1\r\n';
 }
@@ -96,11 +120,12 @@ function setHeaders(request: ClientRequest, options: RequestOptions, defaultPort
   if (setDefaultHeaders === false) request._removedConnection = request._removedContLen = request._removedTE = true;
   if (headers && Array.isArray(headers)) return void storeHead(request, requestLine(request), headers);
   const fields: HeaderStore = (request._fields = create(null));
-  if (headers) for (const name of Object.keys(headers)) http.setField(fields, name, headers[name]);
+  if (headers) for (const name of Object.keys(headers)) http.setField(fields, name, headers[name], request._leniency);
   if ((options.setHost ?? setDefaultHeaders !== false) && !fields.host) {
     const { host } = request;
     const name = host.includes(':') && sockets.ipVersion(host) === 6 ? `[${host}]` : host;
-    http.setField(fields, 'Host', +(port as number) === defaultPort ? name : name + ':' + port);
+    const authority = +(port as number) === defaultPort ? name : name + ':' + port;
+    http.setField(fields, 'Host', request.method === 'CONNECT' && options.path ? request.path : authority);
   }
   if (auth && !fields.authorization) {
     const text = binding('text');
@@ -125,16 +150,18 @@ function connectWithoutAgent(request: ClientRequest, options: RequestOptions): v
 
 /** The request ends without having had a socket. One that was found for it goes back. */
 function abandon(request: ClientRequest, socket: HttpSocket | undefined, failure: Failure): void {
-  const error = failure ?? request.errored ?? (request.aborted ? null : faults().reset('socket hang up'));
+  const error =
+    failure ?? request.errored ?? socket?.errored ?? (request.aborted ? null : faults().reset('socket hang up'));
   request.destroyed = true;
   if (socket && !failure && request.agent && !socket.destroyed) {
     // In the pool, its errors are the pool's.
     ClientConnection.of(socket, request);
+    socket._httpMessage = request;
     socket.emit('free');
   } else {
     socket?.on('error', () => {}).destroy();
   }
-  if (error) request.emit('error', error);
+  if (error) emitError(request, error);
   if (!isClassic) closeMessage(request);
 }
 
@@ -155,7 +182,10 @@ function whenConnected(request: ClientRequest, action: (socket: HttpSocket) => v
 class RequestMembers extends OutgoingMessage {
   declare agent: Agent | undefined;
   declare method: string;
-  declare path: string;
+  declare _path: string;
+  declare timeoutCb: AnyFunction | null;
+  declare upgradeOrConnect: boolean;
+  declare _measurement: Measurement | undefined;
   declare host: string;
   declare protocol: string;
   declare socketPath: string | undefined;
@@ -174,13 +204,38 @@ class RequestMembers extends OutgoingMessage {
     super();
   }
 
+  get path(): string {
+    return this._path;
+  }
+
+  set path(given: unknown) {
+    const path = `${given}`;
+    if (!http.isTarget(path)) throw faults().fault('ERR_UNESCAPED_CHARACTERS');
+    this._path = path;
+  }
+
+  override _finish(): void {
+    super._finish();
+    if (watchers.measure) {
+      const url = `${this.protocol}//${this.getHeader('host') ?? this.host}${this.path}`;
+      this._measurement = watchers.measure('http', 'HttpClient', {
+        req: { method: this.method, url, headers: this.getHeaders() },
+      });
+    }
+    watchers.publish?.('http.client.request.start', { request: this });
+  }
+
   override _implicitHeader(): void {
     if (this._header) throw faults().fault('ERR_HTTP_HEADERS_SENT', 'render');
     storeHead(this, requestLine(this));
   }
 
   onSocket(socket?: HttpSocket, error?: Failure): void {
-    nextTick(useSocket, this, socket, error);
+    if (!socket || error || kReader in socket) return void nextTick(useSocket, this, socket, error);
+    // A new socket can fail before it is used.
+    const keep = (early: Error) => (error ??= early);
+    socket.on('error', keep);
+    nextTick(() => useSocket(this, socket.removeListener('error', keep), error));
   }
 
   abort(): void {
@@ -194,6 +249,8 @@ class RequestMembers extends OutgoingMessage {
     this.destroyed = true;
     this.errored = error;
     this.res?._dump();
+    // The socket may be on its way to the pool.
+    if (this.writableFinished && this.res?.complete && !isClassic) return this;
     this.socket?.destroy(error);
     return this;
   }
@@ -201,6 +258,8 @@ class RequestMembers extends OutgoingMessage {
   override setTimeout(milliseconds: number, callback?: Listener): this {
     if (this.res?.readableEnded) return this;
     milliseconds = checkedDuration(milliseconds);
+    if (!this.timeoutCb) this.socket?.on('timeout', onRequestTimeout);
+    this.timeoutCb = onRequestTimeout;
     if (callback) this.once('timeout', callback);
     whenConnected(this, (socket) => socket.setTimeout(milliseconds));
     return this;
@@ -224,6 +283,8 @@ Object.assign(RequestMembers.prototype, {
   res: null,
   aborted: false,
   reusedSocket: false,
+  timeoutCb: null,
+  upgradeOrConnect: false,
   maxHeadersCount: null,
 });
 
@@ -241,27 +302,18 @@ export const ClientRequest = callable(function ClientRequest(
   const agent = (this.agent = chooseAgent(options, usual));
   const protocol = (this.protocol = options.protocol || usual.protocol);
   const expected = agent?.protocol || usual.protocol;
-  this.path = `${options.path || '/'}`;
-  if (!http.isTarget(this.path)) throw faults().fault('ERR_UNESCAPED_CHARACTERS');
+  this.path = options.path || '/';
   if (protocol !== expected) throw faults().fault('ERR_INVALID_PROTOCOL', protocol, expected);
   const defaultPort = options.defaultPort || agent?.defaultPort;
   options.port ||= defaultPort || 80;
-  this.host = options.host = options.hostname || options.host || 'localhost';
-  if (typeof this.host !== 'string')
-    throw faults().invalidArgType(
-      options.hostname ? 'options.hostname' : 'options.host',
-      ['string', 'undefined', 'null'],
-      this.host,
-    );
-  this.method = options.method ? checkedMethod(options.method) : 'GET';
+  this.host = options.host =
+    checkedHost(options.hostname, 'options.hostname') || checkedHost(options.host, 'options.host') || 'localhost';
+  this.method = options.method != null ? checkedMethod(options.method) : 'GET';
   if (!BODILESS[this.method]) this.useChunkedEncodingByDefault = true;
   if (!agent || !(agent.keepAlive || Number.isFinite(agent.maxSockets))) this.shouldKeepAlive = false;
   const { context } = loop;
   if (context !== undefined) this._context = context;
-  if (options.socketPath) this.socketPath = options.socketPath;
-  if (options.maxHeaderSize) this.maxHeaderSize = options.maxHeaderSize;
-  if (options.joinDuplicateHeaders) this.joinDuplicateHeaders = true;
-  if (options.timeout !== undefined) this.timeout = checkedDuration(options.timeout, 'timeout');
+  readRareOptions(this, options);
   if (callback) this.on('response', callback as Listener);
   setHeaders(this, options, defaultPort);
   if (options.signal) {
@@ -271,4 +323,5 @@ export const ClientRequest = callable(function ClientRequest(
   }
   if (agent) agent.addRequest(this, options);
   else connectWithoutAgent(this, options);
+  watchers.publish?.('http.client.request.created', { request: this });
 }, RequestMembers);

@@ -3,7 +3,19 @@ import { callable } from '../stream/base';
 import type { Done } from '../stream/types';
 import { faults } from '../net/common';
 import type { HttpSocket, IncomingMessage } from './incoming';
-import { closeMessage, type Fields, flatFields, OutgoingMessage, storeHead } from './outgoing';
+import { validateInteger, validateObject } from '../../base/validate';
+import { type Measurement, watchers } from '../../base/watchers';
+import { hasInvalidCharacter } from './validation';
+import {
+  applyOptions,
+  closeMessage,
+  type Fields,
+  flatFields,
+  OutgoingMessage,
+  type OutgoingOptions,
+  pairsOf,
+  storeHead,
+} from './outgoing';
 import { sendRaw } from '../net/output';
 import { STATUS_CODES } from './statuses';
 
@@ -16,7 +28,7 @@ function onSocketClose(this: HttpSocket): void {
 
 function statusLine(status: number, reason: string): string {
   if (status === 200 && reason === 'OK') return 'HTTP/1.1 200 OK\r\n';
-  if (reason !== STATUS_CODES[status] && /[^\t\x20-\x7e\x80-\xff]/.test(reason))
+  if (reason !== STATUS_CODES[status] && hasInvalidCharacter(reason))
     throw faults().fault('ERR_INVALID_CHAR', 'statusMessage');
   return 'HTTP/1.1 ' + status + ' ' + reason + '\r\n';
 }
@@ -32,10 +44,17 @@ function mergeFields(response: ServerResponse, fields: Fields): void {
   for (let i = 0; i < flat.length; i += 2) if (flat[i]) response.appendHeader(flat[i], flat[i + 1]);
 }
 
+function checkedLink(link: unknown): string {
+  if (typeof link === 'string' && /^<[^>\r\n]*>(\s*;\s*[^;"=\s]+(=("[^;"]*"|[^;"\s]*))?)*$/.test(link)) return link;
+  const reason = 'must be an array or string of format "</styles.css>; rel=preload; as=style"';
+  throw faults().invalidArgValue('hints', link, reason);
+}
+
 class ResponseMembers extends OutgoingMessage {
   declare req: IncomingMessage;
   declare statusCode: number;
   declare statusMessage: string | undefined;
+  declare _measurement: Measurement | undefined;
   declare _sent100: boolean;
   declare _expect_continue: boolean;
 
@@ -60,13 +79,20 @@ class ResponseMembers extends OutgoingMessage {
 
   writeInformation(status: number, fields?: Fields | null, callback?: Done): boolean {
     if (this._header) throw faults().fault('ERR_HTTP_HEADERS_SENT', 'write');
-    if (!(status >= 100 && status <= 199) || status === 101)
-      throw faults().fault('ERR_HTTP_INVALID_STATUS_CODE', status);
-    const lines = fields ? http.formatFields(flatFields(fields)) : '';
+    validateInteger(status, 'statusCode', 100, 199);
+    if (status === 101) throw faults().fault('ERR_HTTP_INVALID_STATUS_CODE', status);
+    if (fields != null && !Array.isArray(fields)) validateObject(fields, 'headers');
+    let lines = '';
+    for (const [name, value] of pairsOf(fields ?? [])) {
+      const text = value === undefined ? value : `${value}`;
+      http.checkName(name);
+      http.checkValue(name, text, this._leniency);
+      lines += `${name}: ${text}\r\n`;
+    }
     return sendRaw(
       this,
       undefined,
-      `${statusLine(status | 0, STATUS_CODES[status] ?? 'unknown')}${lines}\r\n`,
+      `${statusLine(status, STATUS_CODES[status] ?? 'unknown')}${lines}\r\n`,
       'latin1',
       callback,
     );
@@ -81,8 +107,18 @@ class ResponseMembers extends OutgoingMessage {
     this.writeInformation(102, null, callback);
   }
 
-  writeEarlyHints({ link, ...others }: Record<string, string | string[]>, callback?: Done): void {
-    if (link?.length > 0) this.writeInformation(103, { Link: [link].flat().join(', '), ...others }, callback);
+  writeEarlyHints(hints: Record<string, string | string[]>, callback?: Done): void {
+    validateObject(hints, 'hints');
+    const { link, ...others } = hints;
+    const links = [link ?? []].flat().map(checkedLink);
+    if (links.length > 0) this.writeInformation(103, { Link: links.join(', '), ...others }, callback);
+  }
+
+  override _finish(): void {
+    this._measurement?.({
+      res: { statusCode: this.statusCode, statusMessage: this.statusMessage, headers: this.getHeaders() },
+    });
+    if (this._events.prefinish) this.emit('prefinish');
   }
 
   override _implicitHeader(): void {
@@ -118,12 +154,22 @@ Object.assign(ResponseMembers.prototype, {
 });
 
 export type ServerResponse = ResponseMembers;
-export const ServerResponse = callable(function ServerResponse(this: ServerResponse, request: IncomingMessage) {
+export const ServerResponse = callable(function ServerResponse(
+  this: ServerResponse,
+  request: IncomingMessage,
+  options?: OutgoingOptions,
+) {
   this._events = create(null);
+  if (options) applyOptions(this, options);
   this.req = request;
   if (request.method === 'HEAD') this._hasBody = false;
   if (request.httpVersion !== '1.1' && (request.httpVersionMajor < 1 || request.httpVersionMinor < 1)) {
     this.useChunkedEncodingByDefault = /\bchunked\b/i.test(request.headers?.te as string);
     this.shouldKeepAlive = false;
   }
+  if (watchers.measure)
+    this._measurement = watchers.measure('http', 'HttpRequest', {
+      req: { method: request.method, url: request.url, headers: request.headers },
+    });
+  watchers.publish?.('http.server.response.created', { request, response: this });
 }, ResponseMembers);

@@ -1,6 +1,9 @@
 /** One client of an HTTP server: its requests in order, their responses in the same order, and its time limits. */
 import { isClassic } from '../stream/base';
 import type { Failure } from '../stream/types';
+import { watchers } from '../../base/watchers';
+import type { UpgradeStream } from './upgrade-stream';
+import { leniencyOf } from './validation';
 import { faults } from '../net/common';
 import type { HttpServer } from './http-server';
 import {
@@ -8,6 +11,8 @@ import {
   Head,
   type HttpSocket,
   type IncomingMessage,
+  kReader,
+  type ReadSocket,
   MAX_HEADER_SIZE,
   MessageReader,
   MOST_HEADERS,
@@ -17,13 +22,23 @@ import type { ServerResponse } from './response';
 import { STATUS_CODES } from './statuses';
 
 const { nextTick, now } = binding('loop');
-const { KEEP_ALIVE, UPGRADE, HAS_HOST, HAS_EXPECT, IS_HTTP_1_1 } = Head;
+const { KEEP_ALIVE, UPGRADE, HAS_HOST, HAS_EXPECT, IS_HTTP_1_1, HAS_FRAMING } = Head;
 
 const REFUSALS: Record<string, number> = {
   HPE_HEADER_OVERFLOW: 431,
   HPE_CHUNK_EXTENSIONS_OVERFLOW: 413,
   ERR_HTTP_REQUEST_TIMEOUT: 408,
 };
+
+function refuseEncoding(): never {
+  throw faults().fault('ERR_HTTP_SOCKET_ENCODING');
+}
+
+function onTimeout(this: ReadSocket): void {
+  const { message, server } = this[kReader] as ServerConnection;
+  const heard = [message, this._httpMessage, server].filter((party) => party?.emit('timeout', this));
+  if (heard.length === 0) this.destroy();
+}
 
 export class ServerConnection extends MessageReader {
   /** Those that have not been sent yet. The first has the socket. */
@@ -33,6 +48,9 @@ export class ServerConnection extends MessageReader {
   #requestCount = 0;
   #isKeptAlive = false;
   #hasFailed = false;
+  #hasParseError = false;
+  /** An upgrade that has been accepted, and waits for the end of its request's body. */
+  #upgrade: { request: IncomingMessage; stream?: UpgradeStream } | undefined;
   /** Since when a request has been incomplete; at first, since when there has been none. */
   #waitingSince: number | undefined = now();
   /** That request, once its head has come. */
@@ -42,10 +60,18 @@ export class ServerConnection extends MessageReader {
     readonly server: HttpServer,
     socket: HttpSocket,
   ) {
-    super(socket, false, server.maxHeaderSize || MAX_HEADER_SIZE, Math.max(server.maxHeadersCount ?? MOST_HEADERS, 0));
+    super(
+      socket,
+      false,
+      server.maxHeaderSize || MAX_HEADER_SIZE,
+      leniencyOf(server),
+      Math.max(server.maxHeadersCount ?? MOST_HEADERS, 0),
+    );
     socket.server = server;
     socket._httpMessage = null;
     socket._paused = false;
+    if (!isClassic) socket.setEncoding = refuseEncoding;
+    socket.on('timeout', onTimeout);
     if (server.timeout) socket.setTimeout?.(server.timeout);
     server._clients.add(this);
   }
@@ -64,7 +90,7 @@ export class ServerConnection extends MessageReader {
       (requestTimeout > 0 && waited > requestTimeout)
     ) {
       this.#waitingSince = undefined;
-      this.onError(faults().fault('ERR_HTTP_REQUEST_TIMEOUT'));
+      this.#refuse(faults().fault('ERR_HTTP_REQUEST_TIMEOUT'));
     }
   }
 
@@ -78,10 +104,10 @@ export class ServerConnection extends MessageReader {
       socket.setTimeout(server.timeout || 0);
     }
     if (flags & UPGRADE && (request.method === 'CONNECT' || server.shouldUpgradeCallback(request))) {
-      server._clients.delete(this);
-      const rest = this.handOver();
-      if (!server.emit(request.method === 'CONNECT' ? 'connect' : 'upgrade', request, socket, rest)) socket.destroy();
-      return false;
+      request.upgrade = true;
+      if (flags & HAS_FRAMING && request.method !== 'CONNECT' && !isClassic) this.#upgrade = { request };
+      else this.#switchProtocols(request);
+      return !this.isReleased;
     }
 
     const response = new server._messages.ServerResponse(request);
@@ -90,17 +116,43 @@ export class ServerConnection extends MessageReader {
     if ((flags & (KEEP_ALIVE | IS_HTTP_1_1)) !== (KEEP_ALIVE | IS_HTTP_1_1))
       response.shouldKeepAlive = (flags & KEEP_ALIVE) !== 0;
     if (server.rejectNonStandardBodyWrites) response._rejectsBody = true;
+    if (this.leniency) response._leniency = this.leniency;
+    if (server._uniqueHeaders) response._uniqueHeaders = server._uniqueHeaders;
+    watchers.publish?.('http.server.request.start', { request, response, socket, server });
+    if (server._optimizesEmptyRequests && !(flags & HAS_FRAMING)) request._dumpAndCloseReadable();
     if (this.#responses.push(response) === 1) {
       socket._httpMessage = response;
       response.socket = socket;
-    } else if (this.#isFlooded()) {
-      socket._paused = true;
-      socket.pause();
+    } else {
+      response._highWaterMark = socket.writableHighWaterMark;
+      if (this.#isFlooded()) {
+        socket._paused = true;
+        socket.pause();
+      }
     }
     const isPlain = (flags & (HAS_HOST | HAS_EXPECT)) === HAS_HOST && !server.maxRequestsPerSocket;
     if (isPlain || !(flags & IS_HTTP_1_1) || this.#screen(request, response, flags))
       server.emit('request', request, response);
     return true;
+  }
+
+  #announceUpgrade(request: IncomingMessage, stream: object, rest: NodeBuffer): void {
+    if (!this.server.emit(request.method === 'CONNECT' ? 'connect' : 'upgrade', request, stream, rest))
+      this.socket.destroy();
+  }
+
+  #switchProtocols(request: IncomingMessage, stream?: UpgradeStream): void {
+    this.#upgrade = undefined;
+    this.server._clients.delete(this);
+    this.socket.removeListener('timeout', onTimeout);
+    const rest = this.handOver();
+    if (stream) stream._takeOver(rest);
+    else this.#announceUpgrade(request, this.socket, rest);
+  }
+
+  protected override complete(trailerLines: string): void {
+    super.complete(trailerLines);
+    if (this.#upgrade) this.#switchProtocols(this.#upgrade.request, this.#upgrade.stream);
   }
 
   /** A client that sends requests and reads no answers is not read from either. */
@@ -135,6 +187,13 @@ export class ServerConnection extends MessageReader {
     if (this.#awaited?.complete) this.#waitingSince = undefined;
     this.#awaited = this.message;
     this.#waitingSince ??= now();
+    const upgrade = this.#upgrade;
+    if (!upgrade || upgrade.stream) return;
+    upgrade.stream = new (require<typeof import('./upgrade-stream')>('./upgrade-stream').UpgradeStream)(
+      this.socket,
+      upgrade.request,
+    );
+    this.#announceUpgrade(upgrade.request, upgrade.stream, this.parser.takeRest());
   }
 
   noteQueued(change: number): void {
@@ -156,6 +215,7 @@ export class ServerConnection extends MessageReader {
     if (responses.length === 1) responses.length = 0;
     else responses.shift();
     const request = response.req;
+    watchers.publish?.('http.server.response.finish', { request, response, socket, server });
     if (!request._isWanted()) request._dump();
     socket._httpMessage = response.socket = null;
     if (!isClassic) nextTick(closeMessage, response);
@@ -164,9 +224,15 @@ export class ServerConnection extends MessageReader {
       else socket.end();
     } else if (responses.length > 0) {
       responses[0].assignSocket(socket);
-    } else if (server.keepAliveTimeout > 0 && socket.setTimeout && !this.isReleased) {
+    } else if (
+      server.keepAliveTimeout > 0 &&
+      Number.isFinite(server.keepAliveTimeout) &&
+      socket.setTimeout &&
+      !this.isReleased
+    ) {
       this.#isKeptAlive = true;
-      socket.setTimeout(server.keepAliveTimeout + server.keepAliveTimeoutBuffer);
+      const buffer = server.keepAliveTimeoutBuffer;
+      socket.setTimeout(server.keepAliveTimeout + (buffer >= 0 && Number.isFinite(buffer) ? buffer : 1000));
     }
   }
 
@@ -175,16 +241,12 @@ export class ServerConnection extends MessageReader {
     this.socket._httpMessage?._drained();
   }
 
-  protected onTimeout(): void {
-    const { socket } = this;
-    const heard = [this.message, socket._httpMessage, this.server].filter((party) => party?.emit('timeout', socket));
-    if (heard.length === 0) socket.destroy();
-  }
-
   protected onEnd(): void {
-    this.parser.end();
-    this.pump();
-    if (this.#hasFailed) return;
+    if (!this.#hasParseError) {
+      this.parser.end();
+      this.pump();
+      if (this.#hasParseError || this.isReleased) return;
+    }
     if (isClassic && !this.server.httpAllowHalfOpen) this.#abortRequests();
     const last = this.#responses.at(-1);
     if (last && this.server.httpAllowHalfOpen) last._last = true;
@@ -203,12 +265,16 @@ export class ServerConnection extends MessageReader {
   }
 
   protected onParseError(): void {
-    this.onError(faults().parseError(this.parser));
+    this.#hasParseError = true;
+    this.#refuse(faults().parseError(this.parser));
   }
 
   protected onError(error: NonNullable<Failure>): void {
+    if (!this.#hasFailed) this.#refuse(error);
+  }
+
+  #refuse(error: NonNullable<Failure>): void {
     const { socket } = this;
-    if (this.#hasFailed) return;
     this.#hasFailed = true;
     if (this.server.emit('clientError', error, socket)) return;
     if (socket.writable && !socket._httpMessage?._headerSent) {
@@ -221,8 +287,10 @@ export class ServerConnection extends MessageReader {
   protected onClose(): void {
     this.isReleased = true;
     this.server._clients.delete(this);
-    const [current] = this.#responses;
+    this.socket.parser = null;
+    const [current, ...waiting] = this.#responses;
     this.#abortRequests();
+    if (!isClassic) for (const response of waiting) response.destroy(faults().reset('aborted'));
     if (current) closeMessage(current);
   }
 }

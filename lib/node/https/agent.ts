@@ -46,8 +46,6 @@ class HttpsAgentMembers extends Agent {
 
 export const HttpsAgent = callable(function create(this: Agent, options?: AgentOptions): unknown {
   if (!(this instanceof create)) return Reflect.construct(create, [options]);
-  Agent.call(this, options);
-  this.defaultPort = options?.defaultPort ?? 443;
-  this.protocol = options?.protocol ?? 'https:';
+  Agent.call(this, { ...options, defaultPort: options?.defaultPort ?? 443, protocol: options?.protocol ?? 'https:' });
 }, HttpsAgentMembers);
 Object.defineProperty(HttpsAgent, 'name', { value: 'Agent' });

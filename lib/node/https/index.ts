@@ -25,6 +25,5 @@ export function get(url: unknown, options?: unknown, callback?: Listener): Clien
 defineLate(exports, ['Agent'], () => agents().HttpsAgent);
 defineLate(exports, ['Server'], () => servers().HttpsServer);
 defineLate(exports, ['globalAgent'], () => {
-  const { GLOBAL_AGENT_OPTIONS }: typeof import('../http/agent') = require('../http/agent');
-  return new (agents().HttpsAgent)(GLOBAL_AGENT_OPTIONS);
+  return require<typeof import('../http/agent')>('../http/agent').newGlobalAgent(agents().HttpsAgent);
 });

@@ -1,5 +1,6 @@
 /** `https.Server`: a TLS server with HTTP on top. */
 import { type HttpServer, httpServerMethods, setUpHttp } from '../http/http-server';
+import { validateObject } from '../../base/validate';
 import { callable } from '../stream/base';
 import type { Listener } from '../stream/types';
 import { TlsServer, type TlsServerOptions } from '../tls/tls-server';
@@ -14,6 +15,7 @@ export const HttpsServer = callable(function Server(
 ): unknown {
   if (!(this instanceof Server)) return Reflect.construct(Server, [given, listener]);
   const options = typeof given === 'function' ? {} : (given ?? {});
+  validateObject(options, 'options');
   TlsServer.call(this, { noDelay: true, ALPNProtocols: ['http/1.1'], ...options });
   setUpHttp(this, options, 'secureConnection', typeof given === 'function' ? given : listener);
   this.on('tlsClientError', (error, socket) => this.emit('clientError', error, socket));

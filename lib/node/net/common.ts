@@ -1,4 +1,5 @@
 /** What sockets and servers have in common. */
+import { hasOption } from '../../base/node-options';
 
 export const faults = (): typeof import('./faults') => require('./faults');
 
@@ -37,7 +38,7 @@ export function checkedPort(port: unknown, name: string): number {
 }
 
 /** What `net.setDefaultAutoSelectFamily` and its kin change. */
-export const defaults = { autoSelectFamily: true, attemptTimeout: 500 };
+export const defaults = { autoSelectFamily: !hasOption('--no-network-family-autoselection'), attemptTimeout: 500 };
 
 export function checkedBlockList(list: AddressFilter): AddressFilter {
   const { BlockList }: typeof import('./block-list') = require('./block-list');

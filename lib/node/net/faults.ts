@@ -9,6 +9,7 @@ export {
   invalidArgValue,
   missingArgs,
   unsupported,
+  unknownEncoding,
 } from '../../base/errors';
 
 type Kind = [type: ErrorConstructor, message: (...details: unknown[]) => string];

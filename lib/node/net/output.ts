@@ -1,5 +1,4 @@
 /** How an outgoing message's bytes get to its socket: framed, in order, and queued while it has none. */
-import { getDefaultHighWaterMark } from '../stream/base';
 import type { Data, Done, Failure } from '../stream/types';
 import { faults } from './common';
 import type { HttpSocket } from '../http/incoming';
@@ -21,6 +20,8 @@ const isUtf8 = (encoding: string | undefined) => !encoding || encoding === 'utf8
 function writeToSocket(socket: HttpSocket, { head, data, encoding, callback }: Piece): boolean {
   if (head === undefined) return socket.write(data, encoding, callback);
   if (data.length === 0) return socket.write(head, 'latin1', callback);
+  if (typeof data === 'string' && (encoding === 'latin1' || (isUtf8(encoding) && !/[\x80-\xff]/.test(head))))
+    return socket.write(head + data, encoding, callback);
   socket.cork();
   socket.write(head, 'latin1');
   socket.write(data, encoding, callback);
@@ -41,8 +42,8 @@ export function send(
   callback?: Done,
   isLast?: boolean,
 ): boolean {
-  const head = message._headerSent ? undefined : (message._header as string);
-  message._headerSent = true;
+  const head = message._headerSent ? undefined : (message._header ?? undefined);
+  if (head !== undefined) message._headerSent = true;
   const { socket } = message;
   if (
     isLast &&
@@ -70,7 +71,7 @@ export function sendRaw(
   if (message._queue) message._queue.push({ head, data, encoding, callback });
   else message._queue = [{ head, data, encoding, callback }];
   noteQueued(message, data.length + (head?.length ?? 0));
-  return message.outputSize < (socket?.writableHighWaterMark ?? getDefaultHighWaterMark());
+  return message.outputSize < message.writableHighWaterMark;
 }
 
 export function flushQueue(message: OutgoingMessage, socket: HttpSocket): boolean {
@@ -149,8 +150,9 @@ export function finish(message: OutgoingMessage, failure: Failure): void {
     failure ||
     (socket?._handle
       ? null
-      : message.errored || socket?.errored || (socket?._hadError && faults().fault('ERR_STREAM_DESTROYED')));
-  if (!error) message.writableFinished = true;
+      : message.errored || socket?.errored || (socket?._hadError && faults().fault('ERR_STREAM_DESTROYED', 'end')));
+  if (error) message._flushError = error;
+  else message.writableFinished = true;
   if (callbacks) for (const callback of callbacks.splice(0)) callback(error || null);
   if (error) return;
   message._connection?.onSent(message);

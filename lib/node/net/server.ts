@@ -19,6 +19,8 @@ import { Socket } from './socket';
 const sockets = binding('sockets');
 const { nextTick, queueTask } = binding('loop');
 
+export const REJECTION = Symbol.for('nodejs.rejection');
+
 const IPV6_ONLY = 1;
 const REUSE_PORT = 2;
 const EADDRINUSE = -98;
@@ -121,7 +123,8 @@ function bindPath(server: Server, path: string, options: ListenOptions, backlog:
   bind(server, path, -1, options, backlog);
   if (!rights || !server._handle) return;
   const fs: typeof import('../fs') = require('../fs');
-  fs.chmodSync(path, (fs.statSync(path) as { mode: number }).mode | rights);
+  // In a simulation the socket has no file.
+  if (fs.existsSync(path)) fs.chmodSync(path, (fs.statSync(path) as { mode: number }).mode | rights);
 }
 
 const isNotLinkLocal = ({ address }: Found) => !/^fe[89ab].:/i.test(address);
@@ -252,7 +255,7 @@ class ServerMembers extends EventEmitter {
     if (this._handle) await new Promise((resolve) => this.close(resolve));
   }
 
-  [Symbol.for('nodejs.rejection')](error: Error, type: string, socket: Socket): void {
+  [REJECTION](error: Error, type: string, socket: Socket): void {
     if (type === 'connection') socket.destroy(error);
     else this.emit('error', error);
   }

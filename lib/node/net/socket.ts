@@ -540,7 +540,7 @@ export function checkedDuration(milliseconds: unknown, name = 'msecs'): number {
   if (milliseconds >= 0 && milliseconds <= LONGEST_DELAY) return milliseconds;
   if (milliseconds < 0 || !Number.isFinite(milliseconds))
     throw faults().outOfRange(name, 'a non-negative finite number', milliseconds);
-  require<typeof import('../process')>('../process').emitWarning(
+  require<typeof import('../../base/warnings')>('../../base/warnings').warn(
     `${milliseconds} does not fit into a 32-bit signed integer.\nTimer duration was truncated to ${LONGEST_DELAY}.`,
     'TimeoutOverflowWarning',
   );

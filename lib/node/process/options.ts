@@ -21,8 +21,6 @@ const effects: Record<string, ((value: string) => unknown) | undefined> = {
   '--expose-gc': () => Object.assign(globalThis, { gc: binding('options').collectGarbage }),
   '--dns-result-order': (order) =>
     require<{ setDefaultResultOrder(order: string): void }>('../dns').setDefaultResultOrder(order),
-  '--no-network-family-autoselection': () =>
-    require<typeof import('../net')>('../net').setDefaultAutoSelectFamily(false),
 };
 
 export function applyOptions(options: NodeOption[]): void {

@@ -71,12 +71,10 @@ typedef struct FieldLines {
     JSContext *ctx;
     Bytes lines; /* In the engine's UTF-8. */
     int found;
+    bool is_relaxed; /* Values may hold control characters. */
 } FieldLines;
 
 /* Appends a `HeaderStore`; or, if `is_plain`, an object of values or an array of names and values in turn. */
 bool http_format_fields(FieldLines *formatter, JSValueConst fields, bool is_plain);
-
-/* Frees the lines, and returns them as a string if all was `ok`. */
-JSValue http_finish_lines(FieldLines *formatter, bool ok);
 
 JSValue http_store_head(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv);

@@ -11,6 +11,7 @@ enum {
     HAS_EXPECT = 8,
     HAS_KEEP_ALIVE_FIELD = 16,
     IS_HTTP_1_1 = 32,
+    HAS_FRAMING = 64,
 };
 
 static const char *const names[HTTP_NAME_COUNT] = {
@@ -43,7 +44,8 @@ static const char *const names[HTTP_NAME_COUNT] = {
 typedef struct Parser {
     HttpParser core;
     Http *http;
-    bool at_head; /* The head's spans are still good. */
+    size_t last_fed; /* The length of the newest input. */
+    bool at_head;    /* The head's spans are still good. */
 } Parser;
 
 static JSClassID parser_class;
@@ -86,6 +88,7 @@ bool http_feed(JSContext *ctx, JSValueConst value, const void *bytes, size_t len
     if (!parser)
         return false;
     parser->at_head = false;
+    parser->last_fed = length;
     if (http_parser_feed(&parser->core, bytes, length))
         return true;
     JS_ThrowOutOfMemory(ctx);
@@ -121,7 +124,8 @@ static JSValue parser_next(JSContext *ctx, JSValueConst self, int argc, JSValueC
     case HTTP_HEAD:
         return JS_NewInt32(ctx, head->keep_alive * KEEP_ALIVE | head->upgrade * UPGRADE | head->has_host * HAS_HOST |
                                     head->has_expect * HAS_EXPECT | head->has_keep_alive_field * HAS_KEEP_ALIVE_FIELD |
-                                    is_version_1_1(head) * IS_HTTP_1_1);
+                                    is_version_1_1(head) * IS_HTTP_1_1 |
+                                    (head->has_length || head->has_coding) * HAS_FRAMING);
     case HTTP_BODY:
         return buffer_new(ctx, parser->core.piece.data, parser->core.piece.length);
     case HTTP_END:
@@ -168,16 +172,18 @@ static JSValue parser_describe(JSContext *ctx, JSValueConst self, int argc, JSVa
     return ok ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
-static JSValue describe_error(JSContext *ctx, const HttpParser *parser)
+static JSValue describe_error(JSContext *ctx, const HttpParser *parser, size_t last_fed)
 {
     if (!parser->error_code)
         return JS_ThrowTypeError(ctx, "the parser has not failed");
-    size_t position = parser->cursor;
+    size_t start = last_fed < parser->input.length ? parser->input.length - last_fed : 0;
+    size_t position = parser->cursor > start ? parser->cursor - start : 0;
     JSValue error = JS_NewArray(ctx);
     values_set_item(ctx, &error, 0, JS_NewString(ctx, parser->error_code));
     values_set_item(ctx, &error, 1, JS_NewString(ctx, parser->error_reason));
-    values_set_item(ctx, &error, 2,
-                    buffer_new(ctx, parser->input.data ? parser->input.data : "", parser->input.length));
+    values_set_item(
+        ctx, &error, 2,
+        buffer_new(ctx, parser->input.data ? parser->input.data + start : "", parser->input.length - start));
     values_set_item(ctx, &error, 3, JS_NewInt64(ctx, (int64_t)position));
     return error;
 }
@@ -205,14 +211,15 @@ static JSValue parser_operation(JSContext *ctx, JSValueConst self, int argc, JSV
     case KEEP_ALIVE_TIMEOUT:
         return JS_NewInt64(ctx, (int64_t)parser->core.head.keep_alive_seconds * 1000);
     default:
-        return describe_error(ctx, &parser->core);
+        return describe_error(ctx, &parser->core, parser->last_fed);
     }
 }
 
 static JSValue create_parser(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
-    uint64_t limit, field_limit;
-    if (JS_ToIndex(ctx, &limit, argv[1]) || JS_ToIndex(ctx, &field_limit, argv[2]))
+    uint64_t limit, field_limit, leniency;
+    if (JS_ToIndex(ctx, &limit, argv[1]) || JS_ToIndex(ctx, &field_limit, argv[2]) ||
+        JS_ToIndex(ctx, &leniency, argv[3]))
         return JS_EXCEPTION;
     /* Making a Buffer must never load its class, and so run script, while the parser's input is being copied. */
     JSValue first_buffer = buffer_new(ctx, "", 0);
@@ -223,9 +230,11 @@ static JSValue create_parser(JSContext *ctx, JSValueConst self, int argc, JSValu
         JS_FreeValue(ctx, value);
         return JS_EXCEPTION;
     }
-    *parser =
-        (Parser){.core = {.reads_responses = JS_ToBool(ctx, argv[0]), .head_limit = limit, .field_limit = field_limit},
-                 .http = engine_part(ctx, &http_part)};
+    *parser = (Parser){.core = {.reads_responses = JS_ToBool(ctx, argv[0]),
+                                .head_limit = limit,
+                                .field_limit = field_limit,
+                                .leniency = leniency},
+                       .http = engine_part(ctx, &http_part)};
     JS_SetOpaque(value, parser);
     return value;
 }
@@ -250,9 +259,9 @@ static const JSCFunctionListEntry parser_members[] = {
 };
 
 static const JSCFunctionListEntry functions[] = {
-    JS_CFUNC_DEF("createParser", 3, create_parser),
+    JS_CFUNC_DEF("createParser", 4, create_parser),
     JS_CFUNC_DEF("defineState", 2, define_state),
-    JS_CFUNC_DEF("storeHead", 3, http_store_head),
+    JS_CFUNC_DEF("storeHead", 4, http_store_head),
 };
 
 static bool start_part(JSContext *ctx)

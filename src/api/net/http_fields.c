@@ -143,7 +143,7 @@ static bool is_latin1(HttpSpan text)
     return true;
 }
 
-static bool read_value(JSContext *ctx, const char *name, JSValueConst value, HttpSpan *text)
+static bool read_value(JSContext *ctx, const char *name, JSValueConst value, bool is_relaxed, HttpSpan *text)
 {
     if (JS_IsUndefined(value)) {
         values_throw(ctx, "TypeError", "ERR_HTTP_INVALID_HEADER_VALUE", "Invalid value \"undefined\" for header \"%s\"",
@@ -152,17 +152,17 @@ static bool read_value(JSContext *ctx, const char *name, JSValueConst value, Htt
     }
     if (!read_text(ctx, value, text))
         return false;
-    if (http_is_field_value(*text) && is_latin1(*text))
+    if (http_is_field_value(*text, is_relaxed) && is_latin1(*text))
         return true;
     values_throw(ctx, "TypeError", "ERR_INVALID_CHAR", "Invalid character in header content [\"%s\"]", name);
     JS_FreeCString(ctx, text->data);
     return false;
 }
 
-static bool check_value(JSContext *ctx, const char *name, JSValueConst value)
+static bool check_value(JSContext *ctx, const char *name, JSValueConst value, bool is_relaxed)
 {
     HttpSpan text = {0};
-    bool ok = JS_IsNumber(value) || read_value(ctx, name, value, &text);
+    bool ok = JS_IsNumber(value) || read_value(ctx, name, value, is_relaxed, &text);
     if (ok)
         JS_FreeCString(ctx, text.data);
     return ok;
@@ -208,7 +208,7 @@ static JSValue js_check_name(JSContext *ctx, JSValueConst self, int argc, JSValu
 static JSValue js_check_value(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     const char *name = JS_ToCString(ctx, argv[0]);
-    bool ok = name && check_value(ctx, name, argv[1]);
+    bool ok = name && check_value(ctx, name, argv[1], JS_ToBool(ctx, argv[2]));
     JS_FreeCString(ctx, name);
     return ok ? JS_UNDEFINED : JS_EXCEPTION;
 }
@@ -218,7 +218,8 @@ static JSValue js_set_field(JSContext *ctx, JSValueConst self, int argc, JSValue
     HttpSpan name;
     if (!read_name(ctx, argv[1], "Header name", &name))
         return JS_EXCEPTION;
-    JSAtom key = check_value(ctx, name.data, argv[2]) ? lower_case_atom(ctx, name) : JS_ATOM_NULL;
+    JSAtom key =
+        check_value(ctx, name.data, argv[2], JS_ToBool(ctx, argv[3])) ? lower_case_atom(ctx, name) : JS_ATOM_NULL;
     JS_FreeCString(ctx, name.data);
     if (!key)
         return JS_EXCEPTION;
@@ -257,7 +258,7 @@ static int classify(HttpSpan name, HttpSpan value)
 static bool format_value(FieldLines *formatter, HttpSpan name, JSValueConst value, bool continues_line)
 {
     HttpSpan text;
-    if (!read_value(formatter->ctx, name.data, value, &text))
+    if (!read_value(formatter->ctx, name.data, value, formatter->is_relaxed, &text))
         return false;
     Bytes *lines = &formatter->lines;
     if (continues_line && !lines->failed) {
@@ -346,33 +347,14 @@ bool http_format_fields(FieldLines *formatter, JSValueConst fields, bool is_plai
     return is_list >= 0 && (is_list ? format_list(formatter, fields) : format_object(formatter, fields, is_plain));
 }
 
-JSValue http_finish_lines(FieldLines *formatter, bool ok)
-{
-    JSContext *ctx = formatter->ctx;
-    const char *text = bytes_text(&formatter->lines);
-    JSValue result = JS_EXCEPTION;
-    if (ok)
-        result =
-            formatter->lines.failed ? JS_ThrowOutOfMemory(ctx) : JS_NewStringLen(ctx, text, formatter->lines.length);
-    bytes_free(&formatter->lines);
-    return result;
-}
-
-static JSValue js_format_fields(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
-{
-    FieldLines formatter = {.ctx = ctx};
-    return http_finish_lines(&formatter, http_format_fields(&formatter, argv[0], true));
-}
-
 static const JSCFunctionListEntry functions[] = {
     JS_CFUNC_MAGIC_DEF("mergeFields", 3, read_fields, true),
     JS_CFUNC_MAGIC_DEF("listFields", 2, read_fields, false),
     JS_CFUNC_DEF("isToken", 1, js_is_token),
     JS_CFUNC_DEF("isTarget", 1, js_is_target),
     JS_CFUNC_DEF("checkName", 2, js_check_name),
-    JS_CFUNC_DEF("checkValue", 2, js_check_value),
-    JS_CFUNC_DEF("setField", 3, js_set_field),
-    JS_CFUNC_DEF("formatFields", 1, js_format_fields),
+    JS_CFUNC_DEF("checkValue", 3, js_check_value),
+    JS_CFUNC_DEF("setField", 4, js_set_field),
 };
 
 bool http_define_fields(JSContext *ctx, JSValueConst binding)

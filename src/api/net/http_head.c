@@ -132,9 +132,25 @@ static void add_fields(HeadWriter *writer, JSValueConst given)
     JS_FreeValue(writer->ctx, fields);
 }
 
+/* Frees the lines, and returns them as a string if all was `ok`. */
+static JSValue finish_lines(FieldLines *formatter, bool ok)
+{
+    JSContext *ctx = formatter->ctx;
+    const char *text = bytes_text(&formatter->lines);
+    JSValue result = JS_EXCEPTION;
+    if (ok)
+        result =
+            formatter->lines.failed ? JS_ThrowOutOfMemory(ctx) : JS_NewStringLen(ctx, text, formatter->lines.length);
+    bytes_free(&formatter->lines);
+    return result;
+}
+
 JSValue http_store_head(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
-    HeadWriter writer = {.ctx = ctx, .http = http_of(ctx), .message = argv[0], .fields.ctx = ctx};
+    HeadWriter writer = {.ctx = ctx,
+                         .http = http_of(ctx),
+                         .message = argv[0],
+                         .fields = {.ctx = ctx, .is_relaxed = JS_ToBool(ctx, argv[3])}};
     add_value(&writer, JS_DupValue(ctx, argv[1]));
     add_fields(&writer, argv[2]);
     int found = writer.fields.found;
@@ -149,7 +165,7 @@ JSValue http_store_head(JSContext *ctx, JSValueConst self, int argc, JSValueCons
         values_throw(ctx, "Error", "ERR_HTTP_TRAILER_INVALID", "Trailers are invalid with this transfer encoding");
         writer.has_thrown = true;
     }
-    JSValue head = http_finish_lines(&writer.fields, !writer.has_thrown);
+    JSValue head = finish_lines(&writer.fields, !writer.has_thrown);
     if (JS_IsException(head) || JS_SetProperty(ctx, argv[0], writer.http->names[HTTP_HEADER], head) < 0)
         return JS_EXCEPTION;
     return JS_NewBool(ctx, found & FOUND_EXPECT);
