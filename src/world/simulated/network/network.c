@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "loop/loop.h"
+#include "world/simulated/files/socket_files.h"
 #include "world/simulated/network/streams.h"
 
 /* Linux's range of ephemeral ports. */
@@ -108,6 +110,12 @@ static bool is_local(const NetAddress *address)
            strcmp(address->host, "::1") == 0;
 }
 
+/* A Unix socket that is not abstract. */
+static bool is_file(const NetAddress *address)
+{
+    return !address->family && address->host[0];
+}
+
 /* Whether something bound to `bound` gets what is sent to `to`. */
 static bool covers(const NetAddress *bound, int flags, const NetAddress *to)
 {
@@ -124,6 +132,19 @@ static SimStream *find_listener(Network *network, const NetAddress *address, int
     LIST_EACH (link, &network->listeners) {
         SimStream *listener = CONTAINER_OF(link, SimStream, link);
         if (covers(&listener->local, listener->flags, address) || covers(address, flags, &listener->local))
+            return listener;
+    }
+    return NULL;
+}
+
+/* It is found by its file, whatever that has come to be called. Sets `*error` if there is no such socket. */
+static SimStream *find_file_listener(World *world, Network *network, const char *path, int *error)
+{
+    int64_t file = socket_file_find(world, path);
+    *error = file < 0 ? (int)file : -ECONNREFUSED;
+    LIST_EACH (link, &network->listeners) {
+        SimStream *listener = CONTAINER_OF(link, SimStream, link);
+        if (is_file(&listener->local) && listener->file == file)
             return listener;
     }
     return NULL;
@@ -150,7 +171,10 @@ static int stream_listen(World *world, const NetAddress *wanted, int backlog, in
         return -EADDRNOTAVAIL;
     if (address.family && !address.port && (address.port = free_port(world, network, address)) < 0)
         return address.port;
-    const SimStream *rival = find_listener(network, &address, flags);
+    int64_t file = is_file(&address) ? socket_file_create(world, address.host) : 0;
+    if (file < 0)
+        return (int)file;
+    const SimStream *rival = is_file(&address) ? NULL : find_listener(network, &address, flags);
     if (rival && !(rival->flags & flags & NET_REUSE_PORT))
         return -EADDRINUSE;
     SimStream *listener = sim_stream_new(world);
@@ -162,6 +186,7 @@ static int stream_listen(World *world, const NetAddress *wanted, int backlog, in
     listener->is_listener = true;
     listener->local = address;
     listener->flags = flags;
+    listener->file = file;
     list_append(&network->listeners, &listener->link);
     *out = &listener->base;
     return 0;
@@ -203,7 +228,10 @@ static int join_recording(SimStream *client)
 static int join(World *world, Network *network, SimStream *client)
 {
     const NetAddress *to = &client->remote;
-    SimStream *listener = is_local(to) ? find_listener(network, to, 0) : NULL;
+    int error = -ECONNREFUSED;
+    SimStream *listener = is_file(to)    ? find_file_listener(world, network, to->host, &error)
+                          : is_local(to) ? find_listener(network, to, 0)
+                                         : NULL;
     if (listener)
         return join_listener(client, listener);
     if (to->family && (strcmp(to->host, RECORDED_ADDRESS) == 0 || recording_has_host(world, to->host, to->port)))
@@ -211,7 +239,7 @@ static int join(World *world, Network *network, SimStream *client)
     if (is_local(to)) {
         if (to->family && to->port >= FIRST_SERVICE && !table_find(&network->ports, (uint64_t)to->port))
             bytes_append(&network->refused, &to->port, sizeof(int));
-        client->error = to->family || !to->host[0] ? -ECONNREFUSED : -ENOENT;
+        client->error = error;
         client->input_ended = client->output_ended = true;
         return 0;
     }
@@ -260,6 +288,15 @@ static int stream_connect(World *world, const NetAddress *to, const NetAddress *
     sim_stream_update(client);
     *out = &client->base;
     return 0;
+}
+
+/* libuv removes a listener's file by its name. */
+static void stream_close(NetStream *base, bool reset)
+{
+    const SimStream *stream = CONTAINER_OF(base, SimStream, base);
+    if (stream->is_listener && is_file(&stream->local) && !stream->world->loop->stopped)
+        socket_file_remove(stream->world, stream->local.host);
+    sim_stream_close(base, reset);
 }
 
 static int stream_open(World *world, int descriptor, NetStream **out)
@@ -318,7 +355,7 @@ const WorldNetwork simulated_network = {
     .set_reading = sim_stream_set_reading,
     .write = sim_stream_write,
     .shutdown = sim_stream_shutdown,
-    .close = sim_stream_close,
+    .close = stream_close,
     .address = stream_address,
     .set_option = stream_set_option,
     .lookup = start_lookup,

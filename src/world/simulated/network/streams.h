@@ -17,6 +17,7 @@ struct SimStream {
     Link link;    /* A listener is among the listeners, and a connection that waits to be accepted in a backlog. */
     Link backlog; /* A listener's. */
     int flags;    /* A listener's. */
+    int64_t file; /* A listener's on a path: the number of its inode. */
 
     SimStream *peer;        /* NULL once that has closed. */
     RecordedServer *server; /* Takes the place of a peer. */
