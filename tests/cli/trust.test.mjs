@@ -52,3 +52,9 @@ test('OpenSSL reads no configuration from where it was built', () => {
     assert.ok(!works(code, { OPENSSL_CONF: 'openssl.cnf' }));
   }
 });
+
+test('fetch does not go around a proxy that it was told to use', () => {
+  const env = { NODE_USE_ENV_PROXY: '1', https_proxy: origin };
+  const { status, stderr } = rondo(['-e', `fetch('${origin}')`], { env });
+  assert.deepEqual([status, /proxy/.test(stderr)], [2, true]);
+});

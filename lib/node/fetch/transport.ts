@@ -24,6 +24,8 @@ function agentFor(protocol: string): Agent {
   return (agents[protocol] ??= new scheme.Agent({
     keepAlive: true,
     timeout: IDLE_TIMEOUT,
+    proxyEnv:
+      binding('system').variable('NODE_USE_ENV_PROXY') === '1' ? require<{ env: object }>('../process').env : undefined,
   }));
 }
 

@@ -37,7 +37,10 @@ const makers: Record<string, () => unknown> = {
     typescript: false,
   }),
   config: () =>
-    Object.freeze({ target_defaults: {}, variables: { host_arch: process.arch, target_arch: process.arch } }),
+    Object.freeze({
+      target_defaults: {},
+      variables: { host_arch: process.arch, target_arch: process.arch, v8_enable_i18n_support: 1 },
+    }),
   mainModule: () => require<typeof import('../../loader/modules/commonjs')>('../../loader/modules/commonjs').mainModule,
   allowedNodeEnvironmentFlags: () => require<typeof import('./options')>('./options').allowedFlags(),
   execve: () => require<typeof import('./execve')>('./execve').execve,

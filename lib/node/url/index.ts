@@ -22,6 +22,7 @@ interface FormatOptions {
 
 export function format(url: URL | Parameters<Legacy['formatLegacy']>[0], options: FormatOptions = {}): string {
   if (!(url instanceof URL)) return legacy().formatLegacy(url);
+  if (options && typeof options !== 'object') throw errors().invalidArgType('options', 'object', options);
   const { auth = true, fragment = true, search = true, unicode } = options ?? {};
   const copy = new URL(url);
   if (!auth) copy.username = copy.password = '';
