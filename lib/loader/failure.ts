@@ -55,18 +55,16 @@ export function describeFailure(error: unknown): string {
   return `${Error.isError(error) ? '' : 'Uncaught '}${show(error)}\n`;
 }
 
-/** These are absent and not throwing, since packages test for them. So using one is an error of the engine's. */
-const ABSENT_GLOBAL = /^(WebSocket|URLPattern|Temporal) is not defined$/;
-const ABSENT_MEMBER = /\b(eventLoopUtilization|process\.report|Intl\.DurationFormat)(?:\.\w*)?\(?$/;
-
 /** The name of the absent API whose use made the engine throw this. */
 function absentApiBehind(error: Error, message: string): string | undefined {
-  if (error instanceof ReferenceError) return ABSENT_GLOBAL.exec(message)?.[1];
-  const place =
-    / is not a (function|constructor)$|^Cannot read properties of undefined/.test(message) && placeOf(error);
-  if (!place) return undefined;
-  const line = sourceNamed(place.file)?.split('\n', place.line)[place.line - 1];
-  return ABSENT_MEMBER.exec(line?.slice(Math.max(0, place.column - WIDEST_LINE), place.column) ?? '')?.[1];
+  if (!/ is not (defined|a function|a constructor)$|^Cannot read properties of undefined|an export named/.test(message))
+    return undefined;
+  const before = () => {
+    const place = placeOf(error);
+    const line = place && sourceNamed(place.file)?.split('\n', place.line)[place.line - 1];
+    return (place && line?.slice(Math.max(0, place.column - WIDEST_LINE), place.column)) ?? '';
+  };
+  return require<typeof import('./absent-apis')>('./absent-apis').findAbsent(message, before);
 }
 
 /** An API that rondo lacks is rondo's failure, not the program's. */

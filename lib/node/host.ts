@@ -112,6 +112,8 @@ export function beforeFile(filename: string, source: string, isMain: boolean): v
 
 export function afterFile(filename: string, exports: unknown): void {
   if (filename.endsWith('/mocha/lib/runner.js')) mocha().watchRunner(exports as never);
+  if (filename.endsWith('/tape/lib/test.js'))
+    require<typeof import('./test/tape')>('./test/tape').watchTests(exports as never);
 }
 
 /** @global node enumerable */

@@ -45,7 +45,7 @@ bool calls_add(Calls *calls, JSContext *realm, JSValueConst context, JSJobFunc *
     realm->header.ref_count++;
     call->run = run;
     call->realm = realm;
-    call->label = calls->label;
+    call->label = js_unlikely(calls->find_label != NULL) ? calls->find_label(realm) : calls->label;
     call->argc = (size_t)argc;
     call->context = JS_DupValue(realm, context);
     for (int i = 0; i < argc; i++)

@@ -15,8 +15,9 @@ typedef struct QueuedCall {
 /* Zeroed is empty. */
 typedef struct Calls {
     char *data;
-    size_t capacity, head, length; /* In bytes. */
-    uint64_t label;                /* For a recorder, which notes here what is running. */
+    size_t capacity, head, length;          /* In bytes. */
+    uint64_t label;                         /* For a recorder, which notes here what is running. */
+    uint64_t (*find_label)(JSContext *ctx); /* Optional, in place of that. */
 } Calls;
 
 /* False, with an exception, if memory ran out. */

@@ -52,6 +52,8 @@ typedef struct Engine {
     Calls finalizers;      /* Of each FinalizationRegistry, for the owner to run as tasks. */
     bool has_other_queues; /* Some realm has a queue of microtasks of its own. */
 
+    struct Waits *waits; /* NULL unless they are watched. */
+
     struct Parsing *parsing;
     uint64_t revisions; /* How often the library has rewritten a text for the compiler. */
     LastMatch last_match;

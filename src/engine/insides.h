@@ -6,6 +6,9 @@
 
 #include "engine/values.h"
 
+/* The line of the code at an offset, or of the function itself for -1. */
+int real_find_line_num(JSFunctionBytecode *code, uint32_t offset, int *column);
+
 static inline JSObject *object_of(JSValueConst value)
 {
     return JS_VALUE_GET_PTR(value);

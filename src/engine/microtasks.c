@@ -3,6 +3,7 @@
 
 #include "engine/insides.h"
 #include "engine/realm.h"
+#include "engine/waits.h"
 
 /* Stands in for the handler of a reaction, until that is queued. It holds where and when the waiting began. */
 typedef struct Waiter {
@@ -73,10 +74,17 @@ static JSValue waiter_new(JSContext *ctx, JSValueConst handler)
     return object;
 }
 
+JSValue microtasks_handler(JSValueConst stored)
+{
+    return class_of(stored) == (int)waiter_class ? ((const Waiter *)object_of(stored)->u.opaque)->handler : stored;
+}
+
 /* Both `then` and `await` come here. */
 int hook_perform_promise_then(JSContext *ctx, JSValue promise, JSValue *handlers, JSValue *resolvers)
 {
-    const Engine *engine = ctx->rt->user_opaque;
+    Engine *engine = ctx->rt->user_opaque;
+    if (js_unlikely(engine->waits != NULL))
+        waits_note(engine, promise, handlers, resolvers);
     if (js_likely(JS_IsUndefined(engine->context) && !engine->has_other_queues))
         return real_perform_promise_then(ctx, promise, handlers, resolvers);
     JSValue waiters[] = {waiter_new(ctx, handlers[0]), waiter_new(ctx, handlers[1])};

@@ -4,9 +4,6 @@
 #include "engine/insides.h"
 #include "engine/library.h"
 
-/* The line of the code at an offset, or of the function itself for -1. */
-int real_find_line_num(JSFunctionBytecode *code, uint32_t offset, int *column);
-
 enum { SKIPS_FIRST_FRAME = 1, MOST_FRAMES = 1 << 16 };
 
 /* A captured frame is a function and an offset in its code, or the name, line and column of a syntax error. */
@@ -179,7 +176,7 @@ static const char *file_of(JSContext *ctx, const JSFunctionBytecode *code)
                                                                       : NULL;
 }
 
-static bool append_place(JSContext *ctx, JSValueConst function, int offset, Bytes *place)
+bool stacks_place_at(JSContext *ctx, JSValueConst function, int offset, Bytes *place)
 {
     const char *file = file_of(ctx, code_of(function));
     if (!file)
@@ -192,7 +189,7 @@ static bool append_place(JSContext *ctx, JSValueConst function, int offset, Byte
 
 bool stacks_place_of(JSContext *ctx, JSValueConst function, Bytes *place)
 {
-    return append_place(ctx, function, -1, place);
+    return stacks_place_at(ctx, function, -1, place);
 }
 
 bool values_place(JSContext *ctx, Bytes *place)
@@ -206,5 +203,5 @@ bool values_place(JSContext *ctx, Bytes *place)
             best = frame;
         JS_FreeCString(ctx, file);
     }
-    return best && append_place(ctx, best->cur_func, offset_of(best), place);
+    return best && stacks_place_at(ctx, best->cur_func, offset_of(best), place);
 }

@@ -13,3 +13,6 @@ JSValue stacks_describe_running(JSContext *ctx, JSValueConst above, int limit);
 
 /* Appends "file:line" of a function's start. False if it is native or the library's. */
 bool stacks_place_of(JSContext *ctx, JSValueConst function, Bytes *place);
+
+/* The same for an offset in its code. */
+bool stacks_place_at(JSContext *ctx, JSValueConst function, int offset, Bytes *place);

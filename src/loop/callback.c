@@ -59,6 +59,21 @@ void callback_free(JSRuntime *rt, Callback *callback)
     JS_FreeValueRT(rt, freed.context);
 }
 
+static uint64_t find_origin(JSContext *ctx)
+{
+    return (uintptr_t)names_own_place(&loop_of(ctx)->world->schedule->names, ctx);
+}
+
+void loop_follow_origins(Loop *loop)
+{
+    loop->ticks.find_label = loop->engine.microtasks.find_label = find_origin;
+}
+
+void loop_enter_origin(Loop *loop, uint64_t label)
+{
+    memcpy(&loop->world->schedule->names.origin, &label, sizeof(const char *));
+}
+
 void loop_describe(Loop *loop, Cause cause, const char *title, const char *word, const char *operand)
 {
     Names *names = loop_describes(loop) ? &loop->world->schedule->names : NULL;

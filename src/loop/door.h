@@ -101,5 +101,10 @@ static inline bool loop_describes(const Loop *loop)
     return js_unlikely(loop->observed) && loop->world->schedule && loop->world->schedule->names.describes;
 }
 
+/* From now on each tick and microtask knows the place in the user's code that led to it, for the names that it makes.
+ */
+void loop_follow_origins(Loop *loop);
+void loop_enter_origin(Loop *loop, uint64_t label);
+
 /* Lets a report say what the operation is, if its kind does not, and what it is about: "of /prices". */
 void loop_describe(Loop *loop, Cause cause, const char *title, const char *word, const char *operand);

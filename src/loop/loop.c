@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "engine/waits.h"
 #include "loop/door.h"
 #include "loop/forks.h"
 #include "loop/rejections.h"
@@ -50,12 +51,17 @@ Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause
         JS_SetInterruptHandler(loop->engine.rt, on_interrupt, loop);
         rejections_track(loop);
     }
+    if (made && world->schedule && schedule_is_steered(world->schedule))
+        made = waits_watch(&loop->engine);
     if (!made || !timers_init(loop) || !library_define_globals(loop->ctx, loop->scope)) {
         loop_free(loop);
         return NULL;
     }
     if (setup->prepare_world)
         setup->prepare_world(setup->prepare_data, world);
+    /* A recorder has its own use for the labels. */
+    if (loop_describes(loop) && !setup->observer)
+        loop_follow_origins(loop);
     loop->observer = setup->observer;
     if (loop->observer)
         loop->observer->attach(loop);

@@ -33,12 +33,7 @@ typedef struct Facts {
     uint64_t awaits;
 } Facts;
 
-/* How often a function was still waiting when a run ended. */
-typedef struct Waiting {
-    uint64_t function, count;
-} Waiting;
-
-enum { MOST_WAITING = 2048 };
+enum { MOST_FINISHED = 8192 };
 
 /* What the default order did, against which a search judges the others. */
 typedef struct Baseline {
@@ -46,8 +41,8 @@ typedef struct Baseline {
     uint64_t callbacks, bytes_answered;
     uint64_t lack;  /* A hash of its Findings' text. */
     uint64_t ports; /* Those that it listened on by number, as a Bloom filter. */
-    size_t waiting_count;
-    Waiting waiting[MOST_WAITING]; /* For each function that it took to its end. */
+    size_t finished_count;
+    uint64_t finished[MOST_FINISHED]; /* The functions that waited on a promise, and did not at its end. */
 } Baseline;
 
 typedef struct Findings {

@@ -237,13 +237,32 @@ test('compare names the rule behind the first difference, and the hosts with sev
   assert.match(compare('tests/cases/classics/nested-calls.js'), /The three hosts agree/);
 });
 
-test('every known bug is found and replays, and no fixed twin raises an alarm', {
+/** The two operations that each bug's explanation must set against each other, with their lines. */
+const CONFLICTS = {
+  'check-then-create': ['mkdir of account-17', 20, 'access of account-17', 18],
+  'exit-before-flush': ['write of audit.log', 22, 'a synchronous readFile of audit.log', 35],
+  'lost-update': ['rename of manifest.json.styles to manifest.json', 25, 'readFile of manifest.json', 21],
+  'rpc-id-reuse': ['readFile of checking', 30, 'setTimeout of 80 ms', 55],
+  'shared-folder-cleanup': ['rmdir of work', 29, 'mkdir of work', 24],
+  'stale-cache-fill': ['readFile of sku-21', 23, 'rename of draft-sku-21 to sku-21', 31],
+  'stale-response': ['the response to GET /P', 14, 'the response to GET /Par', 14],
+  'timeout-double-callback': ["the server's end of the connection", 13, 'setTimeout of 100 ms', 18],
+  'worker-reply-order': ['stat of access.log', 13, 'close of access.log', 17],
+};
+
+test('every known bug is found, explained and replayed, and no fixed twin raises an alarm', {
   skip: SLOW_SEARCH,
 }, () => {
   const cwd = path.join(ROOT, 'tests/bugs');
   for (const { name } of JSON.parse(fs.readFileSync(path.join(cwd, 'index.json'), 'utf8'))) {
     const found = failure(explore(['--runs', '5000', `${name}.js`], { cwd }));
     assert.ok(found, name);
+    const [late, lateLine, early, earlyLine] = CONFLICTS[name];
+    const at = (line) => `\\((from )?${name}\\.js:${line}\\)`;
+    assert.match(
+      found.reasons.join('\n'),
+      new RegExp(`^${late} ${at(lateLine)} [a-z ]+ ${early} ${at(earlyLine)}`, 'm'),
+    );
     assert.equal(rondo(['run', '--replay', found.replay, `${name}.js`], { cwd }).status, 1, name);
     assert.equal(explore(['--runs', '1000', `${name}.fixed.js`], { cwd }).failed, false, name);
   }

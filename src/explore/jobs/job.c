@@ -7,6 +7,7 @@
 #include "explore/jobs/restart.h"
 #include "explore/jobs/rewind.h"
 #include "explore/jobs/shared_input.h"
+#include "loop/door.h"
 #include "loop/forks.h"
 #include "schedule/explain.h"
 #include "world/simulated/tests.h"
@@ -237,6 +238,8 @@ static _Noreturn void go_on(Job *job, Start *start)
     job->runtime->setup.stopped = finish;
     job->runtime->setup.stopped_data = job;
     job->schedule->path.choices = 0;
+    if (job->schedule->names.describes)
+        loop_follow_origins(job->runtime->loop);
     sim_set_bounds(job->runtime->world, &job->subject->runtime.simulation.bounds);
     /* The frame that holds it is about to go. */
     job->subject = NULL;

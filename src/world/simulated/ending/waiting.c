@@ -1,11 +1,113 @@
+/* Functions that still wait when a run ends. That is a hang if the default order took every call of them to its end. */
+#include <stdlib.h>
+
+#include "engine/waits.h"
+#include "schedule/explain.h"
 #include "world/simulated/simulation.h"
+
+/* A token's `awaits` has a hash of the function's name above a count. */
+enum { COUNT_BITS = 8, MOST_COUNT = (1 << COUNT_BITS) - 1, NAME_BITS = 24, MOST_TOLD = 6 };
+
+typedef struct Left {
+    Wait wait;
+    size_t text; /* Where it starts in `texts`. */
+} Left;
+
+/* Of all threads that have ended. */
+typedef struct Waiting {
+    Bytes left, texts;
+    Table functions; /* All that have waited; the number is set if one still does. */
+    uint64_t newest; /* While collecting: waits that began later are passing ones. */
+} Waiting;
+
+static void free_waiting(void *part)
+{
+    Waiting *waiting = part;
+    bytes_free(&waiting->left);
+    bytes_free(&waiting->texts);
+    table_free(&waiting->functions);
+}
+
+static Waiting *waiting_of(Simulation *simulation)
+{
+    static const PartType type = {.size = sizeof(Waiting), .free = free_waiting};
+    return parts_get(&simulation->parts, &type);
+}
+
+static void add_wait(void *data, const Wait *wait, const char *text)
+{
+    Waiting *waiting = data;
+    TableEntry *entry = table_put(&waiting->functions, wait->function);
+    if (entry)
+        entry->number = true;
+    if (wait->is_abandoned || wait->since > waiting->newest)
+        return;
+    Left left = {*wait, waiting->texts.length};
+    const char *place = strchr(text, '(') + 1;
+    if (bytes_format(&waiting->texts, "%.*s%s%c", (int)(place - text), text, explain_shorten(place), '\0'))
+        bytes_append(&waiting->left, &left, sizeof left);
+}
+
 void waiting_collect(Simulation *simulation, Loop *loop, bool only_old)
 {
+    const Table *functions = waits_functions(&loop->engine);
+    Waiting *waiting = functions && functions->count ? waiting_of(simulation) : NULL;
+    if (!waiting)
+        return;
+    for (size_t i = 0; i < functions->capacity; i++) {
+        if (functions->entries[i].key)
+            table_put(&waiting->functions, functions->entries[i].key);
+    }
+    waiting->newest = only_old ? loop->engine.checkpoints / 2 : UINT64_MAX;
+    waits_visit_pending(&loop->engine, add_wait, waiting);
 }
+
 void waiting_set_baseline(Simulation *simulation, Baseline *baseline)
 {
+    const Waiting *waiting = waiting_of(simulation);
+    for (size_t i = 0; waiting && i < waiting->functions.capacity; i++) {
+        const TableEntry *entry = &waiting->functions.entries[i];
+        if (!entry->key || entry->number)
+            continue;
+        if (baseline->finished_count < MOST_FINISHED)
+            baseline->finished[baseline->finished_count++] = entry->key;
+        else
+            simulation->schedule->findings.facts.truncated = true;
+    }
 }
+
+static uint64_t mark_of(const Waiting *waiting, const Wait *wait)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < BYTES_COUNT(&waiting->left, Left) && count < MOST_COUNT; i++)
+        count += BYTES_ITEMS(&waiting->left, Left)[i].wait.name == wait->name;
+    return wait->name % (1 << NAME_BITS) << COUNT_BITS | count;
+}
+
+static bool should_have_finished(const Simulation *simulation, const Waiting *waiting, const Baseline *baseline,
+                                 const Wait *wait)
+{
+    for (size_t i = 0; baseline && i < baseline->finished_count; i++) {
+        if (baseline->finished[i] == wait->function)
+            return true;
+    }
+    uint64_t marked = simulation->options.bounds.awaits;
+    return marked && wait->name % (1 << NAME_BITS) == marked >> COUNT_BITS && mark_of(waiting, wait) >= marked;
+}
+
 uint64_t waiting_describe(Simulation *simulation, const Baseline *baseline, Bytes *text)
 {
-    return 0;
+    const Waiting *waiting = waiting_of(simulation);
+    Table told = {0};
+    uint64_t mark = 0;
+    for (size_t i = 0; waiting && i < BYTES_COUNT(&waiting->left, Left) && told.count < MOST_TOLD; i++) {
+        const Left *left = &BYTES_ITEMS(&waiting->left, Left)[i];
+        if (table_find(&told, left->wait.function) || !should_have_finished(simulation, waiting, baseline, &left->wait))
+            continue;
+        table_put(&told, left->wait.function);
+        bytes_format(text, "%s\n", waiting->texts.data + left->text);
+        mark = mark ? mark : mark_of(waiting, &left->wait);
+    }
+    table_free(&told);
+    return mark;
 }
