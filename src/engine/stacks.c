@@ -101,7 +101,8 @@ static JSValue set_stack(JSContext *ctx, JSValueConst self, int argc, JSValueCon
 static bool add_stack(JSContext *ctx, JSValueConst target, const JSStackFrame *first, const JSValue *place)
 {
     const Engine *engine = engine_of(ctx);
-    const Realm *realm = realm_of(ctx) ? realm_of(ctx) : engine->realm;
+    /* A report is read in a runtime that has no Engine. */
+    const Realm *realm = realm_of(ctx) || !engine ? realm_of(ctx) : engine->realm;
     if (!realm || !JS_IsObject(realm->set_stack))
         return false;
     JSValue data[GETTER_DATA_COUNT] = {JS_UNDEFINED, JS_UNDEFINED, realm->error};

@@ -240,7 +240,7 @@ test('compare names the rule behind the first difference, and the hosts with sev
 /** The two operations that each bug's explanation must set against each other, with their lines. */
 const CONFLICTS = {
   'check-then-create': ['mkdir of account-17', 20, 'access of account-17', 18],
-  'exit-before-flush': ['write of audit.log', 22, 'a synchronous readFile of audit.log', 35],
+  'exit-before-flush': ['write of audit.log', 22, 'a synchronous readFile of audit.log', 34],
   'lost-update': ['rename of manifest.json.styles to manifest.json', 25, 'readFile of manifest.json', 21],
   'rpc-id-reuse': ['readFile of checking', 30, 'setTimeout of 80 ms', 55],
   'shared-folder-cleanup': ['rmdir of work', 29, 'mkdir of work', 24],

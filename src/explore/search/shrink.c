@@ -179,6 +179,8 @@ static void shrink(Search *search, const Outcome *outcome, Bytes *departures)
         if (try_plan(&shrinker, MOST_DEPARTURES)) {
             shrinker_sharpen(&shrinker);
             for (size_t i = 0; i < shrinker_count(&shrinker); i++)
+                shorten_hold(&shrinker, i);
+            for (size_t i = 0; i < shrinker_count(&shrinker); i++)
                 shorten_delay(&shrinker, i);
             replace(departures, span_of(&shrinker.best));
         }
