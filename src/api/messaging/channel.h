@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/messaging/thread.h"
-#include "engine/clone.h"
+#include "engine/clone/clone.h"
 #include "loop/tasks.h"
 
 typedef struct Message {

@@ -2,7 +2,7 @@
 #include "api/messaging/thread.h"
 #include "api/messaging/waiters.h"
 #include "api/natives.h"
-#include "engine/shared_block.h"
+#include "engine/clone/shared_block.h"
 
 static JSValue yield_and_call(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int magic, JSValue *data)
 {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "api/messaging/thread.h"
+#include "engine/clone/shared_block.h"
 #include "engine/clone/state.h"
-#include "engine/shared_block.h"
 #include "loop/tasks.h"
 
 /* It is in the group's list, under the group's lock, until it is notified or gives up. */

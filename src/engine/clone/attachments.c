@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "engine/shared_block.h"
+#include "engine/clone/shared_block.h"
 
 /* The engine never lets go of a buffer's own memory, so its first transfer is a copy. The copy is a block of ours,
  * which later transfers pass on as it is. */

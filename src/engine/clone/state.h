@@ -1,7 +1,7 @@
 /* What cloning keeps for each engine. */
 #pragma once
 
-#include "engine/clone.h"
+#include "engine/clone/clone.h"
 #include "engine/clone/format.h"
 
 /* What the engine's C interface cannot do is done by its built-in functions. They come from a second context, which

@@ -1,7 +1,7 @@
 /* StructuredSerializeWithTransfer. Getters run along the way, and may change or detach anything. */
 #include "engine/clone/attachments.h"
+#include "engine/clone/shared_block.h"
 #include "engine/library.h"
-#include "engine/shared_block.h"
 
 typedef struct Writer {
     JSContext *ctx;

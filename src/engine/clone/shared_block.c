@@ -1,4 +1,4 @@
-#include "engine/shared_block.h"
+#include "engine/clone/shared_block.h"
 
 #include <stdalign.h>
 #include <stdatomic.h>
