@@ -12,6 +12,10 @@ type Stream = StreamLike &
 
 const isOpen = (stream: Stream) => typeof stream.fd === 'number';
 
+export function closeAfterFailure(stream: Stream): void {
+  if (stream.autoClose) stream.destroy();
+}
+
 export function begin(stream: Stream, open: (this: Stream, done: Done) => void): void {
   const state = (stream._readableState ?? stream._writableState) as StreamSide;
   Object.defineProperty(stream, 'autoClose', { value: state.autoDestroy, writable: true, enumerable: true });
@@ -23,7 +27,7 @@ export function begin(stream: Stream, open: (this: Stream, done: Done) => void):
     return;
   }
   open.call(stream, (error) => {
-    if (error && stream.autoClose) stream.destroy();
+    if (error) closeAfterFailure(stream);
     if (error) stream.emit('error', error);
   });
 }

@@ -13,7 +13,7 @@ import type { Callback } from './steps';
 
 const { nextTick } = binding('loop');
 
-const classic = (): typeof import('./classic-streams') => require('./classic-streams');
+const classic = isClassic ? require<typeof import('./classic-streams')>('./classic-streams') : undefined;
 
 const MOST_EMPTY_WRITES = 5;
 
@@ -202,7 +202,7 @@ class ReadStreamMembers extends Readable {
     this[kCalls].read(this.fd, buffer, 0, wanted, this.pos, (error: Failure, count: number) => {
       const waiting = endTransfer(this);
       if (this.destroyed) return waiting?.(error);
-      if (error && isClassic && this.autoClose) this.destroy();
+      if (error) classic?.closeAfterFailure(this);
       if (error) return fail(this, error);
       if (this.pos !== undefined) this.pos += count;
       this.bytesRead += count;
@@ -231,7 +231,7 @@ export const ReadStream = callable(function ReadStream(this: ReadStream, path: u
   this.bytesRead = 0;
   options.highWaterMark ??= 64 * 1024;
   Readable.call(this, options as StreamOptions);
-  if (isClassic) classic().begin(this, open);
+  classic?.begin(this, open);
 }, ReadStreamMembers);
 
 type WriteMethod = 'write' | 'writev';
@@ -262,7 +262,7 @@ function writeRest(
       if (count !== size) failure = error ?? new Error(`${method} failed`);
     }
     const waiting = endTransfer(stream);
-    if (failure && isClassic && stream.autoClose) stream.destroy();
+    if (failure) classic?.closeAfterFailure(stream);
     done(failure);
     waiting?.(failure);
   };
@@ -330,7 +330,7 @@ export const WriteStream = callable(function WriteStream(this: WriteStream, path
   this.bytesWritten = 0;
   Writable.call(this, { ...options, decodeStrings: true } as StreamOptions);
   if (options.encoding) this.setDefaultEncoding(options.encoding);
-  if (isClassic) classic().begin(this, open);
+  classic?.begin(this, open);
 }, WriteStreamMembers);
 
-if (isClassic) classic().adapt(ReadStream.prototype, WriteStream.prototype);
+classic?.adapt(ReadStream.prototype, WriteStream.prototype);
