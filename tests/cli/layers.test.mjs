@@ -31,10 +31,7 @@ function importsOf(file, text) {
     return fileOf.get(start[0] === '.' ? path.join(file, '..', start) : start.replace(/^node:/, 'node/')) ?? [];
   });
 }
-const imports = modules
-  .flatMap(([file, text]) => importsOf(file, text).map((to) => [file, to]))
-  // Until stacks need no repair.
-  .filter(([from, to]) => from !== 'base/inspect/errors.ts' || to !== 'loader/stack.ts');
+const imports = modules.flatMap(([file, text]) => importsOf(file, text).map((to) => [file, to]));
 
 /** The edges that do not go down. `layers` starts at the bottom, and a folder may not use its neighbours there. */
 function upward(edges, layers) {

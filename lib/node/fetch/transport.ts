@@ -1,6 +1,6 @@
 /** How Node's `fetch` travels: over rondo's own HTTP client, so that it can reach a server in a simulation too. */
 import { faults } from '../net/common';
-import { isClassic } from '../stream/base';
+import { rules } from '../stream/base';
 import { URL } from '../../web/url';
 import type { Agent } from '../http/agent';
 import type { IncomingMessage } from '../http/incoming';
@@ -75,7 +75,7 @@ function answerOf(url: string, request: ClientRequest, response: IncomingMessage
   }
   const body = downloadOf(response, codings, () => request.destroy());
   if (body instanceof Error) return body;
-  if (isClassic) response.on('aborted', () => response.emit('error', faults().reset('aborted')));
+  if (!rules.abortsDestroy) response.on('aborted', () => response.emit('error', faults().reset('aborted')));
   return { url, status: response.statusCode, statusText: response.statusMessage ?? '', headers, body };
 }
 

@@ -1,7 +1,7 @@
 /** `fs.ReadStream` and `fs.WriteStream`. They call the public `fs`, so that a patch on it, or `options.fs`, applies. */
 import { Buffer } from '../buffer';
 import { invalidArgType, invalidThis, outOfRange } from '../../base/errors';
-import { callable, errors, fail, isClassic } from '../stream/base';
+import { callable, errors, fail, rules } from '../stream/base';
 import { Readable } from '../stream/readable';
 import type { Done, Failure, StreamLike, StreamOptions } from '../stream/types';
 import { Writable } from '../stream/writable';
@@ -13,7 +13,7 @@ import type { Callback } from './steps';
 
 const { nextTick } = binding('loop');
 
-const classic = isClassic ? require<typeof import('./classic-streams')>('./classic-streams') : undefined;
+const classic = rules.filesOpenAtOnce ? require<typeof import('./classic-streams')>('./classic-streams') : undefined;
 
 const MOST_EMPTY_WRITES = 5;
 

@@ -1,6 +1,6 @@
 /** `http.Agent`: a pool of connections for each origin. Packages subclass it, and read its three tables. */
 import EventEmitter = require('../events');
-import { callable, isClassic } from '../stream/base';
+import { callable, rules } from '../stream/base';
 import type { Failure } from '../stream/types';
 import { validateNumber, validateOneOf, validateString } from '../../base/validate';
 import { faults } from '../net/common';
@@ -267,7 +267,7 @@ export const Agent = callable(function create(this: Agent, given?: AgentOptions)
 Object.defineProperty(Agent, 'name', { value: 'Agent' });
 
 export function newGlobalAgent(Class: new (options: AgentOptions) => Agent): Agent {
-  if (isClassic) return new Class({});
+  if (!rules.globalAgentKeepsAlive) return new Class({});
   const agent = new Class({ keepAlive: true, scheduling: 'lifo', timeout: 5000 });
   if (binding('system').variable('NODE_USE_ENV_PROXY') === '1')
     refuseProxy(require<typeof import('../process')>('../process').env, agent.protocol, 'NODE_USE_ENV_PROXY');

@@ -1,5 +1,5 @@
 /** A client's side of an HTTP connection. It stays with its socket from one request to the next. */
-import { isClassic } from '../stream/base';
+import { rules } from '../stream/base';
 import { watchers } from '../../base/watchers';
 import { faults } from '../net/common';
 import {
@@ -37,7 +37,7 @@ function onResponseTimeout(this: HttpSocket): void {
 }
 
 function freeSocket(request: ClientRequest, socket: HttpSocket): void {
-  if (!isClassic) closeMessage(request);
+  if (rules.messagesClose) closeMessage(request);
   socket.emit('free');
 }
 
@@ -234,7 +234,7 @@ export class ClientConnection extends MessageReader {
     const response = request.res;
     request.destroyed = true;
     request._queue = null;
-    if (response && isClassic) return void closeWithSocket(request, response);
+    if (response && !rules.messagesClose) return void closeWithSocket(request, response);
     if (response?.readable && !response.complete) response.destroy(faults().reset('aborted'));
     else if (!response && !this.socket._hadError) this.#fail(request, faults().reset('socket hang up'));
     closeMessage(request);

@@ -1,6 +1,6 @@
 /** `http.IncomingMessage`, and the reading of messages from a socket that servers and clients share. */
 import { maxHeaderSize } from '../../base/node-options';
-import { callable, isClassic } from '../stream/base';
+import { callable, rules } from '../stream/base';
 import { Readable, ReadableState } from '../stream/readable';
 import type { Done, Failure, Listener } from '../stream/types';
 import type { OutgoingMessage } from './outgoing';
@@ -141,7 +141,7 @@ class IncomingMembers extends Readable {
 
   /** Nearly every message is destroyed just after its `end`, when there is nothing to release. */
   override destroy(error?: Failure, callback?: Done): this {
-    if (isClassic) {
+    if (!rules.abortsDestroy) {
       this.socket?.destroy(error);
       return this;
     }
@@ -185,13 +185,13 @@ class IncomingMembers extends Readable {
   _dump(): void {
     if (this._dumped) return;
     this._dumped = true;
-    if (this.complete && this._sleep === UNTOUCHED && !isClassic) {
+    if (this.complete && this._sleep === UNTOUCHED && rules.skipsUnreadBodies) {
       this._sleep = ENDING;
       return void nextTick(endUnread, this);
     }
     if (this._events.data !== undefined) this.removeAllListeners('data');
     const state = this._readableState;
-    if (this.complete && state.length === 0 && !state.destroyed && !isClassic) this.read(0);
+    if (this.complete && state.length === 0 && !state.destroyed && rules.skipsUnreadBodies) this.read(0);
     else this.resume();
   }
 }
@@ -363,7 +363,7 @@ export abstract class MessageReader {
     this.message = null;
     if (message) {
       // Node 10 announces the end of even a stream that nobody reads.
-      const isHeard = message._sleep === AWAKE || (isClassic && message._readableState);
+      const isHeard = message._sleep === AWAKE || (!rules.skipsUnreadBodies && message._readableState);
       message.complete = true;
       if (trailerLines) message._trailerLines = trailerLines;
       if (isHeard && !message._readableState.closed) message.push(null);

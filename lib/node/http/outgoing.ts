@@ -1,6 +1,6 @@
 /** `http.OutgoingMessage`: the headers and the writable surface that requests and responses share. */
 import { Buffer } from '../buffer';
-import { callable, getDefaultHighWaterMark, Stream, isClassic } from '../stream/base';
+import { callable, getDefaultHighWaterMark, Stream, rules } from '../stream/base';
 import type { Data, Done, Failure, Listener } from '../stream/types';
 import { faults } from '../net/common';
 import { hasInvalidCharacter } from './validation';
@@ -275,7 +275,7 @@ class OutgoingMembers extends Stream {
       encoding = undefined;
     }
     if (this.finished) {
-      if (isClassic) return this;
+      if (!rules.messagesAnswerEnd) return this;
       if (chunk) refuseWrite(this, callback);
       else if (typeof callback === 'function' && this.writableFinished)
         callback(faults().fault('ERR_STREAM_ALREADY_FINISHED'));
@@ -290,7 +290,7 @@ class OutgoingMembers extends Stream {
       this._implicitHeader();
     }
     if (this.destroyed || ((!this._hasBody || this.strictContentLength) && !admitBody(this, length, true))) length = 0;
-    if (typeof callback === 'function' && isClassic) this.once('finish', callback);
+    if (typeof callback === 'function' && !rules.messagesAnswerEnd) this.once('finish', callback);
     else if (typeof callback === 'function') this._endCallbacks = [callback];
 
     const sent: Done = (error) => finish(this, error);

@@ -1,5 +1,5 @@
 /** `http.ClientRequest`: from options to a head, and from there to a socket. client-connection.ts reads the answer. */
-import { callable, isClassic } from '../stream/base';
+import { callable, rules } from '../stream/base';
 import type { Failure, Listener, Signal } from '../stream/types';
 import type { Agent } from './agent';
 import { validateBoolean, validateInteger } from '../../base/validate';
@@ -162,7 +162,7 @@ function abandon(request: ClientRequest, socket: HttpSocket | undefined, failure
     socket?.on('error', () => {}).destroy();
   }
   if (error) emitError(request, error);
-  if (!isClassic) closeMessage(request);
+  if (rules.messagesClose) closeMessage(request);
 }
 
 function useSocket(request: ClientRequest, socket: HttpSocket | undefined, error: Failure): void {
@@ -250,7 +250,7 @@ class RequestMembers extends OutgoingMessage {
     this.errored = error;
     this.res?._dump();
     // The socket may be on its way to the pool.
-    if (this.writableFinished && this.res?.complete && !isClassic) return this;
+    if (this.writableFinished && this.res?.complete && rules.messagesClose) return this;
     this.socket?.destroy(error);
     return this;
   }

@@ -1,5 +1,5 @@
 /** One client of an HTTP server: its requests in order, their responses in the same order, and its time limits. */
-import { isClassic } from '../stream/base';
+import { rules } from '../stream/base';
 import type { Failure } from '../stream/types';
 import { watchers } from '../../base/watchers';
 import type { UpgradeStream } from './upgrade-stream';
@@ -70,7 +70,7 @@ export class ServerConnection extends MessageReader {
     socket.server = server;
     socket._httpMessage = null;
     socket._paused = false;
-    if (!isClassic) socket.setEncoding = refuseEncoding;
+    if (rules.guardsSocketEncoding) socket.setEncoding = refuseEncoding;
     socket.on('timeout', onTimeout);
     if (server.timeout) socket.setTimeout?.(server.timeout);
     server._clients.add(this);
@@ -105,7 +105,7 @@ export class ServerConnection extends MessageReader {
     }
     if (flags & UPGRADE && (request.method === 'CONNECT' || server.shouldUpgradeCallback(request))) {
       request.upgrade = true;
-      if (flags & HAS_FRAMING && request.method !== 'CONNECT' && !isClassic) this.#upgrade = { request };
+      if (flags & HAS_FRAMING && request.method !== 'CONNECT' && rules.upgradesAfterBody) this.#upgrade = { request };
       else this.#switchProtocols(request);
       return !this.isReleased;
     }
@@ -218,7 +218,7 @@ export class ServerConnection extends MessageReader {
     watchers.publish?.('http.server.response.finish', { request, response, socket, server });
     if (!request._isWanted()) request._dump();
     socket._httpMessage = response.socket = null;
-    if (!isClassic) nextTick(closeMessage, response);
+    if (rules.messagesClose) nextTick(closeMessage, response);
     if (response._last) {
       if (socket.destroySoon) socket.destroySoon();
       else socket.end();
@@ -247,7 +247,7 @@ export class ServerConnection extends MessageReader {
       this.pump();
       if (this.#hasParseError || this.isReleased) return;
     }
-    if (isClassic && !this.server.httpAllowHalfOpen) this.#abortRequests();
+    if (!rules.abortsDestroy && !this.server.httpAllowHalfOpen) this.#abortRequests();
     const last = this.#responses.at(-1);
     if (last && this.server.httpAllowHalfOpen) last._last = true;
     else this.socket.end();
@@ -255,7 +255,7 @@ export class ServerConnection extends MessageReader {
 
   #abortRequests(): void {
     for (const { req: request } of [...this.#responses]) {
-      if (!isClassic) {
+      if (rules.abortsDestroy) {
         request.destroy(faults().reset('aborted'));
       } else if (!request.aborted) {
         announceAbort(request);
@@ -290,7 +290,7 @@ export class ServerConnection extends MessageReader {
     this.socket.parser = null;
     const [current, ...waiting] = this.#responses;
     this.#abortRequests();
-    if (!isClassic) for (const response of waiting) response.destroy(faults().reset('aborted'));
+    if (rules.messagesClose) for (const response of waiting) response.destroy(faults().reset('aborted'));
     if (current) closeMessage(current);
   }
 }

@@ -1,6 +1,6 @@
 /** `net.Socket`: a duplex stream over a handle. connect.ts makes the connection. */
 import EventEmitter = require('../events');
-import { callable, isClassic } from '../stream/base';
+import { callable, rules } from '../stream/base';
 import { Duplex } from '../stream/duplex';
 import type { Data, Done, Failure, Listener, StreamOptions } from '../stream/types';
 import {
@@ -134,7 +134,7 @@ function onRead(this: Socket, result: ReadResult): void {
 
 function afterWrite(socket: Socket, status: number, done: Done): void {
   if (status >= 0) done();
-  else if (isClassic) socket.destroy(faults().errnoError(status, 'write'), done);
+  else if (!rules.socketsFailWrites) socket.destroy(faults().errnoError(status, 'write'), done);
   else done(faults().errnoError(status, 'write'));
 }
 
@@ -142,15 +142,15 @@ function writeAfterEnd(this: Socket, chunk: Data, encoding?: string | null | Don
   if (!this._writableState.ending) return write.call(this, chunk, encoding, callback);
   const error = faults().plain('EPIPE', 'This socket has been ended by the other party');
   const done = typeof encoding === 'function' ? encoding : callback;
-  if (isClassic) this.emit('error', error);
+  if (!rules.errorsWait) this.emit('error', error);
   if (typeof done === 'function') nextTick(done, error);
-  if (!isClassic) this.destroy(error);
+  if (rules.errorsWait) this.destroy(error);
   return false;
 }
 
 function onEnd(this: Socket): void {
   if (!this.allowHalfOpen) this.write = writeAfterEnd;
-  if (!isClassic) return;
+  if (rules.autoDestroy) return;
   // Node 10 closes a socket as soon as both sides have ended, without waiting for `finish`.
   if (!this.allowHalfOpen && this.writable) this.end();
   if (!this.writable && !this.connecting && !this.writableLength) this.destroy();
@@ -161,7 +161,7 @@ function onDrained(this: Socket, status: number): void {
   const done = inner.afterDrain;
   inner.afterDrain = null;
   if (this.timeout) inner.timer?.refresh();
-  if (done) afterWrite(this, isClassic && this.destroyed ? 0 : status, done);
+  if (done) afterWrite(this, !rules.socketsFailWrites && this.destroyed ? 0 : status, done);
 }
 
 function afterSend(socket: Socket, status: number, done: Done): void {
@@ -177,7 +177,7 @@ function whenConnected(socket: Socket, action: () => void, done: Done): void {
     socket.off('close', closed);
     action();
   });
-  if (!isClassic) socket.once('close', closed);
+  if (rules.socketsFailWrites) socket.once('close', closed);
 }
 
 function addressOf(socket: Socket, side: 'local' | 'remote'): Address | undefined {
@@ -322,10 +322,10 @@ class SocketMembers extends Duplex {
   override _final(done: Done): void {
     const handle = this._handle;
     if (this.connecting) return void this.once('connect', () => this._final(done));
-    if (!handle) return void (isClassic || done());
+    if (!handle) return void (!rules.socketsFailWrites || done());
     const shut = () => {
       done();
-      if (isClassic && (!this.readable || this._readableState.ended)) this.destroy();
+      if (!rules.autoDestroy && (!this.readable || this._readableState.ended)) this.destroy();
     };
     queueTask('pending', 'shutdown', () => {
       if (handle.shutdown() > 0) this[kInner].afterDrain = shut;
@@ -588,7 +588,7 @@ export const Socket = callable(function Socket(this: Socket, given?: SocketOptio
     signal,
     allowHalfOpen,
     emitClose: false,
-    autoDestroy: !isClassic,
+    autoDestroy: rules.autoDestroy,
     decodeStrings: false,
   });
   listen.call(this, 'end', onEnd);

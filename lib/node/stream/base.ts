@@ -1,45 +1,15 @@
 /** `Stream`, which the others extend, and the state that the two sides of a stream have in common. */
 import { Buffer } from '../buffer';
 import EventEmitter = require('../events');
-import type { Duplex } from './duplex';
 import type { Readable } from './readable';
-import type { Chunk, Done, Failure, Sink, Source, StreamLike, StreamOptions } from './types';
+import { rules } from './rules';
+import type { Failure, Sink, StreamLike, StreamOptions } from './types';
+
+export { rules };
 
 export const errors = (): typeof import('./errors') => require('./errors');
 
-/** Whether streams have Node 10's order. */
-export const isClassic = binding('loop').rules.classicStreams;
 export const native = binding('streams');
-
-/** Where the hosts differ in what is built on the machine. classic.ts has Node 10's answers. */
-export interface StreamRules {
-  byteMark: number;
-  autoDestroy: boolean;
-  /** An HTTP response emits `close` after its `finish`. */
-  responsesClose: boolean;
-  /** A new pipe does not start while its destination is full. */
-  waitsForFullPipe: boolean;
-  /** Every destination has drained, or the last has gone. */
-  restartPipes(source: Readable): void;
-  stopPipes(source: Readable): void;
-  flushFailed(transform: Duplex, error: Failure): void;
-  /** These take the place of the usual ones. */
-  transform?: { members: object; start(transform: Duplex): void };
-  pipeline?(streams: StreamLike[], callback: Done): StreamLike;
-  iterate?(source: Source): AsyncIterableIterator<Chunk>;
-}
-
-export const rules: StreamRules = isClassic
-  ? require<typeof import('./classic')>('./classic').rules
-  : {
-      byteMark: 64 * 1024,
-      autoDestroy: true,
-      responsesClose: true,
-      waitsForFullPipe: true,
-      restartPipes: (source) => source.resume(),
-      stopPipes: (source) => source.pause(),
-      flushFailed: (transform, error) => transform.destroy(error),
-    };
 
 /** A class that old packages can also call as `Base.call(this, options)`. */
 export type Callable<Class extends abstract new (...args: never[]) => unknown> = Class &

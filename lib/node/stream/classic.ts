@@ -1,5 +1,5 @@
 /** All that Node 10 does otherwise in what is built on the machine. src/api/streams/stream_rules.c has the machine's part. */
-import type { StreamRules } from './base';
+import type { StreamRules } from './rules';
 import type { Transform } from './transform';
 import type { Chunk, Done, Failure, Sink, Source, StreamLike } from './types';
 
@@ -125,7 +125,6 @@ class ClassicIterator {
 export const rules: StreamRules = {
   byteMark: 16 * 1024,
   autoDestroy: false,
-  responsesClose: false,
   waitsForFullPipe: false,
   restartPipes(source) {
     source._readableState.flowing = true;
@@ -136,4 +135,14 @@ export const rules: StreamRules = {
   transform: { members: transformMembers, start: (transform) => (transform._readableState.needReadable = true) },
   pipeline,
   iterate: (source) => new ClassicIterator(source),
+  filesOpenAtOnce: true,
+  errorsWait: false,
+  socketsFailWrites: false,
+  messagesClose: false,
+  abortsDestroy: false,
+  messagesAnswerEnd: false,
+  skipsUnreadBodies: false,
+  upgradesAfterBody: false,
+  guardsSocketEncoding: false,
+  globalAgentKeepsAlive: false,
 };

@@ -37,7 +37,7 @@ function isClosed(stream: MessageLike): boolean {
 
 function willClose(stream: MessageLike): boolean {
   const state = stream._writableState || stream._readableState;
-  if (!state) return rules.responsesClose && typeof stream._sent100 === 'boolean';
+  if (!state) return rules.messagesClose && typeof stream._sent100 === 'boolean';
   return !!state.autoDestroy && !!state.emitClose && state.closed === false;
 }
 
