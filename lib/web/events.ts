@@ -55,6 +55,8 @@ export type EventFields = Record<string, unknown>;
 
 /** The fields that C keeps, because it sets them or retargets them. `data` is whichever field a class names as such. */
 export interface EventKind {
+  /** Throws for an init dictionary that will not do, or returns the one to use. */
+  check?(init: Record<string, unknown>): Record<string, unknown>;
   data?: string;
   isMouse?: boolean;
   isError?: boolean;
@@ -84,8 +86,9 @@ function convert(value: unknown, fallback: unknown): unknown {
 
 /** Sets an event's fields, those of its base classes included. */
 function fillEvent(event: Event, init: Record<string, unknown> | null | undefined): void {
-  const { fields, data, isMouse, isError } = (event as unknown as Record<symbol, Description>)[DESCRIPTION];
+  const { fields, data, isMouse, isError, check } = (event as unknown as Record<symbol, Description>)[DESCRIPTION];
   const details: EventFields = { ...fields };
+  if (init && check) init = check(init);
   if (init) for (const name of Object.keys(fields)) details[name] = convert(init[name], fields[name]);
   const kind = (isMouse ? EVENT_IS_MOUSE : 0) | (isError ? EVENT_IS_ERROR : 0);
   fill(event, details, data ? details[data] : null, details.relatedTarget ?? null, kind);
@@ -145,7 +148,13 @@ const MESSAGE_FIELDS = {
   ports: Object.freeze([]) as readonly object[],
 };
 /** @global node window worker */
-export const MessageEvent = describeEvent('MessageEvent', Event, MESSAGE_FIELDS, { data: 'data' });
+export const MessageEvent = describeEvent('MessageEvent', Event, MESSAGE_FIELDS, {
+  data: 'data',
+  check: (init) =>
+    init.source != null || init.ports !== undefined
+      ? require<typeof import('./message-init')>('./message-init').checked(init)
+      : init,
+});
 export type MessageEvent = InstanceType<typeof MessageEvent>;
 defineLegacyInit(MessageEvent, Object.keys(MESSAGE_FIELDS));
 

@@ -25,6 +25,7 @@ typedef struct LoopSetup {
     bool (*extend_realm)(JSContext *ctx);
     size_t memory_limit;
     Allowance *allowance;
+    bool leaves_files_open; /* Those that a thread has opened stay open when it ends. */
     /* Optional: sees each thread's world before script runs in it. */
     void (*prepare_world)(void *data, World *world);
     void *prepare_data;

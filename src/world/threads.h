@@ -17,8 +17,9 @@ struct Bell {
 };
 
 typedef struct WorldThreads {
-    /* Runs `main` on a new thread with a world of its own, and a stack that fits ENGINE_WORKER_STACK. */
-    int (*start)(World *parent, Cause cause, void (*main)(World *world, void *data), void *data, World **thread);
+    /* Runs `main` on a new thread with a world of its own, and a stack on which script may use `stack_size`. */
+    int (*start)(World *parent, Cause cause, size_t stack_size, void (*main)(World *world, void *data), void *data,
+                 World **thread);
     /* Waits until `main` has returned, which it has been told to do, and frees the thread's world. */
     void (*join)(World *parent, World *thread);
 

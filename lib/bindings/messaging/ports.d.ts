@@ -19,6 +19,8 @@ interface Bindings {
     ) => ReturnType<NativePort[Name]>;
   } & {
     isOpen(this: NativePort): boolean;
+    /** True from the call of `close` on, while it may still be open. */
+    isClosing(this: NativePort): boolean;
     structuredClone<Value>(value: Value, options?: { transfer?: Iterable<object> }): Value;
     newPair(): [NativePort, NativePort];
     joinBroadcast(name: string): NativePort;

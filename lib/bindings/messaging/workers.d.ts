@@ -18,6 +18,8 @@ interface Bindings {
   workers: {
     /** This thread's, in bytes. */
     readonly memoryLimit: number;
+    /** The bytes of stack on which script recurses about as deep as in a worker of Node's. */
+    readonly usualStackSize: number;
     /**
      * The new thread calls `start(control, port, payload, id)` in node/worker_threads/inside on Node, and in
      * page/workers/worker-scope in a browser. A memory limit of 0 means this thread's. A number is a negative errno.
@@ -27,7 +29,11 @@ interface Bindings {
       transfer: unknown[] | undefined,
       memoryLimit: number,
       mayBeTerminated?: boolean,
+      stackSize?: number,
+      leavesFilesOpen?: boolean,
     ): StartedWorker | number;
+    /** The worker of this thread's that is the thread `id`, or has it among its descendants; otherwise 0. */
+    childTowards(id: number): number;
     /** Interrupts it. */
     stop(id: number): void;
     /** Call it once the control channel has closed. If rondo itself ended the worker, it ends this thread too. */

@@ -6,6 +6,7 @@ import { INSPECT } from '../../web/webidl';
 import { checkedPort } from './common';
 
 const { ipVersion } = binding('sockets');
+const { markAsUncloneable } = binding('ports');
 
 /** Where IPv4 lies within IPv6. */
 const MAPPED = 0xffffn << 32n;
@@ -50,6 +51,7 @@ export class SocketAddress {
 
   constructor(options: Partial<Record<keyof AddressFields, unknown>> = {}) {
     validateObject(options, 'options');
+    markAsUncloneable(this);
     const family = checkedFamily(options.family === undefined ? 'ipv4' : options.family);
     const { address = family === 'ipv4' ? '127.0.0.1' : '::', port = 0, flowlabel = 0 } = options;
     validateString(address, 'options.address');
@@ -150,6 +152,11 @@ export class BlockList {
   /** Single addresses are found at once, however many there are. */
   readonly #addresses = new Map<bigint, Rule>();
   #spans: Rule[] = [];
+
+  constructor() {
+    // A copy would silently have no rules.
+    markAsUncloneable(this);
+  }
 
   static isBlockList = (value: unknown) => Object(value) === value && #spans in (value as object);
 

@@ -25,7 +25,6 @@ export function failToFindDirectory(errno: number): never {
 }
 
 export function chdir(path: string): void {
-  requireMainThread('process.chdir()');
   validateString(path, 'directory');
   let errno: number;
   try {
@@ -40,7 +39,7 @@ export function chdir(path: string): void {
 
 export function umask(mask?: number | string): number {
   if (mask === undefined) return system.umask(-1);
-  requireMainThread('Setting process.umask');
+  requireMainThread('Setting process.umask()');
   if (typeof mask === 'string' && !/^[0-7]+$/.test(mask)) {
     throw invalidArgValue('mask', mask, 'must be a 32-bit unsigned integer or an octal string');
   }

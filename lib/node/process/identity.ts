@@ -1,7 +1,6 @@
 /** `process.setuid` and its kin. */
 import { codedError, describeErrno, invalidArgType } from '../../base/errors';
 import { validateArray, validateUint32 } from '../../base/validate';
-import { requireMainThread } from './control';
 
 const native = binding('identity');
 
@@ -17,7 +16,6 @@ function toId(kind: 'User' | 'Group', given: number | string): number {
 }
 
 function change(syscall: IdentityCall, ids: number[]): void {
-  requireMainThread(`process.${syscall}()`);
   const errno = native[syscall](Uint32Array.from(ids));
   if (errno === 0) return;
   const [code, text] = describeErrno(errno);

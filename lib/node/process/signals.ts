@@ -46,7 +46,6 @@ export function kill(pid: number, signal?: string | number): true {
 }
 
 export function abort(): never {
-  require<typeof import('./control')>('./control').requireMainThread('process.abort()');
   binding('signals').listen(numbers.SIGABRT, null);
   binding('system').kill(process.pid, numbers.SIGABRT);
   return binding('loop').stop(128 + numbers.SIGABRT);

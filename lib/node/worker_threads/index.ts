@@ -1,4 +1,4 @@
-import { defineLate, exportLate } from '../../base/late';
+import { exportLate } from '../../base/late';
 import { SHARE_ENV, thread } from './state';
 
 const ports = binding('ports');
@@ -26,6 +26,12 @@ const workerThreads = {
     throw errors().codedError(TypeError, 'ERR_INVALID_ARG_TYPE', 'The "port" argument must be a MessagePort instance');
   },
 
+  moveMessagePortToContext(port: unknown): never {
+    if (!ports.isPort(port) || !ports.isClosing.call(port))
+      throw errors().unsupported('worker_threads.moveMessagePortToContext');
+    throw errors().codedError(Error, 'ERR_CLOSED_MESSAGE_PORT', 'Cannot send data on closed MessagePort');
+  },
+
   getEnvironmentData: (key: unknown) => thread.environmentData?.get(key),
   setEnvironmentData(key: unknown, value: unknown) {
     thread.environmentData ??= new Map();
@@ -40,8 +46,6 @@ exportLate(workerThreads, (): typeof import('../../web/messaging') => require('.
   'MessagePort',
 ]);
 exportLate(workerThreads, broadcasts, ['BroadcastChannel']);
-defineLate(workerThreads, ['moveMessagePortToContext', 'postMessageToThread'], (name) => () => {
-  throw errors().unsupported(`worker_threads.${name}`);
-});
+exportLate(workerThreads, (): typeof import('./letters') => require('./letters'), ['postMessageToThread']);
 
 export = workerThreads;

@@ -1,11 +1,16 @@
 /** Where a Node worker's thread begins. */
 import { defineLate } from '../../base/late';
 import { hooks } from '../process/lifecycle';
-import { type Payload, type ToParent, type ToWorker, thread } from './state';
+import { links, type Payload, type ToParent, type ToWorker, thread } from './state';
 
 const ports = binding('ports');
 const workers = binding('workers');
 const stdio = (): typeof import('./stdio') => require('./stdio');
+
+const requireMainThread = (call: string) =>
+  require<typeof import('../process/control')>('../process/control').requireMainThread(call);
+
+const MAIN_ONLY = ['abort', 'chdir', 'setuid', 'seteuid', 'setgid', 'setegid', 'setgroups', 'initgroups'];
 
 let payload: Payload;
 let stdin: { push(chunk: Uint8Array | null): void } | undefined;
@@ -30,17 +35,26 @@ export function adaptProcess(process: { execPath: string }): void {
     stderr: () => stdio().openOutput(2),
   };
   defineLate(process, Object.keys(makers), (name) => makers[name]());
+  const hasChannel = payload.env.NODE_CHANNEL_FD !== undefined;
+  defineLate(process, hasChannel ? [...MAIN_ONLY, 'send', 'disconnect'] : MAIN_ONLY, (name) =>
+    Object.assign(() => requireMainThread(`process.${name}()`), { disabled: true }),
+  );
+  for (const name of hasChannel ? ['channel', 'connected'] : [])
+    Object.defineProperty(process, name, { get: () => requireMainThread(`process.${name}`), configurable: true });
 }
 
 function hear(message: ToWorker, isEnd?: true): void {
   if (typeof message === 'number') workers.resumeOutput(message);
-  else if (!isEnd) openStdin().push(message.stdin);
+  else if (isEnd) return;
+  else if ('stdin' in message) openStdin().push(message.stdin);
+  else require<typeof import('./letters')>('./letters').pass(message);
 }
 
 export function start(control: NativePort, parentPort: NativePort, given: Payload, id: number): void {
   payload = given;
   const { script, name, workerData, resourceLimits, environmentData } = given;
   Object.assign(thread, { id, name, parentPort, workerData, resourceLimits, environmentData });
+  links.set(0, control);
   ports.forward(control, hear);
   ports.start.call(control);
   hooks.fatal = (error) => {

@@ -69,13 +69,8 @@ function close(this: NativePort, callback?: unknown): void {
 
 export function extend(prototype: object): void {
   const { ref, unref, hasRef } = native;
-  Object.assign(prototype, emitter, {
-    addListener: emitter.on,
-    removeListener: emitter.off,
-    close,
-    ref,
-    unref,
-    hasRef,
-  });
+  const base = Object.create(Object.getPrototypeOf(prototype));
+  Object.assign(base, emitter, { addListener: emitter.on, removeListener: emitter.off });
+  Object.assign(Object.setPrototypeOf(prototype, base), { close, ref, unref, hasRef });
   Object.defineProperty(prototype, INSPECT, { value: show, configurable: true, writable: true });
 }

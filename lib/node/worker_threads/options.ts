@@ -16,6 +16,7 @@ export interface WorkerOptions {
   stderr?: boolean;
   workerData?: unknown;
   transferList?: Iterable<unknown>;
+  trackUnmanagedFds?: boolean;
   resourceLimits?: Partial<ResourceLimits>;
 }
 
@@ -36,7 +37,7 @@ function readScript(filename: unknown, isSource: unknown): Script {
     const { join }: typeof import('../../loader/modules/paths') = require('../../loader/modules/paths');
     return { path: join(process.cwd(), filename) };
   }
-  const scheme = /^(?:file:\/\/|data:text\/javascript)/.exec(filename)?.[0];
+  const scheme = /^(?:file:\/\/|data:(?=text\/javascript))/.exec(filename)?.[0];
   const message =
     "The worker script or module filename must be an absolute path or a relative path starting with './' or '../'." +
     `${scheme ? ` Wrap ${scheme} URLs with \`new URL\`.` : ''} Received "${filename}"`;

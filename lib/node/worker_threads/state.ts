@@ -23,10 +23,21 @@ export interface Payload {
   workerData: unknown;
 }
 
-export type ToParent = 'online' | { stream: 1 | 2; chunks: Uint8Array[] } | { thrown: import('./thrown').Packed };
+/** What one thread asks another, or that one's answer. It is passed along the tree of control channels. */
+export interface Letter {
+  from: number;
+  to: number;
+  serial: number;
+  question?: import('./letters').Question;
+  value: unknown;
+  transfer?: unknown[];
+}
+
+export type ToParent =
+  'online' | Letter | { stream: 1 | 2; chunks: Uint8Array[] } | { thrown: import('./thrown').Packed };
 
 /** A stream's number says that its output has been taken. */
-export type ToWorker = 1 | 2 | { stdin: Uint8Array | null };
+export type ToWorker = 1 | 2 | Letter | { stdin: Uint8Array | null };
 
 export const thread = {
   id: 0,
@@ -36,5 +47,8 @@ export const thread = {
   resourceLimits: {} as Partial<ResourceLimits>,
   environmentData: undefined as Map<unknown, unknown> | undefined,
 };
+
+/** The control channels of this thread's workers by their ids, and under 0 the one to its parent. */
+export const links = new Map<number, NativePort>();
 
 export const SHARE_ENV = Symbol.for('nodejs.worker_threads.SHARE_ENV');

@@ -1,5 +1,5 @@
 /** https://html.spec.whatwg.org/multipage/web-messaging.html#broadcasting-to-other-browsing-contexts */
-import { missingArgs } from '../../base/errors';
+import { invalidThis, missingArgs } from '../../base/errors';
 import { DOMException } from '../dom-exception';
 import { defineEventHandlers, EventTarget } from '../events';
 import { ORIGIN } from '../url/site';
@@ -10,6 +10,12 @@ const { portsAreHandles } = binding('loop').rules;
 
 /** The port of a channel, for `receiveMessageOnPort`. */
 export let portOfChannel: (value: object) => NativePort | undefined;
+
+function ownPort(channel: object): NativePort {
+  const port = Object(channel) === channel && portOfChannel(channel);
+  if (!port) throw invalidThis('BroadcastChannel');
+  return port;
+}
 
 /** @global node window worker */
 export class BroadcastChannel extends EventTarget {
@@ -27,17 +33,19 @@ export class BroadcastChannel extends EventTarget {
   }
 
   get name(): string {
+    ownPort(this);
     return this.#name;
   }
 
   postMessage(message: unknown): void {
+    const port = ownPort(this);
     if (arguments.length === 0) throw missingArgs('message');
-    if (!native.isOpen.call(this.#port)) throw new DOMException('BroadcastChannel is closed.', 'InvalidStateError');
-    native.postMessage.call(this.#port, message);
+    if (!native.isOpen.call(port)) throw new DOMException('BroadcastChannel is closed.', 'InvalidStateError');
+    native.postMessage.call(port, message);
   }
 
   close(): void {
-    native.close.call(this.#port);
+    native.close.call(ownPort(this));
   }
 
   [INSPECT](depth: number, options: object, inspect: (value: object, options: object) => string): string {
@@ -49,7 +57,7 @@ export class BroadcastChannel extends EventTarget {
     portOfChannel = (value) => (#port in value ? value.#port : undefined);
     for (const method of portsAreHandles ? (['ref', 'unref'] as const) : []) {
       function changeReference(this: BroadcastChannel) {
-        native[method].call(this.#port);
+        native[method].call(ownPort(this));
         return this;
       }
       Object.assign(BroadcastChannel.prototype, { [method]: changeReference });

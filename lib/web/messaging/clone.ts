@@ -6,6 +6,7 @@ const blobs = (): typeof import('../blob') => require('../blob');
 const streams = (): typeof import('./streams') => require('./streams');
 const cryptoKeys = (): typeof import('../crypto/crypto-key') => require('../crypto/crypto-key');
 const nodeKeys = () => binding('loop').node.builtin('crypto') as { KeyObject: new (...args: unknown[]) => object };
+const wasm = (): typeof import('../wasm') => require('../wasm');
 const signals = (): typeof import('./signals') => require('./signals');
 const exceptions = (): typeof import('../dom-exception') => require('../dom-exception');
 
@@ -49,6 +50,11 @@ const SERIALIZABLE = new Map(
       save: (key) => cryptoKeys().factsOf(key) as import('../crypto/crypto-key').KeyFacts,
       restore: (facts) => cryptoKeys().makeKey(facts),
     }),
+    'WebAssembly.Module': serializable({
+      type: () => wasm().Module,
+      save: (module) => wasm().bytesOfModule(module),
+      restore: (bytes) => new (wasm().Module)(bytes),
+    }),
     ReadableStream: streamOfType('ReadableStream'),
     WritableStream: streamOfType('WritableStream'),
     TransformStream: streamOfType('TransformStream'),
@@ -70,6 +76,8 @@ const REFUSED_BY_NODE = /^(?:URL(?:SearchParams)?|Headers|Request|Response|FormD
 
 function isPlatformObject(object: object, tag: string): boolean {
   if (object === globalThis) return true;
+  // The prototype of a subclass is an ordinary object.
+  if (Object.hasOwn(object, 'constructor')) return false;
   // A program's own global class is made by a declaration or an assignment, and so is enumerable or no property.
   const property = Object.getOwnPropertyDescriptor(globalThis, tag);
   const Interface: unknown = property && !property.enumerable && Reflect.get(globalThis, tag);

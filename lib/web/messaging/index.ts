@@ -62,6 +62,11 @@ export function withPorts(details: object | undefined, ports: object[]): object 
   return { ...details, ports: Object.freeze(ports.filter((port) => !carriers.has(port))) };
 }
 
+export function warnOfLostChannel(): void {
+  const { warn }: typeof import('../../base/warnings') = require('../../base/warnings');
+  warn('The target port was posted to itself, and the communication channel was lost');
+}
+
 export function fireClose(port: MessagePort): void {
   fire(port, new Event('close'));
 }

@@ -32,13 +32,21 @@ const POSTING = [
   'Optional options.transfer argument must be an iterable',
 ];
 
+/** On Node an iterator that cannot be stepped counts as no iterable. */
+function open(list: Iterable<unknown>, complaint: string): Iterable<unknown> {
+  if (Array.isArray(list)) return list;
+  const iterator = list[Symbol.iterator]();
+  if (typeof iterator?.next !== 'function') throw typeError(complaint);
+  return { [Symbol.iterator]: () => iterator };
+}
+
 export function fromOptions(options: unknown, mustHoldObjects = true, complaints = CLONING): TransferList | undefined {
   if (options === null) return undefined;
   if (!isObject(options)) throw typeError(complaints[0]);
   const { transfer } = options as { transfer?: unknown };
   if (transfer === undefined) return undefined;
   if (!isIterable(transfer)) throw typeError(complaints[1]);
-  return toArray(transfer, mustHoldObjects);
+  return toArray(open(transfer, complaints[1]), mustHoldObjects);
 }
 
 /** Node's ports leave a primitive in the list for the clone to refuse. */

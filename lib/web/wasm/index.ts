@@ -17,10 +17,17 @@ function copyOf(source: unknown): Uint8Array {
   throw new TypeError('WebAssembly: Argument 0 must be a buffer source');
 }
 
-class Module {
+const sources = new WeakMap<object, Uint8Array>();
+
+/** For structured clone. */
+export const bytesOfModule = (module: object) => sources.get(module);
+
+export class Module {
   constructor(source: unknown, options?: CompileOptions) {
     if (options?.builtins?.length || options?.importedStringConstants) throw lacking('built-in strings');
-    hold(this, decode(copyOf(source)));
+    const bytes = copyOf(source);
+    hold(this, decode(bytes));
+    sources.set(this, bytes);
   }
 
   static imports(module: Module) {

@@ -234,13 +234,18 @@ static bool carries(const Message *message, const Endpoint *endpoint)
     return false;
 }
 
+bool channel_would_lose(const Endpoint *from, const Message *message)
+{
+    return from->peer && carries(message, from->peer);
+}
+
 bool channel_post(Endpoint *from, Thread *thread, Message *message)
 {
     message->sequence = ++thread->messages_sent;
     if (!from->peer && !thread->is_closing)
         return broadcast(from, thread, message);
-    /* A closing worker's broadcast is dropped. So is a port that is sent to itself, which could never be read. */
-    if (!from->peer || carries(message, from->peer) || !enqueue(from->peer, thread, message))
+    /* A closing worker's broadcast is dropped. */
+    if (!from->peer || channel_would_lose(from, message) || !enqueue(from->peer, thread, message))
         message_free(message, thread);
     return true;
 }

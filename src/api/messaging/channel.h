@@ -36,6 +36,9 @@ bool channel_new(Loop *loop, const char *kind, Endpoint *ends[2]);
 /* One more end of the broadcast channel that has this name. NULL if memory ran out. */
 Endpoint *channel_join(Thread *thread, const char *name, size_t length);
 
+/* Whether it transfers the end that it is being sent to, where nobody could ever read it. */
+bool channel_would_lose(const Endpoint *from, const Message *message);
+
 /* Takes the message, and sends it to each other end. False if memory ran out. */
 bool channel_post(Endpoint *from, Thread *thread, Message *message);
 

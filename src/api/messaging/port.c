@@ -207,10 +207,12 @@ bool port_post(Port *port, JSValueConst value, JSValueConst transfer, const Noti
         describe(port->loop, message->task.cause, value, notice);
     if (js_unlikely(port->loop->observer != NULL))
         port->loop->observer->sent(port->loop, message->task.cause, "message");
-    if (channel_post(port->receiver.endpoint, port->thread, message))
-        return true;
-    JS_ThrowOutOfMemory(port->loop->ctx);
-    return false;
+    JSContext *ctx = port->loop->ctx;
+    bool warns = is_handle(port) && channel_would_lose(port->receiver.endpoint, message);
+    JSValue outcome = !channel_post(port->receiver.endpoint, port->thread, message) ? JS_ThrowOutOfMemory(ctx)
+                      : warns ? library_call(ctx, PORT_LIBRARY, "warnOfLostChannel", 0, NULL)
+                              : JS_UNDEFINED;
+    return !JS_IsException(outcome);
 }
 
 /* Returns false with an exception. */

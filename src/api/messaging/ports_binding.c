@@ -2,7 +2,7 @@
 #include "api/messaging/worker.h"
 #include "api/webidl.h"
 
-typedef enum Method { START, CLOSE, REF, UNREF, HAS_REF, IS_OPEN } Method;
+typedef enum Method { START, CLOSE, REF, UNREF, HAS_REF, IS_OPEN, IS_CLOSING } Method;
 
 static Port *this_port(JSContext *ctx, JSValueConst value)
 {
@@ -21,6 +21,8 @@ static JSValue call_method(JSContext *ctx, JSValueConst self, int argc, JSValueC
         return JS_NewBool(ctx, port->has_reference);
     if (method == IS_OPEN)
         return JS_NewBool(ctx, port->receiver.endpoint != NULL);
+    if (method == IS_CLOSING)
+        return JS_NewBool(ctx, port->is_closing);
     if (method == START)
         port_start(port);
     else if (method == CLOSE)
@@ -168,6 +170,7 @@ JSValue ports_binding(JSContext *ctx)
         JS_CFUNC_MAGIC_DEF("unref", 0, call_method, UNREF),
         JS_CFUNC_MAGIC_DEF("hasRef", 0, call_method, HAS_REF),
         JS_CFUNC_MAGIC_DEF("isOpen", 0, call_method, IS_OPEN),
+        JS_CFUNC_MAGIC_DEF("isClosing", 0, call_method, IS_CLOSING),
         JS_CFUNC_DEF("structuredClone", 1, structured_clone),
         JS_CFUNC_DEF("newPair", 0, new_pair),
         JS_CFUNC_DEF("joinBroadcast", 1, join_broadcast),

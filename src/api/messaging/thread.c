@@ -19,6 +19,7 @@ static void free_place(void *part)
     Place *place = part;
     if (place->thread != &place->main)
         return;
+    table_free(&place->group.workers);
     table_free(&place->group.broadcasts);
     pthread_mutex_destroy(&place->group.lock);
 }
@@ -86,6 +87,35 @@ void thread_init_worker(Thread *thread, Thread *parent, Cause cause)
     *thread = (Thread){NULL, group, parent, .is_busy = group->counts_activity, .last_rest = cause};
     if (thread->is_busy)
         add_activity(parent);
+}
+
+bool thread_enrol(Thread *thread, uint32_t id)
+{
+    thread->id = id;
+    pthread_mutex_lock(&thread->group->lock);
+    TableEntry *entry = table_put(&thread->group->workers, id);
+    if (entry)
+        entry->pointer = thread;
+    pthread_mutex_unlock(&thread->group->lock);
+    return entry != NULL;
+}
+
+void thread_strike_off(Thread *thread)
+{
+    pthread_mutex_lock(&thread->group->lock);
+    table_remove(&thread->group->workers, thread->id);
+    pthread_mutex_unlock(&thread->group->lock);
+}
+
+uint32_t thread_child_towards(Thread *thread, uint32_t id)
+{
+    pthread_mutex_lock(&thread->group->lock);
+    const Thread *step = id ? table_get(&thread->group->workers, id) : NULL;
+    while (step && step->parent != thread)
+        step = step->parent;
+    uint32_t child = step ? step->id : 0;
+    pthread_mutex_unlock(&thread->group->lock);
+    return child;
 }
 
 void thread_forget_worker(Thread *thread)

@@ -11,7 +11,8 @@ typedef struct Thread Thread;
 /* What the threads of one program share. The main thread owns it. */
 typedef struct ThreadGroup {
     Thread *main;
-    pthread_mutex_t lock; /* For these three. */
+    pthread_mutex_t lock; /* For these four. */
+    Table workers;        /* Of Thread, by id. */
     uint64_t broadcasts_sent;
     Table broadcasts; /* The oldest member of each broadcast channel, by the hash of its name. */
     Link waiters;     /* Those in Atomics.wait and waitAsync, oldest first. */
@@ -30,6 +31,7 @@ struct Thread {
     World *world;
     ThreadGroup *group;
     Thread *parent;
+    uint32_t id;     /* 0 for the main thread. */
     bool is_busy;    /* A worker counts as activity. The page holds its loop open. */
     bool is_closing; /* A page's worker has called close(), and ends after the current task. */
     bool is_ending;  /* Its parent is about to hear of its exit. */
@@ -42,6 +44,13 @@ Thread *thread_of(JSContext *ctx);
 
 /* Sets up a worker's Thread, which is busy from now on. The caller keeps it until the worker has been joined. */
 void thread_init_worker(Thread *thread, Thread *parent, Cause cause);
+
+/* From now until it is struck off, other threads can find their way to it. False if memory ran out. */
+bool thread_enrol(Thread *thread, uint32_t id);
+void thread_strike_off(Thread *thread);
+
+/* The id of the worker of this thread's that is the thread `id`, or has it among its descendants; otherwise 0. */
+uint32_t thread_child_towards(Thread *thread, uint32_t id);
 
 /* On the parent, for a worker that could not be started. */
 void thread_forget_worker(Thread *thread);

@@ -108,7 +108,7 @@ static void run_worker(World *world, void *data)
     Worker *worker = data;
     bool entered = thread_enter(&worker->thread, world);
     if (publish(worker, NULL)) {
-        Loop *loop = entered ? loop_new(&worker->setup, world, true, worker->cause, ENGINE_WORKER_STACK) : NULL;
+        Loop *loop = entered ? loop_new(&worker->setup, world, true, worker->cause, worker->stack_size) : NULL;
         worker->ran_out_of_memory = !loop;
         if (loop && publish(worker, loop))
             run_loop(worker, loop);
@@ -121,7 +121,7 @@ static void run_worker(World *world, void *data)
     thread_rest(&worker->thread);
 }
 
-int worker_start(Thread *parent, Message *payload, size_t memory_limit, Worker **result, Endpoint **ends)
+int worker_start(Thread *parent, Message *payload, WorkerOptions options, Worker **result, Endpoint **ends)
 {
     Loop *loop = parent->world->loop;
     Worker *worker = *result = calloc(1, sizeof(Worker));
@@ -136,12 +136,14 @@ int worker_start(Thread *parent, Message *payload, size_t memory_limit, Worker *
     if (loop->observer)
         loop->observer->sent(loop, worker->cause, "worker");
     worker->setup = *loop->setup;
-    if (memory_limit && memory_limit < worker->setup.memory_limit)
-        worker->setup.memory_limit = memory_limit;
+    if (options.memory_limit && options.memory_limit < worker->setup.memory_limit)
+        worker->setup.memory_limit = options.memory_limit;
+    worker->setup.leaves_files_open = options.leaves_files_open;
+    worker->stack_size = options.stack_size;
     worker->time_limit = loop->time_limit;
     thread_init_worker(&worker->thread, parent, loop_cause(loop, "idle", 0));
 
-    int status = 0;
+    int status = thread_enrol(&worker->thread, worker->id) ? 0 : -ENOMEM;
     for (size_t i = 0; i < WORKER_PORT_COUNT; i++) {
         Endpoint *pair[2];
         if (!channel_new(loop, i == CONTROL_PORT ? "exit" : "close", pair))
@@ -150,7 +152,8 @@ int worker_start(Thread *parent, Message *payload, size_t memory_limit, Worker *
         worker->ends[i] = pair[1];
     }
     if (status == 0)
-        status = loop->world->threads->start(loop->world, worker->cause, run_worker, worker, &worker->world);
+        status = loop->world->threads->start(loop->world, worker->cause, worker->stack_size, run_worker, worker,
+                                             &worker->world);
     if (status == 0)
         return 0;
 
@@ -196,6 +199,7 @@ void worker_join(Worker *worker)
 
 void worker_free(Worker *worker)
 {
+    thread_strike_off(&worker->thread);
     for (size_t i = 0; i < COUNT_OF(worker->output); i++) {
         bytes_free(&worker->output[i].chunks);
         claim_release(&worker->output[i].claim);

@@ -15,12 +15,19 @@ typedef struct HeldOutput {
     Claim claim;
 } HeldOutput;
 
+typedef struct WorkerOptions {
+    size_t memory_limit; /* 0 for the parent's. */
+    size_t stack_size;
+    bool leaves_files_open;
+} WorkerOptions;
+
 typedef struct Worker {
     Thread thread;
     World *world;
     uint32_t id;
     Cause cause;
     LoopSetup setup;
+    size_t stack_size;
     int64_t time_limit;
     bool pauses_after_posting; /* Only in a simulation. */
     Message *payload;
@@ -41,7 +48,7 @@ typedef struct Worker {
 } Worker;
 
 /* Takes the payload. Returns 0 with the parent's ends of the two channels, or a negative errno. */
-int worker_start(Thread *parent, Message *payload, size_t memory_limit, Worker **worker, Endpoint **ends);
+int worker_start(Thread *parent, Message *payload, WorkerOptions options, Worker **worker, Endpoint **ends);
 
 /* Interrupts whatever it is doing. */
 void worker_stop(Worker *worker);

@@ -25,17 +25,18 @@ static const PartType children_type = {sizeof(Children), close_children};
 
 static JSValue start(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
-    uint64_t memory_limit;
+    uint64_t memory_limit, stack_size;
     Thread *thread = thread_of(ctx);
     Children *children = thread ? engine_part(ctx, &children_type) : NULL;
-    if (!children || JS_ToIndex(ctx, &memory_limit, argv[2]))
+    if (!children || JS_ToIndex(ctx, &memory_limit, argv[2]) || JS_ToIndex(ctx, &stack_size, argv[4]))
         return JS_EXCEPTION;
     Message *payload = message_new(ctx, argv[0], argv[1], NULL);
     if (!payload)
         return JS_EXCEPTION;
     Worker *worker;
     Endpoint *ends[WORKER_PORT_COUNT];
-    int status = worker_start(thread, payload, memory_limit, &worker, ends);
+    WorkerOptions options = {memory_limit, stack_size ? stack_size : ENGINE_WORKER_STACK, JS_ToBool(ctx, argv[5])};
+    int status = worker_start(thread, payload, options, &worker, ends);
     if (status < 0)
         return JS_NewInt32(ctx, status);
     const Loop *loop = loop_of(ctx);
@@ -131,6 +132,13 @@ static JSValue expect_online(JSContext *ctx, JSValueConst self, int argc, JSValu
     return JS_UNDEFINED;
 }
 
+static JSValue child_towards(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    uint32_t id;
+    Thread *thread = JS_ToUint32(ctx, &id, argv[0]) ? NULL : thread_of(ctx);
+    return thread ? JS_NewUint32(ctx, thread_child_towards(thread, id)) : JS_EXCEPTION;
+}
+
 typedef enum InsideCall { ANNOUNCE, CLOSE, RESUME_OUTPUT } InsideCall;
 
 static JSValue call_inside(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int call)
@@ -153,8 +161,9 @@ static JSValue call_inside(JSContext *ctx, JSValueConst self, int argc, JSValueC
 JSValue workers_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry entries[] = {
-        JS_CFUNC_DEF("start", 4, start),
+        JS_CFUNC_DEF("start", 6, start),
         JS_CFUNC_DEF("stop", 1, stop),
+        JS_CFUNC_DEF("childTowards", 1, child_towards),
         JS_CFUNC_DEF("join", 1, join),
         JS_CFUNC_DEF("expectAnnouncement", 1, expect_online),
         JS_CFUNC_MAGIC_DEF("announce", 1, call_inside, ANNOUNCE),
@@ -163,5 +172,6 @@ JSValue workers_binding(JSContext *ctx)
     };
     JSValue binding = values_new_object(ctx, entries, COUNT_OF(entries));
     values_set(ctx, &binding, "memoryLimit", JS_NewInt64(ctx, (int64_t)engine_of(ctx)->memory_limit));
+    values_set(ctx, &binding, "usualStackSize", JS_NewInt64(ctx, (int64_t)ENGINE_WORKER_STACK));
     return binding;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "loop/loop.h"
 #include "world/real/files.h"
 #include "world/real/real.h"
 
@@ -148,6 +149,7 @@ static int64_t system_call(void *data, FileRequest *call)
 
 typedef struct RealFiles {
     Table descriptors; /* Those that are open. They close with the world, since the process may go on. */
+    bool leaves_them_open;
     atomic_size_t changes_under_way;
 } RealFiles;
 
@@ -168,6 +170,7 @@ static bool begin(World *world, FileRequest *request)
     RealFiles *files = request->keeper = parts_get(&world->parts, &files_part);
     if (!files)
         return false;
+    files->leaves_them_open = world->loop && world->loop->setup->leaves_files_open;
     if (request->operation == FILE_CLOSE && request->descriptor > STDERR_FILENO)
         table_remove(&files->descriptors, request->descriptor);
     /* Another process may be watching the file, and the file may be standard output by another name. */
@@ -195,8 +198,9 @@ static void note_descriptor(const FileRequest *request)
 {
     bool is_left_open = request->operation == FILE_READ_WHOLE && request->path && request->result == 1;
     int64_t descriptor = is_left_open ? request->descriptor : request->operation == FILE_OPEN ? request->result : -1;
-    if (descriptor > STDERR_FILENO)
-        table_put(&((RealFiles *)request->keeper)->descriptors, descriptor);
+    RealFiles *files = request->keeper;
+    if (descriptor > STDERR_FILENO && !files->leaves_them_open)
+        table_put(&files->descriptors, descriptor);
 }
 
 static void deliver(WorldWork *work)

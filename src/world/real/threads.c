@@ -125,7 +125,8 @@ static void run_thread(void *data)
     inbox_of(world)->main(world, inbox_of(world)->data);
 }
 
-static int start(World *parent, Cause cause, void (*main)(World *world, void *data), void *data, World **thread)
+static int start(World *parent, Cause cause, size_t stack_size, void (*main)(World *world, void *data), void *data,
+                 World **thread)
 {
     int status = add_peer(parent);
     if (status < 0)
@@ -135,7 +136,7 @@ static int start(World *parent, Cause cause, void (*main)(World *world, void *da
     if (status == 0) {
         inbox_of(world)->main = main;
         inbox_of(world)->data = data;
-        uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, ENGINE_WORKER_STACK + ENGINE_STACK_SPARE};
+        uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, stack_size + ENGINE_STACK_SPARE};
         status = uv_thread_create_ex(&inbox_of(world)->thread, &options, run_thread, world);
     }
     if (status < 0) {

@@ -109,8 +109,9 @@ void sim_work_run_now(World *world, SimWork *work);
 /* --- Threads. Each has its own stack, and one runs at a time. --- */
 
 /* Returns the new thread's world, or NULL. `main` starts at some later choice, on a stack that fits
- * ENGINE_WORKER_STACK. The world stays valid until it is freed, which any other thread may do after sim_thread_join. */
-World *sim_thread_start(World *parent, Cause cause, void (*main)(World *world, void *data), void *data);
+ * `stack_size`. The world stays valid until it is freed, which any other thread may do after sim_thread_join. */
+World *sim_thread_start(World *parent, Cause cause, size_t stack_size, void (*main)(World *world, void *data),
+                        void *data);
 
 /* Runs `thread` until its `main` has returned, which it must have been told to do. */
 void sim_thread_join(World *world, World *thread);

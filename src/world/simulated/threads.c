@@ -158,9 +158,10 @@ static void collect(World *world)
         hear_next(CONTAINER_OF(wires->next, Wire, link));
 }
 
-static int start(World *parent, Cause cause, void (*main)(World *world, void *data), void *data, World **thread)
+static int start(World *parent, Cause cause, size_t stack_size, void (*main)(World *world, void *data), void *data,
+                 World **thread)
 {
-    *thread = sim_thread_start(parent, cause, main, data);
+    *thread = sim_thread_start(parent, cause, stack_size, main, data);
     return *thread ? 0 : -ENOMEM;
 }
 

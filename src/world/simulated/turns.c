@@ -22,13 +22,17 @@ static void run_thread(Fiber *fiber)
     scheduler_wait(thread, THREAD_ENDED, NEVER);
 }
 
-World *sim_thread_start(World *parent, Cause cause, void (*main)(World *world, void *data), void *data)
+World *sim_thread_start(World *parent, Cause cause, size_t stack_size, void (*main)(World *world, void *data),
+                        void *data)
 {
-    Link *spare = list_shift(&simulation_of(parent)->spare_threads);
+    stack_size += ENGINE_STACK_SPARE;
+    Link *spares = &simulation_of(parent)->spare_threads;
+    bool fits = !list_is_empty(spares) && CONTAINER_OF(spares->next, SimThread, link)->fiber.size >= stack_size;
+    Link *spare = fits ? list_shift(spares) : NULL;
     SimThread *thread = spare ? CONTAINER_OF(spare, SimThread, link) : calloc(1, sizeof(SimThread));
     if (spare)
         *thread = (SimThread){.fiber = thread->fiber};
-    if (!thread || !fiber_init(&thread->fiber, ENGINE_WORKER_STACK + ENGINE_STACK_SPARE, run_thread)) {
+    if (!thread || !fiber_init(&thread->fiber, stack_size, run_thread)) {
         free(thread);
         loop_abort(parent->loop, END_REFUSED, 2, "out of memory: the system has no room for a worker's stack.");
         return NULL;

@@ -191,6 +191,60 @@ require('./fixtures/steps')({
     assert.deepEqual(seen, [...Array(COUNT).keys()]);
   },
 
+  async 'any thread can post to any other'() {
+    const inner = ({ postMessageToThread, threadId, parentPort }) => {
+      parentPort.ref();
+      process.on('workerMessage', (port, from) => {
+        if (port === 'bad') throw new Error('refused');
+        port.postMessage(from);
+      });
+      postMessageToThread(0, threadId);
+    };
+    const outer = start(({ Worker, workerData }) => new Worker(workerData, { eval: true }), {
+      workerData: `(${inner})(require('node:worker_threads'))`,
+    });
+    const [id, from] = await once(process, 'workerMessage');
+    assert.equal(id, from);
+    const { port1, port2 } = new MessageChannel();
+    await threads.postMessageToThread(id, port2, [port2]);
+    assert.deepEqual(await once(port1, 'message'), [0]);
+    await assert.rejects(threads.postMessageToThread(id, 'bad'), { code: 'ERR_WORKER_MESSAGING_ERRORED' });
+    for (const deaf of [outer.threadId, 1e6])
+      await assert.rejects(threads.postMessageToThread(deaf, 0), { code: 'ERR_WORKER_MESSAGING_FAILED' });
+    await outer.terminate();
+  },
+
+  async 'a parent can ask what a worker has used'() {
+    const worker = start(({ parentPort }) => parentPort.ref());
+    await once(worker, 'online');
+    assert.deepEqual(Object.keys(await worker.cpuUsage()), ['user', 'system']);
+    assert.ok((await worker.getHeapStatistics()).used_heap_size > 0);
+    await worker.terminate();
+    await assert.rejects(worker.cpuUsage(), { code: 'ERR_WORKER_NOT_RUNNING' });
+  },
+
+  async 'stackSizeMb sets how deep a worker can recurse'() {
+    const dive = ({ parentPort }) => {
+      let depth = 0;
+      const down = () => down(++depth) + 1;
+      try {
+        down();
+      } catch {
+        parentPort.postMessage(depth);
+      }
+    };
+    const depths = [];
+    for (const stackSizeMb of [1, 4, 8])
+      depths.push(...(await outcome(start(dive, { resourceLimits: { stackSizeMb } }))).messages);
+    assert.ok(depths[1] > 2 * depths[0] && depths[2] > 1.4 * depths[1], `${depths}`);
+  },
+
+  async 'a file that a worker opened can outlast it'() {
+    const open = ({ parentPort, workerData }) => parentPort.postMessage(require('node:fs').openSync(workerData));
+    const [fd] = (await outcome(start(open, { workerData: __filename, trackUnmanagedFds: false }))).messages;
+    require('node:fs').closeSync(fd);
+  },
+
   'an unreferenced worker does not keep the process alive'() {
     start(() => setInterval(() => {}, 1)).unref();
   },
