@@ -173,8 +173,9 @@ static void attach_all(Node *parent, Node *node, Node *before)
 
 static bool is_host_including_ancestor(const Node *node, const Node *of)
 {
-    if (!node->first && !node_inner(node))
-        return node == of;
+    const Node *inner = node_inner(node);
+    if (!node->first && !(inner && inner->first))
+        return node == of || inner == of;
     while (of && of != node)
         of = of->parent ? of->parent : node_host(of);
     return of != NULL;
