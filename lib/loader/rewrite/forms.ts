@@ -1,4 +1,4 @@
-/** Valid forms that the engine refuses. tests/c/engine_faults_test.c tells when it no longer does. */
+/** Valid forms that the engine refuses. tests/cli/engine.test.mjs tells when it no longer does. */
 import type { AnyNode, ForOfStatement } from 'acorn';
 import type { Insertion } from '../compile';
 import { Edits } from './insertions';

@@ -36,26 +36,54 @@ static bool ends_with(const JSFunctionDef *function, const uint8_t *code, size_t
     return emitted->size >= length && memcmp(emitted->buf + emitted->size - length, code, length) == 0;
 }
 
-/* Node 10 awaits even the undefined that an async generator returns at its end. */
-void hook_emit_return(JSParseState *parser, int has_value)
+static void place_label(JSFunctionDef *function, int label)
 {
-    JSFunctionDef *function = parser->cur_func;
-    bool awaits_nothing = !has_value && function->func_kind == JS_FUNC_ASYNC_GENERATOR && wraps_promises(parser->ctx);
-    if (awaits_nothing)
-        emit(function, OP_undefined);
-    real_emit_return(parser, has_value || awaits_nothing);
+    emit(function, OP_label);
+    dbuf_put(&function->byte_code, (const uint8_t *)&label, sizeof label);
+    function->label_slots[label].pos = (int)function->byte_code.size;
 }
 
-/* Node 10's `yield*` awaits each result, and then the value in it. */
+void hook_emit_return(JSParseState *parser, int has_value)
+{
+    static const uint8_t ENDS_DELEGATION[] = {OP_nip, OP_nip, OP_nip};
+    JSFunctionDef *function = parser->cur_func;
+    bool is_async_generator = function->func_kind == JS_FUNC_ASYNC_GENERATOR;
+    /* Node 10 awaits even the undefined that is returned at the end. */
+    if (is_async_generator && !has_value && wraps_promises(parser->ctx)) {
+        emit(function, OP_undefined);
+        has_value = true;
+    }
+    /* After `return()` inside `yield*`, V8 does not await the value that the inner iterator ends with. */
+    bool skips_await = is_async_generator && ends_with(function, ENDS_DELEGATION, sizeof ENDS_DELEGATION);
+    size_t start = function->byte_code.size;
+    real_emit_return(parser, has_value);
+    if (skips_await && !function->byte_code.error && function->byte_code.buf[start] == OP_await)
+        function->byte_code.buf[start] = OP_nop;
+}
+
+/* Finds its places in `yield*` by the code that stands ahead of two of its jumps. */
 int hook_emit_goto(JSParseState *parser, int opcode, int label)
 {
     static const uint8_t YIELDS[] = {OP_get_field, JS_ATOM_value, 0, 0, 0, OP_async_yield_star, OP_dup};
+    static const uint8_t CALLS_RETURN[] = {OP_await, OP_iterator_call, 0};
     JSFunctionDef *function = parser->cur_func;
+    if (function->func_kind != JS_FUNC_ASYNC_GENERATOR)
+        return real_emit_goto(parser, opcode, label);
     if (wraps_promises(parser->ctx) && ends_with(function, YIELDS, sizeof YIELDS)) {
+        /* Node 10 awaits each result, and then the value in it. */
         function->byte_code.size -= 2;
         emit(function, OP_await);
         emit(function, OP_async_yield_star);
         emit(function, OP_dup);
+    } else if (!wraps_promises(parser->ctx) && ends_with(function, CALLS_RETURN, sizeof CALLS_RETURN) &&
+               function->last_opcode_pos == (int)function->byte_code.size - 2) {
+        /* If the inner iterator has no `return`, the value is awaited once more after all. */
+        int has_method = real_emit_goto(parser, OP_if_false, -1);
+        emit(function, OP_await);
+        label = real_emit_goto(parser, OP_goto, label);
+        if (has_method >= 0)
+            place_label(function, has_method);
+        return label;
     }
     return real_emit_goto(parser, opcode, label);
 }

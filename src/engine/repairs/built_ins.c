@@ -1,5 +1,5 @@
 /* Built-ins that the pinned engine gets wrong. Each names the commit that mends it, in bellard/quickjs or in
- * quickjs-ng. tests/c/engine_faults_test.c fails for one that the engine no longer needs. */
+ * quickjs-ng. tests/cli/engine.test.mjs fails for one that the engine no longer needs. */
 #include "engine/insides.h"
 
 /* The result is negative if its top bit is that of a limb. quickjs-ng b51e527 */

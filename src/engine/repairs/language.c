@@ -30,7 +30,6 @@ static const Addition ADDITIONS[] = {
     {"Date", ON_PROTOTYPE, "toLocaleTimeString", 0, "base/intl/date-time-format"},
     {"Array", ON_PROTOTYPE, "toLocaleString", 0, "base/intl/arrays"},
     {"Uint8Array", ON_BASE, "toLocaleString", 0, "base/intl/arrays"},
-    {"BigInt", ON_CLASS, "asUintN", 2, "base/language/bigints"},
     {"Array", ON_CLASS, "fromAsync", 1, "base/language/arrays"},
     {"RegExp", ON_CLASS, "escape", 1, "base/language/patterns"},
     {"Iterator", ON_CLASS, "from", 1, "base/language/iterators"},
