@@ -1,5 +1,6 @@
 /** Where the program's text goes to the engine, on every host. ES modules go on in ./es-modules. */
 import type { ImportRequest } from './es-modules';
+import type { SourceMap } from './source-maps';
 
 const realms = binding('realms');
 
@@ -10,7 +11,7 @@ export type SourceKind = 'script' | 'function' | 'module';
 export type Insertion = [offset: number, text: string];
 
 /** Gives insertions in order of offset, or none if the text does not parse: the engine reports that. */
-export type Rewrite = (source: string, name: string, kind: SourceKind) => Insertion[];
+export type Rewrite = (origin: Origin, kind: SourceKind) => Insertion[];
 
 /** A recorder puts its own here. It sees each text of the main realm as it was written. */
 export const tracing: { rewrite?: Rewrite } = {};
@@ -27,13 +28,20 @@ export interface ScriptOptions {
   /** Answers `import()` in the host's place. */
   load?: (request: ImportRequest) => void;
   /** Appended to the name that the engine knows, to keep scripts with one name and other options apart. */
-  serial?: number;
+  serial?: string;
+  /** The head of a function stands on a line of its own. */
+  breaksHead?: boolean;
 }
 
 /** What is known of a text that the engine has compiled. */
 export interface Origin extends ScriptOptions {
   /** The path or URL that stacks show. */
   name: string;
+  source: string;
+  map?: SourceMap;
+  /** Where `source` starts in the engine's text: the lines and the columns ahead of it. */
+  headLines: number;
+  headColumns: number;
   /** The engine's text, if something was inserted. */
   rewritten?: string;
 }
@@ -41,8 +49,11 @@ export interface Origin extends ScriptOptions {
 /** By the name that the engine knows. The latest text under a name wins. */
 export const origins = new Map<string, Origin>();
 
-/** The latest text under each name that is no file, for error reports. */
-export const unsavedSources = new Map<string, string>();
+/** The map of each text that rondo has made from TypeScript. */
+export const transpiled = new Map<string, SourceMap>();
+
+/** As the program has set it. Only the maps of packages depend on that. */
+export const sourceMapSupport = { enabled: false, nodeModules: false, generatedCode: false };
 
 /** What some text of the program names. A search spares itself the orders that matter only to `worker.terminate`. */
 export const mentions = { terminate: false };
@@ -59,15 +70,25 @@ export function prepare(
   let source = text[0] === '\ufeff' ? text.slice(1) : text;
   if (source[0] === '\ufffd' && source.includes('\0')) throw new SyntaxError(`${name} is UTF-16. Save it as UTF-8.`);
   if (source[0] === '#' && source[1] === '!') source = `//${source.slice(2)}`;
-  if (name[0] !== '/' && !name.startsWith('file:')) {
-    unsavedSources.set(name, '\n'.repeat(Math.min(Math.max(options?.lineOffset ?? 0, 0), 1e6)) + source);
-  }
-  mentions.terminate ||= binding('text').findWords(source, '.terminate')[0];
+  const found = binding('text').findWords(source, '.terminate', 'sourceMappingURL=');
+  mentions.terminate ||= found[0];
   const key = options?.serial === undefined ? name : `${name}\x01${options.serial}`;
-  const { lineOffset, columnOffset = 0, load, realm = realms.main } = options ?? {};
-  const origin: Origin = { name, lineOffset, columnOffset: columnOffset - head.length, load };
+  const headLines = head.endsWith('\n') ? 1 : 0;
+  const origin: Origin = {
+    ...options,
+    realm: undefined,
+    name,
+    source,
+    headLines,
+    headColumns: headLines ? 0 : head.length,
+  };
   origins.set(key, origin);
-  const insertions = realm === realms.main ? tracing.rewrite?.(source, name, kind) : undefined;
+  if (transpiled.size > 0) origin.map = transpiled.get(text);
+  if (found[1] && !origin.map && (sourceMapSupport.nodeModules || !name.includes('/node_modules/'))) {
+    origin.map = require<typeof import('./source-maps')>('./source-maps').findMap(origin);
+  }
+  if (origin.map || origin.lineOffset || headLines) realms.translatePlaces();
+  const insertions = (options?.realm ?? realms.main) === realms.main ? tracing.rewrite?.(origin, kind) : undefined;
   if (!insertions?.length) return { source: head + source + tail, key };
   const { insert }: typeof import('./rewrite/insertions') = require('./rewrite/insertions');
   origin.rewritten = head + insert(source, insertions) + tail;
@@ -95,7 +116,7 @@ export function compileFunction(
   scopes?: readonly object[],
   options?: ScriptOptions,
 ): (...args: unknown[]) => unknown {
-  let head = `(function (${parameters}) {`;
+  let head = `(function (${parameters}) {${options?.breaksHead ? '\n' : ''}`;
   if (scopes) head = `(function () {${scopes.map((_, i) => `with (this[${i}]) `).join('')}return ${head}`;
   const { source, key } = prepare(body, name, 'function', options, head, scopes ? '\n})})' : '\n})');
   const made = realms.compileScript(options?.realm ?? realms.main, source, key)() as () => () => unknown;

@@ -1,5 +1,5 @@
 /** The text of an uncaught error, for any host. */
-import { unsavedSources } from './compile';
+import { origins } from './compile';
 import { type Frame, framesOf } from './stack';
 
 /** A minified line is shown only around the fault. */
@@ -13,10 +13,14 @@ export function show(value: unknown): string {
   }
 }
 
-/** The text that was compiled under this name, if it can still be had. */
+/** The text that places under this name count in, if it can still be had. */
 export function sourceNamed(name: string): string | undefined {
-  const unsaved = unsavedSources.get(name);
-  if (unsaved !== undefined) return unsaved;
+  for (const origin of [...origins.values()].reverse()) {
+    if (origin.name === name && !origin.map)
+      return '\n'.repeat(Math.min(Math.max(origin.lineOffset ?? 0, 0), 1e6)) + origin.source;
+    const content = origin.map?.contentOf(name);
+    if (content !== undefined) return content;
+  }
   try {
     const { readText }: typeof import('../base/files') = require('../base/files');
     return readText(name.startsWith('file://') ? decodeURIComponent(name.slice(7).replace(/[?#].*/, '')) : name);

@@ -16,6 +16,15 @@ function apply({ source, name, realm }: Text, insertions: Insertion[]): string {
   return revised;
 }
 
+/** TypeScript has them, and its transpiler leaves them in. */
+function refuseDecorators({ source, name }: Text, fault: unknown, refusal: Error): void {
+  const { pos = 0 } = fault as { pos?: number };
+  if (!/\.[cm]?tsx?$/.test(name) || (source[pos] !== '@' && !/\baccessor\s+$/.test(source.slice(0, pos)))) return;
+  const { placeOf }: typeof import('./failure') = require('./failure');
+  const { file = name, line = 1 } = placeOf(refusal) ?? {};
+  binding('loop').refuse(`cannot run ${file}:${line}: rondo does not compile decorators. Compile the file first.`);
+}
+
 /** The engine has refused the text. Either that is the program's error, or a form needs rewriting. */
 export function mend(text: Text, refusal: Error): string {
   if (refusal.message === 'Maximum call stack size exceeded' || MODULE_ONLY.test(refusal.message)) throw refusal;
@@ -24,6 +33,7 @@ export function mend(text: Text, refusal: Error): string {
   try {
     insertions = mendForms(text);
   } catch (fault) {
+    refuseDecorators(text, fault, refusal);
     const { wordingOf }: typeof import('./rewrite/parse') = require('./rewrite/parse');
     refusal.message = wordingOf(fault, text.source) ?? refusal.message;
     throw refusal;

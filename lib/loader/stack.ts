@@ -1,5 +1,6 @@
 /** Stacks as V8 writes them, from the frames that src/engine/stacks.c has captured. */
 import { origins } from './compile';
+import type { Position } from './source-maps';
 
 export interface Frame {
   /** Empty if the function has none. */
@@ -18,26 +19,34 @@ const errorToString = Error.prototype.toString;
 /** Natives that V8 has no frame for. */
 const UNSEEN_NATIVES = new Set(['', 'call', 'apply', 'construct', 'eval', 'evaluateModule', 'invoke', 'callWithin']);
 
-function frameAt(raw: RawFrames, at: number): Frame {
-  const name = typeof raw[at] === 'string' && raw[at] !== '<eval>' ? raw[at] : '';
-  const file = (raw[at + 1] ?? '') as string;
-  let line = raw[at + 2] as number;
-  let column = raw[at + 3] as number;
-  const origin = origins.get(file);
-  if (origin?.rewritten) {
+/** The place in the text as it was written. With `followsMap`, that is in the source which the text was made from. */
+function locate(key: string, engineLine: number, engineColumn: number, followsMap: boolean): Position {
+  const origin = origins.get(key);
+  if (!origin) return { file: key, line: engineLine, column: engineColumn };
+  let column = engineColumn;
+  if (origin.rewritten) {
     const { writtenColumn }: typeof import('./rewrite/insertions') = require('./rewrite/insertions');
-    column = writtenColumn(origin.rewritten, line, column);
+    column = writtenColumn(origin.rewritten, engineLine, column);
   }
-  if (line === 1) column = Math.max(1, column + (origin?.columnOffset ?? 0));
-  line += origin?.lineOffset ?? 0;
-  return { name, file: origin?.name ?? file, line, column, isConstructor: raw[at + 4] as boolean };
+  let line = Math.max(1, engineLine - origin.headLines);
+  if (line === 1) column = Math.max(1, column - origin.headColumns + (origin.columnOffset ?? 0));
+  line += origin.lineOffset ?? 0;
+  return (followsMap && origin.map?.original(line, column)) || { file: origin.name, line, column };
 }
 
-function selectFrames(raw: RawFrames, limit: number): Frame[] {
+/** For src/engine/stacks.c. */
+export function placeAt(key: string, engineLine: number, engineColumn: number): string {
+  const { file, line } = locate(key, engineLine, engineColumn, true);
+  return `${file}:${line}`;
+}
+
+function selectFrames(raw: RawFrames, limit: number, followsMaps: boolean): Frame[] {
   const frames: Frame[] = [];
   for (let at = 0; at < raw.length && frames.length < limit; at += 5) {
-    const frame = frameAt(raw, at);
-    if (frame.line || !UNSEEN_NATIVES.has(frame.name)) frames.push(frame);
+    const name = typeof raw[at] === 'string' && raw[at] !== '<eval>' ? (raw[at] as string) : '';
+    if (!raw[at + 2] && UNSEEN_NATIVES.has(name)) continue;
+    const place = locate((raw[at + 1] ?? '') as string, raw[at + 2] as number, raw[at + 3] as number, followsMaps);
+    frames.push({ name, ...place, isConstructor: raw[at + 4] as boolean });
   }
   return frames;
 }
@@ -61,21 +70,21 @@ let isPreparing = false;
 
 /** The value of `error.stack`. `maker` is the `Error` of the realm that captured the frames. */
 export function formatStack(error: object, raw: RawFrames, limit: number, maker: ErrorClass): unknown {
-  const frames = selectFrames(raw, limit);
   const owner = typeof maker.prepareStackTrace === 'function' ? maker : (Error as ErrorClass);
   const { prepareStackTrace } = owner;
   if (typeof prepareStackTrace !== 'function' || isPreparing) {
     let text = headingOf(error);
-    for (const frame of frames) text += `\n    at ${formatFrame(frame)}`;
+    for (const frame of selectFrames(raw, limit, true)) text += `\n    at ${formatFrame(frame)}`;
     return text;
   }
   const { CallSite }: typeof import('./call-sites') = require('./call-sites');
   isPreparing = true;
   try {
+    // As on Node it gets the generated places, since such a function often follows maps by itself.
     return prepareStackTrace.call(
       owner,
       error,
-      frames.map((frame) => new CallSite(frame)),
+      selectFrames(raw, limit, false).map((frame) => new CallSite(frame)),
     );
   } finally {
     isPreparing = false;
@@ -106,7 +115,7 @@ export function framesOf(error: unknown): Frame[] {
 
 /** At most `limit` frames, from the caller of `above` on, as a stack would list them. */
 export function framesBelow(above: AnyFunction, limit: number): Frame[] {
-  return selectFrames(binding('realms').framesBelow(above, limit), limit);
+  return selectFrames(binding('realms').framesBelow(above, limit), limit, true);
 }
 
 export function runningFrames(): Frame[] {

@@ -1,7 +1,7 @@
 /** Node's side of lib/base/host.ts: the main module, the events of a process's life, and services for lower layers. */
 import { importHook } from '../loader/compile';
 import { realPath } from '../base/files';
-import { runMain } from '../loader/modules/commonjs';
+import { Module, runMain } from '../loader/modules/commonjs';
 import type { NodeServices, Program, Rejection } from '../base/host';
 
 type Lifecycle = typeof import('./process/lifecycle');
@@ -24,7 +24,7 @@ export function commandLine(): { args: string[]; execArgv: string[] } {
 export const startThread: NodeServices['startThread'] = (script, options) => {
   function run() {
     if ('url' in script) importer().runMainUrl(script.url);
-    else if (script.source === undefined) runMain(script.path);
+    else if (script.source === undefined) (Module.runMain ?? runMain)(script.path);
     else require<typeof import('../loader/modules/text')>('../loader/modules/text').runText(script.path, script.source);
   }
   if (options.length === 0) return run();

@@ -1,7 +1,8 @@
 /** Mocha's own command line runs in the simulation, so the configuration and the files are as it finds them. */
 import { kindOf, readText } from '../base/files';
 import { detachedModule, Module } from '../loader/modules/commonjs';
-import { applyNodeOptions, isTypeScriptLoader } from './node-options';
+import { takeOverLoader } from '../loader/modules/packages';
+import { applyNodeOptions } from './node-options';
 import { commandOf, folderOfPackage, importFrom, requireFrom } from './packages';
 import { allBut, passedInTap } from './real-runs';
 import type { Identity, Project, Runner } from './runner';
@@ -146,7 +147,7 @@ async function run(project: Project): Promise<void> {
     delete options[name];
   }
   await applyNodeOptions([...project.nodeArgs, ...forNode.map((option) => `--${option}`)]);
-  options.require = options.require?.filter((id) => !isTypeScriptLoader(id)) ?? [];
+  options.require = options.require?.filter((id) => !takeOverLoader(id)) ?? [];
   Object.assign(options, { parallel: false, watch: false, reporter: 'base', R: 'base' });
   const { main } = await importFrom<{ main(args: string[], options: object): void }>(folder, './lib/cli/cli.js');
   main([], options);

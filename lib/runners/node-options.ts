@@ -1,12 +1,9 @@
 /** Node's own options, which a test script or a runner gives to the process that runs the tests. */
+import { takeOverLoader } from '../loader/modules/packages';
 import { splitArguments } from './runner';
 
 export const WITH_VALUE =
   /^(-r|-C|--(require|import|loader|experimental-loader|conditions|env-file|test-(?!only|force|update)[\w-]+))$/;
-
-/** rondo runs TypeScript by itself. */
-export const isTypeScriptLoader = (id: string): boolean =>
-  /^(tsx|ts-node|@swc-node\/register|esbuild-register)(\/|$)/.test(id);
 
 /** Each with its value after `=`. */
 export function optionsIn(args: string[]): string[] {
@@ -22,13 +19,13 @@ export const knownOptionsIn = (args: string[]): string[] =>
     (option) =>
       typeof binding('options').readWords(false, option) !== 'string' &&
       !option.startsWith('--test-reporter') &&
-      !isTypeScriptLoader(option.replace(/^.*?=/, '')),
+      !takeOverLoader(option.replace(/^.*?=/, '')),
   );
 
 /** Applies these and NODE_OPTIONS, and loads the modules that they name. */
 export function applyNodeOptions(args: string[]): Promise<void> {
   const options: typeof import('../node/process/options') = require('../node/process/options');
   const { preload }: typeof import('../loader/modules/preload') = require('../loader/modules/preload');
-  options.applyOptions(options.readMainOptions(knownOptionsIn(args)).filter(([, value]) => !isTypeScriptLoader(value)));
+  options.applyOptions(options.readMainOptions(knownOptionsIn(args)));
   return new Promise((resolve) => preload(resolve));
 }

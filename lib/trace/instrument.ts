@@ -7,6 +7,7 @@
  */
 import { type AnyNode, type Function as FunctionNode, parse } from 'acorn';
 import type { Insertion, SourceKind } from '../loader/compile';
+import type { Places } from './places';
 import { children, Scope } from './scopes';
 
 /** A global lexical variable, which `globalThis` does not list. */
@@ -90,14 +91,14 @@ class Instrumenter {
   #frame = newFrame();
   #scope = new Scope(undefined, this.#frame);
 
-  constructor(
-    readonly file: number,
-    /** Where the source starts in the file, which for an inline script is the page. */
-    readonly base: number,
-  ) {}
+  /** The shown file that the running function is in. */
+  #file = 0;
+
+  constructor(readonly places: Places) {}
 
   program(statements: AnyNode[], kind: SourceKind, serial: number): void {
     if (statements.every(isDirective)) return;
+    this.#file = this.places.at(statements[statements.length - 1].start)?.file ?? this.places.fallback;
     // Classic scripts share one scope, and may run twice, so they get no variable there.
     const isScript = (this.#frame.hasResult = kind === 'script');
     const token = (this.#frame.token = isScript ? `${PROBES}.script${serial}` : this.#frame.token);
@@ -107,7 +108,7 @@ class Instrumenter {
     lexical.declareLexical(statements);
     const read = (name: string) => (isScript && !lexical.variables.has(name) ? `${PROBES}.global("${name}")` : name);
     const variables = this.#reader(this.#scope, this.#scope.shown(), [], read);
-    const enter = `${token}=${PROBES}.on&&${PROBES}.enter(${this.file},0,0,0,"",${variables})`;
+    const enter = `${token}=${PROBES}.on&&${PROBES}.enter(${this.#file},0,0,0,"",${variables})`;
     prologue[1] = isScript ? this.#statement(enter) : `;var ${RETURNED},${enter};`;
     this.#insert(statements[statements.length - 1].end, this.#statement(`${token}=${this.#probe('exit', 0, 0)})`));
   }
@@ -124,7 +125,15 @@ class Instrumenter {
   }
 
   #range(start: number, end: number): string {
-    return end === 0 ? '0,0' : `${this.base + start},${this.base + end}`;
+    const from = end === 0 ? undefined : this.#offset(start);
+    const to = from === undefined ? undefined : this.#offset(end - 1);
+    return from === undefined || to === undefined ? '0,0' : `${from},${Math.max(from, to) + 1}`;
+  }
+
+  /** Undefined for text that was not made from the running function's file. */
+  #offset(generated: number): number | undefined {
+    const place = this.places.at(generated);
+    return place?.file === this.#file ? place.offset : undefined;
   }
 
   /**
@@ -136,7 +145,7 @@ class Instrumenter {
     const labels = names.map((name, index) => (index < own.length ? name : `^${name}`)).join(' ');
     const cases = names.map((name, index) => {
       const end = scope.ends.get(name);
-      const guard = end ? `${PROBES}_at<${this.base + end}?${PROBES}:` : '';
+      const guard = end ? `${PROBES}_at<${(this.#offset(end - 1) ?? -1) + 1}?${PROBES}:` : '';
       return `${PROBES}_index===${index}?${guard}${read(name)}:`;
     });
     return `"${labels}",${names.length},${names.length > 0 ? `(${PROBES}_index,${PROBES}_at)=>${cases.join('')}0` : 0}`;
@@ -230,6 +239,8 @@ class Instrumenter {
   }
 
   #function(node: FunctionNode, name: string): void {
+    const outerFile = this.#file;
+    const file = (this.#file = this.places.at(node.start)?.file ?? outerFile);
     const frame = newFrame();
     const outside = new Scope(this.#scope, frame);
     if (node.type === 'FunctionExpression') outside.declarePattern(node.id, 'import');
@@ -239,7 +250,7 @@ class Instrumenter {
     const enter = (end: number) => {
       const own = [...(frame.usesThis ? ['this'] : []), ...scope.shown()];
       const captured = [...frame.captured].filter((variable) => !scope.variables.has(variable));
-      const site = `${this.file},${this.#range(node.start, end)},${this.base + node.end},"${name}"`;
+      const site = `${file},${this.#range(node.start, end)},${(this.#offset(node.end - 1) ?? -1) + 1},"${name}"`;
       return `;var ${RETURNED},${frame.token}=${PROBES}.on&&${PROBES}.enter(${site},${this.#reader(scope, own, captured)});`;
     };
     this.#within(scope, () => {
@@ -255,6 +266,7 @@ class Instrumenter {
         this.#insert(body.end, '}');
       }
     });
+    this.#file = outerFile;
   }
 
   #visitAll(nodes: readonly (AnyNode | null | undefined)[], parent: AnyNode): void {
@@ -374,13 +386,13 @@ class Instrumenter {
 }
 
 /** `serial` is different for each call in one thread. Throws if the source does not parse. */
-export function instrument(source: string, kind: SourceKind, file: number, base: number, serial: number): Insertion[] {
+export function instrument(source: string, kind: SourceKind, places: Places, serial: number): Insertion[] {
   const { body } = parse(source, {
     ecmaVersion: 'latest',
     sourceType: kind === 'function' ? 'commonjs' : kind,
     preserveParens: true,
   });
-  const instrumenter = new Instrumenter(file, base);
+  const instrumenter = new Instrumenter(places);
   instrumenter.program(body, kind, serial);
   return instrumenter.insertions.sort(([first], [second]) => first - second);
 }

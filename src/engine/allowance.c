@@ -11,7 +11,7 @@ bool claim_grow(JSContext *ctx, Claim *claim, size_t size)
 {
     Engine *engine = engine_of(ctx);
     if (js_unlikely(!has_room(engine->allowance, size))) {
-        JS_RunGC(engine->rt);
+        engine_collect(engine);
         if (!has_room(engine->allowance, size)) {
             engine->refused_memory = true;
             JS_ThrowOutOfMemory(ctx);

@@ -58,6 +58,7 @@ typedef struct Engine {
     uint64_t revisions; /* How often the library has rewritten a text for the compiler. */
     LastMatch last_match;
     JSAtom stack_trace_limit;
+    bool translates_places; /* Some script has a source map or an offset. */
 
     Parts parts;
     size_t heap_size, memory_limit, next_collection;
@@ -77,6 +78,9 @@ bool engine_init(Engine *engine, const EngineSetup *setup, size_t stack_size, si
 
 /* Call parts_close first. A leaked script value aborts here, which makes every test a leak test. */
 void engine_free(Engine *engine);
+
+/* Frees cycles, and what only a WeakRef has kept. */
+void engine_collect(Engine *engine);
 
 /* Collects cycles if the heap has grown enough. Returns false if what is live is past the limit. */
 bool engine_tend_heap(Engine *engine);

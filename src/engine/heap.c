@@ -132,6 +132,12 @@ void engine_postpone_collection(Engine *engine)
     plan_collection(engine, engine->heap_size * 2 + 4 * FIRST_COLLECTION);
 }
 
+void engine_collect(Engine *engine)
+{
+    weak_release_targets(engine);
+    JS_RunGC(engine->rt);
+}
+
 bool engine_tend_heap(Engine *engine)
 {
     if (engine->exhausted)
@@ -141,8 +147,7 @@ bool engine_tend_heap(Engine *engine)
         plan_collection(engine, engine->next_collection);
         return true;
     }
-    weak_release_targets(engine);
-    JS_RunGC(engine->rt);
+    engine_collect(engine);
     /* A collection visits all that is live, so wait longer after one that found little. */
     bool found_little = before - engine->heap_size < before / 16;
     plan_collection(engine, engine->heap_size * (found_little ? 4 : 2));

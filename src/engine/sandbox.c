@@ -51,8 +51,9 @@ static int get_own_property_names(JSContext *ctx, JSPropertyEnum **list, uint32_
 static int delete_property(JSContext *ctx, JSValueConst global, JSAtom name)
 {
     const Realm *realm = realm_behind(ctx, global);
-    int deleted = JS_DeleteProperty(ctx, realm->sandbox, name, 0);
-    return deleted <= 0 ? deleted : JS_DeleteProperty(ctx, realm->own_globals, name, 0);
+    /* A variable that a script has declared stays. */
+    int deleted = JS_DeleteProperty(ctx, realm->own_globals, name, 0);
+    return deleted <= 0 ? deleted : JS_DeleteProperty(ctx, realm->sandbox, name, 0);
 }
 
 static int define_own_property(JSContext *ctx, JSValueConst global, JSAtom name, JSValueConst value,

@@ -177,13 +177,38 @@ static const char *file_of(JSContext *ctx, const JSFunctionBytecode *code)
                                                                       : NULL;
 }
 
+/* Asks the library. The program must not notice: no interrupt comes or moves, and a pending exception stays. */
+static bool append_translated(JSContext *ctx, JSAtom file, int line, int column, Bytes *place)
+{
+    JSRuntime *rt = ctx->rt;
+    JSInterruptHandler *handler = rt->interrupt_handler;
+    int counter = ctx->interrupt_counter;
+    bool is_uncatchable = rt->current_exception_is_uncatchable;
+    JSValue pending = JS_GetException(ctx);
+    rt->interrupt_handler = NULL;
+    JSValue where[] = {JS_AtomToString(ctx, file), JS_NewInt32(ctx, line), JS_NewInt32(ctx, column)};
+    JSValue result = library_call(ctx, "loader/stack", "placeAt", COUNT_OF(where), where);
+    const char *text = JS_IsString(result) ? JS_ToCString(ctx, result) : NULL;
+    bool is_translated = text && bytes_append_text(place, text);
+    JS_FreeCString(ctx, text);
+    values_free(ctx, (JSValue[]){where[0], result}, 2);
+    JS_Throw(ctx, pending);
+    JS_SetUncatchableException(ctx, is_uncatchable);
+    rt->interrupt_handler = handler;
+    ctx->interrupt_counter = counter;
+    return is_translated;
+}
+
 bool stacks_place_at(JSContext *ctx, JSValueConst function, int offset, Bytes *place)
 {
     const char *file = file_of(ctx, code_of(function));
     if (!file)
         return false;
     int column, line = real_find_line_num(code_of(function), (uint32_t)offset, &column);
-    bytes_format(place, "%.*s:%d", (int)(strchrnul(file, SCRIPT_SERIAL_MARK) - file), file, line);
+    const Engine *engine = engine_of(ctx);
+    if (!engine->translates_places ||
+        !append_translated(engine->ctx, code_of(function)->debug.filename, line, column, place))
+        bytes_format(place, "%.*s:%d", (int)(strchrnul(file, SCRIPT_SERIAL_MARK) - file), file, line);
     JS_FreeCString(ctx, file);
     return true;
 }

@@ -39,7 +39,8 @@ const PROBES = {
     return items.sort((a, b) => shrink() * (a - b)).join() === '0,0'`,
   'built_ins.c: a joined string as an indent': `
     return JSON.stringify([1], null, 'a'.repeat(600) + 'b'.repeat(600)) === '[\\naaaaaaaaaa1\\n]'`,
-  'built_ins.c: a receiver that is not extensible': 'return Reflect.set({}, "a", 2, Object.preventExtensions({ a: 1 }))',
+  'built_ins.c: a receiver that is not extensible':
+    'return Reflect.set({}, "a", 2, Object.preventExtensions({ a: 1 }))',
   'awaits.c: a generator is called while it settles': `
     const iterator = (async function* () { await 0; yield 1; })();
     const first = iterator.next();
@@ -64,7 +65,8 @@ const PROBES = {
   'compile.c: an exported pattern': 'return (await import("./pattern.mjs")).first === 1',
   'compile.c: the text of a native function': 'return !String(Math.max).includes("\\n")',
   'patterns.ts': 'return RegExp.escape("😀") === "😀"',
-  'forms.ts: a division after a private name': 'return new (class { #a = 2; b(c = this.#a / 2) { return c; } })().b() === 1',
+  'forms.ts: a division after a private name':
+    'return new (class { #a = 2; b(c = this.#a / 2) { return c; } })().b() === 1',
   'forms.ts: a member of a literal': 'return 0xff.toString() === "255"',
   'forms.ts: a yield in the head of a loop': 'return (function* () { for (const a of yield true); })().next().value',
   'using.ts': 'using nothing = null; return true',

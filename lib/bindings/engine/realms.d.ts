@@ -20,6 +20,8 @@ interface Bindings {
     compileScript(realm: Realm, source: string, name: string): () => unknown;
     /** Empties the realm's own queue. */
     runMicrotasks(realm: Realm): void;
+    /** From now on the places in reports and traces go through `placeAt` in lib/loader/stack.ts. */
+    translatePlaces(): void;
     /** From the caller of `above` on. Native frames do not count towards the limit. */
     framesBelow(above: AnyFunction, limit: number): RawFrames;
   };

@@ -2,9 +2,9 @@
  * CommonJS. Each step goes through a property of `Module`, under Node's name for it, because tools replace them.
  * Every start-up loads this, so what a main module alone does not need is loaded late.
  */
-import { compileFunction } from '../compile';
+import { compileFunction, runScript } from '../compile';
 import { kindOf, readText, realPath } from '../../base/files';
-import { declaredFormat, nodeModulesFolders } from './packages';
+import { declaredFormat, nodeModulesFolders, readSource } from './packages';
 import { dirname } from './paths';
 
 export type Format = 'module' | 'commonjs' | undefined;
@@ -32,6 +32,8 @@ interface ModuleConstructor {
   _load(request: string, parent?: Module | null, isMain?: boolean): unknown;
   _resolveFilename(request: string, parent?: Module | null, isMain?: boolean, options?: ResolveOptions): string;
   _nodeModulePaths(folder: string): string[];
+  /** Once `node:module` is loaded. */
+  runMain?(path: string): void;
 }
 
 export const PARAMETERS = 'exports, require, module, __filename, __dirname';
@@ -39,7 +41,15 @@ export const PARAMETERS = 'exports, require, module, __filename, __dirname';
 let resolver: typeof import('./resolve-require') | undefined;
 let builtins: typeof import('./builtins') | undefined;
 const loadResolver = () => (resolver ??= require<typeof import('./resolve-require')>('./resolve-require'));
+const loadFaults = () => require<typeof import('./faults')>('./faults');
 const loadImporter = () => require<typeof import('./import')>('./import');
+
+/** Set by `node:module`. It gives the text with its wrapper, if the program has changed that. */
+export const wrapHook: { wrap?: (source: string) => string | undefined } = {};
+
+const loading = new Set<Module>();
+/** The exports of modules that a cycle has seen unfinished. */
+const unfinished = new Map<Module, object>();
 
 export let mainModule: Module | undefined;
 
@@ -66,6 +76,7 @@ function loadFile(filename: string, parent: Module | null | undefined, isMain?: 
     mainModule = module;
   }
   Module._cache[filename] = module;
+  loading.add(module);
   try {
     module.load(filename);
   } catch (error) {
@@ -73,8 +84,25 @@ function loadFile(filename: string, parent: Module | null | undefined, isMain?: 
     const index = parent?.children?.indexOf(module) ?? -1;
     if (index >= 0) parent?.children.splice(index, 1);
     throw error;
+  } finally {
+    loading.delete(module);
+    if (unfinished.size > 0) finishExports(module);
   }
   return module.exports;
+}
+
+function watchExports(module: Module): void {
+  const exports = module.exports as { __esModule?: unknown };
+  const { kindOf }: typeof import('../../base/inspect/kinds') = require('../../base/inspect/kinds');
+  if (kindOf(exports) !== 'Object' || Object.getPrototypeOf(exports) !== Object.prototype || exports.__esModule) return;
+  if (Reflect.setPrototypeOf(exports, loadFaults().UNFINISHED)) unfinished.set(module, exports);
+}
+
+function finishExports(module: Module): void {
+  const exports = unfinished.get(module);
+  unfinished.delete(module);
+  if (exports && Object.getPrototypeOf(exports) === loadFaults().UNFINISHED)
+    Reflect.setPrototypeOf(exports, Object.prototype);
 }
 
 Module._load = (request, parent, isMain) => {
@@ -84,6 +112,7 @@ Module._load = (request, parent, isMain) => {
   const cached = Module._cache[filename];
   if (!cached) return isBuiltin(filename) ? loadBuiltin(filename) : loadFile(filename, parent, isMain);
   if (parent?.children && !parent.children.includes(cached)) parent.children.push(cached);
+  if (loading.has(cached)) watchExports(cached);
   return cached.exports;
 };
 
@@ -104,7 +133,7 @@ Module.prototype.load = function (filename) {
 };
 
 Module.prototype.require = function (id) {
-  if (typeof id !== 'string' || id === '') loadResolver().refuseRequest(id);
+  if (typeof id !== 'string' || id === '') loadResolver().refuseRequest(id, 'id');
   return Module._load(id, this, false);
 };
 
@@ -112,7 +141,9 @@ Module.prototype._compile = function (source, filename, format) {
   let body: ReturnType<typeof compileFunction> | undefined;
   let fault: unknown;
   try {
-    if (format !== 'module') body = compileFunction(source, filename, PARAMETERS);
+    const wrapped = format === 'module' ? undefined : wrapHook.wrap?.(source);
+    if (wrapped !== undefined) body = runScript(wrapped, filename) as typeof body;
+    else if (format !== 'module') body = compileFunction(source, filename, PARAMETERS);
   } catch (error) {
     if (format === 'commonjs') throw error;
     fault = error;
@@ -128,8 +159,7 @@ Module.prototype._compile = function (source, filename, format) {
 };
 
 Module._extensions['.js'] = (module, filename) => {
-  if (filename.endsWith('ts')) require<typeof import('./faults')>('./faults').refuseTypeScript(filename);
-  const source = readText(filename);
+  const source = readSource(filename);
   const host = binding('loop').node;
   host.beforeFile(filename, source, module === mainModule);
   module._compile(source, filename, declaredFormat(filename));
@@ -154,10 +184,13 @@ export function detachedModule(filename: string, id = filename): Module {
 export function makeRequire(module: Module) {
   const load = (id: string) => module.require(id);
   const resolve = (request: string, options?: ResolveOptions) => {
-    if (typeof request !== 'string') loadResolver().refuseRequest(request);
+    if (typeof request !== 'string') loadResolver().refuseRequest(request, 'request');
     return Module._resolveFilename(request, module, false, options);
   };
-  resolve.paths = (request: string) => loadResolver().lookupFolders(request, module);
+  resolve.paths = (request: string) => {
+    if (typeof request !== 'string') loadResolver().refuseRequest(request, 'request');
+    return loadResolver().lookupFolders(request, module);
+  };
   load.resolve = resolve;
   load.main = mainModule;
   load.extensions = Module._extensions;

@@ -1,8 +1,8 @@
 /** ES modules that stand for built-ins and for CommonJS modules. */
 import { type ModuleRecord, SyntheticModule } from '../es-modules';
-import { readText } from '../../base/files';
 import { loadBuiltin } from './builtins';
 import { detachedModule, Module } from './commonjs';
+import { readSource } from './packages';
 
 type Exports = Record<string, unknown>;
 
@@ -66,7 +66,7 @@ function mayNameExports(text: string): boolean {
 function findExportNames(file: string, names: Set<string>, seen: Set<string>): Set<string> {
   seen.add(file);
   try {
-    const text = readText(file);
+    const text = readSource(file);
     if (!mayNameExports(text)) return names;
     const { parse } = require<{
       parse(source: string): { exports: string[]; reexports: string[] };

@@ -1,5 +1,6 @@
 /** Node's errors for a module that cannot be found or loaded. */
-import { type CodedError, codedError, unsupported } from '../../base/errors';
+import { type CodedError, codedError } from '../../base/errors';
+import { warn } from '../../base/warnings';
 
 const from = (importer: string | undefined) => (importer ? ` imported from ${importer}` : '');
 
@@ -44,7 +45,29 @@ export function unknownBuiltin(specifier: string): CodedError {
   return codedError(Error, 'ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${specifier}`);
 }
 
-/** Node runs these files by stripping their types. */
-export function refuseTypeScript(file: string): void {
-  if (/\.[cm]?ts$/.test(file)) throw unsupported(`Running TypeScript (compile ${file} first)`);
+export function mainNotFound(folder: string, main: string, request: string): Error {
+  const message = `Cannot find module '${main}'. Please verify that the package.json has a valid "main" entry`;
+  return Object.assign(new Error(message), {
+    code: 'MODULE_NOT_FOUND',
+    path: `${folder}/package.json`,
+    requestPath: request,
+  });
 }
+
+export function warnOfInvalidMain(folder: string, main: string): void {
+  const advice = 'Please either fix that or report it to the module author';
+  warn(`Invalid 'main' field in '${folder}/package.json' of '${main}'. ${advice}`, 'DeprecationWarning', 'DEP0128');
+}
+
+/** The prototype of a module's exports while a cycle sees them unfinished. */
+export const UNFINISHED: object = new Proxy(
+  {},
+  {
+    get(target, key) {
+      if (key in target || key === '__esModule') return Reflect.get(target, key);
+      warn(`Accessing non-existent property '${String(key)}' of module exports inside circular dependency`);
+      return undefined;
+    },
+    getPrototypeOf: () => Object.prototype,
+  },
+);

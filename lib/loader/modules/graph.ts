@@ -3,7 +3,7 @@ import { compileFunction } from '../compile';
 import { type ModuleRecord, type ModuleRequest, parseModule, valueModule } from '../es-modules';
 import { readText } from '../../base/files';
 import { Module, PARAMETERS } from './commonjs';
-import { declaredFormat } from './packages';
+import { declaredFormat, isTypeScript, readSource } from './packages';
 import { dirname, pathOfUrl } from './paths';
 import { resolveImport } from './resolve-import';
 
@@ -58,13 +58,12 @@ function mayBeModule(source: string): boolean {
 function loadScriptFile(url: string, file: string): ModuleRecord | string {
   const dot = file.lastIndexOf('.');
   const extension = dot > file.lastIndexOf('/') + 1 ? file.slice(dot) : '.js';
-  if (extension !== '.js' && extension !== '.mjs' && extension !== '.cjs') {
-    require<typeof import('./faults')>('./faults').refuseTypeScript(file);
+  if (extension !== '.js' && extension !== '.mjs' && extension !== '.cjs' && !isTypeScript(file)) {
     throw fail(TypeError, 'ERR_UNKNOWN_FILE_EXTENSION', `Unknown file extension "${extension}" for ${file}`);
   }
   const format = declaredFormat(file);
   if (format === 'commonjs') return file;
-  const source = readText(file);
+  const source = readSource(file);
   if (format === 'module') return defineModule(url, source, false);
   if (!mayBeModule(source)) return file;
   try {
@@ -119,7 +118,8 @@ function checkType(url: string, type: string | undefined): void {
 /** The module that a request means. `names` are the exports that are wanted, where `*` stands for all. */
 export function fetchModule({ specifier, type }: ModuleRequest, base: string, names = ['*']): ModuleRecord {
   const url = resolveImport(specifier, base, true);
-  checkType(url, type);
+  // TypeScript imports JSON with no attribute.
+  checkType(url, type ?? (isJson(url) && isTypeScript(base) ? 'json' : undefined));
   if (url.startsWith('node:')) return facades().builtinFacade(url, names);
   const found = registry.get(url) ?? create(url);
   registry.set(url, found);
@@ -137,7 +137,7 @@ export function completeGraph(root: ModuleRecord): void {
   for (const record of open) {
     if (complete.has(record)) continue;
     const { requests, dependencies, name } = record;
-    const names = record.importedNames();
+    const names = requests.length > 0 ? record.importedNames() : [];
     while (dependencies.length < requests.length) {
       dependencies.push(fetchModule(requests[dependencies.length], name, names[dependencies.length]));
     }

@@ -21,7 +21,7 @@ export function packageAt(folder: string): Package | undefined {
   let found: Package | undefined;
   if (kindOf(file) === 'file') {
     try {
-      const { name, main, type, exports, imports } = parse(readText(file));
+      const { name, main, type, exports, imports } = { __proto__: null, ...parse(readText(file)) } as Package;
       found = { folder, name, main, type, exports, imports };
     } catch (cause) {
       throw require<typeof import('./faults')>('./faults').invalidPackage(folder, (cause as Error).message);
@@ -42,10 +42,36 @@ export function scopeOf(folder: string): Package | undefined {
 
 /** Undefined if only the file's syntax can tell. */
 export function declaredFormat(file: string): 'module' | 'commonjs' | undefined {
-  if (file.endsWith('.mjs')) return 'module';
-  if (file.endsWith('.cjs')) return 'commonjs';
+  if (file.endsWith('.mjs') || file.endsWith('.mts')) return 'module';
+  if (file.endsWith('.cjs') || file.endsWith('.cts')) return 'commonjs';
   const type = scopeOf(dirname(file))?.type;
-  return type === 'module' || type === 'commonjs' ? type : undefined;
+  if (type === 'module' || type === 'commonjs') return type;
+  return standsInForLoader && isTypeScript(file) ? 'commonjs' : undefined;
+}
+
+export const isTypeScript = (file: string) =>
+  (file.endsWith('ts') || file.endsWith('x')) && /\.([cm]?ts|tsx)$/.test(file);
+
+let standsInForLoader = false;
+
+/** True if the module only makes Node run TypeScript. rondo then compiles as those do: to CommonJS by default. */
+export function takeOverLoader(id: string): boolean {
+  const isLoader = /^(tsx|ts-node|@swc-node\/register|esbuild-register)(\/|$)/.test(id);
+  standsInForLoader ||= isLoader;
+  return isLoader;
+}
+
+/** The JavaScript in a file. */
+export function readSource(file: string): string {
+  if (!isTypeScript(file)) return readText(file);
+  return require<typeof import('./typescript')>('./typescript').transpile(file, declaredFormat(file) === 'commonjs');
+}
+
+/** The file that a request means if it comes from TypeScript, which allows more than Node does. */
+export function typeScriptTarget(request: string, importer: string | null | undefined): string | undefined {
+  if (!importer || !(isTypeScript(importer) || (standsInForLoader && !importer.includes('/node_modules/'))))
+    return undefined;
+  return require<typeof import('./resolve-typescript')>('./resolve-typescript').resolveForTypeScript(request, importer);
 }
 
 // The next module is usually in the same folder.

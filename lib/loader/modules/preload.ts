@@ -1,15 +1,18 @@
 import { realPath } from '../../base/files';
 import { optionValues } from '../../base/node-options';
 import { detachedModule } from './commonjs';
+import { takeOverLoader } from './packages';
 import { join } from './paths';
+
+const modulesNamedBy = (option: string) => optionValues(option).filter((id) => !takeOverLoader(id));
 
 /** Loads what `--require` and `--import` name, and then runs the main program. */
 export function preload(runProgram: () => void): void {
   // A filter that finds no tests to apply to has matched none.
   if (optionValues('--test-name-pattern').length > 0) binding('findings').noteUnfinished();
   const here = detachedModule(join(realPath('.'), '[preload]'));
-  for (const request of optionValues('--require')) here.require(request);
-  const imports = optionValues('--import');
+  for (const request of modulesNamedBy('--require')) here.require(request);
+  const imports = modulesNamedBy('--import');
   if (imports.length === 0) {
     runProgram();
     return;

@@ -1,7 +1,7 @@
 /** Finds the URL behind `import`. https://nodejs.org/api/esm.html#resolution-algorithm-specification */
 import { kindOf } from '../../base/files';
 import { isBuiltin } from './builtins';
-import { nodeModulesFolders, packageAt, scopeOf } from './packages';
+import { nodeModulesFolders, packageAt, scopeOf, typeScriptTarget } from './packages';
 import { dirname, isPlain, isRelative, join, namesFolder, pathOfUrl, urlOfPath } from './paths';
 import { realFile } from './real-file';
 
@@ -52,6 +52,8 @@ function locate(specifier: string, base: string): string {
     throw errors().codedError(TypeError, 'ERR_UNSUPPORTED_RESOLVE_REQUEST', message);
   }
   const importer = pathOfUrl(base);
+  const typed = typeScriptTarget(specifier, importer);
+  if (typed) return urlOfPath(typed);
   if (specifier[0] === '/' || isRelative(specifier)) return resolveFrom(importer, specifier);
   const folder = dirname(importer);
   if (specifier[0] !== '#') return resolvePackage(specifier, folder, importer);

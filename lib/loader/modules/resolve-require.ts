@@ -2,7 +2,7 @@
 import { kindOf, realPath } from '../../base/files';
 import { isBuiltin } from './builtins';
 import { Module, type ResolveOptions } from './commonjs';
-import { packageAt, scopeOf } from './packages';
+import { packageAt, scopeOf, typeScriptTarget } from './packages';
 import { dirname, isRelative, join, namesFolder } from './paths';
 import { realFile } from './real-file';
 
@@ -15,11 +15,11 @@ const maps = () => require<typeof import('./package-maps')>('./package-maps');
 /** Requests that have been answered, by the folder they came from. A failure is not kept: the file may appear. */
 const answers = new Map<string, string>();
 
-export function refuseRequest(request: unknown): never {
+export function refuseRequest(request: unknown, name: string): never {
   const { invalidArgType, invalidArgValue }: typeof import('../../base/errors') = require('../../base/errors');
   throw request === ''
-    ? invalidArgValue('id', '', 'must be a non-empty string')
-    : invalidArgType('id', 'string', request);
+    ? invalidArgValue(name, '', 'must be a non-empty string')
+    : invalidArgType(name, 'string', request);
 }
 
 function withExtension(path: string): string | undefined {
@@ -30,13 +30,17 @@ function withExtension(path: string): string | undefined {
   return undefined;
 }
 
-/** The file that a folder stands for: its package's `main`, or its index. */
-export function entryOf(folder: string): string | undefined {
+/** The file that a folder stands for: its package's `main`, or its index. Only `require` gives its `request`. */
+export function entryOf(folder: string, request?: string): string | undefined {
   const main = packageAt(folder)?.main;
   if (typeof main === 'string' && main !== '') {
     const path = join(folder, main);
     const found = realFile(path) ?? withExtension(path) ?? withExtension(`${path}/index`);
-    if (found) return found;
+    if (found || request === undefined) return found ?? withExtension(`${folder}/index`);
+    const index = withExtension(`${folder}/index`);
+    if (!index) throw faults().mainNotFound(folder, path, request);
+    faults().warnOfInvalidMain(folder, main);
+    return index;
   }
   return withExtension(`${folder}/index`);
 }
@@ -44,7 +48,7 @@ export function entryOf(folder: string): string | undefined {
 function fileOrFolder(folder: string, request: string): string | undefined {
   const path = join(folder, request);
   const file = namesFolder(request) ? undefined : (realFile(path) ?? withExtension(path));
-  return file ?? (kindOf(path) === 'directory' ? entryOf(path) : undefined);
+  return file ?? (kindOf(path) === 'directory' ? entryOf(path, request) : undefined);
 }
 
 /** What a package's map names must exist as it stands. */
@@ -76,17 +80,23 @@ export function findInFolders(request: string, folders: readonly string[]): stri
   return undefined;
 }
 
-/** The folders of NODE_PATH. */
-function globalFolders(): string[] {
-  const { env } = binding('loop').node.process();
-  return env.NODE_PATH?.split(':').filter(Boolean) ?? [];
+let globalPaths: string[] | undefined;
+
+/** The folders of NODE_PATH and those at home, as they were when first needed or when `isStale`. */
+export function globalFolders(isStale = false): string[] {
+  if (globalPaths && !isStale) return globalPaths;
+  const { NODE_PATH = '', HOME } = binding('loop').node.process().env;
+  const atHome = HOME ? [`${HOME}/.node_modules`, `${HOME}/.node_libraries`] : [];
+  return (globalPaths = [...NODE_PATH.split(':').filter(Boolean), ...atHome]);
 }
 
 const folderOf = (parent: Parent) => (parent?.filename ? dirname(parent.filename) : realPath('.'));
 
 export function lookupFolders(request: string, parent: Parent): string[] | null {
   if (isBuiltin(request)) return null;
-  return isRelative(request) ? [folderOf(parent)] : [...(parent?.paths ?? []), ...globalFolders()];
+  return isRelative(request)
+    ? [parent?.filename ? folderOf(parent) : '.']
+    : [...(parent?.paths ?? []), ...globalFolders()];
 }
 
 function find(request: string, parent: Parent, roots: string[] | undefined): string | undefined {
@@ -112,11 +122,12 @@ export function resolve(request: string, parent: Parent, options?: ResolveOption
   if (roots !== undefined && !Array.isArray(roots)) {
     throw require<typeof import('../../base/errors')>('../../base/errors').invalidArgValue('options.paths', roots);
   }
+  for (const root of roots ?? []) if (typeof root !== 'string') refuseRequest(root, 'paths');
   // A program may add to `module.paths`, which changes what a package's name means.
   const key = parent?.filename && !roots ? `${parent.path}\0${parent.paths?.length}\0${request}` : '';
   const known = answers.get(key);
   if (known && Module._cache[known]) return known;
-  const found = find(request, parent, roots);
+  const found = (roots ? undefined : typeScriptTarget(request, parent?.filename)) ?? find(request, parent, roots);
   if (found === undefined) {
     const requireStack = [];
     for (let at = parent; at; at = at.parent) requireStack.push(at.filename ?? at.id);

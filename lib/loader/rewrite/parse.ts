@@ -66,7 +66,6 @@ export function wordingOf(fault: unknown, source: string): string | undefined {
     return 'Invalid or unexpected token';
   }
   if (message.startsWith("'return' outside")) return 'Illegal return statement';
-  if (message.startsWith('Assigning to rvalue')) return 'Invalid left-hand side in assignment';
   if (message.startsWith("Identifier '")) return message.replace(/ \(\d+:\d+\)$/, '');
   if (!message.startsWith('Unexpected token')) return undefined;
   const rest = source.slice(pos, pos + 100);

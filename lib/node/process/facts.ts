@@ -34,7 +34,7 @@ const makers: Record<string, () => unknown> = {
     tls: false,
     cached_builtins: true,
     require_module: true,
-    typescript: false,
+    typescript: 'transform',
   }),
   config: () =>
     Object.freeze({
@@ -43,6 +43,10 @@ const makers: Record<string, () => unknown> = {
     }),
   mainModule: () => require<typeof import('../../loader/modules/commonjs')>('../../loader/modules/commonjs').mainModule,
   allowedNodeEnvironmentFlags: () => require<typeof import('./options')>('./options').allowedFlags(),
+  setSourceMapsEnabled: () => (isEnabled: boolean) => {
+    const { setSourceMapsSupport }: typeof import('../module/source-maps') = require('../module/source-maps');
+    setSourceMapsSupport(isEnabled, { nodeModules: isEnabled === true, generatedCode: isEnabled === true });
+  },
   execve: () => require<typeof import('./execve')>('./execve').execve,
   finalization: () => require<typeof import('./finalization')>('./finalization').finalization,
   stdout: () => openStandardStream(1),

@@ -69,7 +69,10 @@ const members = {
   domain: null,
   _exiting: false,
   _captureCallback: null,
-  sourceMapsEnabled: false,
+
+  get sourceMapsEnabled() {
+    return require<typeof import('../../loader/compile')>('../../loader/compile').sourceMapSupport.enabled;
+  },
 
   get exitCode() {
     return exitCode;

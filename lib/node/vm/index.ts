@@ -1,4 +1,5 @@
 import { invalidArgType, unsupported } from '../../base/errors';
+import { hasOption } from '../../base/node-options';
 import {
   validateArray,
   validateBoolean,
@@ -44,7 +45,8 @@ function settingsFrom(options: CompileOptions, referrer: () => unknown): ScriptO
   if (cachedData !== undefined) validateBuffer(cachedData, 'options.cachedData');
   validateBoolean(produceCachedData, 'options.produceCachedData');
   validateImportOption(importModuleDynamically);
-  const serial = lineOffset || columnOffset || importModuleDynamically ? ++lastSerial : 0;
+  const loader = typeof importModuleDynamically === 'function' ? ++lastSerial : typeof importModuleDynamically;
+  const serial = `${lineOffset} ${columnOffset} ${loader}`;
   return { lineOffset, columnOffset, serial, load: loaderFor(importModuleDynamically, referrer) };
 }
 
@@ -159,7 +161,9 @@ function compileFunction(
   for (const [index, name] of parameters.entries()) validateString(name, `params[${index}]`);
   validateObject(options, 'options');
   const { filename = '', parsingContext, contextExtensions = [] } = options;
-  const settings = settingsFrom(options, () => made);
+  const settings: ScriptOptions = settingsFrom(options, () => made);
+  settings.breaksHead = true;
+  settings.serial += ' function';
   if (parsingContext !== undefined) {
     const isValid = typeof parsingContext === 'object' && parsingContext !== null && isContext(parsingContext);
     if (!isValid) throw invalidArgType('options.parsingContext', 'Context', parsingContext);
@@ -178,6 +182,11 @@ function measureMemory(): never {
   throw unsupported('vm.measureMemory');
 }
 
+function moduleClasses() {
+  const { Module, SourceTextModule, SyntheticModule }: typeof import('./modules') = require('./modules');
+  return { Module, SourceTextModule, SyntheticModule };
+}
+
 export = {
   Script,
   createContext,
@@ -189,4 +198,5 @@ export = {
   compileFunction,
   measureMemory,
   constants,
+  ...(hasOption('--experimental-vm-modules') && moduleClasses()),
 };

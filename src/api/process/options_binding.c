@@ -68,7 +68,7 @@ static JSValue allowed_in_environment(JSContext *ctx, JSValueConst self, int arg
 
 static JSValue collect_garbage(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
-    JS_RunGC(JS_GetRuntime(ctx));
+    engine_collect(engine_of(ctx));
     return JS_UNDEFINED;
 }
 

@@ -1,4 +1,4 @@
-/* ES modules, for lib/loader/es-modules.ts. lib/bindings/modules.d.ts describes each function.
+/* ES modules, for lib/loader/es-modules.ts. lib/bindings/engine/modules.d.ts describes each function.
  *
  * QuickJS would load a module's whole graph while it compiles the root. Here each is compiled alone, and is linked only
  * when the library has the whole graph in hand: the specification's ParseModule, then Link, then Evaluate. */

@@ -1,4 +1,4 @@
-/* Realms and their scripts, for lib/loader and `vm`. lib/bindings/realms.d.ts describes each function. */
+/* Realms and their scripts, for lib/loader and `vm`. lib/bindings/engine/realms.d.ts describes each function. */
 #include "engine/compile.h"
 #include "engine/insides.h"
 #include "engine/library.h"
@@ -56,6 +56,12 @@ static JSValue run_microtasks(JSContext *ctx, JSValueConst self, int argc, JSVal
     return returned ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
+static JSValue translate_places(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    engine_of(ctx)->translates_places = true;
+    return JS_UNDEFINED;
+}
+
 static JSValue frames_below(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     int limit;
@@ -70,6 +76,7 @@ JSValue realms_binding(JSContext *ctx)
         JS_CFUNC_DEF("requireIn", 2, require_in),
         JS_CFUNC_DEF("compileScript", 3, compile_script),
         JS_CFUNC_DEF("runMicrotasks", 1, run_microtasks),
+        JS_CFUNC_DEF("translatePlaces", 0, translate_places),
         JS_CFUNC_DEF("framesBelow", 2, frames_below),
     };
     JSValue binding = values_new_object(ctx, functions, COUNT_OF(functions));

@@ -72,10 +72,17 @@ static bool keep(JSContext *ctx, JSValueConst target)
     return true;
 }
 
+/* The library's own references are meant to let go as early as they can. */
+static bool is_for_library(JSContext *ctx)
+{
+    const JSStackFrame *caller = ctx->rt->current_stack_frame->prev_frame;
+    return caller && code_of(caller->cur_func) && code_is_library(ctx->rt, code_of(caller->cur_func));
+}
+
 /* Returns `result`, which it takes over, unless keeping fails. */
 static JSValue keeping(JSContext *ctx, JSValueConst target, JSValue result)
 {
-    if (JS_IsException(result) || JS_IsUndefined(result) || keep(ctx, target))
+    if (JS_IsException(result) || JS_IsUndefined(result) || is_for_library(ctx) || keep(ctx, target))
         return result;
     JS_FreeValue(ctx, result);
     return JS_EXCEPTION;

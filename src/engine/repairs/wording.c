@@ -84,6 +84,8 @@ static const Wording WORDINGS[] = {
     {"expecting surrogate pair", "URI malformed"},
     {"malformed UTF-8", "URI malformed"},
     {"invalid character", "URI malformed"},
+    {"invalid increment/decrement operand", "Invalid left-hand side expression in prefix operation"},
+    {"invalid assignment left-hand side", "Invalid left-hand side in assignment"},
     {"break must be inside loop or switch", "Illegal break statement"},
     {"missing initializer for const variable", "Missing initializer in const declaration"},
     {"redeclaration of '%s'", "Identifier '$1' has already been declared"},

@@ -1,0 +1,92 @@
+/** Follows the source map of a text. A map is parsed when a place in it is first asked for. */
+import type { TraceMap } from '@jridgewell/trace-mapping';
+import type { Origin } from './compile';
+
+/** Lines and columns count from 1. */
+export interface Position {
+  file: string;
+  line: number;
+  column: number;
+}
+
+const COMMENT = /^\/[/*][#@] sourceMappingURL=([^\s'"`*]+)\s*(\*\/)?\s*$/;
+
+/** The URL in the last comment that names a map, which must end its line. */
+export function mapUrlIn(source: string): string | undefined {
+  const at = source.lastIndexOf('sourceMappingURL=');
+  const end = source.indexOf('\n', at);
+  return at < 4 ? undefined : COMMENT.exec(source.slice(at - 4, end < 0 ? undefined : end))?.[1];
+}
+
+const pathOf = (name: string) =>
+  name.startsWith('file://') ? decodeURIComponent(name.slice('file://'.length).replace(/[?#].*/, '')) : name;
+
+function decodeDataUrl(url: string): string {
+  const { decode, encode } = binding('text');
+  const comma = url.indexOf(',');
+  const body = url.slice(comma + 1);
+  return url.slice(0, comma).endsWith(';base64') ? decode(encode(body, 'base64')) : decodeURIComponent(body);
+}
+
+export class SourceMap {
+  #parsed: TraceMap | null | undefined;
+
+  /** `location` is the path that the map's sources are relative to. */
+  constructor(
+    readonly read: () => string,
+    readonly location: string,
+  ) {}
+
+  /** Null if it is malformed: the generated places are then better than none. */
+  get #map(): TraceMap | null {
+    if (this.#parsed !== undefined) return this.#parsed;
+    try {
+      return (this.#parsed = new (tracer().FlattenMap)(this.read(), this.location));
+    } catch (error) {
+      // Near the end of the stack it may work another time.
+      return error instanceof RangeError ? null : (this.#parsed = null);
+    }
+  }
+
+  /** With `isExact`, the column goes on counting inside the token that the map knows. */
+  original(line: number, column: number, isExact = false): Position | undefined {
+    const map = line > 0 ? this.#map : null;
+    if (!map) return undefined;
+    // A place ahead of a line's first token belongs to that token.
+    const segment = tracer().traceSegment(map, line - 1, column - 1) ?? tracer().decodedMappings(map)[line - 1]?.[0];
+    if (!segment || segment.length === 1) return undefined;
+    const beyond = isExact ? Math.max(0, column - 1 - segment[0]) : 0;
+    return { file: pathOf(map.resolvedSources[segment[1]]), line: segment[2] + 1, column: segment[3] + 1 + beyond };
+  }
+
+  files(): string[] {
+    return this.#map?.resolvedSources.map(pathOf) ?? [];
+  }
+
+  /** The text of one of its sources, if the map holds it. */
+  contentOf(file: string): string | undefined {
+    const map = this.#parsed;
+    return map?.sourcesContent?.[map.resolvedSources.findIndex((source) => pathOf(source) === file)] ?? undefined;
+  }
+}
+
+const tracer = () => require<typeof import('@jridgewell/trace-mapping')>('@jridgewell/trace-mapping');
+
+/** Reads a map's file at once, since a place may be asked for at a moment when no file can be read. */
+export function findMap({ name, source }: Origin): SourceMap | undefined {
+  const url = mapUrlIn(source);
+  const path = pathOf(name);
+  if (!url) return undefined;
+  if (url.startsWith('data:')) return new SourceMap(() => decodeDataUrl(url), path);
+  if (!url.endsWith('.map') || path[0] !== '/') return undefined;
+  try {
+    const { readText }: typeof import('../base/files') = require('../base/files');
+    const file =
+      url.startsWith('file://') || url[0] === '/' ? pathOf(url) : path.replace(/[^/]*$/, () => decodeURI(url));
+    const text = readText(file);
+    return new SourceMap(() => text, file);
+  } catch {
+    // Packages and builds often leave their maps out.
+    return undefined;
+  }
+}
