@@ -56,7 +56,7 @@ const PROBES = {
     await iterator.next();
     let isDone = false;
     iterator.return().then(() => (isDone = true));
-    for (let turn = 0; turn < 4; turn++) await 0;
+    for (let turn = 0; turn < 3; turn++) await 0;
     return isDone`,
   'weak.c': 'return new WeakRef({}).deref() !== undefined',
   'last_match.c': 'return /(a)/.test("a") && RegExp.$1 === "a"',
@@ -66,7 +66,7 @@ const PROBES = {
   'compile.c: the text of a native function': 'return !String(Math.max).includes("\\n")',
   'patterns.ts': 'return RegExp.escape("😀") === "😀"',
   'forms.ts: a division after a private name':
-    'return new (class { #a = 2; b(c = this.#a / 2) { return c; } })().b() === 1',
+    'return new (class { #a = 2; b(c) { [c = this.#a / 2] = []; return c; } })().b() === 1',
   'forms.ts: a member of a literal': 'return 0xff.toString() === "255"',
   'forms.ts: a yield in the head of a loop': 'return (function* () { for (const a of yield true); })().next().value',
   'using.ts': 'using nothing = null; return true',

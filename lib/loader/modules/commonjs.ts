@@ -56,7 +56,8 @@ export let mainModule: Module | undefined;
 export const Module = function Module(this: Module, id = '', parent: Module | null | undefined = undefined) {
   this.id = id;
   this.path = dirname(id);
-  this.exports = {};
+  // A program may have put a setter of that name on Object.prototype.
+  Object.defineProperty(this, 'exports', { value: {}, writable: true, enumerable: true, configurable: true });
   this.filename = null;
   this.loaded = false;
   this.children = [];
