@@ -34,7 +34,10 @@ $(BUILD)/build.ninja: $(ENV)/ready | node_modules/.package-lock.json
 	@cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$(abspath $(ENV))" \
 		-DCMAKE_C_FLAGS="$(if $(SANITIZE),-O1 -g,-O2 -g)" -DRONDO_SANITIZE=$(SANITIZE) $(CMAKE_FLAGS)
 
-test: all tests/packages/node_modules/.package-lock.json tests/apps/node_modules/.package-lock.json
+RUNNERS = $(patsubst %,tests/suites/versions/%/node_modules/.package-lock.json,newest older oldest)
+
+test: all tests/packages/node_modules/.package-lock.json tests/apps/node_modules/.package-lock.json \
+		$(if $(filter suites,$(TESTS)),$(RUNNERS))
 	@cmake --build $(BUILD) --target c_tests
 	@tests/run $(TESTS)
 
@@ -44,7 +47,7 @@ demo: all
 	$(BUILD)/rondo explore examples/stale-cache.js; test $$? = 1
 
 bench: all tests/packages/node_modules/.package-lock.json tests/apps/node_modules/.package-lock.json \
-		bench/dom/node_modules/.package-lock.json
+		bench/dom/node_modules/.package-lock.json $(firstword $(RUNNERS))
 	@bench/run $(BENCH)
 
 lint: $(BUILD)/build.ninja

@@ -206,7 +206,7 @@ async function run({ root, major, nodeArgs }: Project, unit: Unit): Promise<void
 
 export const vitest: Runner = {
   majors: [3, 4, 5],
-  scratch: ['node_modules/.vite-temp', 'node_modules/.vite'],
+  scratch: ['node_modules/.vite-temp'],
   packages: ['vitest', '@vitest/runner', 'vite-node'],
   run,
   onNode({ root, major, args }, { file, project }, without, report) {
