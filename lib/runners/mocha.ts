@@ -6,7 +6,7 @@ import { applyNodeOptions } from './node-options';
 import { commandOf, folderOfPackage, importFrom, requireFrom } from './packages';
 import { allBut, passedInTap } from './real-runs';
 import type { Identity, Project, Runner } from './runner';
-import { withWatchdogs } from './watchdog';
+import { nowWithoutDelays, withWatchdogs } from './watchdog';
 
 interface Runnable {
   file?: string;
@@ -125,10 +125,21 @@ function loadOldYargs(folder: string): void {
   Module._cache[file] = Object.assign(module, { loaded: true });
 }
 
+/** It keeps the `Date` that it finds, to time each test. */
+function loadRunnable(folder: string): void {
+  globalThis.Date = class extends Date {
+    constructor() {
+      super(nowWithoutDelays());
+    }
+  } as DateConstructor;
+  withWatchdogs(() => requireFrom(folder, './lib/runnable.js'));
+  globalThis.Date = Date;
+}
+
 async function run(project: Project): Promise<void> {
   const folder = folderOfPackage('mocha', project.root) as string;
   require<NodeProcess>('../node/process').argv.splice(1, Infinity, commandOf('mocha', project.root), ...project.args);
-  withWatchdogs(() => requireFrom(folder, './lib/runnable.js'));
+  loadRunnable(folder);
   if (project.major < 11) loadOldYargs(folder);
   watchLoading(folder);
   const exports = requireFrom<{ Runner?: unknown }>(folder, './lib/runner.js');

@@ -4,6 +4,7 @@
  */
 import { readText } from '../base/files';
 import type { Program } from '../base/host';
+import { failedTests } from '../node/test/filter';
 import { describeError, isRondosLimit } from './errors';
 import { requireFrom } from './packages';
 import { type Plan, type Searched, type State, SUBTEST_MARK, type WalkRecord } from './records';
@@ -217,6 +218,7 @@ export function start(program: Program): void {
   weightLeft = Object.values(plan.search?.weights ?? {}).reduce((sum, weight) => sum + weight, 0);
   millisecondsLeft = plan.search?.milliseconds ?? 0;
   require('../node/host');
+  failedTests.areNoted = false;
   require<NodeProcess>('../node/process').on('exit', onExit);
   if (native.hasSlowNetwork) require<typeof import('./late-answers')>('./late-answers').watchFetch();
   const runner = RUNNERS[plan.project.runner]();

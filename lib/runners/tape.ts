@@ -97,6 +97,8 @@ async function run(project: Project): Promise<void> {
     if (files.includes(session.fromRoot(file))) session.enter(session.fromRoot(file));
     load.call(this, file);
   };
+  // tape may end the process before an uncaught error has been printed.
+  require<NodeProcess>('../node/process').on('uncaughtExceptionMonitor', (error) => session.fail(error));
   const command = commandOf('tape', project.root);
   require<NodeProcess>('../node/process').argv.splice(
     1,

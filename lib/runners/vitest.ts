@@ -4,7 +4,7 @@ import { commandOf, folderOfPackage, importFrom } from './packages';
 import { allBut, passedInJson } from './real-runs';
 import type { Identity, Project, Runner, Unit } from './runner';
 import type { Running } from './session';
-import { lendTimers, startWatchdog } from './watchdog';
+import { lendTimers, nowWithoutDelays, startWatchdog } from './watchdog';
 
 interface Task {
   type: string;
@@ -177,7 +177,12 @@ async function run({ root, major, nodeArgs }: Project, unit: Unit): Promise<void
     else if (type === 'started') send(messages.run);
   });
   type Exports = Record<string, (...args: unknown[]) => unknown>;
-  const load = (specifier: string) => importFrom<Exports>(folder, specifier);
+  // It keeps the `performance.now` that it finds, to time each test.
+  const load = (specifier: string) => {
+    const { performance } = globalThis as unknown as { performance: { now?: unknown } };
+    Object.defineProperty(performance, 'now', { value: nowWithoutDelays, configurable: true });
+    return importFrom<Exports>(folder, specifier).finally(() => delete performance.now);
+  };
   if (major === 3) {
     // Its pool's module, which the worker imports for a number, would run a command to count the cores.
     Object.assign(process, { __tinypool_state__: { workerId: 1 } });

@@ -28,6 +28,9 @@ class Watchdog {
   }
 }
 
+/** For a runner that also compares a test's duration with its time-out. */
+export const nowWithoutDelays = (): number => binding('loop').now() - native.delay();
+
 type Start = (callback: () => void, delay: number, ...rest: unknown[]) => unknown;
 
 export const startWatchdog: Start = (callback, delay) => new Watchdog(callback, delay);

@@ -120,7 +120,7 @@ test('shards merge to the whole, and JUnit has a case for each test', () => {
   assert.deepEqual(byName(JSON.parse(merged.stdout).tests), byName(report().tests));
   const xml = fs.readFileSync(path.join(cwd, 'out.xml'), 'utf8');
   assert.match(xml, /tests="5" failures="1" errors="0" skipped="1"/);
-  assert.match(xml, /name="&lt;&amp;&quot;[^\x1b]*&gt;"/);
+  assert.match(xml, /name="&#60;&#38;&#34;\ufffd&#62;"/);
   assert.deepEqual([merge('1.json').status, merge('2.json').status].sort(), [1, 2]);
   assert.match(merge('1.json', '1.json').stderr, /given already/);
 });

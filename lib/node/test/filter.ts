@@ -13,7 +13,11 @@ export function toPattern(text: string | RegExp): RegExp {
   }
 }
 
+/** `rondo test` judges each test by itself, and turns this off. */
+export const failedTests = { areNoted: true };
+
 export function noteFailedTest(name: string, error: unknown): void {
+  if (!failedTests.areNoted) return;
   const { refuseIfUnsupported, show }: typeof import('../../loader/failure') = require('../../loader/failure');
   refuseIfUnsupported(error);
   binding('loop').noteFailure(`test failed: ${name}\n${show(error)}\n`);
