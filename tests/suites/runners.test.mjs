@@ -2,15 +2,23 @@
 // pass in the default order, `bugs` are those that must be found, and `verdicts` those that must be given by name.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
+import path from 'node:path';
 import { test } from 'node:test';
-import { rondo } from '../cli/rondo.mjs';
-import { setUp } from './project.mjs';
+import { folderWith, rondo } from '../cli/rondo.mjs';
 
 const PROJECTS = {
   newest: ['vitest-ts', 'react-vitest', 'vitest-edges', 'jest-ts', 'jest-edges', 'mocha', 'node-test', 'ava', 'tape'],
   older: ['vitest-ts', 'jest-ts', 'jest-edges', 'mocha', 'ava', 'tape'],
   oldest: ['vitest-ts', 'mocha', 'ava'],
 };
+
+/** A copy of the project, with the packages of one of the folders in versions/, and what is expected of it. */
+function setUp(name, version = 'newest') {
+  const cwd = folderWith();
+  fs.cpSync(path.join(import.meta.dirname, 'fixtures', name), cwd, { recursive: true });
+  fs.symlinkSync(path.join(import.meta.dirname, 'versions', version, 'node_modules'), path.join(cwd, 'node_modules'));
+  return { cwd, ...JSON.parse(fs.readFileSync(path.join(cwd, 'expect.json'), 'utf8')) };
+}
 
 const run = (cwd, args) => rondo(['test', ...args], { cwd, timeout: 600_000 });
 
