@@ -1,7 +1,7 @@
 /** `location` and `history`. A page can move within itself; it cannot go to another page. */
 import { DOMException } from '../web/dom-exception';
 import { describeEvent, Event, fire } from '../web/events';
-import { baseUrl, currentSite, isSameOrigin, resolveUrl, setSite } from '../web/url/site';
+import { baseUrl, currentSite, resolveUrl, setSite } from '../web/url/site';
 import { URL } from '../web/url';
 import { defineInterface, illegalConstructor, inspectFields } from '../web/webidl';
 
@@ -122,7 +122,7 @@ export const location: Location = Object.create((loop.scope === 'worker' ? Worke
 function changeState(state: unknown, reference: string | null | undefined, replaces: boolean): void {
   const copy = (globalThis as unknown as { structuredClone<T>(value: T): T }).structuredClone(state);
   const url = reference == null || reference === '' ? currentSite().url : resolveUrl(`${reference}`, baseUrl());
-  if (url === undefined || !isSameOrigin(url)) {
+  if (url === undefined || new URL(url).origin !== new URL(currentSite().url).origin) {
     throw new DOMException(`A history state with the URL '${reference}' cannot be made in this page.`, 'SecurityError');
   }
   addEntry(url, copy, replaces);

@@ -1,4 +1,5 @@
 /** The environment of a Jest test. Jest's own two have stand-ins in the main realm, which load in no time. */
+import { dirname } from '../loader/modules/paths';
 import type { Environment, Start } from './jest';
 import { requireFrom } from './packages';
 
@@ -36,7 +37,12 @@ function mainRealmAsContext(): object {
 
 function becomeJsdom({ config }: Start): void {
   const { openWindow }: typeof import('./window') = require('./window');
-  openWindow({ like: 'jsdom', url: 'http://localhost/', ...config.testEnvironmentOptions });
+  openWindow({
+    like: 'jsdom',
+    from: dirname(config.testEnvironment),
+    url: 'http://localhost/',
+    ...config.testEnvironmentOptions,
+  });
   const global = globalThis as Record<string, unknown>;
   for (const name of NOT_IN_JSDOM.split(' ')) delete global[name];
   for (const name of ['setTimeout', 'setInterval'] as const) {

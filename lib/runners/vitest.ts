@@ -152,7 +152,7 @@ function standIn({ start, run }: Start): void {
   const options = (environment.options ?? config.environmentOptions)?.[name === 'jsdom' ? name : 'happyDOM'];
   const setup = () => {
     const { openWindow }: typeof import('./window') = require('./window');
-    openWindow({ like: name, url: 'http://localhost:3000/', ...options });
+    openWindow({ like: name, from: session().plan.project.root, url: 'http://localhost:3000/', ...options });
     return { teardown() {} };
   };
   Object.defineProperty(globalThis, Symbol.for('rondo.environment'), { value: { name, setup } });

@@ -1,14 +1,18 @@
 /** rondo's DOM under Node's loop, in the place of jsdom or happy-dom. */
+import { kindOf } from '../base/files';
 import { defineLate } from '../base/late';
 import { importHook } from '../loader/compile';
 import { page } from '../page/page-state';
 import { setUpWindow } from '../page/window';
 import { ErrorEvent, countListeners, fire, listenerErrors } from '../web/events';
 import { setSite } from '../web/url/site';
+import { folderOfPackage } from './packages';
 
 export interface WindowOptions {
   /** `jsdom` or `happy-dom`. */
   like: string;
+  /** A folder from which the project's own copy of it can be imported. */
+  from: string;
   url: string;
   html?: string;
 }
@@ -19,8 +23,17 @@ const global = globalThis as Record<string, unknown>;
 
 /** Packages look for these, and would take another way than they do on Node. */
 const IN_NEITHER = /^(Worker|IdleDeadline|(request|cancel)IdleCallback|reportError)$/;
-const NOT_IN_JSDOM =
-  /^(matchMedia|MediaQueryList|\w*(Intersection|Resize)Observer\w*|Animation|CSS|DragEvent|ClipboardEvent)$/;
+const NOT_IN_EVERY_JSDOM =
+  /^(MediaQueryList|\w*(Intersection|Resize)Observer\w*|Animation|CSS|DragEvent|ClipboardEvent)$/;
+
+/** jsdom has a file for each of its interfaces. */
+function isInJsdom(global: string, from: string): boolean {
+  const name = global === 'matchMedia' ? 'MediaQueryList' : global;
+  return (
+    !NOT_IN_EVERY_JSDOM.test(name) ||
+    kindOf(`${folderOfPackage('jsdom', from)}/lib/generated/idl/${name}.js`) === 'file'
+  );
+}
 
 /** jsdom runs frames on one interval while any is wanted, and happy-dom runs each as an immediate. */
 function framesLike(like: string): object {
@@ -64,9 +77,9 @@ function reportAtWindow(error: unknown): void {
   isReporting = false;
 }
 
-export function openWindow({ like, url, html }: WindowOptions): void {
+export function openWindow({ like, from, url, html }: WindowOptions): void {
   for (const [name, load] of Object.entries(binding('walk').openWindow())) {
-    if (IN_NEITHER.test(name) || (like === 'jsdom' && NOT_IN_JSDOM.test(name))) continue;
+    if (IN_NEITHER.test(name) || (like === 'jsdom' && !isInJsdom(name, from))) continue;
     defineLate(global, [name], load);
   }
   const { URL }: typeof import('../web/url') = require('../web/url');
@@ -78,7 +91,7 @@ export function openWindow({ like, url, html }: WindowOptions): void {
   importHook.load = load;
   let window: unknown = globalThis;
   Object.defineProperty(global, 'window', { get: () => window, set: (value) => (window = value) });
-  page.readyState = 'complete';
+  Object.assign(page, { readyState: 'complete', loadsImages: false });
   listenerErrors.report = reportAtWindow;
   Object.assign(global, framesLike(like), { origin: new URL(url).origin });
   // Tests spy on these, and call them with no receiver.

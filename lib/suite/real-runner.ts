@@ -51,7 +51,9 @@ export async function askNode(run: Run, tests: Test[]): Promise<void> {
   const passed = (test: Test) => report !== '' && Boolean(real?.passed(test, report));
   const failed = tests.filter(hasFailed);
   // A runner can also fail a run in which each test passes, for an error that nothing has caught.
-  const isExplained = failed.some((test) => test.titles[0] !== OUTSIDE && !passed(test));
+  const isExplained = tests.some(
+    (test) => test.titles[0] !== OUTSIDE && test.report.verdict !== 'skipped' && !test.isRefused && !passed(test),
+  );
   for (const test of failed) {
     const passes = outcome.status === 0 || (isExplained && test.titles[0] !== OUTSIDE && passed(test));
     if (passes) test.report.verdict = 'unsupported';

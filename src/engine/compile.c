@@ -62,8 +62,12 @@ static JSValue parse(const Text *input, Parsing *parsing)
 {
     parsing->loops.length = 0;
     engine_of(input->ctx)->parsing = parsing;
-    return real___JS_EvalInternal(input->ctx, input->self, input->text, input->length, input->name,
-                                  input->flags | JS_EVAL_FLAG_COMPILE_ONLY, input->scope);
+    JSValue code = real___JS_EvalInternal(input->ctx, input->self, input->text, input->length, input->name,
+                                          input->flags | JS_EVAL_FLAG_COMPILE_ONLY, input->scope);
+    /* Looking ahead, it takes the `/` of `this.#a / 2` for a pattern's, and leaves that error pending. */
+    if (!JS_IsException(code))
+        JS_FreeValue(input->ctx, JS_GetException(input->ctx));
+    return code;
 }
 
 /* The starts of the loops, as indexes into the text once it is a string. */

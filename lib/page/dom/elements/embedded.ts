@@ -45,7 +45,8 @@ defineElement(
   {
     attributeChanged(image, name, value) {
       if (name === 'name') page.elementNames.add(value);
-      if (name === 'src' && value !== null && image.ownerDocument === page.document) loadImage(image, value);
+      if (name === 'src' && value !== null && image.ownerDocument === page.document && page.loadsImages)
+        loadImage(image, value);
     },
   },
 );
