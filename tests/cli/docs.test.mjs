@@ -1,6 +1,7 @@
 // Checks the examples and the links of the README and of every page of the docs.
 //
-// In a `console` block, each line that starts with `$ ` is a command, which sh runs from the repository's root. The
+// In a `console` block, each line that starts with `$ ` is a command, which sh runs from the repository's root
+// or from where a lone `cd` has led. The
 // lines below it are all that it prints, where `…` stands for any text, or alone on a line for any lines.
 // A block whose fence names a file, as in "js examples/x.js", is that file.
 import assert from 'node:assert/strict';
@@ -26,9 +27,14 @@ function checkSession(session) {
   const env = { ...process.env, PATH, TMPDIR: folderWith(), NO_COLOR: '1' };
   const [before, ...parts] = session.split(COMMAND);
   assert.equal(before, '', 'a console block starts with a command');
+  let cwd = ROOT;
   for (let index = 0; index < parts.length; index += 2) {
     const [command, expected] = parts.slice(index);
-    const options = { cwd: ROOT, env, encoding: 'utf8', input: '', timeout: 120_000 };
+    if (/^cd \S+$/.test(command)) {
+      cwd = path.resolve(cwd, command.slice('cd '.length).replace('$TMPDIR', env.TMPDIR));
+      continue;
+    }
+    const options = { cwd, env, encoding: 'utf8', input: '', timeout: 120_000 };
     const { stdout, error } = spawnSync('sh', ['-c', `exec 2>&1; ${command}`], options);
     assert.ifError(error);
     const printed = trimEnds(stdout).replace(/(?<=[^\n])$/, '\n');
