@@ -1,4 +1,5 @@
 /** Where a Node worker's thread begins. */
+import { realPath } from '../../base/files';
 import { defineLate } from '../../base/late';
 import { hooks } from '../process/lifecycle';
 import { links, type Payload, type ToParent, type ToWorker, thread } from './state';
@@ -65,5 +66,7 @@ export function start(control: NativePort, parentPort: NativePort, given: Payloa
     ports.postMessage.call(control, message);
   };
   workers.announce('online' satisfies ToParent);
+  // Threads can change places at each file call, and stored tokens count this one.
+  if ('source' in script && script.source !== undefined) realPath('.');
   binding('loop').node.startThread(script, given.options);
 }

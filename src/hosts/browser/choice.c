@@ -95,31 +95,34 @@ static Task *lone_key(const Browser *browser)
     return is_alone && task->queue == QUEUE_INPUT && task->is_loose && !browser->input.request ? task : NULL;
 }
 
-/* CHOICE: the user may pause between two keys, for as long as the page has anything to do. */
-static void offer_pause(Loop *loop, Candidates *list, int64_t now)
+/* CHOICE: the user may pause between two keys. The key then leaves the queue, where it would hold arrivals back, and
+ * goes by its next name, which no hold among the tasks can mean. */
+static bool pauses_before_key(Loop *loop)
 {
-    const Browser *browser = browser_of(loop);
-    int64_t until = 0;
-    if (browser->input.is_paused_key) {
-        int64_t frame = browser_frame_deadline(browser), timer = timers_next_deadline(&loop->timers);
-        until = frame < timer ? frame : timer;
-        if (!list_is_empty(&browser->tasks) || until <= now || until > browser_input_deadline(loop))
-            return;
-    } else if (!is_steered(loop) || !lone_key(browser) ||
-               !(loop->timers.referenced || loop->references || browser->frame.request || browser->idle.request)) {
-        return;
-    }
-    offer(list, NULL, until);
-    list->candidates[list->count - 1].is_pause = true;
+    Browser *browser = browser_of(loop);
+    Task *key = is_steered(loop) ? lone_key(browser) : NULL;
+    if (!key || !(loop->timers.referenced || loop->references || browser->frame.request || browser->idle.request))
+        return false;
+    Candidate candidates[] = {{loop_name_next(loop, key->cause)}, {.is_pause = true}};
+    if (loop->world->core->choose(loop->world, candidates, COUNT_OF(candidates)) == 0)
+        return false;
+    list_remove(&key->link);
+    browser->input.request = key;
+    browser->input.since = timers_read_clock(loop, READING_PLAIN, 0);
+    browser->input.is_paused_key = true;
+    return true;
 }
 
-/* Out of the queue, it holds nothing back. */
-static void pause_before_key(Browser *browser, int64_t now)
+/* The pause may go on for as long as the page has anything to do. */
+static void offer_longer_pause(Loop *loop, Candidates *list, int64_t now)
 {
-    browser->input.request = lone_key(browser);
-    browser->input.since = now;
-    browser->input.is_paused_key = true;
-    list_remove(&browser->input.request->link);
+    const Browser *browser = browser_of(loop);
+    int64_t frame = browser_frame_deadline(browser), timer = timers_next_deadline(&loop->timers);
+    int64_t until = frame < timer ? frame : timer;
+    if (list_is_empty(&browser->tasks) && until > now && until <= browser_input_deadline(loop)) {
+        offer(list, NULL, until);
+        list->candidates[list->count - 1].is_pause = true;
+    }
 }
 
 static void offer_all(Loop *loop, Candidates *list, int64_t now)
@@ -134,6 +137,8 @@ static void offer_all(Loop *loop, Candidates *list, int64_t now)
         offer(list, browser->frame.request, 0);
     if (input_is_due)
         offer(list, browser->input.request, 0);
+    if (browser->input.is_paused_key)
+        list->candidates[list->count - 1].cause = cause_next(browser->input.request->cause);
     offer_tasks(loop, list);
     if (frame_is_due && !frame_is_first)
         offer(list, browser->frame.request, 0);
@@ -158,18 +163,18 @@ static void offer_all(Loop *loop, Candidates *list, int64_t now)
         offer(list, browser->input.request, 0);
     else if (browser->input.request && !input_is_due && is_steered(loop))
         schedule_leave_alone(loop->world->schedule, CHANCE_INPUT);
-    offer_pause(loop, list, now);
+    if (browser->input.is_paused_key)
+        offer_longer_pause(loop, list, now);
 }
 
 Next browser_choose(Loop *loop, int64_t now)
 {
+    if (pauses_before_key(loop))
+        return (Next){.time_has_passed = true};
     Candidates list;
     list.count = 0;
     offer_all(loop, &list, now);
     assert(list.count > 0 && list.count <= MOST_CANDIDATES);
     size_t chosen = list.count > 1 ? loop->world->core->choose(loop->world, list.candidates, list.count) : 0;
-    const Candidate *candidate = &list.candidates[chosen];
-    if (candidate->is_pause && !browser_of(loop)->input.is_paused_key)
-        pause_before_key(browser_of(loop), timers_read_clock(loop, READING_PLAIN, 0));
-    return (Next){list.tasks[chosen], candidate->not_before != 0 || candidate->is_pause};
+    return (Next){list.tasks[chosen], list.candidates[chosen].not_before != 0};
 }
