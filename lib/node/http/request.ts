@@ -121,7 +121,7 @@ function setHeaders(request: ClientRequest, options: RequestOptions, defaultPort
   if (headers && Array.isArray(headers)) return void storeHead(request, requestLine(request), headers);
   const fields: HeaderStore = (request._fields = create(null));
   if (headers) for (const name of Object.keys(headers)) http.setField(fields, name, headers[name], request._leniency);
-  if ((options.setHost ?? setDefaultHeaders !== false) && !fields.host) {
+  if ((options.setHost === undefined ? setDefaultHeaders !== false : options.setHost) && !fields.host) {
     const { host } = request;
     const name = host.includes(':') && sockets.ipVersion(host) === 6 ? `[${host}]` : host;
     const authority = +(port as number) === defaultPort ? name : name + ':' + port;

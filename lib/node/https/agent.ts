@@ -6,8 +6,14 @@ import type { RequestOptions } from '../http/request';
 import { refuseAbsent, SETTINGS } from '../tls/context';
 import { connect, type TlsOptions } from '../tls/tls-socket';
 
+/** What Node makes a name of, in its order. */
+const NAMED = [
+  ...['ca', 'cert', 'clientCertEngine', 'ciphers', 'key', 'pfx', 'rejectUnauthorized', 'servername', 'minVersion'],
+  ...['maxVersion', 'secureProtocol', 'crl', 'honorCipherOrder', 'ecdhCurve', 'dhparam', 'secureOptions'],
+  ...['sessionIdContext', 'sigalgs', 'privateKeyIdentifier', 'privateKeyEngine'],
+];
 /** A connection is only reused by a request that would have made it, and judged it, in the same way. */
-const DISTINGUISHING = [...SETTINGS, 'servername', 'rejectUnauthorized', 'minDHSize', 'ALPNProtocols'] as const;
+const OTHERS = [...SETTINGS.filter((name) => !NAMED.includes(name)), 'minDHSize', 'ALPNProtocols'];
 
 const identities = new WeakMap<object, number>();
 let lastIdentity = 0;
@@ -28,19 +34,26 @@ class HttpsAgentMembers extends Agent {
   }
 
   override createConnection(...args: unknown[]): HttpSocket {
-    return connect(...args.filter((arg) => typeof arg !== 'function'));
+    const [port, host] = args;
+    return connect({
+      ...(args.find((arg) => typeof arg === 'object') as TlsOptions),
+      ...(typeof port === 'number' && { port }),
+      ...(typeof host === 'string' && { host }),
+    });
   }
 
   override getName(options: RequestOptions & TlsOptions = {}): string {
     // Otherwise an idle connection would do for a request with such an option.
     refuseAbsent(options);
-    const settings = DISTINGUISHING.map((name) => textOf(options[name]));
-    return [
-      super.getName(options),
-      ...settings,
-      identityOf(options.secureContext),
-      identityOf(options.checkServerIdentity),
-    ].join(':');
+    const { host, servername, secureContext, checkServerIdentity } = options;
+    const given: Record<string, unknown> = { ...options, servername: servername === host ? '' : servername };
+    const parts = [super.getName(options), ...NAMED.map((name) => textOf(given[name]))];
+    const others = [
+      ...OTHERS.map((name) => textOf(given[name])),
+      identityOf(secureContext),
+      identityOf(checkServerIdentity),
+    ];
+    return (others.some(Boolean) ? [...parts, ...others] : parts).join(':');
   }
 }
 
