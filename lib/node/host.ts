@@ -35,6 +35,8 @@ export const startThread: NodeServices['startThread'] = (script, options) => {
 export function start(program: Program): void {
   const hasOptions = !started && (program.execArgv.length > 0 || binding('system').variable('NODE_OPTIONS'));
   started ??= { program, folder: program.path[0] === '/' ? '/' : realPath('.') };
+  // A parent waits for answers on its channel, even if the program never looks at `process`.
+  if (binding('system').variable('NODE_CHANNEL_FD')) require('./process');
   startThread(program, hasOptions ? optionsModule().readMainOptions(program.execArgv) : []);
 }
 

@@ -52,6 +52,7 @@ typedef enum NetOption {
     NET_PROBE_INTERVAL, /* Seconds. */
     NET_PROBE_COUNT,
     NET_TYPE_OF_SERVICE,
+    NET_TAKES_DESCRIPTORS, /* 1 makes a Unix socket keep those that come with its bytes. */
 } NetOption;
 
 enum { NET_IPV6_ONLY = 1, NET_REUSE_PORT = 2 };
@@ -90,6 +91,11 @@ typedef struct WorldNetwork {
     int (*open)(World *world, int descriptor, NetStream **stream);
     /* Makes a listener of a stream from `open`. NULL in a world whose `open` always fails. */
     int (*start_listening)(NetStream *stream, int backlog);
+
+    /* These two are NULL there too. The first sends a descriptor with one byte; call it with nothing queued. */
+    int (*send_descriptor)(NetStream *stream, int descriptor, char byte);
+    /* The oldest socket that has come, whose descriptor the caller then owns. */
+    int (*take_descriptor)(NetStream *stream);
 
     int (*set_reading)(NetStream *stream, bool reading);
     /* Returns 0 if all has gone. Otherwise the world has queued the rest, and `drained` follows. For an empty write the

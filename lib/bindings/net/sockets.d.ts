@@ -36,6 +36,16 @@ interface StreamHandle {
   readonly isRecorded: boolean;
 }
 
+/** What the binding makes. Others, such as TLS, only act as a StreamHandle. */
+interface NativeStreamHandle extends StreamHandle {
+  /** For a channel to another process: from now on, keep the sockets that come over it. */
+  expectDescriptors(): number;
+  /** One byte has to go with it. Call it when no write is waiting. */
+  sendDescriptor(fd: number, byte: number): number;
+  /** The oldest that has come, or a negative errno. */
+  takeDescriptor(): number;
+}
+
 interface Bindings {
   /** A `host` is a numeric address or, with a `port` of -1, the path of a Unix socket. */
   sockets: {
@@ -62,6 +72,8 @@ interface Bindings {
     open(fd: number): StreamHandle | number;
     /** The callback gets the addresses, or a code such as 'ENOTFOUND'. */
     lookup(name: string, family: number, hints: number, done: (result: string[] | string) => void): void;
+    /** Each that is open. One that `isWaiting` is connecting or writing. */
+    list(): { handle: StreamHandle; owner: object; isReferenced: boolean; isWaiting: boolean }[];
     ipVersion(text: string): 0 | 4 | 6;
   };
 }

@@ -57,6 +57,12 @@ function listenError(errno: number, address: string | null, port: number): Error
   return Object.assign(error, { code, errno, syscall: 'listen', address }, port ? { port } : {});
 }
 
+/** Another process that has been sent some of a server's connections. */
+export interface Holder {
+  count(done: (count: number) => void): void;
+  whenClosed(done: () => void): void;
+}
+
 function onAccepted(this: Server, handle: StreamHandle | number): void {
   if (typeof handle === 'number') return void this.emit('error', faults().errnoError(handle, 'accept'));
   const remote = this.blockList && handle.address(true);
@@ -146,6 +152,7 @@ class ServerMembers extends EventEmitter {
   declare _unref: boolean;
   declare _address: Address | string | null | undefined;
   declare _connectionKey: string;
+  declare _workers: Holder[] | undefined;
   /** Tells a lookup that its `listen` has been overtaken. */
   declare _listeningId: number;
   declare allowHalfOpen: boolean;
@@ -212,7 +219,15 @@ class ServerMembers extends EventEmitter {
   }
 
   getConnections(callback: (error: null, count: number) => void): this {
-    nextTick(callback, null, this._connections);
+    let total = this._connections;
+    let left = this._workers?.length ?? 0;
+    if (left === 0) nextTick(callback, null, total);
+    for (const holder of this._workers ?? []) {
+      holder.count((count) => {
+        total += count;
+        if (--left === 0) nextTick(callback, null, total);
+      });
+    }
     return this;
   }
 
@@ -226,6 +241,10 @@ class ServerMembers extends EventEmitter {
     handle?.close();
     // A handle that is closing keeps the loop alive for one more turn.
     if (handle) queueTask('closing', 'close', () => {});
+    for (const holder of handle ? (this._workers ?? []) : []) {
+      this._connections++;
+      holder.whenClosed(() => this._connectionClosed());
+    }
     this._emitCloseIfDrained();
     return this;
   }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "api/resources.h"
+
 #define PORT_LIBRARY "web/messaging"
 #define PORT_OBJECT(port) TARGET_OBJECT(&(port)->target)
 
@@ -64,7 +66,7 @@ static void update(Port *port)
     bool is_open = port->receiver.endpoint != NULL;
     bool needs_reference = is_open && port->wants_reference && is_handle(port);
     if (needs_reference != port->has_reference)
-        (needs_reference ? loop_ref : loop_unref)(port->loop);
+        (needs_reference ? resource_hold : resource_release)(port->loop, RESOURCE_PORT);
     port->has_reference = needs_reference;
 
     /* Node keeps a port until it is closed. HTML keeps it only while it could fire an event. */

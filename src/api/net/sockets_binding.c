@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "api/net/stream_handle.h"
+#include "api/resources.h"
 
 typedef struct Lookup {
     NetLookup question;
@@ -150,7 +151,7 @@ static void finish_lookup(WorldWork *work)
     JSValue result = failure ? JS_NewString(ctx, failure) : JS_NewArray(ctx);
     for (uint32_t i = 0; !failure && i < BYTES_COUNT(found, NetAddress); i++)
         values_set_item(ctx, &result, i, JS_NewString(ctx, BYTES_ITEMS(found, NetAddress)[i].host));
-    loop_unref(lookup->loop);
+    resource_release(lookup->loop, RESOURCE_LOOKUP);
     loop_deliver(lookup->loop, &lookup->callback, QUEUE_POOL, JS_UNDEFINED, 1, &result);
     JS_FreeValue(ctx, result);
     free_lookup(lookup);
@@ -183,14 +184,18 @@ static JSValue js_lookup(JSContext *ctx, JSValueConst self, int argc, JSValueCon
         free_lookup(lookup);
         return JS_ThrowInternalError(ctx, "cannot look up a name: %s", strerror(-status));
     }
-    loop_ref(loop);
+    resource_hold(loop, RESOURCE_LOOKUP);
     return JS_UNDEFINED;
 }
 
 static const JSCFunctionListEntry functions[] = {
-    JS_CFUNC_DEF("listen", 5, js_listen), JS_CFUNC_DEF("connect", 5, js_connect),
-    JS_CFUNC_DEF("open", 1, js_open),     JS_CFUNC_DEF("listenOn", 3, js_listen_on),
-    JS_CFUNC_DEF("lookup", 4, js_lookup), JS_CFUNC_DEF("ipVersion", 1, js_ip_version),
+    JS_CFUNC_DEF("listen", 5, js_listen),
+    JS_CFUNC_DEF("connect", 5, js_connect),
+    JS_CFUNC_DEF("open", 1, js_open),
+    JS_CFUNC_DEF("listenOn", 3, js_listen_on),
+    JS_CFUNC_DEF("lookup", 4, js_lookup),
+    JS_CFUNC_DEF("ipVersion", 1, js_ip_version),
+    JS_CFUNC_DEF("list", 0, stream_handle_list),
 };
 
 JSValue sockets_binding(JSContext *ctx)

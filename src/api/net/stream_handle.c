@@ -403,6 +403,24 @@ static JSValue handle_set_keep_alive(JSContext *ctx, JSValueConst self, int argc
     return JS_NewInt32(ctx, status);
 }
 
+enum { EXPECT_DESCRIPTORS, SEND_DESCRIPTOR, TAKE_DESCRIPTOR };
+
+static JSValue pass_descriptor(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int step)
+{
+    int descriptor, byte;
+    if (JS_ToInt32(ctx, &descriptor, argv[0]) || JS_ToInt32(ctx, &byte, argv[1]))
+        return JS_EXCEPTION;
+    JSValue result;
+    Handle *handle = usable(ctx, self, &result);
+    if (!handle)
+        return result;
+    const WorldNetwork *network = network_of(handle);
+    return JS_NewInt32(ctx, !network->send_descriptor ? -ENOTSUP
+                            : step == SEND_DESCRIPTOR ? network->send_descriptor(handle->stream, descriptor, (char)byte)
+                            : step == TAKE_DESCRIPTOR ? network->take_descriptor(handle->stream)
+                                                      : network->set_option(handle->stream, NET_TAKES_DESCRIPTORS, 1));
+}
+
 enum { ADOPT, STOP_READING, READ_AGAIN, CONSUME, SHUTDOWN, CLOSE, REF, UNREF, NO_DELAY, SERVICE, ADDRESS };
 
 static JSValue handle_operation(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int operation)
@@ -482,11 +500,31 @@ static const JSCFunctionListEntry members[] = {
     JS_CFUNC_DEF("setKeepAlive", 4, handle_set_keep_alive),
     JS_CFUNC_MAGIC_DEF("setTypeOfService", 1, handle_operation, SERVICE),
     JS_CFUNC_MAGIC_DEF("address", 1, handle_operation, ADDRESS),
+    JS_CFUNC_MAGIC_DEF("expectDescriptors", 2, pass_descriptor, EXPECT_DESCRIPTORS),
+    JS_CFUNC_MAGIC_DEF("sendDescriptor", 2, pass_descriptor, SEND_DESCRIPTOR),
+    JS_CFUNC_MAGIC_DEF("takeDescriptor", 2, pass_descriptor, TAKE_DESCRIPTOR),
     JS_CGETSET_MAGIC_DEF("fd", handle_fact, NULL, DESCRIPTOR),
     JS_CGETSET_MAGIC_DEF("bytesRead", handle_fact, NULL, BYTES_READ),
     JS_CGETSET_MAGIC_DEF("bytesWritten", handle_fact, NULL, BYTES_WRITTEN),
     JS_CGETSET_MAGIC_DEF("isRecorded", handle_fact, NULL, IS_RECORDED),
 };
+
+JSValue stream_handle_list(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    OpenHandles *open = engine_part(ctx, &open_part);
+    JSValue list = JS_NewArray(ctx);
+    uint32_t count = 0;
+    for (Link *link = open->list.next; link != &open->list; link = link->next) {
+        const Handle *handle = CONTAINER_OF(link, Handle, link);
+        JSValue facts = JS_NewObject(ctx);
+        values_set(ctx, &facts, "handle", JS_DupValue(ctx, handle->self));
+        values_set(ctx, &facts, "owner", JS_DupValue(ctx, handle->owner));
+        values_set(ctx, &facts, "isReferenced", JS_NewBool(ctx, handle->referenced));
+        values_set(ctx, &facts, "isWaiting", JS_NewBool(ctx, is_set(&handle->output)));
+        values_set_item(ctx, &list, count++, facts);
+    }
+    return list;
+}
 
 bool stream_handle_define(JSContext *ctx)
 {

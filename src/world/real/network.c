@@ -2,6 +2,7 @@
 #include "world/network.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
@@ -275,7 +276,9 @@ static int set_socket_option(const NetStream *stream, int level, int name, int v
 static int stream_set_option(NetStream *base, NetOption option, int value)
 {
     RealStream *stream = real_stream(base);
-    if (stream->handle.type != UV_TCP)
+    if (option == NET_TAKES_DESCRIPTORS && stream->handle.type == UV_NAMED_PIPE)
+        stream->pipe.ipc = value;
+    if (option == NET_TAKES_DESCRIPTORS || stream->handle.type != UV_TCP)
         return 0;
     switch (option) {
     case NET_NO_DELAY:
@@ -292,6 +295,40 @@ static int stream_set_option(NetStream *base, NetOption option, int value)
         set_socket_option(base, IPPROTO_IPV6, IPV6_TCLASS, value);
         return set_socket_option(base, IPPROTO_IP, IP_TOS, value);
     }
+}
+
+static int stream_send_descriptor(NetStream *stream, int descriptor, char byte)
+{
+    union {
+        struct cmsghdr header;
+        char space[CMSG_SPACE(sizeof descriptor)];
+    } control = {
+        .header = {.cmsg_len = CMSG_LEN(sizeof descriptor), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS}};
+    memcpy(CMSG_DATA(&control.header), &descriptor, sizeof descriptor);
+    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = &control,
+                             .msg_controllen = sizeof control};
+    real_flush(real_stream(stream)->handle.loop->data);
+    return sendmsg(stream->descriptor, &message, MSG_NOSIGNAL) < 0 ? -errno : 0;
+}
+
+/* libuv hands one over only inside a stream. */
+static int stream_take_descriptor(NetStream *base)
+{
+    RealStream *channel = real_stream(base), *carrier;
+    if (channel->handle.type != UV_NAMED_PIPE || uv_pipe_pending_count(&channel->pipe) == 0)
+        return -EAGAIN;
+    int status = new_stream(channel->handle.loop->data, uv_pipe_pending_type(&channel->pipe) == UV_TCP, &carrier);
+    NetStream *taken = NULL;
+    if (status == 0)
+        status = finish_stream(carrier, uv_accept(&channel->stream, &carrier->stream), &taken);
+    if (!taken)
+        return status;
+    int descriptor = fcntl(taken->descriptor, F_DUPFD_CLOEXEC, 0);
+    status = descriptor < 0 ? -errno : descriptor;
+    stream_close(taken, false);
+    return status;
 }
 
 static void resolve_name(WorldWork *work)
@@ -325,6 +362,8 @@ const WorldNetwork real_network = {
     .connect = stream_connect,
     .open = stream_open,
     .start_listening = stream_start_listening,
+    .send_descriptor = stream_send_descriptor,
+    .take_descriptor = stream_take_descriptor,
     .set_reading = stream_set_reading,
     .write = stream_write,
     .shutdown = stream_shutdown,

@@ -1,5 +1,6 @@
 // real only
 const assert = require('assert');
+const net = require('net');
 const { exec, execFile, fork, spawn } = require('child_process');
 const { once } = require('events');
 const { text } = require('stream/consumers');
@@ -100,6 +101,17 @@ const tests = {
     const message = { bytes: Buffer.alloc(1e5, 'a'), wide: new Uint16Array([1]), map: new Map([[1n, new Date(0)]]) };
     child.send(message);
     assert.deepStrictEqual((await once(child, 'message'))[0], message);
+    child.disconnect();
+  },
+
+  async socketsTravel() {
+    const child = fork(`${__dirname}/fixtures/echo.js`);
+    await once(child, 'message');
+    const server = net.createServer((socket) => child.send('socket', socket)).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    const [greeting] = await once(net.connect(server.address().port, '127.0.0.1'), 'data');
+    assert.strictEqual(`${greeting}`, `from ${child.pid}`);
+    await once(server.close(), 'close');
     child.disconnect();
   },
 

@@ -81,6 +81,18 @@ assert.ok(process.getActiveResourcesInfo().includes('Timeout'));
 process.unref(timer);
 assert.ok(!process.getActiveResourcesInfo().includes('Timeout'));
 
+const server = require('net').createServer().listen(0);
+const { port1 } = new MessageChannel();
+port1.on('message', () => {});
+require('fs').stat('.', () => {});
+require('fs').promises.stat('.');
+const KINDS = ['FSReqCallback', 'FSReqPromise', 'MessagePort', 'TCPServerWrap'];
+const active = () => KINDS.filter((kind) => process.getActiveResourcesInfo().includes(kind));
+assert.deepStrictEqual(active(), KINDS);
+server.unref();
+port1.unref();
+assert.deepStrictEqual(active(), KINDS.slice(0, 2));
+
 const heard = [];
 process.removeAllListeners('warning');
 process.on('warning', ({ name, message, code, detail }) => heard.push([name, message, code, detail].join()));
