@@ -13,6 +13,11 @@ function departure({ kind, subject, until, value }: StoredDeparture): string {
   if (subject.kind === 'filled') return `数据先写入缓冲区，随后被程序改写`;
   if (subject.kind === 'shared') return `回调之前，另一次读取又写入了同一个缓冲区`;
   if (subject.kind === 'overtaken') return 'worker 的消息与它的其他事件交换了先后';
+  if (subject.kind === 'merged') return '信号与尚未处理的同一信号合并了';
+  if (subject.kind === 'landed') return '进程被终止之前，它的文件操作又完成了一步';
+  if (subject.kind === 'delayed') return 'late() 的 promise 到之后的回调才敲定';
+  if (subject.kind === 'chosen') return `choose() 返回了 ${value}`;
+  if (/^E[A-Z]+$/.test(subject.kind)) return `一个操作${value > 1 ? '只写入了一半，随后' : ''}以 ${subject.kind} 失败`;
   if (subject.kind === 'slow') return `上一个操作花了 ${value} ms`;
   if (subject.kind === 'stall') return `一个线程停顿了 ${value} ms`;
   if (subject.kind === 'reading') return `读取时钟之前，时间过去了 ${value} ms`;

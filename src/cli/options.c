@@ -21,7 +21,7 @@ enum {
     PROGRAMS = RUN | EXPLORE | TRACE | COMPARE,
 };
 
-typedef enum Kind { HEADING, FLAG, TEXT, NUMBER, DURATION, SIZE, CLICK, TYPE, NODE_OPTIONS } Kind;
+typedef enum Kind { HEADING, FLAG, TEXT, NUMBER, DURATION, SIZE, CLICK, TYPE, FAULTS, NODE_OPTIONS } Kind;
 
 typedef struct Definition {
     const char *name, *value;
@@ -74,6 +74,8 @@ static const Definition definitions[] = {
      "once in a run, a thread may stand still for this long (0)"},
     {"--network", "slow|local", TEXT, FIELD(network), EXPLORE | COMPARE | TEST,
      "whether data on loopback may be late or cut (slow; for test, local)"},
+    {"--fault", "CODE", FAULTS, FIELD(bounds.faults), EXPLORE | COMPARE | TEST,
+     "once in a run, an operation may fail with CODE, such as EIO; repeatable"},
     {"--split-writes", NULL, FLAG, FIELD(bounds.split_writes), EXPLORE | COMPARE | TEST,
      "also cut byte streams inside a write"},
     {"--any-source", NULL, FLAG, FIELD(bounds.any_source), EXPLORE | COMPARE,
@@ -191,6 +193,18 @@ static uint64_t parse_quantity(const Definition *option, const char *text)
              text);
 }
 
+static uint64_t parse_faults(const char *text)
+{
+    size_t length = strcspn(text, ",");
+    uint64_t fault = faults_find(text, length);
+    if (!fault) {
+        Bytes codes = {0};
+        faults_list(UINT64_MAX, &codes);
+        cli_fail("--fault has no code '%.*s'. Choose from %s.", (int)length, text, bytes_text(&codes));
+    }
+    return fault | (text[length] ? parse_faults(text + length + 1) : 0);
+}
+
 static const Definition *find_option(const Options *options, const char *word, size_t length)
 {
     for (const Definition *option = definitions; option < definitions + COUNT_OF(definitions); option++) {
@@ -278,6 +292,8 @@ static char **parse_option(Options *options, char **words, UserInput *input, cha
         cli_fail("%s needs %s after it.", option->name, option->value);
     if (option->kind == TEXT) {
         *(const char **)field = value;
+    } else if (option->kind == FAULTS) {
+        *(uint64_t *)field |= parse_faults(value);
     } else if (option->kind == CLICK || option->kind == TYPE) {
         input[options->program.input_count++] = (UserInput){value, option->kind == TYPE ? *words++ : NULL};
     } else {

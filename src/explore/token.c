@@ -30,6 +30,7 @@ static const struct {
     {"stops", offsetof(Bounds, stops)},
     {"mustfinish", offsetof(Bounds, must_finish)},
     {"awaits", offsetof(Bounds, awaits)},
+    {"faults", offsetof(Bounds, faults)},
     {"unpruned", offsetof(Bounds, no_pruning)},
 };
 

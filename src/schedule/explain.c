@@ -198,6 +198,9 @@ static void explain_value(Bytes *text, const Teller *teller, const Departure *de
         {"filled", " had filled its buffer before that was changed"},
         {"shared", " had its buffer filled again, before its callback, by ", ""},
         {"overtaken", " was overtaken by ", ""},
+        {"merged", " was merged with one that was still pending"},
+        {"landed", " got a step further before its process was killed"},
+        {"delayed", " settled only in a later callback"},
     };
     const Description *aside = description_of(names, departure->subject);
     for (size_t i = 0; i < COUNT_OF(asides); i++) {
@@ -209,6 +212,21 @@ static void explain_value(Bytes *text, const Teller *teller, const Departure *de
             append_one(text, teller, aside->about);
             bytes_append_text(text, asides[i][1]);
         }
+        return;
+    }
+    const char *kind = names_kind(names, departure->subject);
+    if (is_kind(names, departure->subject, "chosen")) {
+        append_one(text, teller, aside->about);
+        bytes_format(text, " returned %u", departure->value);
+        return;
+    }
+    /* A fault is named by its code. */
+    if (*kind == 'E') {
+        append_one(text, teller, aside->about);
+        bytes_format(text,
+                     departure->value > 1 ? " wrote half of its bytes, and the next write failed with %s"
+                                          : " failed with %s",
+                     kind);
         return;
     }
     bytes_append_text(text, "a read of ");

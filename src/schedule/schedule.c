@@ -99,13 +99,13 @@ Cause schedule_aside(Schedule *schedule, const char *kind, Cause about, Cause ot
     return cause;
 }
 
-bool schedule_ask(Schedule *schedule, const char *kind, Cause about, Cause other)
+size_t schedule_pick(Schedule *schedule, const char *kind, Cause about, Cause other, size_t count)
 {
     if (!schedule_is_steered(schedule))
-        return false;
+        return 0;
     Choice choice;
     choice_begin(&choice, DEPARTURE_VALUE, schedule_aside(schedule, kind, about, other, NULL));
-    for (; choice.count < 2; choice.count++)
+    for (; choice.count < count; choice.count++)
         choice.options[choice.count] = (Option){.value = (uint32_t)choice.count};
     return schedule_choose(schedule, &choice);
 }

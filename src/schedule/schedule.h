@@ -102,7 +102,13 @@ Cause schedule_moment(Schedule *schedule, const char *kind, JSContext *ctx);
 /* Names an aside after the operation that it is about, or with 0 after the moment. `other` is for the report. */
 Cause schedule_aside(Schedule *schedule, const char *kind, Cause about, Cause other, JSContext *ctx);
 
+/* CHOICE: which of `count` ways that aside goes. By default it is the first, 0. */
+size_t schedule_pick(Schedule *schedule, const char *kind, Cause about, Cause other, size_t count);
+
 /* CHOICE: whether that aside happens. By default it does not. */
-bool schedule_ask(Schedule *schedule, const char *kind, Cause about, Cause other);
+static inline bool schedule_ask(Schedule *schedule, const char *kind, Cause about, Cause other)
+{
+    return schedule_pick(schedule, kind, about, other, 2);
+}
 
 void schedule_callback_runs(Schedule *schedule, Cause cause);

@@ -97,6 +97,7 @@ typedef struct FileWatch FileWatch;
 struct FileWatch {
     /* In a poll phase. A name that has come or gone counts as a rename. */
     void (*changed)(FileWatch *watch, const char *name, bool is_rename);
+    Cause cause;  /* Of its last callback, or of its start. The caller keeps it current. */
     void *handle; /* The world's. */
 };
 
@@ -104,7 +105,7 @@ typedef struct WorldFiles {
     void (*run)(World *world, FileRequest *request);
     /* If this fails, `done` is not called. */
     int (*submit)(World *world, FileRequest *request);
-    /* A file, or a directory and the files in it. A simulation refuses. */
+    /* A file, or a directory and the files in it. */
     int (*watch)(World *world, FileWatch *watch, const char *path);
     void (*unwatch)(FileWatch *watch);
 } WorldFiles;

@@ -44,6 +44,7 @@ static void on_change(FileWatch *file_watch, const char *name, bool is_rename)
         return;
     JSValue arguments[] = {JS_NewBool(loop->ctx, is_rename), buffer_new(loop->ctx, name, strlen(name))};
     callback_renew(loop, &watch->callback, QUEUE_SYSTEM, "watch");
+    watch->watch.cause = watch->callback.cause;
     loop_deliver(loop, &watch->callback, QUEUE_SYSTEM, JS_UNDEFINED, COUNT_OF(arguments), arguments);
     JS_FreeValue(loop->ctx, arguments[1]);
 }
@@ -67,6 +68,7 @@ static JSValue js_start(JSContext *ctx, JSValueConst self, int argc, JSValueCons
     if (status == 0) {
         entry->pointer = watch;
         callback_init(loop, &watch->callback, argv[1], QUEUE_SYSTEM, "watch", 0);
+        watch->watch.cause = watch->callback.cause;
         return JS_NewUint32(ctx, watches->count);
     }
     if (entry)

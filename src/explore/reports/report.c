@@ -14,7 +14,7 @@ const ChanceName CHANCE_NAMES[] = {
     {"input", "input that comes before the page is idle (--eager-input)"},
     {"random", "other random values (--seed)"},
     {"date", "other dates"},
-    {"faults", "a file or a socket that fails"},
+    {"faults", "a file or a socket that fails (--fault)"},
     {"sharedMemory", "plain reads and writes of shared memory"},
     {"stop", "a worker that is stopped between two messages"},
     {0},

@@ -45,6 +45,7 @@ static const Field bounds_fields[] = {
     {"stall", COUNT, offsetof(Bounds, stall), true},
     {"localNetwork", SWITCH, offsetof(Bounds, local_network), true},
     {"stops", COUNT, offsetof(Bounds, stops), true},
+    {"faults", COUNT, offsetof(Bounds, faults), true},
     {"splitWrites", SWITCH, offsetof(Bounds, split_writes)},
     {"anySource", SWITCH, offsetof(Bounds, any_source)},
     {"eagerInput", SWITCH, offsetof(Bounds, eager_input)},

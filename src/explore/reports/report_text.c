@@ -133,6 +133,10 @@ void report_write_bounds(const Bounds *bounds, Bytes *out)
         bytes_append_text(out, ", stall ");
         write_time(out, bounds->stall);
     }
+    if (bounds->faults) {
+        bytes_append_text(out, ", fault ");
+        faults_list(bounds->faults, out);
+    }
     bytes_format(out, "%s%s%s%s, seed %llu", bounds->local_network ? ", local network" : "",
                  bounds->split_writes ? ", split writes" : "", bounds->any_source ? ", any source" : "",
                  bounds->eager_input ? ", eager input" : "", (unsigned long long)bounds->seed);

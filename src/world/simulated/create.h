@@ -13,6 +13,7 @@ typedef struct Bounds {
     uint64_t stuck_after;
     uint64_t stall; /* Milliseconds for which one thread may stand still, once. */
     uint64_t local_network, split_writes, any_source, eager_input;
+    uint64_t faults;     /* The codes with which one operation may fail: see faults_find. */
     uint64_t stops;      /* A WorkerStops. */
     uint64_t no_pruning; /* Offer even the choices that cannot matter. */
     /* What the default order did, for a replay to hold this one to. */
@@ -32,6 +33,12 @@ typedef enum WorkerStops {
     ((Bounds){.seed = 1, .latency = 1000, .jitter = 4, .callback_limit = 10000000, .stops = STOPS_NEVER})
 
 enum { MOST_JITTER = 20 };
+
+/* The bit for a code such as "EIO", or 0. */
+uint64_t faults_find(const char *name, size_t length);
+
+/* Appends the codes of these bits, with commas between them. */
+void faults_list(uint64_t faults, Bytes *text);
 
 typedef struct SimulationOptions {
     Bounds bounds;

@@ -18,6 +18,8 @@ static SimWork *work_at(Link *link)
     return CONTAINER_OF(link, SimWork, link);
 }
 
+static void offer_step(SimWork *work);
+
 static void start_queued(SimThread *thread)
 {
     if (!thread->pool_size)
@@ -28,6 +30,7 @@ static void start_queued(SimThread *thread)
         thread->started++;
         work->started = true;
         scheduler_add_event(&thread->world, &work->event);
+        offer_step(work);
     }
 }
 
@@ -135,10 +138,49 @@ static void take_step(SimThread *self, SimWork *work)
     work->effective = work->step(work);
     work->steps_taken++;
     work->resolving = false;
+    sim_event_cancel(&work->next_step);
+    offer_step(work);
+}
+
+/* What the step brings about is as old as it is, and so by default comes ahead of the operation's callback. */
+static void take_shown_step(SimEvent *event)
+{
+    SimThread *thread = thread_of(event->owner);
+    uint64_t arriving = thread->simulation->arriving;
+    thread->simulation->arriving = event->birth;
+    take_step(thread, CONTAINER_OF(event, SimWork, next_step));
+    thread->simulation->arriving = arriving;
+}
+
+static void offer_step(SimWork *work)
+{
+    if (!work->started || work->effective || list_is_linked(&work->next_step.link) || !work->shows ||
+        !work->shows(work))
+        return;
+    World *owner = work->event.owner;
+    work->next_step = (SimEvent){.cause = sim_cause(owner, work->cause, "effect", work->steps_taken),
+                                 .deliver = take_shown_step,
+                                 .joins_poll = true,
+                                 .birth = work->event.birth - 1,
+                                 .subject = work->subject};
+    Description *description = names_description(&owner->schedule->names, work->next_step.cause);
+    if (description)
+        description->about = work->cause;
+    scheduler_add_event(owner, &work->next_step);
+}
+
+void sim_work_review(World *world)
+{
+    LIST_EACH (link, &simulation_of(world)->threads) {
+        World *owner = &CONTAINER_OF(link, SimThread, link)->world;
+        for (SimWork *work = NULL; (work = sim_work_next_started(owner, work));)
+            offer_step(work);
+    }
 }
 
 static void leave_pool(SimThread *thread, SimWork *work)
 {
+    sim_event_cancel(&work->next_step);
     list_remove(&work->link);
     thread->started--;
     start_queued(thread);
@@ -155,6 +197,8 @@ static void complete(SimEvent *event)
 
 static void prepare(SimThread *thread, SimWork *work, World *owner)
 {
+    /* The first stamp is for its steps. */
+    schedule_stamp(thread->simulation->schedule);
     uint64_t birth = schedule_stamp(thread->simulation->schedule);
     work->event = (SimEvent){.cause = work->cause,
                              .deliver = complete,

@@ -86,10 +86,12 @@ struct SimWork {
      * favours operations whose subject some operation changes. */
     uint64_t subject;
     bool writes;
+    /* Optional. Whether a step would show by itself, as to a watcher. It is then an event, and is not put off. */
+    bool (*shows)(SimWork *work);
     void (*describe)(SimWork *work); /* Optional: says what a synchronous call is, once it has a `cause`. */
     void (*done)(SimWork *work);     /* In a poll phase. It may free the operation. */
     /* The rest is the simulation's, and starts zeroed. */
-    SimEvent event;
+    SimEvent event, next_step;
     Link link;
     uint32_t steps_taken;
     bool started, effective, resolving;
@@ -99,6 +101,9 @@ void sim_work_submit(World *world, SimWork *work);
 
 /* The thread's next operation after `work`, or after NULL its first, that has a pool thread. */
 SimWork *sim_work_next_started(World *world, const SimWork *work);
+
+/* The steps of more operations may show by now. */
+void sim_work_review(World *world);
 
 /* Has it take effect now. */
 void sim_work_complete(World *world, SimWork *work);

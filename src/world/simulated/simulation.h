@@ -66,7 +66,7 @@ struct Simulation {
         Need need;
     } unseen;
     uint32_t program_readings; /* In this turn. */
-    bool has_read_clock, has_ticked, has_shown_delay, has_stalled, has_cut_character;
+    bool has_read_clock, has_ticked, has_shown_delay, has_stalled, has_faulted, has_cut_character;
     uint64_t last_output; /* The count of callbacks when the program last printed. */
     Table named_files;    /* The arguments, counted from 1, that the program has named as files. */
     Bytes runner_folders; /* See sim_ignore_readings_in. Each has its terminator. */

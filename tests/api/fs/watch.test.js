@@ -1,4 +1,3 @@
-// real only
 const assert = require('assert');
 const { once } = require('events');
 const fs = require('fs');

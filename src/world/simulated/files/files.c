@@ -9,7 +9,9 @@
 #include <unistd.h>
 
 #include "loop/loop.h"
+#include "world/simulated/faults.h"
 #include "world/simulated/files/footprint.h"
+#include "world/simulated/files/watches.h"
 #include "world/simulated/simulated.h"
 
 typedef struct FileWork {
@@ -19,14 +21,14 @@ typedef struct FileWork {
     FileRequest *request;
     Footprint footprint;
     int copy_source;
+    bool starts_watch;
     /* While the program's buffer can still matter: for a read, what it held at the start. */
     bool watches_buffer;
     uint8_t *before;
 } FileWork;
 
-static int64_t system_call(void *data, FileRequest *call)
+static int64_t call_overlay(Overlay *overlay, FileRequest *call)
 {
-    Overlay *overlay = data;
     switch (call->operation) {
     case FILE_OPEN:
         return overlay_open(overlay, call);
@@ -63,6 +65,66 @@ static int64_t system_call(void *data, FileRequest *call)
     }
 }
 
+/* --- Faults --- */
+
+static int fault_sites(Overlay *overlay, const FileRequest *call)
+{
+    const OpenFile *file = overlay_open_file(overlay, call->descriptor);
+    bool is_on_disk = file && S_ISREG(file->inode->stat.mode);
+    Place place;
+    switch (call->operation) {
+    case FILE_OPEN:
+        return FAULT_AT_OPEN |
+               (call->flags & O_CREAT && overlay_walk(overlay, call->path, FOLLOW_ALWAYS, &place, NULL) == 0 &&
+                        !place.inode
+                    ? FAULT_AT_CREATE
+                    : 0);
+    case FILE_LIST:
+        return FAULT_AT_OPEN | FAULT_AT_DISK;
+    case FILE_MAKE_DIRECTORY:
+    case FILE_MAKE_TEMPORARY:
+    case FILE_LINK:
+    case FILE_SYMLINK:
+        return overlay_walk(overlay, call->destination ? call->destination : call->path, FOLLOW_NEVER, &place, NULL) ==
+                           0 &&
+                       !place.inode
+                   ? FAULT_AT_CREATE
+                   : 0;
+    case FILE_WRITE:
+        return is_on_disk && call->length ? FAULT_AT_WRITE : 0;
+    case FILE_SYNC:
+    case FILE_SYNC_DATA:
+        return file && file->inode->device == DEVICE_NONE ? FAULT_AT_WRITE : 0;
+    case FILE_READ:
+    case FILE_TRUNCATE:
+        return is_on_disk ? FAULT_AT_DISK : 0;
+    case FILE_RENAME:
+    case FILE_UNLINK:
+    case FILE_REMOVE_DIRECTORY:
+        return FAULT_AT_DISK;
+    default:
+        return 0;
+    }
+}
+
+static int64_t system_call(void *data, FileRequest *call)
+{
+    FileWork *work = data;
+    Overlay *overlay = work->overlay;
+    if (!work->request->done)
+        return call_overlay(overlay, call);
+    int sites = sim_options(work->world)->bounds.faults ? fault_sites(overlay, call) : 0;
+    Fault fault =
+        sim_fault(work->world, work->request->cause, sites, call->operation == FILE_WRITE && call->length > 1);
+    if (!fault.is_partial)
+        return fault.error ? fault.error : call_overlay(overlay, call);
+    FileRequest half = *call;
+    half.length /= 2;
+    int64_t count = overlay_write(overlay, &half);
+    overlay_open_file(overlay, call->descriptor)->next_error = fault.error;
+    return count;
+}
+
 /* --- A copy takes two steps, as libuv's does: the destination is empty between them. --- */
 
 /* Returns 1 if there is something to copy. `stat` is then the source's. */
@@ -71,12 +133,12 @@ static int begin_copy(FileWork *work)
     Overlay *overlay = work->overlay;
     FileRequest *request = work->request;
     request->descriptor = -1;
-    if ((work->copy_source = overlay_open(overlay, &(FileRequest){.path = request->path})) < 0)
+    if ((work->copy_source = (int)system_call(work, &(FileRequest){FILE_OPEN, request->path})) < 0)
         return work->copy_source;
     const Inode *source = overlay_open_file(overlay, work->copy_source)->inode;
-    FileRequest call = {.path = request->destination, .mode = (int)source->stat.mode};
+    FileRequest call = {FILE_OPEN, request->destination, .mode = (int)source->stat.mode};
     call.flags = O_WRONLY | O_CREAT | (request->flags & FILE_COPY_EXCLUSIVE ? O_EXCL : 0);
-    if ((request->descriptor = overlay_open(overlay, &call)) < 0)
+    if ((request->descriptor = (int)system_call(work, &call)) < 0)
         return request->descriptor;
     if (overlay_open_file(overlay, request->descriptor)->inode == source)
         return 0;
@@ -97,7 +159,8 @@ static int64_t copy_bytes(FileWork *work)
         int64_t count = overlay_read(work->overlay, &call);
         call.descriptor = work->request->descriptor;
         call.length = count;
-        if (count <= 0 || (count = overlay_write(work->overlay, &call)) < 0)
+        call.operation = FILE_WRITE;
+        if (count <= 0 || (count = system_call(work, &call)) < 0)
             return count;
         left -= count;
     }
@@ -183,10 +246,10 @@ static bool step(SimWork *sim_work)
     work->footprint.generation = 0;
     if (work->request->operation == FILE_COPY)
         return step_copy(work);
-    if (file_request_step(work->request, system_call, work->overlay))
+    if (file_request_step(work->request, system_call, work))
         return true;
     /* Nobody else has the descriptor, so nobody can tell when it is closed. */
-    return work->request->stage == FILE_CLOSE && file_request_step(work->request, system_call, work->overlay);
+    return work->request->stage == FILE_CLOSE && file_request_step(work->request, system_call, work);
 }
 
 /* Whether it moves or closes a descriptor that the program holds. */
@@ -203,9 +266,38 @@ static const Footprint *footprint_of(const SimWork *sim_work)
     return &work->footprint;
 }
 
+static bool is_watched(Overlay *overlay, const char *path, Following following)
+{
+    Place place;
+    return path && overlay_walk(overlay, path, following, &place, NULL) == 0 &&
+           (place.directory->watches || watches_see(place.inode));
+}
+
+/* Whether a watcher may hear of it. */
+static bool shows(SimWork *sim_work)
+{
+    FileWork *work = CONTAINER_OF(sim_work, FileWork, work);
+    Overlay *overlay = work->overlay;
+    if (!overlay->has_watches || !sim_work->writes)
+        return work->starts_watch;
+    World *caller = overlay->world;
+    overlay->world = work->world;
+    const FileRequest *request = work->request;
+    const OpenFile *file =
+        request->path && request->stage == FILE_NOTHING ? NULL : overlay_open_file(overlay, request->descriptor);
+    bool is_seen = file ? watches_see(file->inode)
+                        : is_watched(overlay, request->path, FOLLOW_NEVER) ||
+                              is_watched(overlay, request->path, FOLLOW_ALWAYS) ||
+                              is_watched(overlay, request->destination, FOLLOW_NEVER);
+    overlay->world = caller;
+    return is_seen;
+}
+
 /* This is asked anew before each of the operation's steps, so only the next one counts. */
 static bool conflicts(const SimWork *work, const SimWork *other)
 {
+    if (shows((SimWork *)work) && shows((SimWork *)other))
+        return true;
     if (!work->writes && !other->writes && !changes_descriptor(CONTAINER_OF(work, FileWork, work)->request) &&
         !changes_descriptor(CONTAINER_OF(other, FileWork, work)->request))
         return false;
@@ -268,19 +360,27 @@ static bool prepare(FileWork *work, World *world, FileRequest *request)
                            .conflicts = conflicts,
                            .subject = subject_of(work->overlay, request),
                            .writes = file_request_writes(request),
+                           .shows = shows,
                            .describe = describe,
                            .done = finish};
     return true;
 }
 
-static void run(World *world, FileRequest *request)
+static void run_now(World *world, FileRequest *request, bool starts_watch)
 {
     FileWork work;
-    if (prepare(&work, world, request))
+    if (prepare(&work, world, request)) {
+        work.starts_watch = starts_watch;
         sim_work_run_now(world, &work.work);
-    else
+    } else {
         request->result = -ENOMEM;
+    }
     bytes_free(&work.footprint.touches);
+}
+
+static void run(World *world, FileRequest *request)
+{
+    run_now(world, request, false);
 }
 
 static int submit(World *world, FileRequest *request)
@@ -292,15 +392,33 @@ static int submit(World *world, FileRequest *request)
     }
     describe(&work->work);
     watch_buffer(work);
-    schedule_leave_alone(world->schedule, CHANCE_FAULTS);
     sim_work_submit(world, &work->work);
     return 0;
 }
 
 static int watch(World *world, FileWatch *watch, const char *path)
 {
-    sim_refuse(world, "fs.watch cannot be simulated; use fs.watchFile, or run without simulation");
-    return -ENOSYS;
+    /* The path may come to lead elsewhere while the changes that are under way get their chance to go first. */
+    for (;;) {
+        FileRequest access = {FILE_ACCESS, path, .mode = R_OK, .name = "watch"};
+        Overlay *overlay = overlay_of(world);
+        Place before, after;
+        bool exists = overlay && overlay_find(overlay, path, FOLLOW_ALWAYS, &before) == 0;
+        if (exists && watches_add(overlay, watch, before.inode, path) < 0)
+            return -ENOMEM;
+        int64_t number = exists ? before.inode->stat.inode : 0;
+        run_now(world, &access, true);
+        if (exists && access.result == 0 && overlay_find(overlay, path, FOLLOW_ALWAYS, &after) == 0 &&
+            after.inode->stat.inode == number)
+            break;
+        if (exists)
+            watches_remove(watch);
+        if (access.result < 0)
+            return (int)access.result;
+    }
+    watches_begin(watch);
+    sim_work_review(world);
+    return 0;
 }
 
-const WorldFiles simulated_files = {.run = run, .submit = submit, .watch = watch};
+const WorldFiles simulated_files = {.run = run, .submit = submit, .watch = watch, .unwatch = watches_remove};

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "world/simulated/files/watches.h"
 #include "world/simulated/simulated.h"
 #include "world/simulated/system.h"
 #include "world/system.h"
@@ -23,6 +24,12 @@ FileTime overlay_now(const Overlay *overlay)
 {
     int64_t now = sim_wall_time(overlay->world);
     return (FileTime){now / 1000000000, now % 1000000000};
+}
+
+void overlay_mark_changed(Inode *inode)
+{
+    for (; inode; inode = inode->entry ? inode->parent : NULL)
+        inode->is_changed = true;
 }
 
 void overlay_mark_modified(const Overlay *overlay, Inode *inode)
@@ -75,6 +82,7 @@ void overlay_release(Overlay *overlay, Inode *inode)
 {
     if (inode->stat.links > 0 || inode->opens > 0)
         return;
+    watches_tell_gone(overlay, inode);
     if (inode->origin)
         table_remove(&overlay->linked, identity_of(&inode->stat));
     if (S_ISREG(inode->stat.mode) && inode->is_loaded)
@@ -167,7 +175,7 @@ static int import_entry(Overlay *overlay, Inode *directory, Entry *entry)
     bytes_format(&path, "%s/%s", directory->origin[1] ? directory->origin : "", entry->name);
     int status = path.failed ? -ENOMEM : import_inode(overlay, bytes_text(&path), &entry->inode);
     bytes_free(&path);
-    if (entry->inode && inode_is_directory(entry->inode)) {
+    if (entry->inode) {
         entry->inode->parent = directory;
         entry->inode->entry = entry;
     }
@@ -280,6 +288,10 @@ static int walk_part(Walk *walk, const char *name, size_t length, Place *place)
     if ((status = look_up(walk->overlay, directory, name, length, &entry)) < 0)
         return status;
     *place = (Place){.directory = directory, .entry = entry, .inode = entry->inode};
+    if (entry->inode && !walk->witness) {
+        entry->inode->parent = directory;
+        entry->inode->entry = entry;
+    }
     if (walk->witness)
         walk->witness->saw(walk->witness, entry);
     return 0;
@@ -353,12 +365,11 @@ void overlay_set_entry(Overlay *overlay, Place *place, Inode *inode)
     if (inode) {
         inode->stat.links++;
         inode->stat.changed = overlay_now(overlay);
-    }
-    if (inode && inode_is_directory(inode)) {
         inode->parent = directory;
         inode->entry = place->entry;
-        directory->stat.links++;
+        directory->stat.links += inode_is_directory(inode);
     }
+    overlay_mark_changed(inode ? inode : directory);
     if (!old)
         return;
     old->stat.links--;
@@ -369,6 +380,8 @@ void overlay_set_entry(Overlay *overlay, Place *place, Inode *inode)
         if (old->entry == place->entry)
             old->stat.links = 0;
     }
+    if (old->entry == place->entry)
+        old->entry = NULL;
     overlay_release(overlay, old);
 }
 
@@ -386,6 +399,7 @@ int overlay_create(Overlay *overlay, Place *place, int mode)
         inode->stat.size = BLOCK_SIZE;
     }
     overlay_set_entry(overlay, place, inode);
+    watches_tell_name(overlay, place, IN_CREATE);
     return 0;
 }
 

@@ -7,6 +7,7 @@
 #include "world/files.h"
 
 typedef struct Inode Inode;
+typedef struct SimWatch SimWatch;
 
 /* A name in a directory. One without an inode records that there is no such file, whatever the disk says. */
 typedef struct Entry {
@@ -35,8 +36,12 @@ struct Inode {
     bool has_own_mode;      /* So the disk cannot say who may use it. */
     Bytes data;             /* A file's contents, or a link's text. */
     Table entries;          /* A directory's, by the hash of the name. */
-    Inode *parent;          /* A directory's; */
-    Entry *entry;           /* and its name there, unless it is the root. */
+    /* Its directory and its name there. Of several, the last that was used. The root has no name, nor has what is gone.
+     */
+    Inode *parent;
+    Entry *entry;
+    bool is_changed; /* It, or something below it, is not as it is on disk. */
+    SimWatch *watches;
     size_t opens;
     Link link;
 };
@@ -45,6 +50,7 @@ typedef struct OpenFile {
     Inode *inode; /* NULL if the descriptor is free. */
     int flags;
     int64_t position;
+    int next_error;   /* A write has been cut short, and the next one fails so. */
     uint64_t subject; /* A hash of the path that it was opened by. */
     const char *path; /* That path, in a run that is described. */
 } OpenFile;
@@ -59,6 +65,7 @@ typedef struct Overlay {
     int first_free;
     int64_t user, group, created, written;
     size_t input_read;
+    bool has_watches;
     uint64_t generation; /* Changes whenever a path or a descriptor may have come to mean something else. */
 } Overlay;
 
@@ -109,6 +116,7 @@ void overlay_set_entry(Overlay *overlay, Place *place, Inode *inode);
 void overlay_release(Overlay *overlay, Inode *inode);
 
 FileTime overlay_now(const Overlay *overlay);
+void overlay_mark_changed(Inode *inode);
 void overlay_mark_modified(const Overlay *overlay, Inode *inode);
 
 static inline bool inode_is_directory(const Inode *inode)

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "loop/loop.h"
-#include "world/simulated/files/overlay.h"
+#include "world/simulated/files/watches.h"
 #include "world/simulated/simulated.h"
 
 /* A larger file stays on disk until it is changed. */
@@ -44,6 +44,7 @@ static int resize(Overlay *overlay, Inode *inode, int64_t size)
     inode->stat.size = (int64_t)(data->length = size);
     inode->stat.blocks = (size + 4095) / 4096 * 8;
     overlay_mark_modified(overlay, inode);
+    watches_tell_change(overlay, inode, IN_MODIFY);
     return 0;
 }
 
@@ -221,6 +222,10 @@ int64_t overlay_write(Overlay *overlay, FileRequest *call)
     Inode *inode = file->inode;
     if (inode->device != DEVICE_NONE)
         return write_device(overlay, inode->device, call);
+    status = file->next_error;
+    file->next_error = 0;
+    if (status < 0)
+        return status;
     /* On Linux, a file that is open for appending is appended to whatever the offset. */
     int64_t size = inode->stat.size, length = (int64_t)call->length;
     int64_t offset = file->flags & O_APPEND ? size : call->offset < 0 ? file->position : call->offset;
@@ -271,6 +276,7 @@ static int change_metadata(Overlay *overlay, Inode *inode, const FileRequest *ca
     }
     inode->has_own_mode |= call->operation != FILE_SET_TIMES;
     stat->changed = overlay_now(overlay);
+    watches_tell_change(overlay, inode, IN_ATTRIB);
     return 0;
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "world/simulated/files/overlay.h"
+#include "world/simulated/files/watches.h"
 
 enum { TEMPORARY_SUFFIX = 6 };
 
@@ -162,6 +162,8 @@ int overlay_link(Overlay *overlay, FileRequest *call)
     if ((status = overlay_check_access(overlay, to.directory, W_OK | X_OK)) < 0 || inode_is_directory(from.inode))
         return status < 0 ? status : -EPERM;
     overlay_set_entry(overlay, &to, from.inode);
+    watches_tell_self(overlay, from.inode, IN_ATTRIB);
+    watches_tell_name(overlay, &to, IN_CREATE);
     return 0;
 }
 
@@ -205,6 +207,7 @@ int overlay_remove_directory(Overlay *overlay, FileRequest *call)
     if ((status = check_removal(overlay, &place, true)) < 0 || (status = check_empty(overlay, place.inode)) < 0)
         return status;
     overlay_set_entry(overlay, &place, NULL);
+    watches_tell_name(overlay, &place, IN_DELETE | IN_ISDIR);
     return 0;
 }
 
@@ -214,9 +217,12 @@ int overlay_unlink(Overlay *overlay, FileRequest *call)
     int status = overlay_find(overlay, call->path, FOLLOW_NEVER, &place);
     if (status == 0)
         status = place.entry && !place.ends_in_slash ? check_removal(overlay, &place, false) : -EISDIR;
-    if (status == 0)
-        overlay_set_entry(overlay, &place, NULL);
-    return status;
+    if (status < 0)
+        return status;
+    watches_tell_self(overlay, place.inode, IN_ATTRIB);
+    overlay_set_entry(overlay, &place, NULL);
+    watches_tell_name(overlay, &place, IN_DELETE);
+    return 0;
 }
 
 static bool contains(const Inode *outer, const Inode *directory)
@@ -258,6 +264,11 @@ int overlay_rename(Overlay *overlay, FileRequest *call)
         return status;
     if ((status = check_move(overlay, &from, &to)) < 0 || from.inode == to.inode)
         return status;
+    watches_tell_name(overlay, &from, IN_MOVED_FROM);
+    watches_tell_name(overlay, &(Place){to.directory, to.entry, from.inode}, IN_MOVED_TO);
+    if (to.inode)
+        watches_tell_self(overlay, to.inode, IN_ATTRIB);
+    watches_tell_self(overlay, from.inode, IN_MOVE_SELF);
     overlay_set_entry(overlay, &to, from.inode);
     overlay_set_entry(overlay, &from, NULL);
     return 0;

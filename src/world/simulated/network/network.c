@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "loop/loop.h"
+#include "world/simulated/faults.h"
 #include "world/simulated/files/socket_files.h"
 #include "world/simulated/network/streams.h"
 
@@ -232,6 +233,11 @@ static int join(World *world, Network *network, SimStream *client)
     SimStream *listener = is_file(to)    ? find_file_listener(world, network, to->host, &error)
                           : is_local(to) ? find_listener(network, to, 0)
                                          : NULL;
+    int sites = FAULT_AT_OPEN | (to->family ? FAULT_AT_CONNECT : 0);
+    if ((client->error = sim_fault(world, client->connection, sites, false).error)) {
+        client->input_ended = client->output_ended = true;
+        return 0;
+    }
     if (listener)
         return join_listener(client, listener);
     if (to->family && (strcmp(to->host, RECORDED_ADDRESS) == 0 || recording_has_host(world, to->host, to->port)))
@@ -274,7 +280,6 @@ static int stream_connect(World *world, const NetAddress *to, const NetAddress *
     int status = give_addresses(world, network, client, *to, from);
     client->connection = cause;
     stream_describe_connecting(client);
-    schedule_leave_alone(world->schedule, CHANCE_FAULTS);
     if (status == 0)
         status = join(world, network, client);
     if (status < 0) {

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "world/simulated/faults.h"
+
 enum {
     /* About what Linux holds between a writer and a reader that has stopped. */
     TCP_CAPACITY = 2560 * 1024,
@@ -137,6 +139,13 @@ static void take_changed_buffer(SimStream *reader)
         memcpy(copy, now + length - held, held);
 }
 
+/* What has already come can still be read. After an orderly end, only writing notices. */
+static void receive_reset(SimStream *stream)
+{
+    stream->error = stream->input_ended ? -EPIPE : -ECONNRESET;
+    stream->input_ended = stream->output_ended = stream->was_reset = true;
+}
+
 static void deliver_bytes(SimStream *stream)
 {
     /* The reader may write to the peer, which may be on this thread, so it gets a copy. */
@@ -155,10 +164,31 @@ static void deliver_bytes(SimStream *stream)
     stream->base.events->read(&stream->base, bytes, (ssize_t)length);
 }
 
+/* CHOICE: the connection breaks, and what was on its way to this end is lost. */
+static void offer_fault(SimStream *stream)
+{
+    if (!stream->local.family || stream->was_reset || !unread(stream))
+        return;
+    int error = sim_fault(stream->world, stream->input.cause, FAULT_AT_TRANSFER, false).error;
+    if (!error)
+        return;
+    SimStream *peer = stream->peer;
+    stream->inbox.length = stream->taken;
+    stream->peer = NULL;
+    receive_reset(stream);
+    stream->error = error;
+    if (peer) {
+        peer->peer = NULL;
+        receive_reset(peer);
+        sim_stream_update(peer);
+    }
+}
+
 static void deliver_input(SimEvent *event)
 {
     SimStream *stream = CONTAINER_OF(event, SimStream, input);
     stream->delivering = true;
+    offer_fault(stream);
     if (stream->is_listener) {
         SimStream *client = CONTAINER_OF(list_shift(&stream->backlog), SimStream, link);
         stream->base.events->accepted(&stream->base, 0, &client->base);
@@ -202,13 +232,6 @@ int sim_stream_set_reading(NetStream *base, bool reading)
     stream->reading = reading;
     sim_stream_update(stream);
     return 0;
-}
-
-/* What has already come can still be read. After an orderly end, only writing notices. */
-static void receive_reset(SimStream *stream)
-{
-    stream->error = stream->input_ended ? -EPIPE : -ECONNRESET;
-    stream->input_ended = stream->output_ended = stream->was_reset = true;
 }
 
 static int mark_write_end(SimStream *reader, Cause name)
