@@ -21,7 +21,7 @@ enum {
     PROGRAMS = RUN | EXPLORE | TRACE | COMPARE,
 };
 
-typedef enum Kind { HEADING, FLAG, TEXT, NUMBER, DURATION, SIZE, CLICK, TYPE, FAULTS, NODE_OPTIONS } Kind;
+typedef enum Kind { HEADING, FLAG, TEXT, NUMBER, DURATION, SIZE, CLICK, TYPE, FAULTS, PROGRAM, NODE_OPTIONS } Kind;
 
 typedef struct Definition {
     const char *name, *value;
@@ -52,6 +52,7 @@ static const Definition definitions[] = {
     {"--replay", "TOKEN", TEXT, FIELD(replay), RUN | TRACE | TEST, "run or trace the order that explore reported"},
     {"--seed", "N", NUMBER, FIELD(bounds.seed), PROGRAMS | TEST, "seed for randomness and for the search (1)"},
     {"--har", "FILE", TEXT, FIELD(har), PROGRAMS | TEST, "answer outside requests from this recording"},
+    {"--allow-run", "NAME", PROGRAM, 0, PROGRAMS | TEST, "let this program, which is not Node, really run; repeatable"},
     {"--max-callbacks", "N", NUMBER, FIELD(bounds.callback_limit), PROGRAMS | TEST,
      "end a run as \"limit\" (10000000; in a search 100000)"},
     {"--stuck-after", "TIME", DURATION, FIELD(bounds.stuck_after), PROGRAMS | TEST,
@@ -205,6 +206,19 @@ static uint64_t parse_faults(const char *text)
     return fault | (text[length] ? parse_faults(text + length + 1) : 0);
 }
 
+static void allow_program(Options *options, const char *name)
+{
+    Bytes *list = &options->allowed_programs;
+    if (!*name)
+        cli_fail("--allow-run needs the name of a program.");
+    if (list->length)
+        list->length -= sizeof name;
+    else if ((options->answers = outside_answers_new()) < 0)
+        cli_fail("cannot prepare for --allow-run: %m.");
+    if (!bytes_append(list, (const void *)(const char *[]){name, NULL}, 2 * sizeof name))
+        cli_fail("out of memory.");
+}
+
 static const Definition *find_option(const Options *options, const char *word, size_t length)
 {
     for (const Definition *option = definitions; option < definitions + COUNT_OF(definitions); option++) {
@@ -292,6 +306,8 @@ static char **parse_option(Options *options, char **words, UserInput *input, cha
         cli_fail("%s needs %s after it.", option->name, option->value);
     if (option->kind == TEXT) {
         *(const char **)field = value;
+    } else if (option->kind == PROGRAM) {
+        allow_program(options, value);
     } else if (option->kind == FAULTS) {
         *(uint64_t *)field |= parse_faults(value);
     } else if (option->kind == CLICK || option->kind == TYPE) {
@@ -377,8 +393,11 @@ static void check_and_complete(Options *options)
         check_node_environment(options);
     if (options->real && options->replay)
         cli_fail("--replay runs in the simulation, so it does not go with --real.");
-    if (options->har && (options->real || (options->command == COMMAND_RUN && !options->simulate && !options->replay)))
+    bool is_real = options->real || (options->command == COMMAND_RUN && !options->simulate && !options->replay);
+    if (options->har && is_real)
         cli_fail("--har answers the requests of a simulation. Add --simulate.");
+    if (options->allowed_programs.length && is_real)
+        cli_fail("--allow-run is for a simulation: a real run can start any program. Add --simulate.");
     if (options->har && access(options->har, R_OK) != 0)
         cli_fail("cannot read %s: %m.", options->har);
     if (options->bounds.jitter > MOST_JITTER)
@@ -473,6 +492,8 @@ void options_append_program(const Options *options, Bytes *command)
     const Program *program = &options->program;
     if (options->har)
         append_words(command, "--har", options->har);
+    for (const char **name = BYTES_ITEMS(&options->allowed_programs, const char *); name && *name; name++)
+        append_words(command, "--allow-run", *name);
     if (options->max_memory)
         bytes_format(command, " --max-memory %luK", (unsigned long)(options->max_memory >> 10));
     for (size_t i = 0; i < program->input_count; i++) {

@@ -20,6 +20,8 @@ typedef struct Options {
     const Host *host;
     Bounds bounds;
     const char *host_name, *code, *replay, *har, *network;
+    Bytes allowed_programs; /* Of const char *, and then NULL; or empty. */
+    int answers;
     const char *node_option; /* One of Node's own that was given, apart from -e. */
     uint64_t simulate, max_memory, node_max_memory;
     const char *junit, *trace, *shard_text;

@@ -54,7 +54,10 @@ RuntimeOptions runtime_options_of(const Options *options)
     bounds.callback_limit = bounds.callback_limit ? bounds.callback_limit : DEFAULT_BOUNDS.callback_limit;
     return (RuntimeOptions){
         .host = options->host,
-        .simulation = {.bounds = bounds, .har_path = options->har},
+        .simulation = {.bounds = bounds,
+                       .har_path = options->har,
+                       .allowed_programs = BYTES_ITEMS(&options->allowed_programs, const char *),
+                       .answers = options->answers},
         .memory_limit = options->max_memory,
         .stack_size = options->stack_size,
     };

@@ -156,7 +156,7 @@ void loop_start(Loop *loop, const char *module, const char *name, int argc, JSVa
 
 void loop_run_host_event(Loop *loop, const char *name)
 {
-    Findings *findings = loop->is_worker ? NULL : loop_findings(loop);
+    Findings *findings = loop->is_worker || loop->setup->is_child ? NULL : loop_findings(loop);
     if (findings && !findings->ran_dry && !loop->status) {
         findings->ran_dry = true;
         findings->ran_dry_in_test = findings->unfinished.length;

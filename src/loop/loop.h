@@ -30,7 +30,8 @@ typedef struct LoopSetup {
     void (*prepare_world)(void *data, World *world);
     void *prepare_data;
     bool any_source, eager_input, stops_workers, stops_by_text; /* As in Bounds. */
-    const LoopObserver *observer;                               /* May be NULL. */
+    bool is_child;                /* Of a simulated child process, whose failures and tests are not the run's. */
+    const LoopObserver *observer; /* May be NULL. */
     void *observer_data;
     /* Optional: the main loop has stopped. If the process is rondo's own, this ends it, which is the only sure stop. */
     void (*stopped)(Loop *loop, void *data);

@@ -52,8 +52,11 @@ Runtime *runtime_new(const RuntimeOptions *options)
         .stopped_data = options->stopped_data,
     };
     runtime->world = runtime->real = real_world_new(&options->real);
-    if (runtime->real && options->simulation.schedule)
-        runtime->world = simulated_world_new(runtime->real, &options->simulation);
+    SimulationOptions simulation = options->simulation;
+    simulation.run_node = runtime_run_child;
+    simulation.node_data = runtime;
+    if (runtime->real && simulation.schedule)
+        runtime->world = simulated_world_new(runtime->real, &simulation);
     if (runtime->world)
         runtime->loop = loop_new(&runtime->setup, runtime->world, false, 0, options->stack_size);
     if (runtime->loop)
@@ -95,9 +98,8 @@ static JSValue input_array(JSContext *ctx, const UserInput *input, size_t count)
     return array;
 }
 
-void runtime_start(Runtime *runtime, const Program *program)
+void program_start(Loop *loop, const Program *program)
 {
-    Loop *loop = runtime->loop;
     JSContext *ctx = loop->ctx;
     JSValue description = JS_NewObject(ctx);
     values_set(ctx, &description, "path", JS_NewString(ctx, program->path));
@@ -109,6 +111,6 @@ void runtime_start(Runtime *runtime, const Program *program)
     if (JS_IsException(description))
         loop_report_exception(loop);
     else
-        loop_start(loop, program->library ? program->library : runtime->setup.host->library, "start", 1, &description);
+        loop_start(loop, program->library ? program->library : loop->setup->host->library, "start", 1, &description);
     JS_FreeValue(ctx, description);
 }

@@ -58,4 +58,12 @@ Runtime *runtime_new(const RuntimeOptions *options);
 void runtime_free(Runtime *runtime);
 
 /* Runs the main script. */
-void runtime_start(Runtime *runtime, const Program *program);
+void program_start(Loop *loop, const Program *program);
+
+static inline void runtime_start(Runtime *runtime, const Program *program)
+{
+    program_start(runtime->loop, program);
+}
+
+/* A simulation's `run_node`, whose data is the Runtime. */
+int runtime_run_child(void *data, World *world, char **arguments, Cause cause);

@@ -28,6 +28,8 @@ static const Description *description_of(const Names *names, Cause cause)
 
 static void append_place(Bytes *text, const Description *description)
 {
+    if (description->process)
+        bytes_format(text, " in %s", description->process);
     if (description->place)
         bytes_format(text, " (%s%s%s%s)", description->is_descendant ? "from " : "",
                      explain_shorten(description->place), description->package ? ", through " : "",
@@ -65,7 +67,8 @@ static bool look_alike(const Names *names, Cause first, Cause second)
 {
     const Description *one = description_of(names, first), *other = description_of(names, second);
     return first >> CAUSE_ID_BITS == second >> CAUSE_ID_BITS && one->title == other->title &&
-           one->operand == other->operand && one->place == other->place && !one->about == !other->about;
+           one->operand == other->operand && one->place == other->place && one->process == other->process &&
+           !one->about == !other->about;
 }
 
 /* Its place, from 1, among those that look like it; 0 if there is no other. */

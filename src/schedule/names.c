@@ -111,6 +111,8 @@ void names_introduce(Names *names, Cause cause, const char *kind, Cause parent, 
     if (kind || cause == cause_next(parent))
         made->serial = names->descriptions.count;
     if (kind)
+        made->process = names->process;
+    if (kind)
         find_place(names, made, inherited, continues, ctx);
 }
 

@@ -11,6 +11,7 @@ typedef struct Description {
     const char *path;    /* The file's whole path, to tell two of one name apart. */
     const char *place;   /* "file:line" in the user's own code, or failing that in a package. */
     const char *package; /* That which started it, if the user's code was not on the stack. */
+    const char *process; /* That which started it, unless it is the first. */
     bool is_descendant;  /* `place` is that of an earlier operation, which led to this one. */
     Cause about, other;  /* For a step or an aside: the operations that it concerns. */
     uint64_t serial;     /* Counts up, in the order of naming. The trips of one call share it. */
@@ -26,6 +27,7 @@ typedef struct Names {
     Table descriptions, texts;
     /* The place in the user's code that led to the tick or the microtask that is running, or NULL. */
     const char *origin;
+    const char *process; /* That which is running, as in Description. */
 } Names;
 
 /* Tells of a new name. `kind` is NULL for one that goes on from its parent, and is described as that is. With `ctx`,

@@ -89,7 +89,7 @@ typedef struct WorldNetwork {
     int (*connect)(World *world, const NetAddress *to, const NetAddress *from, Cause cause, NetStream **stream);
     /* Takes over a pipe or a socket that the process has open. */
     int (*open)(World *world, int descriptor, NetStream **stream);
-    /* Makes a listener of a stream from `open`. NULL in a world whose `open` always fails. */
+    /* Makes a listener of a stream from `open`. */
     int (*start_listening)(NetStream *stream, int backlog);
 
     /* These two are NULL there too. The first sends a descriptor with one byte; call it with nothing queued. */

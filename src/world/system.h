@@ -79,6 +79,7 @@ typedef struct SignalWatch SignalWatch;
 struct SignalWatch {
     int number;
     void (*heard)(SignalWatch *watch);
+    Cause cause;  /* Of the next `heard`. The caller keeps it current. */
     void *handle; /* The world's. */
 };
 
@@ -98,6 +99,7 @@ typedef struct SpawnOptions {
 typedef struct Child Child;
 struct Child {
     int pid;
+    Cause cause; /* Of `exited`. */
     void (*exited)(Child *child, int status, int signal);
     void *handle; /* The world's. */
 };
@@ -109,6 +111,7 @@ typedef struct ChildRun {
     int64_t timeout; /* In milliseconds; 0 for none. */
     size_t output_limit;
     int kill_signal;
+    Cause cause;
     int pid, status, signal; /* `pid` stays 0 if it never started. */
 } ChildRun;
 

@@ -26,6 +26,7 @@ interface Bindings {
     readonly node: import('../../base/host').NodeServices;
     readonly scope: 'node' | 'window' | 'worker';
     readonly isWorker: boolean;
+    readonly isSimulatedChild: boolean;
 
     /** Calls a function of the program: reports what it throws, and holds a checkpoint if the stack is then empty. */
     invoke(callback: AnyFunction, self?: unknown, ...args: unknown[]): unknown;

@@ -143,7 +143,7 @@ export function resolveMain(path: string): string {
   const found = fileOrFolder(folder, path);
   if (found) return found;
   const loop = binding('loop');
-  if (loop.isWorker) throw faults().requireNotFound(join(folder, path), []);
+  if (loop.isWorker || loop.isSimulatedChild) throw faults().requireNotFound(join(folder, path), []);
   const why = kindOf(path) ? 'it is a folder with no index.js and no "main" in a package.json' : 'no such file';
   return loop.refuse(`cannot run ${path}: ${why}`);
 }

@@ -116,13 +116,14 @@ static JSValue start(JSContext *ctx, const SpawnOptions *options, JSValueConst o
     if (!running)
         return JS_ThrowOutOfMemory(ctx);
     *running = (Running){.child.exited = exited, .loop = loop};
+    callback_init(loop, &running->on_exit, on_exit, QUEUE_SYSTEM, "child", 0);
+    running->child.cause = running->on_exit.cause;
     int error = loop->world->system->spawn(loop->world, options, &running->child);
     if (error) {
-        free(running);
+        release(running);
         return loop->stopped ? loop_throw_stop(loop) : JS_NewInt32(ctx, error);
     }
     list_append(&children->running, &running->link);
-    callback_init(loop, &running->on_exit, on_exit, QUEUE_SYSTEM, "child", 0);
     return JS_NewInt32(ctx, running->child.pid);
 }
 
@@ -163,6 +164,7 @@ static JSValue wait_for(JSContext *ctx, const SpawnOptions *options, ChildRun *r
     if (length > 0 && !bytes_append(&run->data[0], bytes, length)) {
         result = JS_ThrowOutOfMemory(ctx);
     } else {
+        run->cause = loop_cause(loop, "child", 0);
         int error = loop->world->system->run_child(loop->world, options, run);
         result = loop->stopped ? loop_throw_stop(loop) : describe_run(ctx, error, run, options->stdio_count);
     }

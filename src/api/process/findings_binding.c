@@ -3,7 +3,7 @@
 
 static Findings *findings_of(JSContext *ctx)
 {
-    return loop_of(ctx)->stopped ? NULL : loop_findings(loop_of(ctx));
+    return loop_of(ctx)->stopped || loop_of(ctx)->setup->is_child ? NULL : loop_findings(loop_of(ctx));
 }
 
 /* False with an exception. */
@@ -38,7 +38,7 @@ static JSValue count_test(JSContext *ctx, JSValueConst self, int argc, JSValueCo
 
 static JSValue note_lack(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
-    Findings *findings = findings_of(ctx);
+    Findings *findings = loop_of(ctx)->stopped ? NULL : loop_findings(loop_of(ctx));
     return !findings || findings->lack.length || set_text(ctx, &findings->lack, argv[0]) ? JS_UNDEFINED : JS_EXCEPTION;
 }
 

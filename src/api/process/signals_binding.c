@@ -39,6 +39,7 @@ static void heard(SignalWatch *watch)
     loop_deliver(listener->loop, &listener->callback, QUEUE_SYSTEM, JS_UNDEFINED, 0, NULL);
     if (listener->loop)
         callback_renew(listener->loop, &listener->callback, QUEUE_SYSTEM, "signal");
+    watch->cause = listener->callback.cause;
 }
 
 static JSValue listen(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -64,6 +65,7 @@ static JSValue listen(JSContext *ctx, JSValueConst self, int argc, JSValueConst 
     if (!error) {
         listener->loop = loop;
         callback_init(loop, &listener->callback, argv[1], QUEUE_SYSTEM, "signal", (uint64_t)number);
+        listener->watch.cause = listener->callback.cause;
     }
     return JS_NewInt32(ctx, error);
 }

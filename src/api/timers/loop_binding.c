@@ -132,7 +132,7 @@ static JSValue fail(JSContext *ctx, JSValueConst self, int argc, JSValueConst *a
         loop_abort(loop, END_REFUSED, 2, "%s", text);
     else if (!loop->failure.length)
         bytes_append(&loop->failure, text, length);
-    Findings *findings = how == REFUSE || loop->is_worker ? NULL : loop_findings(loop);
+    Findings *findings = how == REFUSE || loop->is_worker || loop->setup->is_child ? NULL : loop_findings(loop);
     if (findings) {
         findings_add_failure(findings, text, length);
         findings->test_failed |= how == NOTE_FAILURE;
@@ -251,6 +251,7 @@ JSValue loop_binding(JSContext *ctx)
     const char *scope = loop->scope == SCOPE_NODE ? "node" : loop->scope == SCOPE_WINDOW ? "window" : "worker";
     values_set(ctx, &binding, "rules", describe_rules(ctx, loop->rules));
     values_set(ctx, &binding, "scope", JS_NewString(ctx, scope));
+    values_set(ctx, &binding, "isSimulatedChild", JS_NewBool(ctx, loop->setup->is_child));
     values_set(ctx, &binding, "isWorker", JS_NewBool(ctx, loop->is_worker));
     return binding;
 }

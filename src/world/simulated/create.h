@@ -54,7 +54,21 @@ typedef struct SimulationOptions {
     int (*write)(void *data, int stream, const void *bytes, size_t length);
     const char *(*read_input)(void *data, size_t *length);
     void *data;
+    /* Runs Node as a child process, on that one's main thread, and returns its status. */
+    int (*run_node)(void *data, World *world, char **arguments, Cause cause);
+    void *node_data;
+    /* The programs that may really run, ending in NULL, and a descriptor from outside_answers_new. Or NULL. */
+    const char *const *allowed_programs;
+    int answers;
 } SimulationOptions;
+
+/* `run_node` calls both. Up to the first, which returns false if the process must end at once, it may only prepare.
+ * The second comes once no script is left to run, with the reason if rondo could not run it. */
+bool sim_process_begin(World *world);
+void sim_process_end(World *world, const char *refusal);
+
+/* Where the runs of this process and of its forks keep what real programs have answered. Negative with errno set. */
+int outside_answers_new(void);
 
 /* `outside` is a real world, which must outlive the result. NULL if memory ran out. */
 World *simulated_world_new(World *outside, const SimulationOptions *options);

@@ -29,7 +29,9 @@ static uint32_t choose_time(World *world, Choice *choice, const char *kind, cons
     if (description)
         description->title = title;
     if (description && simulation_of(world)->live_threads > 1)
-        description->operand = world->loop->is_worker ? "a worker" : "the main thread";
+        description->operand = world->loop->is_worker     ? "a worker"
+                               : sim_process(world)->name ? sim_process(world)->name
+                                                          : "the main thread";
     return choice->options[schedule_choose(world->schedule, choice)].value;
 }
 

@@ -135,7 +135,9 @@ static void take_step(SimThread *self, SimWork *work)
      */
     for (size_t i = 0; !work->event.owner && i < rivals.count; i++)
         rivals.items[i]->event.ready_since = schedule_stamp(self->simulation->schedule);
+    self->simulation->is_stepping = true;
     work->effective = work->step(work);
+    self->simulation->is_stepping = false;
     work->steps_taken++;
     work->resolving = false;
     sim_event_cancel(&work->next_step);
@@ -245,8 +247,12 @@ void sim_work_run_now(World *world, SimWork *work)
     work->cause = 0;
     prepare(thread, work, NULL);
     while (!work->effective) {
-        if (thread->simulation->threads_write)
+        if (!thread->simulation->last_pid && thread->simulation->threads_write)
             sim_thread_yield(world);
+        else if (work->is_loading && !thread->process->signal)
+            thread->has_acted = true;
+        else if (!process_take_turn(world))
+            return;
         take_step(thread, work);
     }
 }
@@ -254,11 +260,20 @@ void sim_work_run_now(World *world, SimWork *work)
 void sim_pool_settle(World *world)
 {
     SimThread *thread = thread_of(world);
-    while (!list_is_empty(&thread->pool)) {
+    for (size_t threads_free = thread->pool_size; !list_is_empty(&thread->pool);) {
         SimWork *work = work_at(thread->pool.next);
+        bool was_started = threads_free > 0;
+        threads_free -= was_started;
         sim_event_cancel(&work->event);
-        while (!work->effective)
+        /* CHOICE: how far a write had got when its process was killed. */
+        bool may_be_lost = thread->process->signal && work->writes;
+        thread->simulation->is_stepping = true;
+        while (!work->effective && (!may_be_lost || (was_started && !thread->simulation->ended &&
+                                                     schedule_ask(world->schedule, "landed", work->cause, 0))))
             work->effective = work->step(work);
+        thread->simulation->is_stepping = false;
+        /* One that was still queued had no thread unless another had finished. */
+        threads_free += work->effective;
         leave_pool(thread, work);
         work->done(work);
     }

@@ -48,6 +48,15 @@ void sim_event_ready(World *owner, SimEvent *event)
     scheduler_add_event(owner, event);
 }
 
+void sim_event_ready_since(World *owner, SimEvent *event, uint64_t stamp)
+{
+    Simulation *simulation = simulation_of(owner);
+    uint64_t arriving = simulation->arriving;
+    simulation->arriving = stamp;
+    sim_event_ready(owner, event);
+    simulation->arriving = arriving;
+}
+
 void sim_event_cancel(SimEvent *event)
 {
     if (list_is_linked(&event->link))
@@ -71,13 +80,15 @@ static void add_action(Actions *actions, Action action)
 
 static bool is_waiting(const SimThread *thread)
 {
-    return thread->state == THREAD_POLLING || thread->state == THREAD_BLOCKED || thread->state == THREAD_STALLED;
+    return thread->state == THREAD_POLLING || thread->state == THREAD_BLOCKED || thread->state == THREAD_STALLED ||
+           thread->state == THREAD_STARTING;
 }
 
 static bool can_go_on(const SimThread *thread)
 {
     if (is_waiting(thread))
-        return (thread->woken && thread->state != THREAD_STALLED) || thread->deadline <= thread->simulation->now;
+        return (thread->woken && thread->state != THREAD_STALLED && thread->state != THREAD_STARTING) ||
+               thread->deadline <= thread->simulation->now;
     return thread->state == THREAD_NEW || thread->state == THREAD_YIELDED || thread->state == THREAD_PREEMPTED;
 }
 
@@ -107,7 +118,8 @@ static SimThread *first_to_time_out(Simulation *simulation)
     SimThread *first = NULL;
     LIST_EACH (link, &simulation->threads) {
         SimThread *thread = CONTAINER_OF(link, SimThread, link);
-        if (is_waiting(thread) && thread->deadline < (first ? first->deadline : NEVER))
+        if (is_waiting(thread) && thread->deadline > simulation->now &&
+            thread->deadline < (first ? first->deadline : NEVER))
             first = thread;
     }
     return first;
@@ -152,9 +164,13 @@ static Cause name_of(Simulation *simulation, const Action *action)
     if (action->event)
         return action->event->cause;
     SimThread *thread = action->thread;
-    if (!thread->resumption)
-        thread->resumption =
-            schedule_moment(simulation->schedule, thread->state == THREAD_POLLING ? "poll" : "thread", NULL);
+    if (thread->resumption)
+        return thread->resumption;
+    thread->resumption =
+        schedule_moment(simulation->schedule, thread->state == THREAD_POLLING ? "poll" : "thread", NULL);
+    Description *description = names_description(&simulation->schedule->names, thread->resumption);
+    if (description)
+        description->process = thread->process->name;
     return thread->resumption;
 }
 
@@ -240,7 +256,8 @@ static Action choose(Simulation *simulation, Actions *actions)
                                                       .sort = action->event ? HAPPENING_DELIVERY : HAPPENING_MOMENT,
                                                       .need = need};
         }
-        may_wait &= action->event || action->thread->state == THREAD_NEW || action->thread->state == THREAD_PREEMPTED;
+        may_wait &= action->event || action->thread->state == THREAD_NEW || action->thread->state == THREAD_STARTING ||
+                    action->thread->state == THREAD_PREEMPTED;
         if (*passes_of(action) >= MOST_PASSES) {
             may_wait = false;
             break;
@@ -306,6 +323,8 @@ SimEvent *scheduler_wait(SimThread *self, ThreadState state, int64_t deadline)
     if (action.thread != self)
         fiber_switch(&self->fiber, &action.thread->fiber);
     self->state = THREAD_RUNNING;
+    self->has_acted = false;
+    self->world.schedule->names.process = self->process->name;
     return self->handed;
 }
 

@@ -27,6 +27,9 @@ int64_t sim_wall_time(World *world);
 /* All of standard input, read at first use and the same in every run. */
 const char *sim_input(World *world, size_t *length);
 
+/* To the standard output or standard error of the run, whatever the process has on that descriptor. */
+int sim_write_outside(World *world, int stream, const void *bytes, size_t length);
+
 /* Stops the run with status 2 and the place of the call, because it cannot be simulated. It may return, and then the
  * caller fails with any error. The message names the cause and the way out. */
 void sim_refuse(World *world, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -56,6 +59,9 @@ struct SimEvent {
 
 /* Does nothing if the event is ready already. Events still ready when their owner is freed are unlinked, not freed. */
 void sim_event_ready(World *owner, SimEvent *event);
+
+/* The same for one that is as old as this stamp of the schedule's, unless that is 0. */
+void sim_event_ready_since(World *owner, SimEvent *event, uint64_t stamp);
 void sim_event_cancel(SimEvent *event);
 
 /* Bytes that a read is about to get. */
@@ -86,6 +92,7 @@ struct SimWork {
      * favours operations whose subject some operation changes. */
     uint64_t subject;
     bool writes;
+    bool is_loading; /* It looks like a step in loading a module, ahead of which no other process gets a turn. */
     /* Optional. Whether a step would show by itself, as to a watcher. It is then an event, and is not put off. */
     bool (*shows)(SimWork *work);
     void (*describe)(SimWork *work); /* Optional: says what a synchronous call is, once it has a `cause`. */
@@ -130,10 +137,16 @@ bool sim_thread_block(World *world, int64_t timeout);
 /* Ends the thread's sim_thread_block or its poll, whichever it is in. */
 void sim_thread_wake(World *thread);
 
+/* Whether its process has been killed, or the run has ended. It must then not block again. */
+bool sim_thread_is_over(World *world);
+
 /* Threads share memory, whose plain races are not explored. The report says so. */
 void sim_note_shared_memory(World *world);
 
 /* --- What the verdict must know. --- */
+
+/* Whether the name ends as that of a script or a page does. */
+bool sim_names_script(const char *path);
 
 /* The program has named this file. */
 void sim_note_path(World *world, const char *path);

@@ -4,6 +4,7 @@
 #include "loop/loop.h"
 #include "schedule/schedule.h"
 #include "world/simulated/fiber.h"
+#include "world/simulated/process.h"
 #include "world/simulated/simulated.h"
 
 typedef struct Simulation Simulation;
@@ -15,7 +16,8 @@ typedef enum ThreadState {
     THREAD_PREEMPTED, /* It has computed for long, and the others get their turn. */
     THREAD_POLLING,
     THREAD_BLOCKED,
-    THREAD_STALLED, /* Nothing but time can end this. */
+    THREAD_STALLED,  /* Nothing but time can end this. */
+    THREAD_STARTING, /* The same for a new process, which may also take longer. */
     THREAD_JOINING,
     THREAD_ENDED,
 } ThreadState;
@@ -24,6 +26,7 @@ typedef struct SimThread SimThread;
 struct SimThread {
     World world;
     Simulation *simulation;
+    SimProcess *process;
     Link link;
     Fiber fiber;
     void (*main)(World *world, void *data);
@@ -36,6 +39,7 @@ struct SimThread {
     uint32_t passes, task_passes, yields;
     int64_t deadline; /* In nanoseconds: it can go on by itself then. */
     bool woken;
+    bool has_acted;   /* See process_take_turn. */
     uint64_t horizon; /* A poll phase delivers only what was ready by then. */
     SimEvent *handed; /* What it is to deliver now that it runs, if anything. */
     uint64_t poll;    /* The number of the poll phase that it is in, or was in last. */
@@ -74,6 +78,12 @@ struct Simulation {
     uint64_t interrupts, callbacks_at_interrupt;
     int64_t computing_since, processor_time_before; /* Real milliseconds. */
 
+    SimProcess first_process;
+    Link processes;   /* By pid. */
+    Link reaped;      /* Those that are gone, but for their memory. */
+    int last_pid;     /* 0 until there has been a child. */
+    bool is_stepping; /* An operation is taking a step, during which no other thread may run. */
+
     SimThread main;
     Link threads;
     Link spare_threads; /* Freed ones, kept for their stacks: mapping one is slow, and a search cannot undo an
@@ -95,7 +105,14 @@ static inline Simulation *simulation_of(World *world)
     return thread_of(world)->simulation;
 }
 
-void thread_init(SimThread *thread, Simulation *simulation);
+void thread_init(SimThread *thread, Simulation *simulation, SimProcess *process);
+
+/* The main thread of a new process. The caller joins it, which lasts until it calls sim_thread_await_start. */
+World *sim_thread_start_process(World *parent, SimProcess *process, void (*main)(World *world, void *data));
+void sim_thread_await_start(World *world, int64_t time);
+
+/* The value of TZ, or an empty text. */
+const char *sim_time_zone(World *world);
 
 /* Ends the run for every thread. */
 void simulation_end(Simulation *simulation, RunEnd end, const char *message);

@@ -1,49 +1,54 @@
 /* A process and a machine that are the same in every run. What never changes is read from the real ones. */
-#include "world/simulated/system.h"
-
-#include <errno.h>
-#include <signal.h>
-
-#include "world/simulated/simulated.h"
 #include "world/system.h"
 
-enum { PID = 4200, PROCESSORS = 4 };
+#include <errno.h>
+
+#include "world/simulated/files/overlay.h"
+#include "world/simulated/processes/processes.h"
+#include "world/simulated/simulation.h"
+
+enum { PROCESSORS = 4 };
 #define MEBIBYTES(count) ((double)(count)*1024 * 1024)
 
-typedef struct Process {
-    Bytes directory;
-    int umask, priority;
-    bool has_umask;
-    /* Set once the time zone has been changed. The C library has only one, so it is put back after the run. */
-    World *zone_owner;
-    Bytes first_zone;
-} Process;
+/* Set once the time zone has been changed. The C library has only one, so it is put back after the run. */
+typedef struct Zone {
+    World *outside;
+    Bytes first; /* Empty if there was none. */
+} Zone;
 
-static void free_process(void *part)
+const char *sim_time_zone(World *world)
 {
-    Process *process = part;
-    World *outside = process->zone_owner;
-    if (outside)
-        outside->system->set_time_zone(outside, process->first_zone.length ? bytes_text(&process->first_zone) : NULL);
-    bytes_free(&process->first_zone);
-    bytes_free(&process->directory);
+    World *outside = sim_outside(world);
+    const char *zone = environment_find(outside->system->environment(outside), "TZ", strlen("TZ"));
+    return zone ? zone : "";
 }
 
-static const PartType process_type = {.size = sizeof(Process), .free = free_process};
+static void free_zone(void *part)
+{
+    Zone *zone = part;
+    if (zone->outside)
+        zone->outside->system->set_time_zone(zone->outside, zone->first.length ? bytes_text(&zone->first) : NULL);
+    bytes_free(&zone->first);
+}
+
+static const PartType zone_type = {.size = sizeof(Zone), .free = free_zone};
 
 static int text(World *world, SystemText which, Bytes *out)
 {
     World *outside = sim_outside(world);
+    if (which == SYSTEM_INVOKED_AS && sim_process(world)->arguments)
+        return bytes_append_text(out, sim_process(world)->arguments[0]) ? 0 : -ENOMEM;
     return outside->system->text(outside, which, out);
 }
 
 static double number(World *world, SystemNumber which)
 {
+    const SimProcess *process = sim_process(world);
     switch (which) {
     case SYSTEM_PID:
-        return PID;
+        return process->pid;
     case SYSTEM_PARENT_PID:
-        return PID - 1;
+        return process->parent ? process->parent->pid : process_is_first(process) ? FIRST_PID - 1 : 1;
     case SYSTEM_UID:
     case SYSTEM_EFFECTIVE_UID:
     case SYSTEM_GID:
@@ -105,32 +110,31 @@ static int interfaces(World *world, Bytes *out)
 
 static char *const *environment(World *world)
 {
-    return sim_outside(world)->system->environment(sim_outside(world));
+    char *const *own = sim_process(world)->environment;
+    return own ? own : sim_outside(world)->system->environment(sim_outside(world));
 }
 
-static void set_time_zone(World *world, const char *zone)
+static int refuse(World *world, const char *what)
 {
-    Process *process = sim_part(world, &process_type);
-    if (!process)
+    sim_refuse(world, "%s cannot be simulated. Replace the call for this run, or use `rondo run` without --simulate",
+               what);
+    return -ENOSYS;
+}
+
+static void set_time_zone(World *world, const char *name)
+{
+    Zone *zone = sim_part(world, &zone_type);
+    if (!zone)
         return;
-    if (!process->zone_owner) {
-        process->zone_owner = sim_outside(world);
-        for (char *const *variable = environment(world); *variable; variable++) {
-            if (strncmp(*variable, "TZ=", 3) == 0)
-                bytes_append_text(&process->first_zone, *variable + 3);
-        }
+    const Link *processes = &simulation_of(world)->processes;
+    if (processes->next != processes->previous && strcmp(name ? name : "", sim_time_zone(world)) != 0) {
+        refuse(world, "a change of time zone while there are several processes");
+        return;
     }
-    process->zone_owner->system->set_time_zone(process->zone_owner, zone);
-}
-
-const char *sim_directory(World *world)
-{
-    Process *process = sim_part(world, &process_type);
-    if (!process)
-        return "";
-    if (!process->directory.length)
-        sim_outside(world)->system->directory(sim_outside(world), &process->directory);
-    return bytes_text(&process->directory);
+    if (!zone->outside)
+        bytes_append_text(&zone->first, sim_time_zone(world));
+    zone->outside = sim_outside(world);
+    zone->outside->system->set_time_zone(zone->outside, name);
 }
 
 static int directory(World *world, Bytes *out)
@@ -142,41 +146,27 @@ static int directory(World *world, Bytes *out)
 
 static int change_directory(World *world, const char *path)
 {
-    Process *process = sim_part(world, &process_type);
     Bytes copy = {0};
-    if (!process || !bytes_append_text(&copy, path))
+    if (!bytes_append_text(&copy, path))
         return -ENOMEM;
-    bytes_free(&process->directory);
-    process->directory = copy;
+    bytes_free(&sim_process(world)->directory);
+    sim_process(world)->directory = copy;
     return 0;
 }
 
 static int change_umask(World *world, int mask)
 {
-    Process *process = sim_part(world, &process_type);
-    int old = process && process->has_umask ? process->umask : 022;
-    if (process && mask >= 0) {
-        process->umask = mask & 0777;
-        process->has_umask = true;
-    }
+    int old = sim_process(world)->umask;
+    if (mask >= 0)
+        sim_process(world)->umask = mask & 0777;
     return old;
-}
-
-static int refuse(World *world, const char *what)
-{
-    sim_refuse(world, "%s cannot be simulated. Replace the call for this run, or use `rondo run` without --simulate",
-               what);
-    return -ENOSYS;
 }
 
 static int priority(World *world, int pid, int *out)
 {
-    if (pid != 0 && pid != PID)
+    if (pid != 0 && pid != sim_process(world)->pid)
         return refuse(world, "another process's priority");
-    Process *process = sim_part(world, &process_type);
-    if (!process)
-        return -ENOMEM;
-    *out = process->priority;
+    *out = sim_process(world)->priority;
     return 0;
 }
 
@@ -184,18 +174,22 @@ static int set_priority(World *world, int pid, int value)
 {
     int old, error = priority(world, pid, &old);
     if (!error)
-        ((Process *)sim_part(world, &process_type))->priority = value;
+        sim_process(world)->priority = value;
     return error;
 }
 
 static DescriptorKind descriptor_kind(World *world, int descriptor)
 {
-    return descriptor >= 0 && descriptor <= 2 ? DESCRIPTOR_FILE : DESCRIPTOR_CLOSED;
+    const Overlay *overlay = overlay_of(world);
+    const OpenFile *file = overlay ? overlay_open_file(overlay, descriptor) : NULL;
+    return !file ? DESCRIPTOR_CLOSED : file->pipe ? DESCRIPTOR_STREAM : DESCRIPTOR_FILE;
 }
 
 static int reopen(World *world, int descriptor)
 {
-    return -ENOTTY;
+    if (descriptor_kind(world, descriptor) != DESCRIPTOR_STREAM)
+        return -ENOTTY;
+    return descriptor > 2 ? descriptor : overlay_duplicate(overlay_of(world), descriptor);
 }
 
 static int window_size(World *world, int descriptor, int *columns, int *rows)
@@ -210,33 +204,6 @@ static int set_raw_mode(World *world, int descriptor, bool raw)
 
 static void restore_descriptors(World *world)
 {
-}
-
-static int send_signal(World *world, int pid, int signal)
-{
-    if (signal != 0)
-        return refuse(world, "sending a signal");
-    return pid == PID || pid == PID - 1 || pid == 0 ? 0 : refuse(world, "looking for another process");
-}
-
-/* No signal ever comes. */
-static int watch_signal(World *world, SignalWatch *watch)
-{
-    return watch->number == SIGKILL || watch->number == SIGSTOP ? -EINVAL : 0;
-}
-
-static void unwatch_signal(World *world, SignalWatch *watch)
-{
-}
-
-static int spawn(World *world, const SpawnOptions *options, Child *child)
-{
-    return refuse(world, "a child process");
-}
-
-static int run_child(World *world, const SpawnOptions *options, ChildRun *run)
-{
-    return spawn(world, options, NULL);
 }
 
 static int replace_process(World *world, const SpawnOptions *options)
@@ -266,7 +233,6 @@ static bool always(World *world)
     return true;
 }
 
-/* No child starts, so none is forgotten. */
 const WorldSystem simulated_system = {
     .text = text,
     .number = number,
@@ -287,11 +253,12 @@ const WorldSystem simulated_system = {
     .window_size = window_size,
     .set_raw_mode = set_raw_mode,
     .restore_descriptors = restore_descriptors,
-    .kill = send_signal,
-    .watch_signal = watch_signal,
-    .unwatch_signal = unwatch_signal,
-    .spawn = spawn,
-    .run_child = run_child,
+    .kill = sim_kill,
+    .watch_signal = sim_watch_signal,
+    .unwatch_signal = sim_unwatch_signal,
+    .spawn = sim_spawn,
+    .forget_child = sim_forget_child,
+    .run_child = sim_run_child,
     .replace_process = replace_process,
     .find_identity = find_identity,
     .change_identity = change_identity,

@@ -63,11 +63,7 @@ static void offer_next(Wire *wire)
             sim_event_cancel(&wire->event);
         wire->event.cause = ring->cause;
         /* The event is as old as its ring, however long it has stood behind others. */
-        Simulation *simulation = simulation_of(wire->to);
-        uint64_t arriving = simulation->arriving;
-        simulation->arriving = ring->stamp;
-        sim_event_ready(wire->to, &wire->event);
-        simulation->arriving = arriving;
+        sim_event_ready_since(wire->to, &wire->event, ring->stamp);
         return;
     }
     if (list_is_empty(&wire->rings))

@@ -17,13 +17,14 @@ static void run_thread(Fiber *fiber)
 {
     SimThread *thread = CONTAINER_OF(fiber, SimThread, fiber);
     thread->state = THREAD_RUNNING;
+    thread->world.schedule->names.process = thread->process->name;
     thread->main(&thread->world, thread->data);
     thread->simulation->live_threads--;
     scheduler_wait(thread, THREAD_ENDED, NEVER);
 }
 
-World *sim_thread_start(World *parent, Cause cause, size_t stack_size, void (*main)(World *world, void *data),
-                        void *data)
+static SimThread *new_thread(World *parent, SimProcess *process, size_t stack_size,
+                             void (*main)(World *world, void *data), void *data)
 {
     stack_size += ENGINE_STACK_SPARE;
     Link *spares = &simulation_of(parent)->spare_threads;
@@ -34,20 +35,62 @@ World *sim_thread_start(World *parent, Cause cause, size_t stack_size, void (*ma
         *thread = (SimThread){.fiber = thread->fiber};
     if (!thread || !fiber_init(&thread->fiber, stack_size, run_thread)) {
         free(thread);
-        loop_abort(parent->loop, END_REFUSED, 2, "out of memory: the system has no room for a worker's stack.");
+        loop_abort(parent->loop, END_REFUSED, 2, "out of memory: the system has no room for another thread's stack.");
         return NULL;
     }
-    thread_init(thread, simulation_of(parent));
+    thread_init(thread, simulation_of(parent), process);
     thread->main = main;
     thread->data = data;
     thread->state = THREAD_NEW;
     thread->birth = schedule_stamp(thread->simulation->schedule);
+    return thread;
+}
+
+World *sim_thread_start(World *parent, Cause cause, size_t stack_size, void (*main)(World *world, void *data),
+                        void *data)
+{
+    SimThread *thread = new_thread(parent, sim_process(parent), stack_size, main, data);
+    if (!thread)
+        return NULL;
     thread->resumption = sim_cause(parent, cause, "thread", 0);
     Description *description = names_description(&parent->schedule->names, thread->resumption);
     if (description)
         description->title = "the start of a worker";
     parent->schedule->findings.facts.has_workers = true;
     return &thread->world;
+}
+
+World *sim_thread_start_process(World *parent, SimProcess *process, void (*main)(World *world, void *data))
+{
+    SimThread *thread = new_thread(parent, process, ENGINE_MAIN_STACK, main, process);
+    return thread ? &thread->world : NULL;
+}
+
+void sim_thread_await_start(World *world, int64_t time)
+{
+    SimThread *self = thread_of(world), *parent = self->joiner;
+    if (sim_thread_is_over(world))
+        return;
+    self->joiner = NULL;
+    self->state = THREAD_STARTING;
+    self->deadline = time;
+    self->resumption = sim_cause(world, self->process->cause, "process", 0);
+    Description *description = names_description(&world->schedule->names, self->resumption);
+    if (description) {
+        description->title = "the start of";
+        description->operand = self->process->name;
+        description->process = NULL;
+    }
+    fiber_switch(&self->fiber, &parent->fiber);
+    self->state = THREAD_RUNNING;
+    world->schedule->names.process = self->process->name;
+}
+
+bool sim_thread_is_over(World *world)
+{
+    const SimThread *thread = thread_of(world);
+    return thread->process->signal || thread->simulation->ended || (world->loop && world->loop->stopped) ||
+           (world->loop && world->loop->stop_requested);
 }
 
 void sim_thread_join(World *world, World *other)
@@ -60,6 +103,7 @@ void sim_thread_join(World *world, World *other)
     self->state = THREAD_JOINING;
     fiber_switch(&self->fiber, &thread->fiber);
     self->state = THREAD_RUNNING;
+    world->schedule->names.process = self->process->name;
 }
 
 /* Time passes while it computes, and faster as it goes on, so that another thread's timer can come to stop it. */
@@ -86,7 +130,9 @@ void sim_thread_yield(World *world)
         self->resumption = schedule_moment(world->schedule, "thread", world->loop ? world->loop->ctx : NULL);
         Description *description = names_description(&world->schedule->names, self->resumption);
         if (description)
-            description->title = self == &self->simulation->main ? "the main thread" : "a worker";
+            description->title = &self->world != self->process->main ? "a worker"
+                                 : self->simulation->last_pid        ? "the next call"
+                                                                     : "the main thread";
         scheduler_wait(self, THREAD_YIELDED, NEVER);
     }
 }

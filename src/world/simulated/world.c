@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "base/save.h"
+#include "world/files.h"
+#include "world/simulated/processes/processes.h"
 #include "world/simulated/simulation.h"
 
 World *sim_outside(World *world)
@@ -104,7 +106,7 @@ static int fill_random(World *world, void *bytes, size_t length)
     return 0;
 }
 
-static int write_output(World *world, int stream, const void *bytes, size_t length)
+int sim_write_outside(World *world, int stream, const void *bytes, size_t length)
 {
     Simulation *simulation = simulation_of(world);
     simulation->last_output = world->schedule->timeline.callbacks;
@@ -112,11 +114,23 @@ static int write_output(World *world, int stream, const void *bytes, size_t leng
                                      : simulation->outside->core->write(simulation->outside, stream, bytes, length);
 }
 
+static int write_output(World *world, int stream, const void *bytes, size_t length)
+{
+    if (process_is_first(sim_process(world)))
+        return process_take_turn(world) ? sim_write_outside(world, stream, bytes, length) : 0;
+    FileRequest write = {FILE_WRITE_WHOLE, .descriptor = stream, .data = (void *)bytes, .length = length,
+                         .name = "write"};
+    simulated_files.run(world, &write);
+    return write.result < 0 ? (int)write.result : 0;
+}
+
 static void free_world(World *world)
 {
     SimThread *thread = thread_of(world);
     Simulation *simulation = thread->simulation;
     bool is_main = thread == &simulation->main;
+    if (is_main)
+        processes_free(world);
     for (Link *link = simulation->ready.next; link != &simulation->ready;) {
         SimEvent *event = CONTAINER_OF(link, SimEvent, link);
         link = link->next;
@@ -137,13 +151,14 @@ static void free_world(World *world)
         free(CONTAINER_OF(link, SimThread, link));
     }
     parts_free(&simulation->parts);
+    process_release(&simulation->first_process);
     bytes_free(&simulation->input);
     bytes_free(&simulation->runner_folders);
     table_free(&simulation->named_files);
     free(simulation);
 }
 
-void thread_init(SimThread *thread, Simulation *simulation)
+void thread_init(SimThread *thread, Simulation *simulation, SimProcess *process)
 {
     static const WorldCore core = {
         .elapsed = clock_elapsed,
@@ -169,6 +184,7 @@ void thread_init(SimThread *thread, Simulation *simulation)
                             &simulated_system,
                             .schedule = simulation->schedule};
     thread->simulation = simulation;
+    thread->process = process;
     list_init(&thread->pool);
     thread->first_queued = &thread->pool;
     list_append(&simulation->threads, &thread->link);
@@ -188,6 +204,11 @@ World *simulated_world_new(World *outside, const SimulationOptions *options)
     list_init(&simulation->threads);
     list_init(&simulation->spare_threads);
     list_init(&simulation->ready);
-    thread_init(&simulation->main, simulation);
+    list_init(&simulation->processes);
+    list_init(&simulation->reaped);
+    process_init(&simulation->first_process, FIRST_PID);
+    simulation->first_process.main = &simulation->main.world;
+    list_append(&simulation->processes, &simulation->first_process.link);
+    thread_init(&simulation->main, simulation, &simulation->first_process);
     return &simulation->main.world;
 }

@@ -39,14 +39,14 @@ void sim_note_path(World *world, const char *path)
     }
 }
 
-static bool is_script(const char *path)
+bool sim_names_script(const char *path)
 {
     static const char *const extensions[] = {".js",  ".cjs", ".mjs", ".jsx",  ".ts",
                                              ".cts", ".mts", ".tsx", ".html", ".htm"};
     const char *extension = strrchr(path, '.');
     for (size_t i = 0; extension && i < COUNT_OF(extensions); i++) {
         if (strcasecmp(extension, extensions[i]) == 0)
-            return access(path, F_OK) == 0;
+            return true;
     }
     return false;
 }
@@ -58,8 +58,8 @@ static const char *dropped_file(const Ending *ending)
     for (size_t i = 0; i < options->argument_count && strcmp(options->arguments[i], "--") != 0; i++) {
         const char *argument = options->arguments[i];
         bool is_test = ending->findings->facts.has_tests || strstr(argument, ".test.") || strstr(argument, ".spec.");
-        if (!table_find(&ending->simulation->named_files, i + 1) && is_script(argument) &&
-            (is_test || !ending->findings->reads_arguments))
+        if (!table_find(&ending->simulation->named_files, i + 1) && sim_names_script(argument) &&
+            access(argument, F_OK) == 0 && (is_test || !ending->findings->reads_arguments))
             return argument;
     }
     return NULL;
@@ -299,6 +299,8 @@ int ending_conclude_thread(World *world, int status)
     Simulation *simulation = simulation_of(world);
     if (world == &simulation->main.world)
         return ending_conclude(simulation, END_EXIT, status, NULL);
-    waiting_collect(simulation, world->loop, false);
+    /* What a child leaves undone is its own affair. */
+    if (process_is_first(sim_process(world)))
+        waiting_collect(simulation, world->loop, false);
     return status;
 }

@@ -111,6 +111,7 @@ static int64_t system_call(void *data, FileRequest *call)
 {
     FileWork *work = data;
     Overlay *overlay = work->overlay;
+    overlay->world = work->world;
     if (!work->request->done)
         return call_overlay(overlay, call);
     int sites = sim_options(work->world)->bounds.faults ? fault_sites(overlay, call) : 0;
@@ -336,6 +337,7 @@ static void describe(SimWork *sim_work)
         return;
     if (!request->done)
         description->title = names_text(names, "a synchronous %s", request->name ? request->name : "call");
+    work->overlay->world = work->world;
     const OpenFile *file = request->path ? NULL : overlay_open_file(work->overlay, request->descriptor);
     const char *path = request->path ? request->path : file ? file->path : NULL;
     description->path = path ? names_text(names, "%s", path) : NULL;
@@ -346,6 +348,14 @@ static void describe(SimWork *sim_work)
         description->operand = names_text(names, "of %s", *file_base_name(path) ? file_base_name(path) : path);
     else if (request->descriptor == STDIN_FILENO)
         description->operand = "of standard input";
+}
+
+static bool is_loading(const FileRequest *request)
+{
+    const char *path = request->path;
+    return path && !file_request_writes(request) &&
+           (request->operation == FILE_REAL_PATH || strstr(path, "/node_modules") ||
+            strcmp(file_base_name(path), "package.json") == 0 || sim_names_script(path));
 }
 
 static bool prepare(FileWork *work, World *world, FileRequest *request)
@@ -360,6 +370,7 @@ static bool prepare(FileWork *work, World *world, FileRequest *request)
                            .conflicts = conflicts,
                            .subject = subject_of(work->overlay, request),
                            .writes = file_request_writes(request),
+                           .is_loading = is_loading(request),
                            .shows = shows,
                            .describe = describe,
                            .done = finish};
@@ -369,12 +380,20 @@ static bool prepare(FileWork *work, World *world, FileRequest *request)
 static void run_now(World *world, FileRequest *request, bool starts_watch)
 {
     FileWork work;
-    if (prepare(&work, world, request)) {
-        work.starts_watch = starts_watch;
-        sim_work_run_now(world, &work.work);
-    } else {
+    if (!prepare(&work, world, request)) {
         request->result = -ENOMEM;
+        return;
     }
+    work.starts_watch = starts_watch;
+    const OpenFile *file = request->path ? NULL : overlay_open_file(work.overlay, request->descriptor);
+    /* A call on a pipe may block, which a step may not. */
+    if (!file || !file->pipe)
+        sim_work_run_now(world, &work.work);
+    else if (process_take_turn(world))
+        while (!(work.work.effective = file_request_step(request, system_call, &work))) {
+        }
+    if (!work.work.effective)
+        request->result = -EINTR;
     bytes_free(&work.footprint.touches);
 }
 
@@ -408,7 +427,7 @@ static int watch(World *world, FileWatch *watch, const char *path)
             return -ENOMEM;
         int64_t number = exists ? before.inode->stat.inode : 0;
         run_now(world, &access, true);
-        if (exists && access.result == 0 && overlay_find(overlay, path, FOLLOW_ALWAYS, &after) == 0 &&
+        if (exists && access.result == 0 && overlay_find(overlay_of(world), path, FOLLOW_ALWAYS, &after) == 0 &&
             after.inode->stat.inode == number)
             break;
         if (exists)

@@ -65,12 +65,17 @@ static const Inode *open_path(Footprint *footprint, Overlay *overlay, const char
     return place.inode;
 }
 
+static void touch_descriptor(Footprint *footprint, Overlay *overlay, int descriptor, Use use)
+{
+    touch(footprint, THING_DESCRIPTOR, hash_combine(sim_process(overlay->world)->pid, descriptor), use, false);
+}
+
 static const Inode *use_descriptor(Footprint *footprint, Overlay *overlay, int descriptor, bool moves)
 {
     const OpenFile *file = overlay_open_file(overlay, descriptor);
-    touch(footprint, THING_DESCRIPTOR, descriptor, USE_READ, false);
+    touch_descriptor(footprint, overlay, descriptor, USE_READ);
     if (moves)
-        touch(footprint, THING_POSITION, descriptor, USE_WRITE, false);
+        touch(footprint, THING_POSITION, file ? (uintptr_t)file : (uint64_t)descriptor, USE_WRITE, false);
     return file ? file->inode : NULL;
 }
 
@@ -116,7 +121,7 @@ static void list_touches(Footprint *footprint, Overlay *overlay, const FileReque
         open_path(footprint, overlay, path, request->flags);
         break;
     case FILE_CLOSE:
-        touch(footprint, THING_DESCRIPTOR, request->descriptor, USE_WRITE, false);
+        touch_descriptor(footprint, overlay, request->descriptor, USE_WRITE);
         break;
     case FILE_SYNC:
     case FILE_SYNC_DATA:

@@ -10,7 +10,6 @@
 
 #include "world/simulated/files/watches.h"
 #include "world/simulated/simulated.h"
-#include "world/simulated/system.h"
 #include "world/system.h"
 
 enum { MOST_LINKS = 40, BLOCK_SIZE = 4096 };
@@ -90,12 +89,15 @@ void overlay_release(Overlay *overlay, Inode *inode)
     free_inode(inode);
 }
 
-static Inode *new_device(Overlay *overlay, Device device)
+Inode *overlay_new_device(Overlay *overlay, Device device)
 {
-    Inode *inode = new_inode(overlay, (device <= DEVICE_ERROR ? S_IFIFO : S_IFCHR) | 0666);
+    Inode *inode = new_inode(overlay, (device <= DEVICE_ERROR  ? S_IFIFO
+                                       : device == DEVICE_PIPE ? S_IFSOCK
+                                                               : S_IFCHR) |
+                                          0666);
     if (inode) {
         inode->device = device;
-        inode->stat.links = 1;
+        inode->stat.links = device != DEVICE_PIPE;
     }
     return inode;
 }
@@ -142,7 +144,7 @@ static int import_inode(Overlay *overlay, const char *path, Inode **inode)
 {
     Device device = device_at(path);
     if (device != DEVICE_NONE)
-        return (*inode = new_device(overlay, device)) ? 0 : -ENOMEM;
+        return (*inode = overlay_new_device(overlay, device)) ? 0 : -ENOMEM;
     FileRequest stat = {.operation = FILE_STAT, .path = path, .no_follow = true};
     if (overlay_ask_disk(overlay, &stat) < 0)
         return stat.result == -ENOENT ? 0 : (int)stat.result;
@@ -412,7 +414,6 @@ static void free_overlay(void *part)
         free_inode(CONTAINER_OF(overlay->inodes.next, Inode, link));
     table_free(&overlay->linked);
     table_free(&overlay->temporary_counts);
-    bytes_free(&overlay->descriptors);
 }
 
 static bool start_overlay(Overlay *overlay)
@@ -422,12 +423,11 @@ static bool start_overlay(Overlay *overlay)
         list_init(&overlay->inodes);
     overlay->user = (int64_t)world->system->number(world, SYSTEM_EFFECTIVE_UID);
     overlay->group = (int64_t)world->system->number(world, SYSTEM_EFFECTIVE_GID);
-    overlay->descriptors.length = 0;
     for (Device device = DEVICE_INPUT; device <= DEVICE_ERROR; device++) {
-        OpenFile file = {.inode = new_device(overlay, device), .flags = device == DEVICE_INPUT ? O_RDONLY : O_WRONLY};
-        if (!file.inode || !bytes_append(&overlay->descriptors, &file, sizeof file))
+        OpenFile file = {.inode = overlay_new_device(overlay, device),
+                         .flags = device == DEVICE_INPUT ? O_RDONLY : O_WRONLY};
+        if (overlay_add_descriptor(overlay, file, 0) < 0)
             return false;
-        file.inode->opens++;
     }
     if (import_inode(overlay, "/", &overlay->root) < 0 || !overlay->root)
         return false;

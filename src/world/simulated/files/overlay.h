@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "world/files.h"
+#include "world/simulated/process.h"
 
 typedef struct Inode Inode;
 typedef struct SimWatch SimWatch;
@@ -24,6 +25,7 @@ typedef enum Device {
     DEVICE_ZERO,
     DEVICE_RANDOM,
     DEVICE_FULL,
+    DEVICE_PIPE,
     DEVICE_NONE,
 } Device;
 
@@ -46,14 +48,17 @@ struct Inode {
     Link link;
 };
 
-typedef struct OpenFile {
-    Inode *inode; /* NULL if the descriptor is free. */
+/* What descriptors stand for. A child shares those that it inherits. */
+struct OpenFile {
+    Inode *inode;
+    struct PipeEnd *pipe; /* If it is one. */
+    size_t descriptors;
     int flags;
     int64_t position;
     int next_error;   /* A write has been cut short, and the next one fails so. */
     uint64_t subject; /* A hash of the path that it was opened by. */
     const char *path; /* That path, in a run that is described. */
-} OpenFile;
+};
 
 typedef struct Overlay {
     World *world; /* The thread whose call this is. */
@@ -61,8 +66,6 @@ typedef struct Overlay {
     Link inodes;
     Table linked; /* Files from disk that have several names, by device and number. */
     Table temporary_counts;
-    Bytes descriptors; /* Of OpenFile. */
-    int first_free;
     int64_t user, group, created, written;
     size_t input_read;
     bool has_watches;
@@ -112,6 +115,9 @@ int overlay_create(Overlay *overlay, Place *place, int mode);
 /* Gives the place another inode, or none, and keeps the counts of links. */
 void overlay_set_entry(Overlay *overlay, Place *place, Inode *inode);
 
+/* A file with no name. NULL if memory ran out. */
+Inode *overlay_new_device(Overlay *overlay, Device device);
+
 /* Frees the inode if no name and no descriptor is left for it. */
 void overlay_release(Overlay *overlay, Inode *inode);
 
@@ -124,14 +130,23 @@ static inline bool inode_is_directory(const Inode *inode)
     return S_ISDIR(inode->stat.mode);
 }
 
+/* --- descriptors.c: those of the calling process --- */
+
+enum { FIRST_DESCRIPTOR = 3 };
+
 /* NULL if the descriptor is not open. */
-static inline OpenFile *overlay_open_file(const Overlay *overlay, int descriptor)
-{
-    if (descriptor < 0 || (size_t)descriptor >= BYTES_COUNT(&overlay->descriptors, OpenFile))
-        return NULL;
-    OpenFile *file = &BYTES_ITEMS(&overlay->descriptors, OpenFile)[descriptor];
-    return file->inode ? file : NULL;
-}
+OpenFile *overlay_open_file(const Overlay *overlay, int descriptor);
+
+/* Each returns the lowest descriptor that was free, from `least` or else from 3. A pipe is closed on failure. */
+int overlay_add_descriptor(Overlay *overlay, OpenFile file, int least);
+int overlay_open_pipe(Overlay *overlay, struct PipeEnd *pipe);
+int overlay_duplicate(Overlay *overlay, int descriptor);
+
+/* Gives a child the descriptor, under that number. */
+int overlay_pass_on(Overlay *overlay, int descriptor, SimProcess *child, int number);
+
+int overlay_close(Overlay *overlay, FileRequest *call);
+void overlay_close_all(Overlay *overlay);
 
 /* --- overlay_names.c, overlay_contents.c: the system calls. Each takes the request for its operation. --- */
 
@@ -147,7 +162,6 @@ int overlay_link(Overlay *overlay, FileRequest *call);
 int overlay_symlink(Overlay *overlay, FileRequest *call);
 
 int overlay_open(Overlay *overlay, FileRequest *call);
-int overlay_close(Overlay *overlay, FileRequest *call);
 int64_t overlay_read(Overlay *overlay, FileRequest *call);
 int64_t overlay_write(Overlay *overlay, FileRequest *call);
 int overlay_truncate(Overlay *overlay, FileRequest *call);

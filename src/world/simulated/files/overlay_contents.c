@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "loop/loop.h"
+#include "world/simulated/files/pipes.h"
 #include "world/simulated/files/watches.h"
-#include "world/simulated/simulated.h"
 
 /* A larger file stays on disk until it is changed. */
-enum { LARGEST_CACHED = 1 << 20, FIRST_DESCRIPTOR = 3 };
+enum { LARGEST_CACHED = 1 << 20 };
 
 #define MOST_BYTES ((int64_t)2 << 30)
 
@@ -70,7 +70,7 @@ static int open_existing(Overlay *overlay, const Place *place, const FileRequest
     if (is_directory ? flags & O_CREAT || wanted & W_OK : flags & O_DIRECTORY || place->ends_in_slash)
         return is_directory ? -EISDIR : -ENOTDIR;
     int status = S_ISLNK(inode->stat.mode) ? -ELOOP : overlay_check_access(overlay, inode, wanted);
-    if (status < 0 || is_directory || inode->device != DEVICE_NONE)
+    if (status < 0 || is_directory || inode->device < DEVICE_PIPE)
         return status;
     if (S_ISREG(inode->stat.mode))
         return flags & O_TRUNC ? resize(overlay, inode, 0) : 0;
@@ -80,16 +80,15 @@ static int open_existing(Overlay *overlay, const Place *place, const FileRequest
     return -ENXIO;
 }
 
-/* The lowest that is free. */
-static int find_descriptor(Overlay *overlay)
+/* /dev/stdin and its kin lead to what a child has on those descriptors. */
+static void follow_standard_stream(Overlay *overlay, Place *place)
 {
-    int descriptor = overlay->first_free > FIRST_DESCRIPTOR ? overlay->first_free : FIRST_DESCRIPTOR;
-    while (overlay_open_file(overlay, descriptor))
-        descriptor++;
-    bool is_new = (size_t)descriptor == BYTES_COUNT(&overlay->descriptors, OpenFile);
-    if (is_new && !bytes_append(&overlay->descriptors, &(OpenFile){0}, sizeof(OpenFile)))
-        return -ENOMEM;
-    return overlay->first_free = descriptor;
+    bool is_stream = place->inode && place->entry && place->inode->device <= DEVICE_ERROR;
+    const OpenFile *file = is_stream && !process_is_first(sim_process(overlay->world))
+                               ? overlay_open_file(overlay, (int)place->inode->device)
+                               : NULL;
+    if (file)
+        place->inode = file->inode;
 }
 
 int overlay_open(Overlay *overlay, FileRequest *call)
@@ -100,39 +99,22 @@ int overlay_open(Overlay *overlay, FileRequest *call)
                           : call->flags & O_NOFOLLOW                         ? FOLLOW_BEFORE_SLASH
                                                                              : FOLLOW_ALWAYS;
     Place place;
-    int descriptor = find_descriptor(overlay);
-    int status = descriptor < 0 ? descriptor : overlay_walk(overlay, call->path, following, &place, NULL);
+    int status = overlay_walk(overlay, call->path, following, &place, NULL);
     if (status < 0 || (creates && place.ends_in_slash && place.entry))
         return status < 0 ? status : -EISDIR;
+    follow_standard_stream(overlay, &place);
     if (place.inode)
         status = open_existing(overlay, &place, call);
     else
         status = creates ? overlay_create(overlay, &place, S_IFREG | (call->mode & 07777)) : -ENOENT;
     if (status < 0)
         return status;
-    BYTES_ITEMS(&overlay->descriptors, OpenFile)
-    [descriptor] =
-        (OpenFile){.inode = place.inode, .flags = call->flags, .subject = overlay_subject(overlay, call->path)};
     Names *names = &overlay->world->schedule->names;
-    if (names->describes)
-        overlay_open_file(overlay, descriptor)->path = names_text(names, "%s", call->path);
-    place.inode->opens++;
-    overlay->generation++;
-    return descriptor;
-}
-
-int overlay_close(Overlay *overlay, FileRequest *call)
-{
-    OpenFile *file = overlay_open_file(overlay, call->descriptor);
-    if (!file)
-        return -EBADF;
-    file->inode->opens--;
-    overlay_release(overlay, file->inode);
-    file->inode = NULL;
-    overlay->generation++;
-    if (call->descriptor < overlay->first_free)
-        overlay->first_free = call->descriptor;
-    return 0;
+    OpenFile file = {.inode = place.inode,
+                     .flags = call->flags,
+                     .subject = overlay_subject(overlay, call->path),
+                     .path = names->describes ? names_text(names, "%s", call->path) : NULL};
+    return overlay_add_descriptor(overlay, file, FIRST_DESCRIPTOR);
 }
 
 /* --- Bytes --- */
@@ -181,7 +163,7 @@ static int find_for_transfer(Overlay *overlay, const FileRequest *call, int excl
 {
     if (!(*file = overlay_open_file(overlay, call->descriptor)) || ((*file)->flags & O_ACCMODE) == excluded)
         return -EBADF;
-    if (call->offset >= 0 && S_ISFIFO((*file)->inode->stat.mode))
+    if (call->offset >= 0 && (S_ISFIFO((*file)->inode->stat.mode) || (*file)->pipe))
         return -ESPIPE;
     return inode_is_directory((*file)->inode) ? -EISDIR : 0;
 }
@@ -194,6 +176,8 @@ int64_t overlay_read(Overlay *overlay, FileRequest *call)
         return count;
     Inode *inode = file->inode;
     int64_t offset = call->offset < 0 ? file->position : call->offset;
+    if (file->pipe)
+        return pipe_read(overlay->world, file->pipe, call->data, call->length);
     if (inode->device != DEVICE_NONE)
         return read_device(overlay, inode->device, call);
     if (!inode->is_loaded && inode->stat.size > LARGEST_CACHED)
@@ -209,7 +193,9 @@ static int64_t write_device(Overlay *overlay, Device device, const FileRequest *
 {
     int status = device == DEVICE_FULL ? -ENOSPC : 0;
     if (device == DEVICE_OUTPUT || device == DEVICE_ERROR)
-        status = loop_write(overlay->world->loop, (int)device, call->data, call->length);
+        status = process_is_first(sim_process(overlay->world))
+                     ? loop_write(overlay->world->loop, (int)device, call->data, call->length)
+                     : sim_write_outside(overlay->world, (int)device, call->data, call->length);
     return status < 0 ? status : (int64_t)call->length;
 }
 
@@ -220,6 +206,8 @@ int64_t overlay_write(Overlay *overlay, FileRequest *call)
     if (status < 0 || call->length == 0)
         return status;
     Inode *inode = file->inode;
+    if (file->pipe)
+        return pipe_write(overlay->world, file->pipe, call->data, call->length);
     if (inode->device != DEVICE_NONE)
         return write_device(overlay, inode->device, call);
     status = file->next_error;

@@ -7,8 +7,10 @@
 
 #include "loop/loop.h"
 #include "world/simulated/faults.h"
+#include "world/simulated/files/pipes.h"
 #include "world/simulated/files/socket_files.h"
 #include "world/simulated/network/streams.h"
+#include "world/simulated/process.h"
 
 /* Linux's range of ephemeral ports. */
 enum { FIRST_PORT = 32768, PORT_COUNT = 28232 };
@@ -166,7 +168,7 @@ static int stream_listen(World *world, const NetAddress *wanted, int backlog, in
 {
     Network *network = network_of(world);
     NetAddress address = *wanted;
-    if (!network)
+    if (!network || !process_take_turn(world))
         return -ENOMEM;
     if (!normalize(&address) || !is_local(&address))
         return -EADDRNOTAVAIL;
@@ -274,7 +276,7 @@ static int give_addresses(World *world, Network *network, SimStream *client, Net
 static int stream_connect(World *world, const NetAddress *to, const NetAddress *from, Cause cause, NetStream **out)
 {
     Network *network = network_of(world);
-    SimStream *client = network ? sim_stream_new(world) : NULL;
+    SimStream *client = network && process_take_turn(world) ? sim_stream_new(world) : NULL;
     if (!client)
         return -ENOMEM;
     int status = give_addresses(world, network, client, *to, from);
@@ -296,22 +298,46 @@ static int stream_connect(World *world, const NetAddress *to, const NetAddress *
 }
 
 /* libuv removes a listener's file by its name. */
+static int stream_set_reading(NetStream *base, bool reading)
+{
+    return base->descriptor >= 0 ? pipe_stream_set_reading(base, reading) : sim_stream_set_reading(base, reading);
+}
+
+static ssize_t stream_write(NetStream *base, const struct iovec *pieces, size_t count)
+{
+    if (base->descriptor >= 0)
+        return pipe_stream_write(base, pieces, count);
+    return process_take_turn(CONTAINER_OF(base, SimStream, base)->world) ? sim_stream_write(base, pieces, count)
+                                                                         : -EBADF;
+}
+
+static int stream_shutdown(NetStream *base)
+{
+    return base->descriptor >= 0 ? pipe_stream_shutdown(base) : sim_stream_shutdown(base);
+}
+
+/* Only a pipe has a descriptor. */
+static int start_listening(NetStream *base, int backlog)
+{
+    return -EINVAL;
+}
+
 static void stream_close(NetStream *base, bool reset)
 {
+    if (base->descriptor >= 0) {
+        pipe_stream_close(base);
+        return;
+    }
     const SimStream *stream = CONTAINER_OF(base, SimStream, base);
     if (stream->is_listener && is_file(&stream->local) && !stream->world->loop->stopped)
         socket_file_remove(stream->world, stream->local.host);
     sim_stream_close(base, reset);
 }
 
-static int stream_open(World *world, int descriptor, NetStream **out)
-{
-    sim_refuse(world, "a socket on descriptor %d cannot be simulated; run the program for real", descriptor);
-    return -EBADF;
-}
-
 static int stream_address(NetStream *base, bool remote, NetAddress *address)
 {
+    if (base->descriptor >= 0)
+        return -EAFNOSUPPORT;
     const SimStream *stream = CONTAINER_OF(base, SimStream, base);
     *address = remote ? stream->remote : stream->local;
     return !address->family ? -EAFNOSUPPORT : remote && stream->was_reset ? -ENOTCONN : 0;
@@ -356,10 +382,11 @@ static int start_lookup(World *world, NetLookup *lookup)
 const WorldNetwork simulated_network = {
     .listen = stream_listen,
     .connect = stream_connect,
-    .open = stream_open,
-    .set_reading = sim_stream_set_reading,
-    .write = sim_stream_write,
-    .shutdown = sim_stream_shutdown,
+    .open = pipe_stream_open,
+    .start_listening = start_listening,
+    .set_reading = stream_set_reading,
+    .write = stream_write,
+    .shutdown = stream_shutdown,
     .close = stream_close,
     .address = stream_address,
     .set_option = stream_set_option,

@@ -1,0 +1,89 @@
+/* The program of a simulated child process: what the command line is to a real one. */
+#include <unistd.h>
+
+#include "api/process/node_options.h"
+#include "loop/door.h"
+#include "runtime/runtime.h"
+#include "world/files.h"
+
+/* Returns false and says why if an option is wrong. Without a path, the program is on standard input. */
+static bool read_arguments(char **words, Program *program, Bytes *problem)
+{
+    Bytes options = {0};
+    char **first = words;
+    if (*words && (strcmp(*words, "--version") == 0 || strcmp(*words, "-v") == 0))
+        program->source = "console.log(process.version)";
+    while (!program->source && words && *words && (*words)[0] == '-' && (*words)[1] && strcmp(*words, "--") != 0)
+        words = node_option_read(words, ON_COMMAND_LINE, &options, problem);
+    for (const NodeOption *option = BYTES_ITEMS(&options, NodeOption); options.length; option++) {
+        options.length -= sizeof *option;
+        if (strcmp(option->name, "--eval") == 0 || strcmp(option->name, "--print") == 0)
+            program->source = option->value;
+    }
+    bytes_free(&options);
+    if (!words)
+        return false;
+    program->exec_args = (const char *const *)first;
+    program->exec_arg_count = (size_t)(words - first);
+    words += *words && strcmp(*words, "--") == 0;
+    if (program->source) {
+        program->path = "[eval]";
+        program->source_length = strlen(program->source);
+    } else if (*words) {
+        program->path = strcmp(*words, "-") == 0 ? NULL : *words;
+        words++;
+    }
+    program->args = (const char *const *)words;
+    while (words[program->arg_count])
+        program->arg_count++;
+    return true;
+}
+
+static void run_program(Loop *loop, Program *program)
+{
+    FileRequest input = {FILE_READ_WHOLE, .descriptor = STDIN_FILENO};
+    if (!program->path) {
+        loop->world->files->run(loop->world, &input);
+        program->path = "[stdin]";
+        program->source = bytes_text(&input.output);
+        program->source_length = input.output.length;
+    }
+    if (!loop->stopped)
+        program_start(loop, program);
+    bytes_free(&input.output);
+    while (loop_turn(loop, true)) {
+    }
+}
+
+/* What rondo has printed as it ended the program, without its own name and the end of the line. */
+static const char *refusal_of(Loop *loop)
+{
+    if (loop->end != END_REFUSED || loop->failure.length <= strlen("rondo: "))
+        return NULL;
+    loop->failure.length--;
+    return bytes_text(&loop->failure) + strlen("rondo: ");
+}
+
+int runtime_run_child(void *data, World *world, char **arguments, Cause cause)
+{
+    LoopSetup setup = ((const Runtime *)data)->setup;
+    setup.stopped = NULL;
+    setup.is_child = true;
+    Program program = {0};
+    Bytes problem = {0};
+    bool is_right = read_arguments(arguments + 1, &program, &problem);
+    /* This much is done at once, and so in a search only once. */
+    Loop *loop = is_right ? loop_new(&setup, world, false, cause, ENGINE_MAIN_STACK) : NULL;
+    bool begins = sim_process_begin(world);
+    if (begins && loop)
+        run_program(loop, &program);
+    sim_process_end(world, !begins    ? NULL
+                           : loop     ? refusal_of(loop)
+                           : is_right ? "out of memory."
+                                      : bytes_text(&problem));
+    int status = loop ? loop->status : 1;
+    if (loop)
+        loop_free(loop);
+    bytes_free(&problem);
+    return status;
+}

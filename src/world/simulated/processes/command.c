@@ -1,0 +1,151 @@
+#include "world/simulated/processes/command.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "world/simulated/files/overlay.h"
+
+static void join_path(Bytes *path, const char *directory, const char *name, int length)
+{
+    path->length = 0;
+    bytes_format(path, "%s%s%.*s", *name == '/' ? "" : directory, *name == '/' ? "" : "/", length, name);
+}
+
+static int check_program(Overlay *overlay, const char *path)
+{
+    Place place;
+    int status = overlay_find(overlay, path, FOLLOW_ALWAYS, &place);
+    return status < 0                        ? status
+           : S_ISREG(place.inode->stat.mode) ? overlay_check_access(overlay, place.inode, X_OK)
+                                             : -EACCES;
+}
+
+/* As execvp does. */
+static int find_program(Overlay *overlay, const SpawnOptions *options, Command *command)
+{
+    const char *directory = bytes_text(&command->directory);
+    if (strchr(options->file, '/')) {
+        join_path(&command->file, directory, options->file, INT32_MAX);
+        return check_program(overlay, bytes_text(&command->file));
+    }
+    const char *folders = environment_find(options->environment, "PATH", strlen("PATH"));
+    int failure = -ENOENT;
+    for (const char *at = folders ? folders : "/usr/local/bin:/bin:/usr/bin";; at++) {
+        size_t length = strcspn(at, ":");
+        join_path(&command->file, directory, at, (int)length);
+        bytes_format(&command->file, "/%s", options->file);
+        int status = check_program(overlay, bytes_text(&command->file));
+        failure = status == -EACCES ? status : failure;
+        if (status == 0 || !*(at += length))
+            return status == 0 ? 0 : failure;
+    }
+}
+
+static bool names_node(World *world, const char *file)
+{
+    Bytes own = {0};
+    world->system->text(world, SYSTEM_EXECUTABLE, &own);
+    bool is_node = strcmp(file, bytes_text(&own)) == 0 || strcmp(file, "node") == 0 ||
+                   (strcmp(file_base_name(file), "node") == 0 && access(file, X_OK) == 0);
+    bytes_free(&own);
+    return is_node;
+}
+
+static bool is_allowed(World *world, const char *file)
+{
+    for (const char *const *name = sim_options(world)->allowed_programs; name && *name; name++) {
+        if (strcmp(*name, file) == 0 || strcmp(*name, file_base_name(file)) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_changed(Overlay *overlay, const char *path)
+{
+    Place place;
+    bool exists = overlay_find(overlay, path, FOLLOW_ALWAYS, &place) == 0;
+    return exists ? place.inode->is_changed : access(path, F_OK) == 0;
+}
+
+/* A word may be a path, an option with one after `=`, or a pattern, which stands for its directory. */
+static int refuse_if_changed(World *world, Command *command, const char *name, const char *word)
+{
+    Bytes path = {0};
+    bool is_stale = false;
+    for (const char *at = word; at && *at && !is_stale; at = strchr(at, '=') ? strchr(at, '=') + 1 : NULL) {
+        size_t length = strcspn(at, "*?");
+        while (at[length] && length > 0 && at[length - 1] != '/')
+            length--;
+        join_path(&path, bytes_text(&command->directory), at, (int)length);
+        is_stale = is_changed(overlay_of(world), bytes_text(&path));
+    }
+    bytes_free(&path);
+    if (is_stale)
+        sim_refuse(world,
+                   "%s really runs, so it cannot see what this run has changed in %s. Replace the call for this run",
+                   name, word);
+    return is_stale ? -ENOSYS : 0;
+}
+
+static int check_outside_call(World *world, const SpawnOptions *options, Command *command, const char *name)
+{
+    if (!is_allowed(world, name) && !is_allowed(world, options->file)) {
+        sim_refuse(world,
+                   "a child process cannot be simulated unless it is Node. Let this one really run with --allow-run "
+                   "%s, or replace the call",
+                   file_base_name(name));
+        return -ENOSYS;
+    }
+    int status = refuse_if_changed(world, command, name, bytes_text(&command->file));
+    if (status == 0 && (options->directory || access(bytes_text(&command->directory), F_OK) != 0))
+        status = refuse_if_changed(world, command, name, bytes_text(&command->directory));
+    const Bytes *words = &command->words;
+    for (size_t at = 0; status == 0 && (at += strlen(words->data + at) + 1) < words->length;)
+        status = refuse_if_changed(world, command, name, words->data + at);
+    return status;
+}
+
+static int find_directory(World *world, const char *wanted, Bytes *directory)
+{
+    Overlay *overlay = overlay_of(world);
+    if (!wanted)
+        return bytes_append_text(directory, sim_directory(world)) ? 0 : -ENOMEM;
+    Place place;
+    int status = overlay_find(overlay, wanted, FOLLOW_ALWAYS, &place);
+    if (status == 0)
+        status = inode_is_directory(place.inode) ? overlay_check_access(overlay, place.inode, X_OK) : -ENOTDIR;
+    FileRequest call = {.path = wanted};
+    status = status < 0 ? status : overlay_real_path(overlay, &call);
+    *directory = call.output;
+    return status;
+}
+
+/* A shell that is given a simple command stands for that command. */
+int command_read(World *world, const SpawnOptions *options, Command *command)
+{
+    int status = find_directory(world, options->directory, &command->directory);
+    if (status < 0)
+        return status;
+    char *const *arguments = options->arguments;
+    const char *name = options->file, *base = file_base_name(name);
+    bool is_shell = (strcmp(base, "sh") == 0 || strcmp(base, "bash") == 0) && arguments[0] && arguments[1] &&
+                    strcmp(arguments[1], "-c") == 0 && arguments[2];
+    bool is_simple = is_shell && shell_split(arguments[2], options->environment, &command->words) && !arguments[3];
+    for (size_t i = is_shell ? 3 : 0; arguments[i]; i++)
+        bytes_append(&command->words, arguments[i], strlen(arguments[i]) + 1);
+    bytes_append(&command->words, "", command->words.length == 0);
+    if (command->words.failed)
+        return -ENOMEM;
+    name = is_simple ? command->words.data : name;
+    if ((command->is_node = names_node(world, name)))
+        return 0;
+    status = find_program(overlay_of(world), options, command);
+    return status < 0 ? status : check_outside_call(world, options, command, name);
+}
+
+void command_free(Command *command)
+{
+    bytes_free(&command->directory);
+    bytes_free(&command->file);
+    bytes_free(&command->words);
+}

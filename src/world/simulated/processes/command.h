@@ -1,0 +1,15 @@
+/* Which program a call means, and whether it may run. */
+#pragma once
+
+#include "world/simulated/processes/processes.h"
+
+typedef struct Command {
+    Bytes directory;
+    bool is_node;
+    Bytes words; /* Its arguments, each with its terminator. */
+    Bytes file;  /* Unless it is Node. */
+} Command;
+
+/* Fails as starting it would, or refuses the run. Free the command, which starts zeroed, either way. */
+int command_read(World *world, const SpawnOptions *options, Command *command);
+void command_free(Command *command);
