@@ -20,8 +20,10 @@ for (const file of fs.globSync('report-*.json', { cwd })) {
 
   test(`the tokens of ${file} replay`, () => {
     assert.ok(report.outcomes.length > 1);
+    // They are quoted for a shell, and none has a space.
+    const words = report.arguments.replaceAll("'", '').trim().split(' ');
     for (const { replay, stdout, exit } of report.outcomes) {
-      const run = rondo(['run', '--replay', replay, report.program], { cwd });
+      const run = rondo(['run', '--replay', replay, ...words], { cwd });
       assert.deepEqual([run.stdout, run.status], [stdout, exit], replay);
     }
   });

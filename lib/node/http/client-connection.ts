@@ -180,7 +180,8 @@ export class ClientConnection extends MessageReader {
     if (this.#request !== request) return;
     this.#request = null;
     request.destroyed = true;
-    if (request.timeoutCb) this.socket.setTimeout?.(0);
+    // The agent's time-out runs on: a restart would give its timer another name than stored tokens have for it.
+    if (request.timeout !== undefined || request._hasSetTimeout) this.socket.setTimeout?.(0);
     (request.res as IncomingMessage).socket = null;
     if (this.parser.isBusy()) this.socket.destroy();
     nextTick(freeSocket, request, this.socket);

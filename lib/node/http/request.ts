@@ -184,6 +184,7 @@ class RequestMembers extends OutgoingMessage {
   declare method: string;
   declare _path: string;
   declare timeoutCb: AnyFunction | null;
+  declare _hasSetTimeout?: boolean;
   declare upgradeOrConnect: boolean;
   declare _measurement: Measurement | undefined;
   declare host: string;
@@ -260,6 +261,7 @@ class RequestMembers extends OutgoingMessage {
     milliseconds = checkedDuration(milliseconds);
     if (!this.timeoutCb) this.socket?.on('timeout', onRequestTimeout);
     this.timeoutCb = onRequestTimeout;
+    this._hasSetTimeout = true;
     if (callback) this.once('timeout', callback);
     whenConnected(this, (socket) => socket.setTimeout(milliseconds));
     return this;
