@@ -11,7 +11,7 @@ function compare(program, ...args) {
     encoding: 'utf8',
     maxBuffer: 1 << 26,
   });
-  const { status, stdout, stderr } = rondo([file, ...args]);
+  const { status, stdout, stderr } = rondo(['--no-warnings', file, ...args]);
   assert.equal(stderr, '');
   assert.equal(status, 0);
   const lines = stdout.split('\n');
