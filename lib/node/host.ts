@@ -29,6 +29,8 @@ export const startThread: NodeServices['startThread'] = (script, options) => {
   }
   if (options.length === 0) return run();
   optionsModule().applyOptions(options);
+  if ('path' in script && script.path === '[test]')
+    return require<typeof import('./test/run')>('./test/run').runCommandLine(commandLine().args);
   require<typeof import('../loader/modules/preload')>('../loader/modules/preload').preload(run);
 };
 

@@ -1,13 +1,11 @@
 /** `node:test` is rondo's own, so each file simply runs, as under `node --test`. */
+import { ENDING, USUAL_NAMES } from '../node/test/file-names';
 import type { Test } from '../node/test/tree';
 import { findFiles } from './files';
 import { knownOptionsIn, optionsIn, WITH_VALUE } from './node-options';
 import { escapePattern, passedInTap } from './real-runs';
 import { type Project, type Runner, splitArguments, type Unit } from './runner';
 import type { Running } from './session';
-
-const ENDING = '.{js,cjs,mjs,ts,cts,mts}';
-const USUAL_NAMES = ['**/*{.,-,_}test', '**/test-*', '**/test', '**/test/**/*'].map((name) => name + ENDING);
 
 function units({ args, paths }: Project): Unit[] {
   const patterns = splitArguments(args, WITH_VALUE)[1];

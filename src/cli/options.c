@@ -239,6 +239,7 @@ static void adopt_node_options(Options *options, Bytes *list)
         NodeOption option = BYTES_ITEMS(list, NodeOption)[i];
         if (strcmp(option.name, "--eval") == 0 || strcmp(option.name, "--print") == 0)
             options->code = option.value;
+        options->runs_tests |= strcmp(option.name, "--test") == 0;
         if (strcmp(option.name, "--max-old-space-size") == 0)
             options->node_max_memory = strtoull(option.value, NULL, 10) << 20;
         if (strcmp(option.name, "--eval") != 0)
@@ -344,7 +345,12 @@ static void check_file(Program *program)
 static void find_program(Options *options, char **words)
 {
     Program *program = &options->program;
-    if (options->code) {
+    if (options->runs_tests) {
+        if (options->command != COMMAND_RUN || options->code)
+            cli_fail("--test only runs files, once each. 'rondo test' explores them.");
+        program->path = "[test]";
+        program->source = "";
+    } else if (options->code) {
         program->path = "[eval]";
         program->source = options->code;
         program->source_length = strlen(options->code);

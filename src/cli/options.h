@@ -23,6 +23,7 @@ typedef struct Options {
     Bytes allowed_programs; /* Of const char *, and then NULL; or empty. */
     int answers;
     const char *node_option; /* One of Node's own that was given, apart from -e. */
+    bool runs_tests;         /* Node's --test. */
     uint64_t simulate, max_memory, node_max_memory;
     const char *junit, *trace, *shard_text;
     uint64_t json, keep_going, deterministic, require_complete, budget, runs, jobs, shard, shards;

@@ -13,6 +13,8 @@ const fail = (Type: ErrorConstructor, code: string, message: string) =>
 
 /** A CommonJS file is there as its path, since it may have two facades. */
 const registry = new Map<string, ModuleRecord | string>();
+/** By URL: what a test wants imported instead. */
+export const substitutes = new Map<string, () => ModuleRecord>();
 const commonJsFacades = new Map<string, ModuleRecord>();
 
 const complete = new Set<ModuleRecord>();
@@ -55,7 +57,7 @@ function mayBeModule(source: string): boolean {
   return source.includes('import') || source.includes('await');
 }
 
-function loadScriptFile(url: string, file: string): ModuleRecord | string {
+export function loadScriptFile(url: string, file: string): ModuleRecord | string {
   const dot = file.lastIndexOf('.');
   const extension = dot > file.lastIndexOf('/') + 1 ? file.slice(dot) : '.js';
   if (extension !== '.js' && extension !== '.mjs' && extension !== '.cjs' && !isTypeScript(file)) {
@@ -120,6 +122,8 @@ export function fetchModule({ specifier, type }: ModuleRequest, base: string, na
   const url = resolveImport(specifier, base, true);
   // TypeScript imports JSON with no attribute.
   checkType(url, type ?? (isJson(url) && isTypeScript(base) ? 'json' : undefined));
+  const substitute = substitutes.get(url);
+  if (substitute) return substitute();
   if (url.startsWith('node:')) return facades().builtinFacade(url, names);
   const found = registry.get(url) ?? create(url);
   registry.set(url, found);

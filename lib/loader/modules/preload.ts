@@ -6,12 +6,16 @@ import { join } from './paths';
 
 const modulesNamedBy = (option: string) => optionValues(option).filter((id) => !takeOverLoader(id));
 
+export function requireFirst(): void {
+  const here = detachedModule(join(realPath('.'), '[preload]'));
+  for (const request of modulesNamedBy('--require')) here.require(request);
+}
+
 /** Loads what `--require` and `--import` name, and then runs the main program. */
 export function preload(runProgram: () => void): void {
   // A filter that finds no tests to apply to has matched none.
   if (optionValues('--test-name-pattern').length > 0) binding('findings').noteUnfinished();
-  const here = detachedModule(join(realPath('.'), '[preload]'));
-  for (const request of modulesNamedBy('--require')) here.require(request);
+  requireFirst();
   const imports = modulesNamedBy('--import');
   if (imports.length === 0) {
     runProgram();

@@ -1,16 +1,13 @@
 /** The `t` that a test, a suite or a hook is given. */
-import { validateFunction, validateInteger } from '../../base/validate';
+import { validateFunction, validateNumber, validateObject, validateString } from '../../base/validate';
+import { failure } from './events';
 import type { MockTracker } from './mock';
-import type { Body, HookName, Test } from './tree';
+import { LONGEST_TIMEOUT } from './options';
+import type { Body, Test } from './tree';
 
-type Assertions = Record<string, (...args: unknown[]) => unknown>;
+type Assertions = Record<string, (...args: never[]) => unknown>;
 
 const timers = binding('timers');
-
-export function addHook(test: Test, name: HookName, body: Body, options?: { timeout?: number }): void {
-  validateFunction(body, 'fn');
-  test.addHook(name, { body, timeout: options?.timeout });
-}
 
 export class TestContext {
   readonly #test: Test;
@@ -31,10 +28,20 @@ export class TestContext {
   }
 
   get filePath(): string | undefined {
-    const file = this.#test.place?.file;
-    return file?.startsWith('file:')
-      ? require<typeof import('../../loader/modules/paths')>('../../loader/modules/paths').pathOfUrl(file)
-      : file;
+    return this.#test.entryFile ?? this.#test.watcher.entryFile;
+  }
+
+  get tags(): readonly string[] {
+    return this.#test.tags;
+  }
+
+  /** No test is tried again. */
+  get attempt(): number {
+    return 0;
+  }
+
+  get workerId(): number | undefined {
+    return Number(binding('loop').node.process().env.NODE_TEST_WORKER_ID) || undefined;
   }
 
   get error(): unknown {
@@ -42,15 +49,17 @@ export class TestContext {
   }
 
   get passed(): boolean {
-    return !this.#test.error;
+    return this.#test.isSettled && !this.#test.error;
   }
 
-  /** Aborts when the test ends. */
+  /** Aborts when the test ends or is interrupted. */
   get signal(): unknown {
     if (this.#signal) return this.#signal;
     const controller = new (require<typeof import('../../web/abort')>('../../web/abort').AbortController)();
-    if (this.#test.state === 'ended') controller.abort();
-    else this.#test.cleanups.push(() => controller.abort());
+    const abort = () => controller.abort();
+    if (this.#test.state === 'ended') abort();
+    this.#test.onInterrupt = abort;
+    this.#test.cleanups.push(abort);
     return (this.#signal = controller.signal);
   }
 
@@ -62,29 +71,37 @@ export class TestContext {
     return (this.#mock = mock);
   }
 
-  /** `node:assert`, with each call counted for `plan`. */
+  /** As on Node, its calls count only for a plan that was made before it was first read. */
   get assert(): Assertions {
     if (this.#assert) return this.#assert;
-    const assert = require<Assertions>('../assert');
-    const counted: Assertions = {};
-    for (const name of Object.keys(assert)) {
-      if (!/^[a-z]/.test(name) || name === 'strict') continue;
+    const { plan } = this.#test;
+    const { ok } = require<Assertions>('../assert');
+    const { falsy }: typeof import('../assert/assertions') = require('../assert/assertions');
+    const counted: Assertions = Object.create(null);
+    for (const [name, assertion] of require<typeof import('./assertions')>('./assertions').assertions) {
       counted[name] = (...args) => {
-        this.#test.assertions++;
-        return assert[name](...args);
+        plan?.count();
+        if (assertion !== ok || args[0]) return assertion.apply(this, args);
+        // Its message quotes the program's call, which is one of this function.
+        throw falsy(counted[name], args);
       };
     }
     return (this.#assert = counted);
   }
 
   test(...args: unknown[]): Promise<void> {
-    this.#test.assertions++;
+    this.#test.plan?.count();
     return require<typeof import('./tree')>('./tree').declare(this.#test, 'test', args);
   }
 
-  plan(count: number): void {
-    validateInteger(count, 'count', 0);
-    this.#test.options.plan = count;
+  plan(count: number, options?: object): void {
+    if (this.#test.plan) throw failure('testCodeFailure', 'cannot set plan more than once');
+    this.#test.plan = new (require<typeof import('./plan')>('./plan').Plan)(count, options);
+  }
+
+  log(message: string, data?: unknown): void {
+    validateString(message, 'message');
+    this.#test.watcher.emit('test:log', this.#test, { message, data });
   }
 
   diagnostic(message: string): void {
@@ -104,39 +121,43 @@ export class TestContext {
   }
 
   before(body: Body, options?: object): void {
-    addHook(this.#test, 'before', body, options);
+    this.#test.addHook('before', body, options);
   }
 
   after(body: Body, options?: object): void {
-    addHook(this.#test, 'after', body, options);
+    this.#test.addHook('after', body, options);
   }
 
   beforeEach(body: Body, options?: object): void {
-    addHook(this.#test, 'beforeEach', body, options);
+    this.#test.addHook('beforeEach', body, options);
   }
 
   afterEach(body: Body, options?: object): void {
-    addHook(this.#test, 'afterEach', body, options);
+    this.#test.addHook('afterEach', body, options);
   }
 
   /** Calls `condition` until it does not throw. */
-  waitFor(condition: () => unknown, { interval = 50, timeout = 1000 } = {}): Promise<unknown> {
+  waitFor(condition: () => unknown, options: { interval?: number; timeout?: number } = {}): Promise<unknown> {
     validateFunction(condition, 'condition');
+    validateObject(options, 'options');
+    const { interval = 50, timeout = 1000 } = options;
+    validateNumber(interval, 'options.interval', 0, LONGEST_TIMEOUT);
+    validateNumber(timeout, 'options.timeout', 0, LONGEST_TIMEOUT);
     return new Promise((resolve, reject) => {
-      let cause: unknown;
+      let last: { cause: unknown } | undefined;
       let isOver = false;
       let retry: Timeout | undefined;
       const limit = timers.startTimer(() => {
         isOver = true;
         timers.clearTimeout(retry);
-        reject(new Error('waitFor() timed out', { cause }));
+        reject(new Error('waitFor() timed out', last));
       }, timeout);
       const attempt = async () => {
         try {
           resolve(await condition());
           timers.clearTimeout(limit);
         } catch (error) {
-          cause = error;
+          last = { cause: error };
           if (!isOver) retry = timers.startTimer(attempt, interval);
         }
       };

@@ -1,45 +1,20 @@
-/** One run of `node:test`: picks the tests, turns their results into events in order of declaration, and ends the run. */
+/** One run of `node:test`: turns the results of its tests into events in order of declaration, and ends the run. */
+import { type EventData, failure, isTotal, type Send, Tally, type TestEvent } from './events';
 import { noteFailedTest } from './filter';
-import { current, failure, observer, Test, type Watcher } from './tree';
+import { directiveOf } from './options';
+import { selector } from './selection';
+import type { Settings } from './settings';
+import { currentScope, inScope, observer, Test, type Watcher } from './tree';
 
-export interface TestEvent {
-  type: string;
-  data: {
-    name: string;
-    nesting: number;
-    testNumber?: number;
-    file?: string;
-    line?: number;
-    column?: number;
-    skip?: boolean | string;
-    todo?: boolean | string;
-    details?: { duration_ms: number; type: string; passed?: boolean; error?: Error & { failureType: string } };
-    count?: number;
-    message?: string;
-  };
-}
-
-export interface Settings {
-  patterns: RegExp[];
-  skipPatterns: RegExp[];
-  /** Gets each event, and then null. */
-  send(event: TestEvent | null): void;
-  /** A failure sets the exit status. Not so under `run()`, whose caller judges. */
-  ownsProcess: boolean;
-}
-
-interface Process {
-  exitCode?: number;
-  on(name: string, listener: (value: unknown) => void): void;
-  off(name: string, listener: (value: unknown) => void): void;
-}
+type Listener = (value: unknown) => void;
+type GlobalHooks = { globalSetup?(): unknown; globalTeardown?(): unknown };
 
 const loop = binding('loop');
 const findings = binding('findings');
-const process = require<Process>('../process');
+const timers = binding('timers');
+const process = loop.node.process();
 
 const CONSEQUENCES = new Set(['cancelledByParent', 'subtestsFailed']);
-const CANCELLATIONS = new Set(['cancelledByParent', 'testTimeoutFailure', 'testAborted']);
 
 /** How far the report of a test has got. */
 interface Progress {
@@ -48,66 +23,102 @@ interface Progress {
   reported: number;
 }
 
-function matches(test: Test, patterns: RegExp[]): boolean {
-  return patterns.some((pattern) => test.name.search(pattern) >= 0 || test.path.join(' ').search(pattern) >= 0);
-}
-
-const isInside = (test: Test | undefined, holds: (test: Test) => boolean): boolean =>
-  test?.parent !== undefined && (holds(test) || isInside(test.parent, holds));
-
-const contains = (test: Test, holds: (test: Test) => boolean): boolean =>
-  holds(test) || (test.kind === 'suite' && test.children.some((child) => contains(child, holds)));
-
-const isMarked = (test: Test) => Boolean(test.options.only);
+/** The run that `test()` adds to. */
+export const active: { harness?: Harness } = {};
 
 export class Harness implements Watcher {
-  readonly root: Test = new Test(this, undefined, 'suite', '<root>', {});
-  readonly #settings: Settings;
+  readonly root: Test;
+  readonly isSelected: (test: Test) => boolean;
+  /** The file whose tests are being declared. */
+  entryFile: string | undefined;
+  /** Waits until the reporters have written everything. */
+  flushed: Promise<unknown> | undefined;
+  /** It ends with its last test, and does not wait to see what else goes wrong in the process. */
+  endsEarly: boolean;
   readonly #start = loop.now();
   readonly #progress = new Map<Test, Progress>();
-  readonly #counts = { tests: 0, suites: 0, pass: 0, fail: 0, cancelled: 0, skipped: 0, todo: 0 };
-  readonly #strayErrors: string[] = [];
-  readonly #listeners = Object.entries({
-    uncaughtException: (error: unknown) => this.#blame('uncaughtException', error),
-    unhandledRejection: (error: unknown) => this.#blame('unhandledRejection', error),
+  readonly #tally = new Tally();
+  readonly #listeners = Object.entries<Listener>({
+    uncaughtException: (error) => this.#blame('uncaughtException', error),
+    unhandledRejection: (error) => this.#blame('unhandledRejection', error),
     beforeExit: () => this.#onIdleLoop(),
   });
-  #hasMarks = false;
-  #hasFailed = false;
-  #afterHooks: Promise<void> | undefined;
+  #globalHooks: GlobalHooks = {};
+  #afterHooks: Promise<unknown> = Promise.resolve();
   #isOver = false;
 
-  constructor(settings: Settings) {
-    this.#settings = settings;
+  /** If it `ownsProcess`, a failure sets the exit status. Not so under `run()`, whose caller judges. */
+  constructor(
+    readonly settings: Settings,
+    readonly send: Send,
+    readonly ownsProcess: boolean,
+  ) {
+    const { concurrency, signal } = settings;
+    this.endsEarly = !ownsProcess;
+    this.isSelected = selector(settings);
+    this.root = new Test(this, undefined, 'suite', '<root>', { concurrency, signal });
     for (const [name, listener] of this.#listeners) process.on(name, listener);
+    active.harness = this;
   }
 
-  isSelected(test: Test): boolean {
-    const { patterns, skipPatterns } = this.#settings;
-    const parent = test.parent as Test;
-    const wantsMark =
-      parent.kind === 'suite'
-        ? this.#hasMarks && contains(parent, (t) => t !== parent && isMarked(t))
-        : parent.runsOnlyMarked;
-    if ((wantsMark && !contains(test, isMarked)) || matches(test, skipPatterns)) return false;
-    const isNamed = (candidate: Test) => matches(candidate, patterns);
-    return patterns.length === 0 || isInside(test, isNamed) || contains(test, isNamed);
+  /** Runs the global set-up, if there is one. */
+  setUp(): Promise<unknown> | undefined {
+    const { globalSetupPath } = this.settings;
+    if (globalSetupPath === undefined) return undefined;
+    const { importFromHere }: typeof import('../../loader/modules/import') = require('../../loader/modules/import');
+    const { validateFunction }: typeof import('../../base/validate') = require('../../base/validate');
+    return importFromHere(loop.node.urls().pathToFileURL(globalSetupPath).href).then((hooks) => {
+      this.#globalHooks = hooks as GlobalHooks;
+      for (const [name, hook] of Object.entries(hooks as object))
+        if (/^global(?:Setup|Teardown)$/.test(name))
+          Reflect.apply(validateFunction, null, [hook, `globalSetupModule.${name}`]);
+      return this.#globalHooks.globalSetup?.();
+    });
+  }
+
+  /** For a failure of the run itself, such as a reporter's, which no test is to be blamed for. */
+  abandon(error: unknown): void {
+    inScope({ isReporter: true }, () => loop.reportException(error));
+  }
+
+  /** For a signal: says what was running, and ends the run at once. */
+  interrupt(): void {
+    const running = this.root.children.filter(({ state }) => state === 'running');
+    this.#send('test:interrupted', {
+      tests: running.map(({ name, depth, place }) => ({ name, nesting: depth, ...place })),
+    });
+    this.settings.forceExit = true;
+    this.root.cancelChildren();
+    this.report();
+    this.#end();
   }
 
   emit(type: string, test: Test, more?: object): void {
-    this.#hasMarks ||= isMarked(test);
     if (type === 'test:dequeue') this.#noteUnfinished(test);
-    const { name, depth, place, kind } = test;
-    const where = { file: test.context.filePath, line: place?.line, column: place?.column };
-    this.#settings.send({ type, data: { name, nesting: depth, type: kind, ...where, ...more } as TestEvent['data'] });
+    const { name, depth, place, kind, id, parent, tags } = test;
+    const identity = { name, nesting: depth, type: kind, testId: id, parentId: parent?.id, tags: [...tags] };
+    this.#send(type, { ...identity, ...place, ...more });
   }
 
-  finished(): void {
-    this.#report(this.root);
-    this.#noteUnfinished(this.#firstUnreported(this.root));
+  #send(type: string, data: object): void {
+    this.send({ type, data: { nesting: 0, ...data } as EventData });
+  }
+
+  finished(test: Test): void {
+    if (!test.isLeftOut && test.parent) {
+      const result = this.#resultOf(test);
+      this.emit('test:complete', test, { ...result, details: { ...result.details, passed: !test.error } });
+    }
+    this.report();
     if (!this.root.isIdle) return;
     // A module that awaits each test declares the next one a few microtasks later.
-    binding('timers').setImmediate(() => this.root.isIdle && this.#runAfterHooks().then(() => this.#endUnlessOwner()));
+    timers.setImmediate(() => this.root.isIdle && this.#runAfterHooks().then(() => this.#endIfEarly()));
+  }
+
+  /** Sends as much as can be sent in order. */
+  report(): void {
+    this.#report(this.root);
+    this.#noteUnfinished(this.#firstUnreported(this.root));
   }
 
   #firstUnreported(parent: Test): Test | undefined {
@@ -116,17 +127,24 @@ export class Harness implements Watcher {
   }
 
   #noteUnfinished(test: Test | undefined): void {
-    if (this.#settings.ownsProcess) findings.noteUnfinished(test?.path.join(' > '));
+    if (this.ownsProcess) findings.noteUnfinished(test?.path.join(' > '));
   }
 
-  #endUnlessOwner(): void {
-    if (!this.#settings.ownsProcess && this.root.isIdle) this.#end();
+  #endIfEarly(): void {
+    if ((this.endsEarly || this.settings.forceExit) && this.root.isIdle) this.#end();
   }
 
-  #runAfterHooks(): Promise<void> {
-    this.#afterHooks ??= this.root
-      .runHooks('after', this.root)
-      .catch((error) => this.#noteStray('an "after" hook', error.cause));
+  #runAfterHooks(): Promise<unknown> {
+    const run = () => this.root.runHooks('after', this.root);
+    this.#afterHooks = this.#afterHooks.then(run).catch((error) => {
+      const details = { duration_ms: 0, error };
+      this.#send('test:fail', {
+        name: this.entryFile ?? '<root>',
+        testNumber: this.#tally.counts.topLevel + 1,
+        details,
+      });
+      this.#failOutside('an "after" hook', error.cause);
+    });
     return this.#afterHooks;
   }
 
@@ -144,56 +162,77 @@ export class Harness implements Watcher {
     this.emit('test:start', test);
   }
 
-  /** Reports as much as can be in order. Returns whether the test is done with. */
+  #resultOf({ error, kind, options, duration, expectation, path, number }: Test) {
+    const [skip, todo] = [directiveOf(options.skip), directiveOf(options.todo)];
+    const expectFailure = expectation && (expectation.label ?? true);
+    const directive = Object.entries({ skip, todo, expectFailure }).find(([, value]) => value !== undefined);
+    const classname = path.length > 1 && { classname: path.slice(0, -1).join('.') };
+    const details = { duration_ms: duration, type: kind, ...(error && { error }), ...classname };
+    return { testNumber: number, details, ...classname, ...(directive && { [directive[0]]: directive[1] }) };
+  }
+
+  /** An event of the process that runs a file. Its tests count as this run's own. */
+  #relay(file: Test, { type, data }: TestEvent): void {
+    const isTop = data.nesting === 0;
+    if (isTop && (type === 'test:plan' || (type === 'test:diagnostic' && isTotal(data.message)))) return;
+    if (type === 'test:pass' || type === 'test:fail') {
+      this.#tally.add(data);
+      this.#progressOf(file).reported++;
+      if (isTop) data.testNumber = this.#tally.counts.topLevel;
+    }
+    this.send({ type, data });
+  }
+
+  /** Returns whether the test is done with. */
   #report(test: Test): boolean {
     if (test.isLeftOut) return true;
     const progress = this.#progressOf(test);
+    for (const event of test.relayed?.splice(0) ?? []) this.#relay(test, event);
     while (progress.next < test.children.length && this.#report(test.children[progress.next])) progress.next++;
     if (test.state !== 'ended' || !test.parent) return false;
+    const { error, options } = test;
+    // A file speaks through its tests, unless it has none or has failed by itself.
+    if (test.relayed && progress.reported > 0 && (!error || error.failureType === 'subtestsFailed')) return true;
     this.#announce(test);
-    if (progress.reported > 0) this.emit('test:plan', test, { nesting: test.depth + 1, count: progress.reported });
-    const { error, kind, options, duration } = test;
-    const result = {
-      testNumber: ++this.#progressOf(test.parent).reported,
-      details: { duration_ms: duration, type: kind, ...(error && { error }) },
-      ...(options.skip ? { skip: options.skip } : options.todo && { todo: options.todo }),
-    };
-    this.emit('test:complete', test, { ...result, details: { ...result.details, passed: !error } });
+    if (progress.reported > 0 && !test.relayed)
+      this.emit('test:plan', test, { nesting: test.depth + 1, count: progress.reported });
+    const result = { ...this.#resultOf(test), nesting: test.depth, name: test.name };
+    this.#tally.add(result);
+    const position = ++this.#progressOf(test.parent).reported;
+    result.testNumber ||= position;
     this.emit(error ? 'test:fail' : 'test:pass', test, result);
-    for (const message of test.diagnostics) this.emit('test:diagnostic', test, { message });
-    this.#count(test);
+    for (const message of test.diagnostics) this.emit('test:diagnostic', test, { message, level: 'info' });
+    if (test.kind === 'test' && !options.skip && test.body) findings.countTest(!error);
+    if (error && !options.todo && directiveOf(options.skip) === undefined && this.ownsProcess) {
+      if (!CONSEQUENCES.has(error.failureType)) noteFailedTest(test.path.join(' > '), error.cause ?? error);
+      process.exitCode = 1;
+    }
     return true;
   }
 
-  #count(test: Test): void {
-    const { error, kind, options } = test;
-    const counts = this.#counts;
-    if (error && !options.todo) this.#fail(test.path.join(' > '), error.cause, CONSEQUENCES.has(error.failureType));
-    counts[kind === 'suite' ? 'suites' : 'tests']++;
-    if (kind === 'suite') return;
-    if (!options.skip && test.body) findings.countTest(!error);
-    if (options.skip) counts.skipped++;
-    else if (options.todo) counts.todo++;
-    else if (!error) counts.pass++;
-    else counts[CANCELLATIONS.has(error.failureType) ? 'cancelled' : 'fail']++;
-  }
-
-  #fail(name: string, error: unknown, isConsequence = false): void {
-    this.#hasFailed = true;
-    if (!isConsequence && this.#settings.ownsProcess) noteFailedTest(name, error);
-    if (this.#settings.ownsProcess) process.exitCode = 1;
-  }
-
-  #noteStray(source: string, error: unknown): void {
-    this.#strayErrors.push(`Error: ${source} failed outside any running test: ${String(error)}`);
+  #failOutside(source: string, error: unknown): void {
+    this.#tally.success = false;
     observer.current?.strayed(error);
-    this.#fail(source, error);
+    if (this.ownsProcess) noteFailedTest(source, error);
+    process.exitCode = 1;
   }
 
   #blame(type: string, error: unknown): void {
-    const test = current.getStore() as Test | undefined;
-    if (test?.parent && test.state !== 'ended') test.interrupt(failure(type, error));
-    else this.#noteStray(test?.parent ? `"${test.name}"` : 'the file', error);
+    const { test, hook, isReporter } = currentScope();
+    if (isReporter) throw error;
+    if (test?.parent && !hook && test.state !== 'ended') return void test.interrupt(failure(type, error));
+    const { file = '', line, column } = (hook ?? test)?.place ?? {};
+    const place = `${file.replace(`${process.cwd()}/`, '')}:${line}:${column}`;
+    const created = `after the test ended. This activity created the error "${String(error)}"`;
+    // Programs look for Node's words.
+    this.root.diagnostics.push(
+      test?.parent || hook
+        ? `Error: ${hook ? `Test hook "${hook.name}"` : `Test "${test?.name}"`} at ${place} generated asynchronous activity ${created} ` +
+            `and would have caused the test to fail, but instead triggered an ${type} event.`
+        : `Error: A resource generated asynchronous activity ${created} ` +
+            `which triggered an ${type} event, caught by the test runner.`,
+    );
+    this.#failOutside(test?.parent ? `"${test.name}"` : 'the file', error);
   }
 
   /** Nothing is left that could end a test that is still running. */
@@ -210,26 +249,33 @@ export class Harness implements Watcher {
       failure('testAborted', 'Promise resolution is still pending but the event loop has already resolved'),
     );
     // One more turn, so that `beforeExit` comes again.
-    binding('timers').setImmediate(() => {});
+    timers.setImmediate(() => {});
+  }
+
+  #stopListening(): void {
+    this.#isOver = true;
+    for (const [name, listener] of this.#listeners) process.off(name, listener);
   }
 
   #end(): void {
     if (this.#isOver) return;
-    this.#isOver = true;
-    for (const [name, listener] of this.#listeners) process.off(name, listener);
-    const unfinished = this.root.children.find(({ state }) => state !== 'ended');
-    if (unfinished) this.#noteStray(`"${unfinished.name}"`, 'it never finished');
-    const send = (type: string, data: object) =>
-      this.#settings.send({ type, data: { nesting: 0, ...data } as TestEvent['data'] });
-    const { pass, fail, ...others } = this.#counts;
-    const duration = loop.now() - this.#start;
-    const topLevel = this.#progressOf(this.root).reported;
-    send('test:plan', { count: topLevel });
-    const totals = Object.entries({ ...this.#counts, duration_ms: Number(duration.toFixed(6)) });
-    for (const message of [...this.#strayErrors, ...totals.map((total) => total.join(' '))])
-      send('test:diagnostic', { message });
-    const counts = { ...others, passed: pass, failed: fail, topLevel };
-    send('test:summary', { counts, duration_ms: duration, success: !this.#hasFailed });
-    this.#settings.send(null);
+    this.#stopListening();
+    const { diagnostics, children } = this.root;
+    const unfinished = children.find(({ state }) => state !== 'ended');
+    if (unfinished) {
+      diagnostics.push(`Error: "${unfinished.name}" never finished`);
+      this.#failOutside(`"${unfinished.name}"`, 'it never finished');
+    }
+    if (binding('library').isLoaded('node/test/snapshots'))
+      require<typeof import('./snapshots')>('./snapshots').saveSnapshots();
+    const { counts, success } = this.#tally;
+    const duration_ms = Number((loop.now() - this.#start).toFixed(6));
+    this.#send('test:plan', { count: counts.topLevel });
+    for (const message of [...diagnostics, ...this.#tally.lines(duration_ms)])
+      this.#send('test:diagnostic', { message, level: 'info' });
+    this.#send('test:summary', { success, counts, duration_ms, file: this.ownsProcess ? this.entryFile : undefined });
+    this.send(null);
+    const tornDown = Promise.all([this.#globalHooks.globalTeardown?.(), this.flushed]);
+    if (this.settings.forceExit) tornDown.then(() => process.exit());
   }
 }

@@ -1,14 +1,20 @@
 /** `mock.timers` of `node:test`: timers and a `Date` that move only when the test says. */
 import { aborted, invalidArgValue, invalidState } from '../../base/errors';
-import { validateAbortSignal, validateNumber } from '../../base/validate';
+import { validateAbortSignal, validateArray, validateNumber, validateString } from '../../base/validate';
+import type { Signal } from './options';
 
 type Callback = (...args: unknown[]) => void;
-type Signal = { aborted: boolean; reason: unknown; addEventListener(type: string, listener: () => void): void };
 
-const APIS = ['setTimeout', 'setInterval', 'setImmediate', 'Date', 'scheduler.wait'];
+const APIS = ['setTimeout', 'setInterval', 'setImmediate', 'Date', 'scheduler.wait', 'AbortSignal.timeout'];
 
 /** An immediate runs ahead of the timers that are due. */
 const IMMEDIATE = -1;
+
+function checkedTime(time: unknown, name: string): number {
+  validateNumber(time, name);
+  if (time >= 0) return time;
+  throw invalidArgValue(name, time, 'must be a positive integer');
+}
 
 class MockTimeout {
   due: number;
@@ -39,6 +45,9 @@ class MockTimeout {
     this.clock.clear(this);
     return this;
   }
+  [Symbol.dispose](): void {
+    this.close();
+  }
   [Symbol.toPrimitive](): number {
     return this.id;
   }
@@ -53,10 +62,11 @@ export class MockTimers {
 
   enable({ apis = APIS, now = 0 }: { apis?: string[]; now?: number | Date } = {}): void {
     if (this.#undo) throw invalidState('MockTimers is already enabled!');
+    validateArray(apis, 'options.apis');
+    for (const [at, api] of apis.entries()) validateString(api, `options.apis[${at}]`);
     const unknown = apis.find((api) => !APIS.includes(api));
     if (unknown !== undefined) throw invalidArgValue('options.apis', unknown, `option ${unknown} is not supported`);
-    validateNumber(Number(now), 'now', 0);
-    this.now = Number(now);
+    this.now = now instanceof Date ? now.getTime() : checkedTime(now, 'now');
     this.#undo = [];
     for (const api of apis) this.#mock(api);
   }
@@ -89,8 +99,7 @@ export class MockTimers {
 
   setTime(time = 0): void {
     this.#checkEnabled();
-    validateNumber(time, 'time', 0);
-    this.now = time;
+    this.now = checkedTime(time, 'time');
   }
 
   clear(timer: unknown): void {
@@ -108,29 +117,54 @@ export class MockTimers {
   }
 
   #start(run: () => void, delay: unknown, repeats = false): MockTimeout {
-    const timer = new MockTimeout(this, ++this.#lastId, run, Number(delay) || 0, repeats);
+    const timer = new MockTimeout(
+      this,
+      ++this.#lastId,
+      run,
+      Number(delay) > 2 ** 31 - 1 ? 1 : Number(delay) || 0,
+      repeats,
+    );
     this.#waiting.set(timer.id, timer);
     return timer;
   }
 
-  #wait(delay: unknown, value: unknown, { signal }: { signal?: Signal } = {}): Promise<unknown> {
-    return new Promise((resolve, reject) => {
-      validateAbortSignal(signal, 'options.signal');
-      const timer = this.#start(() => resolve(value), delay);
-      const abort = () => {
-        this.clear(timer);
-        reject(aborted(signal));
-      };
-      if (signal?.aborted) abort();
-      signal?.addEventListener('abort', abort);
-    });
+  async #wait(delay: unknown, value: unknown, { signal }: { signal?: Signal } = {}): Promise<unknown> {
+    validateAbortSignal(signal, 'options.signal');
+    if (signal?.aborted) throw aborted(signal);
+    const { promise, resolve, reject } = Promise.withResolvers<void>();
+    const onAbort = () => reject(aborted(signal));
+    const timer = this.#start(resolve, delay);
+    signal?.addEventListener('abort', onAbort);
+    try {
+      await promise;
+      return value;
+    } finally {
+      this.clear(timer);
+      signal?.removeEventListener('abort', onAbort);
+    }
   }
 
-  async *#repeat(delay: number, value: unknown, { signal }: { signal?: Signal } = {}) {
+  /** Yields once for each time that its timer has come due, also while nobody was waiting. */
+  async *#repeat(delay: unknown, value: unknown, { signal }: { signal?: Signal } = {}) {
     validateAbortSignal(signal, 'options.signal');
-    for (let due = this.now + delay; ; due += delay) {
-      if (due > this.now || signal?.aborted) await this.#wait(due - this.now, value, { signal });
-      yield value;
+    let owed = 0;
+    let wake = () => {};
+    const onAbort = () => wake();
+    const onDue = () => {
+      if (!signal?.aborted) owed++;
+      wake();
+    };
+    const timer = this.#start(onDue, delay, true);
+    signal?.addEventListener('abort', onAbort);
+    try {
+      for (; ; owed--) {
+        if (owed === 0 && !signal?.aborted) await new Promise<void>((resolve) => (wake = resolve));
+        if (owed === 0) throw aborted(signal);
+        yield value;
+      }
+    } finally {
+      this.clear(timer);
+      signal?.removeEventListener('abort', onAbort);
     }
   }
 
@@ -141,11 +175,13 @@ export class MockTimers {
   }
 
   #mockDate(): DateConstructor {
+    if (Reflect.get(globalThis.Date, 'isMock')) throw invalidState('Date is already being mocked!');
     const now = () => this.now;
+    const own: Record<PropertyKey, unknown> = { __proto__: null, now, isMock: true, toString: () => `${Date}` };
     return new Proxy(Date, {
       apply: (Real) => new Real(now()).toString(),
       construct: (Real, args, newTarget) => Reflect.construct(Real, args.length > 0 ? args : [now()], newTarget),
-      get: (Real, key) => (key === 'now' ? now : key === 'isMock' || Reflect.get(Real, key)),
+      get: (Real, key) => own[key] ?? Reflect.get(Real, key),
     });
   }
 
@@ -153,6 +189,18 @@ export class MockTimers {
     const promises = require<{ scheduler: object }>('../timers/promises');
     if (api === 'Date') {
       this.#replace(globalThis, { Date: this.#mockDate() });
+    } else if (api === 'AbortSignal.timeout') {
+      const { AbortController, AbortSignal }: typeof import('../../web/abort') = require('../../web/abort');
+      const { domException }: typeof import('../../web/webidl') = require('../../web/webidl');
+      const timeout = (delay: number) => {
+        const controller = new AbortController();
+        this.#start(
+          () => controller.abort(domException('The operation was aborted due to timeout', 'TimeoutError')),
+          delay,
+        );
+        return controller.signal;
+      };
+      this.#replace(AbortSignal, { timeout });
     } else if (api === 'scheduler.wait') {
       this.#replace(promises.scheduler, {
         wait: (delay: number, options?: object) => this.#wait(delay, undefined, options),

@@ -1,6 +1,6 @@
 /** `mock` of `node:test`: functions, methods and properties that record their use. */
-import { invalidArgType, invalidArgValue, unsupported } from '../../base/errors';
-import { validateFunction, validateInteger, validateObject } from '../../base/validate';
+import { invalidArgType, invalidArgValue } from '../../base/errors';
+import { validateBoolean, validateFunction, validateInteger, validateObject } from '../../base/validate';
 import type { MockTimers } from './mock-timers';
 
 type Callable = (...args: unknown[]) => unknown;
@@ -90,22 +90,76 @@ class MockFunctionContext {
   }
 }
 
-/** Returns the property as it is, own or inherited, and the function that brings it back. */
-function borrow(object: object, key: PropertyKey): [PropertyDescriptor | undefined, () => void] {
-  const own = Object.getOwnPropertyDescriptor(object, key);
-  let found = own;
-  for (let holder = Object.getPrototypeOf(object); !found && holder; holder = Object.getPrototypeOf(holder)) {
-    found = Object.getOwnPropertyDescriptor(holder, key);
-  }
-  return [found, () => void (own ? Object.defineProperty(object, key, own) : Reflect.deleteProperty(object, key))];
+/** The property as it is, own or inherited. */
+function findProperty(object: object | null, key: PropertyKey): PropertyDescriptor | undefined {
+  return object
+    ? (Object.getOwnPropertyDescriptor(object, key) ?? findProperty(Object.getPrototypeOf(object), key))
+    : undefined;
 }
 
-/** Tells the optional functions of a call from the options that may follow them. */
-function splitArguments(args: unknown[]): [Callable[], Options] {
-  return [
-    args.filter((arg) => typeof arg === 'function') as Callable[],
-    args.find((arg) => typeof arg === 'object') ?? {},
-  ];
+/** Options may stand in the place of the functions before them. */
+function splitArguments(args: unknown[], most: number): [(Callable | undefined)[], Options] {
+  const at = args.slice(0, most).findIndex((arg) => typeof arg === 'object' && arg !== null);
+  const options = at < 0 && args[most] === undefined ? {} : args[at < 0 ? most : at];
+  validateObject(options, 'options');
+  return [args.slice(0, at < 0 ? most : at) as Callable[], options];
+}
+
+class MockPropertyContext {
+  #accesses: { type: string; value: unknown; stack: Error }[] = [];
+  readonly #once = new Map<number, unknown>();
+  readonly #name: PropertyKey;
+  readonly #isWritable: boolean | undefined;
+  readonly restore: () => void;
+  #value: unknown;
+
+  constructor(object: object, name: PropertyKey, ...given: unknown[]) {
+    const original = Reflect.get(object, name);
+    const descriptor = Object.getOwnPropertyDescriptor(object, name);
+    if (!descriptor) throw invalidArgValue('propertyName', name, 'is not a property of the object');
+    this.#name = name;
+    this.#isWritable = descriptor.writable;
+    this.#value = given.length > 0 ? given[0] : original;
+    this.restore = () => void Object.defineProperty(object, name, descriptor);
+    Object.defineProperty(object, name, {
+      get: () => this.#access('get', this.#value),
+      set: (value) => this.mockImplementation(value),
+    });
+  }
+
+  #access(type: string, usual: unknown): unknown {
+    const index = this.#accesses.length;
+    const value = this.#once.has(index) ? this.#once.get(index) : usual;
+    this.#once.delete(index);
+    this.#accesses.push({ type, value, stack: new Error() });
+    return value;
+  }
+
+  get accesses(): object[] {
+    return [...this.#accesses];
+  }
+
+  accessCount(): number {
+    return this.#accesses.length;
+  }
+
+  mockImplementation(value: unknown): void {
+    if (!this.#isWritable) throw invalidArgValue('propertyName', this.#name, 'cannot be set');
+    this.#value = this.#access('set', value);
+  }
+
+  mockImplementationOnce(value: unknown, onAccess = this.#accesses.length): void {
+    validateInteger(onAccess, 'onAccess', this.#accesses.length);
+    this.#once.set(onAccess, value);
+  }
+
+  resetAccesses(): void {
+    this.#accesses = [];
+  }
+}
+
+function checkKey(key: unknown, name: string): void {
+  if (typeof key !== 'string' && typeof key !== 'symbol') throw invalidArgType(name, ['string', 'symbol'], key);
 }
 
 export class MockTracker {
@@ -117,24 +171,26 @@ export class MockTracker {
   }
 
   fn(...args: unknown[]) {
-    const [[original = function () {}, implementation = original], options] = splitArguments(args);
+    const [[original = function () {}, implementation = original], options] = splitArguments(args, 2);
     const mocked = MockFunctionContext.wrap(original, implementation, options);
     this.#mocks.push(mocked.mock);
     return mocked;
   }
 
   method(object: object, name: PropertyKey, ...args: unknown[]) {
-    const [[implementation], options] = splitArguments(args);
+    const [[implementation], options] = splitArguments(args, 1);
     if (typeof object !== 'function') validateObject(object, 'object');
-    if (typeof name !== 'string' && typeof name !== 'symbol')
-      throw invalidArgType('methodName', ['string', 'symbol'], name);
+    checkKey(name, 'methodName');
+    if (implementation !== undefined) validateFunction(implementation, 'implementation');
+    for (const kind of ['getter', 'setter'] as const) validateBoolean(options[kind] ?? false, `options.${kind}`);
     if (options.getter && options.setter) {
       throw invalidArgValue('options.setter', options.setter, "cannot be used with 'options.getter'");
     }
     const slot = options.getter ? 'get' : options.setter ? 'set' : 'value';
     // Reading it first turns a built-in's late export into a plain property.
     if (slot === 'value') Reflect.get(object, name);
-    const [descriptor, putBack] = borrow(object, name);
+    const descriptor = findProperty(object, name);
+    const putBack = () => void Object.defineProperty(object, name, descriptor as PropertyDescriptor);
     const original = descriptor?.[slot];
     if (typeof original !== 'function') throw invalidArgValue('methodName', original, 'must be a method');
     const mocked = MockFunctionContext.wrap(original, implementation ?? original, options, putBack);
@@ -143,40 +199,32 @@ export class MockTracker {
     return mocked;
   }
 
+  #accessor(kind: 'getter' | 'setter', object: object, name: PropertyKey, args: unknown[]) {
+    const [[implementation], options] = splitArguments(args, 1);
+    if (options[kind] === false) throw invalidArgValue(`options.${kind}`, false, 'cannot be false');
+    return this.method(object, name, implementation, { ...options, [kind]: options[kind] ?? true });
+  }
+
   getter(object: object, name: PropertyKey, ...args: unknown[]) {
-    const [implementation, options] = splitArguments(args);
-    return this.method(object, name, ...implementation, { getter: true, ...options });
+    return this.#accessor('getter', object, name, args);
   }
 
   setter(object: object, name: PropertyKey, ...args: unknown[]) {
-    const [implementation, options] = splitArguments(args);
-    return this.method(object, name, ...implementation, { setter: true, ...options });
+    return this.#accessor('setter', object, name, args);
   }
 
   property(object: object, name: PropertyKey, ...given: unknown[]): object {
-    let value = given.length > 0 ? given[0] : Reflect.get(object, name);
-    const [descriptor, restore] = borrow(object, name);
-    if (!descriptor) throw invalidArgValue('propertyName', name, 'is not a property of the object');
-    const accesses: { type: string; value: unknown; stack: Error }[] = [];
-    const access = (type: string, next: unknown) => {
-      accesses.push({ type, value: next, stack: new Error() });
-      return (value = next);
-    };
-    const mock = {
-      accesses,
-      accessCount: () => accesses.length,
-      mockImplementation: (next: unknown) => void access('set', next),
-      resetAccesses: () => void accesses.splice(0),
-      restore,
-    };
-    const accessors = { get: () => access('get', value), set: mock.mockImplementation };
-    Object.defineProperty(object, name, { ...accessors, enumerable: descriptor.enumerable, configurable: true });
+    validateObject(object, 'object');
+    checkKey(name, 'propertyName');
+    const mock = new MockPropertyContext(object, name, ...given);
     this.#mocks.push(mock);
     return new Proxy(object, { get: (target, key) => (key === 'mock' ? mock : Reflect.get(target, key)) });
   }
 
-  module(): never {
-    throw unsupported('mock.module');
+  module(specifier: unknown, options?: object): object {
+    const mock = require<typeof import('./mock-module')>('./mock-module').mockModule(specifier, options);
+    this.#mocks.push(mock);
+    return mock;
   }
 
   restoreAll(): void {

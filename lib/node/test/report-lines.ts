@@ -1,30 +1,38 @@
 /** The formats of `node:test`. Each turns one event at a time into text, and null into whatever comes last. */
 import { show } from '../../loader/failure';
 import { formatFrame, framesOf } from '../../loader/stack';
-import type { TestEvent } from './harness';
+import type { EventData as Data, TestEvent } from './events';
 
 export type Format = (event: TestEvent | null) => string;
-type Data = TestEvent['data'];
 
 const indent = (text: string, width: number) => text.replace(/^/gm, ' '.repeat(width));
 const milliseconds = ({ details }: Data) => Number(details?.duration_ms.toFixed(6));
 
-function specLine(data: Data): string {
-  const { name, skip, todo, details } = data;
-  const mark = skip ? '﹣' : !details?.error ? '✔' : todo ? '⚠' : '✖';
-  const time = details?.duration_ms ? ` (${milliseconds(data)}ms)` : '';
-  const note = skip === true ? 'SKIP' : skip || (todo === true ? 'TODO' : todo);
-  return `${mark} ${name}${time}${note ? ` # ${note}` : ''}`;
+function directiveIn({ skip, todo, expectFailure }: Data): [word?: string, reason?: string] {
+  const given = Object.entries({ SKIP: skip, TODO: todo, 'EXPECTED FAILURE': expectFailure });
+  const [word, reason] = given.find(([, value]) => value !== undefined) ?? [];
+  return [word, typeof reason === 'string' ? reason : ''];
 }
 
-function describeFailures(failures: Data[]): string {
+const isNote = (type: string) => type === 'test:diagnostic' || type === 'test:log';
+const isOutput = (type: string) => type === 'test:stdout' || type === 'test:stderr';
+
+function specLine(data: Data): string {
+  const { name, skip, todo, expectFailure, details } = data;
+  const mark = skip !== undefined ? '﹣' : !details?.error ? '✔' : todo !== undefined ? '⚠' : '✖';
+  const time = details?.duration_ms ? ` (${milliseconds(data)}ms)` : '';
+  const [word, reason] = directiveIn(data);
+  return `${mark} ${name}${time}${word ? ` # ${(expectFailure === undefined && reason) || word}` : ''}`;
+}
+
+function describeFailures(failures: Data[], heading = '✖ failing tests:'): string {
   const { cwd } = require<{ cwd(): string }>('../process');
   const entries = failures.map((data) => {
     const file = data.file?.replace(`${cwd()}/`, '');
     const place = file ? `test at ${file}:${data.line}:${data.column}\n` : '';
     return `\n${place}${specLine(data)}\n${indent(show(data.details?.error?.cause), 2)}\n`;
   });
-  return failures.length > 0 ? `\n✖ failing tests:\n${entries.join('')}` : '';
+  return failures.length > 0 ? `\n${heading}\n${entries.join('')}` : '';
 }
 
 const isOwnFailure = ({ details }: Data) => details?.error && details.error.failureType !== 'subtestsFailed';
@@ -36,7 +44,10 @@ export function spec(): Format {
   return (event) => {
     if (!event) return describeFailures(failures);
     const { type, data } = event;
-    if (type === 'test:diagnostic') return `${indent(`ℹ ${data.message}`, 2 * data.nesting)}\n`;
+    if (isOutput(type)) return data.message as string;
+    if (data.tests?.length)
+      return `\nInterrupted while running:\n\n${data.tests.map(({ name }) => `⚠ ${name}\n`).join('')}`;
+    if (isNote(type)) return `${indent(`ℹ ${data.message}`, 2 * data.nesting)}\n`;
     if (type === 'test:start') {
       const heading = unheaded ? `${indent(`▶ ${unheaded.name}`, 2 * unheaded.nesting)}\n` : '';
       unheaded = data;
@@ -52,8 +63,8 @@ export function spec(): Format {
 export function dot(): Format {
   const failures: Data[] = [];
   return (event) => {
-    if (!event) return `\n${describeFailures(failures)}`;
-    if (event.type === 'test:fail' && isOwnFailure(event.data)) failures.push(event.data);
+    if (!event) return `\n${describeFailures(failures, 'Failed tests:')}`;
+    if (event.type === 'test:fail') failures.push(event.data);
     return event.type === 'test:pass' ? '.' : event.type === 'test:fail' ? 'X' : '';
   };
 }
@@ -69,7 +80,7 @@ function yamlField([key, value]: [string, unknown]): string {
 }
 
 function tapResult(data: Data): string {
-  const { name, testNumber, skip, todo, details } = data;
+  const { name, testNumber, details } = data;
   const fields: Record<string, unknown> = { duration_ms: milliseconds(data), type: details?.type };
   const error = details?.error;
   if (error) {
@@ -79,15 +90,16 @@ function tapResult(data: Data): string {
     Object.assign(fields, {
       location: data.file && `${data.file}:${data.line}:${data.column}`,
       failureType: error.failureType,
-      error: error.message,
+      exitCode: Reflect.get(error, 'exitCode'),
+      error: cause.message ?? error.message,
       code,
       name: cause.name === 'Error' ? undefined : cause.name,
       ...(operator !== undefined && { expected, actual, operator }),
       stack: frames.map(formatFrame).join('\n') || undefined,
     });
   }
-  const reason = typeof (skip ?? todo) === 'string' ? ` ${escapeTap(skip ?? todo)}` : '';
-  const directive = skip ? ` # SKIP${reason}` : todo ? ` # TODO${reason}` : '';
+  const [word, reason] = directiveIn(data);
+  const directive = word ? ` # ${word}${reason && ` ${escapeTap(reason)}`}` : '';
   const yaml = Object.entries(fields)
     .filter(([, value]) => value !== undefined)
     .map(yamlField);
@@ -97,7 +109,13 @@ function tapResult(data: Data): string {
 function tapLines({ type, data }: TestEvent): string | undefined {
   if (type === 'test:start') return `# Subtest: ${escapeTap(data.name)}`;
   if (type === 'test:plan') return `1..${data.count}`;
-  if (type === 'test:diagnostic') return `# ${escapeTap(data.message)}`;
+  if (isOutput(type))
+    return data.message
+      ?.match(/[^\r\n]+/g)
+      ?.map((line) => `# ${escapeTap(line)}`)
+      .join('\n');
+  if (data.tests) return data.tests.map(({ name }) => `# Interrupted while running: ${escapeTap(name)}`).join('\n');
+  if (isNote(type)) return `# ${escapeTap(data.message)}`;
   return type === 'test:pass' || type === 'test:fail' ? tapResult(data) : undefined;
 }
 
@@ -105,7 +123,7 @@ export function tap(): Format {
   let heading = 'TAP version 13\n';
   return (event) => {
     const lines = event && tapLines(event);
-    const text = heading + (lines ? `${indent(lines, 4 * event.data.nesting)}\n` : '');
+    const text = heading + (lines ? `${indent(lines, 4 * (event.data.nesting ?? 0))}\n` : '');
     heading = '';
     return text;
   };

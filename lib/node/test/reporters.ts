@@ -1,5 +1,5 @@
 import { unsupported } from '../../base/errors';
-import type { TestEvent } from './harness';
+import type { TestEvent } from './events';
 import * as formats from './report-lines';
 
 async function* reportWith(format: formats.Format, events: AsyncIterable<TestEvent>) {
@@ -25,9 +25,8 @@ export function spec(): object {
   });
 }
 
-export function junit(): never {
-  throw unsupported('The junit reporter');
-}
+export const junit = (events: AsyncIterable<TestEvent>) =>
+  reportWith(require<typeof import('./junit')>('./junit').junit(), events);
 
 export function lcov(): never {
   throw unsupported('The lcov reporter');

@@ -44,7 +44,21 @@ const NodeOptionKind node_option_kinds[] = {
 
     {"--test-name-pattern", "REGEX", ANYWHERE, "run only the node:test tests that match"},
     {"--test-skip-pattern", "REGEX", ANYWHERE, "skip the node:test tests that match"},
-    {"--test-reporter", "NAME", ANYWHERE, "spec, tap or dot"},
+    {"--test-reporter", "NAME", ANYWHERE, "spec, tap, dot, junit or a module"},
+    {"--test-reporter-destination", "FILE", ANYWHERE, NULL},
+    {"--test", NULL, ON_COMMAND_LINE, "run node:test files once each, as Node does"},
+    {"--test-isolation", "process|none", FOR_PROCESS, NULL},
+    {"--experimental-test-isolation", "process|none", FOR_PROCESS, NULL},
+    {"--test-concurrency", "N", FOR_PROCESS, NULL},
+    {"--test-shard", "I/N", FOR_PROCESS, NULL},
+    {"--test-only", NULL, ANYWHERE, NULL},
+    {"--test-timeout", "N", ANYWHERE, NULL},
+    {"--test-force-exit", NULL, ANYWHERE, NULL},
+    {"--test-global-setup", "MODULE", ANYWHERE, NULL},
+    {"--test-update-snapshots", NULL, ANYWHERE, NULL},
+    {"--test-randomize", NULL, ANYWHERE, NULL},
+    {"--test-random-seed", "SEED", ANYWHERE, NULL},
+    {"--experimental-test-tag-filter", "EXPRESSION", ANYWHERE, NULL},
 
     /* These ask for what is so in any case. */
     {"--zero-fill-buffers", NULL, FOR_PROCESS, NULL},
