@@ -22,6 +22,8 @@ const guards = new WeakMap<object, () => boolean>();
 
 export const guardBlob = (blob: Blob, isIntact: () => boolean) => void guards.set(blob, isIntact);
 
+export const isFileBacked = (blob: Blob) => guards.has(blob);
+
 function inheritGuards(blob: Blob, sources: unknown[]): void {
   const inherited = sources.flatMap((source) => guards.get(source as Blob) ?? []);
   if (inherited.length > 0) guardBlob(blob, () => inherited.every((isIntact) => isIntact()));
@@ -129,6 +131,11 @@ export class Blob {
         controller.close();
       },
     });
+  }
+
+  textStream(): ReadableStream<string> {
+    const { TextDecoderStream }: typeof import('./streams/text-streams') = require('./streams/text-streams');
+    return this.stream().pipeThrough(new TextDecoderStream());
   }
 }
 defineInterface(Blob);

@@ -39,6 +39,10 @@ function findEncoding(label: string): { name: string } | LegacyEncoding | undefi
   return findLegacyEncoding(key);
 }
 
+function checkOptions(options: unknown = null): void {
+  if (options !== null && Object(options) !== options) throw errors().invalidArgType('options', 'object', options);
+}
+
 /** The text so far and how many bytes wait for more, or null if it is ill-formed and that is fatal. */
 type Decoded = [text: string, left: number] | null;
 
@@ -71,6 +75,7 @@ export class TextDecoder {
 
   constructor(label = 'utf-8', options?: { fatal?: boolean; ignoreBOM?: boolean } | null) {
     const encoding = findEncoding(`${label}`);
+    checkOptions(options);
     if (!encoding) {
       throw errors().codedError(RangeError, 'ERR_ENCODING_NOT_SUPPORTED', `The "${label}" encoding is not supported`);
     }
@@ -96,6 +101,7 @@ export class TextDecoder {
     if (!ArrayBuffer.isView(input) && !isAnyArrayBuffer(input)) {
       throw errors().invalidArgType('input', ['SharedArrayBuffer', 'ArrayBuffer', 'ArrayBufferView'], input);
     }
+    if (options !== undefined) checkOptions(options);
     const isLast = !options?.stream;
     if (isLast && this.#isLenientUtf8 && this.#held === EMPTY && !this.#hasStarted && input.byteLength > 0) {
       const whole = text.decode(input);

@@ -2,9 +2,7 @@
 import { codedError, invalidArgType, outOfRange, unsupported } from '../errors';
 import { bytesOf, isAnyArrayBuffer } from '../text/encodings';
 import { validateBoolean } from '../validate';
-import { codes, constants, MODES } from './constants';
-
-const MOST_BYTES = 2 ** 31 - 1;
+import { codes, constants, limits, MODES } from './constants';
 
 export type Options = Partial<
   Record<
@@ -138,10 +136,10 @@ export class Codec {
     const words = dictionary === undefined ? undefined : toBytes(dictionary, 'options.dictionary');
     const { finish, last } = this.family.flushes;
     const chunkSize = read('chunkSize', constants.Z_MIN_CHUNK, Infinity, constants.Z_DEFAULT_CHUNK);
-    this.chunkSize = Math.min(Math.floor(chunkSize), MOST_BYTES);
+    this.chunkSize = Math.min(Math.floor(chunkSize), 2 ** 31 - 1);
     this.flush = read('flush', 0, last, 0);
     this.finishFlush = read('finishFlush', 0, last, finish);
-    this.#maxOutputLength = Math.min(read('maxOutputLength', 1, Number.MAX_SAFE_INTEGER, MOST_BYTES), MOST_BYTES);
+    this.#maxOutputLength = Math.min(read('maxOutputLength', 1, Number.MAX_SAFE_INTEGER, limits.output), limits.output);
     validateBoolean(rejectGarbageAfterEnd, 'options.rejectGarbageAfterEnd');
     this.#rejectsGarbage = rejectGarbageAfterEnd;
     this.handle = binding('zlib').create(mode, new Float64Array(this.parameters), words, rejectGarbageAfterEnd);

@@ -130,3 +130,6 @@ export const codes: Readonly<Record<string, string | number>> = Object.freeze({
   ...STATUSES,
   ...Object.fromEntries(Object.entries(STATUSES).map(([name, status]) => [status, name])),
 });
+
+/** The most bytes in a result. On Node it is `buffer.kMaxLength`, as that is when `zlib` loads. */
+export const limits = { output: 2 ** 31 - 1 };

@@ -1,15 +1,22 @@
 /** Random values, which come from the world: fit for keys in the real one, and seeded in a simulation. */
 import { bytesOf, isAnyArrayBuffer } from '../../base/text/encodings';
-import { validateFunction, validateNumber } from '../../base/validate';
-import { random48 } from '../../web/crypto/random';
-
-export { randomUUID } from '../../web/crypto/random';
+import { validateBoolean, validateFunction, validateNumber, validateObject } from '../../base/validate';
+import { random48, randomUUID as newUUID } from '../../web/crypto/random';
 
 type Fillable = ArrayBufferView | ArrayBufferLike;
 
 const { fillRandom, nextTick } = binding('loop');
 const errors = (): typeof import('../../base/errors') => require('../../base/errors');
 const MOST_BYTES = 2 ** 31 - 1;
+
+/** Node's cache of entropy cannot be told from none. */
+export function randomUUID(options?: { disableEntropyCache?: boolean }): string {
+  if (options !== undefined) {
+    validateObject(options, 'options');
+    validateBoolean(options.disableEntropyCache ?? false, 'options.disableEntropyCache');
+  }
+  return newUUID();
+}
 
 export function randomFillSync<Target extends Fillable>(target: Target, offset?: number, size?: number): Target {
   if (!ArrayBuffer.isView(target) && !isAnyArrayBuffer(target)) {

@@ -151,11 +151,34 @@ function withOwnScheme(relative: Url): Url {
   return parse(`${protocol}//${rest}${search ?? ''}${hash ?? ''}`, false, true);
 }
 
+/** In a scheme that needs no host, what `parse` has taken for one is the first name of the path. */
+function resolveWithinPath(result: Url, relative: Url): Url {
+  const whole = ({ host, pathname }: Url) => (host ?? '') + (pathname ?? '');
+  const own = whole(relative);
+  const isAbsolute = Boolean(relative.host) || own[0] === '/';
+  let merged = mergePaths(isAbsolute ? '' : whole(result), own, false);
+  if (isAbsolute || result.host || result.pathname?.[0] === '/') merged = merged.replace(/^(?:\.\.\/)+/, '');
+  const [, auth, host, pathname] = /^(?:([^/@]+)@)?([^/]*)(.*)$/s.exec(merged) as string[];
+  const { search, query } = relative;
+  Object.assign(result, { host, hostname: host, port: null, pathname: pathname || null, search, query });
+  result.auth = relative.auth || auth || (relative.protocol ? null : result.auth);
+  result.slashes ||= relative.slashes;
+  return complete(result);
+}
+
+function complete(url: Url): Url {
+  url.path = url.pathname === null && url.search === null ? null : (url.pathname ?? '') + (url.search ?? '');
+  url.href = url.format();
+  return url;
+}
+
 function resolveAgainst(this: Url, given: string | Url): Url {
   const relative = typeof given === 'string' ? parse(given, false, true) : given;
   if (relative.protocol && relative.protocol !== this.protocol) return withOwnScheme(relative);
   const result: Url = Object.assign(new Url(), this, { hash: relative.hash });
   const { auth, host, hostname, port, pathname, search, query, slashes } = relative;
+  if (this.protocol && !isSlashed(this.protocol) && (host || pathname) && (!slashes || relative.protocol))
+    return resolveWithinPath(result, relative);
   if (host || (slashes && !relative.protocol)) {
     Object.assign(result, {
       auth: auth ?? (host === this.host && relative.protocol ? this.auth : null),
@@ -169,10 +192,7 @@ function resolveAgainst(this: Url, given: string | Url): Url {
   else if (result.pathname) result.pathname = mergePaths('', result.pathname, Boolean(result.host));
   else if (result.hostname && isSlashed(result.protocol)) result.pathname = '/';
   if (host || pathname || search !== null) Object.assign(result, { search, query });
-  result.path =
-    result.pathname === null && result.search === null ? null : (result.pathname ?? '') + (result.search ?? '');
-  result.href = result.format();
-  return result;
+  return complete(result);
 }
 
 Object.assign(Url.prototype, {

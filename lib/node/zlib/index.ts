@@ -1,10 +1,13 @@
 import { defineLate } from '../../base/late';
 import { refusal } from '../../base/refusal';
 import type { Options } from '../../base/compression/codec';
-import { codes, constants, MODES } from '../../base/compression/constants';
+import { codes, constants, limits, MODES } from '../../base/compression/constants';
 
 const codec = (): typeof import('../../base/compression/codec') => require('../../base/compression/codec');
 const streams = (): typeof import('./streams') => require('./streams');
+
+if (binding('library').isLoaded('node/buffer'))
+  limits.output = require<typeof import('../buffer')>('../buffer').kMaxLength;
 
 export function crc32(data: string | ArrayBufferView, value = 0): number {
   if (typeof data !== 'string' && !ArrayBuffer.isView(data)) {
@@ -42,5 +45,6 @@ for (const name in constants) {
   if (!name.startsWith('BROTLI')) Object.defineProperty(exports, name, { value: constants[name] });
 }
 
-const ARCHIVES = 'ZipBuffer ZipEntry ZipFile createZipArchive createZipArchiveSync zipFiles';
+const ARCHIVES =
+  'ZipBuffer ZipEntry ZipFile createZipArchive createZipArchiveSync getMaxZipContentSize setMaxZipContentSize zipFiles';
 for (const name of ARCHIVES.split(' ')) exports[name] = refusal(`zlib.${name}`);

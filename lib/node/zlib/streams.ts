@@ -116,8 +116,8 @@ Object.assign(Zlib.prototype, {
     return output;
   },
 
-  flush(this: Zlib, kind?: number | Done, done?: Done) {
-    if (typeof kind === 'function') return this.flush(undefined, kind);
+  flush(this: Zlib, given?: number | Done, callback?: Done) {
+    const [kind, done] = typeof given === 'function' ? [undefined, given] : [given, callback];
     const { full, last } = this[kState].codec.family.flushes;
     const marker = FLUSH_MARKERS[inRange(kind, 'kind', 0, last, full)];
     if (!this.writableEnded) this.write(marker, undefined, done);

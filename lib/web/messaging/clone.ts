@@ -10,7 +10,13 @@ const wasm = (): typeof import('../wasm') => require('../wasm');
 const signals = (): typeof import('./signals') => require('./signals');
 const exceptions = (): typeof import('../dom-exception') => require('../dom-exception');
 
-const bytesOf = (blob: object) => new Uint8Array(blobs().blobBytes(blob) as Uint8Array);
+function bytesOf(blob: InstanceType<ReturnType<typeof blobs>['Blob']>): Uint8Array {
+  if (!blobs().isFileBacked(blob)) return new Uint8Array(blobs().blobBytes(blob) as Uint8Array);
+  throw require<typeof import('../../base/errors')>('../../base/errors').invalidState(
+    'File-backed Blobs are not cloneable',
+    TypeError,
+  );
+}
 
 /** How a class takes part. Its state can be any value that can be cloned. */
 interface Serializable<Instance, State> {

@@ -68,7 +68,10 @@ export class Performance extends EventTarget {
 
 if (binding('loop').scope === 'node') {
   const timerify = (...args: [AnyFunction, object?]) => binding('loop').node.timerify(...args);
-  Object.assign(Performance.prototype, { timerify });
+  const resources = (): typeof import('./resource-timing') => require('./resource-timing');
+  const markResourceTiming = (...args: unknown[]) => Reflect.apply(resources().markResourceTiming, undefined, args);
+  const clearResourceTimings = (name?: string) => timeline().clear('resource', name);
+  Object.assign(Performance.prototype, { timerify, markResourceTiming, clearResourceTimings });
 }
 
 /** @global node window worker enumerable */

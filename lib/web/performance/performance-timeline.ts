@@ -74,11 +74,20 @@ export class PerformanceObserverEntryList {
 }
 
 /** The entries that are kept, by type and then by name, so that clearing one name does not walk the others. */
-const kept = { mark: new Map<string, PerformanceEntry[]>(), measure: new Map<string, PerformanceEntry[]>() };
+const kept = {
+  mark: new Map<string, PerformanceEntry[]>(),
+  measure: new Map<string, PerformanceEntry[]>(),
+  resource: new Map<string, PerformanceEntry[]>(),
+};
 type KeptType = keyof typeof kept;
 
+/** Past this many, a resource's entry goes only to observers. */
+const MOST_RESOURCES = 250;
+
+const entriesOf = (type: KeptType) => [...kept[type].values()].flat();
+
 export function recorded(): PerformanceObserverEntryList {
-  return new PerformanceObserverEntryList(INTERNAL, [...kept.mark.values(), ...kept.measure.values()].flat());
+  return new PerformanceObserverEntryList(INTERNAL, (Object.keys(kept) as KeptType[]).flatMap(entriesOf));
 }
 
 export const latestMark = (name: string) => kept.mark.get(name)?.at(-1);
@@ -113,6 +122,7 @@ function offer(registration: Registration, entry: PerformanceEntry): void {
 export function record<Entry extends PerformanceEntry>(entry: Entry): Entry {
   const { name, entryType } = entry;
   for (const registration of registrations) if (registration.types.has(entryType)) offer(registration, entry);
+  if (entryType === 'resource' && entriesOf(entryType).length >= MOST_RESOURCES) return entry;
   const byName = kept[entryType as KeptType];
   if (byName?.has(name)) byName.get(name)?.push(entry);
   else byName?.set(name, [entry]);
@@ -120,7 +130,7 @@ export function record<Entry extends PerformanceEntry>(entry: Entry): Entry {
 }
 
 const ENTRY_TYPES = Object.freeze(
-  loop.scope === 'node' ? ['dns', 'function', 'http', 'mark', 'measure', 'net'] : ['mark', 'measure'],
+  loop.scope === 'node' ? ['dns', 'function', 'http', 'mark', 'measure', 'net', 'resource'] : ['mark', 'measure'],
 );
 
 const measure: typeof watchers.measure = (type, name, detail) => {
