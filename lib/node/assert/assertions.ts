@@ -44,7 +44,7 @@ function matching(operator: string, wanted: boolean): Assertion {
     if (typeof actual === 'string' && (expected.exec(actual) !== null) === wanted) return;
     throw failures().failure(
       { actual, expected, operator, stackStartFn: assertion, diff: settingsOf(this)?.diff },
-      message.filter((item, at) => at > 0 || item),
+      message,
       () => {
         const { inspect }: typeof import('../../base/inspect/inspect') = require('../../base/inspect/inspect');
         if (typeof actual !== 'string') {
