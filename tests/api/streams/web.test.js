@@ -30,10 +30,7 @@ test('errors have codes', async () => {
 test('a stream shows its state and hides its insides', () => {
   const stream = new ReadableStream({ type: 'bytes' });
   assert.equal(inspect(stream), "ReadableStream { locked: false, state: 'readable', supportsBYOB: true }");
-  assert.match(
-    inspect(stream.getReader(), { depth: 1 }),
-    /^ReadableStreamDefaultReader {\s+stream: \[ReadableStream\]/,
-  );
+  assert.match(inspect(stream.getReader()), /^ReadableStreamDefaultReader {\s+stream: ReadableStream { locked: true/);
 });
 
 test("a string is an iterable, and the iterator has the language's base", async () => {
