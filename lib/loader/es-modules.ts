@@ -31,9 +31,21 @@ export function requestFor(specifier: string, attributes: Attributes = Object.cr
   return { specifier, attributes, type: attributes.type };
 }
 
+/** Node's message, with the way out. `line` is that of the import. */
+function missingFromCommonJs(name: string, specifier: string, line: string): string {
+  const names = /\{.*\}/.exec(line)?.[0].replaceAll(/\s+as\s+/g, ': ');
+  return (
+    `Named export '${name}' not found. The requested module '${specifier}' is a CommonJS module, which may not support ` +
+    'all module.exports as named exports.\nCommonJS modules can always be imported via the default export, for example ' +
+    `using:\n\nimport pkg from '${specifier}';\n${names ? `const ${names} = pkg;\n` : ''}`
+  );
+}
+
 export class ModuleRecord {
   /** The host fills this in: the module for each of `requests`. */
   readonly dependencies: ModuleRecord[] = [];
+  /** It stands for a CommonJS module. */
+  isCommonJs = false;
   #isLinked = false;
 
   constructor(
@@ -129,14 +141,17 @@ export class ModuleRecord {
       const { name, dependencies, requests } = record;
       const takesIt = (names: string[], index: number) =>
         names.includes(missing) && dependencies[index].name.startsWith(exporter);
-      const request = requests[record.importedNames().findIndex(takesIt)];
-      if (!request) continue;
+      const index = record.importedNames().findIndex(takesIt);
+      if (index < 0) continue;
+      const request = requests[index];
       const source = sourceNamed(name) ?? '';
       const end = source.indexOf(request.specifier);
       const at = Math.max(0, missing === 'default' ? end : source.lastIndexOf(missing, end));
       const lines = source.slice(0, at).split('\n');
       const fault = new SyntaxError(
-        `The requested module '${request.specifier}' does not provide an export named '${missing}'`,
+        dependencies[index].isCommonJs
+          ? missingFromCommonJs(missing, request.specifier, source.split('\n', lines.length)[lines.length - 1])
+          : `The requested module '${request.specifier}' does not provide an export named '${missing}'`,
       );
       fault.stack = `${fault}\n    at ${name}:${lines.length}:${lines[lines.length - 1].length + 1}`;
       return fault;

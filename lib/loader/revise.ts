@@ -16,13 +16,18 @@ function apply({ source, name, realm }: Text, insertions: Insertion[]): string {
   return revised;
 }
 
-/** TypeScript has them, and its transpiler leaves them in. */
-function refuseDecorators({ source, name }: Text, fault: unknown, refusal: Error): void {
+/** What Node or TypeScript runs, and acorn stops at. */
+function refuseBeyondAcorn({ source, name }: Text, fault: unknown, refusal: Error): void {
   const { pos = 0 } = fault as { pos?: number };
-  if (!/\.[cm]?tsx?$/.test(name) || (source[pos] !== '@' && !/\baccessor\s+$/.test(source.slice(0, pos)))) return;
+  const before = source.slice(Math.max(0, pos - 20), pos);
+  const isDecorator = /\.[cm]?tsx?$/.test(name) && (source[pos] === '@' || /\baccessor\s+$/.test(before));
+  const isSourcePhase =
+    /\bimport\s+source\s+$/.test(before) || /^(import\.)?source\(/.test(source.slice(pos, pos + 14));
+  if (!isDecorator && !(isSourcePhase && source.includes('import'))) return;
   const { placeOf }: typeof import('./failure') = require('./failure');
   const { file = name, line = 1 } = placeOf(refusal) ?? {};
-  binding('loop').refuse(`cannot run ${file}:${line}: rondo does not compile decorators. Compile the file first.`);
+  const what = isDecorator ? 'decorators. Compile the file first' : "imports of a module's source";
+  binding('loop').refuse(`cannot run ${file}:${line}: rondo does not compile ${what}.`);
 }
 
 /** The engine has refused the text. Either that is the program's error, or a form needs rewriting. */
@@ -33,7 +38,7 @@ export function mend(text: Text, refusal: Error): string {
   try {
     insertions = mendForms(text);
   } catch (fault) {
-    refuseDecorators(text, fault, refusal);
+    refuseBeyondAcorn(text, fault, refusal);
     const { wordingOf }: typeof import('./rewrite/parse') = require('./rewrite/parse');
     refusal.message = wordingOf(fault, text.source) ?? refusal.message;
     throw refusal;

@@ -9,13 +9,15 @@ export interface Position {
   column: number;
 }
 
-const COMMENT = /^\/[/*][#@] sourceMappingURL=([^\s'"`*]+)\s*(\*\/)?\s*$/;
+const COMMENT = /^\/[/*][#@] \w+=([^\s'"`*]+)\s*(\*\/)?\s*$/;
 
-/** The URL in the last comment that names a map, which must end its line. */
-export function mapUrlIn(source: string): string | undefined {
-  const at = source.lastIndexOf('sourceMappingURL=');
+/** The value of the last comment such as `//# sourceMappingURL=…`, which must end its line. */
+export function commentIn(source: string, name: string): string | undefined {
+  const at = source.lastIndexOf(`${name}=`);
   const end = source.indexOf('\n', at);
-  return at < 4 ? undefined : COMMENT.exec(source.slice(at - 4, end < 0 ? undefined : end))?.[1];
+  // A backquote that nothing opens behind it closes a template around it.
+  const isQuoted = end >= 0 && source.slice(end).split('`').length % 2 === 0;
+  return at < 4 || isQuoted ? undefined : COMMENT.exec(source.slice(at - 4, end < 0 ? undefined : end))?.[1];
 }
 
 const pathOf = (name: string) =>
@@ -74,7 +76,7 @@ const tracer = () => require<typeof import('@jridgewell/trace-mapping')>('@jridg
 
 /** Reads a map's file at once, since a place may be asked for at a moment when no file can be read. */
 export function findMap({ name, source }: Origin): SourceMap | undefined {
-  const url = mapUrlIn(source);
+  const url = commentIn(source, 'sourceMappingURL');
   const path = pathOf(name);
   if (!url) return undefined;
   if (url.startsWith('data:')) return new SourceMap(() => decodeDataUrl(url), path);

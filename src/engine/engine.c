@@ -74,7 +74,7 @@ void engine_free(Engine *engine)
         library_free(engine);
         calls_free(engine->rt, &engine->microtasks);
         calls_free(engine->rt, &engine->finalizers);
-        values_free(engine->ctx, (JSValue[]){engine->context, engine->last_match.input}, 2);
+        values_free(engine->ctx, (JSValue[]){engine->context, engine->promise_listener, engine->last_match.input}, 3);
         JS_FreeAtom(engine->ctx, engine->stack_trace_limit);
         JS_FreeContext(engine->ctx);
     }

@@ -52,7 +52,9 @@ typedef struct Engine {
     Calls finalizers;      /* Of each FinalizationRegistry, for the owner to run as tasks. */
     bool has_other_queues; /* Some realm has a queue of microtasks of its own. */
 
-    struct Waits *waits; /* NULL unless they are watched. */
+    struct Waits *waits;      /* NULL unless they are watched. */
+    JSValue promise_listener; /* For `v8.promiseHooks`, if it is an object. */
+    JSValue promise_parent;   /* Borrowed: the one whose `then` is about to make a promise. */
 
     struct Parsing *parsing;
     uint64_t revisions; /* How often the library has rewritten a text for the compiler. */

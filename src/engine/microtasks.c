@@ -79,10 +79,26 @@ JSValue microtasks_handler(JSValueConst stored)
     return class_of(stored) == (int)waiter_class ? ((const Waiter *)object_of(stored)->u.opaque)->handler : stored;
 }
 
+/* As on V8, an `await` gets a promise that nobody holds, only for the sake of a listener. */
+static int then_with_throwaway(JSContext *ctx, JSValue promise, JSValue *handlers)
+{
+    JSValue resolvers[2];
+    engine_of(ctx)->promise_parent = promise;
+    JSValue throwaway = JS_NewPromiseCapability(ctx, resolvers);
+    engine_of(ctx)->promise_parent = JS_UNDEFINED;
+    if (JS_IsException(throwaway))
+        return -1;
+    int status = hook_perform_promise_then(ctx, promise, handlers, resolvers);
+    values_free(ctx, (JSValue[]){throwaway, resolvers[0], resolvers[1]}, 3);
+    return status;
+}
+
 /* Both `then` and `await` come here. */
 int hook_perform_promise_then(JSContext *ctx, JSValue promise, JSValue *handlers, JSValue *resolvers)
 {
     Engine *engine = ctx->rt->user_opaque;
+    if (js_unlikely(JS_IsObject(engine->promise_listener)) && JS_IsUndefined(resolvers[0]))
+        return then_with_throwaway(ctx, promise, handlers);
     if (js_unlikely(engine->waits != NULL))
         waits_note(engine, promise, handlers, resolvers);
     if (js_likely(JS_IsUndefined(engine->context) && !engine->has_other_queues))
@@ -101,7 +117,7 @@ static bool queue_for_waiter(JSContext *ctx, const JSValue *argv)
     JSValue arguments[REACTION_ARGUMENTS];
     memcpy(arguments, argv, sizeof arguments);
     arguments[HANDLER] = waiter->handler;
-    return calls_add(queue, ctx, waiter->context, real_promise_reaction_job, REACTION_ARGUMENTS, arguments);
+    return calls_add(queue, ctx, waiter->context, hook_promise_reaction_job, REACTION_ARGUMENTS, arguments);
 }
 
 int hook_JS_EnqueueJob(JSContext *ctx, JSJobFunc *run, int argc, JSValue *argv)
@@ -109,7 +125,7 @@ int hook_JS_EnqueueJob(JSContext *ctx, JSJobFunc *run, int argc, JSValue *argv)
     Engine *engine = ctx->rt->user_opaque;
     Calls *queue = &engine->microtasks;
     JSValue context = JS_UNDEFINED;
-    if (js_likely(run == real_promise_reaction_job)) {
+    if (js_likely(run == hook_promise_reaction_job)) {
         if (js_unlikely(class_of(argv[HANDLER]) == (int)waiter_class))
             return queue_for_waiter(ctx, argv) ? 0 : -1;
     } else if (run == real_js_finrec_job) {

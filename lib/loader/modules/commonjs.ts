@@ -8,6 +8,7 @@ import { declaredFormat, nodeModulesFolders, readSource } from './packages';
 import { dirname } from './paths';
 
 export type Format = 'module' | 'commonjs' | undefined;
+export type Parent = Module | null | undefined;
 export type ResolveOptions = { paths?: string[] };
 
 export interface Module {
@@ -146,7 +147,7 @@ Module.prototype._compile = function (source, filename, format) {
     if (wrapped !== undefined) body = runScript(wrapped, filename) as typeof body;
     else if (format !== 'module') body = compileFunction(source, filename, PARAMETERS);
   } catch (error) {
-    if (format === 'commonjs') throw error;
+    if (format === 'commonjs') throw loadFaults().withHint(error, filename);
     fault = error;
   }
   if (body) return body.call(this.exports, this.exports, makeRequire(this), this, filename, dirname(filename));
@@ -155,7 +156,7 @@ Module.prototype._compile = function (source, filename, format) {
     delete Module._cache[filename];
     loadImporter().runMainModule(filename, source, fault);
   } else {
-    this.exports = loadImporter().requireModule(filename, source, fault);
+    this.exports = loadImporter().requireModule(filename, source, fault, this.parent);
   }
 };
 
@@ -176,6 +177,12 @@ Module._extensions['.node'] = (_module, filename) => {
     `Loading a native addon (${filename})`,
   );
 };
+
+export function requireStackFrom(parent: Parent): string[] {
+  const files = [];
+  for (let at = parent; at; at = at.parent) files.push(at.filename ?? at.id);
+  return files;
+}
 
 /** A module that is not loaded, but that requests can be resolved from. */
 export function detachedModule(filename: string, id = filename): Module {

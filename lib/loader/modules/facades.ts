@@ -89,7 +89,7 @@ function findExportNames(file: string, names: Set<string>, seen: Set<string>): S
 export function commonJsFacade(url: string, file: string, withNames: boolean): ModuleRecord {
   const names = withNames ? findExportNames(file, new Set(), new Set()) : new Set<string>();
   names.delete('default');
-  return new SyntheticModule(url, ['default', 'module.exports', ...names], (module) => {
+  const facade = new SyntheticModule(url, ['default', 'module.exports', ...names], (module) => {
     const exports = Module._load(file, undefined, false);
     for (const name of names) {
       try {
@@ -101,4 +101,5 @@ export function commonJsFacade(url: string, file: string, withNames: boolean): M
     module.setExport('default', exports);
     module.setExport('module.exports', exports);
   });
+  return Object.assign(facade, { isCommonJs: true });
 }

@@ -1,5 +1,6 @@
 /** Node's errors for a module that cannot be found or loaded. */
 import { type CodedError, codedError } from '../../base/errors';
+import { hasOption } from '../../base/node-options';
 import { warn } from '../../base/warnings';
 
 const from = (importer: string | undefined) => (importer ? ` imported from ${importer}` : '');
@@ -13,7 +14,9 @@ export function invalidSpecifier(specifier: string, why: string, importer?: stri
 }
 
 export function invalidTarget(field: string, target: unknown, key: string, folder: string): CodedError {
-  const message = `Invalid "${field}" target ${JSON.stringify(target)} defined for '${key}' in the package config ${folder}/package.json`;
+  const isBare = field === 'exports' && typeof target === 'string' && !target.startsWith('./');
+  const hint = isBare ? '; targets must start with "./"' : '';
+  const message = `Invalid "${field}" target ${JSON.stringify(target)} defined for '${key}' in the package config ${folder}/package.json${hint}`;
   return codedError(Error, 'ERR_INVALID_PACKAGE_TARGET', message);
 }
 
@@ -41,8 +44,26 @@ export function requireNotFound(request: string, requireStack: string[]): CodedE
   });
 }
 
+export function withUrl(error: CodedError, url: string): CodedError {
+  return Object.defineProperty(error, 'url', { value: url, writable: true, enumerable: true, configurable: true });
+}
+
 export function unknownBuiltin(specifier: string): CodedError {
   return codedError(Error, 'ERR_UNKNOWN_BUILTIN_MODULE', `No such built-in module: ${specifier}`);
+}
+
+/** The errors of a script that only a module's syntax gives. Others, as for `await`, could be a slip in a script. */
+export function isModuleSyntax(fault: unknown): boolean {
+  return /^(Cannot use .* outside a module|Unexpected token 'export')$/.test((fault as Error).message);
+}
+
+/** For a file that must be CommonJS. The warning is written at once, since the error may well end the program. */
+export function withHint(fault: unknown, file: string): unknown {
+  const advice = 'Set "type": "module" in the nearest package.json, or name the file .mjs.';
+  if (isModuleSyntax(fault) && !hasOption('--no-warnings')) {
+    binding('loop').write(2, `Warning: Failed to load the ES module: ${file}. ${advice}\n`);
+  }
+  return fault;
 }
 
 export function mainNotFound(folder: string, main: string, request: string): Error {

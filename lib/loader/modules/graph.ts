@@ -8,8 +8,8 @@ import { dirname, pathOfUrl } from './paths';
 import { resolveImport } from './resolve-import';
 
 const facades = () => require<typeof import('./facades')>('./facades');
-const fail = (Type: ErrorConstructor, code: string, message: string) =>
-  require<typeof import('../../base/errors')>('../../base/errors').codedError(Type, code, message);
+const errors = () => require<typeof import('../../base/errors')>('../../base/errors');
+const fail = (Type: ErrorConstructor, code: string, message: string) => errors().codedError(Type, code, message);
 
 /** A CommonJS file is there as its path, since it may have two facades. */
 const registry = new Map<string, ModuleRecord | string>();
@@ -17,6 +17,8 @@ const registry = new Map<string, ModuleRecord | string>();
 export const substitutes = new Map<string, () => ModuleRecord>();
 const commonJsFacades = new Map<string, ModuleRecord>();
 
+/** What each request has led to. A module stays importable once its file is gone. */
+const resolved = new Map<string, string>();
 const complete = new Set<ModuleRecord>();
 
 function fillMeta({ meta }: ModuleRecord, url: string, isMain: boolean): void {
@@ -31,9 +33,6 @@ function fillMeta({ meta }: ModuleRecord, url: string, isMain: boolean): void {
   meta.url = url;
 }
 
-/** The errors of a script that only a module's syntax gives. Others, as for `await`, could be a slip in a script. */
-const MODULE_SYNTAX = /^(Cannot use .* outside a module|Unexpected token 'export')$/;
-
 /** With `scriptFault`, the text has failed as CommonJS; that error stands unless the text is meant as a module. */
 export function defineModule(url: string, source: string, isMain: boolean, scriptFault?: unknown): ModuleRecord {
   const known = registry.get(url);
@@ -42,7 +41,8 @@ export function defineModule(url: string, source: string, isMain: boolean, scrip
   try {
     record = parseModule(source, url);
   } catch (error) {
-    throw scriptFault === undefined || MODULE_SYNTAX.test((scriptFault as Error).message) ? error : scriptFault;
+    const { isModuleSyntax }: typeof import('./faults') = require('./faults');
+    throw scriptFault === undefined || isModuleSyntax(scriptFault) ? error : scriptFault;
   }
   if (source.includes('meta')) fillMeta(record, url, isMain);
   registry.set(url, record);
@@ -61,6 +61,7 @@ export function loadScriptFile(url: string, file: string): ModuleRecord | string
   const dot = file.lastIndexOf('.');
   const extension = dot > file.lastIndexOf('/') + 1 ? file.slice(dot) : '.js';
   if (extension !== '.js' && extension !== '.mjs' && extension !== '.cjs' && !isTypeScript(file)) {
+    if (extension === '.wasm') throw errors().unsupported(`Importing WebAssembly (${file})`);
     throw fail(TypeError, 'ERR_UNKNOWN_FILE_EXTENSION', `Unknown file extension "${extension}" for ${file}`);
   }
   const format = declaredFormat(file);
@@ -86,7 +87,7 @@ function readDataUrl(url: string): string {
 const isJson = (url: string) =>
   url.includes('json') && /^data:application\/json[;,]|^file:[^?#]*\.json($|[?#])/.test(url);
 
-function create(url: string): ModuleRecord | string {
+function create(url: string, isMain: boolean): ModuleRecord | string {
   if (url.startsWith('file:')) {
     const file = pathOfUrl(url);
     if (!isJson(url)) return loadScriptFile(url, file);
@@ -99,33 +100,46 @@ function create(url: string): ModuleRecord | string {
     throw fail(Error, 'ERR_UNSUPPORTED_ESM_URL_SCHEME', message);
   }
   if (isJson(url)) return valueModule(url, require<typeof import('./json')>('./json').parseJson(readDataUrl(url), url));
-  if (/^data:(text|application)\/javascript[;,]/i.test(url)) return defineModule(url, readDataUrl(url), false);
-  throw fail(RangeError, 'ERR_UNKNOWN_MODULE_FORMAT', `Unknown module format for URL ${url}`);
+  if (/^data:(text|application)\/javascript[;,]/i.test(url)) return defineModule(url, readDataUrl(url), isMain);
+  throw fail(
+    RangeError,
+    'ERR_UNKNOWN_MODULE_FORMAT',
+    `Unknown module format: ${/^data:([^;,]*)/.exec(url)?.[1]} for URL ${url}`,
+  );
 }
 
-function checkType(url: string, type: string | undefined): void {
-  if (type === (isJson(url) ? 'json' : undefined)) return;
-  if (type === undefined) {
+function checkAttributes(url: string, { type, attributes }: ModuleRequest, base: string): void {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name === 'type' && value === 'json') continue;
+    throw fail(
+      TypeError,
+      'ERR_IMPORT_ATTRIBUTE_UNSUPPORTED',
+      `Import attribute "${name}" with value "${value}" is not supported`,
+    );
+  }
+  if (type && !isJson(url)) {
+    throw fail(TypeError, 'ERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE', `Module "${url}" is not of type "json"`);
+  }
+  // TypeScript imports JSON with no attribute.
+  if (!type && isJson(url) && !isTypeScript(base)) {
     throw fail(TypeError, 'ERR_IMPORT_ATTRIBUTE_MISSING', `Module "${url}" needs an import attribute of "type: json"`);
   }
-  throw type === 'json'
-    ? fail(TypeError, 'ERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE', `Module "${url}" is not of type "json"`)
-    : fail(
-        TypeError,
-        'ERR_IMPORT_ATTRIBUTE_UNSUPPORTED',
-        `Import attribute "type" with value "${type}" is not supported`,
-      );
 }
 
 /** The module that a request means. `names` are the exports that are wanted, where `*` stands for all. */
-export function fetchModule({ specifier, type }: ModuleRequest, base: string, names = ['*']): ModuleRecord {
-  const url = resolveImport(specifier, base, true);
-  // TypeScript imports JSON with no attribute.
-  checkType(url, type ?? (isJson(url) && isTypeScript(base) ? 'json' : undefined));
+export function fetchModule(request: ModuleRequest, base: string, names = ['*']): ModuleRecord {
+  const route = `${base}\0${request.specifier}`;
+  const url = resolved.get(route) ?? resolveImport(request.specifier, base, true);
   const substitute = substitutes.get(url);
-  if (substitute) return substitute();
-  if (url.startsWith('node:')) return facades().builtinFacade(url, names);
-  const found = registry.get(url) ?? create(url);
+  if (substitute) {
+    checkAttributes(url, request, base);
+    return substitute();
+  }
+  const found = url.startsWith('node:')
+    ? facades().builtinFacade(url, names)
+    : (registry.get(url) ?? create(url, url === base));
+  checkAttributes(url, request, base);
+  resolved.set(route, url);
   registry.set(url, found);
   if (typeof found !== 'string') return found;
   const withNames = names.some((name) => name !== 'default');

@@ -1,13 +1,29 @@
 /** The three ways in which Node runs an ES module: as the main module, by `import()`, and by `require`. */
 import { type ImportRequest, type ModuleRecord, requestFor, throwIfRejected } from '../es-modules';
 import { realPath } from '../../base/files';
-import { mainModule } from './commonjs';
+import { hasOption } from '../../base/node-options';
+import { mainModule, type Parent, requireStackFrom } from './commonjs';
 import { completeGraph, defineModule, fetchModule } from './graph';
-import { urlOfPath } from './paths';
+import { scopeOf } from './packages';
+import { dirname, pathOfUrl, urlOfPath } from './paths';
 
 const loop = binding('loop');
 const fail = (code: string, message: string) =>
   require<typeof import('../../base/errors')>('../../base/errors').codedError(Error, code, message);
+
+/** Says why a name of CommonJS is missing, as Node does. */
+function explained(error: unknown, { name: url }: ModuleRecord): unknown {
+  const name =
+    error instanceof ReferenceError &&
+    /^(require|module|exports|__(?:file|dir)name) is not defined$/.exec(error.message)?.[1];
+  if (!name) return error;
+  error.message += ` in ES module scope${name === 'require' ? ', you can use import instead' : ''}`;
+  const scope = /^file:[^?#]*\.js($|[?#])/.test(url) ? scopeOf(dirname(pathOfUrl(url))) : undefined;
+  if (scope?.type === 'module') {
+    error.message += `\nThe "type" in '${scope.folder}/package.json' makes this file an ES module. To run it as CommonJS, use the '.cjs' file extension.`;
+  }
+  return error;
+}
 
 const UNSETTLED_AWAIT = 13;
 
@@ -45,7 +61,7 @@ function runAsMain(record: ModuleRecord): void {
   };
   const raise = (error: unknown) => {
     settle();
-    loop.node.mainRejected(error);
+    loop.node.mainRejected(explained(error, record));
   };
   loop.queueMicrotask(() => record.run(settle, (error) => afterTurns(TURNS_TO_FAIL_MAIN, () => raise(error))));
 }
@@ -62,7 +78,8 @@ export function runMainUrl(url: string): void {
 /** At the natural end. */
 export function checkMainSettled(): void {
   if (!isMainPending || loop.status !== 0) return;
-  if (!loop.isWorker) loop.printFailure(`Warning: Detected unsettled top-level await at ${mainUrl}\n`);
+  const warning = `Warning: Detected unsettled top-level await at ${mainUrl}\n`;
+  if (!loop.isWorker && !hasOption('--no-warnings')) loop.printFailure(warning);
   loop.node.process().exitCode = UNSETTLED_AWAIT;
 }
 
@@ -102,7 +119,7 @@ export function importDynamically(request: ImportRequest): void {
     let owed = 1;
     record.run(
       (namespace) => afterTurns(turns, () => resolve(namespace)),
-      (error) => afterTurns(turns + owed, () => reject(error)),
+      (error) => afterTurns(turns + owed, () => reject(explained(error, record))),
     );
     owed = 0;
   });
@@ -114,13 +131,13 @@ export function importFromHere(specifier: string): Promise<unknown> {
   return new Promise((resolve, reject) => importDynamically({ ...requestFor(specifier), referrer, resolve, reject }));
 }
 
-function checkSynchronous(record: ModuleRecord, filename: string): void {
+function checkSynchronous(record: ModuleRecord, filename: string, parent: Parent): void {
   for (const member of record.graph()) {
     // The engine would abort if asked to evaluate it again.
     if (member.isRunning) throw fail('ERR_REQUIRE_CYCLE_MODULE', `Cannot require() ES Module ${filename} in a cycle.`);
     if (!member.hasTopLevelAwait) continue;
     const message = `require() cannot be used on an ESM graph with top-level await. Use import() instead.\n  Requiring ${filename}`;
-    throw fail('ERR_REQUIRE_ASYNC_MODULE', message);
+    throw Object.assign(fail('ERR_REQUIRE_ASYNC_MODULE', message), { requireStack: requireStackFrom(parent) });
   }
 }
 
@@ -136,12 +153,16 @@ function markAsModule(record: ModuleRecord): unknown {
   return marked.namespace;
 }
 
-export function requireModule(filename: string, source: string, scriptFault: unknown): unknown {
+export function requireModule(filename: string, source: string, scriptFault: unknown, parent: Parent): unknown {
   const record = defineModule(urlOfPath(filename), source, false, scriptFault);
   completeGraph(record);
-  checkSynchronous(record, filename);
+  checkSynchronous(record, filename, parent);
   noteKnown(record, 0);
-  throwIfRejected(record.evaluate());
+  try {
+    throwIfRejected(record.evaluate());
+  } catch (error) {
+    throw explained(error, record);
+  }
   const { namespace } = record;
   if ('module.exports' in namespace) return namespace['module.exports'];
   return 'default' in namespace && !('__esModule' in namespace) ? markAsModule(record) : namespace;

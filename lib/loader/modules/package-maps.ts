@@ -15,6 +15,10 @@ interface Match {
 
 const EXTRA_CONDITIONS = ['default', ...optionValues('--conditions')];
 
+const MIXED_KEYS =
+  `"exports" cannot contain some keys starting with '.' and some not. The exports object must either be an object of ` +
+  'package subpath keys or an object of main entry condition name keys only.';
+
 const faults = () => require<typeof import('./faults')>('./faults');
 
 /** Whether a path could leave its package, or enter another. */
@@ -30,8 +34,13 @@ function resolveText(target: string, { owner, field, key, star }: Match): string
     throw faults().invalidTarget(field, target, key, owner.folder);
   }
   if (star !== undefined && escapes(decode(star))) {
-    throw faults().invalidSpecifier(key.replace('*', star), `is not a valid match for "${key}" in ${owner.folder}`);
+    throw faults().invalidSpecifier(
+      key.replace('*', star),
+      `request is not a valid match in pattern "${key}" of ${owner.folder}/package.json`,
+    );
   }
+  if (/%2f|%5c/i.test(filled))
+    throw faults().invalidSpecifier(filled, 'must not include encoded "/" or "\\" characters');
   return owner.folder + decode(filled.slice(1));
 }
 
@@ -94,7 +103,7 @@ export function resolveExport(
   const keys = typeof exports === 'object' ? Object.keys(exports as object) : [];
   const subpaths = keys.filter((key) => key[0] === '.').length;
   if (subpaths > 0 && subpaths < keys.length) {
-    throw faults().invalidPackage(owner.folder, '"exports" cannot mix subpaths and conditions.');
+    throw faults().invalidPackage(owner.folder, MIXED_KEYS);
   }
   const found = lookUp(owner, 'exports', subpaths > 0 ? (exports as object) : { '.': exports }, subpath, conditions);
   if (!found) throw faults().notExported(subpath, owner.folder, importer);

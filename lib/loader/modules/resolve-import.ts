@@ -75,7 +75,7 @@ export function resolveImport(specifier: string, base: string, mustExist: boolea
   const file = realFile(path);
   if (file) return urlOfPath(file) + url.slice(location.length);
   if (!mustExist) return url;
-  if (kindOf(path) !== 'directory') throw Object.assign(faults().importNotFound('module', path, importer()), { url });
+  if (kindOf(path) !== 'directory') throw faults().withUrl(faults().importNotFound('module', path, importer()), url);
   const message = `Directory import '${path}' is not supported resolving ES modules imported from ${importer()}`;
-  throw Object.assign(errors().codedError(Error, 'ERR_UNSUPPORTED_DIR_IMPORT', message), { url });
+  throw faults().withUrl(errors().codedError(Error, 'ERR_UNSUPPORTED_DIR_IMPORT', message), url);
 }

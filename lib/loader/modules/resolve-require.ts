@@ -1,12 +1,10 @@
 /** Finds the file behind `require(request)`. https://nodejs.org/api/modules.html#all-together */
 import { kindOf, realPath } from '../../base/files';
 import { isBuiltin } from './builtins';
-import { Module, type ResolveOptions } from './commonjs';
+import { Module, type Parent, type ResolveOptions, requireStackFrom } from './commonjs';
 import { packageAt, scopeOf, typeScriptTarget } from './packages';
 import { dirname, isRelative, join, namesFolder } from './paths';
 import { realFile } from './real-file';
-
-type Parent = Module | null | undefined;
 
 const CONDITIONS = ['require', 'node', 'module-sync'];
 const faults = () => require<typeof import('./faults')>('./faults');
@@ -128,11 +126,7 @@ export function resolve(request: string, parent: Parent, options?: ResolveOption
   const known = answers.get(key);
   if (known && Module._cache[known]) return known;
   const found = (roots ? undefined : typeScriptTarget(request, parent?.filename)) ?? find(request, parent, roots);
-  if (found === undefined) {
-    const requireStack = [];
-    for (let at = parent; at; at = at.parent) requireStack.push(at.filename ?? at.id);
-    throw faults().requireNotFound(request, requireStack);
-  }
+  if (found === undefined) throw faults().requireNotFound(request, requireStackFrom(parent));
   if (key) answers.set(key, found);
   return found;
 }

@@ -1,5 +1,5 @@
 /** The engine is not V8. This has the few calls that mean something for QuickJS too; the others throw. */
-import { exportLate } from '../../base/late';
+import { defineLate, exportLate } from '../../base/late';
 import { refusal } from '../../base/refusal';
 
 const system = binding('system');
@@ -38,8 +38,7 @@ const MISSING =
   'setHeapSnapshotNearHeapLimit startCpuProfile startHeapProfile writeHeapSnapshot';
 for (const name of MISSING.split(' ')) v8[name] = refusal(`v8.${name}`);
 
-const HOOKS = ['createHook', 'onInit', 'onSettled', 'onBefore', 'onAfter'];
-v8.promiseHooks = Object.fromEntries(HOOKS.map((name) => [name, refusal(`v8.promiseHooks.${name}`)]));
+defineLate(v8, ['promiseHooks'], () => require('./promise-hooks'));
 
 // Node's do nothing either, unless coverage is being collected.
 for (const name of ['takeCoverage', 'stopCoverage']) {

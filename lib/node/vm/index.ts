@@ -32,6 +32,7 @@ interface NewContextOptions extends RunOptions {
 type Options = (CompileOptions & NewContextOptions) | string;
 
 const { main } = binding('realms');
+const functionText = Function.prototype.toString;
 let lastSerial = 0;
 
 const spelledOut = (options: Options = {}) => (typeof options === 'string' ? { filename: options } : options);
@@ -80,8 +81,8 @@ function contextOptionsFrom(options: NewContextOptions = {}): ContextOptions {
 
 /** The value of the last comment such as `//# sourceMappingURL=…`. */
 function magicComment(source: string, name: string): string | undefined {
-  const at = source.lastIndexOf(`# ${name}=`);
-  return at < 2 ? undefined : /^\/\/# \w+=([^\s'"]+)[ \t]*$/m.exec(source.slice(at - 2))?.[1];
+  if (!binding('text').findWords(source, `${name}=`)[0]) return undefined;
+  return require<typeof import('../../loader/source-maps')>('../../loader/source-maps').commentIn(source, name);
 }
 
 /** The realm that the next script is sure to run in, so that it is not compiled for the main one as well. */
@@ -174,6 +175,9 @@ function compileFunction(
     validateObject(scope, `options.contextExtensions[${index}]`);
   const scopes = contextExtensions.length > 0 ? contextExtensions : undefined;
   const made: object = displayingErrors(() => makeFunction(code, filename, parameters.join(', '), scopes, settings));
+  // The body is pasted between braces, which it could have closed.
+  if (typeof made !== 'function' || functionText.call(made).length < code.length)
+    throw new SyntaxError("Unexpected token '}'");
   reportCache(made, code, options);
   return made;
 }
