@@ -1,4 +1,5 @@
-# `make` points CMAKE_PREFIX_PATH at the pinned environment. The same libraries from the system do as well.
+# `make` points CMAKE_PREFIX_PATH at the pinned environment. The same libraries from the system do as well, apart
+# from QuickJS, whose insides Engine.cmake needs.
 find_path(QUICKJS_INCLUDE quickjs.h PATH_SUFFIXES quickjs REQUIRED)
 find_library(QUICKJS_LIBRARY quickjs PATH_SUFFIXES quickjs REQUIRED)
 find_path(UV_INCLUDE uv.h REQUIRED)

@@ -38,6 +38,8 @@ export interface Origin extends ScriptOptions {
   /** The path or URL that stacks show. */
   name: string;
   source: string;
+  /** Split when a place is first shown. */
+  lines?: string[];
   map?: SourceMap;
   /** Where `source` starts in the engine's text: the lines and the columns ahead of it. */
   headLines: number;

@@ -1,5 +1,5 @@
 /** Stacks as V8 writes them, from the frames that src/engine/stacks.c has captured. */
-import { origins } from './compile';
+import { type Origin, origins } from './compile';
 import type { Position } from './source-maps';
 
 export interface Frame {
@@ -19,6 +19,16 @@ const errorToString = Error.prototype.toString;
 /** Natives that V8 has no frame for. */
 const UNSEEN_NATIVES = new Set(['', 'call', 'apply', 'construct', 'eval', 'evaluateModule', 'invoke', 'callWithin']);
 
+const CALLEE = /(?:\bnew\s+(?:[\w$#]+\.)*)?[\w$#]+\s*$/;
+const LONGEST_CALLEE = 120;
+
+/** The engine places a call at its bracket and an access at its dot. V8 places them at the name, or at `new`. */
+function columnAsOnV8(origin: Origin, line: number, column: number): number {
+  const text = (origin.lines ??= origin.source.split('\n'))[line - 1] ?? '';
+  if (text[column - 1] !== '(') return text[column - 1] === '.' ? column + 1 : column;
+  return column - (CALLEE.exec(text.slice(Math.max(0, column - LONGEST_CALLEE), column - 1))?.[0].length ?? 0);
+}
+
 /** The place in the text as it was written. With `followsMap`, that is in the source which the text was made from. */
 function locate(key: string, engineLine: number, engineColumn: number, followsMap: boolean): Position {
   const origin = origins.get(key);
@@ -29,7 +39,8 @@ function locate(key: string, engineLine: number, engineColumn: number, followsMa
     column = writtenColumn(origin.rewritten, engineLine, column);
   }
   let line = Math.max(1, engineLine - origin.headLines);
-  if (line === 1) column = Math.max(1, column - origin.headColumns + (origin.columnOffset ?? 0));
+  column = columnAsOnV8(origin, line, line === 1 ? Math.max(1, column - origin.headColumns) : column);
+  if (line === 1) column = Math.max(1, column + (origin.columnOffset ?? 0));
   line += origin.lineOffset ?? 0;
   return (followsMap && origin.map?.original(line, column)) || { file: origin.name, line, column };
 }

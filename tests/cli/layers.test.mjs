@@ -111,6 +111,13 @@ test('no folder is a heap of 30 files', () => {
   );
 });
 
+test("only the engine layer sees the engine's insides", () => {
+  assert.deepEqual(
+    matching(sources, /insides\.h|engine\/instruction\.h/).filter((file) => !file.startsWith('src/engine/')),
+    [],
+  );
+});
+
 test('only the real world sees libuv', () => {
   assert.deepEqual(
     matching(sources, /<uv\.h>/).filter((file) => !file.startsWith('src/world/real/')),

@@ -22,7 +22,6 @@ export function callText(callee: AnyFunction): string | undefined {
   const [frame] = framesBelow(callee, 1);
   const line = frame && readSource(frame.file)?.split(/\r?\n/)[frame.line - 1];
   if (!line) return undefined;
-  // The engine places a call at its opening bracket.
   const open = line.indexOf('(', frame.column - 1);
   if (open < 0) return undefined;
   // Only the end of a long line is searched, since the pattern takes quadratic time.
