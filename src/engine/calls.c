@@ -1,8 +1,10 @@
 #include "engine/calls.h"
 
+#include <alloca.h>
+
 #include "engine/insides.h"
 
-enum { FIRST_CAPACITY = 4096 };
+enum { FIRST_CAPACITY = 4096, USUAL_ARGUMENTS = 5 };
 
 static size_t size_of(size_t argc)
 {
@@ -17,7 +19,7 @@ static QueuedCall *take_first(Calls *calls)
     return call;
 }
 
-static bool make_room(JSContext *ctx, Calls *calls, size_t needed)
+__attribute__((noinline)) static bool make_room(JSContext *ctx, Calls *calls, size_t needed)
 {
     /* Moving them to the front is enough when half of the room has been used up by calls that have run. */
     size_t capacity = calls->capacity ? calls->capacity : FIRST_CAPACITY;
@@ -65,7 +67,7 @@ bool calls_run_first(Calls *calls)
     JSContext *realm = call->realm;
     JSJobFunc *run = call->run;
     size_t argc = call->argc;
-    JSValue argv[argc + 1];
+    JSValue few[USUAL_ARGUMENTS], *argv = argc <= USUAL_ARGUMENTS ? few : alloca(argc * sizeof(JSValue));
     for (size_t i = 0; i < argc; i++)
         argv[i] = call->argv[i];
     Engine *engine = realm->rt->user_opaque;
@@ -76,7 +78,10 @@ bool calls_run_first(Calls *calls)
     JSValue result = run(realm, (int)argc, argv);
     values_free(realm, argv, argc);
     JS_FreeValue(realm, result);
-    JS_FreeContext(realm);
+    if (js_likely(realm->header.ref_count > 1))
+        realm->header.ref_count--;
+    else
+        JS_FreeContext(realm);
     return !JS_IsException(result);
 }
 

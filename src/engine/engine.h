@@ -53,6 +53,7 @@ typedef struct Engine {
     bool has_other_queues; /* Some realm has a queue of microtasks of its own. */
 
     struct Waits *waits;      /* NULL unless they are watched. */
+    bool is_attaching;        /* The running code is adding a reaction to a promise that has settled. */
     JSValue promise_listener; /* For `v8.promiseHooks`, if it is an object. */
     JSValue promise_parent;   /* Borrowed: the one whose `then` is about to make a promise. */
 

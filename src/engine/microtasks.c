@@ -103,6 +103,13 @@ int hook_perform_promise_then(JSContext *ctx, JSValue promise, JSValue *handlers
         waits_note(engine, promise, handlers, resolvers);
     if (js_likely(JS_IsUndefined(engine->context) && !engine->has_other_queues))
         return real_perform_promise_then(ctx, promise, handlers, resolvers);
+    if (!engine->has_other_queues && JS_PromiseState(ctx, promise) != JS_PROMISE_PENDING) {
+        /* The reaction is queued at once, so it needs no waiter. */
+        engine->is_attaching = true;
+        int status = real_perform_promise_then(ctx, promise, handlers, resolvers);
+        engine->is_attaching = false;
+        return status;
+    }
     JSValue waiters[] = {waiter_new(ctx, handlers[0]), waiter_new(ctx, handlers[1])};
     bool failed = JS_IsException(waiters[0]) || JS_IsException(waiters[1]);
     int status = failed ? -1 : real_perform_promise_then(ctx, promise, waiters, resolvers);
@@ -128,6 +135,7 @@ int hook_JS_EnqueueJob(JSContext *ctx, JSJobFunc *run, int argc, JSValue *argv)
     if (js_likely(run == hook_promise_reaction_job)) {
         if (js_unlikely(class_of(argv[HANDLER]) == (int)waiter_class))
             return queue_for_waiter(ctx, argv) ? 0 : -1;
+        context = engine->is_attaching ? engine->context : context;
     } else if (run == real_js_finrec_job) {
         queue = &engine->finalizers;
     } else {

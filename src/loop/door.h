@@ -64,7 +64,7 @@ void loop_drain(Loop *loop);
 void loop_run_microtasks(Loop *loop);
 
 /* Both return false with an exception if memory ran out. */
-bool loop_queue_tick(Loop *loop, JSValueConst function, int argc, JSValueConst *argv);
+bool loop_queue_tick(Loop *loop, int argc, JSValueConst *argv); /* The function, and then its arguments. */
 bool loop_queue_microtask(Loop *loop, JSValueConst function);
 
 /* Runs the callbacks of FinalizationRegistry that are due, each as a task. */

@@ -2,17 +2,12 @@
 #include "loop/door.h"
 #include "loop/rejections.h"
 
-bool loop_queue_tick(Loop *loop, JSValueConst function, int argc, JSValueConst *argv)
+bool loop_queue_tick(Loop *loop, int argc, JSValueConst *argv)
 {
-    /* The engine allows at most 65,535 arguments. */
-    JSValue call[argc + 1];
-    call[0] = function;
-    for (int i = 0; i < argc; i++)
-        call[i + 1] = argv[i];
-    if (!calls_add(&loop->ticks, loop->ctx, loop->engine.context, calls_apply, argc + 1, call))
+    if (!calls_add(&loop->ticks, loop->ctx, loop->engine.context, calls_apply, argc, argv))
         return false;
     if (js_unlikely(loop->observer != NULL))
-        loop->observer->tick_queued(loop, function);
+        loop->observer->tick_queued(loop, argv[0]);
     return true;
 }
 

@@ -125,13 +125,14 @@ JSValue flow_new_callback(Flow *flow, Step *step, JSValueConst first, JSValueCon
 bool flow_soon_with(Flow *flow, Step *step, JSValueConst first, JSValueConst second)
 {
     JSValue tick = flow_new_callback(flow, step, first, second);
-    bool is_queued = !JS_IsException(tick) && loop_queue_tick(loop_of(flow->ctx), tick, 0, NULL);
+    bool is_queued = !JS_IsException(tick) && loop_queue_tick(loop_of(flow->ctx), 1, &tick);
     return flow_drop(flow, tick) && is_queued;
 }
 
 bool flow_call_soon(Flow *flow, JSValueConst function, JSValueConst argument)
 {
-    return JS_IsNull(function) || loop_queue_tick(loop_of(flow->ctx), function, !JS_IsUndefined(argument), &argument);
+    return JS_IsNull(function) ||
+           loop_queue_tick(loop_of(flow->ctx), 1 + !JS_IsUndefined(argument), (JSValue[]){function, argument});
 }
 
 /* --- Looking at the stream. A getter that throws counts as a missing property. --- */

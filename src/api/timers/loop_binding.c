@@ -71,8 +71,7 @@ static JSValue queue_task(JSContext *ctx, JSValueConst self, int argc, JSValueCo
 static JSValue next_tick(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Loop *loop = loop_of(ctx);
-    return natives_check_callback(loop, argv[0]) && loop_queue_tick(loop, argv[0], argc - 1, argv + 1) ? JS_UNDEFINED
-                                                                                                       : JS_EXCEPTION;
+    return natives_check_callback(loop, argv[0]) && loop_queue_tick(loop, argc, argv) ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
 static JSValue queue_microtask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
