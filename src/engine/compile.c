@@ -196,7 +196,9 @@ JSValue hook_js_function_toString(JSContext *ctx, JSValue self, int argc, JSValu
 {
     static const char INSERTION[] = "/*<rondo*/";
     const JSFunctionBytecode *code = code_of(self);
-    if ((code && code->has_debug && code->debug.source) || !JS_IsFunction(ctx, self)) {
+    if (!JS_IsFunction(ctx, self))
+        return real_js_function_toString(ctx, self, argc, argv);
+    if (code && code->has_debug && code->debug.source) {
         JSValue text = real_js_function_toString(ctx, self, argc, argv);
         bool is_rewritten = JS_IsString(text) &&
                             memmem(code->debug.source, (size_t)code->debug.source_len, INSERTION, strlen(INSERTION));

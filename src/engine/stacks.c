@@ -102,7 +102,9 @@ static bool add_stack(JSContext *ctx, JSValueConst target, const JSStackFrame *f
 {
     const Engine *engine = engine_of(ctx);
     /* A report is read in a runtime that has no Engine. */
-    const Realm *realm = realm_of(ctx) || !engine ? realm_of(ctx) : engine->realm;
+    if (!engine)
+        return false;
+    const Realm *realm = realm_of(ctx) ? realm_of(ctx) : engine->realm;
     if (!realm || !JS_IsObject(realm->set_stack))
         return false;
     JSValue data[GETTER_DATA_COUNT] = {JS_UNDEFINED, JS_UNDEFINED, realm->error};
