@@ -1,6 +1,5 @@
 /** Jest's runtime and jest-circus run in the simulation. The project's Jest resolves and transforms in on-node/jest.mjs. */
 import { readText } from '../base/files';
-import { isBuiltin } from '../loader/modules/builtins';
 import { applyNodeOptions } from './node-options';
 import { commandOf, requireFrom } from './packages';
 import { allBut, passedInJson } from './real-runs';
@@ -22,6 +21,7 @@ export interface Start {
     testRunner: string;
     testEnvironment: string;
     setupFiles: string[];
+    transformIgnorePatterns: string[];
     globals: object;
     testEnvironmentOptions: { url?: string; html?: string; customExportConditions?: string[] };
   };
@@ -60,6 +60,11 @@ interface Runtime {
   requireInternalModule(path: string, ...rest: unknown[]): unknown;
   unstable_shouldLoadAsEsm(path: string): boolean;
   unstable_importModule(path: string): Promise<unknown>;
+}
+
+interface RuntimeClass {
+  new (...args: unknown[]): Runtime;
+  createResolver(config: object, moduleMap: unknown): unknown;
 }
 
 const session = () => require<typeof import('./session')>('./session');
@@ -114,34 +119,22 @@ function watch(environment: Environment, file: string): void {
   };
 }
 
-/** Each method is answered by the real resolver. */
-function remoteResolver(unit: Unit): object {
-  const known = new Map<string, unknown>();
-  const call = (method: string, args: unknown[]) => {
-    const key = JSON.stringify([method, args.map((arg) => (arg instanceof Map ? [...arg.keys()] : arg))]);
-    if (!known.has(key)) known.set(key, session().ask('resolve', unit.project, method, args));
-    return known.get(key);
-  };
-  return new Proxy(
-    {},
-    {
-      get: (_, method: string) =>
-        method === 'isCoreModule'
-          ? (name: string) => (isBuiltin(name) || name.startsWith('node:')) && call(method, [name])
-          : method.endsWith('Async')
-            ? async (...args: unknown[]) => call(method, args)
-            : (...args: unknown[]) => call(method, args),
-    },
-  );
+/** The last step of resolving needs a native add-on in Jest 30, and may be the project's own. So Node takes it. */
+function resolveOnNode(resolver: Record<string, unknown>): void {
+  resolver.findNodeModule = (...args: unknown[]) => session().ask('resolve', 'findNodeModule', args);
+  resolver.findNodeModuleAsync = async (...args: unknown[]) => session().ask('resolve', 'findNodeModuleAsync', args);
 }
 
-function remoteTransformer(unit: Unit): object {
+function remoteTransformer(unit: Unit, { transformIgnorePatterns }: Start['config']): object {
+  const ignored = transformIgnorePatterns.map((pattern) => new RegExp(pattern));
   const call = (method: string, file: string, options?: object) =>
     session().ask<string | null>('transform', unit.project, method, file, options);
+  const change = (method: string, file: string, options: { isInternalModule?: boolean }) =>
+    options.isInternalModule || ignored.some((pattern) => pattern.test(file)) ? null : call(method, file, options);
   const transform =
     (method: string) =>
     (file: string, options: object, source = readText(file)) => ({
-      code: call(method, file, options) ?? source,
+      code: change(method, file, options) ?? source.replace(/^#!.*/, ''),
       originalCode: source,
       sourceMapPath: null,
     });
@@ -149,7 +142,7 @@ function remoteTransformer(unit: Unit): object {
     transform: transform('transform'),
     transformAsync: async (file: string, options: object, source?: string) =>
       transform('transformAsync')(file, options, source),
-    transformJson: (file: string, options: object, source: string) => call('transformJson', file, options) ?? source,
+    transformJson: (file: string, options: object, source: string) => change('transformJson', file, options) ?? source,
     canTransformSync: (file: string) => call('canTransformSync', file),
   };
 }
@@ -166,10 +159,13 @@ async function run({ nodeArgs }: Project, unit: Unit): Promise<void> {
   };
   if (!config.testRunner.includes('jest-circus')) binding('loop').refuse('only jest-circus can run the tests of Jest.');
   const framework = load<(...args: unknown[]) => Promise<unknown>>(config.testRunner);
-  const JestRuntime = load<new (...args: unknown[]) => Runtime>('jest-runtime');
+  const JestRuntime = load<RuntimeClass>('jest-runtime');
+  resolveOnNode(load('jest-resolve'));
+  const maps = load<{ getModuleMapFromJSON(json: unknown): unknown }>('jest-haste-map');
+  const resolver = JestRuntime.createResolver(config, maps.getModuleMapFromJSON(ask('moduleMap', unit.project)));
   const environments: typeof import('./jest-environment') = require('./jest-environment');
   const environment = unit.hasStandIn && !plan.isReal ? environments.standIn(start) : environments.real(start);
-  const [resolver, transformer] = [remoteResolver(unit), remoteTransformer(unit)];
+  const transformer = remoteTransformer(unit, config);
   const coverage = { collectCoverage: false, collectCoverageFrom: [], coverageProvider: 'babel' };
   const runtime = new JestRuntime(config, environment, resolver, transformer, new Map(), coverage, path, globalConfig);
 

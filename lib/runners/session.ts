@@ -48,7 +48,7 @@ let wire: { encode(value: unknown): string; decode(text: string): unknown } | un
 /** Calls a method of the helper on Node. */
 export function ask<Answer>(...question: unknown[]): Answer {
   wire ??= requireFrom<NonNullable<typeof wire>>(plan.folder, './wire.cjs');
-  const { value, error } = wire.decode(native.ask(plan.folder, wire.encode(question))) as {
+  const { value, error } = wire.decode(native.ask(wire.encode(question))) as {
     value: Answer;
     error?: { message: string };
   };

@@ -14,3 +14,7 @@ bool loop_will_fork(const Loop *loop);
 /* As JS_Eval of a global script with JS_EVAL_FLAG_COMPILE_ONLY. After a fork, the bytecode is kept in memory that the
  * orders of one job share. Those run one at a time, so it has no lock. */
 JSValue loop_compile_script(JSContext *ctx, const char *text, size_t length, const char *file);
+
+/* For those who keep bytecode elsewhere. It stays empty if the text had to be revised, which is more than compiling. */
+uint64_t loop_script_key(const char *text, size_t length, const char *file);
+JSValue loop_compile_to_keep(JSContext *ctx, const char *text, size_t length, const char *file, Bytes *bytecode);

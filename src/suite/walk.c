@@ -1,5 +1,6 @@
 #include "suite/walk.h"
 
+#include <libgen.h>
 #include <unistd.h>
 
 #include "base/escape.h"
@@ -116,6 +117,8 @@ void walk_run(const WalkOptions *options)
     restart_die_with_parent();
     rewind_prepare();
     Walk walk = {.options = options};
+    snprintf(walk.folder, sizeof walk.folder, "%s", options->search.subject.program.args[0]);
+    dirname(walk.folder);
     walk.schedule.steering = (Steering){.before_first_choice = stay, .strategy = count_alternatives, .data = &walk};
     RuntimeOptions setup = options->search.subject.runtime;
     if (options->replay && token_read(options->replay, &walk.token, &walk.schedule.names, &walk.last_words)) {
@@ -138,6 +141,7 @@ void walk_run(const WalkOptions *options)
     if (!slot)
         _exit(2);
     *slot = &walk;
+    walk.runtime->loop->engine.setup.compile_script = walk_compile_script;
     runtime_start(walk.runtime, &options->search.subject.program);
     rondo_run(walk.runtime);
     /* In an order of a search, this is no longer `finish`. */

@@ -2,6 +2,8 @@
  * lib/suite what happens, a line of JSON at a time, on standard output. lib/runners/records.ts has those. */
 #pragma once
 
+#include <limits.h>
+
 #include "explore/search/search.h"
 #include "explore/token.h"
 
@@ -19,8 +21,9 @@ typedef struct Walk {
     Runtime *runtime;
     Schedule schedule;
     Token token;
-    HostRules rules;       /* In the place of the host's, once there is a window. */
-    uint64_t alternatives; /* How many options the default order has passed over. */
+    HostRules rules;            /* In the place of the host's, once there is a window. */
+    uint64_t alternatives;      /* How many options the default order has passed over. */
+    char folder[PATH_MAX - 64]; /* That of the plan, with room for the name of a file in it. */
     bool shows_output;
     Bytes last_words; /* The end of standard error, since the last test began. */
 } Walk;
@@ -35,4 +38,7 @@ void walk_add_text(Bytes *json, const char *key, const char *text, size_t length
 bool walk_search(Walk *walk, SearchOptions *options, Bytes *json);
 
 /* Has the helper on Node answer, unless an earlier answer is in its folder. Returns 0 or a negative errno. */
-int walk_ask(const char *folder, const char *question, size_t length, Bytes *answer);
+int walk_ask(const Walk *walk, const char *question, size_t length, Bytes *answer);
+
+/* As loop_compile_script, with the bytecode kept in that folder too. */
+JSValue walk_compile_script(JSContext *ctx, const char *text, size_t length, const char *file);

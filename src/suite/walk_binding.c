@@ -16,10 +16,9 @@ static JSValue take_text(JSContext *ctx, Bytes *text)
 static JSValue ask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     size_t length;
-    const char *folder = JS_ToCString(ctx, argv[0]), *question = JS_ToCStringLen(ctx, &length, argv[1]);
+    const char *question = JS_ToCStringLen(ctx, &length, argv[0]);
     Bytes answer = {0};
-    int status = folder && question ? walk_ask(folder, question, length, &answer) : -ENOMEM;
-    JS_FreeCString(ctx, folder);
+    int status = question ? walk_ask(walk_of(ctx), question, length, &answer) : -ENOMEM;
     JS_FreeCString(ctx, question);
     if (status < 0)
         loop_abort(loop_of(ctx), END_REFUSED, 2, "the runner on Node does not answer: %s.", strerror(-status));
@@ -178,7 +177,7 @@ static JSValue open_window(JSContext *ctx, JSValueConst self, int argc, JSValueC
 JSValue walk_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry functions[] = {
-        JS_CFUNC_DEF("ask", 2, ask),
+        JS_CFUNC_DEF("ask", 1, ask),
         JS_CFUNC_MAGIC_DEF("tell", 1, use_text, TELL),
         JS_CFUNC_MAGIC_DEF("begin", 2, use_text, BEGIN),
         JS_CFUNC_MAGIC_DEF("conclude", 1, use_text, CONCLUDE),

@@ -2,7 +2,7 @@ interface Bindings {
   /** For lib/runners, in a process that walks through tests. */
   walk: {
     /** The answer of the helper on Node. It blocks, so the simulation notices nothing, and is asked for only once. */
-    ask(folder: string, question: string): string;
+    ask(question: string): string;
     readonly hasSlowNetwork: boolean;
     /** Writes a line for the command that has started this process. */
     tell(line: string): void;

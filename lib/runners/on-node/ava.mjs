@@ -6,14 +6,15 @@ export async function start({ root, args, paths, importFrom }) {
   const ava = path.dirname(createRequire(`${root}/`).resolve('ava'));
   const { default: Api } = await importFrom(ava, '../lib/api.js');
   const globs = await importFrom(ava, '../lib/globs.js');
-  const caught = Promise.withResolvers();
-  Api.prototype.run = function ({ filter }) {
-    caught.resolve({ options: this.options, filter });
-    return new Promise(() => {});
-  };
+  const cli = await importFrom(ava, '../lib/cli.js');
   process.argv.splice(2, Number.POSITIVE_INFINITY, ...args.filter((word) => !/^(-w|--watch)$/.test(word)));
-  (await importFrom(ava, '../lib/cli.js')).default().catch(caught.reject);
-  const { options, filter } = await caught.promise;
+  const { options, filter } = await new Promise((resolve, reject) => {
+    Api.prototype.run = function ({ filter }) {
+      resolve({ options: this.options, filter });
+      return new Promise(() => {});
+    };
+    cli.default().catch(reject);
+  });
   const { providers, sortTestFiles, projectDir, ...forWorker } = options;
   if (providers.length > 0) throw new Error('@ava/typescript would compile into the project, so rondo does not run it');
 

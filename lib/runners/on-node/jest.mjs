@@ -1,4 +1,5 @@
 // Starts the project's Jest with a runner that runs nothing, and only keeps each test file's context.
+import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
@@ -22,7 +23,7 @@ export async function start({ root, major, args, paths, folder }) {
 
   const tests = [];
   let globalConfig;
-  const [caught, closed] = [Promise.withResolvers(), Promise.withResolvers()];
+  const events = new EventEmitter();
   globalThis[Symbol.for('rondo.runner')] = class {
     constructor(config) {
       globalConfig = config;
@@ -34,8 +35,8 @@ export async function start({ root, major, args, paths, folder }) {
   // The run goes on to its global teardown only when this helper is closed.
   globalThis[Symbol.for('rondo.reporter')] = class {
     onRunComplete() {
-      caught.resolve();
-      return closed.promise;
+      events.emit('caught');
+      return once(events, 'closed');
     }
   };
   const given = await load(major === 29 ? `${cli}/build/run` : cli).buildArgv(args);
@@ -49,7 +50,7 @@ export async function start({ root, major, args, paths, folder }) {
     cacheDirectory: path.join(os.tmpdir(), `jest_${process.getuid().toString(36)}`),
   };
   const finished = load(core).runCLI(argv, given.projects ?? [root]);
-  await Promise.race([caught.promise, finished]);
+  await Promise.race([once(events, 'caught'), finished]);
   tests.sort((one, other) => (one.path < other.path ? -1 : 1));
 
   const contexts = [...new Set(tests.map(({ context }) => context))];
@@ -57,8 +58,10 @@ export async function start({ root, major, args, paths, folder }) {
     contexts.length > 1 ? (context.config.displayName?.name ?? `${contexts.indexOf(context) + 1}`) : undefined;
   const projects = new Map();
   for (const context of contexts) {
-    const transformer = await load('@jest/transform').createScriptTransformer(context.config);
-    projects.set(nameOf(context) ?? null, { resolver: context.resolver, transformer });
+    // The configuration is part of each key of Jest's cache, and the path of this runner is new each time.
+    const config = { ...context.config, runner: load.resolve('jest-runner') };
+    const transformer = await load('@jest/transform').createScriptTransformer(config);
+    projects.set(nameOf(context) ?? null, { moduleMap: context.moduleMap, transformer });
   }
 
   const starts = tests.map(({ path: file, context }) => {
@@ -92,7 +95,8 @@ export async function start({ root, major, args, paths, folder }) {
       hasStandIn: starts[index].kind !== undefined,
     })),
     start: (index) => starts[index],
-    resolve: (project, method, args) => projects.get(project).resolver[method](...args.map((arg) => arg ?? undefined)),
+    moduleMap: (project) => projects.get(project).moduleMap.toJSON(),
+    resolve: (method, args) => load('jest-resolve').default[method](...args),
     /** Null if the file stays as it is. */
     async transform(project, method, file, options) {
       const source = fs.readFileSync(file, 'utf8');
@@ -101,7 +105,7 @@ export async function start({ root, major, args, paths, folder }) {
       return code === source ? null : code;
     },
     close() {
-      closed.resolve();
+      events.emit('closed');
       return finished;
     },
   };

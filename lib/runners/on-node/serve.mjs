@@ -1,14 +1,17 @@
 // The helper of `rondo test` that runs on Node. It starts the project's runner, writes the units or an error to
-// descriptor 3, and answers the simulations' questions until its standard input ends.
+// descriptor 3, and answers the simulations' questions until its standard input ends. It must run on Node 18.
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
+import module, { createRequire } from 'node:module';
 import net from 'node:net';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { decode, encode } from './wire.cjs';
 
 const project = JSON.parse(process.argv[2]);
-const folder = import.meta.dirname;
+const folder = fileURLToPath(new URL('.', import.meta.url)).slice(0, -1);
 const exit = process.exit.bind(process);
+
+// Most of this process's time goes on compiling the runner. Node has the cache from version 22 on.
+module.enableCompileCache?.();
 
 const importFrom = (from, id) => import(pathToFileURL(createRequire(`${from}/`).resolve(id)));
 
