@@ -1,7 +1,7 @@
 /** Jest's runtime and jest-circus run in the simulation. The project's Jest resolves and transforms in on-node/jest.mjs. */
 import { readText } from '../base/files';
 import { applyNodeOptions } from './node-options';
-import { commandOf, requireFrom } from './packages';
+import { commandOf, folderOfPackage, requireFrom } from './packages';
 import { allBut, passedInJson } from './real-runs';
 import type { Identity, Project, Runner, Unit } from './runner';
 import type { Running } from './session';
@@ -166,8 +166,10 @@ async function run({ nodeArgs }: Project, unit: Unit): Promise<void> {
   const environments: typeof import('./jest-environment') = require('./jest-environment');
   const environment = unit.hasStandIn && !plan.isReal ? environments.standIn(start) : environments.real(start);
   const transformer = remoteTransformer(unit, config);
+  // In Jest 29 this file loads Babel for each test file, to write snapshots, which never happens here.
+  const sources = new Map([[`${folderOfPackage('jest-snapshot', folder)}/build/InlineSnapshots.js`, '']]);
   const coverage = { collectCoverage: false, collectCoverageFrom: [], coverageProvider: 'babel' };
-  const runtime = new JestRuntime(config, environment, resolver, transformer, new Map(), coverage, path, globalConfig);
+  const runtime = new JestRuntime(config, environment, resolver, transformer, sources, coverage, path, globalConfig);
 
   for (const file of config.setupFiles) {
     const exports = runtime.unstable_shouldLoadAsEsm(file)

@@ -72,7 +72,7 @@ export async function exploreSuite(run: Run, everyUnit: Unit[]): Promise<Report>
   const { options, project } = run;
   const { shard, shards, jobs } = options;
   // With enough files, a shard need not even load the others.
-  const splitsFiles = everyUnit.length >= 4 * shards;
+  const splitsFiles = shards > 1 && everyUnit.length >= 4 * shards;
   const units = everyUnit.filter((_, at) => !splitsFiles || at % shards === shard - 1);
   const surveys = units.map((unit): Survey => ({ unit, tests: new Map(), notes: new Set(), isCut: true }));
   const all = () => surveys.flatMap((survey) => [...survey.tests.values()]);
