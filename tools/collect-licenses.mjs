@@ -31,7 +31,13 @@ const owners = carried.map((file) => {
   if (!owner) throw new Error(`no package of ${environment} has ${file}`);
   return owner;
 });
-for (const { name, version, license, extracted_package_dir: unpacked } of new Set(owners)) {
+for (const { name, version, license, files, extracted_package_dir: unpacked } of new Set(owners)) {
+  // GCC's libraries install their licence. The other packages keep theirs in the cache.
+  const installed = files.find((file) => file.startsWith('share/licenses/'));
+  if (installed) {
+    add(name, version, license, path.join(environment, path.dirname(installed)), [path.basename(installed)]);
+    continue;
+  }
   const folder = path.join(unpacked, 'info/licenses');
   if (!fs.existsSync(folder))
     throw new Error(`${name} has left conda's package cache. Remove ${environment} and try again.`);
