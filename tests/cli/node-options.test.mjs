@@ -24,6 +24,7 @@ test('an option or a value that cannot be applied is refused before the program 
     ['--input-type=modul', /invalid value for --input-type/],
     ['--max-http-header-size=1k', /not a whole number/],
     ['--no-warnings=false', /takes no value/],
+    ['--title=', /requires an argument/],
   ]) {
     for (const result of [run([option, '-p', '1']), run(['-p', '1'], { NODE_OPTIONS: option })]) {
       assert.deepEqual([result.status, result.stdout], [2, ''], option);

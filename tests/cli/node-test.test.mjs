@@ -14,6 +14,10 @@ const FILES = {
     test('fails as expected', { expectFailure: /boom/ }, () => { throw new Error('boom'); });
     test('fails otherwise', { expectFailure: /boom/ }, () => { throw new Error('bang'); });
     test.expectFailure('does not fail', () => {});
+    test.expectFailure('throws from a timer', (t) => {
+      t.after(() => new Promise(setImmediate));
+      return new Promise(() => setImmediate(() => { throw new Error('late'); }));
+    });
     test('is aborted', { signal: AbortSignal.abort(new Error('stop')) }, () => {});
     test('calls back twice', (t, done) => { done(); done(); });
     test('is to do', { todo: '' }, () => { throw new Error('not yet'); });

@@ -101,6 +101,7 @@ export class Test {
   /** The `before` hooks that have been started, and for a suite its body. */
   #prepared: Promise<unknown> | undefined;
   #isOpen = false;
+  #isInterrupted = false;
   #started = 0;
   #numbered = 0;
   #active = 0;
@@ -185,7 +186,7 @@ export class Test {
   /** Ends it now, whatever its code is waiting for. */
   interrupt(error: Failure): void {
     this.error ??= error;
-    this.isSettled = true;
+    this.isSettled = this.#isInterrupted = true;
     this.#interruption.reject(error);
     this.onInterrupt?.();
   }
@@ -259,7 +260,7 @@ export class Test {
 
   async #callHook(hook: Hook, target: Test): Promise<void> {
     try {
-      const interruption = target.error ? undefined : target.#interruption.promise;
+      const interruption = target.#isInterrupted ? undefined : target.#interruption.promise;
       await inScope({ test: this, hook }, () => target.#call(hook.body, hook, interruption));
     } catch (error) {
       const cause = isFailure(error) ? error.cause : error;

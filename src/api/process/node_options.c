@@ -137,6 +137,10 @@ char **node_option_read(char **words, OptionPlace place, Bytes *options, Bytes *
         bytes_format(problem, "%.*s takes no value", length, word);
         return NULL;
     }
+    if (equals && !equals[1]) {
+        bytes_format(problem, "%s requires an argument", word);
+        return NULL;
+    }
     /* `-p -e CODE` is `-p CODE`. */
     if (!equals && *words && strcmp(kind->name, "--print") == 0 && (names(*words, "-e") || names(*words, "--eval")))
         equals = strchr(*words++, '=');
