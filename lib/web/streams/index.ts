@@ -119,6 +119,27 @@ const SHOWN: [{ name: string; prototype: object }, Record<string, (self: Insides
 ];
 for (const [Interface, hidden, names = []] of SHOWN) inspectFields(Interface, names, hidden as never);
 
+/** The package assigns its fields. The first assignment now makes one that `Object.keys` and JSON do not see. */
+function hideFields({ prototype }: { prototype: object }, names: string): void {
+  for (const name of names.split(/\s+/)) {
+    function set(this: object, value: unknown) {
+      Object.defineProperty(this, name, { value, writable: true, configurable: true });
+    }
+    Object.defineProperty(prototype, name, { set, configurable: true });
+  }
+}
+hideFields(ReadableStream, '_state _reader _storedError _disturbed _readableStreamController');
+hideFields(
+  WritableStream,
+  `_state _storedError _writer _writableStreamController _writeRequests _inFlightWriteRequest _closeRequest
+  _inFlightCloseRequest _pendingAbortRequest _backpressure`,
+);
+hideFields(
+  TransformStream,
+  `_writable _readable _backpressure _backpressureChangePromise _backpressureChangePromise_resolve
+  _transformStreamController`,
+);
+
 // The package forgets how to transform once the stream is cancelled, and then fails on a write that was under way.
 const ALGORITHM = Symbol('algorithm');
 const drop = () => Promise.resolve();
