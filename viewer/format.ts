@@ -98,6 +98,8 @@ export interface StoredRun {
   world: 'real' | 'simulated';
   end: 'exit' | 'idle' | 'limit' | 'stuck' | 'refused' | 'signal';
   status: number;
+  /** By thread: the pid of a child process, negated for its workers. 0 or absent in the first process. */
+  processes?: number[];
   maxSteps: number;
   cutShort: boolean;
   departures: StoredDeparture[];

@@ -107,6 +107,8 @@ export interface DomChange {
 
 export interface Thread {
   number: number;
+  /** As in `StoredRun.processes`. */
+  process: number;
   operations: Operation[];
   objects: Map<number, HeapObject>;
   suspensions: Suspension[];

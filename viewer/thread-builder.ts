@@ -65,6 +65,7 @@ export class ThreadBuilder {
     const coarseAt = run.stored.maxSteps === 0 ? 0 : NEVER;
     this.thread = {
       number,
+      process: run.stored.processes?.[number] ?? 0,
       operations: [],
       objects: new Map(),
       suspensions: [],

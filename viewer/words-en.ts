@@ -99,6 +99,7 @@ export const english = {
   line: (line: number) => `line ${line}`,
   step: (step: number, count: number) => `Step ${number(step)} of ${number(count)}`,
   turn: (turn: number) => `turn ${number(turn)}`,
+  process: (pid: number) => `Process ${pid}`,
   worker: (thread: number) => `Worker ${thread}`,
   more: (count: number) => `+${number(count)} more`,
   waiting: (count: number) => `${number(count)} waiting`,

@@ -126,6 +126,7 @@ export const chinese: Words = {
   line: (line) => `第 ${line} 行`,
   step: (step, count) => `第 ${number(step)} 步，共 ${number(count)} 步`,
   turn: (turn) => `第 ${number(turn)} 轮`,
+  process: (pid) => `进程 ${pid}`,
   worker: (thread) => `Worker ${thread}`,
   more: (count) => `还有 ${number(count)} 个`,
   waiting: (count) => `共 ${number(count)} 个`,

@@ -42,6 +42,18 @@ export function start(program: Program): void {
   startThread(program, hasOptions ? optionsModule().readMainOptions(program.execArgv) : []);
 }
 
+/** Ahead of a search's first choice, a child loads what it is likely to need. No program can tell that it has. */
+export function preload(): void {
+  require('../loader/modules/builtins');
+  require('../loader/modules/resolve-require');
+  require('../loader/modules/text');
+  require('./fs');
+  require('./path');
+  require('./net/socket');
+  require('./tty/output');
+  require('./child_process/framing');
+}
+
 export function uncaught(error: unknown): void {
   require<Lifecycle>('./process/lifecycle').raise(error, 'uncaughtException');
 }

@@ -29,6 +29,7 @@ function describeRun({ options, project, stopped }: Run, surveys: Survey[], test
   const { runner, major, paths } = project;
   const words = [
     ...(options.runner ? ['--runner', options.runner] : []),
+    ...options.allowRun.flatMap((name) => ['--allow-run', name]),
     ...(surveys[0]?.unit.file ? [] : paths.map((path) => path || '.')),
   ];
   const isCut = tests.some(({ report }) => report.verdict === 'pass' && !report.complete);

@@ -7,6 +7,7 @@ export interface Options {
   isMerge: boolean;
   runner?: string;
   pattern?: string;
+  allowRun: string[];
   replay?: string;
   since?: string;
   baseline?: string;

@@ -8,6 +8,9 @@ bool shared_memory_install(JSContext *ctx);
 /* Makes Date and Math.random ask the world. The engine's own ask the system, as the real world would. */
 bool virtual_time_install(JSContext *ctx);
 
+/* In a simulation: what npm/index.js calls. */
+bool chance_install(JSContext *ctx);
+
 /* Always throws. */
 bool natives_refuse_callback(Loop *loop, JSValueConst value);
 

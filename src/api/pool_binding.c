@@ -3,16 +3,6 @@
 
 #include "api/pool_work.h"
 
-static void do_nothing(PoolWork *work)
-{
-}
-
-static JSValue finish_trip(JSContext *ctx, PoolWork *work)
-{
-    js_free(ctx, work);
-    return JS_UNDEFINED;
-}
-
 static JSValue visit(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     const char *name = JS_ToCString(ctx, argv[0]);
@@ -21,11 +11,7 @@ static JSValue visit(JSContext *ctx, JSValueConst self, int argc, JSValueConst *
     /* The kind must outlast the operation. */
     const char *kind = strcmp(name, "wasm") == 0 ? "wasm" : "crypto";
     JS_FreeCString(ctx, name);
-    PoolWork *work = js_malloc(ctx, sizeof *work);
-    if (!work)
-        return JS_EXCEPTION;
-    *work = (PoolWork){.run = do_nothing, .finish = finish_trip};
-    return pool_work_start(ctx, work, argv[1], kind);
+    return pool_work_visit(ctx, argv[1], kind, false);
 }
 
 JSValue pool_binding(JSContext *ctx)

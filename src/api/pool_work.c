@@ -47,7 +47,8 @@ JSValue pool_work_start(JSContext *ctx, PoolWork *work, JSValueConst callback, c
     int status = 0;
     if (!loop->stopped) {
         callback_init(loop, &work->callback, callback, QUEUE_POOL, kind, 0);
-        work->queued = (WorldWork){.cause = work->callback.cause, .run = run, .done = deliver};
+        work->queued = (WorldWork){
+            .cause = work->callback.cause, .run = run, .done = deliver, .needs_no_thread = work->needs_no_thread};
         status = loop->world->core->work(loop->world, &work->queued);
         if (status == 0) {
             loop_ref(loop);
@@ -58,6 +59,25 @@ JSValue pool_work_start(JSContext *ctx, PoolWork *work, JSValueConst callback, c
     JS_FreeValue(ctx, work->finish(ctx, work));
     return status ? values_throw(ctx, "Error", NULL, "Cannot start %s: %s", kind, strerror(-status))
                   : loop_throw_stop(loop);
+}
+
+static void do_nothing(PoolWork *work)
+{
+}
+
+static JSValue finish_trip(JSContext *ctx, PoolWork *work)
+{
+    js_free(ctx, work);
+    return JS_UNDEFINED;
+}
+
+JSValue pool_work_visit(JSContext *ctx, JSValueConst callback, const char *kind, bool needs_no_thread)
+{
+    PoolWork *work = js_malloc(ctx, sizeof *work);
+    if (!work)
+        return JS_EXCEPTION;
+    *work = (PoolWork){.needs_no_thread = needs_no_thread, .run = do_nothing, .finish = finish_trip};
+    return pool_work_start(ctx, work, callback, kind);
 }
 
 bool pool_work_copy(JSContext *ctx, JSValueConst value, Bytes *copy)

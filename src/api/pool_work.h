@@ -12,6 +12,7 @@ struct PoolWork {
     void (*run)(PoolWork *work); /* Maybe on a pool thread: it must touch no script value. */
     /* Makes the result or throws, and releases the work. It is called once, even if the work never ran. */
     JSValue (*finish)(JSContext *ctx, PoolWork *work);
+    bool needs_no_thread; /* As in WorldWork. */
     /* Optional, for work that on Node reads the program's own memory: that buffer, borrowed, and the copy of it. */
     JSValue lent;
     Bytes *copy;
@@ -23,3 +24,6 @@ JSValue pool_work_start(JSContext *ctx, PoolWork *work, JSValueConst callback, c
 
 /* Replaces `copy` with the value's bytes, which script could otherwise move. False with an exception. */
 bool pool_work_copy(JSContext *ctx, JSValueConst value, Bytes *copy);
+
+/* The same for a trip with nothing to do. */
+JSValue pool_work_visit(JSContext *ctx, JSValueConst callback, const char *kind, bool needs_no_thread);

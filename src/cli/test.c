@@ -88,6 +88,8 @@ static void describe(const Options *options, Bytes *json)
     bytes_append_text(json, "{");
     add_words(json, "paths", options->program.path, options->program.args, options->program.arg_count);
     add_words(json, "words", NULL, options->words, options->word_count);
+    const char *const *allowed = BYTES_ITEMS(&options->allowed_programs, const char *);
+    add_words(json, "allowRun", NULL, allowed, allowed ? BYTES_COUNT(&options->allowed_programs, const char *) - 1 : 0);
     const char *texts[][2] = {{"runner", options->runner}, {"pattern", options->pattern},   {"replay", options->replay},
                               {"since", options->since},   {"baseline", options->baseline}, {"junit", options->junit}};
     for (size_t i = 0; i < COUNT_OF(texts); i++)

@@ -76,7 +76,7 @@ static void stop_script(Loop *loop)
         JS_SetMaxStackSize(loop->engine.rt, 1);
 }
 
-void loop_free(Loop *loop)
+void loop_close(Loop *loop)
 {
     if (loop->observer)
         loop->observer->detach(loop);
@@ -89,6 +89,15 @@ void loop_free(Loop *loop)
     parts_close(&loop->engine.parts);
     world->core->settle(world);
     loop->setup->host->queues->release(loop);
+    world->loop = NULL;
+}
+
+void loop_free(Loop *loop)
+{
+    World *world = loop->world;
+    loop_close(loop);
+    /* Finalizers may still look for it. */
+    world->loop = loop;
     if (loop->ctx) {
         timers_free(loop);
         calls_free(loop->engine.rt, &loop->ticks);

@@ -85,7 +85,10 @@ struct Loop {
 /* Call on the thread that will run it. A worker passes the cause of its creation. NULL if memory ran out. */
 Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause, size_t stack_size);
 
-/* Leaves the world for the caller to free. */
+/* Ends its work and closes its handles, and keeps its memory. */
+void loop_close(Loop *loop);
+
+/* Closes it too. Leaves the world for the caller to free. */
 void loop_free(Loop *loop);
 
 static inline Loop *loop_of(JSContext *ctx)

@@ -3,8 +3,10 @@
 
 #include "api/process/node_options.h"
 #include "loop/door.h"
+#include "loop/forks.h"
 #include "runtime/runtime.h"
 #include "world/files.h"
+#include "world/system.h"
 
 /* Returns false and says why if an option is wrong. Without a path, the program is on standard input. */
 static bool read_arguments(char **words, Program *program, Bytes *problem)
@@ -39,6 +41,32 @@ static bool read_arguments(char **words, Program *program, Bytes *problem)
     return true;
 }
 
+static bool check_environment(World *world, Bytes *problem)
+{
+    static const char name[] = "NODE_OPTIONS=";
+    Bytes text = {0}, options = {0};
+    for (char *const *variable = world->system->environment(world); *variable && !text.length; variable++) {
+        if (strncmp(*variable, name, strlen(name)) == 0)
+            bytes_append_text(&text, *variable + strlen(name));
+    }
+    bool is_right = !*bytes_text(&text) || node_options_read_text(text.data, &options, problem);
+    bytes_free(&text);
+    bytes_free(&options);
+    return is_right;
+}
+
+/* Node ends so if it does not know an option. It may know this one, so the verdict hears of it too. */
+static int reject_options(World *world, Bytes *problem)
+{
+    enum { INVALID_ARGUMENT = 9 };
+    Bytes *lack = &world->schedule->findings.lack;
+    if (!lack->length)
+        bytes_format(lack, "a child process did not start: %s", bytes_text(problem));
+    bytes_append_text(problem, "\n");
+    world->core->write(world, STDERR_FILENO, problem->data, problem->length);
+    return INVALID_ARGUMENT;
+}
+
 static void run_program(Loop *loop, Program *program)
 {
     FileRequest input = {FILE_READ_WHOLE, .descriptor = STDIN_FILENO};
@@ -71,18 +99,22 @@ int runtime_run_child(void *data, World *world, char **arguments, Cause cause)
     setup.is_child = true;
     Program program = {0};
     Bytes problem = {0};
-    bool is_right = read_arguments(arguments + 1, &program, &problem);
-    /* This much is done at once, and so in a search only once. */
+    bool is_right = check_environment(world, &problem) && read_arguments(arguments + 1, &program, &problem);
     Loop *loop = is_right ? loop_new(&setup, world, false, cause, ENGINE_MAIN_STACK) : NULL;
+    bool precedes_fork = loop && loop_will_fork(loop);
+    if (precedes_fork)
+        values_free(loop->ctx, (JSValue[]){library_call(loop->ctx, setup.host->library, "preload", 0, NULL)}, 1);
     bool begins = sim_process_begin(world);
-    if (begins && loop)
+    int status = begins && !is_right ? reject_options(world, &problem) : 0;
+    if (begins && loop) {
         run_program(loop, &program);
-    sim_process_end(world, !begins    ? NULL
-                           : loop     ? refusal_of(loop)
-                           : is_right ? "out of memory."
-                                      : bytes_text(&problem));
-    int status = loop ? loop->status : 1;
-    if (loop)
+        status = loop->status;
+    }
+    sim_process_end(world, !begins || !is_right ? NULL : loop ? refusal_of(loop) : "out of memory.");
+    /* Memory that was there as each order began is put back as it ends. */
+    if (precedes_fork && !loop_will_fork(loop))
+        loop_close(loop);
+    else if (loop)
         loop_free(loop);
     bytes_free(&problem);
     return status;

@@ -18,7 +18,8 @@ const Host *runtime_find_host(const char *name)
 
 static bool extend_realm(JSContext *ctx)
 {
-    return (!loop_of(ctx)->world->schedule || virtual_time_install(ctx)) && shared_memory_install(ctx);
+    return (!loop_of(ctx)->world->schedule || (virtual_time_install(ctx) && chance_install(ctx))) &&
+           shared_memory_install(ctx);
 }
 
 /* 4 GB, or half of the memory that the process can have if that is less. */

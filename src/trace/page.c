@@ -71,6 +71,10 @@ void export_run(const Recording *recording, const Loop *loop, int status, Bytes 
     append_field(out, "token", options->token);
     append_field(out, "world", options->real ? "real" : "simulated");
     append_field(out, "end", loop ? ends[loop->end] : "signal");
+    bytes_append_text(out, "\"processes\":[");
+    for (size_t i = 0; i < BYTES_COUNT(&recording->processes, int); i++)
+        bytes_format(out, "%d,", BYTES_ITEMS(&recording->processes, int)[i]);
+    close_list(out, "],");
     bytes_format(out, "\"status\":%d,\"maxSteps\":%llu,\"cutShort\":%s,", status,
                  (unsigned long long)options->max_steps, recording->full ? "true" : "false");
     append_departures(out, loop ? loop->world->schedule : NULL);

@@ -174,7 +174,11 @@ void export_perfetto(const Recording *recording, Bytes *out)
     for (uint32_t thread = 0; thread < thread_count; thread++) {
         open_event(&exporter, "M", thread, 0);
         bytes_append_text(out, ",\"name\":\"thread_name\",\"args\":{\"name\":");
-        if (thread)
+        int pid =
+            thread < BYTES_COUNT(&recording->processes, int) ? BYTES_ITEMS(&recording->processes, int)[thread] : 0;
+        if (pid)
+            bytes_format(out, "\"%sprocess %d\"}}", pid < 0 ? "a worker of " : "", abs(pid));
+        else if (thread)
             bytes_format(out, "\"worker %u\"}}", thread);
         else
             bytes_append_text(out, "\"main\"}}");

@@ -3,6 +3,7 @@
 #include "schedule/schedule.h"
 #include "trace/dom.h"
 #include "trace/frames.h"
+#include "world/system.h"
 
 enum {
     PLACES_PER_SORT = 100,
@@ -270,6 +271,15 @@ static void free_recorder(void *part)
 
 static const PartType recorder_type = {.size = sizeof(Recorder), .free = free_recorder};
 
+static void note_process(Recording *recording, const Loop *loop, uint32_t thread)
+{
+    int pid = (int)loop->world->system->number(loop->world, SYSTEM_PID);
+    while (BYTES_COUNT(&recording->processes, int) < thread &&
+           bytes_append(&recording->processes, &(int){0}, sizeof pid)) {
+    }
+    bytes_append(&recording->processes, &(int){loop->is_worker ? -pid : pid}, sizeof pid);
+}
+
 static void attach(Loop *loop)
 {
     Recording *recording = loop->setup->observer_data;
@@ -277,6 +287,8 @@ static void attach(Loop *loop)
     if (recorder) {
         *recorder = (Recorder){.recording = recording, .loop = loop};
         recorder->thread = atomic_fetch_add(&recording->thread_count, 1);
+        if (loop->setup->is_child)
+            note_process(recording, loop, recorder->thread);
         recorder->probes = JS_UNDEFINED;
         loop->observer_data = recorder;
         loop->muted++;

@@ -42,6 +42,7 @@ void recording_init(Recording *recording, const RecordingOptions *options)
 void recording_free(Recording *recording)
 {
     bytes_free(&recording->events);
+    bytes_free(&recording->processes);
     bytes_free(&recording->texts);
     bytes_free(&recording->text_ends);
     bytes_free(&recording->files);

@@ -26,6 +26,8 @@ typedef struct Recording {
     uint64_t event_count;
     uint32_t thread; /* That of the last event. */
     atomic_uint thread_count;
+    Bytes processes; /* Of int, by thread, once there is a simulated child: the pid of its main thread, or minus that of
+                        its worker. 0 for the first process. */
     Bytes texts;     /* JSON strings, each with a comma after it. */
     Bytes text_ends; /* Of uint32_t. */
     Table text_numbers;

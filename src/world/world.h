@@ -46,7 +46,8 @@ struct WorldWork {
     Cause cause;
     void (*run)(WorldWork *work); /* On a pool thread: it must touch no script value. */
     void (*done)(WorldWork *work);
-    Link link; /* The world's. */
+    bool needs_no_thread; /* In a simulation it then waits for no other work, and none waits for it. */
+    Link link;            /* The world's. */
 };
 
 typedef struct WorldCore {

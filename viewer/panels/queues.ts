@@ -72,7 +72,9 @@ function row(view: View, lane: Lane, key: string, title: string, waiting: Waitin
   );
 }
 
-export function threadName({ number }: Thread): string {
+export function threadName({ number, process }: Thread): string {
+  if (process > 0) return words().process(process);
+  if (process < 0) return `${words().worker(number)} · ${words().process(-process)}`;
   return number === 0 ? words().mainThread : words().worker(number);
 }
 

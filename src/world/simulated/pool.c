@@ -257,9 +257,20 @@ void sim_work_run_now(World *world, SimWork *work)
     }
 }
 
+static void complete_beside_pool(SimEvent *event)
+{
+    SimWork *work = CONTAINER_OF(event, SimWork, event);
+    sim_event_cancel(event);
+    list_remove(&work->link);
+    work->step(work);
+    work->done(work);
+}
+
 void sim_pool_settle(World *world)
 {
     SimThread *thread = thread_of(world);
+    while (!list_is_empty(&thread->beside_pool))
+        complete_beside_pool(&work_at(thread->beside_pool.next)->event);
     for (size_t threads_free = thread->pool_size; !list_is_empty(&thread->pool);) {
         SimWork *work = work_at(thread->pool.next);
         bool was_started = threads_free > 0;
@@ -304,6 +315,12 @@ int sim_pool_submit(World *world, WorldWork *given)
     if (!computation)
         return -ENOMEM;
     *computation = (Computation){{.cause = given->cause, .step = compute, .done = finish_computation}, given};
-    sim_work_submit(world, &computation->work);
+    if (!given->needs_no_thread) {
+        sim_work_submit(world, &computation->work);
+        return 0;
+    }
+    computation->work.event = (SimEvent){given->cause, complete_beside_pool};
+    list_append(&thread_of(world)->beside_pool, &computation->work.link);
+    sim_event_ready(world, &computation->work.event);
     return 0;
 }

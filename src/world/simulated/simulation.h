@@ -49,6 +49,7 @@ struct SimThread {
     Link pool;                 /* Not yet called back, in order of submission. The first few have started. */
     size_t started, pool_size; /* The size is 0 until there is work. */
     Link *first_queued;
+    Link beside_pool; /* Operations that need no thread. */
 };
 
 struct Simulation {

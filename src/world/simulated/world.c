@@ -186,6 +186,7 @@ void thread_init(SimThread *thread, Simulation *simulation, SimProcess *process)
     thread->simulation = simulation;
     thread->process = process;
     list_init(&thread->pool);
+    list_init(&thread->beside_pool);
     thread->first_queued = &thread->pool;
     list_append(&simulation->threads, &thread->link);
     simulation->live_threads++;

@@ -13,9 +13,9 @@ const OUTPUT_KEPT = 20_000;
 let runs = 0;
 
 /** Resolves to undefined if the test passes, and otherwise to `{ reason, output }`. */
-async function runFile(program, root, file, seconds, env = {}) {
+async function runFile(command, root, file, seconds, env = {}) {
   const id = `${process.pid}${runs++}`;
-  const child = spawn('unshare', [...UNSHARE, 'sh', '-c', INSIDE, 'sh', program, path.join(root, file)], {
+  const child = spawn('unshare', [...UNSHARE, 'sh', '-c', INSIDE, 'sh', ...command, path.join(root, file)], {
     cwd: path.dirname(root),
     env: { PATH: process.env.PATH, HOME: process.env.HOME, LANG: 'C.UTF-8', TEST_THREAD_ID: id, ...env },
     stdio: ['ignore', 'pipe', 'pipe'],
