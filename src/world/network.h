@@ -92,7 +92,7 @@ typedef struct WorldNetwork {
     /* Makes a listener of a stream from `open`. */
     int (*start_listening)(NetStream *stream, int backlog);
 
-    /* These two are NULL there too. The first sends a descriptor with one byte; call it with nothing queued. */
+    /* Sends a descriptor with one byte; call it with nothing queued. */
     int (*send_descriptor)(NetStream *stream, int descriptor, char byte);
     /* The oldest socket that has come, whose descriptor the caller then owns. */
     int (*take_descriptor)(NetStream *stream);

@@ -1,11 +1,12 @@
 // Random programs with processes and watchers. Each order that real Node takes must be among those explored.
+// SCENARIOS multiplies how many are tried.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import { test } from 'node:test';
 import { explore, folderWith } from './rondo.mjs';
 
-const SEEDS = Number(process.env.SEEDS ?? 3);
+const SEEDS = 3 * Number(process.env.SCENARIOS ?? 1);
 const REAL_RUNS = 3;
 
 function picker(seed) {
@@ -89,7 +90,10 @@ for (const [kind, write] of Object.entries(programs)) {
       const explored = report.outcomes.map(({ stdout }) => stdout);
       for (let run = 0; run < REAL_RUNS; run++) {
         const real = execFileSync(process.execPath, [file], { encoding: 'utf8', timeout: 60_000 });
-        assert.ok(explored.includes(real), `seed ${seed}:\n${source}\nNode printed\n${real}\nExplored: ${JSON.stringify(explored)}`);
+        assert.ok(
+          explored.includes(real),
+          `seed ${seed}:\n${source}\nNode printed\n${real}\nExplored: ${JSON.stringify(explored)}`,
+        );
       }
     }
   });

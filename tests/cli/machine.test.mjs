@@ -63,7 +63,9 @@ test('a process that is killed loses what it had not written', () => {
 test("a child's error is its own affair, and what rondo lacks is not", () => {
   assert.deepEqual(outputs(`${node('throw 1', "{ stdio: 'ignore' }")}.on('exit', console.log)`), ['1 null']);
   assert.equal(simulate("console.log(cp.spawnSync('node', ['missing.js']).status)").stdout, '1\n');
-  assertRefused(simulate(node("process.setuid(1)")), /a change of user/);
+  const sends = `const server = require('net').createServer().listen(0, () => ${node('', "{ stdio: [0, 1, 2, 'ipc'] }")}.send(1, server))`;
+  assertRefused(simulate(sends), /sending a socket or a server/);
+  assertRefused(simulate(node('process.setuid(1)')), /a change of user/);
 });
 
 test('a signal reaches a group, a timeout kills, and a pid that has gone is not found', () => {
@@ -79,7 +81,11 @@ test('a signal reaches a group, a timeout kills, and a pid that has gone is not 
 test('a fork bomb and a flood of events each meet a limit', () => {
   const cwd = folderWith({ 'bomb.js': "for (const _ of [1, 2]) require('child_process').fork(__filename)" });
   assertRefused(rondo(['run', '--simulate', 'bomb.js'], { cwd }), /limit of 256 processes/);
-  const flood = simulate("const more = () => fs.writeFileSync('a', 'x'); fs.watch('.', more); more()", '--max-callbacks', '3000');
+  const flood = simulate(
+    "const more = () => fs.writeFileSync('a', 'x'); fs.watch('.', more); more()",
+    '--max-callbacks',
+    '3000',
+  );
   assert.match(flood.stderr, /--max-callbacks/);
   const { stdout } = simulate(`let count = 0; const watcher = fs.watch('.', () => count++);
     for (let n = 0; n < 10000; n++) fs.mkdirSync('a'), fs.rmdirSync('a');
@@ -108,16 +114,27 @@ test('--allow-run runs each distinct call once in a whole search, and a token do
 });
 
 test('--allow-run gives a program its input, and refuses a path that the run has changed', () => {
-  const late = "const cat = cp.spawn('cat'); cat.stdout.pipe(process.stdout); setTimeout(() => cat.stdin.end('late'), 50)";
+  const late =
+    "const cat = cp.spawn('cat'); cat.stdout.pipe(process.stdout); setTimeout(() => cat.stdin.end('late'), 50)";
   assert.equal(simulate(late, '--allow-run', 'cat').stdout, 'late');
   assertRefused(simulate("cp.spawn('cat').stdin.write('unended')", '--allow-run', 'cat'), /the whole of its input/);
-  for (const call of ["execFileSync('ls', ['a'])", "execSync('ls .')", "execSync('ls --x=a')", "execSync('ls', { cwd: '.' })"]) {
-    assertRefused(simulate(`fs.writeFileSync('a', ''); cp.${call}`, '--allow-run', 'ls'), /cannot see what this run has changed/);
+  for (const call of [
+    "execFileSync('ls', ['a'])",
+    "execSync('ls .')",
+    "execSync('ls --x=a')",
+    "execSync('ls', { cwd: '.' })",
+  ]) {
+    assertRefused(
+      simulate(`fs.writeFileSync('a', ''); cp.${call}`, '--allow-run', 'ls'),
+      /cannot see what this run has changed/,
+    );
   }
   assertRefused(simulate("cp.execSync('ls; true')", '--allow-run', 'ls'), /--allow-run sh/);
 });
 
-test('nothing reaches the real machine but what --allow-run names', { skip: spawnSync('strace', ['true']).status !== 0 }, () => {
+test('nothing reaches the real machine but what --allow-run names', {
+  skip: spawnSync('strace', ['true']).status !== 0,
+}, () => {
   const log = path.join(folderWith(), 'log');
   const code = `fs.watch('.').unref(); cp.execFileSync('true');
     const child = ${node("fs.writeFileSync('made', ''); fs.mkdirSync('too'); net.createServer().listen(0, () => console.log(1))")};
@@ -126,9 +143,17 @@ test('nothing reaches the real machine but what --allow-run names', { skip: spaw
   const command = [RONDO, 'run', '--simulate', '--allow-run', 'true', ...program(code)];
   // LeakSanitizer does not work under a tracer.
   const options = { cwd: folderWith(), encoding: 'utf8', env: { ...process.env, ASAN_OPTIONS: 'detect_leaks=0' } };
-  assert.equal(spawnSync('strace', ['-fqq', '-e', 'signal=none', '-e', calls, '-o', log, ...command], options).stdout, 'SIGTERM\n');
-  const effects = fs.readFileSync(log, 'utf8').match(/^\d+ +(?!openat.*O_RDONLY)\w+\(".*?"|^\d+ +(?!openat.*O_RDONLY)\w+\(/gm);
-  assert.deepEqual(effects.map((line) => line.replace(/^\d+ +(\w+).*\//, '$1 ')), ['execve rondo"', 'execve true"']);
+  assert.equal(
+    spawnSync('strace', ['-fqq', '-e', 'signal=none', '-e', calls, '-o', log, ...command], options).stdout,
+    'SIGTERM\n',
+  );
+  const effects = fs
+    .readFileSync(log, 'utf8')
+    .match(/^\d+ +(?!openat.*O_RDONLY)\w+\(".*?"|^\d+ +(?!openat.*O_RDONLY)\w+\(/gm);
+  assert.deepEqual(
+    effects.map((line) => line.replace(/^\d+ +(\w+).*\//, '$1 ')),
+    ['execve rondo"', 'execve true"'],
+  );
 });
 
 test('--fault fails one asynchronous file call, perhaps after part of a write', () => {
@@ -137,8 +162,15 @@ test('--fault fails one asynchronous file call, perhaps after part of a write', 
   assert.deepEqual(outputs(code), ['undefined newest']);
   assert.deepEqual(outputs(code, '--fault', 'ENOSPC'), ['ENOSPC', 'ENOSPC new', 'undefined newest']);
   const twice = "fs.readFile('/dev/null', (a) => fs.readFile('/dev/null', (b) => console.log(a?.code, b?.code)))";
-  assert.deepEqual(outputs(twice, '--fault', 'EMFILE,EIO'), ['EMFILE undefined', 'undefined EMFILE', 'undefined undefined']);
-  assert.match(reasons(program("fs.promises.readFile('package.json')"), ['--fault', 'EIO']), /of package\.json.* failed with EIO/);
+  assert.deepEqual(outputs(twice, '--fault', 'EMFILE,EIO'), [
+    'EMFILE undefined',
+    'undefined EMFILE',
+    'undefined undefined',
+  ]);
+  assert.match(
+    reasons(program("fs.promises.readFile('package.json')"), ['--fault', 'EIO']),
+    /of package\.json.* failed with EIO/,
+  );
   assertRefused(rondo(['explore', '--fault', 'EFOO', '-e', '']), /no code 'EFOO'\. Choose from EMFILE,ENOSPC,EIO/);
 });
 
@@ -168,5 +200,8 @@ test('each process has a lane in a trace', () => {
   const file = path.join(folderWith(), 'trace.json');
   assert.equal(rondo(['trace', '-o', file, 'examples/lock-file.js']).status, 0);
   const lanes = JSON.parse(fs.readFileSync(file, 'utf8')).traceEvents.filter(({ name }) => name === 'thread_name');
-  assert.deepEqual(lanes.map(({ args }) => args.name), ['main', 'process 4201', 'process 4202']);
+  assert.deepEqual(
+    lanes.map(({ args }) => args.name),
+    ['main', 'process 4201', 'process 4202'],
+  );
 });

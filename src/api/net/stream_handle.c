@@ -415,8 +415,7 @@ static JSValue pass_descriptor(JSContext *ctx, JSValueConst self, int argc, JSVa
     if (!handle)
         return result;
     const WorldNetwork *network = network_of(handle);
-    return JS_NewInt32(ctx, !network->send_descriptor ? -ENOTSUP
-                            : step == SEND_DESCRIPTOR ? network->send_descriptor(handle->stream, descriptor, (char)byte)
+    return JS_NewInt32(ctx, step == SEND_DESCRIPTOR   ? network->send_descriptor(handle->stream, descriptor, (char)byte)
                             : step == TAKE_DESCRIPTOR ? network->take_descriptor(handle->stream)
                                                       : network->set_option(handle->stream, NET_TAKES_DESCRIPTORS, 1));
 }

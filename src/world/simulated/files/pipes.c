@@ -282,6 +282,14 @@ ssize_t pipe_stream_write(NetStream *stream, const struct iovec *pieces, size_t 
     return user->blocked |= overflow(user->end) > 0;
 }
 
+int pipe_stream_send_descriptor(NetStream *stream, int descriptor, char byte)
+{
+    if (stream->descriptor >= 0)
+        sim_refuse(user_of(stream)->world,
+                   "sending a socket or a server to another process cannot be simulated. Send its port");
+    return -ENOTSUP;
+}
+
 int pipe_stream_shutdown(NetStream *stream)
 {
     User *user = user_of(stream);

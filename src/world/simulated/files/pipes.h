@@ -43,5 +43,6 @@ static inline size_t pipe_unread(const PipeEnd *end)
 int pipe_stream_open(World *world, int descriptor, NetStream **stream);
 int pipe_stream_set_reading(NetStream *stream, bool reading);
 ssize_t pipe_stream_write(NetStream *stream, const struct iovec *pieces, size_t count);
+int pipe_stream_send_descriptor(NetStream *stream, int descriptor, char byte);
 int pipe_stream_shutdown(NetStream *stream);
 void pipe_stream_close(NetStream *stream);

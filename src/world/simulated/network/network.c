@@ -322,6 +322,12 @@ static int start_listening(NetStream *base, int backlog)
     return -EINVAL;
 }
 
+/* None is ever sent. */
+static int take_descriptor(NetStream *base)
+{
+    return -EAGAIN;
+}
+
 static void stream_close(NetStream *base, bool reset)
 {
     if (base->descriptor >= 0) {
@@ -384,6 +390,8 @@ const WorldNetwork simulated_network = {
     .connect = stream_connect,
     .open = pipe_stream_open,
     .start_listening = start_listening,
+    .send_descriptor = pipe_stream_send_descriptor,
+    .take_descriptor = take_descriptor,
     .set_reading = stream_set_reading,
     .write = stream_write,
     .shutdown = stream_shutdown,
