@@ -1,7 +1,7 @@
 // What `require('rondo')` gives: chance that a simulation cannot see by itself. Anywhere else it changes nothing.
 const MOST_OPTIONS = 32;
 
-const simulation = globalThis[Symbol.for('rondo.simulation')];
+const simulation = Math[Symbol.for('rondo.simulation')];
 
 exports.late = function late(promise) {
   if (!simulation?.isLate()) return promise;

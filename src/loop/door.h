@@ -81,11 +81,17 @@ static inline Findings *loop_findings(const Loop *loop)
     return loop->world->schedule ? &loop->world->schedule->findings : NULL;
 }
 
+/* CHOICE: which way that aside goes; see schedule_pick. In the real world it is 0. */
+static inline size_t loop_pick(Loop *loop, const char *kind, Cause about, Cause other, size_t count)
+{
+    Schedule *schedule = js_unlikely(loop->observed) ? loop->world->schedule : NULL;
+    return schedule ? schedule_pick(schedule, kind, about, other, count) : 0;
+}
+
 /* CHOICE: whether that aside happens to the operation; see schedule_ask. In the real world it does not. */
 static inline bool loop_ask(Loop *loop, const char *kind, Cause about, Cause other)
 {
-    return js_unlikely(loop->observed) && loop->world->schedule &&
-           schedule_ask(loop->world->schedule, kind, about, other);
+    return loop_pick(loop, kind, about, other, 2);
 }
 
 /* Call this ahead of a reading of the clock that the program has asked for. */

@@ -251,7 +251,7 @@ void sim_work_run_now(World *world, SimWork *work)
             sim_thread_yield(world);
         else if (work->is_loading && !thread->process->signal)
             thread->has_acted = true;
-        else if (!process_take_turn(world))
+        else if (!process_take_turn(world, work->title))
             return;
         take_step(thread, work);
     }

@@ -58,15 +58,17 @@ void process_kill(World *world, SimProcess *process, int signal)
         sim_thread_join(world, process->main);
 }
 
-bool process_take_turn(World *world)
+bool process_take_turn(World *world, const char *title)
 {
     SimThread *self = thread_of(world);
     Simulation *simulation = self->simulation;
     if (!simulation->last_pid || self->state != THREAD_RUNNING || simulation->is_stepping || simulation->concluded ||
         simulation->ended)
         return !self->process->signal;
+    self->next_call = title;
     if (self->has_acted && !self->process->signal)
         sim_thread_yield(world);
+    self->next_call = NULL;
     self->has_acted = true;
     return !self->process->signal;
 }

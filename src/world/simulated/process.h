@@ -54,5 +54,5 @@ void process_release(SimProcess *process);
 void process_kill(World *world, SimProcess *process, int signal);
 
 /* CHOICE: another process may run first, if this one has done something that shows since that was last asked. Call it
- * ahead of each such thing. Returns false if the process has been killed. */
-bool process_take_turn(World *world);
+ * ahead of each such thing. `title` is for reports. Returns false if the process has been killed. */
+bool process_take_turn(World *world, const char *title);

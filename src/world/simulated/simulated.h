@@ -92,7 +92,8 @@ struct SimWork {
      * favours operations whose subject some operation changes. */
     uint64_t subject;
     bool writes;
-    bool is_loading; /* It looks like a step in loading a module, ahead of which no other process gets a turn. */
+    const char *title; /* Optional: what a report calls a synchronous call that has yet to begin. */
+    bool is_loading;   /* It looks like a step in loading a module, ahead of which no other process gets a turn. */
     /* Optional. Whether a step would show by itself, as to a watcher. It is then an event, and is not put off. */
     bool (*shows)(SimWork *work);
     void (*describe)(SimWork *work); /* Optional: says what a synchronous call is, once it has a `cause`. */

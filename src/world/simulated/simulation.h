@@ -39,10 +39,11 @@ struct SimThread {
     uint32_t passes, task_passes, yields;
     int64_t deadline; /* In nanoseconds: it can go on by itself then. */
     bool woken;
-    bool has_acted;   /* See process_take_turn. */
-    uint64_t horizon; /* A poll phase delivers only what was ready by then. */
-    SimEvent *handed; /* What it is to deliver now that it runs, if anything. */
-    uint64_t poll;    /* The number of the poll phase that it is in, or was in last. */
+    const char *next_call; /* What it has yielded ahead of, if that is known. */
+    bool has_acted;        /* See process_take_turn. */
+    uint64_t horizon;      /* A poll phase delivers only what was ready by then. */
+    SimEvent *handed;      /* What it is to deliver now that it runs, if anything. */
+    uint64_t poll;         /* The number of the poll phase that it is in, or was in last. */
     /* One more than the count of callbacks when it left that phase at a point where nobody could tell, or 0. */
     uint64_t left_unseen;
 

@@ -130,9 +130,9 @@ void sim_thread_yield(World *world)
         self->resumption = schedule_moment(world->schedule, "thread", world->loop ? world->loop->ctx : NULL);
         Description *description = names_description(&world->schedule->names, self->resumption);
         if (description)
-            description->title = &self->world != self->process->main ? "a worker"
-                                 : self->simulation->last_pid        ? "the next call"
-                                                                     : "the main thread";
+            description->title = self->next_call                       ? self->next_call
+                                 : &self->world == self->process->main ? "the main thread"
+                                                                       : "a worker";
         scheduler_wait(self, THREAD_YIELDED, NEVER);
     }
 }

@@ -117,7 +117,7 @@ int sim_write_outside(World *world, int stream, const void *bytes, size_t length
 static int write_output(World *world, int stream, const void *bytes, size_t length)
 {
     if (process_is_first(sim_process(world)))
-        return process_take_turn(world) ? sim_write_outside(world, stream, bytes, length) : 0;
+        return process_take_turn(world, "a write of output") ? sim_write_outside(world, stream, bytes, length) : 0;
     FileRequest write = {FILE_WRITE_WHOLE, .descriptor = stream, .data = (void *)bytes, .length = length,
                          .name = "write"};
     simulated_files.run(world, &write);

@@ -386,10 +386,15 @@ static void run_now(World *world, FileRequest *request, bool starts_watch)
     }
     work.starts_watch = starts_watch;
     const OpenFile *file = request->path ? NULL : overlay_open_file(work.overlay, request->descriptor);
+    Names *names = &world->schedule->names;
+    const char *path = request->path ? request->path : file ? file->path : NULL;
+    if (names->describes)
+        work.work.title = names_text(names, "a synchronous %s%s%s", request->name ? request->name : "call",
+                                     path ? " of " : "", path ? file_base_name(path) : "");
     /* A call on a pipe may block, which a step may not. */
     if (!file || !file->pipe)
         sim_work_run_now(world, &work.work);
-    else if (process_take_turn(world))
+    else if (process_take_turn(world, work.work.title))
         while (!(work.work.effective = file_request_step(request, system_call, &work))) {
         }
     if (!work.work.effective)

@@ -270,7 +270,7 @@ ssize_t pipe_stream_write(NetStream *stream, const struct iovec *pieces, size_t 
     size_t length = 0;
     for (size_t i = 0; i < count; i++)
         length += pieces[i].iov_len;
-    if ((length && !process_take_turn(user->world)) || !user->end)
+    if ((length && !process_take_turn(user->world, "a write to a pipe")) || !user->end)
         return -EBADF;
     if (length == 0)
         return user->blocked ? (ssize_t)overflow(user->end) + 1 : 0;

@@ -168,7 +168,7 @@ static int stream_listen(World *world, const NetAddress *wanted, int backlog, in
 {
     Network *network = network_of(world);
     NetAddress address = *wanted;
-    if (!network || !process_take_turn(world))
+    if (!network || !process_take_turn(world, "a call of listen"))
         return -ENOMEM;
     if (!normalize(&address) || !is_local(&address))
         return -EADDRNOTAVAIL;
@@ -276,7 +276,7 @@ static int give_addresses(World *world, Network *network, SimStream *client, Net
 static int stream_connect(World *world, const NetAddress *to, const NetAddress *from, Cause cause, NetStream **out)
 {
     Network *network = network_of(world);
-    SimStream *client = network && process_take_turn(world) ? sim_stream_new(world) : NULL;
+    SimStream *client = network && process_take_turn(world, "a call of connect") ? sim_stream_new(world) : NULL;
     if (!client)
         return -ENOMEM;
     int status = give_addresses(world, network, client, *to, from);
@@ -307,8 +307,9 @@ static ssize_t stream_write(NetStream *base, const struct iovec *pieces, size_t 
 {
     if (base->descriptor >= 0)
         return pipe_stream_write(base, pieces, count);
-    return process_take_turn(CONTAINER_OF(base, SimStream, base)->world) ? sim_stream_write(base, pieces, count)
-                                                                         : -EBADF;
+    return process_take_turn(CONTAINER_OF(base, SimStream, base)->world, "a write to a socket")
+               ? sim_stream_write(base, pieces, count)
+               : -EBADF;
 }
 
 static int stream_shutdown(NetStream *base)

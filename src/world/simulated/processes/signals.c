@@ -69,7 +69,7 @@ int sim_watch_signal(World *world, SignalWatch *watch)
     Handler *handler = watch->handle = malloc(sizeof *handler);
     if (!handler)
         return -ENOMEM;
-    process_take_turn(world);
+    process_take_turn(world, "the adding of a signal's listener");
     *handler = (Handler){.world = world, .watch = watch, .event.deliver = deliver};
     list_append(&sim_process(world)->signal_watches, &handler->link);
     return 0;
@@ -138,7 +138,7 @@ int sim_kill(World *world, int pid, int signal)
             sim_refuse(world, "process %d is outside the simulation, so no signal can reach it", pid);
         return 0;
     }
-    if (!process_take_turn(world))
+    if (!process_take_turn(world, "a call of kill"))
         return 0;
     int last = 0;
     bool names_self = false;

@@ -72,7 +72,7 @@ void sim_process_end(World *world, const char *refusal)
         simulation_end(simulation_of(world), END_REFUSED, bytes_text(&message));
         bytes_free(&message);
     }
-    process_take_turn(world);
+    process_take_turn(world, "the exit");
 }
 
 /* Frees the processes that have been reaped. */
@@ -241,7 +241,7 @@ static int start(World *world, const SpawnOptions *options, Command *command, Si
 static int launch(World *world, const SpawnOptions *options, Cause cause, SimProcess **out)
 {
     Simulation *simulation = simulation_of(world);
-    if (!overlay_of(world) || !process_take_turn(world))
+    if (!overlay_of(world) || !process_take_turn(world, "a call of spawn"))
         return -ENOMEM;
     sweep(simulation);
     Command command = {0};
