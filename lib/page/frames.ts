@@ -1,11 +1,11 @@
-/** Animation frames and idle callbacks. The loop decides when a frame or an idle period comes. */
+/** Frames and idle callbacks. The loop decides when a frame or an idle period comes. */
 import { defineInterface, illegalConstructor } from '../web/webidl';
 
 const browser = binding('browser');
 const loop = binding('loop');
 const trace = binding('trace');
 
-function checkCallback(callback: unknown, name: string): void {
+export function checkCallback(callback: unknown, name: string): void {
   if (typeof callback !== 'function') throw new TypeError(`${name}: the callback is not a function`);
 }
 
@@ -13,9 +13,13 @@ const frameCallbacks = new Map<number, (time: number) => void>();
 let lastFrameId = 0;
 let frameIsRequested = false;
 
-function runFrame(): void {
-  frameIsRequested = false;
-  const time = loop.now();
+/** What a frame does, in order. https://html.spec.whatwg.org/multipage/webappapis.html#update-the-rendering */
+const STEPS = ['events', 'callbacks', 'styles', 'sizes', 'focus', 'intersections'] as const;
+type Step = (typeof STEPS)[number];
+const waiting = new Map<Step, Set<() => void>>();
+let isRendering = false;
+
+function runCallbacks(time: number): void {
   const last = lastFrameId;
   for (const [id, callback] of frameCallbacks) {
     if (id > last) break;
@@ -26,11 +30,42 @@ function runFrame(): void {
   }
 }
 
+function runFrame(): void {
+  frameIsRequested = false;
+  isRendering = true;
+  const time = loop.now();
+  for (const step of STEPS) {
+    if (step === 'callbacks') runCallbacks(time);
+    const actions = waiting.get(step);
+    waiting.delete(step);
+    if (actions) for (const action of actions) action();
+  }
+  isRendering = false;
+  if (waiting.size > 0) requestFrame();
+}
+
+function requestFrame(): void {
+  if (!frameIsRequested) browser.requestFrame(runFrame);
+  frameIsRequested = true;
+}
+
+function withdrawIdleFrame(): void {
+  if (frameCallbacks.size > 0 || waiting.size > 0) return;
+  browser.requestFrame(null);
+  frameIsRequested = false;
+}
+
+/** The action runs once, when a frame next comes to that step. Under Node's loop there are no frames. */
+export function atStep(step: Exclude<Step, 'callbacks'>, action: () => void): void {
+  if (loop.scope === 'node') return;
+  waiting.set(step, (waiting.get(step) ?? new Set()).add(action));
+  if (!isRendering) requestFrame();
+}
+
 /** @global window worker enumerable */
 export function requestAnimationFrame(callback: (time: number) => void): number {
   checkCallback(callback, 'requestAnimationFrame');
-  if (!frameIsRequested) browser.requestFrame(runFrame);
-  frameIsRequested = true;
+  requestFrame();
   frameCallbacks.set(++lastFrameId, callback);
   trace.requested?.('frames', lastFrameId, callback);
   return lastFrameId;
@@ -39,9 +74,7 @@ export function requestAnimationFrame(callback: (time: number) => void): number 
 /** @global window worker enumerable */
 export function cancelAnimationFrame(id: number): void {
   trace.cancelled?.('frames', id >>> 0);
-  if (!frameCallbacks.delete(id >>> 0) || frameCallbacks.size > 0) return;
-  browser.requestFrame(null);
-  frameIsRequested = false;
+  if (frameCallbacks.delete(id >>> 0)) withdrawIdleFrame();
 }
 
 /** @global window */

@@ -7,8 +7,8 @@ export const page = {
   readyState: 'loading' as 'loading' | 'interactive' | 'complete',
   /** False until something touches the document, if the page is a lone script. */
   hasMarkup: false,
-  /** False where the page stands in for jsdom. */
-  loadsImages: true,
+  /** False where the page stands in for jsdom, which renders nothing and loads no images. */
+  isRendered: true,
   /** Set as the page opens. */
   makeDocument: undefined as unknown as () => object,
   /** The rest are set when the document is made. */

@@ -91,7 +91,7 @@ export function openWindow({ like, from, url, html }: WindowOptions): void {
   importHook.load = load;
   let window: unknown = globalThis;
   Object.defineProperty(global, 'window', { get: () => window, set: (value) => (window = value) });
-  Object.assign(page, { readyState: 'complete', loadsImages: false });
+  Object.assign(page, { readyState: 'complete', isRendered: false });
   listenerErrors.report = reportAtWindow;
   Object.assign(global, framesLike(like), { origin: new URL(url).origin });
   // Tests spy on these, and call them with no receiver.

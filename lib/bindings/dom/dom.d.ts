@@ -48,6 +48,10 @@ interface Bindings {
     flagsOf(node: DomNode): number;
     changeFlags(node: DomNode, set: number, clear?: number): void;
     enableCustomElements(): void;
+    /** From now on, each change to a connected element has a reaction. */
+    watchPage(): void;
+    /** While it is on, a change to an attribute has no reaction and no record. */
+    setQuiet(isQuiet: boolean): void;
     /** The next node in tree order, within `root`. */
     following(node: DomNode, root: DomNode | null): DomNode | null;
 

@@ -150,6 +150,8 @@ static void handle_change(Node *element, const Attribute *attribute, JSValueCons
         forget_classes(JS_GetRuntime(ctx), element);
     else if (plain == dom->atoms[ATOM_ID])
         change_id(element, value);
+    else if (dom->is_quiet)
+        return;
     else if (plain == dom->atoms[ATOM_IS] && !(element->flags & NODE_WATCH_CONNECTION))
         element->flags |= NODE_MAY_UPGRADE;
     else if (plain == dom->atoms[ATOM_SLOT] && element->parent && node_shadow_root(element->parent))
@@ -158,12 +160,15 @@ static void handle_change(Node *element, const Attribute *attribute, JSValueCons
         reacts = may_be_handler(ctx, plain);
 
     bool observed = dom_is_observed(element);
-    if (!reacts && !observed)
+    bool is_watched = dom->watches_page && plain && element->flags & NODE_CONNECTED;
+    if (dom->is_quiet || (!reacts && !observed && !is_watched))
         return;
     JSValue details[] = {old, JS_AtomToString(ctx, attribute->local), dom_atom_or_null(ctx, attribute->namespace),
                          value};
     if (observed)
         dom_queue_record(element, RECORD_ATTRIBUTE, details);
+    if (is_watched)
+        dom_queue_reaction(element, REACTION_PAGE, 2, details);
     if (reacts)
         dom_queue_reaction(element, REACTION_ATTRIBUTE, COUNT_OF(details), details);
     JS_FreeValue(ctx, details[1]);

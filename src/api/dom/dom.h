@@ -108,6 +108,7 @@ typedef enum Reaction {
     REACTION_ATTRIBUTE,
     REACTION_CHILDREN,
     REACTION_CLONED,
+    REACTION_PAGE, /* An element has come into a document or left it, or an attribute has changed there. */
 } Reaction;
 
 /* What a live collection depends on. */
@@ -143,6 +144,8 @@ struct Dom {
     int frozen;  /* The library is answering a question, and the tree must not change meanwhile. */
     bool failed; /* The current change lost a reaction or a record, and an exception is pending. */
     bool has_observers, has_custom_elements;
+    bool watches_page; /* The library wants REACTION_PAGE. */
+    bool is_quiet;     /* The library is trying out attributes, and nothing is to hear of it. */
 };
 
 #define NODE_OBJECT(node) TARGET_OBJECT(&(node)->target)

@@ -150,6 +150,18 @@ static JSValue enable_custom_elements(JSContext *ctx, JSValueConst self, int arg
     return JS_UNDEFINED;
 }
 
+static JSValue watch_page(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    dom_of(ctx)->watches_page = true;
+    return JS_UNDEFINED;
+}
+
+static JSValue set_quiet(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    dom_of(ctx)->is_quiet = JS_ToBool(ctx, argv[0]) > 0;
+    return JS_UNDEFINED;
+}
+
 static JSValue is_node(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     return JS_NewBool(ctx, node_of(argv[0]) != NULL);
@@ -204,6 +216,8 @@ JSValue dom_binding(JSContext *ctx)
         JS_CFUNC_MAGIC_DEF("flagsOf", 1, read_node, READ_FLAGS),
         JS_CFUNC_DEF("changeFlags", 3, change_flags),
         JS_CFUNC_DEF("enableCustomElements", 0, enable_custom_elements),
+        JS_CFUNC_DEF("watchPage", 0, watch_page),
+        JS_CFUNC_DEF("setQuiet", 1, set_quiet),
         JS_CFUNC_DEF("isNode", 1, is_node),
         JS_CFUNC_DEF("following", 2, following),
         JS_CFUNC_DEF("getElementById", 1, get_element_by_id),

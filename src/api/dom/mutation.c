@@ -63,8 +63,11 @@ static void detach(Node *node)
 {
     note_change(node->parent, node);
     boundaries_note_removal(node->parent, node);
-    if (node->flags & NODE_CONNECTED)
+    if (node->flags & NODE_CONNECTED) {
+        if (node->dom->watches_page && node->type == NODE_ELEMENT)
+            dom_queue_reaction(node, REACTION_PAGE, 0, NULL);
         disconnect(node);
+    }
     node_unlink(JS_GetRuntime(node->dom->ctx), node);
 }
 
@@ -147,8 +150,11 @@ static void attach(Node *parent, Node *node, Node *before)
     node_link(parent, node, before);
     note_change(parent, node);
     boundaries_note_insertion(node);
-    if (parent->flags & NODE_CONNECTED)
-        connect(node);
+    if (!(parent->flags & NODE_CONNECTED))
+        return;
+    if (node->dom->watches_page && node->type == NODE_ELEMENT)
+        dom_queue_reaction(node, REACTION_PAGE, 0, NULL);
+    connect(node);
 }
 
 /* Moves a node that has no parent, or the children of a fragment. */

@@ -300,9 +300,9 @@ static bool read_pseudo(Parser *parser, Test *test)
         {TEST_ONLY, " only-child only-of-type "},
         {TEST_STATE,
          " any-link checked default defined disabled enabled focus focus-visible focus-within hover in-range "
-         "indeterminate invalid link modal open optional out-of-range placeholder-shown read-only "
+         "indeterminate invalid link modal open optional out-of-range placeholder-shown popover-open read-only "
          "read-write required target valid "},
-        {TEST_NEVER, " active after autofill before first-letter first-line fullscreen host popover-open user-invalid "
+        {TEST_NEVER, " active after autofill before first-letter first-line fullscreen host user-invalid "
                      "user-valid visited "},
     };
     static const char elements[] = " after backdrop before file-selector-button first-letter first-line marker "

@@ -8,23 +8,46 @@ import { Control, controlOf, formOf } from './controls';
 import { isDisabled } from '../tree/facts';
 
 export const SUBMITTER_ATTRIBUTES =
-  'formAction:url formEnctype formMethod:keyword:|get|post|dialog formNoValidate? formTarget';
+  'formAction:url formEnctype formMethod:keyword:|get|post|dialog formNoValidate? formTarget popoverTargetAction:keyword:toggle|show|hide';
 
 export function activateButton(button: Element, event: Event): () => void {
   return () => {
     const form = formOf(button);
-    if (event.defaultPrevented || !form || isDisabled(button)) return;
-    const { isSubmitButton, resetForm, submitForm }: typeof import('./form') = require('./form');
-    if (isSubmitButton(button)) submitForm(form, button);
-    else if (button.matches('[type=reset]')) resetForm(form);
+    if (event.defaultPrevented || isDisabled(button)) return;
+    const forms = () => require<typeof import('./form')>('./form');
+    if (form && forms().isSubmitButton(button)) forms().submitForm(form, button);
+    else if (form && button.matches('[type=reset]')) forms().resetForm(form);
+    else if (button.matches('[popovertarget], button[commandfor]')) commands().invoke(button);
   };
 }
 
+const commands = () => require<typeof import('../interaction/commands')>('../interaction/commands');
+
+/** Defines a member that reflects an attribute with an id as that element. */
+export function reflectTarget({ prototype }: { prototype: object }, member: string, attribute: string): void {
+  Object.defineProperty(prototype, member, {
+    get(this: Element) {
+      return commands().targetOf(this, attribute);
+    },
+    set(this: Element, target: Element | null) {
+      commands().setTarget(this, attribute, target);
+    },
+    enumerable: true,
+    configurable: true,
+  });
+}
+
 export class HTMLButtonElement extends HTMLElement {}
-defineElement(HTMLButtonElement, `${SUBMITTER_ATTRIBUTES} name value disabled? type:keyword:submit|reset|button`, {
-  activate: activateButton,
-});
+defineElement(
+  HTMLButtonElement,
+  `${SUBMITTER_ATTRIBUTES} name value command disabled? type:keyword:submit|reset|button`,
+  {
+    activate: activateButton,
+  },
+);
 include(Control, HTMLButtonElement);
+reflectTarget(HTMLButtonElement, 'popoverTargetElement', 'popovertarget');
+reflectTarget(HTMLButtonElement, 'commandForElement', 'commandfor');
 
 export class HTMLLabelElement extends HTMLElement {
   get control(): Element | null {

@@ -45,7 +45,7 @@ defineElement(
   {
     attributeChanged(image, name, value) {
       if (name === 'name') page.elementNames.add(value);
-      if (name === 'src' && value !== null && image.ownerDocument === page.document && page.loadsImages)
+      if (name === 'src' && value !== null && image.ownerDocument === page.document && page.isRendered)
         loadImage(image, value);
     },
   },

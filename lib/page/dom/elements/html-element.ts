@@ -23,6 +23,7 @@ export function defineElement<Self extends object>(
 let declarations: typeof import('../style/declaration') | undefined;
 let datasets: typeof import('../tree/dataset') | undefined;
 const focus = () => require<typeof import('../interaction/focus')>('../interaction/focus');
+const popovers = () => require<typeof import('../interaction/popovers')>('../interaction/popovers');
 
 /** What HTML, SVG and MathML elements have in common. */
 class Common extends Element {
@@ -104,6 +105,28 @@ export class HTMLElement extends Element {
   get isContentEditable(): boolean {
     const decider = dom.closest<HTMLElement>(this, '[contenteditable]');
     return decider !== null && decider.contentEditable !== 'false';
+  }
+
+  get popover(): string | null {
+    return popovers().kindOf(this);
+  }
+
+  set popover(kind: string | null) {
+    if (kind == null) dom.setPresence(this, 'popover', false);
+    else dom.setAttribute(this, 'popover', kind);
+  }
+
+  showPopover(options: { source?: Element } | undefined = undefined): void {
+    popovers().setPopover(this, true, options?.source);
+  }
+
+  hidePopover(): void {
+    popovers().setPopover(this, false);
+  }
+
+  togglePopover(options: boolean | { force?: boolean; source?: Element } | undefined = undefined): boolean {
+    const { force, source } = typeof options === 'object' && options ? options : { force: options, source: undefined };
+    return popovers().setPopover(this, force === undefined ? undefined : Boolean(force), source);
   }
 
   get offsetParent(): null {

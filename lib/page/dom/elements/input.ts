@@ -3,7 +3,7 @@ import type { Event } from '../../../web/events';
 import type { Element } from './element';
 import { defineElement, HTMLElement } from './html-element';
 import { dom, domError, include, quote } from '../tree/native';
-import { activateButton, SUBMITTER_ATTRIBUTES } from './button';
+import { activateButton, reflectTarget, SUBMITTER_ATTRIBUTES } from './button';
 import { Control, fireInputAndChange, formOf, PROBLEMS, type Problems, RESET } from './controls';
 import { type InputType, limitsOf, TYPES, tidy, valueProblems } from './input-types';
 import {
@@ -239,3 +239,4 @@ defineElement<HTMLInputElement>(
 );
 include(Control, HTMLInputElement);
 include(TextControl, HTMLInputElement);
+reflectTarget(HTMLInputElement, 'popoverTargetElement', 'popovertarget');

@@ -29,7 +29,7 @@ const HTML_INTERFACES: Record<string, [tags: string, members?: string]> = {
   Data: ['data', 'value'],
   DataList: ['datalist', '>select'],
   Details: ['details', '>sections'],
-  Dialog: ['dialog', '>sections'],
+  Dialog: ['dialog', '>dialog'],
   Div: ['div', 'align'],
   DList: ['dl'],
   Embed: ['embed', 'src:url type width height name'],

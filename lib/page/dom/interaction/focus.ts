@@ -2,10 +2,10 @@
 import { fire } from '../../../web/events';
 import { page } from '../../page-state';
 import type { Element } from '../elements/element';
-import { DOCUMENT, dom, pageDocument, WATCH_CONNECTION } from '../tree/native';
+import { DOCUMENT, dom, pageDocument, WATCH_ATTRIBUTES, WATCH_CONNECTION } from '../tree/native';
 import type { Node } from '../tree/node';
 import { hooks } from '../tree/reactions';
-import { isHtml, shadowRootOf } from '../tree/facts';
+import { isHtml, pathOf, shadowRootOf } from '../tree/facts';
 
 let focused: Element | null = null;
 
@@ -19,6 +19,36 @@ hooks.disconnected = (element) => {
   if (element === edited?.field) edited = undefined;
 };
 
+/** The open modal dialogs. The topmost is last. */
+export const modals: Element[] = [];
+
+/** Whether it is out of the user's reach: under `inert`, or outside the topmost modal dialog. */
+export function isInert(element: Element): boolean {
+  const modal = modals.at(-1);
+  for (const each of pathOf(element)) {
+    if (dom.hasAttribute(each, 'inert')) return true;
+    if (each === modal) return false;
+  }
+  return modal !== undefined;
+}
+
+/** The focused element and its ancestors, whose attributes may take the focus from it. */
+let watched: Element[] = [];
+
+hooks.attributeChanged = (element, name) => {
+  if (name !== 'value' && watched.includes(element)) checkFocus();
+};
+
+function fixUpFocus(): void {
+  if (focused && !isFocusable(focused)) moveFocus(null);
+}
+
+/** An element that can no longer have the focus keeps it until the next frame. */
+export function checkFocus(): void {
+  if (focused && page.isRendered && !isFocusable(focused))
+    require<typeof import('../../frames')>('../../frames').atStep('focus', fixUpFocus);
+}
+
 export function activeElementIn(root: Node): Element | null {
   let element = focused;
   while (element && element.getRootNode() !== root) element = dom.hostOf(element.getRootNode());
@@ -26,15 +56,26 @@ export function activeElementIn(root: Node): Element | null {
 }
 
 const FOCUSABLE =
-  ':is(a[href], area[href], button, iframe, input:not([type=hidden]), select, textarea, details > summary, dialog[open], [tabindex], [contenteditable]:not([contenteditable=false])):not(:disabled, [inert], [inert] *)';
+  ':is(a[href], area[href], button, iframe, input:not([type=hidden]), select, textarea, details > summary, dialog[open], :is(audio, video)[controls], [tabindex], [contenteditable]:not([contenteditable=false])):not(:disabled)';
 
 function isFocusable(element: Element): boolean {
   if (element.ownerDocument !== page.document || dom.specificity(element, FOCUSABLE) < 0) return false;
-  return require<typeof import('../style/computed')>('../style/computed').isDisplayed(element);
+  const { isVisible }: typeof import('../style/computed') = require('../style/computed');
+  return !isInert(element) && isVisible(element, { visibilityProperty: page.isRendered });
 }
 
+function firstTargetAmong(elements: Element[]): Element | undefined {
+  for (const element of elements) {
+    const target = focusTargetOf(element);
+    if (target) return target;
+  }
+  return undefined;
+}
+
+export const autofocusIn = (root: Node): Element | undefined => firstTargetAmong(dom.selectAll(root, '[autofocus]'));
+
 export const firstFocusableIn = (root: Node): Element | undefined =>
-  [...dom.selectAll(root, '[autofocus]'), ...dom.selectAll(root, FOCUSABLE)].find(isFocusable);
+  autofocusIn(root) ?? firstTargetAmong(dom.selectAll(root, '*'));
 
 /** Call it ahead of each edit by the user. */
 export function noteEdit(field: Element & { value: string }): void {
@@ -66,6 +107,8 @@ export function moveFocus(next: Element | null): void {
   if (focused || !next?.isConnected) return;
   focused = next;
   dom.changeFlags(next, WATCH_CONNECTION);
+  watched = pathOf(next);
+  for (const element of watched) dom.changeFlags(element, WATCH_ATTRIBUTES);
   fireFocus(next, 'focus', old, false);
   if (focused === next) fireFocus(next, 'focusin', old, true);
 }
@@ -88,7 +131,7 @@ export function blur(element: Element): void {
 
 export function queueAutofocus(): void {
   binding('loop').queueTask('dom', 'autofocus', () => {
-    const target = dom.selectAll(pageDocument(), '[autofocus]').find(isFocusable);
+    const target = autofocusIn(pageDocument());
     if (target && !focused) moveFocus(target);
   });
 }

@@ -10,7 +10,8 @@ import { isHtml, isDisabled } from '../tree/facts';
 export const pointer = { over: null as Element | null };
 
 const is = (element: Element, selector: string) => dom.specificity(element, selector) >= 0;
-const focused = () => require<typeof import('./focus')>('./focus').focusedElement();
+const focus = () => require<typeof import('./focus')>('./focus');
+const focused = () => focus().focusedElement();
 const asInput = (element: Element) =>
   element as Field & { checked: boolean; indeterminate: boolean; selected: boolean };
 
@@ -78,7 +79,8 @@ const TESTS: Record<string, (element: Element, argument: string) => boolean> = {
   invalid: (element) => validityOf(element) === false,
   'in-range': (element) => isOutOfRange(element) === false,
   'out-of-range': (element) => isOutOfRange(element) === true,
-  modal: (element) => is(element, 'dialog[open]') && dom.stateOf<{ isModal: boolean }>(element).isModal === true,
+  modal: (element) => focus().modals.includes(element),
+  'popover-open': (element) => dom.stateOf<{ isShowing: boolean }>(element).isShowing === true,
   open: (element) => is(element, ':is(details, dialog)[open]'),
   optional: (element) => is(element, ':is(input, select, textarea):not([required])'),
   required: (element) => is(element, ':is(input, select, textarea)[required]'),

@@ -88,7 +88,9 @@ export const ClipboardEvent = describeEvent('ClipboardEvent', Event, { clipboard
 /** @global window */
 export const SubmitEvent = describeEvent('SubmitEvent', Event, { submitter: ANY });
 /** @global window */
-export const ToggleEvent = describeEvent('ToggleEvent', Event, { oldState: '', newState: '' });
+export const ToggleEvent = describeEvent('ToggleEvent', Event, { oldState: '', newState: '', source: ANY });
+/** @global window */
+export const CommandEvent = describeEvent('CommandEvent', Event, { command: '', source: ANY });
 /** @global window */
 export const AnimationEvent = describeEvent('AnimationEvent', Event, {
   animationName: '',

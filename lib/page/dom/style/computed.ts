@@ -1,8 +1,10 @@
 /** The cascade and inheritance, without layout: a length stays as it was written. */
 import { unsupported } from '../../../base/errors';
+import { page } from '../../page-state';
 import type { Element } from '../elements/element';
-import { dom, domError, ELEMENT, HTML } from '../tree/native';
-import { isElement, type Node, parentOrHost } from '../tree/node';
+import { checkElement, isHtml, pathOf, shadowRootOf } from '../tree/facts';
+import { dom, domError, HTML } from '../tree/native';
+import type { Node } from '../tree/node';
 import { Block } from './block';
 import { type CSSStyleDeclaration, declarationOver, inlineSourceOf } from './declaration';
 import { ownersIn } from './owners';
@@ -61,6 +63,9 @@ const BY_TAG: Record<string, Map<string, string> | undefined> = {
   'white-space': table({ pre: 'pre', 'pre-wrap': 'textarea' }),
 };
 
+const NOT_DISPLAYED =
+  '[hidden], input[type=hidden], dialog:not([open], [popover]), [popover]:not(dialog[open], :popover-open)';
+
 const sheets = () => require<typeof import('./sheets')>('./sheets');
 
 /** The style rules that apply to this screen. */
@@ -79,10 +84,39 @@ function isForThisScreen(sheet: CSSStyleSheet): boolean {
   return !media || require<typeof import('./media')>('./media').matchesMedia(media);
 }
 
-function rulesIn(root: Node): CSSStyleRule[] {
-  const owned = ownersIn(root).map((owner) => sheets().sheetOf(owner));
-  const all = [...owned, ...(dom.stateOf<{ adopted: CSSStyleSheet[] }>(root).adopted ?? [])];
-  return all.flatMap((sheet) => (sheet && !sheet.disabled && isForThisScreen(sheet) ? flatten(sheet.cssRules) : []));
+/** The style rules that apply in a tree. */
+export class Rules {
+  readonly all: CSSStyleRule[];
+  #byProperty = new Map<string, CSSStyleRule[]>();
+
+  constructor(
+    readonly sheets: CSSStyleSheet[],
+    readonly version: number,
+  ) {
+    this.all = sheets.flatMap((sheet) => flatten(sheet.cssRules));
+  }
+
+  /** Those that may give the property a value. */
+  about(name: string): CSSStyleRule[] {
+    let rules = this.#byProperty.get(name);
+    if (!rules) {
+      rules = this.all.filter((rule) => sheets().mayDeclare(rule, name));
+      this.#byProperty.set(name, rules);
+    }
+    return rules;
+  }
+}
+
+export function rulesIn(root: Node): Rules {
+  const state = dom.stateOf<{ adopted: CSSStyleSheet[]; rules: Rules }>(root);
+  const current = [...ownersIn(root).map((owner) => sheets().sheetOf(owner)), ...(state.adopted ?? [])].filter(
+    (sheet): sheet is CSSStyleSheet => sheet !== null && !sheet.disabled && isForThisScreen(sheet),
+  );
+  const version = current.length > 0 ? sheets().edits.count : 0;
+  const kept = state.rules;
+  const isFresh = kept?.version === version && kept.sheets.length === current.length;
+  if (isFresh && current.every((sheet, index) => sheet === kept.sheets[index])) return kept;
+  return (state.rules = new Rules(current, version));
 }
 
 /** A selector that cannot be parsed matches nothing. */
@@ -111,7 +145,7 @@ function valueIn(block: Block, name: string): string {
 }
 
 /** The value that wins on the element itself, or on that pseudo-element of it; or an empty string. */
-function cascade(element: Element, name: string, rules: CSSStyleRule[], pseudo = ''): string {
+function cascade(element: Element, name: string, rules: Rules, pseudo = ''): string {
   let winner = '';
   let best = -1;
   const offer = (block: Block, weigh: () => number) => {
@@ -120,23 +154,22 @@ function cascade(element: Element, name: string, rules: CSSStyleRule[], pseudo =
     const weight = specificity + (specificity >= 0 && block.isImportant(name) ? IMPORTANT_WEIGHT : 0);
     if (specificity >= 0 && weight >= best) [winner, best] = [value, weight];
   };
-  for (const rule of rules) offer(sheets().blockOf(rule), () => specificityOf(element, rule.selectorText, pseudo));
+  for (const rule of rules.about(name))
+    offer(sheets().blockOf(rule), () => specificityOf(element, rule.selectorText, pseudo));
   if (pseudo) return winner;
   if (dom.hasAttribute(element, 'style')) offer(inlineSourceOf(element).read(), () => INLINE_WEIGHT);
   if (winner || element.namespaceURI !== HTML) return winner;
-  if (name === 'display' && dom.specificity(element, '[hidden], input[type=hidden], dialog:not([open])') >= 0)
-    return 'none';
+  if (name === 'display' && dom.specificity(element, NOT_DISPLAYED) >= 0) return 'none';
   return BY_TAG[name]?.get(element.localName) ?? '';
 }
 
 /** The element and its ancestors as they are displayed, each with the rules of its tree. */
-function* lineageOf(element: Element): Generator<[Element, CSSStyleRule[]]> {
-  const rules = new Map<Node, CSSStyleRule[]>();
-  for (let node: Node | null = element; node; node = dom.slotOf(node) ?? parentOrHost(node)) {
-    if (!isElement(node)) continue;
+function* lineageOf(element: Element): Generator<[Element, Rules]> {
+  const rules = new Map<Node, Rules>();
+  for (const node of pathOf(element)) {
     const root = node.getRootNode();
     if (!rules.has(root)) rules.set(root, rulesIn(root));
-    yield [node, rules.get(root) as CSSStyleRule[]];
+    yield [node, rules.get(root) as Rules];
   }
 }
 
@@ -183,15 +216,23 @@ export function isVisible(element: Element, options: Record<string, unknown>): b
   return isDisplayed(element);
 }
 
+/** Closed details show only their summary, and a shadow host only the children that have a slot. */
+function isLeftOut(element: Element): boolean {
+  const parent = element.parentElement;
+  if (!parent) return false;
+  if (shadowRootOf(parent)) return !dom.slotOf(element);
+  return isHtml(parent, 'details') && dom.specificity(element, '[open] > *, summary:first-of-type') < 0;
+}
+
 export function isDisplayed(element: Element): boolean {
-  for (const [node, rules] of lineageOf(element)) if (cascade(node, 'display', rules) === 'none') return false;
+  for (const [node, rules] of lineageOf(element))
+    if (cascade(node, 'display', rules) === 'none' || (page.isRendered && isLeftOut(node))) return false;
   return element.isConnected;
 }
 
 /** @global window enumerable */
 export function getComputedStyle(element: Element, part: string | null = null): CSSStyleDeclaration {
-  if (!dom.isNode(element) || element.nodeType !== ELEMENT)
-    throw new TypeError("The argument is not of type 'Element'.");
+  checkElement(element);
   const pseudo = /^::?(.*)|^(before|after)$/is
     .exec(part ?? '')
     ?.slice(1)

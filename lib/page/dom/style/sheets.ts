@@ -7,7 +7,7 @@ import { Block } from './block';
 import { type CSSStyleDeclaration, declarationOver } from './declaration';
 import { linkedUrl, ownersIn, readLinked } from './owners';
 import { splitOutside } from './syntax';
-import { isProperty, normalizeValue } from './values';
+import { isProperty, normalizeValue, SHORTHAND_OF } from './values';
 import { isHtml } from '../tree/facts';
 
 /** An array that can pass for the standard's lists. */
@@ -42,7 +42,12 @@ defineInterface(CSSRule, {
   SUPPORTS_RULE: 12,
 });
 
+/** Counts the changes to any sheet's rules. */
+export const edits = { count: 0 };
+
 export let blockOf: (rule: CSSStyleRule) => Block;
+/** A quick test that spares parsing most rules. */
+export let mayDeclare: (rule: CSSStyleRule, name: string) => boolean;
 
 /** @global window */
 export class CSSStyleRule extends CSSRule {
@@ -59,7 +64,14 @@ export class CSSStyleRule extends CSSRule {
   }
 
   get style(): CSSStyleDeclaration {
-    return (this.#style ??= declarationOver({ read: () => blockOf(this), write: (block) => (this.#block = block) }));
+    return (this.#style ??= declarationOver({
+      read: () => blockOf(this),
+      write: (block) => {
+        this.#block = block;
+        this.#body = block.toString();
+        edits.count++;
+      },
+    }));
   }
 
   get cssText(): string {
@@ -68,6 +80,11 @@ export class CSSStyleRule extends CSSRule {
 
   static {
     blockOf = (rule) => (rule.#block ??= new Block(rule.#body));
+    mayDeclare = (rule, name) =>
+      name.startsWith('--')
+        ? rule.#body.includes(name)
+        : rule.#body.toLowerCase().includes((SHORTHAND_OF.get(name) ?? name).split('-')[0]) ||
+          rule.#body.includes(name);
   }
 }
 defineInterface(CSSStyleRule);
@@ -77,12 +94,14 @@ function insertInto(rules: CSSRule[], text: string, index: number): number {
   if (index > rules.length) throw domError('IndexSizeError', `The index ${index} is past the end (${rules.length}).`);
   if (parsed.length !== 1) throw domError('SyntaxError', `Failed to parse the rule '${text}'.`);
   rules.splice(index, 0, parsed[0]);
+  edits.count++;
   return index;
 }
 
 function deleteFrom(rules: CSSRule[], index: number): void {
   if (index >= rules.length) throw domError('IndexSizeError', `There is no rule at the index ${index}.`);
   rules.splice(index, 1);
+  edits.count++;
 }
 
 /** @global window */
@@ -165,6 +184,7 @@ export class CSSStyleSheet {
 
   replaceSync(text: string): void {
     this.#rules.length = 0;
+    edits.count++;
     for (const rule of parseRules(`${text}`)) this.#rules.push(rule);
   }
 

@@ -3,7 +3,7 @@ import type { Event } from '../../../web/events';
 import type { Document, DOMImplementation } from '../document';
 import type { Element } from '../elements/element';
 import { DOCUMENT, dom, domError, HTML, SHADOW_ROOT } from './native';
-import { type DocumentFragment, isElement, type Node } from './node';
+import { type DocumentFragment, isElement, type Node, parentOrHost } from './node';
 import type { ShadowRoot } from '../elements/shadow';
 
 export const isHtml = (node: Node | null | undefined, name: string): boolean =>
@@ -13,6 +13,18 @@ export const isHtml = (node: Node | null | undefined, name: string): boolean =>
 export function shadowRootOf(node: Node): ShadowRoot | null {
   const inner = dom.innerOf(node);
   return inner && dom.flagsOf(inner) & SHADOW_ROOT ? (inner as ShadowRoot) : null;
+}
+
+/** The element and its ancestors as they are displayed: through slots and shadow roots, from the inside out. */
+export function pathOf(element: Element | null): Element[] {
+  const path: Element[] = [];
+  for (let node: Node | null = element; node; node = dom.slotOf(node) ?? parentOrHost(node))
+    if (isElement(node)) path.push(node);
+  return path;
+}
+
+export function checkElement(value: unknown): void {
+  if (!dom.isNode(value) || !isElement(value)) throw new TypeError("The argument is not of type 'Element'.");
 }
 
 /** Visits each element from `root` down, in shadow-including order. */

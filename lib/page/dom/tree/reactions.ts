@@ -10,6 +10,7 @@ export const ADOPTED = 3;
 export const ATTRIBUTE_CHANGED = 4;
 const CHILDREN_CHANGED = 5;
 const CLONED = 6;
+const PAGE_CHANGED = 7;
 /** The kind, the node and four details. An attribute's are its old value, name, namespace and new value. */
 export const REACTION_SIZE = 6;
 
@@ -20,6 +21,10 @@ export const hooks: {
   upgradeAll?: (root: Node) => void;
   disconnected?: (element: Element) => void;
   cloned?: (copy: Element, original: Element) => void;
+  /** For any element that asks for such reactions. */
+  attributeChanged?: (element: Element, name: string) => void;
+  pageChanged?: (element: Element, name: string | undefined, old: string | null) => void;
+  popoverChanged?: (element: Element) => void;
   hostChanged?: (element: Element) => void;
 } = {};
 
@@ -28,6 +33,10 @@ export function react(reactions: unknown[]): void {
   for (let i = 0; i < reactions.length; i += REACTION_SIZE) {
     const kind = reactions[i];
     const element = reactions[i + 1] as Element;
+    if (kind === PAGE_CHANGED) {
+      hooks.pageChanged?.(element, reactions[i + 3] as string | undefined, reactions[i + 2] as string | null);
+      continue;
+    }
     const behaviour = behaviourOf(element);
     if (kind === ATTRIBUTE_CHANGED) {
       if (reactions[i + 4] !== null) continue;
@@ -36,10 +45,13 @@ export function react(reactions: unknown[]): void {
       if (name[0] === 'o' && name[1] === 'n')
         require<typeof import('./inline-handlers')>('./inline-handlers').setInlineHandler(element, name, value);
       behaviour?.attributeChanged?.(element, name, value, reactions[i + 2] as string | null);
+      hooks.attributeChanged?.(element, name);
+      if (name === 'popover') hooks.popoverChanged?.(element);
     } else if (kind === CONNECTED) {
       behaviour?.connected?.(element);
     } else if (kind === DISCONNECTED) {
       hooks.disconnected?.(element);
+      hooks.popoverChanged?.(element);
       behaviour?.disconnected?.(element);
     } else if (kind === CHILDREN_CHANGED) {
       hooks.hostChanged?.(element);

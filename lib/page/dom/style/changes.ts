@@ -1,0 +1,31 @@
+/** Tells of the changes to the page that may change a style. A page that has no watcher pays nothing for it. */
+import type { Element } from '../elements/element';
+import { dom } from '../tree/native';
+import { hooks } from '../tree/reactions';
+
+export interface Watcher {
+  /** Without a name, the element has been inserted, removed, shown or hidden. */
+  each?(element: Element, name: string | undefined, old: string | null): void;
+  /** Runs in a microtask, once for all the changes until then. */
+  after(): void;
+}
+
+const watchers = new Set<Watcher>();
+let isQueued = false;
+
+function tellWatchers(): void {
+  isQueued = false;
+  for (const watcher of watchers) watcher.after();
+}
+
+function noteChange(element: Element, name: string | undefined, old: string | null): void {
+  for (const watcher of watchers) watcher.each?.(element, name, old);
+  if (!isQueued) binding('loop').queueMicrotask(tellWatchers);
+  isQueued = true;
+}
+
+export function watchPage(watcher: Watcher): void {
+  watchers.add(watcher);
+  hooks.pageChanged = noteChange;
+  dom.watchPage();
+}
