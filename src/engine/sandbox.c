@@ -5,8 +5,15 @@
 #include "engine/insides.h"
 #include "engine/instruction.h"
 
+int lre_check_stack_overflow(void *ctx, size_t size);
+
+/* NULL, with an exception, if the stack is full: the sandbox may have the global object for its prototype. */
 static const Realm *realm_behind(JSContext *ctx, JSValueConst global)
 {
+    if (lre_check_stack_overflow(ctx, 0)) {
+        JS_ThrowInternalError(ctx, "stack overflow");
+        return NULL;
+    }
     JSValue handle = JS_GetProperty(ctx, global, JS_ATOM_Private_brand);
     JS_FreeValue(ctx, handle);
     return realm_from(handle);
@@ -15,6 +22,8 @@ static const Realm *realm_behind(JSContext *ctx, JSValueConst global)
 static int get_own_property(JSContext *ctx, JSPropertyDescriptor *property, JSValueConst global, JSAtom name)
 {
     const Realm *realm = realm_behind(ctx, global);
+    if (!realm)
+        return -1;
     int found = JS_GetOwnProperty(ctx, property, realm->sandbox, name);
     return found ? found : JS_GetOwnProperty(ctx, property, realm->own_globals, name);
 }
@@ -39,6 +48,8 @@ static bool add_keys(JSContext *ctx, JSPropertyEnum **list, uint32_t *count, JSV
 static int get_own_property_names(JSContext *ctx, JSPropertyEnum **list, uint32_t *count, JSValueConst global)
 {
     const Realm *realm = realm_behind(ctx, global);
+    if (!realm)
+        return -1;
     *list = NULL;
     *count = 0;
     if (add_keys(ctx, list, count, realm->own_globals, realm->handle) &&
@@ -51,6 +62,8 @@ static int get_own_property_names(JSContext *ctx, JSPropertyEnum **list, uint32_
 static int delete_property(JSContext *ctx, JSValueConst global, JSAtom name)
 {
     const Realm *realm = realm_behind(ctx, global);
+    if (!realm)
+        return -1;
     /* A variable that a script has declared stays. */
     int deleted = JS_DeleteProperty(ctx, realm->own_globals, name, 0);
     return deleted <= 0 ? deleted : JS_DeleteProperty(ctx, realm->sandbox, name, 0);
@@ -60,6 +73,8 @@ static int define_own_property(JSContext *ctx, JSValueConst global, JSAtom name,
                                JSValueConst getter, JSValueConst setter, int flags)
 {
     const Realm *realm = realm_behind(ctx, global);
+    if (!realm)
+        return -1;
     int is_shared = JS_GetOwnProperty(ctx, NULL, realm->sandbox, name);
     int is_own = is_shared ? 0 : JS_GetOwnProperty(ctx, NULL, realm->own_globals, name);
     if (is_shared < 0 || is_own < 0)
@@ -72,6 +87,8 @@ static int define_own_property(JSContext *ctx, JSValueConst global, JSAtom name,
 static int has_property(JSContext *ctx, JSValueConst global, JSAtom name)
 {
     const Realm *realm = realm_behind(ctx, global);
+    if (!realm)
+        return -1;
     int found = JS_HasProperty(ctx, realm->sandbox, name);
     return found ? found : JS_HasProperty(ctx, realm->own_globals, name);
 }
@@ -88,6 +105,8 @@ static bool is_read_as_variable(JSContext *ctx, JSAtom name)
 static JSValue get_property(JSContext *ctx, JSValueConst global, JSAtom name, JSValueConst receiver)
 {
     const Realm *realm = realm_behind(ctx, global);
+    if (!realm)
+        return JS_EXCEPTION;
     /* A proxy is asked for every name, whatever its `has` says. */
     bool is_proxy = class_of(realm->sandbox) == JS_CLASS_PROXY;
     int found = is_proxy ? 1 : JS_HasProperty(ctx, realm->sandbox, name);
@@ -110,6 +129,8 @@ static int set_property(JSContext *ctx, JSValueConst global, JSAtom name, JSValu
                         int flags)
 {
     const Realm *realm = realm_behind(ctx, global);
+    if (!realm)
+        return -1;
     bool is_direct = JS_IsObject(receiver) && object_of(receiver) == object_of(global);
     /* What the sandbox lacks, a setter or a constant of the realm's own may answer for. */
     int is_shared = JS_HasProperty(ctx, realm->sandbox, name);
@@ -130,12 +151,18 @@ static int set_property(JSContext *ctx, JSValueConst global, JSAtom name, JSValu
 
 static JSValue get_prototype(JSContext *ctx, JSValueConst global)
 {
-    return JS_GetPrototype(ctx, realm_behind(ctx, global)->own_globals);
+    const Realm *realm = realm_behind(ctx, global);
+    return realm ? JS_GetPrototype(ctx, realm->own_globals) : JS_EXCEPTION;
 }
 
 static int set_prototype(JSContext *ctx, JSValueConst global, JSValueConst prototype)
 {
-    return JS_SetPrototype(ctx, realm_behind(ctx, global)->own_globals, prototype);
+    const Realm *realm = realm_behind(ctx, global);
+    if (JS_IsObject(prototype) && object_of(prototype) == object_of(global)) {
+        JS_ThrowTypeError(ctx, "circular prototype chain");
+        return -1;
+    }
+    return realm ? JS_SetPrototype(ctx, realm->own_globals, prototype) : -1;
 }
 
 static int prevent_extensions(JSContext *ctx, JSValueConst global)

@@ -196,9 +196,10 @@ static bool print_argument(JSContext *ctx, JSValueConst value, Bytes *text)
 static JSValue operand_of(const Fault *fault, bool is_key)
 {
     if (fault->frame && !code_of(fault->frame->cur_func))
-        return fault->frame->arg_count > is_key ? fault->frame->arg_buf[is_key]
-               : is_key                         ? JS_UNINITIALIZED
-                                                : JS_UNDEFINED;
+        return fault->frame->arg_count > is_key && !JS_IsUndefined(fault->frame->arg_buf[is_key])
+                   ? fault->frame->arg_buf[is_key]
+               : is_key ? JS_UNINITIALIZED
+                        : JS_UNDEFINED;
     int operand = is_key ? fault->key : fault->subject;
     return operand ? operation_value(&fault->operation, operand) : JS_UNINITIALIZED;
 }

@@ -27,3 +27,8 @@ const foreign = vm.runInNewContext('[1]');
 assert.ok(Array.isArray(foreign) && foreign.constructor !== Array);
 assert.throws(() => vm.runInContext('1', {}), { code: 'ERR_INVALID_ARG_TYPE' });
 assert.rejects(vm.runInNewContext('import("node:fs")'));
+
+// Node ends this search, and rondo's runs out of stack. Neither may crash.
+const looped = vm.createContext({});
+Object.setPrototypeOf(looped, vm.runInContext('this', looped));
+assert.throws(() => vm.runInContext('missing', looped), { name: /^(Reference|Range)Error$/ });
