@@ -27,6 +27,17 @@ function mainRealmAsContext(): object {
       parameters,
       options?.parsingContext === context ? { ...options, parsingContext: undefined } : options,
     );
+  for (const name of ['SourceTextModule', 'SyntheticModule'].filter((each) => each in vm)) {
+    const classes = vm as unknown as Record<string, Class>;
+    classes[name] = class extends classes[name] {
+      constructor(...args: unknown[]) {
+        const options = args.at(-1) as { context?: unknown } | undefined;
+        const isOurs = options?.context === context;
+        super(...(isOurs ? args.with(-1, { ...options, context: undefined }) : args));
+        if (isOurs) Object.assign(this, { context });
+      }
+    };
+  }
   const { prototype } = vm.Script;
   const { runInContext } = prototype;
   prototype.runInContext = function (given, options) {

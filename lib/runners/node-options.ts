@@ -22,10 +22,18 @@ export const knownOptionsIn = (args: string[]): string[] =>
       !takeOverLoader(option.replace(/^.*?=/, '')),
   );
 
+/** The same goes for NODE_OPTIONS. */
+export function keepKnownInEnvironment(): void {
+  const { env } = require<NodeProcess>('../node/process');
+  if (typeof binding('options').readText(env.NODE_OPTIONS ?? '') !== 'string') return;
+  env.NODE_OPTIONS = knownOptionsIn((env.NODE_OPTIONS as string).trim().split(/\s+/)).join(' ');
+}
+
 /** Applies these and NODE_OPTIONS, and loads the modules that they name. */
 export function applyNodeOptions(args: string[]): Promise<void> {
   const options: typeof import('../node/process/options') = require('../node/process/options');
   const { preload }: typeof import('../loader/modules/preload') = require('../loader/modules/preload');
+  keepKnownInEnvironment();
   options.applyOptions(options.readMainOptions(knownOptionsIn(args)));
   return new Promise((resolve) => preload(resolve));
 }

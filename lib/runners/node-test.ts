@@ -2,7 +2,7 @@
 import { ENDING, USUAL_NAMES } from '../node/test/file-names';
 import type { Test } from '../node/test/tree';
 import { findFiles } from './files';
-import { knownOptionsIn, optionsIn, WITH_VALUE } from './node-options';
+import { keepKnownInEnvironment, knownOptionsIn, optionsIn, WITH_VALUE } from './node-options';
 import { escapePattern, passedInTap } from './real-runs';
 import { type Project, type Runner, splitArguments, type Unit } from './runner';
 import type { Running } from './session';
@@ -40,6 +40,7 @@ function run({ args }: Project, unit: Unit): void {
   };
   session.caughtUp();
   const host: typeof import('../node/host') = require('../node/host');
+  keepKnownInEnvironment();
   host.start({ path: file, args: [], execArgv: knownOptionsIn(args), input: [] });
 }
 

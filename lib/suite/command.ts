@@ -108,7 +108,7 @@ export async function start(program: Program): Promise<void> {
   require('../node/host');
   const options: Options = JSON.parse(program.args[0]);
   // The command moves into the project's folder.
-  for (const key of ['baseline', 'junit'] as const) options[key] &&= path.resolve(options[key]);
+  for (const key of ['baseline', 'junit', 'har'] as const) options[key] &&= path.resolve(options[key]);
   try {
     loop.stop(await (options.isMerge ? publish(options, () => merge(options.paths)) : test(options)));
   } catch (error) {

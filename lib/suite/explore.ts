@@ -7,7 +7,7 @@ import { count, fromRoot, summaryOf } from './report-text';
 import { Rounds } from './rounds';
 import type { Run } from './run';
 import { hasFailed, OUTSIDE, type Survey, surveyUnit, type Test } from './survey';
-import { clearTimeout, inParallel, now, Problem, process } from './system';
+import { clearTimeout, inParallel, now, Problem, path, process } from './system';
 import { readToken, type TestToken, writeToken } from './token';
 
 const loop = binding('loop');
@@ -30,7 +30,8 @@ function describeRun({ options, project, stopped }: Run, surveys: Survey[], test
   const words = [
     ...(options.runner ? ['--runner', options.runner] : []),
     ...options.allowRun.flatMap((name) => ['--allow-run', name]),
-    ...(surveys[0]?.unit.file ? [] : paths.map((path) => path || '.')),
+    ...(options.har ? ['--har', path.relative(project.root, options.har)] : []),
+    ...(surveys[0]?.unit.file ? [] : paths.map((each) => each || '.')),
   ];
   const isCut = tests.some(({ report }) => report.verdict === 'pass' && !report.complete);
   return {

@@ -12,6 +12,7 @@ export interface Options {
   since?: string;
   baseline?: string;
   junit?: string;
+  har?: string;
   updateBaseline: boolean;
   json: boolean;
   requireComplete: boolean;

@@ -14,7 +14,7 @@ export class Run {
   readonly started = now();
   readonly #stop = Promise.withResolvers<void>();
   readonly #interruption = Promise.withResolvers<void>();
-  readonly #walkers = new Map<Child, Walk>();
+  readonly #walkers = new Map<Child, { isSearching: boolean }>();
   #plans = 0;
 
   constructor(
@@ -42,8 +42,8 @@ export class Run {
     if (!isRepeated) this.stopped = reason;
     this.#stop.resolve();
     if (reason === 'interrupted') this.#interruption.resolve();
-    for (const [child, { search }] of this.#walkers) {
-      if (search && !isRepeated) {
+    for (const [child, { isSearching }] of this.#walkers) {
+      if (isSearching && !isRepeated) {
         child.kill('SIGINT');
         setTimeout(() => kill(child.pid), MILLISECONDS_TO_EXPLAIN);
       } else {
@@ -58,10 +58,15 @@ export class Run {
     const file = `${folder}/plan-${++this.#plans}.json`;
     const plan: Plan = { ...walk, project, folder, pattern: options.pattern };
     fs.writeFileSync(file, JSON.stringify(plan));
-    const child = spawn(process.execPath, ['test', '--walk', file, ...options.words], {
-      stdio: ['ignore', 'pipe', 'pipe'],
-    });
-    this.#walkers.set(child, walk);
+    const child = spawn(
+      process.execPath,
+      ['test', '--walk', file, ...options.words, ...(options.har ? ['--har', options.har] : [])],
+      {
+        stdio: ['ignore', 'pipe', 'pipe'],
+      },
+    );
+    const state = { isSearching: false };
+    this.#walkers.set(child, state);
     return new Promise((resolve, reject) => {
       child.on('error', reject);
       const errors = gather(child.stdio[2]);
@@ -69,7 +74,11 @@ export class Run {
       child.stdio[1].setEncoding('utf8').on('data', (text) => {
         const lines = (rest + text).split('\n');
         rest = lines.pop() as string;
-        for (const line of lines) hear(JSON.parse(line));
+        for (const line of lines) {
+          const record: WalkRecord = JSON.parse(line);
+          state.isSearching = record.type === 'begin' && walk.search?.weights[record.id] !== undefined;
+          hear(record);
+        }
       });
       child.on('close', (status, signal) => {
         this.#walkers.delete(child);

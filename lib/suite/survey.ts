@@ -86,7 +86,7 @@ async function attempt(run: Run, survey: Survey, way: Way, isCareful: boolean): 
       hasFailure ||= error !== undefined;
       if (state === 'skipped') Object.assign(test.report, { verdict: 'skipped', runs: 0 });
       // A subtest's failure is reported under its own name, and leaves no sound order to depart from.
-      else if (error?.startsWith(SUBTEST_MARK)) survey.tests.delete(id);
+      else if (error?.startsWith(SUBTEST_MARK)) blame(test, 'A subtest fails in the default order.', true);
       else if (error !== undefined) blame(test, error, (test.isRefused = state === 'unsupported'));
       else test.report.complete = alternatives === 0;
     }

@@ -395,7 +395,7 @@ static void check_and_complete(Options *options)
         cli_fail("--click and --type need a page, or --host browser.");
     if (host_runs_pages(options->host) && options->node_option)
         cli_fail("%s is an option of Node's, which the browser host cannot apply.", options->node_option);
-    if (!host_runs_pages(options->host) && options->command != COMMAND_MERGE)
+    if (!host_runs_pages(options->host) && !(options->command & (MERGE | TEST)))
         check_node_environment(options);
     if (options->real && options->replay)
         cli_fail("--replay runs in the simulation, so it does not go with --real.");

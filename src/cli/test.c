@@ -91,7 +91,8 @@ static void describe(const Options *options, Bytes *json)
     const char *const *allowed = BYTES_ITEMS(&options->allowed_programs, const char *);
     add_words(json, "allowRun", NULL, allowed, allowed ? BYTES_COUNT(&options->allowed_programs, const char *) - 1 : 0);
     const char *texts[][2] = {{"runner", options->runner}, {"pattern", options->pattern},   {"replay", options->replay},
-                              {"since", options->since},   {"baseline", options->baseline}, {"junit", options->junit}};
+                              {"since", options->since},   {"baseline", options->baseline}, {"junit", options->junit},
+                              {"har", options->har}};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         add_text(json, texts[i][0], texts[i][1]);
     const struct {

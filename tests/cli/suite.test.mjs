@@ -77,7 +77,7 @@ test('a test starts from what the tests before it have left, and ends with its h
 
 test("a subtest's failure is its own", () => {
   const body = "test('outer', async (t) => { await t.test('fine', sound); await t.test('inner', racy); });";
-  const { report, run } = project({ 'a.test.js': withNodeTest(body) });
+  const { report, run } = project({ 'a é/(b).test.js': withNodeTest(body) });
   const { verdicts, tests } = report();
   assert.deepEqual(verdicts, { 'outer > fine': 'pass', 'outer > inner': 'race', outer: 'pass' });
   assert.equal(run('--replay', tests[1].replay).status, 1);

@@ -7,8 +7,19 @@ import { test } from 'node:test';
 import { folderWith, rondo } from '../cli/rondo.mjs';
 
 const PROJECTS = {
-  newest: ['vitest-ts', 'react-vitest', 'vitest-edges', 'jest-ts', 'jest-edges', 'mocha', 'node-test', 'ava', 'tape'],
-  older: ['vitest-ts', 'jest-ts', 'jest-edges', 'mocha', 'ava', 'tape'],
+  newest: [
+    'vitest-ts',
+    'react-vitest',
+    'vitest-edges',
+    'jest-ts',
+    'jest-edges',
+    'jest-esm',
+    'mocha',
+    'node-test',
+    'ava',
+    'tape',
+  ],
+  older: ['vitest-ts', 'jest-ts', 'jest-edges', 'jest-esm', 'mocha', 'ava', 'tape'],
   oldest: ['vitest-ts', 'mocha', 'ava'],
 };
 

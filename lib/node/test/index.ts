@@ -13,8 +13,8 @@ function startHarness(): Harness {
   // `rondo test` stands for `node --test`.
   if (observer.current) settings.heedsMarks = false;
   const output = openOutput((error) => harness.abandon(error));
-  const harness: Harness = new Harness(settings, output.send, true);
-  harness.flushed = output.flushed;
+  const harness: Harness = new Harness(settings, observer.current ? () => {} : output.send, true);
+  if (!observer.current) harness.flushed = output.flushed;
   harness.entryFile = loop.node.commandLine().args[0];
   const open = () => harness.root.openOnceBuilt();
   const setUp = harness.setUp();
