@@ -89,7 +89,7 @@ export const ava: Runner = {
   scratch: ['node_modules/.cache/ava'],
   packages: ['ava'],
   run,
-  onNode: ({ root }, { file }, without) => ({
+  onNode: ({ root }, { file }, { titles: without }) => ({
     args: [commandOf('ava', root), '--tap', ...without.map((title) => `--match=!${title}`), file],
     passed: passedInTap,
   }),

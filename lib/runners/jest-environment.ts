@@ -29,7 +29,8 @@ function mainRealmAsContext(): object {
     );
   for (const name of ['SourceTextModule', 'SyntheticModule'].filter((each) => each in vm)) {
     const classes = vm as unknown as Record<string, Class>;
-    classes[name] = class extends classes[name] {
+    const Module = classes[name];
+    classes[name] = class extends Module {
       constructor(...args: unknown[]) {
         const options = args.at(-1) as { context?: unknown } | undefined;
         const isOurs = options?.context === context;

@@ -193,7 +193,7 @@ export const jest: Runner = {
   majors: [29, 30],
   packages: ['jest-circus'],
   run,
-  onNode({ root, args }, { file }, without, report) {
+  onNode({ root, args }, { file }, { titles: without }, report) {
     const quiet = ['--json', `--outputFile=${report}`, '--ci', '--coverage=false', '--watch=false', '--watchAll=false'];
     const kept = args.filter((word) => !/^(-u|--updateSnapshot|--coverage|--watch|--watchAll|--ci)$/.test(word));
     const selection = [...allBut('--testNamePattern', without), '--runTestsByPath', file];

@@ -4,7 +4,7 @@ import { detachedModule, Module } from '../loader/modules/commonjs';
 import { takeOverLoader } from '../loader/modules/packages';
 import { applyNodeOptions } from './node-options';
 import { commandOf, folderOfPackage, importFrom, requireFrom } from './packages';
-import { allBut, passedInTap } from './real-runs';
+import { allBut, passedInTap, writeScript } from './real-runs';
 import type { Identity, Project, Runner } from './runner';
 import { nowWithoutDelays, withWatchdogs } from './watchdog';
 
@@ -170,8 +170,18 @@ export const mocha: Runner = {
   sharesProcess: true,
   units: () => [{}],
   run,
-  onNode({ root, args }, { file }, without) {
-    const selection = allBut('--grep', without);
-    return { args: [commandOf('mocha', root), ...args, ...selection, '--reporter=tap', file], passed: passedInTap };
+  onNode({ root, args }, { file }, without, report) {
+    const hooks = `${report}.cjs`;
+    writeScript('mocha.cjs', hooks);
+    const selection = [
+      `--require=${hooks}`,
+      ...without.files.map((each) => `--ignore=${each}`),
+      ...allBut('--grep', without.titles),
+    ];
+    return {
+      args: [commandOf('mocha', root), ...args, ...selection, '--no-parallel', '--reporter=tap', file],
+      env: { RONDO_TEST_FILE: `${root}/${file}` },
+      passed: passedInTap,
+    };
   },
 };

@@ -49,7 +49,7 @@ export const nodeTest: Runner = {
   packages: [],
   units,
   run,
-  onNode({ args }, { file }, without) {
+  onNode({ args }, { file }, { titles: without }) {
     const options = optionsIn(args).filter(
       (option) => !/^--(test-(reporter|update|coverage)|watch|test$)/.test(option),
     );

@@ -1,5 +1,11 @@
-/** Reads what the real runners report. */
+/** Sets up runs of the real runners, and reads what they report. */
 import type { Identity } from './runner';
+
+/** Copies one of on-node/ to where Node can run it. */
+export function writeScript(name: string, path: string): void {
+  const { writeFileSync } = require<{ writeFileSync(path: string, text: string): void }>('../node/fs');
+  writeFileSync(path, require<string>(`runners/on-node/${name}`));
+}
 
 export const escapePattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 

@@ -29,9 +29,16 @@ export interface Identity {
   titles: string[];
 }
 
+/** What the simulation has refused, and so is not to run for real: tests by their own titles, and other files. */
+export interface Refused {
+  titles: string[];
+  files: string[];
+}
+
 /** A run of one file by the real runner on Node. */
 export interface RealRun {
   args: string[];
+  env?: Record<string, string>;
   /** Whether the test has passed, by the run's standard output or the file that it was to write. */
   passed(test: Identity, report: string): boolean;
 }
@@ -49,8 +56,8 @@ export interface Runner {
   units?(project: Project): Unit[];
   /** In the simulation: runs the unit's tests, and tells ./session of them. */
   run(project: Project, unit: Unit): unknown;
-  /** Leaves out the tests that have one of these titles. Undefined if it cannot. */
-  onNode(project: Project, unit: Unit & { file: string }, without: string[], report: string): RealRun | undefined;
+  /** Undefined if it cannot leave those out. `report` is a path for files of its own. */
+  onNode(project: Project, unit: Unit & { file: string }, without: Refused, report: string): RealRun | undefined;
 }
 
 export const RUNNERS: Record<string, () => Runner> = {

@@ -123,7 +123,7 @@ export const tape: Runner = {
   sharesProcess: true,
   units: (project) => (filesOf(project).length > 0 ? [{}] : []),
   run,
-  onNode: ({ root, args }, { file }, without) =>
+  onNode: ({ root, args }, { file }, { titles: without }) =>
     without.length > 0
       ? undefined
       : { args: [commandOf('tape', root), ...splitArguments(args, WITH_VALUE)[0], file], passed },

@@ -214,7 +214,7 @@ export const vitest: Runner = {
   scratch: ['node_modules/.vite-temp'],
   packages: ['vitest', '@vitest/runner', 'vite-node'],
   run,
-  onNode({ root, major, args }, { file, project }, without, report) {
+  onNode({ root, major, args }, { file, project }, { titles: without }, report) {
     const config = args.flatMap((word, at) =>
       /^(-c|-r|--config|--root|--dir|--environment|--mode)$/.test(word)
         ? [word, args[at + 1]]

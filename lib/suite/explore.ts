@@ -104,8 +104,10 @@ export async function exploreSuite(run: Run, everyUnit: Unit[]): Promise<Report>
       );
     }
     const token = options.since === undefined || run.stopped ? undefined : readToken(options.since);
-    const old = token && findTest(all(), token);
-    tests = all().filter((test) => test === old || (isChosen(test) && isOurs(test)));
+    const isElsewhere = splitsFiles && !units.some(({ file }) => file === token?.file);
+    const found = token && !isElsewhere ? findTest(all(), token) : undefined;
+    tests = all().filter((test) => (test === found || isChosen(test)) && isOurs(test));
+    const old = tests.find((test) => test === found);
     const failed = tests.filter(hasFailed);
     for (const test of failed)
       if (test.titles[0] !== OUTSIDE) test.report.replay = writeToken(test, options.defaultOrder);

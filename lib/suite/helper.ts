@@ -1,6 +1,7 @@
 /** Starts and stops lib/runners/on-node, which keeps the project's own runner going on Node. */
+import { writeScript } from '../runners/real-runs';
 import type { Project, Unit } from '../runners/runner';
-import { clearTimeout, fs, gather, kill, Problem, setTimeout, spawn } from './system';
+import { clearTimeout, gather, kill, Problem, setTimeout, spawn } from './system';
 
 /** For the runner's global teardown. */
 const MILLISECONDS_TO_CLOSE = 5000;
@@ -15,9 +16,7 @@ export const NO_NODE = 'there is no `node` on PATH';
 
 export function startHelper(project: Project, folder: string): Helper {
   const { runner } = project;
-  for (const name of ['serve.mjs', 'wire.cjs', `${runner}.mjs`]) {
-    fs.writeFileSync(`${folder}/${name}`, require<string>(`runners/on-node/${name}`));
-  }
+  for (const name of ['serve.mjs', 'wire.cjs', `${runner}.mjs`]) writeScript(name, `${folder}/${name}`);
   const child = spawn('node', [...project.nodeArgs, `${folder}/serve.mjs`, JSON.stringify(project)], {
     stdio: Array(4).fill('pipe'),
   });

@@ -1,6 +1,6 @@
 /** A test that fails in the default order is the project's fault only if it also fails on Node. */
 import { kindOf, readText } from '../base/files';
-import { RUNNERS } from '../runners/runner';
+import { type RealRun, RUNNERS } from '../runners/runner';
 import { NO_NODE } from './helper';
 import type { Run } from './run';
 import { hasFailed, OUTSIDE, type Test } from './survey';
@@ -17,11 +17,11 @@ interface Outcome {
   problem?: string;
 }
 
-function runNode(run: Run, args: string[]): Promise<Outcome> {
+function runNode(run: Run, { args, env }: RealRun): Promise<Outcome> {
   // With CI set, no runner writes a snapshot.
   const child = spawn('node', [...run.project.nodeArgs, ...args], {
     stdio: ['ignore', 'pipe', 'ignore'],
-    env: { ...process.env, CI: '1' },
+    env: { ...process.env, ...env, CI: '1' },
   });
   return new Promise((resolve) => {
     child.on('error', () => resolve({ output: '', problem: NO_NODE }));
@@ -42,11 +42,14 @@ function runNode(run: Run, args: string[]): Promise<Outcome> {
 /** `tests` are those of one file, and of one unit. */
 export async function askNode(run: Run, tests: Test[]): Promise<void> {
   const [{ file, way }] = tests;
-  const refused = tests.filter(({ isRefused }) => isRefused).map(({ titles }) => titles.at(-1) as string);
+  const titles = tests.filter(({ isRefused }) => isRefused).map(({ titles }) => titles.at(-1) as string);
+  const files = way.skip.filter((each) => each !== file && kindOf(each));
   const reportFile = `${run.folder}/report-${++reports}`;
-  const real = RUNNERS[run.project.runner]().onNode(run.project, { ...way.unit, file }, refused, reportFile);
+  const real = RUNNERS[run.project.runner]().onNode(run.project, { ...way.unit, file }, { titles, files }, reportFile);
   const outcome: Outcome =
-    real && file && !run.stopped ? await runNode(run, real.args) : { output: '', problem: 'it was not run there' };
+    real && file && !titles.includes(OUTSIDE) && !run.stopped
+      ? await runNode(run, real)
+      : { output: '', problem: 'it was not run there' };
   const report = kindOf(reportFile) ? readText(reportFile) : outcome.output;
   const passed = (test: Test) => report !== '' && Boolean(real?.passed(test, report));
   const failed = tests.filter(hasFailed);

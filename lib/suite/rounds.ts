@@ -61,8 +61,10 @@ export class Rounds {
     if (report.stopped === 'finished' || failure) this.#closed.add(test);
     if (!failure) return;
     // The walk has met the same error after the test's end, and has blamed what was running then.
-    if (failure.kind === 'always')
-      return this.#take(test, { problem: `it cannot be cut off at its end:\n${failure.error}` });
+    if (failure.kind === 'always') {
+      this.#take(test, { problem: `it cannot be cut off at its end:\n${failure.error}` });
+      return;
+    }
     this.#failed.add(test);
     const [, subtest, error = failure.error] =
       new RegExp(`^${SUBTEST_MARK}(\\w+)\n(.*)`, 's').exec(failure.error) ?? [];

@@ -63,7 +63,9 @@ async function attempt(run: Run, survey: Survey, way: Way, isCareful: boolean): 
   const fault = (place = way.unit.file ?? '', error: string, isRondos: boolean) => {
     const known = survey.tests.get(place);
     hasFailure = true;
-    if (!known) blame(addTest(survey, way, place, { file: place, titles: [OUTSIDE] }), error, isRondos);
+    const test = known ?? addTest(survey, way, place, { file: place, titles: [OUTSIDE] });
+    if (!known) blame(test, error, isRondos);
+    test.isRefused ||= isRondos;
   };
   const leaveOut = (id: string, error: string, isRondos: boolean) => {
     const test = close(id);

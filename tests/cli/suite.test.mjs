@@ -169,6 +169,23 @@ test('Mocha: time-outs and retries are no choices, and a file that cannot load s
   assert.equal(tests.find(({ name }) => name === 'a > sleeps').runs, 1);
 });
 
+test("Mocha: the run on Node that judges a failure leaves out other files' tests, and refused ones", () => {
+  const files = {
+    'test/a.js': `${HEAD}it('fails', () => assert.fail()); it('only here', () => assert.match(process.execPath, /node$/));
+      it('refused', async () => { await fs.writeFile('made', ''); require('./a.node'); });`,
+    'test/b.js': `${HEAD}it('writes', () => fs.writeFile('made', ''));`,
+    'test/a.node': '',
+  };
+  const { cwd, report } = project(files, { scripts: { test: 'mocha test/*.js' } });
+  assert.deepEqual(report().verdicts, {
+    fails: 'always',
+    'only here': 'unsupported',
+    refused: 'unsupported',
+    writes: 'pass',
+  });
+  assert.equal(fs.existsSync(path.join(cwd, 'made')), false);
+});
+
 test("tape: the script's variables and preloads apply, and a crash is its own test's", () => {
   const body = `${HEAD}const test = require('tape');
     test('set up', (t) => { t.equal(process.env.WHO + globalThis.preloaded, 'a btrue'); t.end(); });
