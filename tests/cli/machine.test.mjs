@@ -60,9 +60,21 @@ test('a process that is killed loses what it had not written', () => {
   assert.deepEqual(outputs(code), ['0', '4', 'false']);
 });
 
+test('a process that is killed keeps its port for a while', () => {
+  const server = 'net.createServer().listen(8123, () => console.log(1))';
+  const code = `const child = ${node(server, "{ stdio: ['ignore', 'pipe', 'ignore'] }")};
+    const listen = () => require('net').createServer().on('error', (error) => console.log(error.code))
+      .listen(8123, function () { console.log('free'); this.close(); });
+    child.stdout.once('data', () => { child.kill(); WHEN; });`;
+  assert.deepEqual(outputs(code.replace('WHEN', 'setTimeout(listen, 100)')), ['EADDRINUSE', 'free']);
+  assert.deepEqual(outputs(code.replace('WHEN', "child.on('exit', listen)")), ['free']);
+});
+
 test("a child's error is its own affair, and what rondo lacks is not", () => {
   assert.deepEqual(outputs(`${node('throw 1', "{ stdio: 'ignore' }")}.on('exit', console.log)`), ['1 null']);
   assert.equal(simulate("console.log(cp.spawnSync('node', ['missing.js']).status)").stdout, '1\n');
+  const unread = `${node('console.log(1)')}.on('exit', console.log).stdout.destroy()`;
+  assert.equal(simulate(unread).stdout, '0 null\n');
   const sends = `const server = require('net').createServer().listen(0, () => ${node('', "{ stdio: [0, 1, 2, 'ipc'] }")}.send(1, server))`;
   assertRefused(simulate(sends), /sending a socket or a server/);
   assertRefused(simulate(node('process.setuid(1)')), /a change of user/);

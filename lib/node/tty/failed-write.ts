@@ -13,7 +13,11 @@ export function writeError(descriptor: number, errno: number): Error {
 export function reportFailedWrite(descriptor: 1 | 2, errno: number): void {
   const error: Error & { code?: string } = writeError(descriptor, errno);
   const stream = binding('console').streamOf(descriptor) as { listenerCount?(type: 'error'): number } | undefined;
-  if (error.code === 'EPIPE' && !stream?.listenerCount?.('error')) loop.refuse(`output was lost: ${error.message}.`);
+  if (error.code === 'EPIPE' && !stream?.listenerCount?.('error')) {
+    // Its parent has closed the pipe, and must see the status that Node's console would leave.
+    if (loop.isSimulatedChild) return;
+    loop.refuse(`output was lost: ${error.message}.`);
+  }
   const process: typeof import('../process') = require('../process');
   (descriptor === 1 ? process.stdout : process.stderr).destroy(error);
 }

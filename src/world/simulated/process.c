@@ -41,6 +41,21 @@ void process_release(SimProcess *process)
     free(process->file);
 }
 
+/* CHOICE: it runs no more script, but it takes a while to let go of its pipes and its ports. */
+static void let_die(SimThread *thread)
+{
+    Schedule *schedule = thread->world.schedule;
+    const SimProcess *process = thread->process;
+    /* The main thread joins the others. */
+    thread->state = &thread->world == process->main ? THREAD_PREEMPTED : THREAD_STALLED;
+    thread->deadline = NEVER;
+    thread->birth = schedule_stamp(schedule);
+    thread->resumption = sim_cause(&thread->world, process->cause, "death", 0);
+    Description *description = names_description(&schedule->names, thread->resumption);
+    if (description)
+        *description = (Description){"the dying of", process->name, .serial = description->serial};
+}
+
 void process_kill(World *world, SimProcess *process, int signal)
 {
     if (process->has_ended || process->signal)
@@ -52,10 +67,10 @@ void process_kill(World *world, SimProcess *process, int signal)
             continue;
         if (thread->world.loop)
             loop_stop(thread->world.loop, END_EXIT, 128 + signal);
-        sim_thread_wake(&thread->world);
+        thread->woken = true;
+        if (thread->state != THREAD_RUNNING && thread->state != THREAD_JOINING && thread->state != THREAD_ENDED)
+            let_die(thread);
     }
-    if (process != sim_process(world) && !process_is_first(process))
-        sim_thread_join(world, process->main);
 }
 
 bool process_take_turn(World *world, const char *title)

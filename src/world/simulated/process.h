@@ -26,7 +26,7 @@ struct SimProcess {
 
     Link signal_watches;
     int status, signal; /* Once there is a signal, it does nothing more. */
-    bool has_ended, has_broken_pipe;
+    bool has_ended;
 
     /* Who waits for it: a thread, with a callback or in a synchronous call. */
     World *waiter;

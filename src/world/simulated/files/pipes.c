@@ -182,7 +182,6 @@ int64_t pipe_read(World *world, PipeEnd *end, void *bytes, size_t length)
 int64_t pipe_write(World *world, PipeEnd *end, const void *bytes, size_t length)
 {
     int status = pipe_put(world, end, bytes, length);
-    sim_process(world)->has_broken_pipe |= status == -EPIPE;
     while (status == 0 && overflow(end) && !simulation_of(world)->is_stepping)
         status = await_change(world, end) ? 0 : -EINTR;
     return status < 0 ? status : (int64_t)length;

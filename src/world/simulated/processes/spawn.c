@@ -66,7 +66,7 @@ bool sim_process_begin(World *world)
 void sim_process_end(World *world, const char *refusal)
 {
     const SimProcess *process = sim_process(world);
-    if (refusal && !process->has_broken_pipe) {
+    if (refusal) {
         Bytes message = {0};
         bytes_format(&message, "in process %d: %s", process->pid, refusal);
         simulation_end(simulation_of(world), END_REFUSED, bytes_text(&message));
@@ -232,9 +232,8 @@ static int start(World *world, const SpawnOptions *options, Command *command, Si
     if (status < 0) {
         process->waiter = NULL;
         process_kill(world, process, SIGKILL);
-    } else {
-        sim_thread_join(world, process->main);
     }
+    sim_thread_join(world, process->main);
     return status;
 }
 
