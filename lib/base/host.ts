@@ -1,6 +1,11 @@
 /** What a host's library module, `node/host` or `page/host`, gives to the loop and to the layers below itself. */
 
-export type UserInput = { action: 'click'; selector: string } | { action: 'type'; selector: string; text: string };
+export interface UserInput {
+  option: '--click' | '--hover' | '--type' | '--press' | '--expect';
+  /** A selector, or the key to press. */
+  target: string;
+  text: string;
+}
 
 export interface Program {
   /** As the user gave it. With `source` it is only a name: `[eval]`, `[stdin]` or the embedder's. */

@@ -1,33 +1,28 @@
 /** What the real hosts have and rondo lacks. tools/list-absent.mjs writes this file, and explains the marks. */
 
 export const ON_NODE: string = `
-.CloseEvent .PerformanceResourceTiming .QuotaExceededError .Storage .URLPattern .WebSocket .sessionStorage
-BlockList.PRIVATE_RANGES Error.prepareStackTrace Intl.DurationFormat JSON.isRawJSON JSON.rawJSON Module.SourceMap
-Module.findPackageJSON Module.flushCompileCache Module.setSourceMapsSupport WebAssembly.JSTag WebAssembly.SuspendError
-WebAssembly.Suspending WebAssembly.promising assert.register async_hooks.asyncWrapProviders cluster.addListener
-cluster.emit cluster.eventNames cluster.getMaxListeners cluster.listenerCount cluster.listeners cluster.off
-cluster.prependListener cluster.prependOnceListener cluster.rawListeners cluster.removeAllListeners
-cluster.removeListener cluster.setMaxListeners cluster.settings cluster.workers console.context console.createTask
-crypto.prng crypto.rng describe.expectFailure diagnostics_channel.BoundedChannel diagnostics_channel.boundedChannel
-ffi.exportArrayBuffer ffi.exportArrayBufferView ffi.exportBuffer ffi.exportString ffi.getCurrentEventLoop
-ffi.getFloat32 ffi.getFloat64 ffi.getInt16 ffi.getInt32 ffi.getInt64 ffi.getInt8 ffi.getRawPointer ffi.getUint16
-ffi.getUint32 ffi.getUint64 ffi.getUint8 ffi.setFloat32 ffi.setFloat64 ffi.setInt16 ffi.setInt32 ffi.setInt64
-ffi.setInt8 ffi.setUint16 ffi.setUint32 ffi.setUint64 ffi.setUint8 ffi.toArrayBuffer ffi.toBuffer ffi.toString
-ffi.types fs.Utf8Stream homedir.withoutStackTrace hostname.withoutStackTrace http.CloseEvent http.MessageEvent
-http.WebSocket http.setGlobalProxyFromEnv inspector.DOMStorage inspector.Network inspector.NetworkResources
-inspector.console inspector/promises.DOMStorage inspector/promises.Network inspector/promises.NetworkResources
-inspector/promises.console inspector/promises.url it.assert it.expectFailure it.getTestContext it.snapshot
-module.SourceMap module.findPackageJSON module.flushCompileCache module.setSourceMapsSupport navigator.locks
-net.BoundSocket perf_hooks.PerformanceResourceTiming perf_hooks.constants perf_hooks.createSlidingWindowHistogram
-perf_hooks.eventLoopUtilization perf_hooks.importHistogram performance.clearResourceTimings
-performance.eventLoopUtilization performance.markResourceTiming performance.nodeTiming
+.CloseEvent .QuotaExceededError .Storage .URLPattern .WebSocket .sessionStorage Error.prepareStackTrace
+Intl.DurationFormat JSON.isRawJSON JSON.rawJSON WebAssembly.JSTag WebAssembly.SuspendError WebAssembly.Suspending
+WebAssembly.promising async_hooks.asyncWrapProviders cluster.addListener cluster.emit cluster.eventNames
+cluster.getMaxListeners cluster.listenerCount cluster.listeners cluster.off cluster.prependListener
+cluster.prependOnceListener cluster.rawListeners cluster.removeAllListeners cluster.removeListener
+cluster.setMaxListeners cluster.settings cluster.workers console.context console.createTask crypto.prng crypto.rng
+diagnostics_channel.BoundedChannel diagnostics_channel.boundedChannel ffi.exportArrayBuffer ffi.exportArrayBufferView
+ffi.exportBuffer ffi.exportString ffi.getCurrentEventLoop ffi.getFloat32 ffi.getFloat64 ffi.getInt16 ffi.getInt32
+ffi.getInt64 ffi.getInt8 ffi.getRawPointer ffi.getUint16 ffi.getUint32 ffi.getUint64 ffi.getUint8 ffi.setFloat32
+ffi.setFloat64 ffi.setInt16 ffi.setInt32 ffi.setInt64 ffi.setInt8 ffi.setUint16 ffi.setUint32 ffi.setUint64
+ffi.setUint8 ffi.toArrayBuffer ffi.toBuffer ffi.toString ffi.types fs.Utf8Stream homedir.withoutStackTrace
+hostname.withoutStackTrace http.CloseEvent http.MessageEvent http.WebSocket inspector.DOMStorage inspector.Network
+inspector.NetworkResources inspector.console inspector/promises.DOMStorage inspector/promises.Network
+inspector/promises.NetworkResources inspector/promises.console inspector/promises.url navigator.locks
+perf_hooks.PerformanceResourceTiming perf_hooks.constants perf_hooks.createSlidingWindowHistogram
+perf_hooks.eventLoopUtilization perf_hooks.importHistogram performance.eventLoopUtilization performance.nodeTiming
 performance.setResourceTimingBufferSize process.addUncaughtExceptionCaptureCallback process.moduleLoadList
 process.report repl.builtinModules repl.isValidSyntax repl.writer sqlite.constants
 startupSnapshot.addDeserializeCallback startupSnapshot.addSerializeCallback startupSnapshot.setDeserializeMainFunction
-stream/web.ReadableStreamTee suite.expectFailure test.assert test.expectFailure test.getTestContext test.snapshot
-tls.convertALPNProtocols tls.getCertificateCompressionAlgorithms tls.rootCertificates uptime.withoutStackTrace
-url.URLPattern util.debounce util.setTraceSigInt util.throttle validateHeaderName.withoutStackTrace
-validateHeaderValue.withoutStackTrace worker_threads.locks zlib.getMaxZipContentSize zlib.setMaxZipContentSize
+stream/web.ReadableStreamTee tls.convertALPNProtocols tls.getCertificateCompressionAlgorithms tls.rootCertificates
+uptime.withoutStackTrace url.URLPattern util.debounce util.setTraceSigInt util.throttle
+validateHeaderName.withoutStackTrace validateHeaderValue.withoutStackTrace worker_threads.locks
 `;
 
 export const IN_A_PAGE: string = `
@@ -58,7 +53,7 @@ export const IN_A_PAGE: string = `
 #resultType #rootElement #runAdAuction #scrollIntoViewIfNeeded #selectorText #sendBeacon #serviceWorker #setAppBadge
 #setAttributionReporting #setHTMLUnsafe #setPointerCapture #setPosition #setPrivateToken #setResourceTimingBufferSize
 #showPopover #singleNodeValue #snapshotLength #sourceCapabilities #startViewTransition #storageBuckets #stringValue
-#styleMap #targetAddressSpace #textStream #toElement #toTemporalInstant #togglePopover #unregisterProtocolHandler
+#styleMap #targetAddressSpace #toElement #toTemporalInstant #togglePopover #unregisterProtocolHandler
 #updateAdInterestGroups #updatePlaybackRate #userActivation #userAgentData #vendorSub #virtualKeyboard
 #virtualKeyboardPolicy #vlinkColor #wakeLock #wasDiscarded #webkitCancelFullScreen #webkitCurrentFullScreenElement
 #webkitExitFullscreen #webkitFullscreenElement #webkitFullscreenEnabled #webkitGetUserMedia #webkitHidden
@@ -90,8 +85,8 @@ export const IN_A_PAGE: string = `
 .DelegatedInkTrailPresenter .DeviceMotionEvent .DeviceMotionEventAcceleration .DeviceMotionEventRotationRate
 .DeviceOrientationEvent .DevicePosture .DigitalCredential .DocumentPictureInPicture .DocumentPictureInPictureEvent
 .DocumentTimeline .DynamicsCompressorNode .EditContext .ElementInternals .EncodedAudioChunk .EncodedVideoChunk
-.EventCounts .EventSource .External .EyeDropper .FeaturePolicy .FederatedCredential .Fence .FencedFrameConfig
-.FetchLaterResult .FileList .FileSystemDirectoryHandle .FileSystemFileHandle .FileSystemHandle .FileSystemObserver
+.EventCounts .External .EyeDropper .FeaturePolicy .FederatedCredential .Fence .FencedFrameConfig .FetchLaterResult
+.FileList .FileSystemDirectoryHandle .FileSystemFileHandle .FileSystemHandle .FileSystemObserver
 .FileSystemWritableFileStream .FontData .FontFace .FontFaceSet .FontFaceSetLoadEvent .FormDataEvent .FragmentDirective
 .GPU .GPUAdapter .GPUAdapterInfo .GPUBindGroup .GPUBindGroupLayout .GPUBuffer .GPUBufferUsage .GPUCanvasContext
 .GPUColorWrite .GPUCommandBuffer .GPUCommandEncoder .GPUCompilationInfo .GPUCompilationMessage .GPUComputePassEncoder

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -21,7 +22,7 @@ enum {
     PROGRAMS = RUN | EXPLORE | TRACE | COMPARE,
 };
 
-typedef enum Kind { HEADING, FLAG, TEXT, NUMBER, DURATION, SIZE, CLICK, TYPE, FAULTS, PROGRAM, NODE_OPTIONS } Kind;
+typedef enum Kind { HEADING, FLAG, TEXT, NUMBER, DURATION, SIZE, INPUT, FAULTS, PROGRAM, NODE_OPTIONS } Kind;
 
 typedef struct Definition {
     const char *name, *value;
@@ -38,9 +39,12 @@ static const Definition definitions[] = {
     {"--host", "NAME", TEXT, FIELD(host_name), PROGRAMS & ~COMPARE,
      "node, node10 or browser (browser for .html, else node)"},
     {"-e", "CODE", TEXT, FIELD(code), PROGRAMS, "run CODE in place of a file; the file - is standard input"},
-    {"--click", "SELECTOR", CLICK, 0, PROGRAMS, "click an element once the page is idle"},
-    {"--type", "SELECTOR TEXT", TYPE, 0, PROGRAMS, "type into an element once the page is idle"},
-    {"--eager-input", NULL, FLAG, FIELD(bounds.eager_input), PROGRAMS, "let input race with what the page is doing"},
+    {"--click", "SELECTOR", INPUT, 0, PROGRAMS, "click an element of the page"},
+    {"--hover", "SELECTOR", INPUT, 0, PROGRAMS, "move the pointer over it"},
+    {"--type", "SELECTOR TEXT", INPUT, 0, PROGRAMS, "type into it"},
+    {"--press", "KEY", INPUT, 0, PROGRAMS, "press a key, such as Escape or Shift+Tab"},
+    {"--expect", "SELECTOR TEXT", INPUT, 0, PROGRAMS, "in the end the element must have this text; lets input race"},
+    {"--eager-input", NULL, FLAG, FIELD(bounds.eager_input), PROGRAMS, "let input race without --expect"},
     {"--max-memory", "SIZE", SIZE, FIELD(max_memory), PROGRAMS | TEST,
      "limit of each heap (4G, or half of the machine's memory)"},
 
@@ -303,7 +307,8 @@ static char **parse_option(Options *options, char **words, UserInput *input, cha
         return words;
     }
     const char *value = equals ? equals + 1 : *words++;
-    if (!value || (option->kind == TYPE && !*words))
+    bool takes_text = option->kind == INPUT && strchr(option->value, ' ');
+    if (!value || (takes_text && !*words))
         cli_fail("%s needs %s after it.", option->name, option->value);
     if (option->kind == TEXT) {
         *(const char **)field = value;
@@ -311,8 +316,10 @@ static char **parse_option(Options *options, char **words, UserInput *input, cha
         allow_program(options, value);
     } else if (option->kind == FAULTS) {
         *(uint64_t *)field |= parse_faults(value);
-    } else if (option->kind == CLICK || option->kind == TYPE) {
-        input[options->program.input_count++] = (UserInput){value, option->kind == TYPE ? *words++ : NULL};
+    } else if (option->kind == INPUT) {
+        input[options->program.input_count++] = (UserInput){option->name, value, takes_text ? *words++ : NULL};
+        options->bounds.eager_input |= strcmp(option->name, "--expect") == 0;
+        options->bounds.prompt_input = true;
     } else {
         *(uint64_t *)field = parse_quantity(option, value);
         bool may_be_zero = field == &options->bounds.seed || field == &options->bounds.latency ||
@@ -342,6 +349,26 @@ static void check_file(Program *program)
     program->source_length = source.length;
 }
 
+static bool has_file(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    return snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX && access(path, F_OK) == 0;
+}
+
+/* A folder stands for its page, unless Node could run it and nothing asks for a browser. */
+static void find_page_in_folder(Options *options)
+{
+    const char *folder = options->program.path;
+    bool is_for_node = options->host_name ? strcmp(options->host_name, "browser") != 0
+                                          : !options->program.input_count &&
+                                                (has_file(folder, "package.json") || has_file(folder, "index.js"));
+    if (is_for_node || !has_file(folder, "index.html"))
+        return;
+    Bytes path = {0};
+    bytes_format(&path, "%s%sindex.html", folder, folder[strlen(folder) - 1] == '/' ? "" : "/");
+    options->program.path = bytes_text(&path);
+}
+
 static void find_program(Options *options, char **words)
 {
     Program *program = &options->program;
@@ -356,8 +383,10 @@ static void find_program(Options *options, char **words)
         program->source_length = strlen(options->code);
     } else if (*words && (strcmp(*words, "-") != 0 || options->command == COMMAND_MERGE)) {
         program->path = *words++;
-        if (options->command != COMMAND_MERGE)
+        if (options->command != COMMAND_MERGE && *program->path) {
+            find_page_in_folder(options);
             check_file(program);
+        }
     } else if (*words || (options->command == COMMAND_RUN && !isatty(STDIN_FILENO))) {
         words += *words != NULL;
         Bytes source = {0};
@@ -392,7 +421,7 @@ static void check_and_complete(Options *options)
         cli_fail("%s is a page, which only the browser host runs. Leave out --host.", options->program.path);
     if (!host_runs_pages(options->host) && options->program.input_count && !options->replay &&
         options->command != COMMAND_COMPARE)
-        cli_fail("--click and --type need a page, or --host browser.");
+        cli_fail("%s needs a page, or --host browser.", options->program.input->option);
     if (host_runs_pages(options->host) && options->node_option)
         cli_fail("%s is an option of Node's, which the browser host cannot apply.", options->node_option);
     if (!host_runs_pages(options->host) && !(options->command & (MERGE | TEST)))
@@ -503,7 +532,7 @@ void options_append_program(const Options *options, Bytes *command)
     if (options->max_memory)
         bytes_format(command, " --max-memory %luK", (unsigned long)(options->max_memory >> 10));
     for (size_t i = 0; i < program->input_count; i++) {
-        append_words(command, program->input[i].text ? "--type" : "--click", program->input[i].selector);
+        append_words(command, program->input[i].option, program->input[i].target);
         if (program->input[i].text)
             append_words(command, NULL, program->input[i].text);
     }

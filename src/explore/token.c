@@ -24,6 +24,7 @@ static const struct {
     {"split", offsetof(Bounds, split_writes)},
     {"anysource", offsetof(Bounds, any_source)},
     {"eager", offsetof(Bounds, eager_input)},
+    {"prompt", offsetof(Bounds, prompt_input)},
     {"mustexit", offsetof(Bounds, must_exit)},
     {"stall", offsetof(Bounds, stall)},
     {"local", offsetof(Bounds, local_network)},

@@ -196,12 +196,24 @@ int64_t timers_next_deadline(const Timers *timers)
     return first->expiry > timers->earliest_phase ? first->expiry : timers->earliest_phase;
 }
 
-bool timers_has_timeout_set_before(const Timers *timers, int64_t time)
+bool timers_has_timeout_set_before(const Timers *timers, double longest, int64_t time)
 {
     for (size_t i = 0; i < heap_count(timers); i++) {
         const Timer *head = timer_list_head(heap_of(timers)[i]);
-        if (head && head->referenced && !head->repeats && head->start < time)
+        if (head && head->referenced && !head->repeats && head->start < time && head->delay <= longest)
             return true;
+    }
+    return false;
+}
+
+bool timers_has_referenced(const Timers *timers, double longest)
+{
+    for (size_t i = 0; i < heap_count(timers); i++) {
+        const TimerList *list = heap_of(timers)[i];
+        for (Link *link = list->timers.next; list->delay <= longest && link != &list->timers; link = link->next) {
+            if (CONTAINER_OF(link, Timer, link)->referenced)
+                return true;
+        }
     }
     return false;
 }

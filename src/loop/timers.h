@@ -117,8 +117,12 @@ bool timers_has_any_but_watchdogs(const Timers *timers);
 /* When the next timers phase would run something, or NEVER. */
 int64_t timers_next_deadline(const Timers *timers);
 
-/* Whether the head of some list is a timeout of the program's that was started before `time`. */
-bool timers_has_timeout_set_before(const Timers *timers, int64_t time);
+/* Whether the head of some list is a timeout of the program's, of at most this delay, that was started before `time`.
+ */
+bool timers_has_timeout_set_before(const Timers *timers, double longest, int64_t time);
+
+/* Whether a timer of at most this delay keeps the loop alive. */
+bool timers_has_referenced(const Timers *timers, double longest);
 
 /* The first time after this one at which a list expires, or NEVER. */
 int64_t timers_first_after(const Timers *timers, int64_t time);

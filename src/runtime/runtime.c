@@ -45,6 +45,7 @@ Runtime *runtime_new(const RuntimeOptions *options)
         .prepare_data = options->prepare_data,
         .any_source = options->simulation.bounds.any_source,
         .eager_input = options->simulation.bounds.eager_input,
+        .prompt_input = options->simulation.bounds.prompt_input,
         .stops_workers = options->simulation.bounds.stops == STOPS_ALWAYS,
         .stops_by_text = options->simulation.bounds.stops == STOPS_BY_TEXT,
         .observer = options->observer,
@@ -90,10 +91,9 @@ static JSValue input_array(JSContext *ctx, const UserInput *input, size_t count)
     JSValue array = JS_NewArray(ctx);
     for (uint32_t i = 0; i < count; i++) {
         JSValue entry = JS_NewObject(ctx);
-        values_set(ctx, &entry, "action", JS_NewString(ctx, input[i].text ? "type" : "click"));
-        values_set(ctx, &entry, "selector", JS_NewString(ctx, input[i].selector));
-        if (input[i].text)
-            values_set(ctx, &entry, "text", JS_NewString(ctx, input[i].text));
+        values_set(ctx, &entry, "option", JS_NewString(ctx, input[i].option));
+        values_set(ctx, &entry, "target", JS_NewString(ctx, input[i].target));
+        values_set(ctx, &entry, "text", JS_NewString(ctx, input[i].text ? input[i].text : ""));
         values_set_item(ctx, &array, i, entry);
     }
     return array;

@@ -7,9 +7,9 @@
 #include "world/real/create.h"
 #include "world/simulated/create.h"
 
-/* A click, or typing if there is `text`. */
+/* As on the command line: "--type", a selector and a text. `text` may be NULL. */
 typedef struct UserInput {
-    const char *selector, *text;
+    const char *option, *target, *text;
 } UserInput;
 
 /* lib/base/host.ts describes it. */
@@ -27,7 +27,7 @@ typedef struct Program {
 typedef struct RuntimeOptions {
     const Host *host;
     RealOptions real;
-    /* The world is simulated if this has a schedule. Its `any_source` and `eager_input` count in both worlds. */
+    /* The world is simulated if this has a schedule. Its `any_source` and rules of input count in both worlds. */
     SimulationOptions simulation;
     size_t memory_limit; /* 0 for the default. */
     size_t stack_size;

@@ -139,7 +139,14 @@ static void explain_hold(Bytes *text, const Teller *teller, const Departure *hol
 {
     const Names *names = teller->names;
     Cause subject = operation_of(names, hold->subject), until = operation_of(names, hold->until);
-    if (until && (is_kind(names, subject, "poll") || is_kind(names, subject, "wait"))) {
+    bool is_input = until && (is_kind(names, until, "input") || is_kind(names, until, "key"));
+    Cause overtaken = is_kind(names, subject, "wait") ? description_of(names, subject)->other : subject;
+    if (is_input && overtaken) {
+        append_pair(text, teller, until, " came before ", overtaken);
+    } else if (is_input) {
+        append_one(text, teller, until);
+        bytes_append_text(text, " came before the next timer or frame was due");
+    } else if (until && (is_kind(names, subject, "poll") || is_kind(names, subject, "wait"))) {
         append_one(text, teller, until);
         bytes_append_text(text, is_kind(names, subject, "poll") ? " came before the loop left its poll phase"
                                                                 : " came early");

@@ -8,21 +8,6 @@ function open(files, ...options) {
   return rondo([...options, path.join(folderWith(pages), Object.keys(pages)[0])]);
 }
 
-test('explore finds the stale response in the search box, and none once it is fixed', () => {
-  const input = ['--type', '#search', 'pa', '--click', '#done'];
-  const page = 'examples/search-box/index.html';
-  const { outcomes } = explore(['--keep-going', ...input, page]);
-  const found = outcomes.map(({ stdout, exit }) => [stdout, exit]).sort();
-  assert.deepEqual(found, [
-    ['pa: Paris, Parma\n', 0],
-    ['pa: Paris, Parma, Perth, Porto\n', 1],
-  ]);
-  const replay = rondo(['run', '--replay', outcomes.find(({ exit }) => exit === 1).replay, ...input, page]);
-  assert.match(replay.stderr, /The suggestions are stale/);
-  const fixed = explore([...input, 'examples/search-box/fixed.html']);
-  assert.deepEqual([fixed.complete, fixed.outcomes.map(({ exit }) => exit)], [true, [0]]);
-});
-
 test('a page reads the same however it was saved', () => {
   const page = (meta) => `<!DOCTYPE html>${meta}\n<P>中\n文</P>\n<SCRIPT SRC="a b.js"></SCRIPT>`;
   const script = 'console.log(JSON.stringify(document.querySelector("p").textContent), "文")';

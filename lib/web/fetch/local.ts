@@ -19,6 +19,7 @@ const TYPES: Record<string, string | undefined> = {
   json: 'application/json',
   mjs: 'text/javascript; charset=utf-8',
   png: 'image/png',
+  sse: 'text/event-stream',
   svg: 'image/svg+xml',
   txt: 'text/plain; charset=utf-8',
   wasm: 'application/wasm',

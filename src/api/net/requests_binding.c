@@ -27,7 +27,15 @@ typedef struct Requests {
 static JSClassID request_class;
 
 /* Causes keep a pointer to their kind, so these are the only ones. */
-static const char *const kinds[] = {"load", "fetch", "body", "XMLHttpRequest", "script", "worker", "import"};
+static const char *const kinds[] = {"load",   "fetch",  "body",   "XMLHttpRequest",
+                                    "script", "worker", "import", "EventSource"};
+
+static void describe(const Request *request)
+{
+    bool is_body = strcmp(request->kind, "body") == 0;
+    loop_describe(request->loop, request->callback.cause, is_body ? "the body" : "the response",
+                  is_body ? "of " : "to ", request->label);
+}
 
 static void forget_names(Request *request)
 {
@@ -75,7 +83,7 @@ static void report(Request *request, JSValue event, bool is_last)
     } else {
         callback_renew(loop, &request->callback, QUEUE_NETWORK, request->kind);
         request->exchange.cause = request->callback.cause;
-        loop_describe(request->loop, request->callback.cause, NULL, "of ", request->label);
+        describe(request);
     }
 }
 
@@ -172,7 +180,7 @@ static bool name_request(Request *request, JSValueConst kind_value, JSValueConst
         }
         callback_init(request->loop, &request->callback, function, QUEUE_NETWORK, request->kind, hash_text(key));
         request->label = key;
-        loop_describe(request->loop, request->callback.cause, NULL, "of ", request->label);
+        describe(request);
     }
     JS_FreeCString(ctx, kind);
     return key != NULL;

@@ -11,7 +11,7 @@ const ChanceName CHANCE_NAMES[] = {
     {"network", "data that is late or cut on a socket (--network slow)"},
     {"cuts", "a read that ends anywhere inside a write (--split-writes)"},
     {"taskSources", "a younger task that goes first (--any-source)"},
-    {"input", "input that comes before the page is idle (--eager-input)"},
+    {"input", "input that races: it always waited for the page (--expect)"},
     {"random", "other random values (--seed)"},
     {"date", "other dates"},
     {"faults", "a file or a socket that fails (--fault)"},

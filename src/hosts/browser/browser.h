@@ -19,7 +19,10 @@ typedef struct Browser {
     } idle;
     struct {
         Task *request;
+        JSValue has_target; /* A function; or undefined for the final check, which needs none and never races. */
         int64_t since;
+        int64_t settled;    /* When the page will have shown what it last waited for. */
+        bool awaited_work;  /* In the last turn. */
         bool is_paused_key; /* The request is a key that could have come already. */
     } input;
     int timer_nesting;
@@ -56,6 +59,15 @@ bool browser_start_timer(Loop *loop, Timer *timer, Reading reading);
 int64_t browser_frame_deadline(const Browser *browser);
 int64_t browser_idle_deadline(const Browser *browser);
 int64_t browser_input_deadline(const Loop *loop);
+
+/* Call it in each turn in which input is requested. */
+void browser_input_look(Loop *loop, int64_t now);
+
+/* Whether the input that is requested may come before its deadline. */
+bool browser_input_may_be_early(const Loop *loop);
+
+/* Whether the user may let this time pass, although the input is due. */
+bool browser_input_may_pause_until(const Loop *loop, int64_t time);
 
 /* What goes next: a task or a request. With neither, the loop waits, unless the choice itself has let time pass. */
 typedef struct Next {

@@ -31,6 +31,21 @@ static JSValue request(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     return JS_UNDEFINED;
 }
 
+static JSValue request_input(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Loop *loop = loop_of(ctx);
+    Browser *browser = browser_of(loop);
+    const char *title = JS_ToCString(ctx, argv[1]);
+    JSValue result = title ? request(ctx, self, argc, argv, QUEUE_INPUT) : JS_EXCEPTION;
+    values_replace(ctx, &browser->input.has_target, argv[2]);
+    Names *names = !JS_IsException(result) && loop_describes(loop) ? &loop->world->schedule->names : NULL;
+    Description *description = names ? names_description(names, browser->input.request->cause) : NULL;
+    if (description)
+        *description = (Description){names_text(names, "%s", title), .serial = description->serial};
+    JS_FreeCString(ctx, title);
+    return result;
+}
+
 static JSValue idle_time_left(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Loop *loop = loop_of(ctx);
@@ -51,7 +66,7 @@ JSValue browser_binding(JSContext *ctx)
     static const JSCFunctionListEntry functions[] = {
         JS_CFUNC_MAGIC_DEF("requestFrame", 1, request, QUEUE_FRAMES),
         JS_CFUNC_MAGIC_DEF("requestIdlePeriod", 1, request, QUEUE_IDLE),
-        JS_CFUNC_MAGIC_DEF("requestInput", 1, request, QUEUE_INPUT),
+        JS_CFUNC_DEF("requestInput", 3, request_input),
         JS_CFUNC_DEF("idleTimeLeft", 0, idle_time_left),
         JS_CFUNC_DEF("hasRunnableTask", 0, has_runnable_task),
     };

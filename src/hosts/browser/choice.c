@@ -5,9 +5,6 @@
 enum {
     /* How late a frame or an idle period may come, to let a timer go first. */
     MOST_LATENESS = 50,
-    /* How long input waits for a page that never goes idle: for what repeats, and for anything. */
-    INPUT_PATIENCE = 4000,
-    INPUT_DEADLINE = 30000,
     MOST_CANDIDATES = 25,
     MOST_OVERTAKEN = 64,
 };
@@ -74,19 +71,6 @@ int64_t browser_idle_deadline(const Browser *browser)
     return browser->idle.request ? browser->idle.last + FRAME_INTERVAL : NEVER;
 }
 
-/* Input comes once the page is idle. Intervals, animations and chains of timers hold it back only for a while. */
-int64_t browser_input_deadline(const Loop *loop)
-{
-    const Browser *browser = browser_of(loop);
-    if (!browser->input.request)
-        return NEVER;
-    if (loop->references || timers_has_timeout_set_before(&loop->timers, browser->input.since + INPUT_PATIENCE))
-        return browser->input.since + INPUT_DEADLINE;
-    bool is_idle =
-        !loop->timers.referenced && !browser->frame.request && !browser->idle.request && list_is_empty(&browser->tasks);
-    return is_idle ? 0 : browser->input.since + INPUT_PATIENCE;
-}
-
 /* The key that is the only task, or NULL. */
 static Task *lone_key(const Browser *browser)
 {
@@ -113,13 +97,13 @@ static bool pauses_before_key(Loop *loop)
     return true;
 }
 
-/* The pause may go on for as long as the page has anything to do. */
+/* The user may pause for as long as the page has anything to do. */
 static void offer_longer_pause(Loop *loop, Candidates *list, int64_t now)
 {
     const Browser *browser = browser_of(loop);
     int64_t frame = browser_frame_deadline(browser), timer = timers_next_deadline(&loop->timers);
     int64_t until = frame < timer ? frame : timer;
-    if (list_is_empty(&browser->tasks) && until > now && until <= browser_input_deadline(loop)) {
+    if (list_is_empty(&browser->tasks) && until > now && browser_input_may_pause_until(loop, until)) {
         offer(list, NULL, until);
         list->candidates[list->count - 1].is_pause = true;
     }
@@ -159,18 +143,22 @@ static void offer_all(Loop *loop, Candidates *list, int64_t now)
         offer(list, browser->frame.request, 0);
     if (may_idle && browser->frame.request)
         offer(list, browser->idle.request, 0);
-    if (browser->input.request && !input_is_due && loop->setup->eager_input)
-        offer(list, browser->input.request, 0);
-    else if (browser->input.request && !input_is_due && is_steered(loop))
+    if (!browser->input.request || !is_steered(loop))
+        return;
+    if (!loop->setup->eager_input)
         schedule_leave_alone(loop->world->schedule, CHANCE_INPUT);
-    if (browser->input.is_paused_key)
+    if (input_is_due)
         offer_longer_pause(loop, list, now);
+    else if (browser_input_may_be_early(loop))
+        offer(list, browser->input.request, 0);
 }
 
 Next browser_choose(Loop *loop, int64_t now)
 {
     if (pauses_before_key(loop))
         return (Next){.time_has_passed = true};
+    if (browser_of(loop)->input.request)
+        browser_input_look(loop, now);
     Candidates list;
     list.count = 0;
     offer_all(loop, &list, now);

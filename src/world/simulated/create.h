@@ -13,6 +13,8 @@ typedef struct Bounds {
     uint64_t stuck_after;
     uint64_t stall; /* Milliseconds for which one thread may stand still, once. */
     uint64_t local_network, split_writes, any_source, eager_input;
+    /* Input waits for its target, and for no long timer. Only a token that does not say so has it off. */
+    uint64_t prompt_input;
     uint64_t faults;     /* The codes with which one operation may fail: see faults_find. */
     uint64_t stops;      /* A WorkerStops. */
     uint64_t no_pruning; /* Offer even the choices that cannot matter. */

@@ -424,6 +424,16 @@ void scheduler_poll_for_task(World *world, int64_t deadline, const Age *rival)
     end_poll(self);
 }
 
+/* A report says what the host would have waited for: the oldest arrival, if there is one. */
+static Cause name_wait(Simulation *simulation)
+{
+    Cause cause = schedule_moment(simulation->schedule, "wait", NULL);
+    Description *description = names_description(&simulation->schedule->names, cause);
+    if (description && !list_is_empty(&simulation->ready))
+        description->other = CONTAINER_OF(simulation->ready.next, SimEvent, link)->cause;
+    return cause;
+}
+
 size_t scheduler_choose(World *world, const Candidate *candidates, size_t count)
 {
     Simulation *simulation = simulation_of(world);
@@ -437,7 +447,7 @@ size_t scheduler_choose(World *world, const Candidate *candidates, size_t count)
         bool delays = time > simulation->now;
         if (delays && !candidates[i].is_pause && !clock_may_delay(simulation, time))
             continue;
-        Cause cause = candidates[i].cause ? candidates[i].cause : schedule_moment(simulation->schedule, "wait", NULL);
+        Cause cause = candidates[i].cause ? candidates[i].cause : name_wait(simulation);
         indices[choice.count] = i;
         choice.options[choice.count++] =
             (Option){.cause = cause,

@@ -1,103 +1,19 @@
-/** One key of `--type`, on a US keyboard, with what it does by default. */
+/** The keys of `--type` and `--press`, with what each does by default. */
 import { fire } from '../../../web/events';
-import { click } from '../interaction/activation';
 import type { Element } from '../elements/element';
-import { formOf } from '../elements/controls';
 import type { HTMLOptionElement } from '../elements/select';
-import { RAW_VALUE, selectionOf, type TextField, textState } from '../elements/text-controls';
-import { commitEdit, focusedElement, noteEdit } from '../interaction/focus';
-import type { HTMLElement } from '../elements/html-element';
+import { click } from '../interaction/activation';
+import { focusedElement, focusTargetOf, moveFocus } from '../interaction/focus';
+import { KeyboardEvent } from '../interaction/ui-events';
+import { isHtml, shadowRootOf } from '../tree/facts';
 import { dom, pageDocument } from '../tree/native';
-import { isText } from '../tree/node';
-import { parseInteger } from '../tree/reflect';
-import { InputEvent, KeyboardEvent, TextEvent } from '../interaction/ui-events';
-import { pickOption } from './user-input';
-import { isHtml, isDisabled } from '../tree/facts';
+import { deleteText, insertText, isTextField, moveCaret, selectAll, submitImplicitly, TRAVELS } from './editing';
+import { type Key, keyFor, type Modifier, parseChord } from './keys';
+import { pickOption } from './pointer';
 
-/** The keys that are no letter or digit: their characters, their `code` and their `keyCode`. */
-const KEYS: [characters: string, code: string, keyCode: number][] = [
-  ['\n\r', 'Enter', 13],
-  [' ', 'Space', 32],
-  [';:', 'Semicolon', 186],
-  ['=+', 'Equal', 187],
-  [',<', 'Comma', 188],
-  ['-_', 'Minus', 189],
-  ['.>', 'Period', 190],
-  ['/?', 'Slash', 191],
-  ['`~', 'Backquote', 192],
-  ['[{', 'BracketLeft', 219],
-  ['\\|', 'Backslash', 220],
-  [']}', 'BracketRight', 221],
-  ['\'"', 'Quote', 222],
-];
+type Held = Partial<Record<Modifier['flag'], boolean>>;
 
-function keyFor(character: string): { code: string; keyCode: number } | undefined {
-  const digit = Math.max('0123456789'.indexOf(character), ')!@#$%^&*('.indexOf(character));
-  if (digit >= 0) return { code: `Digit${digit}`, keyCode: 48 + digit };
-  if (/^[a-z]$/i.test(character))
-    return { code: `Key${character.toUpperCase()}`, keyCode: character.toUpperCase().charCodeAt(0) };
-  const found = KEYS.find(([characters]) => characters.includes(character));
-  return found && { code: found[1], keyCode: found[2] };
-}
-
-const TRAVELS = { bubbles: true, cancelable: true, composed: true, view: globalThis };
 const target = (): Element => focusedElement() ?? pageDocument().body ?? (pageDocument().documentElement as Element);
-
-function isTextField(element: Element): element is TextField {
-  if (isHtml(element, 'textarea')) return true;
-  return (
-    isHtml(element, 'input') &&
-    require<typeof import('../elements/input')>('../elements/input').typeOf(element).isText === true
-  );
-}
-
-/** Returns false if there is no room. */
-function insertInField(field: TextField, text: string): boolean {
-  const [start, end] = selectionOf(field);
-  const old = field[RAW_VALUE]();
-  const value = old.slice(0, start) + text + old.slice(end);
-  const most = field.type === 'number' ? -1 : (parseInteger(dom.getAttribute(field, 'maxlength')) ?? -1);
-  if ((most >= 0 && value.length > most) || (field.type === 'number' && !/[\d.eE+-]/.test(text))) return false;
-  noteEdit(field);
-  Object.assign(textState(field), {
-    value,
-    isEditedByUser: true,
-    start: start + text.length,
-    end: start + text.length,
-  });
-  return true;
-}
-
-function insertText(text: string): void {
-  const element = target();
-  const isField = isTextField(element);
-  if (
-    isField ? dom.hasAttribute(element, 'readonly') || isDisabled(element) : !(element as HTMLElement).isContentEditable
-  )
-    return;
-  const edit = text === '\n' ? { inputType: 'insertLineBreak' } : { inputType: 'insertText', data: text };
-  if (!fire(element, new InputEvent('beforeinput', { ...TRAVELS, ...edit }))) return;
-  if (text === '\n' && isHtml(element, 'input')) {
-    commitEdit();
-    submitImplicitly(element);
-    return;
-  }
-  if (!fire(element, new TextEvent('textInput', { ...TRAVELS, data: text }))) return;
-  if (isField && !insertInField(element, text)) return;
-  if (!isField && isText(element.lastChild)) element.lastChild.data += text;
-  else if (!isField) element.append(text);
-  fire(element, new InputEvent('input', { ...TRAVELS, ...edit, cancelable: false }));
-}
-
-/** https://html.spec.whatwg.org/multipage/form-control-infrastructure.html#implicit-submission */
-function submitImplicitly(input: Element): void {
-  const form = formOf(input);
-  if (!form) return;
-  const { isSubmitButton, ownedBy, submitForm }: typeof import('../elements/form') = require('../elements/form');
-  const button = ownedBy(form, 'button, input').find(isSubmitButton);
-  if (button) click(button, true);
-  else if (ownedBy(form, 'input').filter(isTextField).length <= 1) submitForm(form, null);
-}
 
 /** What has been typed at a list, which picks the first option that starts with it. */
 let search = { select: null as Element | null, text: '' };
@@ -116,24 +32,82 @@ function actOnPress(character: string): void {
   if (character === '\n' && element.matches(`${BUTTONS}, a[href]`)) click(element, true);
   else if (character === '\n' && isHtml(element, 'input') && !isTextField(element)) submitImplicitly(element);
   else if (isHtml(element, 'select')) typeAhead(element, character);
-  else insertText(character);
+  else insertText(element, character);
 }
 
-export function pressKey(typed: string): void {
-  const known = keyFor(typed);
-  // What is on no key arrives as it does from an input method.
-  if (!known) {
-    insertText(typed);
-    return;
-  }
-  const isEnter = known.code === 'Enter';
-  const init = { ...TRAVELS, ...known, key: isEnter ? 'Enter' : typed };
-  const charCode = isEnter ? known.keyCode : typed.charCodeAt(0);
-  const isPressed = fire(target(), new KeyboardEvent('keydown', init));
-  if (isPressed && fire(target(), new KeyboardEvent('keypress', { ...init, charCode, keyCode: charCode })))
-    actOnPress(isEnter ? '\n' : typed);
+/** The elements under `parent` as they are drawn: through shadow trees and slots. */
+function drawnIn(parent: Element): Element[] {
+  const assigned = isHtml(parent, 'slot')
+    ? (parent as Element & { assignedElements(): Element[] }).assignedElements()
+    : [];
+  const children = assigned.length > 0 ? assigned : ([...(shadowRootOf(parent) ?? parent).children] as Element[]);
+  return children.flatMap((child) => [child, ...drawnIn(child)]);
+}
+
+const tabIndexOf = (element: Element) => (element as Element & { tabIndex: number }).tabIndex;
+
+/** Past the last stop the focus leaves the page. https://html.spec.whatwg.org/#sequential-focus-navigation */
+function tab(isBackward: boolean): void {
+  const from = focusedElement();
+  const rank = (element: Element) => Math.max(tabIndexOf(element), 0) || Number.MAX_SAFE_INTEGER;
+  const isStop = (element: Element) =>
+    focusTargetOf(element) === element &&
+    (tabIndexOf(element) >= 0 || element.matches('[contenteditable]:not([tabindex])'));
+  const stops = drawnIn(pageDocument().documentElement as Element)
+    .filter((element) => element === from || isStop(element))
+    .sort((first, second) => rank(first) - rank(second));
+  const next = from ? stops[stops.indexOf(from) + (isBackward ? -1 : 1)] : stops.at(isBackward ? -1 : 0);
+  if (next && isHtml(next, 'input') && isTextField(next)) selectAll(next);
+  moveFocus(next ?? null);
+}
+
+function stepThroughOptions(select: Element, isForward: boolean): void {
+  const options = dom.selectAll<HTMLOptionElement>(select, 'option:enabled');
+  const next = options[options.findIndex((option) => option.selected) + (isForward ? 1 : -1)];
+  if (next) pickOption(next);
+}
+
+/** What a key does that gives no character. */
+function actOnCommand(key: string, held: Held): void {
   const element = target();
-  const isReleased = fire(element, new KeyboardEvent('keyup', init));
-  if (typed === ' ' && isPressed && isReleased && element.matches(`${BUTTONS}, [type=checkbox], [type=radio]`))
+  const field = isTextField(element) ? element : undefined;
+  if (key === 'Tab') tab(held.shiftKey === true);
+  else if (key === 'Backspace' || key === 'Delete') deleteText(element, key === 'Delete');
+  else if (field && held.ctrlKey && key === 'a') selectAll(field);
+  else if (field && /^(?:ArrowLeft|ArrowRight|Home|End)$/.test(key)) moveCaret(field, key, held.shiftKey === true);
+  else if (isHtml(element, 'select') && key.startsWith('Arrow')) stepThroughOptions(element, /Down|Right/.test(key));
+}
+
+const fireKey = (type: string, init: object) => fire(target(), new KeyboardEvent(type, { ...TRAVELS, ...init }));
+
+function pressKey(pressed: Key, held: Held): void {
+  const { key, keyCode } = pressed;
+  const init = { ...pressed, ...held };
+  const isCommand = (key.length > 1 && key !== 'Enter') || held.ctrlKey || held.altKey || held.metaKey;
+  const charCode = key === 'Enter' ? keyCode : key.charCodeAt(0);
+  const isPressed = fireKey('keydown', init);
+  if (isPressed && isCommand) actOnCommand(key, held);
+  else if (isPressed && fireKey('keypress', { ...init, charCode, keyCode: charCode }))
+    actOnPress(key === 'Enter' ? '\n' : key);
+  const element = target();
+  const isReleased = fireKey('keyup', init);
+  if (key === ' ' && isPressed && isReleased && element.matches(`${BUTTONS}, [type=checkbox], [type=radio]`))
     click(element, true);
+}
+
+export function typeCharacter(character: string): void {
+  const key = keyFor(character);
+  // What is on no key arrives as it does from an input method.
+  if (key) pressKey(key, {});
+  else insertText(target(), character);
+}
+
+export function pressChord(chord: string): void {
+  const { modifiers, key } = parseChord(chord);
+  const held: Held = {};
+  for (const modifier of modifiers)
+    fireKey('keydown', { ...modifier, ...Object.assign(held, { [modifier.flag]: true }) });
+  pressKey(key, held);
+  for (const modifier of modifiers.toReversed())
+    fireKey('keyup', { ...modifier, ...Object.assign(held, { [modifier.flag]: false }) });
 }

@@ -1,114 +1,107 @@
-/** Plays `--click` and `--type`. */
+/** Plays the input of the command line in its order, and then checks `--expect`. */
 import type { UserInput } from '../../../base/host';
-import { fire } from '../../../web/events';
 import type { Element } from '../elements/element';
-import { fireInputAndChange } from '../elements/controls';
-import { focusOn, focusTargetOf, moveFocus } from '../interaction/focus';
-import { dom, pageDocument } from '../tree/native';
-import { isElement, type Node, parentOrHost } from '../tree/node';
-import { pointer } from '../interaction/pseudo-classes';
-import { MouseEvent, PointerEvent } from '../interaction/ui-events';
-import { isHtml, isDisabled } from '../tree/facts';
+import { focusOn } from '../interaction/focus';
+import { isHtml } from '../tree/facts';
+import { clickOn, isInDisabled, moveTo } from './pointer';
+import { findTarget } from './targets';
 
 const loop = binding('loop');
+const browser = binding('browser');
+const keyboard = (): typeof import('./keyboard') => require('./keyboard');
 
-function find({ action, selector }: UserInput): Element {
-  let element: Element | null;
-  try {
-    element = dom.selectFirst(pageDocument(), selector);
-  } catch (error) {
-    return loop.refuse(`--${action}: ${(error as Error).message}`);
-  }
-  return (
-    element ?? loop.refuse(`--${action}: no element matches '${selector}' once the page is idle; check the selector`)
-  );
-}
+const isInert = (element: Element) => element.matches('[inert], [inert] *');
 
-/** The element and its ancestors, through slots and shadow roots, from the inside out. */
-function pathOf(element: Element | null): Element[] {
-  const path: Element[] = [];
-  for (let node: Node | null = element; node; node = dom.slotOf(node) ?? parentOrHost(node))
-    if (isElement(node)) path.push(node);
-  return path;
-}
+/** The input that the page could not take. It may be why a check fails. */
+const losses: string[] = [];
 
-function fireMouse(target: Element, type: string, init: Record<string, unknown> = {}): boolean {
-  const travels = !/enter|leave/.test(type);
-  const all = { bubbles: travels, cancelable: travels, composed: travels, view: globalThis, ...init };
-  if (type.startsWith('mouse')) return fire(target, new MouseEvent(type, all));
-  return fire(
-    target,
-    new PointerEvent(type, { pointerId: 1, pointerType: 'mouse', isPrimary: type !== 'click', ...all }),
-  );
-}
-
-function moveTo(target: Element): void {
-  const old = pointer.over?.isConnected ? pointer.over : null;
-  const [from, to] = [pathOf(old), pathOf(target)];
-  const [wasOver, isOver] = [new Set(from), new Set(to)];
-  pointer.over = target;
-  for (const device of old === target ? [] : ['pointer', 'mouse']) {
-    if (old) fireMouse(old, `${device}out`, { relatedTarget: target });
-    for (const left of from) if (!isOver.has(left)) fireMouse(left, `${device}leave`, { relatedTarget: target });
-    fireMouse(target, `${device}over`, { relatedTarget: old });
-    for (const entered of to.toReversed())
-      if (!wasOver.has(entered)) fireMouse(entered, `${device}enter`, { relatedTarget: old });
-  }
-  fireMouse(target, 'pointermove');
-  fireMouse(target, 'mousemove');
-}
-
-/** The nearest element that takes the focus gets it. In a text field the caret goes to the end. */
-function focusByMouse(target: Element): void {
-  for (const element of pathOf(target)) {
-    const next = focusTargetOf(element);
-    if (!next) continue;
-    Object.assign(dom.stateOf(next), { start: Infinity, end: Infinity });
-    moveFocus(next);
-    return;
-  }
-  moveFocus(null);
-}
-
-/** The user opens the list and picks an option. */
-export function pickOption(option: Element & { selected?: boolean }): void {
-  const select = dom.closest(option, 'select');
-  if (!select || option.selected || isDisabled(option) || isDisabled(select)) return;
-  require<typeof import('../elements/select')>('../elements/select').choose(select, option);
-  fireInputAndChange(select);
-}
-
-function clickOn(target: Element): void {
-  moveTo(target);
-  const isInert = () => pathOf(target).some((element) => isDisabled(element) && !isHtml(element, 'fieldset'));
-  const hasMouseEvents = fireMouse(target, 'pointerdown', { buttons: 1, pressure: 0.5 }) && !isInert();
-  if (!hasMouseEvents || fireMouse(target, 'mousedown', { buttons: 1, detail: 1 })) focusByMouse(target);
-  fireMouse(target, 'pointerup');
-  if (hasMouseEvents && !isInert()) fireMouse(target, 'mouseup', { detail: 1 });
-  if (isHtml(target, 'option')) pickOption(target);
-  if (!isInert() && target.isConnected) fireMouse(target, 'click', { detail: 1 });
+function titleOf({ option, target }: UserInput): string {
+  if (option === '--click') return `the click on ${target}`;
+  if (option === '--hover') return `the move over ${target}`;
+  return option === '--type' ? `the typing into ${target}` : `the press of ${target}`;
 }
 
 /** Each key is a task, by default behind those that the last one queued. */
 function typeKeys(keys: string[], index: number, done: () => void): void {
-  if (index < keys.length) require<typeof import('./keyboard')>('./keyboard').pressKey(keys[index]);
+  if (index < keys.length) keyboard().typeCharacter(keys[index]);
   if (index + 1 < keys.length) loop.queueLooseTask('input', 'key', () => typeKeys(keys, index + 1, done));
   else done();
 }
 
-export function playInput(inputs: UserInput[], index = 0): void {
-  const input = inputs[index];
-  if (!input) return;
-  const next = () => playInput(inputs, index + 1);
-  binding('browser').requestInput(() => {
-    const target = find(input);
-    if (input.action === 'click') {
-      clickOn(target);
-      next();
-    } else {
-      // As by `focus()`, with no microtasks between the listeners.
-      loop.invoke(focusOn, undefined, target);
-      loop.queueTask('input', 'key', () => typeKeys([...input.text], 0, next));
+function actOn(element: Element, input: UserInput, done: () => void): void {
+  const isOutOfReach = isInert(element);
+  const isLost = isOutOfReach || (input.option !== '--hover' && isInDisabled(element));
+  if (isLost)
+    losses.push(`${titleOf(input)} was lost: it was ${isOutOfReach ? 'inert, or behind a modal dialog' : 'disabled'}`);
+  if (input.option === '--type' && !isLost) {
+    // As by `focus()`, with no microtasks between the listeners.
+    loop.invoke(focusOn, undefined, element);
+    loop.queueTask('input', 'key', () => typeKeys([...input.text], 0, done));
+    return;
+  }
+  // A disabled control still hears of the pointer.
+  if (!isOutOfReach && input.option !== '--type') (input.option === '--click' ? clickOn : moveTo)(element);
+  done();
+}
+
+function perform(input: UserInput, done: () => void): void {
+  const { option, target } = input;
+  if (option === '--press') {
+    keyboard().pressChord(target);
+    done();
+    return;
+  }
+  const element =
+    findTarget(target) ??
+    loop.refuse(
+      [`${option}: no element matches '${target}' once the page is idle; check the selector`, ...losses].join('\n  '),
+    );
+  actOn(element, input, done);
+}
+
+/** What a person reads there. */
+function textOf(element: Element): string {
+  const isField = isHtml(element, 'input') || isHtml(element, 'textarea') || isHtml(element, 'select');
+  return (isField ? (element as Element & { value: string }).value : (element.textContent ?? '')).trim();
+}
+
+function check(expectations: UserInput[]): void {
+  for (const { target, text } of expectations) {
+    const element = findTarget(target);
+    if (element && textOf(element) === text.trim()) continue;
+    const found = element ? `its text is ${JSON.stringify(textOf(element))}` : 'no element matches';
+    loop.status = 1;
+    loop.printFailure(`${[`Expected ${JSON.stringify(text)} in ${target}, but ${found}`, ...losses].join('\n  ')}\n`);
+  }
+  loop.stop(loop.status);
+}
+
+function play(actions: UserInput[], index: number, expectations: UserInput[]): void {
+  const input = actions[index];
+  if (input) {
+    browser.requestInput(
+      () => perform(input, () => play(actions, index + 1, expectations)),
+      titleOf(input),
+      () => input.option === '--press' || findTarget(input.target) !== null,
+    );
+  } else if (expectations.length > 0) {
+    browser.requestInput(() => check(expectations), 'the check of --expect');
+  }
+}
+
+export function playInput(inputs: UserInput[]): void {
+  for (const { option, target } of inputs) {
+    try {
+      if (option === '--press') require<typeof import('./keys')>('./keys').parseChord(target);
+      else findTarget(target);
+    } catch (error) {
+      loop.refuse(`${option}: ${(error as Error).message}`);
     }
-  });
+  }
+  const isCheck = ({ option }: UserInput) => option === '--expect';
+  play(
+    inputs.filter((input) => !isCheck(input)),
+    0,
+    inputs.filter(isCheck),
+  );
 }

@@ -1,0 +1,77 @@
+/** The mouse of `--click` and `--hover`. */
+import { fire } from '../../../web/events';
+import type { Element } from '../elements/element';
+import { fireInputAndChange } from '../elements/controls';
+import { focusTargetOf, moveFocus } from '../interaction/focus';
+import { dom } from '../tree/native';
+import { isElement, type Node, parentOrHost } from '../tree/node';
+import { pointer } from '../interaction/pseudo-classes';
+import { MouseEvent, PointerEvent } from '../interaction/ui-events';
+import { isHtml, isDisabled } from '../tree/facts';
+
+/** The element and its ancestors, through slots and shadow roots, from the inside out. */
+function pathOf(element: Element | null): Element[] {
+  const path: Element[] = [];
+  for (let node: Node | null = element; node; node = dom.slotOf(node) ?? parentOrHost(node))
+    if (isElement(node)) path.push(node);
+  return path;
+}
+
+function fireMouse(target: Element, type: string, init: Record<string, unknown> = {}): boolean {
+  const travels = !/enter|leave/.test(type);
+  const all = { bubbles: travels, cancelable: travels, composed: travels, view: globalThis, ...init };
+  if (type.startsWith('mouse')) return fire(target, new MouseEvent(type, all));
+  return fire(
+    target,
+    new PointerEvent(type, { pointerId: 1, pointerType: 'mouse', isPrimary: type !== 'click', ...all }),
+  );
+}
+
+export function moveTo(target: Element): void {
+  const old = pointer.over?.isConnected ? pointer.over : null;
+  const [from, to] = [pathOf(old), pathOf(target)];
+  const [wasOver, isOver] = [new Set(from), new Set(to)];
+  pointer.over = target;
+  for (const device of old === target ? [] : ['pointer', 'mouse']) {
+    if (old) fireMouse(old, `${device}out`, { relatedTarget: target });
+    for (const left of from) if (!isOver.has(left)) fireMouse(left, `${device}leave`, { relatedTarget: target });
+    fireMouse(target, `${device}over`, { relatedTarget: old });
+    for (const entered of to.toReversed())
+      if (!wasOver.has(entered)) fireMouse(entered, `${device}enter`, { relatedTarget: old });
+  }
+  fireMouse(target, 'pointermove');
+  fireMouse(target, 'mousemove');
+}
+
+/** The nearest element that takes the focus gets it. In a text field the caret goes to the end. */
+function focusByMouse(target: Element): void {
+  for (const element of pathOf(target)) {
+    const next = focusTargetOf(element);
+    if (!next) continue;
+    Object.assign(dom.stateOf(next), { start: Infinity, end: Infinity });
+    moveFocus(next);
+    return;
+  }
+  moveFocus(null);
+}
+
+/** The user opens the list and picks an option. */
+export function pickOption(option: Element & { selected?: boolean }): void {
+  const select = dom.closest(option, 'select');
+  if (!select || option.selected || isDisabled(option) || isDisabled(select)) return;
+  require<typeof import('../elements/select')>('../elements/select').choose(select, option);
+  fireInputAndChange(select);
+}
+
+export const isInDisabled = (target: Element): boolean =>
+  pathOf(target).some((element) => isDisabled(element) && !isHtml(element, 'fieldset'));
+
+export function clickOn(target: Element): void {
+  moveTo(target);
+  const hasMouseEvents = fireMouse(target, 'pointerdown', { buttons: 1, pressure: 0.5 }) && !isInDisabled(target);
+  if (!hasMouseEvents || fireMouse(target, 'mousedown', { buttons: 1, detail: 1 })) focusByMouse(target);
+  fireMouse(target, 'pointerup');
+  if (hasMouseEvents && !isInDisabled(target)) fireMouse(target, 'mouseup', { detail: 1 });
+  if (isHtml(target, 'option')) pickOption(target);
+  if (!isInDisabled(target) && target.isConnected) fireMouse(target, 'click', { detail: 1 });
+}

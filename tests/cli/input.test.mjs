@@ -1,0 +1,113 @@
+// Input from the command line: when it comes, what it reaches, and --expect.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { explore, folderWith, rondo } from './rondo.mjs';
+
+const site = (page, files) => ({ cwd: folderWith({ 'page.html': page, 'ok.json': '{}', ...files }) });
+const failuresOf = (report) => report.outcomes.filter(({ failed }) => failed);
+
+test('explore finds the stale response in the search box, and none once it is fixed', () => {
+  const input = ['--type', '#search', 'pa', '--expect', '#results', 'Paris, Parma'];
+  const [failure] = failuresOf(explore([...input, 'examples/search-box']));
+  const replay = rondo(['run', '--replay', failure.replay, ...input, 'examples/search-box/']);
+  assert.deepEqual(
+    [replay.status, replay.stderr],
+    [1, 'Expected "Paris, Parma" in #results, but its text is "Paris, Parma, Perth, Porto"\n'],
+  );
+  const fixed = explore([...input, 'examples/search-box/fixed.html']);
+  assert.deepEqual([fixed.complete, fixed.failed], [true, false]);
+});
+
+test('input races only with --expect, and a departure says what it came before', () => {
+  const options = site(`<button id=pay></button><p id=out></p><script>
+    let isValid = false;
+    fetch('ok.json').then(() => (isValid = true));
+    pay.onclick = () => (out.textContent = isValid ? 'paid' : 'refused');
+  </script>`);
+  const waits = rondo(['explore', '--click', '#pay', 'page.html'], options);
+  assert.equal(waits.status, 0);
+  assert.match(waits.stdout, /input that races: it always waited for the page \(--expect\)/);
+  const [failure] = failuresOf(explore(['--click', '#pay', '--expect', '#out', 'paid', 'page.html'], options));
+  assert.deepEqual(failure.reasons, ['the click on #pay came before the response to /ok.json (page.html:3)']);
+});
+
+test('racing input waits for its target, even if a long timer brings it', () => {
+  const options = site(`<p id=out></p><script>
+    fetch('ok.json').then(() => setTimeout(() => {
+      document.body.append(Object.assign(document.createElement('button'), { onclick: () => (out.textContent = 'yes') }));
+    }, 9000));
+  </script>`);
+  const report = explore(['--click', 'button', '--expect', '#out', 'yes', 'page.html'], options);
+  assert.deepEqual([report.complete, report.failed], [true, false]);
+  const { status, stderr } = rondo(['explore', '--click', '#none', '--expect', '#out', 'yes', 'page.html'], options);
+  assert.equal(status, 2);
+  assert.match(stderr, /--click: no element matches '#none'/);
+});
+
+test('the check waits for what a late timer starts', () => {
+  const options = site(`<p id=out></p><script>
+    setTimeout(() => setTimeout(() => requestAnimationFrame(() => (out.textContent = 'shown')), 3000), 3000);
+  </script>`);
+  assert.equal(rondo(['run', '--simulate', '--expect', '#out', 'shown', 'page.html'], options).status, 0);
+});
+
+test('a long timer holds no input back, but a user who races may outwait it', () => {
+  const options = site(`<button id=save></button><p id=out></p><script>
+    let hasSession = true;
+    setTimeout(() => (hasSession = false), 300000);
+    save.onclick = () => (out.textContent = hasSession && performance.now() < 1000 ? 'saved' : 'lost');
+  </script>`);
+  const args = ['--click', '#save', '--expect', '#out', 'saved', 'page.html'];
+  assert.equal(rondo(['run', '--simulate', ...args], options).status, 0);
+  assert.equal(failuresOf(explore(args, options))[0].kind, 'slow');
+});
+
+for (const [state, markup, reason] of [
+  ['disabled', '<button id=go disabled></button>', 'disabled'],
+  ['inert', '<div inert><button id=go></button></div>', 'inert, or behind a modal dialog'],
+]) {
+  test(`a click on what is ${state} is lost, and a failure says so`, () => {
+    const options = site(`${markup}<p id=out></p><script>onclick = () => (out.textContent = 'yes')</script>`);
+    const { status, stderr } = rondo(['--click', '#go', '--expect', '#out', 'yes', 'page.html'], options);
+    assert.equal(status, 1);
+    assert.equal(stderr, `Expected "yes" in #out, but its text is ""\n  the click on #go was lost: it was ${reason}\n`);
+  });
+}
+
+test('selectors reach into open shadow trees, and into no closed one', () => {
+  const options = site(`<div id=a></div><div id=b></div><div id=c></div><script>
+    for (const host of [a, b, c])
+      host.attachShadow({ mode: host === c ? 'closed' : 'open' }).innerHTML = '<p title="x y">' + host.id + '</p>';
+  </script>`);
+  const status = (selector, text) => rondo(['--expect', selector, text, 'page.html'], options).status;
+  assert.deepEqual([status('p', 'a'), status('body > #b [title="x y"]', 'b'), status('#c p', 'c')], [0, 0, 1]);
+});
+
+test('each --expect is checked, reads the value of a field, and ends a page that never would', () => {
+  const options = site('<input><p> a </p><script>setInterval(() => {}, 100)</script>');
+  const checks = ['--expect', 'input', 'hi', '--expect', 'p', 'a', '--expect', 'b', 'c'];
+  const { status, stderr } = rondo(['run', '--simulate', ...checks, '--type', 'input', 'hi', 'page.html'], options);
+  assert.deepEqual([status, stderr], [1, 'Expected "c" in b, but no element matches\n']);
+});
+
+test('a bad key or selector is refused before any input comes', () => {
+  const options = site('<button onclick="console.log(1)"></button>');
+  for (const [bad, message] of [
+    [['--press', 'Ctrl+k'], /--press: 'Ctrl\+k' is no key/],
+    [['--expect', '#', 'a'], /--expect: '#' is not a valid selector/],
+  ]) {
+    const { status, stdout, stderr } = rondo(['--click', 'button', ...bad, 'page.html'], options);
+    assert.deepEqual([status, stdout], [2, '']);
+    assert.match(stderr, message);
+  }
+});
+
+test('a folder stands for its page, unless Node can run it and nothing asks for a browser', () => {
+  const page = '<p>a</p><script>console.log("page")</script>';
+  const options = site('', { 'dist/index.html': page, 'app/index.html': page, 'app/index.js': 'console.log("node")' });
+  const printed = (...args) => rondo(args, options).stdout;
+  assert.deepEqual(
+    [printed('dist/'), printed('app'), printed('--hover', 'p', 'app'), printed('--host', 'browser', 'app')],
+    ['page\n', 'node\n', 'page\n', 'page\n'],
+  );
+});
