@@ -1,4 +1,4 @@
-/** Who is watching the network. Each is absent until a program may be, so `watchers.publish?.(…)` builds nothing. */
+/** Who is watching the network and child processes. Each is absent until a program may be, so `watchers.publish?.(…)` builds nothing. */
 export const watchers: {
   /** To a channel of `node:diagnostics_channel`. */
   publish?(channel: string, message: object): void;

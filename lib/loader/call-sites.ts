@@ -1,6 +1,6 @@
 /** V8's stack trace API. The engine tells only a frame's name and place, so a site has no receiver and no function. */
 import { type Frame, formatFrame, framesBelow } from './stack';
-import { validateInteger } from '../base/validate';
+import { validateBoolean, validateInteger, validateObject } from '../base/validate';
 
 export class CallSite {
   readonly #frame: Frame;
@@ -60,10 +60,14 @@ export class CallSite {
 }
 
 /** `util.getCallSites`. */
-export function getCallSites(frameCount: number | object = 10) {
-  const count = typeof frameCount === 'object' && frameCount !== null ? 10 : frameCount;
+export function getCallSites(first: unknown = 10, second?: unknown) {
+  const [count, options = {}] = typeof first === 'object' && second === undefined ? [10, first] : [first, second];
+  validateObject(options, 'options');
+  const { sourceMap = true } = options as { sourceMap?: unknown };
+  validateBoolean(sourceMap, 'options.sourceMap');
   validateInteger(count, 'frameCount', 1, 200);
-  return framesBelow(getCallSites, count).map(({ name, file, line, column }) => ({
+  const followsMap = sourceMap && Reflect.get(binding('loop').node.process(), 'sourceMapsEnabled');
+  return framesBelow(getCallSites, count, followsMap).map(({ name, file, line, column }) => ({
     functionName: name,
     scriptName: file,
     lineNumber: line,

@@ -125,8 +125,8 @@ export function framesOf(error: unknown): Frame[] {
 }
 
 /** At most `limit` frames, from the caller of `above` on, as a stack would list them. */
-export function framesBelow(above: AnyFunction, limit: number): Frame[] {
-  return selectFrames(binding('realms').framesBelow(above, limit), limit, true);
+export function framesBelow(above: AnyFunction, limit: number, followsMap = true): Frame[] {
+  return selectFrames(binding('realms').framesBelow(above, limit), limit, followsMap);
 }
 
 export function runningFrames(): Frame[] {

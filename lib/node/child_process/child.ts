@@ -2,6 +2,7 @@ import EventEmitter = require('../events');
 import { describeErrno, errnoError } from '../../base/errors';
 import { holdLoop, releaseLoop } from '../../base/handles';
 import { validateArray, validateObject, validateOneOf, validateString } from '../../base/validate';
+import { watchers } from '../../base/watchers';
 import type { Socket } from '../net/socket';
 import { signalName, signalNumber } from '../process/signals';
 import { type Command, failureToStart, own, PIPE, planStdio, toNative } from './command';
@@ -41,6 +42,11 @@ export class ChildProcess extends EventEmitter {
   /** `close` waits for the exit, for each output, and for the channel. */
   #open = 1;
 
+  constructor() {
+    super();
+    watchers.publish?.('child_process', { process: this });
+  }
+
   spawn(command: Command): number {
     validateObject(command, 'options');
     const { descriptors, channel } = planStdio(command.stdio);
@@ -55,10 +61,13 @@ export class ChildProcess extends EventEmitter {
     this.spawnfile = file;
     this.spawnargs = args;
 
+    watchers.publish?.('tracing:child_process.spawn:start', { process: this, options: command });
     const ends = descriptors.slice();
     const result = binding('children').spawn(...toNative(complete, ends), (status, signal) => {
       this.#exited(signal ? null : status, signal ? signalName(signal) : null);
     });
+    if (result > 0) watchers.publish?.('tracing:child_process.spawn:end', { process: this });
+    else watchers.publish?.('tracing:child_process.spawn:error', { process: this, error: errnoError(result, 'spawn') });
     const isEmitted = result < 0 && EMITTED_FAILURES.includes(describeErrno(result)[0]);
     if (result > 0) {
       this.pid = result;
