@@ -76,6 +76,7 @@ struct NetRequest {
     bool uses_cookies;     /* It sends those that earlier such requests were given. */
     bool is_full;          /* The caller takes no more of the body until it has cleared this, and called `resume`. */
     bool may_be_preloaded; /* A browser may have asked for it before the page did. */
+    bool may_fault;        /* The program has made it, and so must be ready for it to fail. */
     /* `head` gets the status line and the headers. The body is no longer compressed. None may run script. */
     void (*head)(NetRequest *request, const char *text, size_t length);
     void (*data)(NetRequest *request, const char *bytes, size_t length);

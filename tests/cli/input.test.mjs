@@ -31,6 +31,20 @@ test('input races only with --expect, and a departure says what it came before',
   assert.deepEqual(failure.reasons, ['the click on #pay came before the response to /ok.json (page.html:3)']);
 });
 
+test('--fault fails a request that the page makes, and none of its own scripts', () => {
+  const app = (more) => `fetch('ok.json').then(() => 'done')${more}.then((text) => (out.textContent = text))`;
+  const files = { 'careless.js': app(''), 'careful.js': app(".catch(() => fetch('ok.json').then(() => 'done'))") };
+  const search = (script) =>
+    explore(
+      ['--fault', 'ECONNRESET', '--expect', '#out', 'done', 'page.html'],
+      site(`<p id=out></p><script src=${script}></script>`, files),
+    );
+  assert.deepEqual(failuresOf(search('careless.js'))[0].reasons, [
+    'the response to /ok.json (careless.js:1) failed with ECONNRESET',
+  ]);
+  assert.equal(search('careful.js').failed, false);
+});
+
 test('racing input waits for its target, even if a long timer brings it', () => {
   const options = site(`<p id=out></p><script>
     fetch('ok.json').then(() => setTimeout(() => {

@@ -56,9 +56,13 @@ function readHead<Body>(url: string, head: string, body: Body): Answer<Body> {
 }
 
 /** Calls back at a moment when a response could arrive. */
-function whenArrived(kind: string, url: string, arrived: () => void): Exchange {
+function whenArrived(kind: string, url: string, arrived: (failure?: Error) => void): Exchange {
   let isWanted = true;
-  const request = requests.start(kind, labelOf(url), () => isWanted && arrived());
+  const request = requests.start(
+    kind,
+    labelOf(url),
+    (event) => isWanted && arrived(Array.isArray(event) ? new Error(event[0]) : undefined),
+  );
   return {
     abort() {
       isWanted = false;
@@ -126,8 +130,8 @@ export function send(question: Question, answered: Answered): Exchange {
   const { url, kind } = question;
   const local = answerHere(question);
   if (!local) return sendOutside(question, answered);
-  return whenArrived(kind, url, () =>
-    answered(local instanceof Error ? local : { ...local, body: localBody(url, local.body) }),
+  return whenArrived(kind, url, (failure) =>
+    answered(failure ?? (local instanceof Error ? local : { ...local, body: localBody(url, local.body) })),
   );
 }
 

@@ -30,6 +30,12 @@ static JSClassID request_class;
 static const char *const kinds[] = {"load",   "fetch",  "body",   "XMLHttpRequest",
                                     "script", "worker", "import", "EventSource"};
 
+/* A page cannot be blamed for failing without its own scripts and styles. */
+static bool is_programs(const char *kind)
+{
+    return strcmp(kind, "fetch") == 0 || strcmp(kind, "XMLHttpRequest") == 0 || strcmp(kind, "EventSource") == 0;
+}
+
 static void describe(const Request *request)
 {
     bool is_body = strcmp(request->kind, "body") == 0;
@@ -146,6 +152,7 @@ static bool send_request(Request *request, JSValueConst description)
     NetRequest *exchange = &request->exchange;
     *exchange = (NetRequest){.cause = request->callback.cause, .head = on_head, .data = on_data, .ended = on_ended};
     exchange->may_be_preloaded = request->kind && strcmp(request->kind, "script") == 0;
+    exchange->may_fault = request->kind && is_programs(request->kind);
     Bytes parts[PART_COUNT] = {0};
     bool ok = JS_IsUndefined(description) || read_parts(loop->ctx, description, parts);
     if (ok && !JS_IsUndefined(description)) {

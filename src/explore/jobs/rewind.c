@@ -2,6 +2,7 @@
 
 /* A sanitizer's shadow memory is too large to follow. */
 #if defined(__linux__) && !defined(RONDO_SYSTEM_MALLOC)
+#include <assert.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <mimalloc.h>
@@ -57,6 +58,9 @@ typedef struct Mark {
 
 /* A process has one address space, and so one mark. */
 static Mark *mark;
+
+/* Only a rewind clears it, which shows that changes are seen. */
+static volatile bool has_run;
 
 void rewind_prepare(void)
 {
@@ -131,6 +135,8 @@ static bool save_page(char *page, uint64_t entry, const Region *region, size_t *
 {
     if (mark->saved_count == MOST_PAGES)
         return false;
+    /* note_change walks the copies and the pages side by side. */
+    assert(mark->saved_count == 0 || mark->saved[mark->saved_count - 1] < page);
     memcpy(mark->copies + mark->saved_count * mark->page_size, page, mark->page_size);
     mark->saved[mark->saved_count++] = page;
     return true;
@@ -200,9 +206,12 @@ static void restore(void)
         else
             memset(change->page, 0, mark->page_size);
     }
+    /* On any other stack this function would have overwritten its own frame. */
+    assert((char *)&has_strayed > mark->stack && (char *)&has_strayed < mark->stack + sizeof mark->stack);
     if (has_strayed)
         mark->mapped_pages = count_mapped_pages();
     mark->faults = count_faults();
+    assert(!has_run);
 }
 
 /* When `function` returns, the process goes on from the mark. */
@@ -230,6 +239,7 @@ static bool system_tells_of_changes(long faults_before)
 
 void rewind_mark(void)
 {
+    assert(!mark);
     long faults = count_faults();
     if (!(mark = map_shared(sizeof(Mark))))
         return;
@@ -243,6 +253,7 @@ void rewind_mark(void)
 
 void rewind_to_mark(void)
 {
+    has_run = true;
     if (mark && mark->layout.count)
         run_apart(restore, &mark->failed);
 }

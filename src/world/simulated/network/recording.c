@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "loop/loop.h"
+#include "world/simulated/faults.h"
 #include "world/simulated/simulated.h"
 
 enum { HEAD_LIMIT = 1 << 20 };
@@ -191,8 +192,15 @@ static void await_arrival(Playback *playback)
 static void deliver_playback(SimEvent *event)
 {
     Playback *playback = CONTAINER_OF(event, Playback, event);
-    if (play_next(playback))
+    NetRequest *request = playback->request;
+    int sites = FAULT_AT_TRANSFER | (playback->head_length ? 0 : FAULT_AT_CONNECT);
+    int error = request->may_fault ? sim_fault(playback->world, event->cause, sites, false).error : 0;
+    if (error) {
+        recording_request_cancel(request);
+        request->ended(request, strerror(-error));
+    } else if (play_next(playback)) {
         await_arrival(playback);
+    }
 }
 
 int recording_request(World *world, NetRequest *request, bool wait)
