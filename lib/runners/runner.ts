@@ -44,7 +44,7 @@ export interface RealRun {
 }
 
 export interface Runner {
-  /** The major versions that have been tried. */
+  /** Those that `tests/suites` tries. An adapter leans on parts of its framework that are no API. */
   majors: number[];
   /** Those that read the clock only for the runner's report. */
   packages: string[];

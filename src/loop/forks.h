@@ -1,4 +1,6 @@
-/* A search forks at its first choice. What a program loads after that would be loaded again in every order. */
+/* A search forks at its first choice. What a program loads after that would be loaded again in every order, so its
+ * bytecode is kept in shared memory, which neither a fork nor a rewind undoes. This is in loop/ since the APIs call it.
+ */
 #pragma once
 
 #include "loop/loop.h"

@@ -1,4 +1,5 @@
-/* Pending timers: one first-in, first-out list for each delay, and a heap of the lists. The hosts run them. */
+/* Pending timers: one first-in, first-out list for each delay, and a heap of the lists, as Node has them. That is
+ * what makes an overdue list run whole. The browser host takes timers from the same lists by deadline. */
 #pragma once
 
 #include "base/cause.h"

@@ -1,4 +1,5 @@
-/* Puts a forked process's memory back as it was, which is many times cheaper than forking again.
+/* Puts a forked process's memory back as it was, which is many times cheaper than forking again: that costs over a
+ * millisecond on a virtual machine.
  *
  * A simulated run has no state outside its memory: one thread, no open descriptor, no effect on the system. The pages
  * that it has changed are those that it no longer shares with its parent, which Linux tells. Runs are alike, so soon a

@@ -1,7 +1,8 @@
 /* Standard output and standard error. Writes block, so none is ever lost to a slow pipe.
  *
  * A program that writes much has its output batched, where nobody can tell: a thread writes each batch within a few
- * milliseconds, a change of stream writes it at once, and so does a signal that is about to end the process. */
+ * milliseconds, a change of stream writes it at once, and so do a wait, a call that another process could
+ * notice, and a signal that is about to end the process. */
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
