@@ -1,4 +1,7 @@
-/** Runs each test in the default order, which also tells how much there is to search. */
+/**
+ * Runs each test in the default order, which also tells how much there is to search. A test that ends the process is
+ * left out of later walks. Mocha and tape share one process among all files, so one walk has them all.
+ */
 import { type Stop, SUBTEST_MARK, type WalkRecord } from '../runners/records';
 import type { Identity, Unit } from '../runners/runner';
 import type { TestReport } from './report';

@@ -79,6 +79,11 @@ test('a long timer holds no input back, but a user who races may outwait it', ()
 for (const [state, markup, reason] of [
   ['disabled', '<button id=go disabled></button>', 'disabled'],
   ['inert', '<div inert><button id=go></button></div>', 'inert, or behind a modal dialog'],
+  [
+    'behind a dialog',
+    '<button id=go></button><dialog id=d></dialog><script>d.showModal()</script>',
+    'inert, or behind a modal dialog',
+  ],
 ]) {
   test(`a click on what is ${state} is lost, and a failure says so`, () => {
     const options = site(`${markup}<p id=out></p><script>onclick = () => (out.textContent = 'yes')</script>`);

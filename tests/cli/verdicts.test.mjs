@@ -379,3 +379,15 @@ test('compare follows TZ', () => {
   const source = `if (globalThis.process) process.env.TZ = 'Asia/Tokyo'; console.log('hour', new Date(0).getHours());`;
   assert.match(rondo(['compare', '-e', source]).stdout, /hour 9 +hour 9/);
 });
+
+test('a Unix socket on which a real server listens gives no verdict, and a stale one refuses', async () => {
+  const cwd = folderWith({ 'main.js': "require('net').connect('db').on('error', ({ code }) => console.log(code));" });
+  const server = net.createServer().listen(path.join(cwd, 'live'));
+  await once(server, 'listening');
+  fs.linkSync(path.join(cwd, 'live'), path.join(cwd, 'db'));
+  const live = rondo(['explore', 'main.js'], { cwd });
+  await once(server.close(), 'close');
+  assert.equal(live.status, 2);
+  assert.match(live.stderr, /cannot reach the server at db/);
+  assert.equal(explore(['main.js'], { cwd }).outcomes[0].stdout, 'ECONNREFUSED\n');
+});

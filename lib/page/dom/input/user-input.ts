@@ -1,7 +1,7 @@
 /** Plays the input of the command line in its order, and then checks `--expect`. */
 import type { UserInput } from '../../../base/host';
 import type { Element } from '../elements/element';
-import { focusOn } from '../interaction/focus';
+import { focusOn, isInert } from '../interaction/focus';
 import { isHtml } from '../tree/facts';
 import { clickOn, isInDisabled, moveTo } from './pointer';
 import { findTarget } from './targets';
@@ -9,8 +9,6 @@ import { findTarget } from './targets';
 const loop = binding('loop');
 const browser = binding('browser');
 const keyboard = (): typeof import('./keyboard') => require('./keyboard');
-
-const isInert = (element: Element) => element.matches('[inert], [inert] *');
 
 /** The input that the page could not take. It may be why a check fails. */
 const losses: string[] = [];

@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/stat.h>
 
+#include "base/save.h"
 #include "loop/loop.h"
 #include "world/simulated/faults.h"
 #include "world/simulated/files/pipes.h"
@@ -153,6 +155,29 @@ static SimStream *find_file_listener(World *world, Network *network, const char 
     return NULL;
 }
 
+/* Whether a server of the real machine listens on this file. Reading the table disturbs none. */
+static bool is_real_servers(const char *path)
+{
+    enum { LISTENS = 0x10000 };
+    struct stat wanted, listed;
+    Bytes table = {0};
+    if (stat(path, &wanted) == 0)
+        load_file("/proc/net/unix", &table);
+    bool found = false;
+    /* A line is "number: references protocol flags type state inode path". */
+    for (char *rest, *line = strtok_r((char *)bytes_text(&table), "\n", &rest); line && !found;
+         line = strtok_r(NULL, "\n", &rest)) {
+        const char *name = strchr(line, '/');
+        const char *flags = strchr(line, ' ');
+        for (int i = 0; flags && i < 2; i++)
+            flags = strchr(flags + 1, ' ');
+        found = name && flags && strtoul(flags, NULL, 16) & LISTENS && stat(name, &listed) == 0 &&
+                listed.st_dev == wanted.st_dev && listed.st_ino == wanted.st_ino;
+    }
+    bytes_free(&table);
+    return found;
+}
+
 static int free_port(World *world, Network *network, NetAddress address)
 {
     uint64_t start = hash_scramble(sim_options(world)->bounds.seed + 1) % PORT_COUNT;
@@ -244,6 +269,10 @@ static int join(World *world, Network *network, SimStream *client)
         return join_listener(client, listener);
     if (to->family && (strcmp(to->host, RECORDED_ADDRESS) == 0 || recording_has_host(world, to->host, to->port)))
         return join_recording(client);
+    if (is_file(to) && error == -ECONNREFUSED && !sim_options(world)->is_replay && is_real_servers(to->host)) {
+        sim_refuse(world, "a simulation cannot reach the server at %s; start a stand-in inside the program", to->host);
+        return -ENETUNREACH;
+    }
     if (is_local(to)) {
         if (to->family && to->port >= FIRST_SERVICE && !table_find(&network->ports, (uint64_t)to->port))
             bytes_append(&network->refused, &to->port, sizeof(int));
