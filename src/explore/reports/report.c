@@ -3,7 +3,7 @@
 const char *const END_NAMES[] = {"exit", "idle", "limit", "stuck", NULL};
 const char *const STOP_NAMES[] = {"finished",    "failure",        "budget",    "runs",
                                   "interrupted", "missing shards", "unchecked", NULL};
-const char *const KIND_NAMES[] = {"always", "race", "slow", "hang", "network", NULL};
+const char *const KIND_NAMES[] = {"always", "race", "slow", "hang", "network", "fault", NULL};
 
 const ChanceName CHANCE_NAMES[] = {
     {"latency", "operations that are slower still (--latency)"},
@@ -114,7 +114,7 @@ void report_elect_leaders(Report *report)
 
 void report_sort(Report *report)
 {
-    enum { KINDS = KIND_NETWORK + 1, PASSES = 2 * KINDS };
+    enum { KINDS = KIND_FAULT + 1, PASSES = 2 * KINDS };
     report_elect_leaders(report);
     Bytes sorted = {0}, leads = {0};
     for (int rank = -1; rank <= PASSES; rank++) {

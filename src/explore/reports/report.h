@@ -10,7 +10,7 @@ enum { MOST_OUTCOMES = 20000, MOST_OUTCOME_BYTES = 128 << 20, MOST_FAILURES = 10
 enum { MOST_SHOWN_OUTPUTS = 6 };
 
 /* What a failure takes, in the order in which a report lists them. docs/explore.md defines them. */
-typedef enum FailureKind { KIND_ALWAYS, KIND_RACE, KIND_SLOW, KIND_HANG, KIND_NETWORK } FailureKind;
+typedef enum FailureKind { KIND_ALWAYS, KIND_RACE, KIND_SLOW, KIND_HANG, KIND_NETWORK, KIND_FAULT } FailureKind;
 
 /* The runs that printed the same, and ended in the same way. The other fields are those of the run that needs least. */
 typedef struct Outcome {

@@ -12,6 +12,7 @@ const char *const KIND_WORDS[] = {
     [KIND_SLOW] = "it needs something to be slow",
     [KIND_HANG] = "it leaves undone what the default order finishes",
     [KIND_NETWORK] = "it needs data on a socket to be late or cut, which --network local rules out",
+    [KIND_FAULT] = "it needs an operation to fail",
 };
 
 typedef struct Writer {

@@ -6,6 +6,11 @@ static FailureKind kind_of(const Result *result, bool hangs)
 {
     if (!result->departures.length)
         return KIND_ALWAYS;
+    const Departure *departures = result->departures.data;
+    for (size_t i = 0; !hangs && i < SPAN_COUNT(result->departures, Departure); i++) {
+        if (departures[i].kind == DEPARTURE_VALUE && faults_include(departures[i].subject))
+            return KIND_FAULT;
+    }
     if (result->facts.need == NEED_NETWORK)
         return KIND_NETWORK;
     return hangs ? KIND_HANG : result->facts.need == NEED_TIME ? KIND_SLOW : KIND_RACE;

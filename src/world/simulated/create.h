@@ -39,6 +39,9 @@ enum { MOST_JITTER = 20 };
 /* The bit for a code such as "EIO", or 0. */
 uint64_t faults_find(const char *name, size_t length);
 
+/* Whether a departure at this name is a fault. */
+bool faults_include(Cause aside);
+
 /* Appends the codes of these bits, with commas between them. */
 void faults_list(uint64_t faults, Bytes *text);
 

@@ -28,6 +28,15 @@ uint64_t faults_find(const char *name, size_t length)
     return 0;
 }
 
+bool faults_include(Cause aside)
+{
+    for (size_t i = 0; i < COUNT_OF(codes); i++) {
+        if (cause_make(codes[i].name, aside) == aside)
+            return true;
+    }
+    return false;
+}
+
 void faults_list(uint64_t faults, Bytes *text)
 {
     for (size_t i = 0, written = 0; i < COUNT_OF(codes); i++) {

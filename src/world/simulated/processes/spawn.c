@@ -40,6 +40,8 @@ static void run_process(World *world, void *data)
     process->status = process->file ? outside_program_main(world)
                                     : simulation->options.run_node(simulation->options.node_data, world,
                                                                    process->arguments, process->cause);
+    if (process->drops_handlers)
+        process_take_turn(world, "the exit");
     overlay_close_all(overlay_of(world));
     process->has_ended = true;
     LIST_EACH (link, &simulation->processes) {
@@ -65,7 +67,8 @@ bool sim_process_begin(World *world)
 
 void sim_process_end(World *world, const char *refusal)
 {
-    const SimProcess *process = sim_process(world);
+    SimProcess *process = sim_process(world);
+    process->drops_handlers = !list_is_empty(&process->signal_watches) && !sim_thread_is_over(world);
     if (refusal) {
         Bytes message = {0};
         bytes_format(&message, "in process %d: %s", process->pid, refusal);
