@@ -9,6 +9,9 @@ export const page = {
   hasMarkup: false,
   /** False where the page stands in for jsdom, which renders nothing and loads no images. */
   isRendered: true,
+  /** Whether anything has listened for the events of transitions and animations, and for `select`. */
+  awaitsMotion: false,
+  awaitsSelect: false,
   /** Set as the page opens. */
   makeDocument: undefined as unknown as () => object,
   /** The rest are set when the document is made. */
@@ -16,6 +19,7 @@ export const page = {
   findNamed: undefined as ((name: string) => unknown) | undefined,
   /** The names that forms and images have had. Such a name is a global, and any other costs no search. */
   elementNames: new Set<string | null>(),
+  hasShadowTrees: false,
   characterSet: 'UTF-8',
 };
 

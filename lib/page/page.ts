@@ -3,6 +3,7 @@ import type { Program } from '../base/host';
 import { runScript } from '../loader/compile';
 import { kindOf, readBytes, readText, realPath } from '../base/files';
 import { currentSite, setSite, urlOfScript } from '../web/url/site';
+import { watchListenerTypes } from './listeners';
 import { advance, defer, finishParsing, type PendingScript, page, whenLoaded } from './page-state';
 import { setUpWindow } from './window';
 
@@ -40,7 +41,10 @@ function runLoneModule(source: string, name: string): void {
 
 export function openPage(program: Program): void {
   const name = isOpen ? program.path : locate(program);
-  if (!isOpen) setUpWindow();
+  if (!isOpen) {
+    setUpWindow();
+    watchListenerTypes();
+  }
   isOpen = true;
   if (program.input.length > 0) {
     whenLoaded(() =>

@@ -50,6 +50,7 @@ typedef struct Findings {
     Bytes failures;      /* Each uncaught error and each failed test as it was printed, with a terminator. */
     Bytes unfinished;    /* The name of the test that is running, or is next. */
     Bytes lack;          /* The first thing that the program asked for, and that rondo or the simulation lacks. */
+    Bytes never_fired;   /* The events that a page listens for in vain, with commas between them. */
     Bytes shortfall;     /* Why the run has checked nothing. */
     bool ends_with_test; /* The run was one test's, and is cut off as that ends. */
     bool test_failed, reads_arguments;

@@ -62,6 +62,9 @@ interface Bindings {
     /** From now on Node's check for leaks also hears of targets with more listeners of a type than this. */
     watchForLeaks(limit: number): void;
     countListeners(target: object, type: string): number;
+    countCapturing(target: object, type: string): number;
+    /** By type, what hears of a target's first listener, and of how many it has of all types. It has no prototype. */
+    watchTypes(watchers: Record<string, (target: object, type: string, count: number) => void>): void;
     listListeners(target: object, type: string): EventCallback[];
     /** A target has at most one watcher, which hears of each listener or handler that is added or removed. */
     watchListeners(target: object, watcher: (type: string, count: number) => void): void;

@@ -7,6 +7,8 @@ interface Bindings {
     countTest(passed: boolean): void;
     /** The program has asked for something that rondo lacks, and may catch the error. */
     noteLack(sentence: string): void;
+    /** All the events that a page has listened for so far, and that never fire here. */
+    noteNeverFired(list: string): void;
     /** It has looked at its arguments. */
     noteArguments(): void;
   };

@@ -4,6 +4,7 @@ import { finishParsing, page } from '../page-state';
 import type { Document } from './document';
 import type { Element } from './elements/element';
 import { type HtmlParser, parserFor } from './markup/html-parser';
+import { noteCss } from './style/motion-use';
 import { dom } from './tree/native';
 import { childText } from './tree/node';
 import { document } from './page-document';
@@ -36,6 +37,7 @@ export function writeInto(target: Document, text: string): void {
 
 export function parsePage(content: Uint8Array | string, name: string): void {
   const source = (typeof content === 'string' ? content : decodePage(content)).replace(/\r\n?/g, '\n');
+  noteCss(() => source);
   let script: Element | undefined;
   let searchFrom = 0;
   let linesBefore = 0;

@@ -24,12 +24,18 @@ static JSValue create_named_properties(JSContext *ctx, JSValueConst self, int ar
     return JS_NewObjectProtoClass(ctx, argv[0], named_class);
 }
 
+static JSValue count_turns(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    return JS_NewInt64(ctx, (int64_t)loop_of(ctx)->turns);
+}
+
 JSValue window_binding(JSContext *ctx)
 {
     static JSClassExoticMethods exotic = {.get_own_property = get_own_property};
     static const JSClassDef definition = {"WindowProperties", .exotic = &exotic};
     static const JSCFunctionListEntry natives[] = {
         JS_CFUNC_DEF("createNamedProperties", 1, create_named_properties),
+        JS_CFUNC_DEF("countTurns", 0, count_turns),
     };
     JSValue prototype = values_define_class(ctx, &named_class, &definition, NULL, 0);
     JS_FreeValue(ctx, prototype);

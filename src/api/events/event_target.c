@@ -52,6 +52,7 @@ static void close_events(void *part)
         return;
     listeners_free(JS_GetRuntime(events->ctx), &events->global);
     JS_FreeValue(events->ctx, events->message_prototype);
+    JS_FreeValue(events->ctx, events->type_watchers);
     JS_FreeAtom(events->ctx, events->message);
     JS_FreeAtom(events->ctx, events->error);
 }
@@ -66,6 +67,7 @@ Events *events_of(JSContext *ctx)
             .ctx = ctx,
             .global = {.type = &plain_type, .object = JS_VALUE_GET_PTR(global)},
             .message_prototype = JS_UNDEFINED,
+            .type_watchers = JS_UNDEFINED,
             .leak_limit = 10,
             .message = JS_NewAtom(ctx, "message"),
             .error = JS_NewAtom(ctx, "error"),
@@ -214,7 +216,15 @@ JSValue event_target_define_class(JSContext *ctx)
 }
 
 /* What the library does to the listeners of one type. */
-typedef enum Operation { GET_HANDLER, SET_HANDLER, LISTEN, UNLISTEN, COUNT_LISTENERS, LIST_LISTENERS } Operation;
+typedef enum Operation {
+    GET_HANDLER,
+    SET_HANDLER,
+    LISTEN,
+    UNLISTEN,
+    COUNT_LISTENERS,
+    COUNT_CAPTURING,
+    LIST_LISTENERS
+} Operation;
 
 static bool set_handler(JSContext *ctx, EventTarget *target, JSAtom type, JSValueConst value)
 {
@@ -244,11 +254,24 @@ static JSValue list_listeners(JSContext *ctx, ListenerGroup *group)
     return list;
 }
 
+static int count_capturing(const ListenerGroup *group)
+{
+    int count = 0;
+    if (!group)
+        return 0;
+    LIST_EACH (link, &group->listeners)
+        count +=
+            (CONTAINER_OF(link, Listener, link)->flags & (LISTENER_CAPTURE | LISTENER_REMOVED)) == LISTENER_CAPTURE;
+    return count;
+}
+
 /* `argv` is a callback, its flags, and for UNLISTEN the serial number that LISTEN returned. */
 static JSValue operate(JSContext *ctx, EventTarget *target, JSAtom type, Operation operation, JSValueConst *argv)
 {
     if (operation == COUNT_LISTENERS)
         return JS_NewInt64(ctx, (int64_t)event_target_count(target, type));
+    if (operation == COUNT_CAPTURING)
+        return JS_NewInt32(ctx, count_capturing(listeners_group(target, type)));
     if (operation == LIST_LISTENERS)
         return list_listeners(ctx, listeners_group(target, type));
     if (operation == SET_HANDLER)
@@ -318,6 +341,14 @@ static JSValue watch_listeners(JSContext *ctx, JSValueConst self, int argc, JSVa
     return JS_UNDEFINED;
 }
 
+static JSValue watch_types(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Events *events = events_of(ctx);
+    if (events)
+        values_replace(ctx, &events->type_watchers, argv[0]);
+    return events ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
 static JSValue watch_for_leaks(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Events *events = events_of(ctx);
@@ -343,9 +374,11 @@ void event_target_add_natives(JSContext *ctx, JSValueConst binding)
         JS_CFUNC_MAGIC_DEF("listen", 5, operate_native, LISTEN),
         JS_CFUNC_MAGIC_DEF("unlisten", 5, operate_native, UNLISTEN),
         JS_CFUNC_MAGIC_DEF("countListeners", 2, operate_native, COUNT_LISTENERS),
+        JS_CFUNC_MAGIC_DEF("countCapturing", 2, operate_native, COUNT_CAPTURING),
         JS_CFUNC_MAGIC_DEF("listListeners", 2, operate_native, LIST_LISTENERS),
         JS_CFUNC_DEF("fire", 3, fire),
         JS_CFUNC_DEF("watchListeners", 2, watch_listeners),
+        JS_CFUNC_DEF("watchTypes", 1, watch_types),
         JS_CFUNC_DEF("watchForLeaks", 1, watch_for_leaks),
         JS_CFUNC_DEF("isEventTarget", 1, is_event_target),
     };

@@ -119,6 +119,21 @@ static bool check_for_leak(JSContext *ctx, EventTarget *target, JSAtom type, siz
     return !JS_IsException(result);
 }
 
+static bool announce_type(JSContext *ctx, EventTarget *target, JSAtom type)
+{
+    const Events *events = events_of(ctx);
+    if (!events || !JS_IsObject(events->type_watchers))
+        return events != NULL;
+    JSValue watcher = JS_GetProperty(ctx, events->type_watchers, type);
+    if (!JS_IsObject(watcher))
+        return !JS_IsException(watcher);
+    JSValue argv[] = {TARGET_OBJECT(target), JS_AtomToString(ctx, type),
+                      JS_NewInt64(ctx, (int64_t)target->listeners->count)};
+    JSValue result = JS_IsException(argv[1]) ? argv[1] : JS_Call(ctx, watcher, JS_UNDEFINED, COUNT_OF(argv), argv);
+    values_free(ctx, (JSValue[]){watcher, argv[1], result}, 3);
+    return !JS_IsException(result);
+}
+
 static ListenerGroup *add_group(JSContext *ctx, Listeners *all, JSAtom type)
 {
     ListenerGroup *group = js_mallocz(ctx, sizeof *group);
@@ -153,7 +168,8 @@ bool listeners_add(JSContext *ctx, EventTarget *target, JSAtom type, JSValueCons
     if (++all->count > MOST_TO_SCAN && !all->indexed)
         index_all(all);
     size_t count = ++group->count;
-    return announce(ctx, target, type, count) && check_for_leak(ctx, target, type, count);
+    return announce(ctx, target, type, count) && check_for_leak(ctx, target, type, count) &&
+           (count > 1 || announce_type(ctx, target, type));
 }
 
 static void free_listener(JSRuntime *rt, Listener *listener)

@@ -45,6 +45,7 @@ typedef struct Events {
     JSContext *ctx;
     EventTarget global;
     JSValue message_prototype;
+    JSValue type_watchers; /* Undefined, or by type the library's function to tell of a target's first listener. */
     JSAtom message, error;
     double leak_limit; /* The lowest that any target has, past which Node warns. */
     Event *current;    /* `window.event`. */

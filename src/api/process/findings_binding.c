@@ -42,6 +42,12 @@ static JSValue note_lack(JSContext *ctx, JSValueConst self, int argc, JSValueCon
     return !findings || findings->lack.length || set_text(ctx, &findings->lack, argv[0]) ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
+static JSValue note_never_fired(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Findings *findings = findings_of(ctx);
+    return !findings || set_text(ctx, &findings->never_fired, argv[0]) ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
 static JSValue note_arguments(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Findings *findings = findings_of(ctx);
@@ -56,6 +62,7 @@ JSValue findings_binding(JSContext *ctx)
         JS_CFUNC_DEF("noteUnfinished", 1, note_unfinished),
         JS_CFUNC_DEF("countTest", 1, count_test),
         JS_CFUNC_DEF("noteLack", 1, note_lack),
+        JS_CFUNC_DEF("noteNeverFired", 1, note_never_fired),
         JS_CFUNC_DEF("noteArguments", 0, note_arguments),
     };
     return values_new_object(ctx, functions, COUNT_OF(functions));

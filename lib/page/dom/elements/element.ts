@@ -7,6 +7,7 @@ import type { DOMRect } from '../style/geometry';
 import { CLOSED, dom, domError, IN_XML, include, TEXT, XML, XMLNS } from '../tree/native';
 import { Node, Slottable } from '../tree/node';
 import { parseFor, shadowRootOf } from '../tree/facts';
+import { hooks } from '../tree/reactions';
 import { reflect } from '../tree/reflect';
 import type { ShadowInit, ShadowRoot } from './shadow';
 import type { DOMTokenList } from '../tree/token-list';
@@ -53,6 +54,7 @@ export class Element extends Node {
   declare readonly prefix: string | null;
   declare readonly namespaceURI: string | null;
   declare readonly classList: DOMTokenList;
+  declare readonly nextElementSibling: Element | null;
   declare id: string;
   declare innerHTML: string;
   declare getAttribute: (name: string) => string | null;
@@ -154,6 +156,7 @@ export class Element extends Node {
   }
 
   getAnimations(options: { subtree?: boolean } | undefined = undefined): object[] {
+    hooks.flushStyles?.();
     const { animationsOf }: typeof import('../style/animations') = require('../style/animations');
     return [this, ...(options?.subtree ? dom.selectAll(this, '*') : [])].flatMap(animationsOf);
   }
@@ -161,10 +164,12 @@ export class Element extends Node {
   // With no layout, each element measures and scrolls as one that is not displayed does.
 
   getBoundingClientRect(): DOMRect {
+    hooks.flushStyles?.();
     return new (require<typeof import('../style/geometry')>('../style/geometry').DOMRect)();
   }
 
   getClientRects(): DOMRect[] {
+    hooks.flushStyles?.();
     return [];
   }
 
@@ -174,7 +179,7 @@ export class Element extends Node {
 }
 
 export function defineWithoutLayout(prototype: object, measures: string, actions = ''): void {
-  const zero = { get: () => 0, set() {}, enumerable: true, configurable: true };
+  const zero = { get: () => hooks.flushStyles?.() ?? 0, set() {}, enumerable: true, configurable: true };
   for (const name of measures.split(' ')) Object.defineProperty(prototype, name, zero);
   if (actions) Object.assign(prototype, Object.fromEntries(actions.split(' ').map((name) => [name, () => {}])));
 }

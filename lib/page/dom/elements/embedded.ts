@@ -1,9 +1,11 @@
 /** Images, frames, canvases and media. They have their attributes, but nothing is decoded, drawn or played. */
-import { countListeners, fire } from '../../../web/events';
+import { fire } from '../../../web/events';
 import { resolveUrl } from '../../../web/url/site';
+import { tellNeverFired } from '../../never-fired';
 import { delayLoad, page } from '../../page-state';
 import type { Element } from './element';
 import { defineElement, HTMLElement } from './html-element';
+import { isLoadHeard, whenLoadIsHeard } from './load-listeners';
 import { dom, HTML, pageDocument } from '../tree/native';
 
 const loop = binding('loop');
@@ -11,7 +13,6 @@ const SIZE = 'width:integer height:integer';
 
 const imageState = dom.stateOf as (image: Element) => { request?: object };
 
-/** The bytes are of no use here, so they are fetched only if someone listens for the outcome. */
 function loadImage(image: Element, src: string): void {
   const state = imageState(image);
   const request = (state.request = {});
@@ -24,8 +25,7 @@ function loadImage(image: Element, src: string): void {
     release();
   };
   loop.queueTask('dom', 'image', () => {
-    if (state.request !== request || countListeners(image, 'load') + countListeners(image, 'error') === 0)
-      return finish(undefined);
+    if (state.request !== request || !isLoadHeard(image)) return finish(undefined);
     const url = src && resolveUrl(src);
     if (!url) return finish('error');
     const { loadWhole }: typeof import('../../network/load') = require('../../network/load');
@@ -60,6 +60,13 @@ export function Image(width: number | undefined = undefined, height: number | un
 }
 Image.prototype = HTMLImageElement.prototype;
 
+function loadFrame(frame: Element): void {
+  if (!frame.isConnected || frame.ownerDocument !== page.document) return;
+  if (/^(about:blank)?$/.test(dom.getAttribute(frame, 'src') ?? '') && !dom.hasAttribute(frame, 'srcdoc'))
+    fire(frame, 'load');
+  else whenLoadIsHeard(frame, () => tellNeverFired("'load' on a frame with content", 'a frame has no window'));
+}
+
 export class HTMLIFrameElement extends HTMLElement {
   get contentWindow(): null {
     return null;
@@ -72,6 +79,12 @@ export class HTMLIFrameElement extends HTMLElement {
 defineElement(
   HTMLIFrameElement,
   'src:url srcdoc name allow allowFullscreen? sandbox:tokens width height referrerPolicy loading',
+  {
+    connected: loadFrame,
+    attributeChanged(frame, name, value) {
+      if (name === 'srcdoc' || (name === 'src' && value && value !== 'about:blank')) loadFrame(frame);
+    },
+  },
 );
 
 export class HTMLCanvasElement extends HTMLElement {

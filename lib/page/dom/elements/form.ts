@@ -16,7 +16,7 @@ import { Element } from './element';
 import { defineElement, HTMLElement } from './html-element';
 import { dom, domError, include, ON_ATTRIBUTES, quote } from '../tree/native';
 import { Control, type Field, formOf, RESET, validate } from './controls';
-import type { HTMLDialogElement } from './sections';
+import type { HTMLDialogElement } from './dialog';
 import type { HTMLSelectElement } from './select';
 import { isHtml, isDisabled } from '../tree/facts';
 

@@ -106,7 +106,8 @@ const foreign = () => require<typeof import('./foreign')>('./foreign');
 
 function subclass(name: string, Base: Interface, reflected?: string): Interface {
   const Made = { [name]: class extends Base {} }[name];
-  defineElement(Made, reflected);
+  const behaviour = name === 'SVGScriptElement' ? require<typeof import('./script')>('./script').RUNS : undefined;
+  defineElement(Made, reflected, behaviour);
   return Made;
 }
 

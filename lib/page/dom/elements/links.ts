@@ -1,11 +1,14 @@
 /** The elements that refer to a URL or hold a style sheet. */
 import { fire } from '../../../web/events';
 import { currentSite, resolveUrl, setBaseOverride } from '../../../web/url/site';
+import { tellNeverFired } from '../../never-fired';
 import { delayLoad, page } from '../../page-state';
 import type { Element } from './element';
 import { defineElement, HTMLElement } from './html-element';
 import { dom, include, pageDocument } from '../tree/native';
 import { linkedUrl, noteOwner, readLinked } from '../style/owners';
+import { noteCss } from '../style/motion-use';
+import { childText } from '../tree/node';
 import type { Behaviour } from '../tree/facts';
 
 const LINK_ATTRIBUTES = 'href:url target download rel relList=rel:tokens hreflang type referrerPolicy';
@@ -88,9 +91,32 @@ class SheetOwner {
   }
 }
 
+const PRELOADS = `[rel~=modulepreload], [rel~=prefetch],
+  [rel~=preload]:is([as=script], [as=style], [as=font], [as=image], [as=fetch], [as=track])`;
+
+/** For a link that is not a style sheet beside the page. */
+function announceOther(link: Element): void {
+  const href = link.isConnected && link.ownerDocument === page.document && dom.getAttribute(link, 'href');
+  const isPreload = link.matches(PRELOADS);
+  if (!href || !page.isRendered || !(isPreload || link.matches('[rel~=stylesheet]:not([disabled])'))) return;
+  require<typeof import('./load-listeners')>('./load-listeners').whenLoadIsHeard(link, () => {
+    const url = resolveUrl(href);
+    if (!isPreload) tellNeverFired("'load' on a style sheet from another site", 'it is not fetched');
+    if (!isPreload || !url) return;
+    require<typeof import('../../network/load')>('../../network/load').loadWhole(url, 'preload', (result) => {
+      if (dom.getAttribute(link, 'href') === href)
+        fire(link, result instanceof Error || result.status >= 400 ? 'error' : 'load');
+    });
+  });
+}
+
 function announceLoad(link: Element): void {
   const url = linkedUrl(link);
-  if (url === undefined) return;
+  if (url === undefined) {
+    announceOther(link);
+    return;
+  }
+  noteCss(() => readLinked(link, url));
   const release = delayLoad();
   binding('loop').queueTask('network', 'stylesheet', () => {
     fire(link, readLinked(link, url) === undefined ? 'error' : 'load');
@@ -115,5 +141,12 @@ defineElement(
 );
 
 export class HTMLStyleElement extends HTMLElement {}
-defineElement<Element>(HTMLStyleElement, 'media type', { connected: noteOwner, disconnected: noteOwner });
+defineElement<Element>(HTMLStyleElement, 'media type', {
+  connected(style) {
+    noteOwner(style);
+    noteCss(() => childText(style));
+  },
+  disconnected: noteOwner,
+  childrenChanged: (style) => noteCss(() => style.lastChild?.textContent),
+});
 include(SheetOwner, HTMLLinkElement, HTMLStyleElement);

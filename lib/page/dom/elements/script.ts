@@ -7,9 +7,9 @@ import type { Graph } from '../../scripts/module-loader';
 import { advance, defer, delayLoad, type PendingScript, page } from '../../page-state';
 import type { Element } from './element';
 import { defineElement, HTMLElement } from './html-element';
-import { dom } from '../tree/native';
+import { dom, SVG } from '../tree/native';
 import { childText } from '../tree/node';
-import { documentState } from '../tree/facts';
+import { type Behaviour, documentState } from '../tree/facts';
 
 const loop = binding('loop');
 
@@ -119,19 +119,30 @@ function schedule(script: Element, fetch: Fetch, isModule: boolean, parser: Pars
   return false;
 }
 
+function sourceOf(script: Element): string | null {
+  if (script.namespaceURI !== SVG) return dom.getAttribute(script, 'src');
+  return dom.getAttribute(script, 'href') ?? dom.getAttributeIn(script, 'http://www.w3.org/1999/xlink', 'href');
+}
+
+/** Of the old scripts with `for` and `event`, only one for the window's load is run. */
+function isForAnotherEvent(script: Element): boolean {
+  const [target, event] = ['for', 'event'].map((name) => dom.getAttribute(script, name)?.trim().toLowerCase());
+  return target !== undefined && event !== undefined && !(target === 'window' && /^onload(\(\))?$/.test(event));
+}
+
 /** Returns whether the parser must wait. */
 function prepare(script: Element, parser?: ParserContext): boolean {
   const state = stateOf(script);
   if (state.hasStarted || (state.isFromParser && !parser)) return false;
   state.isFromParser = false;
-  const src = dom.getAttribute(script, 'src');
+  const src = sourceOf(script);
   const text = childText(script);
   const kind = kindOf(script);
   if ((src === null && !text) || !script.isConnected || !kind) return false;
   state.hasStarted = true;
   state.followsAttribute ||= parser !== undefined;
-  if (script.ownerDocument !== page.document || (kind === 'classic' && dom.hasAttribute(script, 'nomodule')))
-    return false;
+  if (script.ownerDocument !== page.document) return false;
+  if (kind === 'classic' && (dom.hasAttribute(script, 'nomodule') || isForAnotherEvent(script))) return false;
 
   if (src !== null) {
     const url = src && kind !== 'importmap' ? resolveUrl(src) : undefined;
@@ -198,17 +209,20 @@ export class HTMLScriptElement extends HTMLElement {
   }
 }
 
-defineElement(
+/** SVG's scripts have it too. */
+export const RUNS: Behaviour<Element> = {
+  connected: prepare,
+  childrenChanged: prepare,
+  attributeChanged(script, name, value) {
+    if ((name === 'src' || name === 'href') && value !== null) prepare(script);
+  },
+  cloned(copy, original) {
+    stateOf(copy).hasStarted = stateOf(original).hasStarted;
+  },
+};
+
+defineElement<Element>(
   HTMLScriptElement,
   'src:url type charset defer? noModule? integrity crossOrigin:nullable referrerPolicy fetchPriority',
-  {
-    connected: prepare,
-    childrenChanged: prepare,
-    attributeChanged(script, name, value) {
-      if (name === 'src' && value !== null) prepare(script);
-    },
-    cloned(copy, original) {
-      stateOf(copy).hasStarted = stateOf(original).hasStarted;
-    },
-  },
+  RUNS,
 );

@@ -2,6 +2,7 @@
 import { unsupported } from '../../../base/errors';
 import { defineEventHandlers } from '../../../web/events';
 import { defineInterface, illegalConstructor } from '../../../web/webidl';
+import { page } from '../../page-state';
 import { TreeScope } from './tree-scope';
 import type { Element } from './element';
 import { isCustomName } from './interfaces';
@@ -65,6 +66,7 @@ export function attachShadow(host: Element, init: ShadowInit): ShadowRoot {
   if (isDisabled || host.namespaceURI !== HTML || !(HOSTS.test(host.localName) || isCustomName(host.localName))) {
     throw domError('NotSupportedError', 'This element does not support attachShadow');
   }
+  page.hasShadowTrees = true;
   const root = dom.attachShadow(host, ShadowRoot.prototype, init.mode === 'closed');
   for (const name of ['delegatesFocus', 'clonable', 'serializable'] as const)
     dom.stateOf<ShadowInit>(root)[name] = Boolean(init[name]);

@@ -1,4 +1,6 @@
 /** Text that can be selected and edited: `<textarea>`, and what `<input>` shares with it. */
+import { fire } from '../../../web/events';
+import { page } from '../../page-state';
 import type { Element } from './element';
 import { defineElement, HTMLElement } from './html-element';
 import { dom, domError, include } from '../tree/native';
@@ -13,6 +15,7 @@ export interface TextState {
   start: number;
   end: number;
   direction: string;
+  fireSelect: () => void;
 }
 
 export const textState = dom.stateOf as (field: Element) => Partial<TextState>;
@@ -54,7 +57,19 @@ const hasSelection = (field: TextField) =>
 function select(field: TextField, start: number, end: number, direction?: string): void {
   if (!hasSelection(field)) throw domError('InvalidStateError', `An input of type '${field.type}' has no selection.`);
   const last = Math.min(end >>> 0, field[RAW_VALUE]().length);
-  Object.assign(textState(field), { start: Math.min(start >>> 0, last), end: last, direction });
+  moveSelection(field, Math.min(start >>> 0, last), last, direction);
+}
+
+/** The changes ahead of a frame make one event. */
+function moveSelection(field: TextField, start: number, end: number, direction?: string): void {
+  const state = textState(field);
+  const [oldStart, oldEnd] = selectionOf(field);
+  const isSame =
+    start === oldStart && end === oldEnd && (direction === 'backward') === (state.direction === 'backward');
+  Object.assign(state, { start, end, direction });
+  if (isSame || !page.awaitsSelect) return;
+  state.fireSelect ??= () => fire(field, 'select', { bubbles: true });
+  require<typeof import('../../frames')>('../../frames').atStep('events', state.fireSelect);
 }
 
 /** A mixin. */
@@ -88,7 +103,7 @@ export abstract class TextControl extends HTMLElement {
   }
 
   select(): void {
-    Object.assign(textState(this), { start: 0, end: this[RAW_VALUE]().length });
+    moveSelection(this, 0, this[RAW_VALUE]().length);
   }
 
   setSelectionRange(start: number, end: number, direction: string | undefined = undefined): void {

@@ -92,18 +92,6 @@ export const ToggleEvent = describeEvent('ToggleEvent', Event, { oldState: '', n
 /** @global window */
 export const CommandEvent = describeEvent('CommandEvent', Event, { command: '', source: ANY });
 /** @global window */
-export const AnimationEvent = describeEvent('AnimationEvent', Event, {
-  animationName: '',
-  elapsedTime: 0,
-  pseudoElement: '',
-});
-/** @global window */
-export const TransitionEvent = describeEvent('TransitionEvent', Event, {
-  propertyName: '',
-  elapsedTime: 0,
-  pseudoElement: '',
-});
-/** @global window */
 export const StorageEvent = describeEvent('StorageEvent', Event, {
   key: ANY,
   oldValue: ANY,

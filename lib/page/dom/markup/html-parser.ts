@@ -3,7 +3,7 @@ import { type html, Parser, type Token, type TreeAdapter, type TreeAdapterTypeMa
 import type { Document } from '../document';
 import type { Element } from '../elements/element';
 import { withShortCuts } from './html-short-cuts';
-import { COMMENT, DOCTYPE, dom, FRAGMENT, IN_XML, TEXT } from '../tree/native';
+import { COMMENT, DOCTYPE, dom, FRAGMENT, IN_XML, SVG, TEXT } from '../tree/native';
 import {
   attributesOf,
   type Comment,
@@ -50,6 +50,8 @@ class Builder implements TreeAdapter<Types> {
   constructor(
     readonly document: Document,
     readonly scriptOrigin: ScriptOrigin,
+    /** parse5 itself tells only of HTML's scripts. */
+    readonly onSvgScript?: (script: Element) => void,
   ) {}
 
   flush(): void {
@@ -110,8 +112,10 @@ class Builder implements TreeAdapter<Types> {
     this.#depth++;
   }
 
-  onItemPop(): void {
+  onItemPop(node: Node): void {
     this.flush();
+    const element = node as Element;
+    if (element.localName === 'script' && element.namespaceURI === SVG) this.onSvgScript?.(element);
     this.#depth--;
   }
 
@@ -155,7 +159,7 @@ export type HtmlParser = Parser<Types> & { treeAdapter: Builder };
 
 /** With `onScript`, which hears of each script's end tag, scripts may run. */
 export function parserFor(document: Document, onScript?: (script: Element) => void): HtmlParser {
-  const treeAdapter = new Builder(document, onScript ? { isFromParser: true } : { hasStarted: true });
+  const treeAdapter = new Builder(document, onScript ? { isFromParser: true } : { hasStarted: true }, onScript);
   return withShortCuts(
     new Parser<Types>({ treeAdapter, scriptingEnabled: Boolean(onScript) }, document, null, onScript) as HtmlParser,
   );

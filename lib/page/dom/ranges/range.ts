@@ -258,6 +258,26 @@ export class Range {
 }
 defineInterface(Range, { START_TO_START: 0, START_TO_END: 1, END_TO_END: 2, END_TO_START: 3 });
 
+/** @global window */
+export class StaticRange {
+  readonly startContainer: Node;
+  readonly startOffset: number;
+  readonly endContainer: Node;
+  readonly endOffset: number;
+
+  constructor(init: Omit<StaticRange, 'collapsed'>) {
+    [this.startContainer] = pointAt(init.startContainer, 0);
+    [this.endContainer] = pointAt(init.endContainer, 0);
+    this.startOffset = init.startOffset >>> 0;
+    this.endOffset = init.endOffset >>> 0;
+  }
+
+  get collapsed(): boolean {
+    return this.startContainer === this.endContainer && this.startOffset === this.endOffset;
+  }
+}
+defineInterface(StaticRange);
+
 export function rangeIn(document: Node): Range {
   const range = new Range();
   range.setStart(document, 0);

@@ -1,5 +1,7 @@
 /** A list of CSS declarations. https://drafts.csswg.org/cssom/#css-declaration-blocks */
 import { splitOutside } from './syntax';
+import { noteCss } from './motion-use';
+import { isTimingShorthand, longhandsOf, TIMINGS, timingIn } from './timings';
 import { condense, isProperty, normalizeValue, SHORTHAND_OF, SHORTHANDS, spread } from './values';
 
 const IMPORTANT = ' !important';
@@ -36,10 +38,16 @@ export class Block {
 
   #read(name: string): string {
     const values = SHORTHANDS.get(name)?.map((longhand) => this.values.get(longhand));
-    if (!values) return this.values.get(name) ?? '';
+    if (!values) return this.values.get(name) ?? this.#readTiming(name);
     const important = values.filter((value) => value?.endsWith(IMPORTANT)).length;
     if (values.includes(undefined) || important % values.length > 0) return '';
     return condense(values.map((value) => (value as string).replace(IMPORTANT, ''))) + (important ? IMPORTANT : '');
+  }
+
+  #readTiming(name: string): string {
+    const whole = TIMINGS.has(name) && this.values.get(name.slice(0, name.indexOf('-')));
+    if (!whole || whole.includes('var(')) return '';
+    return timingIn(whole.replace(IMPORTANT, ''), name) + (whole.endsWith(IMPORTANT) ? IMPORTANT : '');
   }
 
   get(name: string): string {
@@ -54,6 +62,11 @@ export class Block {
   set(name: string, given: string, isImportant: boolean): boolean {
     const value = given === '' ? '' : check(name, given);
     if (value === undefined) return false;
+    if (isTimingShorthand(name) || TIMINGS.has(name)) noteCss(() => name);
+    if (isTimingShorthand(name)) {
+      const replaced = longhandsOf(name).filter((longhand) => this.values.delete(longhand));
+      return this.#store(name, value, isImportant) || replaced.length > 0;
+    }
     const longhands = SHORTHANDS.get(name);
     if (!longhands) return this.#store(name, value, isImportant);
     const parts = spread(value, longhands.length);

@@ -5,11 +5,13 @@ import type { Element } from '../elements/element';
 import { checkElement, isHtml, pathOf, shadowRootOf } from '../tree/facts';
 import { dom, domError, HTML } from '../tree/native';
 import type { Node } from '../tree/node';
+import { hooks } from '../tree/reactions';
 import { Block } from './block';
 import { type CSSStyleDeclaration, declarationOver, inlineSourceOf } from './declaration';
 import { ownersIn } from './owners';
 import type { CSSGroupingRule, CSSRule, CSSStyleRule, CSSStyleSheet } from './sheets';
 import { splitOutside } from './syntax';
+import { isTimingShorthand, joinTimings, TIMINGS, timingIn, toMilliseconds } from './timings';
 import { formatColor, SHORTHANDS } from './values';
 
 /** Each key lists the names that share its value. */
@@ -21,13 +23,11 @@ const INITIAL = table({
   inline: 'display',
   static: 'position',
   visible: 'visibility overflow-x overflow-y',
-  none: 'float transform animation-name background-image max-width max-height text-transform',
+  none: 'float transform background-image max-width max-height text-transform',
   auto: 'width height top right bottom left z-index cursor pointer-events',
   normal: 'font-style line-height white-space letter-spacing',
   '0px': `margin-top margin-right margin-bottom margin-left padding-top padding-right padding-bottom padding-left
     border-top-width border-right-width border-bottom-width border-left-width min-width min-height`,
-  '0s': 'transition-duration transition-delay animation-duration animation-delay',
-  all: 'transition-property',
   '1': 'opacity',
   '400': 'font-weight',
   '16px': 'font-size',
@@ -37,6 +37,8 @@ const INITIAL = table({
   'rgb(0, 0, 0)': 'color',
   'rgba(0, 0, 0, 0)': 'background-color',
 });
+
+for (const [name, { initial }] of TIMINGS) INITIAL.set(name, initial);
 
 const INHERITED =
   /^(--|font|color$|cursor$|direction$|visibility$|line-height$|letter-spacing$|white-space$|pointer-events$|text-(align|transform)$)/;
@@ -68,13 +70,12 @@ const NOT_DISPLAYED =
 
 const sheets = () => require<typeof import('./sheets')>('./sheets');
 
-/** The style rules that apply to this screen. */
-function flatten(rules: CSSRule[]): CSSStyleRule[] {
+/** The rules that apply to this screen, with groups opened. */
+function flatten(rules: CSSRule[]): CSSRule[] {
   return rules.flatMap((rule) => {
-    if (rule.type === 1) return [rule as CSSStyleRule];
     const { cssRules, conditionText } = rule as CSSGroupingRule;
-    const applies =
-      cssRules && (rule.type !== 4 || require<typeof import('./media')>('./media').matchesMedia(conditionText));
+    if (!cssRules) return [rule];
+    const applies = rule.type !== 4 || require<typeof import('./media')>('./media').matchesMedia(conditionText);
     return applies ? flatten(cssRules) : [];
   });
 }
@@ -86,14 +87,18 @@ function isForThisScreen(sheet: CSSStyleSheet): boolean {
 
 /** The style rules that apply in a tree. */
 export class Rules {
-  readonly all: CSSStyleRule[];
+  readonly all: CSSStyleRule[] = [];
+  readonly keyframes = new Set<string | undefined>();
   #byProperty = new Map<string, CSSStyleRule[]>();
 
   constructor(
     readonly sheets: CSSStyleSheet[],
     readonly version: number,
   ) {
-    this.all = sheets.flatMap((sheet) => flatten(sheet.cssRules));
+    for (const rule of sheets.flatMap((sheet) => flatten(sheet.cssRules))) {
+      if (rule.type === 1) this.all.push(rule as CSSStyleRule);
+      else this.keyframes.add(/^@(?:-webkit-)?keyframes\s+([^\s{]+)/.exec(rule.cssText)?.[1]);
+    }
   }
 
   /** Those that may give the property a value. */
@@ -138,9 +143,14 @@ function specificityOf(element: Element, selectors: string, pseudo: string): num
 const INLINE_WEIGHT = 2 ** 32;
 const IMPORTANT_WEIGHT = 2 ** 33;
 
+/** Marks the value of a shorthand that can be split only once its variables are known. */
+const UNSPLIT = '\0';
+
 /** A background that is only a colour gives that. */
 function valueIn(block: Block, name: string): string {
   const own = block.get(name);
+  const whole = !own && TIMINGS.has(name) && block.get(name.slice(0, name.indexOf('-')));
+  if (whole) return UNSPLIT + whole;
   return own || name !== 'background-color' ? own : (/^(rgba?\(.*\)|[a-z]+)$/.exec(block.get('background'))?.[0] ?? '');
 }
 
@@ -182,6 +192,13 @@ function resolve(element: Element, name: string, written: string, depth: number)
     (_, variable, fallback = '') =>
       depth < MOST_SUBSTITUTIONS ? computedValue(element, variable, depth + 1) || fallback : '',
   );
+  if (TIMINGS.has(name)) {
+    const list = value[0] === UNSPLIT ? timingIn(value.slice(1), name) : value || (INITIAL.get(name) as string);
+    if (!/-(duration|delay)$/.test(name)) return list;
+    return splitOutside(list, ',')
+      .map((time) => `${toMilliseconds(time) / 1000}s`)
+      .join(', ');
+  }
   if (name === 'font-weight') return value === 'bold' ? '700' : value === 'normal' ? '400' : value;
   if (name.startsWith('--') || !name.endsWith('color')) return value;
   const color = require<typeof import('color-name')>('color-name').default[value.toLowerCase()];
@@ -197,6 +214,15 @@ export function computedValue(element: Element, name: string, depth = 0): string
     return resolve(node, name, value, depth);
   }
   return INITIAL.get(name) ?? '';
+}
+
+/** The properties that any rule, or its own style, gives the element. */
+export function declaredNames(element: Element): string[] {
+  const matched = rulesIn(element.getRootNode()).all.filter(
+    (rule) => specificityOf(element, rule.selectorText, '') >= 0,
+  );
+  const blocks = [...matched.map((rule) => sheets().blockOf(rule)), inlineSourceOf(element).read()];
+  return blocks.flatMap((block) => [...block.values.keys()]);
 }
 
 function pseudoValue(element: Element, pseudo: string, name: string): string {
@@ -240,10 +266,12 @@ export function getComputedStyle(element: Element, part: string | null = null): 
   if (pseudo !== undefined && !/^[\w-]+$/.test(pseudo)) throw unsupported(`The computed style of '${part}'`);
   return declarationOver({
     read(wanted) {
+      hooks.flushStyles?.();
       const block = new Block('');
+      const computed = (name: string) => (pseudo ? pseudoValue(element, pseudo, name) : computedValue(element, name));
       const names = wanted === undefined ? INITIAL.keys() : (SHORTHANDS.get(wanted) ?? [wanted]);
       for (const name of element.isConnected ? names : [])
-        block.values.set(name, pseudo ? pseudoValue(element, pseudo, name) : computedValue(element, name));
+        block.values.set(name, isTimingShorthand(name) ? joinTimings(name, computed) : computed(name));
       return block;
     },
     write() {

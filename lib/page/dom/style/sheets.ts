@@ -5,6 +5,7 @@ import { dom, domError, escapeName } from '../tree/native';
 import { childText, type Node } from '../tree/node';
 import { Block } from './block';
 import { type CSSStyleDeclaration, declarationOver } from './declaration';
+import { noteCss } from './motion-use';
 import { linkedUrl, ownersIn, readLinked } from './owners';
 import { splitOutside } from './syntax';
 import { isProperty, normalizeValue, SHORTHAND_OF } from './values';
@@ -139,6 +140,7 @@ export class CSSGroupingRule extends CSSRule {
 defineInterface(CSSGroupingRule);
 
 function parseRules(text: string): CSSRule[] {
+  noteCss(() => text);
   return splitOutside(text, ';}').flatMap((rule) => {
     const brace = rule.indexOf('{');
     const prelude = rule.slice(0, brace).trim();

@@ -25,6 +25,8 @@ export const hooks: {
   attributeChanged?: (element: Element, name: string) => void;
   pageChanged?: (element: Element, name: string | undefined, old: string | null) => void;
   popoverChanged?: (element: Element) => void;
+  /** For whatever reads a style or a size, which makes a browser bring styles up to date. */
+  flushStyles?: () => void;
   hostChanged?: (element: Element) => void;
 } = {};
 
