@@ -55,7 +55,7 @@ function findsBugs({ cwd, tests: count, bugs }) {
     plain.map(({ verdict }) => verdict),
     Array(count).fill('pass'),
   );
-  const failed = search(cwd, ['--runs', '150', ...args]).filter(
+  const failed = search(cwd, ['--runs', args.length > 0 ? '60' : '500', ...args]).filter(
     ({ verdict }) => !['pass', 'skipped'].includes(verdict),
   );
   assert.deepEqual(
