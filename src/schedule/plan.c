@@ -35,7 +35,8 @@ static bool is_in_force(const Plan *plan, const Departure *hold)
 static bool is_held(const Plan *plan, const Option *option)
 {
     const Departure *whole = option->sort == HAPPENING_STEP ? pending_for(plan, option->operation) : NULL;
-    return is_in_force(plan, pending_for(plan, option->cause)) || (is_in_force(plan, whole) && whole->holds_steps);
+    return is_in_force(plan, pending_for(plan, option->cause)) ||
+           (whole && whole->holds_steps && is_in_force(plan, whole));
 }
 
 static void settle(Plan *plan, Cause subject, bool followed)

@@ -274,6 +274,7 @@ static Action choose(Simulation *simulation, Actions *actions)
         outwait(simulation, actions, first->deadline);
         return (Action){first};
     }
+    assert(chosen < immediate_count);
     for (size_t i = 0; i < chosen; i++)
         ++*passes_of(offered[i]);
     Need need = may_wait ? need_of_waiting(simulation, actions, NEVER) : NEED_ORDER;
