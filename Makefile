@@ -37,6 +37,7 @@ $(BUILD)/build.ninja: $(ENV)/ready | node_modules/.package-lock.json
 RUNNERS = $(patsubst %,tests/suites/versions/%/node_modules/.package-lock.json,newest older oldest)
 
 test: all tests/packages/node_modules/.package-lock.json tests/apps/node_modules/.package-lock.json \
+		$(if $(filter frontends,$(TESTS)),tests/frontends/node_modules/.package-lock.json) \
 		$(if $(filter suites,$(TESTS)),$(RUNNERS))
 	@cmake --build $(BUILD) --target c_tests
 	@tests/run $(TESTS)
