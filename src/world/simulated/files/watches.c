@@ -163,9 +163,9 @@ void watches_remove(FileWatch *given)
 static void enqueue(Overlay *overlay, const SimWatch *watch, uint32_t mask, const char *name)
 {
     Notifier *notifier = watch->notifier;
-    const Notice *last = notifier->queued ? CONTAINER_OF(notifier->notices.previous, Notice, link) : NULL;
+    const Notice *last = CONTAINER_OF(notifier->notices.previous, Notice, link);
     if (notifier->queued == MOST_QUEUED ||
-        (last && last->target == watch->target && last->mask == mask && strcmp(last->name, name) == 0))
+        (notifier->queued && last->target == watch->target && last->mask == mask && strcmp(last->name, name) == 0))
         return;
     Notice *notice = malloc(sizeof *notice + strlen(name) + 1);
     if (!notice) {
