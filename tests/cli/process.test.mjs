@@ -133,11 +133,11 @@ test('a simulated process is the same in each run', () => {
   assert.deepEqual(rondo(['--simulate', '-e', source]), first);
 });
 
-test('a simulation refuses children and signals, with the place of the call', () => {
+test('a simulation refuses other programs and signals to the outside, with the place of the call', () => {
   const calls = [
     "require('child_process').execSync('touch made')",
     "require('child_process').exec('touch made')",
-    'process.kill(process.pid)',
+    'process.kill(process.ppid)',
   ];
   for (const call of calls) {
     const { stdout, stderr } = shell(

@@ -135,7 +135,7 @@ int sim_kill(World *world, int pid, int signal)
         return -EINVAL;
     if (pid == INIT_PID || pid == FIRST_PID - 1) {
         if (signal)
-            sim_refuse(world, "process %d is outside the simulation, so no signal can reach it", pid);
+            sim_refuse(world, "a signal to process %d cannot be simulated: it is outside the run", pid);
         return 0;
     }
     if (!process_take_turn(world, "a call of kill"))
