@@ -60,6 +60,7 @@ export interface NodeServices extends HostServices {
   /** The exports of `node:NAME`, unless rondo lacks it. */
   builtin(name: string): object | undefined;
   urls(): typeof import('../node/url/files');
+  webSocketUpgrade(): import('../web/websocket/types').Upgrade;
   /** Adds Node's own members to the prototype of a web interface. */
   extendPort(prototype: object): void;
   timerify(...args: [AnyFunction, object?]): AnyFunction;

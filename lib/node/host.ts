@@ -81,6 +81,8 @@ export function exit(): void {
 export const process: NodeServices['process'] = () => require('./process');
 export const urls: NodeServices['urls'] = () => require('./url/files');
 export const fetchTransport: NodeServices['fetchTransport'] = () => require('./fetch/transport');
+export const webSocketUpgrade: NodeServices['webSocketUpgrade'] = () =>
+  require<typeof import('./fetch/upgrade')>('./fetch/upgrade').upgrade;
 
 export const builtin: NodeServices['builtin'] = (name) => {
   if (name.startsWith('_http_')) return require<typeof import('./http/old-names')>('./http/old-names').modules[name];

@@ -163,6 +163,12 @@ const ERROR_FIELDS = { message: '', filename: '', lineno: 0, colno: 0, error: un
 export const ErrorEvent = describeEvent('ErrorEvent', Event, ERROR_FIELDS, { isError: true });
 export type ErrorEvent = InstanceType<typeof ErrorEvent>;
 
+const CLOSE_FIELDS = { wasClean: false, code: 0, reason: '' };
+/** @global node window worker */
+export const CloseEvent = describeEvent('CloseEvent', Event, CLOSE_FIELDS, {
+  check: (init) => Object.create(init, { code: { value: Number(init.code) & 0xffff } }),
+});
+
 /** @global window worker */
 export const ProgressEvent = describeEvent('ProgressEvent', Event, { lengthComputable: false, loaded: 0, total: 0 });
 

@@ -67,7 +67,7 @@ test('a missing main file and a missing API are errors of rondo, even under a li
 
 test('so is an API that is absent, and one that fails a test', () => {
   const programs = {
-    WebSocket: 'new WebSocket("");',
+    URLPattern: 'new URLPattern({});',
     'Intl.DurationFormat': 'new Intl.DurationFormat("en");',
     'wasi.WASI': 'require("node:test")("a", () => new (require("wasi").WASI)());',
   };

@@ -9,7 +9,7 @@ const text = binding('text');
 
 type Raw = string | Bytes;
 
-interface Controller {
+export interface Controller {
   rawHeaders?: (Raw | Raw[])[] | object | null;
   abort(reason: unknown): void;
   pause(): void;
@@ -18,7 +18,7 @@ interface Controller {
 
 const latin1 = (raw: Raw) => (ArrayBuffer.isView(raw) ? text.decode(raw, 'latin1') : `${raw}`);
 
-function fieldsOf(raw: Controller['rawHeaders'], parsed: object | undefined): Field[] {
+export function fieldsOf(raw: Controller['rawHeaders'], parsed: object | undefined): Field[] {
   const list: (Raw | Raw[])[] = Array.isArray(raw) ? raw : Object.entries(parsed ?? {}).flat();
   const fields: Field[] = [];
   for (let i = 0; i < list.length; i += 2)
@@ -29,6 +29,12 @@ function fieldsOf(raw: Controller['rawHeaders'], parsed: object | undefined): Fi
 async function* chunksOf(body: NonNullable<Question['body']>): AsyncGenerator<unknown> {
   if (ArrayBuffer.isView(body)) yield body;
   else yield* body as AsyncIterable<unknown>;
+}
+
+export function optionsFor(method: string, url: URL, sent: string[]): object {
+  const headers: Record<string, string> = {};
+  for (let i = 0; i < sent.length; i += 2) if (sent[i] !== 'transfer-encoding') headers[sent[i]] = sent[i + 1];
+  return { origin: url.origin, path: url.pathname + url.search, method, headers, maxRedirections: 0 };
 }
 
 export function dispatch(
@@ -66,11 +72,9 @@ export function dispatch(
     onResponseError: (_: Controller, error: Error) => fail(error),
   };
 
-  const headers: Record<string, string> = {};
-  for (let i = 0; i < sent.length; i += 2) if (sent[i] !== 'transfer-encoding') headers[sent[i]] = sent[i + 1];
   const { method, body, bodySource } = question;
   const chunks = body && chunksOf(body);
-  const options = { origin: url.origin, path: url.pathname + url.search, method, headers, maxRedirections: 0 };
+  const options = optionsFor(method, url, sent);
   try {
     // A mock matches the body as the program gave it.
     dispatcher.dispatch({ ...options, body: dispatcher.isMockActive ? body && (bodySource ?? body) : chunks }, handler);

@@ -29,8 +29,23 @@ function agentFor(protocol: string): Agent {
   }));
 }
 
+export function requestFor(method: string, url: URL, headers: string[]): ClientRequest {
+  const { protocol, hostname, port, pathname, search } = url;
+  return new ClientRequest({
+    host: hostname[0] === '[' ? hostname.slice(1, -1) : hostname,
+    port,
+    path: pathname + search,
+    method,
+    headers,
+    _defaultAgent: agentFor(protocol),
+  });
+}
+
+export const dispatcherFor = (question: Question): Dispatcher | undefined =>
+  question.dispatcher ?? (globalThis as { [GLOBAL_DISPATCHER]?: Dispatcher })[GLOBAL_DISPATCHER];
+
 /** They start with the two that belong to the connection. */
-function headersOf(question: Question, url: URL): string[] {
+export function headersOf(question: Question, url: URL): string[] {
   const { method, headers, body, mode = 'cors', referrer } = question;
   const given: Record<string, string | undefined> = Object.create(null);
   const all = ['host', url.host, 'connection', method === 'HEAD' ? 'close' : 'keep-alive'];
@@ -98,8 +113,7 @@ export function send(question: Question, answered: Answered): Exchange {
   };
   const answerSoon: Answered = (result) => queueMicrotask(() => answer(result));
   const url = question.parsed ?? new URL(question.url);
-  const { protocol, hostname, port, pathname, search } = url;
-  const local = answerLocally(question) ?? objection(question, port);
+  const local = answerLocally(question) ?? objection(question, url.port);
   if (local) {
     const body = new Download({});
     if (!(local instanceof Error)) body.data(local.body);
@@ -108,19 +122,12 @@ export function send(question: Question, answered: Answered): Exchange {
     return { abort: () => (isAnswered = true) };
   }
   const headers = headersOf(question, url);
-  const dispatcher = question.dispatcher ?? (globalThis as { [GLOBAL_DISPATCHER]?: Dispatcher })[GLOBAL_DISPATCHER];
+  const dispatcher = dispatcherFor(question);
   if (dispatcher) {
     const { dispatch }: typeof import('./dispatcher') = require('./dispatcher');
     return dispatch(dispatcher, question, url, headers.slice(4), answerSoon);
   }
-  const request = new ClientRequest({
-    host: hostname[0] === '[' ? hostname.slice(1, -1) : hostname,
-    port,
-    path: pathname + search,
-    method: question.method,
-    headers,
-    _defaultAgent: agentFor(protocol),
-  });
+  const request = requestFor(question.method, url, headers);
   request.on('response', (response) => answer(answerOf(question.url, request, response)));
   request.on('error', (error) => answer(causeOf(error)));
   request.on('close', () => isAnswered || answer(new Error('the server left HTTP')));

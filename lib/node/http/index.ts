@@ -56,6 +56,11 @@ exportLate(exports, (): typeof import('./incoming') => require('./incoming'), ['
 exportLate(exports, (): typeof import('./outgoing') => require('./outgoing'), ['OutgoingMessage']);
 exportLate(exports, (): typeof import('./response') => require('./response'), ['ServerResponse']);
 exportLate(exports, (): typeof import('./statuses') => require('./statuses'), ['STATUS_CODES']);
+exportLate(exports, (): typeof import('../../web/websocket') => require('../../web/websocket'), ['WebSocket']);
+exportLate(exports, (): typeof import('../../web/events') => require('../../web/events'), [
+  'CloseEvent',
+  'MessageEvent',
+]);
 defineLate(exports, ['Server'], () => servers().HttpServer);
 defineLate(exports, ['_connectionListener'], () => servers().serveConnection);
 defineLate(exports, ['METHODS'], () => binding('http').methods.toSorted());
