@@ -35,7 +35,7 @@ test('a mistake on the command line is named, with status 2', () => {
     [['explore', '--runs', '0', 'a.js'], /--runs must be above 0/],
     [['explore', '--shard', '3/2', 'a.js'], /--shard needs I\/N/],
     [['explore'], /name a file/],
-    [['--click', '#a', 'a.js'], /need a page/],
+    [['--click', '#a', 'a.js'], /needs a page/],
     [['missing.js'], /missing\.js/],
     [['explore', 'missing.js'], /missing\.js/],
   ];
