@@ -76,6 +76,11 @@ async function bundle(name) {
   const builtins = {
     name: 'builtins',
     setup(build) {
+      if (name === 'fake-indexeddb')
+        build.onResolve({ filter: /\/(scheduling|FakeEventTarget)\.js$/ }, () => ({
+          path: 'page/indexed-db/events',
+          external: true,
+        }));
       build.onResolve({ filter: /^[^.]/ }, ({ path: specifier, kind }) => {
         if (name === 'parse5' && specifier === 'entities/decode')
           return { path: 'page/dom/markup/late-entities', external: true };

@@ -22,9 +22,10 @@ const timers = binding('timers');
 const global = globalThis as Record<string, unknown>;
 
 /** Packages look for these, and would take another way than they do on Node. */
-const IN_NEITHER = /^(Worker|IdleDeadline|(request|cancel)IdleCallback|reportError)$/;
+const IN_NEITHER =
+  /^(Worker|IdleDeadline|(request|cancel)IdleCallback|reportError|[sS]cheduler|Task\w+|indexedDB|IDB\w+)$/;
 const NOT_IN_EVERY_JSDOM =
-  /^(MediaQueryList|\w*(Intersection|Resize)Observer\w*|Animation|CSS|DragEvent|ClipboardEvent)$/;
+  /^(MediaQueryList|\w*(Intersection|Resize)Observer\w*|Animation|CSS(Animation|Transition)?|DragEvent|ClipboardEvent)$/;
 
 /** jsdom has a file for each of its interfaces. */
 function isInJsdom(global: string, from: string): boolean {

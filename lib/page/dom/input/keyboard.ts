@@ -3,6 +3,7 @@ import { fire } from '../../../web/events';
 import type { Element } from '../elements/element';
 import type { HTMLOptionElement } from '../elements/select';
 import { click } from '../interaction/activation';
+import { closeTopmost } from '../interaction/dismissal';
 import { focusedElement, focusTargetOf, moveFocus } from '../interaction/focus';
 import { KeyboardEvent } from '../interaction/ui-events';
 import { isHtml, shadowRootOf } from '../tree/facts';
@@ -72,6 +73,7 @@ function actOnCommand(key: string, held: Held): void {
   const element = target();
   const field = isTextField(element) ? element : undefined;
   if (key === 'Tab') tab(held.shiftKey === true);
+  else if (key === 'Escape') closeTopmost();
   else if (key === 'Backspace' || key === 'Delete') deleteText(element, key === 'Delete');
   else if (field && held.ctrlKey && key === 'a') selectAll(field);
   else if (field && /^(?:ArrowLeft|ArrowRight|Home|End)$/.test(key)) moveCaret(field, key, held.shiftKey === true);

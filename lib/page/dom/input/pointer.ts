@@ -2,20 +2,12 @@
 import { fire } from '../../../web/events';
 import type { Element } from '../elements/element';
 import { fireInputAndChange } from '../elements/controls';
+import { lightDismiss } from '../interaction/dismissal';
 import { focusTargetOf, moveFocus } from '../interaction/focus';
 import { dom } from '../tree/native';
-import { isElement, type Node, parentOrHost } from '../tree/node';
 import { pointer } from '../interaction/pseudo-classes';
 import { MouseEvent, PointerEvent } from '../interaction/ui-events';
-import { isHtml, isDisabled } from '../tree/facts';
-
-/** The element and its ancestors, through slots and shadow roots, from the inside out. */
-function pathOf(element: Element | null): Element[] {
-  const path: Element[] = [];
-  for (let node: Node | null = element; node; node = dom.slotOf(node) ?? parentOrHost(node))
-    if (isElement(node)) path.push(node);
-  return path;
-}
+import { isHtml, isDisabled, pathOf } from '../tree/facts';
 
 function fireMouse(target: Element, type: string, init: Record<string, unknown> = {}): boolean {
   const travels = !/enter|leave/.test(type);
@@ -70,6 +62,7 @@ export function clickOn(target: Element): void {
   moveTo(target);
   const hasMouseEvents = fireMouse(target, 'pointerdown', { buttons: 1, pressure: 0.5 }) && !isInDisabled(target);
   if (!hasMouseEvents || fireMouse(target, 'mousedown', { buttons: 1, detail: 1 })) focusByMouse(target);
+  lightDismiss(target);
   fireMouse(target, 'pointerup');
   if (hasMouseEvents && !isInDisabled(target)) fireMouse(target, 'mouseup', { detail: 1 });
   if (isHtml(target, 'option')) pickOption(target);
