@@ -17,6 +17,17 @@ const NEVER_FIRED = {
 /** A framework's root listens for every type, whatever the app needs. It has more listeners than this. */
 const MOST_OWN_LISTENERS = 16;
 
+/** These wait for a microtask, by which time a root has all its listeners. */
+const untold: [target: object, type: string, reason: string][] = [];
+const counts = new Map<object, number>();
+
+function tellUntold(): void {
+  for (const [target, type, reason] of untold.splice(0))
+    if (target === globalThis || (counts.get(target) as number) <= MOST_OWN_LISTENERS)
+      require<typeof import('./never-fired')>('./never-fired').tellNeverFired(`'${type}'`, reason);
+  counts.clear();
+}
+
 export function watchListenerTypes(): void {
   const watchers: Parameters<Bindings['events']['watchTypes']>[0] = Object.create(null);
   const motion = () => require<typeof import('./dom/style/motion-use')>('./dom/style/motion-use');
@@ -25,11 +36,12 @@ export function watchListenerTypes(): void {
   watchers.select = () => (page.awaitsSelect = true);
   for (const [reason, types] of Object.entries(NEVER_FIRED)) {
     const tell = (target: object, type: string, count: number) => {
-      const isOfPage = target === globalThis || (page.document && binding('dom').isNode(target));
-      if (!isOfPage || count > MOST_OWN_LISTENERS) return;
+      if (target !== globalThis && !(page.document && binding('dom').isNode(target))) return;
       // Elsewhere, these names are often those of a page's own events.
       if (reason === 'media do not play' && !('autoplay' in target)) return;
-      require<typeof import('./never-fired')>('./never-fired').tellNeverFired(`'${type}'`, reason);
+      if (untold.length === 0) binding('loop').queueMicrotask(tellUntold);
+      untold.push([target, type, reason]);
+      counts.set(target, count);
     };
     for (const type of types.split(' ')) watchers[type] = tell;
   }

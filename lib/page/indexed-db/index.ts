@@ -8,7 +8,8 @@ const { prototype } = library.IDBTransaction;
 const { _execRequestAsync: request } = prototype;
 prototype._execRequestAsync = function (operation) {
   if (!isActive(this)) throw domException('The transaction is not active.', 'TransactionInactiveError');
-  return request.call(this, operation);
+  // It leaves this out of a request to an index.
+  return Object.assign(request.call(this, operation), { transaction: this });
 };
 
 /** @global window enumerable */

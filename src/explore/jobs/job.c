@@ -223,6 +223,7 @@ static _Noreturn void finish(Loop *loop, void *data)
     result->refusal = loop->end == END_REFUSED ? keep(job, &loop->failure) : (Span){0};
     result->failures = keep(job, &schedule->findings.failures);
     result->lack = keep(job, &schedule->findings.lack);
+    result->never_fired = keep(job, &schedule->findings.never_fired);
     result->shortfall = keep(job, &schedule->findings.shortfall);
     result->output = keep(job, &job->output);
     result->reasons = keep_reasons(job);

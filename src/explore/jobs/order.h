@@ -59,13 +59,13 @@ typedef struct Result {
     uint64_t output_hash;
     bool output_is_cut, misfits;
     Span output;
-    Span refusal;                   /* Why rondo ended the run, as it was printed. */
-    Span failures, lack, shortfall; /* As in Findings. */
-    Span departures;                /* Of Departure. */
-    Span kinds;                     /* The words for them, each with its terminator. */
-    Span picks;                     /* Of Pick, after a plan. */
-    Span branches;                  /* Of Branch, after picks. */
-    Span history;                   /* Of Past, after a plan: what happened from `first_moment` on. */
+    Span refusal;                                /* Why rondo ended the run, as it was printed. */
+    Span failures, lack, never_fired, shortfall; /* As in Findings. */
+    Span departures;                             /* Of Departure. */
+    Span kinds;                                  /* The words for them, each with its terminator. */
+    Span picks;                                  /* Of Pick, after a plan. */
+    Span branches;                               /* Of Branch, after picks. */
+    Span history;                                /* Of Past, after a plan: what happened from `first_moment` on. */
     uint64_t first_moment;
     Span reasons; /* From jobs that describe: see explain_path. */
 } Result;

@@ -74,6 +74,8 @@ bool report_merge(Report *whole, Table *seen, Report *shard, Bytes *problem)
     whole->left_alone |= shard->left_alone;
     if (!whole->lack.length)
         swap(&whole->lack, &shard->lack);
+    if (whole->never_fired.length < shard->never_fired.length)
+        swap(&whole->never_fired, &shard->never_fired);
     if (!whole->unchecked.length)
         swap(&whole->unchecked, &shard->unchecked);
     whole->must_agree |= shard->must_agree;

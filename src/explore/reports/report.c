@@ -188,8 +188,8 @@ void report_free(Report *report)
         for (size_t k = 0; k < COUNT_OF(texts); k++)
             bytes_free(texts[k]);
     }
-    Bytes *lists[] = {&report->program, &report->arguments, &report->host,
-                      &report->lack,    &report->unchecked, &report->outcomes};
+    Bytes *lists[] = {&report->program,     &report->arguments, &report->host,    &report->lack,
+                      &report->never_fired, &report->unchecked, &report->outcomes};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         bytes_free(lists[i]);
     table_free(&report->by_key);

@@ -48,6 +48,7 @@ typedef struct Report {
     bool truncated, hit_limit;
     uint32_t left_alone; /* Of Chance. */
     Bytes lack;          /* What the program asked for and rondo lacks, if it went on without. */
+    Bytes never_fired;   /* The events that a page listens for in vain, from the order that has the most. */
     Bytes unchecked;     /* Why the search cannot vouch for the program, if it cannot. */
     bool must_agree;     /* Two outputs are a failure. */
     uint64_t runs_not_kept;

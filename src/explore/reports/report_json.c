@@ -28,6 +28,7 @@ static const Field report_fields[] = {
     {"hitLimit", BOOLEAN, offsetof(Report, hit_limit)},
     {"leftAlone", CHANCES, offsetof(Report, left_alone), true},
     {"lacks", TEXT, offsetof(Report, lack), true},
+    {"neverFired", TEXT, offsetof(Report, never_fired), true},
     {"unchecked", TEXT, offsetof(Report, unchecked), true},
     {"deterministic", BOOLEAN, offsetof(Report, must_agree)},
     {"runsNotKept", COUNT, offsetof(Report, runs_not_kept)},

@@ -168,6 +168,7 @@ static void write_bounds(const Writer *writer)
     end(writer);
     write_note(writer, "Not checked: ", &report->unchecked, ".\n");
     write_note(writer, "The program went on without something that it asked for: ", &report->lack, ".\n");
+    write_note(writer, "The page listens for events that never fire here: ", &report->never_fired, ".\n");
     if (report_count(report) && report_outcome(report, 0)->end == END_IDLE && !report->unchecked.length)
         styled(writer, YELLOW, "The default order does not exit: it goes idle, still listening.\n");
 }

@@ -138,6 +138,10 @@ static bool take_result(Search *search, Planner *planner, const Result *result)
     report->left_alone |= result->facts.left_alone;
     if (!report->lack.length)
         bytes_append(&report->lack, result->lack.data, result->lack.length);
+    if (report->never_fired.length < result->never_fired.length) {
+        report->never_fired.length = 0;
+        bytes_append(&report->never_fired, result->never_fired.data, result->never_fired.length);
+    }
     if (is_default && result->status == 0)
         bytes_append(&report->unchecked, result->shortfall.data, result->shortfall.length);
     /* A test that always fails must not hide a race in another. */
