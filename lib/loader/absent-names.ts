@@ -30,39 +30,40 @@ export const IN_A_PAGE: string = `
 #ariaColSpan #ariaControlsElements #ariaDescribedByElements #ariaDetailsElements #ariaErrorMessageElements
 #ariaFlowToElements #ariaKeyShortcuts #ariaLabelledByElements #ariaMultiLine #ariaMultiSelectable #ariaNotify
 #ariaOrientation #ariaPlaceholder #ariaPosInSet #ariaRelevant #ariaRoleDescription #ariaRowCount #ariaRowIndex
-#ariaRowIndexText #ariaRowSpan #ariaSetSize #attachInternals #attributeStyleMap #attributionSrc #azimuthAngle #baseNode
-#baseOffset #booleanValue #boundingClientRect #browsingTopics #canLoadAdAuctionFencedFrame #captureEvents
-#caretPositionFromPoint #caretRangeFromPoint #clearAppBadge #clearOriginJoinedAdInterestGroups #clearResourceTimings
-#commitStyles #computedStyleMap #containsNode #cpuPerformance #createAuctionNonce #cssFloat #currentCSSZoom #currentSrc
-#customElementRegistry #deprecatedReplaceInURN #deprecatedRunAdAuctionEnforcesKAnonymity #deprecatedURNToURL
-#designMode #deviceMemory #devicePosture #doNotTrack #editContext #elementFromPoint #elementTiming #elementsFromPoint
-#eventCounts #execCommand #exitFullscreen #exitPictureInPicture #exitPointerLock #extentNode #extentOffset
-#featurePolicy #fetchPriority #focusGroup #focusGroupStart #fragmentDirective #fromElement #fullscreenElement
-#fullscreenEnabled #getBattery #getCoalescedEvents #getComposedRanges #getGamepads #getInstalledRelatedApps
-#getInterestGroupAdAuctionData #getPredictedEvents #getTargetRanges #getUserMedia #hasPointerCapture #hasPrivateToken
-#hasRedemptionRecord #hasStorageAccess #hasUAVisualTransition #hasUnpartitionedCookieAccess #initCompositionEvent
-#initStorageEvent #initTextEvent #inputEncoding #interactionCount #intersectionRect #invalidIteratorState #isVisible
-#javaEnabled #joinAdInterestGroup #lastModifiedDate #leaveAdInterestGroup #linkColor #longDesc #mediaCapabilities
-#mediaDevices #mediaSession #mimeTypes #moveBefore #naturalHeight #naturalWidth #navigationId #numberValue #outerText
-#overallProgress #ownerNode #ownerRule #parentRule #parentStyleSheet #pdfViewerEnabled #persistentDeviceId
-#pictureInPictureElement #pictureInPictureEnabled #playbackRate #pointerLockElement #productSub #protectedAudience
-#pseudoTarget #queryCommandEnabled #queryCommandIndeterm #queryCommandState #queryCommandSupported #queryCommandValue
-#rangeEnd #rangeStart #referenceTarget #registerProtocolHandler #releaseEvents #releasePointerCapture #removeRule
-#requestFullscreen #requestMIDIAccess #requestMediaKeySystemAccess #requestPointerLock #requestStorageAccess
-#resultType #rootBounds #rootElement #runAdAuction #scrollIntoViewIfNeeded #selectorText #sendBeacon #serviceWorker
-#setAppBadge #setAttributionReporting #setHTMLUnsafe #setPointerCapture #setPosition #setPrivateToken
-#setResourceTimingBufferSize #singleNodeValue #snapshotLength #sourceCapabilities #startViewTransition #storageBuckets
-#stringValue #styleMap #targetAddressSpace #toElement #toTemporalInstant #trackVisibility #transitionProperty
-#unregisterProtocolHandler #updateAdInterestGroups #updatePlaybackRate #userActivation #userAgentData #vendorSub
-#virtualKeyboard #virtualKeyboardPolicy #vlinkColor #wakeLock #wasDiscarded #webkitCancelFullScreen
-#webkitCurrentFullScreenElement #webkitExitFullscreen #webkitFullscreenElement #webkitFullscreenEnabled
-#webkitGetUserMedia #webkitHidden #webkitIsFullScreen #webkitPersistentStorage #webkitRelativePath
-#webkitRequestFullScreen #webkitRequestFullscreen #webkitTemporaryStorage #webkitVisibilityState #wheelDelta
-#wheelDeltaX #wheelDeltaY #windowControlsOverlay #writingSuggestions #xmlEncoding #xmlStandalone #xmlVersion
-.AbsoluteOrientationSensor .AbstractRange .Accelerometer .AnalyserNode .AnimationEffect .AnimationPlaybackEvent
-.AnimationTimeline .AnimationTrigger .Audio .AudioBuffer .AudioBufferSourceNode .AudioContext .AudioData .AudioDecoder
-.AudioDestinationNode .AudioEncoder .AudioListener .AudioNode .AudioParam .AudioParamMap .AudioPlaybackStats
-.AudioProcessingEvent .AudioScheduledSourceNode .AudioSinkInfo .AudioWorklet .AudioWorkletNode
+#ariaRowIndexText #ariaRowSpan #ariaSetSize #attachInternals #attributeStyleMap #attributionSrc #autoIncrement
+#azimuthAngle #baseNode #baseOffset #booleanValue #boundingClientRect #browsingTopics #canLoadAdAuctionFencedFrame
+#captureEvents #caretPositionFromPoint #caretRangeFromPoint #clearAppBadge #clearOriginJoinedAdInterestGroups
+#clearResourceTimings #commitStyles #computedStyleMap #containsNode #cpuPerformance #createAuctionNonce #cssFloat
+#currentCSSZoom #currentSrc #customElementRegistry #dataLoss #dataLossMessage #deprecatedReplaceInURN
+#deprecatedRunAdAuctionEnforcesKAnonymity #deprecatedURNToURL #designMode #deviceMemory #devicePosture #doNotTrack
+#editContext #elementFromPoint #elementTiming #elementsFromPoint #eventCounts #execCommand #exitFullscreen
+#exitPictureInPicture #exitPointerLock #extentNode #extentOffset #featurePolicy #fetchPriority #focusGroup
+#focusGroupStart #fragmentDirective #fromElement #fullscreenElement #fullscreenEnabled #getBattery #getCoalescedEvents
+#getComposedRanges #getGamepads #getInstalledRelatedApps #getInterestGroupAdAuctionData #getPredictedEvents
+#getTargetRanges #getUserMedia #hasPointerCapture #hasPrivateToken #hasRedemptionRecord #hasStorageAccess
+#hasUAVisualTransition #hasUnpartitionedCookieAccess #indexNames #initCompositionEvent #initStorageEvent #initTextEvent
+#inputEncoding #interactionCount #intersectionRect #invalidIteratorState #isVisible #javaEnabled #joinAdInterestGroup
+#lastModifiedDate #leaveAdInterestGroup #linkColor #longDesc #lowerOpen #mediaCapabilities #mediaDevices #mediaSession
+#mimeTypes #moveBefore #multiEntry #naturalHeight #naturalWidth #navigationId #newVersion #numberValue
+#objectStoreNames #oldVersion #outerText #overallProgress #ownerNode #ownerRule #parentRule #parentStyleSheet
+#pdfViewerEnabled #persistentDeviceId #pictureInPictureElement #pictureInPictureEnabled #playbackRate
+#pointerLockElement #productSub #protectedAudience #pseudoTarget #queryCommandEnabled #queryCommandIndeterm
+#queryCommandState #queryCommandSupported #queryCommandValue #rangeEnd #rangeStart #referenceTarget
+#registerProtocolHandler #releaseEvents #releasePointerCapture #removeRule #requestFullscreen #requestMIDIAccess
+#requestMediaKeySystemAccess #requestPointerLock #requestStorageAccess #resultType #rootBounds #rootElement
+#runAdAuction #scrollIntoViewIfNeeded #selectorText #sendBeacon #serviceWorker #setAppBadge #setAttributionReporting
+#setHTMLUnsafe #setPointerCapture #setPosition #setPrivateToken #setResourceTimingBufferSize #singleNodeValue
+#snapshotLength #sourceCapabilities #startViewTransition #storageBuckets #stringValue #styleMap #targetAddressSpace
+#toElement #toTemporalInstant #trackVisibility #transitionProperty #unregisterProtocolHandler #updateAdInterestGroups
+#updatePlaybackRate #upperOpen #userActivation #userAgentData #vendorSub #virtualKeyboard #virtualKeyboardPolicy
+#vlinkColor #wakeLock #wasDiscarded #webkitCancelFullScreen #webkitCurrentFullScreenElement #webkitExitFullscreen
+#webkitFullscreenElement #webkitFullscreenEnabled #webkitGetUserMedia #webkitHidden #webkitIsFullScreen
+#webkitPersistentStorage #webkitRelativePath #webkitRequestFullScreen #webkitRequestFullscreen #webkitTemporaryStorage
+#webkitVisibilityState #wheelDelta #wheelDeltaX #wheelDeltaY #windowControlsOverlay #writingSuggestions #xmlEncoding
+#xmlStandalone #xmlVersion .AbsoluteOrientationSensor .AbstractRange .Accelerometer .AnalyserNode .AnimationEffect
+.AnimationPlaybackEvent .AnimationTimeline .AnimationTrigger .Audio .AudioBuffer .AudioBufferSourceNode .AudioContext
+.AudioData .AudioDecoder .AudioDestinationNode .AudioEncoder .AudioListener .AudioNode .AudioParam .AudioParamMap
+.AudioPlaybackStats .AudioProcessingEvent .AudioScheduledSourceNode .AudioSinkInfo .AudioWorklet .AudioWorkletNode
 .AuthenticatorAssertionResponse .AuthenticatorAttestationResponse .AuthenticatorResponse .BackgroundFetchManager
 .BackgroundFetchRecord .BackgroundFetchRegistration .BarProp .BaseAudioContext .BatteryManager
 .BeforeInstallPromptEvent .BeforeUnloadEvent .BiquadFilterNode .BlobEvent .BrowserCaptureMediaStreamTrack
@@ -108,24 +109,22 @@ export const IN_A_PAGE: string = `
 .HTMLSelectedContentElement .HTMLSlotElement .HTMLSourceElement .HTMLSpanElement .HTMLStyleElement
 .HTMLTableCaptionElement .HTMLTableCellElement .HTMLTableColElement .HTMLTableElement .HTMLTableRowElement
 .HTMLTableSectionElement .HTMLTemplateElement .HTMLTextAreaElement .HTMLTimeElement .HTMLTitleElement .HTMLTrackElement
-.HTMLUListElement .HTMLUnknownElement .HTMLUserMediaElement .HTMLVideoElement .Highlight .HighlightRegistry .IDBCursor
-.IDBCursorWithValue .IDBDatabase .IDBFactory .IDBIndex .IDBKeyRange .IDBObjectStore .IDBOpenDBRequest .IDBRecord
-.IDBRequest .IDBTransaction .IDBVersionChangeEvent .IIRFilterNode .IdentityCredential .IdentityCredentialError
-.IdentityProvider .IdleDetector .ImageBitmap .ImageBitmapRenderingContext .ImageCapture .ImageData .ImageDecoder
-.ImageTrack .ImageTrackList .Ink .InputDeviceCapabilities .InputDeviceInfo .IntegrityViolationReportBody
-.InteractionContentfulPaint .InterestEvent .Keyboard .KeyboardLayoutMap .KeyframeEffect .LanguageDetector
-.LanguageModel .LargestContentfulPaint .LaunchParams .LaunchQueue .LayoutShift .LayoutShiftAttribution
-.LinearAccelerationSensor .Lock .LockManager .MIDIAccess .MIDIConnectionEvent .MIDIInput .MIDIInputMap
-.MIDIMessageEvent .MIDIOutput .MIDIOutputMap .MIDIPort .MediaCapabilities .MediaDeviceInfo .MediaDevices
-.MediaElementAudioSourceNode .MediaEncryptedEvent .MediaError .MediaKeyMessageEvent .MediaKeySession .MediaKeyStatusMap
-.MediaKeySystemAccess .MediaKeys .MediaList .MediaMetadata .MediaQueryListEvent .MediaRecorder .MediaSession
-.MediaSource .MediaSourceHandle .MediaStream .MediaStreamAudioDestinationNode .MediaStreamAudioSourceNode
-.MediaStreamEvent .MediaStreamTrack .MediaStreamTrackAudioStats .MediaStreamTrackEvent .MediaStreamTrackGenerator
-.MediaStreamTrackProcessor .MediaStreamTrackVideoStats .MimeType .MimeTypeArray .NavigateEvent .Navigation
-.NavigationActivation .NavigationCurrentEntryChangeEvent .NavigationDestination .NavigationHistoryEntry
-.NavigationPrecommitController .NavigationPreloadManager .NavigationTransition .NavigatorLogin .NavigatorManagedData
-.NavigatorUAData .NetworkInformation .NodeRange .NotRestoredReasonDetails .NotRestoredReasons .Notification
-.OTPCredential .Observable .OfflineAudioCompletionEvent .OfflineAudioContext .OffscreenCanvas
+.HTMLUListElement .HTMLUnknownElement .HTMLUserMediaElement .HTMLVideoElement .Highlight .HighlightRegistry
+.IIRFilterNode .IdentityCredential .IdentityCredentialError .IdentityProvider .IdleDetector .ImageBitmap
+.ImageBitmapRenderingContext .ImageCapture .ImageData .ImageDecoder .ImageTrack .ImageTrackList .Ink
+.InputDeviceCapabilities .InputDeviceInfo .IntegrityViolationReportBody .InteractionContentfulPaint .InterestEvent
+.Keyboard .KeyboardLayoutMap .KeyframeEffect .LanguageDetector .LanguageModel .LargestContentfulPaint .LaunchParams
+.LaunchQueue .LayoutShift .LayoutShiftAttribution .LinearAccelerationSensor .Lock .LockManager .MIDIAccess
+.MIDIConnectionEvent .MIDIInput .MIDIInputMap .MIDIMessageEvent .MIDIOutput .MIDIOutputMap .MIDIPort .MediaCapabilities
+.MediaDeviceInfo .MediaDevices .MediaElementAudioSourceNode .MediaEncryptedEvent .MediaError .MediaKeyMessageEvent
+.MediaKeySession .MediaKeyStatusMap .MediaKeySystemAccess .MediaKeys .MediaList .MediaMetadata .MediaQueryListEvent
+.MediaRecorder .MediaSession .MediaSource .MediaSourceHandle .MediaStream .MediaStreamAudioDestinationNode
+.MediaStreamAudioSourceNode .MediaStreamEvent .MediaStreamTrack .MediaStreamTrackAudioStats .MediaStreamTrackEvent
+.MediaStreamTrackGenerator .MediaStreamTrackProcessor .MediaStreamTrackVideoStats .MimeType .MimeTypeArray
+.NavigateEvent .Navigation .NavigationActivation .NavigationCurrentEntryChangeEvent .NavigationDestination
+.NavigationHistoryEntry .NavigationPrecommitController .NavigationPreloadManager .NavigationTransition .NavigatorLogin
+.NavigatorManagedData .NavigatorUAData .NetworkInformation .NodeRange .NotRestoredReasonDetails .NotRestoredReasons
+.Notification .OTPCredential .Observable .OfflineAudioCompletionEvent .OfflineAudioContext .OffscreenCanvas
 .OffscreenCanvasRenderingContext2D .OpaqueRange .OrientationSensor .Origin .OscillatorNode .OverconstrainedError
 .PageRevealEvent .PageSwapEvent .PannerNode .PasswordCredential .Path2D .PaymentAddress .PaymentManager
 .PaymentMethodChangeEvent .PaymentRequest .PaymentRequestUpdateEvent .PaymentResponse .PerformanceElementTiming
@@ -158,74 +157,73 @@ export const IN_A_PAGE: string = `
 .SVGPreserveAspectRatio .SVGRadialGradientElement .SVGRect .SVGRectElement .SVGSVGElement .SVGScriptElement
 .SVGSetElement .SVGStopElement .SVGStringList .SVGStyleElement .SVGSwitchElement .SVGSymbolElement .SVGTSpanElement
 .SVGTextContentElement .SVGTextElement .SVGTextPathElement .SVGTextPositioningElement .SVGTitleElement .SVGTransform
-.SVGTransformList .SVGUnitTypes .SVGUseElement .SVGViewElement .Sanitizer .Scheduler .Scheduling .Screen
-.ScreenDetailed .ScreenDetails .ScreenOrientation .ScriptProcessorNode .ScrollTimeline .SecurityPolicyViolationEvent
-.Sensor .SensorErrorEvent .Serial .SerialPort .ServiceWorker .ServiceWorkerContainer .ServiceWorkerRegistration
-.SharedWorker .SnapEvent .SourceBuffer .SourceBufferList .SpeechGrammar .SpeechGrammarList .SpeechRecognition
+.SVGTransformList .SVGUnitTypes .SVGUseElement .SVGViewElement .Sanitizer .Scheduling .Screen .ScreenDetailed
+.ScreenDetails .ScreenOrientation .ScriptProcessorNode .ScrollTimeline .SecurityPolicyViolationEvent .Sensor
+.SensorErrorEvent .Serial .SerialPort .ServiceWorker .ServiceWorkerContainer .ServiceWorkerRegistration .SharedWorker
+.SnapEvent .SourceBuffer .SourceBufferList .SpeechGrammar .SpeechGrammarList .SpeechRecognition
 .SpeechRecognitionErrorEvent .SpeechRecognitionEvent .SpeechRecognitionPhrase .SpeechSynthesis
 .SpeechSynthesisErrorEvent .SpeechSynthesisEvent .SpeechSynthesisUtterance .SpeechSynthesisVoice .StereoPannerNode
 .StorageBucket .StorageBucketManager .StorageManager .StylePropertyMap .StylePropertyMapReadOnly .StyleSheet
-.StyleSheetList .Subscriber .Summarizer .SyncManager .TaskAttributionTiming .TaskController .TaskPriorityChangeEvent
-.TaskSignal .Temporal .TextFormat .TextFormatUpdateEvent .TextMetrics .TextTrack .TextTrackCue .TextTrackCueList
-.TextTrackList .TextUpdateEvent .TimeRanges .TimelineTrigger .TimelineTriggerRange .TimelineTriggerRangeList .Touch
-.TouchEvent .TouchList .TrackEvent .Translator .TrustedHTML .TrustedScript .TrustedScriptURL .TrustedTypePolicy
-.TrustedTypePolicyFactory .URLPattern .USB .USBAlternateInterface .USBConfiguration .USBConnectionEvent .USBDevice
-.USBEndpoint .USBInTransferResult .USBInterface .USBIsochronousInTransferPacket .USBIsochronousInTransferResult
-.USBIsochronousOutTransferPacket .USBIsochronousOutTransferResult .USBOutTransferResult .UserActivation .VTTCue
-.VideoColorSpace .VideoDecoder .VideoEncoder .VideoFrame .VideoPlaybackQuality .ViewTimeline .ViewTransition
-.ViewTransitionTypeSet .Viewport .VirtualKeyboard .VirtualKeyboardGeometryChangeEvent .VisibilityStateEntry
-.VisualViewport .WGSLLanguageFeatures .WakeLock .WakeLockSentinel .WaveShaperNode .WebGL2RenderingContext
-.WebGLActiveInfo .WebGLBuffer .WebGLContextEvent .WebGLFramebuffer .WebGLObject .WebGLProgram .WebGLQuery
-.WebGLRenderbuffer .WebGLRenderingContext .WebGLSampler .WebGLShader .WebGLShaderPrecisionFormat .WebGLSync
-.WebGLTexture .WebGLTransformFeedback .WebGLUniformLocation .WebGLVertexArrayObject .WebKitCSSMatrix
-.WebKitMutationObserver .WebSocket .WebSocketError .WebSocketStream .WebTransport .WebTransportBidirectionalStream
-.WebTransportDatagramDuplexStream .WebTransportError .WindowControlsOverlay .WindowControlsOverlayGeometryChangeEvent
-.Worklet .XPathExpression .XRAnchor .XRAnchorSet .XRBoundedReferenceSpace .XRCPUDepthInformation .XRCamera
-.XRCompositionLayer .XRCubeLayer .XRCylinderLayer .XRDOMOverlayState .XRDepthInformation .XREquirectLayer .XRFrame
-.XRHand .XRHitTestResult .XRHitTestSource .XRInputSource .XRInputSourceArray .XRInputSourceEvent
-.XRInputSourcesChangeEvent .XRJointPose .XRJointSpace .XRLayer .XRLayerEvent .XRLightEstimate .XRLightProbe .XRPlane
-.XRPlaneSet .XRPose .XRProjectionLayer .XRQuadLayer .XRRay .XRReferenceSpace .XRReferenceSpaceEvent .XRRenderState
-.XRRigidTransform .XRSession .XRSessionEvent .XRSpace .XRSubImage .XRSystem .XRTransientInputHitTestResult
-.XRTransientInputHitTestSource .XRView .XRViewerPose .XRViewport .XRVisibilityMaskChangeEvent .XRWebGLBinding
-.XRWebGLDepthInformation .XRWebGLLayer .XRWebGLSubImage .XSLTProcessor .caches .captureEvents .chrome
-.clientInformation .close .cookieStore .crashReport .createImageBitmap .documentPictureInPicture .external .fetchLater
-.find .getScreenDetails .indexedDB .launchQueue .locationbar .menubar .moveBy .moveTo .navigation .personalbar .print
-.queryLocalFonts .releaseEvents .requestResize .resizeBy .resizeTo .scheduler .scrollbars .showDirectoryPicker
-.showOpenFilePicker .showSaveFilePicker .speechSynthesis .statusbar .stop .styleMedia .toolbar .trustedTypes .viewport
-.visualViewport .webkitCancelAnimationFrame .webkitMediaStream .webkitRTCPeerConnection .webkitRequestAnimationFrame
-.webkitRequestFileSystem .webkitResolveLocalFileSystemURL .webkitSpeechGrammar .webkitSpeechGrammarList
-.webkitSpeechRecognition .webkitSpeechRecognitionError .webkitSpeechRecognitionEvent .webkitURL .when CSS.Hz CSS.Q
-CSS.cap CSS.ch CSS.cm CSS.cqb CSS.cqh CSS.cqi CSS.cqmax CSS.cqmin CSS.cqw CSS.deg CSS.dpcm CSS.dpi CSS.dppx CSS.dvb
-CSS.dvh CSS.dvi CSS.dvmax CSS.dvmin CSS.dvw CSS.em CSS.ex CSS.fr CSS.grad CSS.highlights CSS.ic CSS.in CSS.kHz CSS.lh
-CSS.lvb CSS.lvh CSS.lvi CSS.lvmax CSS.lvmin CSS.lvw CSS.mm CSS.ms CSS.number CSS.paintWorklet CSS.pc CSS.percent CSS.pt
-CSS.px CSS.rad CSS.rcap CSS.rch CSS.registerProperty CSS.rem CSS.rex CSS.ric CSS.rlh CSS.s CSS.svb CSS.svh CSS.svi
-CSS.svmax CSS.svmin CSS.svw CSS.turn CSS.vb CSS.vh CSS.vi CSS.vmax CSS.vmin CSS.vw CSS.x Document.parseHTML
-Document.parseHTMLUnsafe Intl.DurationFormat Intl.v8BreakIterator Iterator.zip Iterator.zipKeyed JSON.isRawJSON
-JSON.rawJSON WebAssembly.JSTag WebAssembly.SuspendError WebAssembly.Suspending WebAssembly.promising console.context
-console.createTask console.memory customElements.initialize document.all document.anchors document.applets
-document.ariaNotify document.browsingTopics document.captureEvents document.caretPositionFromPoint
-document.caretRangeFromPoint document.clear document.close document.createNSResolver document.customElementRegistry
-document.elementFromPoint document.elementsFromPoint document.execCommand document.exitFullscreen
-document.exitPictureInPicture document.exitPointerLock document.featurePolicy document.fonts document.fragmentDirective
-document.getAnimations document.hasPrivateToken document.hasRedemptionRecord document.hasStorageAccess
-document.hasUnpartitionedCookieAccess document.moveBefore document.open document.plugins document.queryCommandEnabled
-document.queryCommandIndeterm document.queryCommandState document.queryCommandSupported document.queryCommandValue
-document.releaseEvents document.requestStorageAccess document.startViewTransition document.timeline
-document.webkitCancelFullScreen document.webkitExitFullscreen document.when location.ancestorOrigins location.valueOf
-navigator.adAuctionComponents navigator.canLoadAdAuctionFencedFrame navigator.clearAppBadge
-navigator.clearOriginJoinedAdInterestGroups navigator.clipboard navigator.connection navigator.createAuctionNonce
-navigator.credentials navigator.deprecatedReplaceInURN navigator.deprecatedURNToURL navigator.devicePosture
-navigator.geolocation navigator.getBattery navigator.getGamepads navigator.getInstalledRelatedApps
-navigator.getInterestGroupAdAuctionData navigator.getUserMedia navigator.gpu navigator.hid navigator.ink
-navigator.javaEnabled navigator.joinAdInterestGroup navigator.keyboard navigator.leaveAdInterestGroup navigator.locks
-navigator.login navigator.managed navigator.mediaCapabilities navigator.mediaDevices navigator.mediaSession
-navigator.mimeTypes navigator.permissions navigator.plugins navigator.presentation navigator.protectedAudience
-navigator.registerProtocolHandler navigator.requestMIDIAccess navigator.requestMediaKeySystemAccess
-navigator.runAdAuction navigator.scheduling navigator.sendBeacon navigator.serial navigator.serviceWorker
-navigator.setAppBadge navigator.storage navigator.storageBuckets navigator.unregisterProtocolHandler
-navigator.updateAdInterestGroups navigator.usb navigator.userActivation navigator.userAgentData navigator.vibrate
-navigator.virtualKeyboard navigator.wakeLock navigator.webkitGetUserMedia navigator.webkitPersistentStorage
-navigator.webkitTemporaryStorage navigator.windowControlsOverlay navigator.xr performance.clearResourceTimings
-performance.eventCounts performance.memory performance.navigation performance.setResourceTimingBufferSize
-performance.timing performance.when
+.StyleSheetList .Subscriber .Summarizer .SyncManager .TaskAttributionTiming .Temporal .TextFormat
+.TextFormatUpdateEvent .TextMetrics .TextTrack .TextTrackCue .TextTrackCueList .TextTrackList .TextUpdateEvent
+.TimeRanges .TimelineTrigger .TimelineTriggerRange .TimelineTriggerRangeList .Touch .TouchEvent .TouchList .TrackEvent
+.Translator .TrustedHTML .TrustedScript .TrustedScriptURL .TrustedTypePolicy .TrustedTypePolicyFactory .URLPattern .USB
+.USBAlternateInterface .USBConfiguration .USBConnectionEvent .USBDevice .USBEndpoint .USBInTransferResult .USBInterface
+.USBIsochronousInTransferPacket .USBIsochronousInTransferResult .USBIsochronousOutTransferPacket
+.USBIsochronousOutTransferResult .USBOutTransferResult .UserActivation .VTTCue .VideoColorSpace .VideoDecoder
+.VideoEncoder .VideoFrame .VideoPlaybackQuality .ViewTimeline .ViewTransition .ViewTransitionTypeSet .Viewport
+.VirtualKeyboard .VirtualKeyboardGeometryChangeEvent .VisibilityStateEntry .VisualViewport .WGSLLanguageFeatures
+.WakeLock .WakeLockSentinel .WaveShaperNode .WebGL2RenderingContext .WebGLActiveInfo .WebGLBuffer .WebGLContextEvent
+.WebGLFramebuffer .WebGLObject .WebGLProgram .WebGLQuery .WebGLRenderbuffer .WebGLRenderingContext .WebGLSampler
+.WebGLShader .WebGLShaderPrecisionFormat .WebGLSync .WebGLTexture .WebGLTransformFeedback .WebGLUniformLocation
+.WebGLVertexArrayObject .WebKitCSSMatrix .WebKitMutationObserver .WebSocket .WebSocketError .WebSocketStream
+.WebTransport .WebTransportBidirectionalStream .WebTransportDatagramDuplexStream .WebTransportError
+.WindowControlsOverlay .WindowControlsOverlayGeometryChangeEvent .Worklet .XPathExpression .XRAnchor .XRAnchorSet
+.XRBoundedReferenceSpace .XRCPUDepthInformation .XRCamera .XRCompositionLayer .XRCubeLayer .XRCylinderLayer
+.XRDOMOverlayState .XRDepthInformation .XREquirectLayer .XRFrame .XRHand .XRHitTestResult .XRHitTestSource
+.XRInputSource .XRInputSourceArray .XRInputSourceEvent .XRInputSourcesChangeEvent .XRJointPose .XRJointSpace .XRLayer
+.XRLayerEvent .XRLightEstimate .XRLightProbe .XRPlane .XRPlaneSet .XRPose .XRProjectionLayer .XRQuadLayer .XRRay
+.XRReferenceSpace .XRReferenceSpaceEvent .XRRenderState .XRRigidTransform .XRSession .XRSessionEvent .XRSpace
+.XRSubImage .XRSystem .XRTransientInputHitTestResult .XRTransientInputHitTestSource .XRView .XRViewerPose .XRViewport
+.XRVisibilityMaskChangeEvent .XRWebGLBinding .XRWebGLDepthInformation .XRWebGLLayer .XRWebGLSubImage .XSLTProcessor
+.caches .captureEvents .chrome .clientInformation .close .cookieStore .crashReport .createImageBitmap
+.documentPictureInPicture .external .fetchLater .find .getScreenDetails .launchQueue .locationbar .menubar .moveBy
+.moveTo .navigation .personalbar .print .queryLocalFonts .releaseEvents .requestResize .resizeBy .resizeTo .scrollbars
+.showDirectoryPicker .showOpenFilePicker .showSaveFilePicker .speechSynthesis .statusbar .stop .styleMedia .toolbar
+.trustedTypes .viewport .visualViewport .webkitCancelAnimationFrame .webkitMediaStream .webkitRTCPeerConnection
+.webkitRequestAnimationFrame .webkitRequestFileSystem .webkitResolveLocalFileSystemURL .webkitSpeechGrammar
+.webkitSpeechGrammarList .webkitSpeechRecognition .webkitSpeechRecognitionError .webkitSpeechRecognitionEvent
+.webkitURL .when CSS.Hz CSS.Q CSS.cap CSS.ch CSS.cm CSS.cqb CSS.cqh CSS.cqi CSS.cqmax CSS.cqmin CSS.cqw CSS.deg
+CSS.dpcm CSS.dpi CSS.dppx CSS.dvb CSS.dvh CSS.dvi CSS.dvmax CSS.dvmin CSS.dvw CSS.em CSS.ex CSS.fr CSS.grad
+CSS.highlights CSS.ic CSS.in CSS.kHz CSS.lh CSS.lvb CSS.lvh CSS.lvi CSS.lvmax CSS.lvmin CSS.lvw CSS.mm CSS.ms
+CSS.number CSS.paintWorklet CSS.pc CSS.percent CSS.pt CSS.px CSS.rad CSS.rcap CSS.rch CSS.registerProperty CSS.rem
+CSS.rex CSS.ric CSS.rlh CSS.s CSS.svb CSS.svh CSS.svi CSS.svmax CSS.svmin CSS.svw CSS.turn CSS.vb CSS.vh CSS.vi
+CSS.vmax CSS.vmin CSS.vw CSS.x Document.parseHTML Document.parseHTMLUnsafe Intl.DurationFormat Intl.v8BreakIterator
+Iterator.zip Iterator.zipKeyed JSON.isRawJSON JSON.rawJSON TaskSignal.any WebAssembly.JSTag WebAssembly.SuspendError
+WebAssembly.Suspending WebAssembly.promising console.context console.createTask console.memory
+customElements.initialize document.all document.anchors document.applets document.ariaNotify document.browsingTopics
+document.captureEvents document.caretPositionFromPoint document.caretRangeFromPoint document.clear document.close
+document.createNSResolver document.customElementRegistry document.elementFromPoint document.elementsFromPoint
+document.execCommand document.exitFullscreen document.exitPictureInPicture document.exitPointerLock
+document.featurePolicy document.fonts document.fragmentDirective document.getAnimations document.hasPrivateToken
+document.hasRedemptionRecord document.hasStorageAccess document.hasUnpartitionedCookieAccess document.moveBefore
+document.open document.plugins document.queryCommandEnabled document.queryCommandIndeterm document.queryCommandState
+document.queryCommandSupported document.queryCommandValue document.releaseEvents document.requestStorageAccess
+document.startViewTransition document.timeline document.webkitCancelFullScreen document.webkitExitFullscreen
+document.when location.ancestorOrigins location.valueOf navigator.adAuctionComponents
+navigator.canLoadAdAuctionFencedFrame navigator.clearAppBadge navigator.clearOriginJoinedAdInterestGroups
+navigator.clipboard navigator.connection navigator.createAuctionNonce navigator.credentials
+navigator.deprecatedReplaceInURN navigator.deprecatedURNToURL navigator.devicePosture navigator.geolocation
+navigator.getBattery navigator.getGamepads navigator.getInstalledRelatedApps navigator.getInterestGroupAdAuctionData
+navigator.getUserMedia navigator.gpu navigator.hid navigator.ink navigator.javaEnabled navigator.joinAdInterestGroup
+navigator.keyboard navigator.leaveAdInterestGroup navigator.locks navigator.login navigator.managed
+navigator.mediaCapabilities navigator.mediaDevices navigator.mediaSession navigator.mimeTypes navigator.permissions
+navigator.plugins navigator.presentation navigator.protectedAudience navigator.registerProtocolHandler
+navigator.requestMIDIAccess navigator.requestMediaKeySystemAccess navigator.runAdAuction navigator.scheduling
+navigator.sendBeacon navigator.serial navigator.serviceWorker navigator.setAppBadge navigator.storage
+navigator.storageBuckets navigator.unregisterProtocolHandler navigator.updateAdInterestGroups navigator.usb
+navigator.userActivation navigator.userAgentData navigator.vibrate navigator.virtualKeyboard navigator.wakeLock
+navigator.webkitGetUserMedia navigator.webkitPersistentStorage navigator.webkitTemporaryStorage
+navigator.windowControlsOverlay navigator.xr performance.clearResourceTimings performance.eventCounts
+performance.memory performance.navigation performance.setResourceTimingBufferSize performance.timing performance.when
 `;
