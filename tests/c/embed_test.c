@@ -411,7 +411,10 @@ static long resident_pages(void)
     FILE *file = fopen("/proc/self/statm", "r");
     assert_non_null(fgets(line, sizeof line, file));
     fclose(file);
-    return strtol(strchr(line, ' '), NULL, 10);
+    /* Less those of files, which the system drops and reads again as it likes. */
+    char *rest;
+    long resident = strtol(strchr(line, ' '), &rest, 10);
+    return resident - strtol(rest, NULL, 10);
 }
 
 static int first_free_descriptor(void)

@@ -16,6 +16,8 @@ const SHRINKING = `
 /** The body of an async function, which gives true where the language is right. The key names the repair's file. */
 const PROBES = {
   'built_ins.c: asUintN': 'return BigInt.asUintN(64, -1n) > 0n',
+  'built_ins.c: a negative number beside a BigInt':
+    'return -0.5 > -5n && -100.5 < -5n && -(2n ** 63n) < -3e9 && -(2 ** 63) == -(2n ** 63n) && -1.5 < 0n && !(-Infinity >= -1n)',
   'built_ins.c: a copy of an array survives a collection': `
     const list = new Proxy(Array.from({ length: 2000 }, (_, index) => index), {
       get(target, key) {

@@ -155,6 +155,13 @@ Object.assign(Buffer, {
 });
 Object.setPrototypeOf(Buffer, Uint8Array);
 
+/** What `map` and `filter` construct with, which is no use of the deprecated constructor. */
+function Species(value: unknown, offset?: number, length?: number): Buffer {
+  return typeof value === 'number' ? create(value) : from(value, offset, length);
+}
+Species.prototype = Buffer.prototype;
+Object.defineProperty(Buffer, Symbol.species, { get: () => Species, configurable: true });
+
 function checkInput(input: unknown): ArrayBufferView | ArrayBufferLike {
   if ((ArrayBuffer.isView(input) && !(input instanceof DataView)) || isAnyArrayBuffer(input))
     return input.byteLength === 0 ? create(0) : input;

@@ -24,6 +24,21 @@ JSValue hook_js_bigint_asUintN(JSContext *ctx, JSValue self, int argc, JSValue *
     return real_js_add_slow(ctx, stack + 2) < 0 ? JS_EXCEPTION : stack[0];
 }
 
+/* A negative fraction or large number is compared with a negative BigInt by size, with no regard to the sign. So both
+ * are negated, and change sides. It consumes them. */
+int hook_js_compare_bigint(JSContext *ctx, unsigned int operation, JSValue left, JSValue right)
+{
+    JSValue number = JS_VALUE_GET_TAG(left) == JS_TAG_FLOAT64 ? left : right;
+    if (JS_VALUE_GET_TAG(number) != JS_TAG_FLOAT64 || !(JS_VALUE_GET_FLOAT64(number) < 0))
+        return real_js_compare_bigint(ctx, operation, left, right);
+    JSValue sides[] = {right, left};
+    if (real_js_unary_arith_slow(ctx, sides + 1, OP_neg) < 0 || real_js_unary_arith_slow(ctx, sides + 2, OP_neg) < 0) {
+        values_free(ctx, sides, COUNT_OF(sides));
+        return false;
+    }
+    return real_js_compare_bigint(ctx, operation, sides[0], sides[1]);
+}
+
 /* `toSorted` and its kin let the collector see items that are not yet set. 4c722ce */
 JSValue hook_js_allocate_fast_array(JSContext *ctx, int64_t length)
 {

@@ -22,3 +22,10 @@ assert.strictEqual(
 );
 assert.strictEqual(Buffer.from([0xe1, 0x62]).toString('ascii'), 'ab');
 assert.strictEqual(Buffer.from([0x00, 0xd8, 0x61]).toString('utf16le'), '\ud800');
+
+// A method that makes a new Buffer does not warn of the constructor.
+process.on('warning', assert.fail);
+assert.deepStrictEqual(
+  Buffer.from('ab').map((byte) => byte + 1),
+  Buffer.from('bc'),
+);

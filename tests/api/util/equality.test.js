@@ -26,7 +26,7 @@ const ids = Array.from({ length: COUNT }, (_, id) => id);
 const shuffled = ids.map((id) => (id * 277) % COUNT);
 const changed = shuffled.with(COUNT / 2, COUNT);
 
-for (const make of MAKERS) {
+function compareAll(make) {
   const collections = [
     (list) => new Set(list.map(make)),
     (list) => new Map(list.map((id) => [make(id), 0])),
@@ -37,6 +37,9 @@ for (const make of MAKERS) {
     assert.strictEqual(isDeepStrictEqual(collect(ids), collect(changed)), false, `${make}`);
   }
 }
+
+// Under a sanitizer all of them would be too much for one simulated callback.
+for (const make of MAKERS) setImmediate(compareAll, make);
 
 // The order of keys does not count, and loosely nor does the type of a primitive.
 assert.deepStrictEqual(new Set(ids.map((a) => ({ a, b: 1 }))), new Set(shuffled.map((a) => ({ b: 1, a }))));
