@@ -1,4 +1,4 @@
-/* Built-ins that the pinned engine gets wrong. Each names the commit that mends it, in bellard/quickjs or in
+/* Built-ins that the pinned engine gets wrong. Each names a known commit that mends it, in bellard/quickjs or in
  * quickjs-ng. tests/cli/engine.test.mjs fails for one that the engine no longer needs. */
 #include "engine/insides.h"
 
