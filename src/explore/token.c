@@ -25,6 +25,7 @@ static const struct {
     {"anysource", offsetof(Bounds, any_source)},
     {"eager", offsetof(Bounds, eager_input)},
     {"prompt", offsetof(Bounds, prompt_input)},
+    {"still", offsetof(Bounds, is_still)},
     {"mustexit", offsetof(Bounds, must_exit)},
     {"stall", offsetof(Bounds, stall)},
     {"local", offsetof(Bounds, local_network)},
@@ -40,6 +41,7 @@ static Bounds unsaid_bounds(void)
 {
     Bounds bounds = DEFAULT_BOUNDS;
     bounds.stops = STOPS_BY_TEXT;
+    bounds.is_still = true;
     return bounds;
 }
 

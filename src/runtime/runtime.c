@@ -46,6 +46,7 @@ Runtime *runtime_new(const RuntimeOptions *options)
         .any_source = options->simulation.bounds.any_source,
         .eager_input = options->simulation.bounds.eager_input,
         .prompt_input = options->simulation.bounds.prompt_input,
+        .is_still = options->simulation.bounds.is_still,
         .stops_workers = options->simulation.bounds.stops == STOPS_ALWAYS,
         .stops_by_text = options->simulation.bounds.stops == STOPS_BY_TEXT,
         .observer = options->observer,

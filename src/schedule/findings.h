@@ -25,7 +25,7 @@ typedef struct Facts {
     uint32_t left_alone; /* Of Chance. */
     uint64_t delay;      /* Milliseconds that slow operations, stalls and pauses have added. */
     bool truncated;      /* There were more options or choices than are followed. */
-    bool has_workers, has_tests;
+    bool has_workers, has_tests, has_motion;
     uint32_t tests_run, tests_passed;
     bool blames_lack; /* What the run has found may be rondo's doing: see `lack`. */
     /* Its last failure is that it left something undone. A token needs the rest to say so again: see Bounds. */

@@ -56,6 +56,14 @@ static JSValue note_arguments(JSContext *ctx, JSValueConst self, int argc, JSVal
     return JS_UNDEFINED;
 }
 
+static JSValue begin_motion(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Findings *findings = findings_of(ctx);
+    if (findings)
+        findings->facts.has_motion = true;
+    return JS_NewBool(ctx, !loop_of(ctx)->setup->is_still);
+}
+
 JSValue findings_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry functions[] = {
@@ -63,6 +71,7 @@ JSValue findings_binding(JSContext *ctx)
         JS_CFUNC_DEF("countTest", 1, count_test),
         JS_CFUNC_DEF("noteLack", 1, note_lack),
         JS_CFUNC_DEF("noteNeverFired", 1, note_never_fired),
+        JS_CFUNC_DEF("beginMotion", 0, begin_motion),
         JS_CFUNC_DEF("noteArguments", 0, note_arguments),
     };
     return values_new_object(ctx, functions, COUNT_OF(functions));

@@ -51,6 +51,7 @@ static void write_token(Search *search, const Result *result, Bytes *text)
         token.bounds.callback_limit = DEFAULT_BOUNDS.callback_limit;
     if (!result->facts.has_workers)
         token.bounds.stops = STOPS_BY_TEXT;
+    token.bounds.is_still = !result->facts.has_motion;
     token.bounds.must_exit = result->facts.must_exit;
     token.bounds.must_finish = result->facts.must_finish;
     token.bounds.awaits = result->facts.awaits;

@@ -11,6 +11,7 @@ function catchUp(): void {
 /** Call it with any text that is about to become CSS. It is asked for only while that may be news. */
 export function noteCss(text: () => string | null | undefined): void {
   if (isUsed || !page.isRendered || !/transition|animation/.test(text() ?? '')) return;
+  if (!binding('findings').beginMotion()) return;
   isUsed = true;
   require<typeof import('./motion-log')>('./motion-log').startLog();
   catchUp();
