@@ -280,7 +280,7 @@ static Port *next_in_line(Port *port)
     if (!other)
         return own ? port : NULL;
     /* CHOICE: on Node the two are separate handles, each of which takes what arrives while it is being served. */
-    bool is_own_older = own->sequence < other->sequence;
+    bool is_own_older = own->sequence <= other->sequence; /* Their two ends are a tie. */
     const Message *older = is_own_older ? own : other, *younger = is_own_older ? other : own;
     bool swaps = own->is_loose && loop_ask(port->loop, "overtaken", older->task.cause, younger->task.cause);
     return is_own_older != swaps ? port : companion;
