@@ -425,25 +425,29 @@ static int first_free_descriptor(void)
 }
 
 /* A sanitizer finds a leak in one run, and holds on to freed memory, so under one the size says nothing. */
+/* The allocator takes and returns pages by the clock, but only a leak grows in nearly every stretch. */
 static void runtimes_in_a_row_leak_nothing(void **state)
 {
 #ifdef RONDO_SYSTEM_MALLOC
-    const int rounds = 200, most_pages = INT32_MAX;
+    const int rounds = 50, most_pages = INT32_MAX;
 #else
-    const int rounds = 10000, most_pages = 64;
+    const int rounds = 2000, most_pages = 13;
 #endif
-    long pages = 0;
-    int descriptor = 0;
-    for (int round = -100; round < rounds; round++) {
-        if (round == 0) {
-            pages = resident_pages();
-            descriptor = first_free_descriptor();
+    enum { STRETCHES = 5 };
+    int descriptor = 0, flat_stretches = 0;
+    for (int stretch = -1; stretch < STRETCHES; stretch++) {
+        long pages = resident_pages();
+        for (int round = 0; round < rounds; round++) {
+            Printed printed;
+            assert_int_equal(run_source(&printed, (rondo_options){0}, "setImmediate(console.log, 'done')"), 0);
         }
-        Printed printed;
-        assert_int_equal(run_source(&printed, (rondo_options){0}, "setImmediate(console.log, 'done')"), 0);
+        if (stretch < 0)
+            descriptor = first_free_descriptor();
+        else
+            flat_stretches += resident_pages() - pages < most_pages;
     }
     assert_int_equal(first_free_descriptor(), descriptor);
-    assert_true(resident_pages() - pages < most_pages);
+    assert_true(flat_stretches >= 2);
 }
 
 int main(int argc, char **argv)
