@@ -2,6 +2,7 @@
  * A walk through one unit's tests, in the default order. The adapters say where each test begins and ends. A search
  * forks at a beginning, and each of its orders stops at that test's end.
  */
+import { ownClients } from '../web/fetch/own-clients';
 import { readText } from '../base/files';
 import type { Program } from '../base/host';
 import { failedTests } from '../node/test/filter';
@@ -154,9 +155,9 @@ export function faultIn(file: string | undefined, error: unknown, text = describ
   tell({ type: 'fault', file, error: text, isRondos: isRondosLimit(error) });
 }
 
-function hasReplacedFetch(): boolean {
-  const { value } = Object.getOwnPropertyDescriptor(globalThis, 'fetch') ?? {};
-  return typeof value === 'function' && value !== require<typeof import('../web/fetch')>('../web/fetch').fetch;
+function isMocked(client: string): boolean {
+  const { value } = Object.getOwnPropertyDescriptor(globalThis, client) ?? {};
+  return typeof value === 'function' && !ownClients.has(value);
 }
 
 function errorOf(test: Running): string | undefined {
@@ -181,7 +182,7 @@ export function end(test: Running, isSkipped = false): Promise<never> | undefine
     timers.setImmediate(() => endOrder(test));
   } else if (at >= 0 && !target) {
     const [alternatives, milliseconds] = native.progress().map((total, index) => total - test.start[index]);
-    if (!native.hasSlowNetwork && hasReplacedFetch()) note('fetch');
+    if (!native.hasSlowNetwork && ['fetch', 'XMLHttpRequest'].some(isMocked)) note('fetch');
     const server = error && native.missingServer();
     if (running.length === 0) findings.noteUnfinished();
     native.setPatience(running.length > 0);
@@ -220,7 +221,6 @@ export function start(program: Program): void {
   require('../node/host');
   failedTests.areNoted = false;
   require<NodeProcess>('../node/process').on('exit', onExit);
-  if (native.hasSlowNetwork) require<typeof import('./late-answers')>('./late-answers').watchFetch();
   const runner = RUNNERS[plan.project.runner]();
   for (const name of runner.packages) native.ignoreReadingsIn(`/node_modules/${name}/`);
   const stop = (error: unknown) => {

@@ -4,7 +4,7 @@ import { isFailure, type KnownFailure, type Report, type TestReport } from './re
 const { kinds, chances } = binding('reports');
 
 const NOTES: Record<string, string> = {
-  fetch: 'Tests replace fetch, whose answers came at once. With --network slow they may be late.',
+  fetch: 'Tests replace fetch or XMLHttpRequest, whose answers came at once. With --network slow they may be late.',
   concurrent: 'Tests that the runner would overlap were run one at a time.',
 };
 

@@ -11,6 +11,9 @@ bool virtual_time_install(JSContext *ctx);
 /* In a simulation: what npm/index.js calls. */
 bool chance_install(JSContext *ctx);
 
+/* In a search or a replay: see EngineSetup. */
+JSValue mocks_screen_global(JSContext *ctx, JSAtom name, JSValueConst function, bool is_getter);
+
 /* Always throws. */
 bool natives_refuse_callback(Loop *loop, JSValueConst value);
 

@@ -29,6 +29,9 @@ typedef struct EngineSetup {
     /* As JS_Eval of a global script with JS_EVAL_FLAG_COMPILE_ONLY. It may keep what took no `revisions`. */
     JSValue (*compile_script)(JSContext *ctx, const char *text, size_t length, const char *file);
     bool await_wraps_promises;
+    /* Optional. Script is putting a function, or a getter, on the main global object. Returns what goes there instead.
+     */
+    JSValue (*screen_global)(JSContext *ctx, JSAtom name, JSValueConst function, bool is_getter);
 } EngineSetup;
 
 /* The program's last match of a regular expression. */

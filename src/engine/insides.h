@@ -54,3 +54,13 @@ static inline JSValue constructor_of(JSContext *ctx, JSValueConst object)
     JSObject *prototype = object_of(object)->shape->proto;
     return prototype ? own_value(ctx, JS_MKPTR(JS_TAG_OBJECT, prototype), JS_ATOM_constructor) : JS_UNDEFINED;
 }
+
+/* It does not look at the tag, since every store to a property asks. */
+static inline bool screening_may_be_global(const JSContext *ctx, JSValueConst object)
+{
+    return JS_VALUE_GET_PTR(object) == JS_VALUE_GET_PTR(ctx->global_obj);
+}
+
+/* As JS_SetPropertyInternal, for such a receiver. */
+int screening_set_global(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value, JSValueConst receiver,
+                         int flags);

@@ -97,3 +97,36 @@ Realm *realm_new(Engine *engine)
         JS_FreeContext(ctx);
     return NULL;
 }
+
+/* Shows `screen_global` each function that script puts on the global object. An accessor there could do that too, but
+ * mocks would see it, and `delete` would remove it. */
+static JSValue screen(JSContext *ctx, JSValueConst object, JSAtom name, JSValueConst value, bool is_getter)
+{
+    const Engine *engine = engine_of(ctx);
+    bool is_screened =
+        engine->setup.screen_global && ctx == engine->ctx && JS_IsObject(object) && JS_IsFunction(ctx, value);
+    return is_screened ? engine->setup.screen_global(ctx, name, value, is_getter) : JS_DupValue(ctx, value);
+}
+
+int screening_set_global(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value, JSValueConst receiver,
+                         int flags)
+{
+    JSValue screened = screen(ctx, receiver, name, value, false);
+    JS_FreeValue(ctx, value);
+    return JS_IsException(screened) ? -1 : JS_SetPropertyInternal(ctx, object, name, screened, receiver, flags);
+}
+
+int hook_JS_DefineProperty(JSContext *ctx, JSValue object, JSAtom name, JSValue value, JSValue getter, JSValue setter,
+                           int flags)
+{
+    if (js_likely(!screening_may_be_global(ctx, object)))
+        return JS_DefineProperty(ctx, object, name, value, getter, setter, flags);
+    bool is_getter = flags & JS_PROP_HAS_GET;
+    JSValue screened = screen(ctx, object, name, is_getter ? getter : value, is_getter);
+    if (JS_IsException(screened))
+        return -1;
+    int status = JS_DefineProperty(ctx, object, name, is_getter ? value : screened, is_getter ? screened : getter,
+                                   setter, flags);
+    JS_FreeValue(ctx, screened);
+    return status;
+}

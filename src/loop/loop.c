@@ -37,13 +37,18 @@ Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause
     loop->scope = is_worker ? setup->host->worker_scope : setup->host->main_scope;
     loop->is_worker = is_worker;
     loop->time_limit = NEVER;
-    loop->observed = (world->schedule && schedule_is_steered(world->schedule)) || setup->observer;
+    bool is_steered = world->schedule && schedule_is_steered(world->schedule);
+    loop->observed = is_steered || setup->observer;
     loop->current = cause;
     setup->host->queues->open(loop);
     world->loop = loop;
 
-    EngineSetup engine = {setup->library, loop, setup->extend_realm, loop_compile_script,
-                          loop->rules->await_wraps_promises};
+    EngineSetup engine = {setup->library,
+                          loop,
+                          setup->extend_realm,
+                          loop_compile_script,
+                          loop->rules->await_wraps_promises,
+                          is_steered ? setup->screen_global : NULL};
     bool made = engine_init(&loop->engine, &engine, stack_size, setup->memory_limit);
     loop->ctx = loop->engine.ctx;
     loop->engine.allowance = setup->allowance;
@@ -51,7 +56,7 @@ Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause
         JS_SetInterruptHandler(loop->engine.rt, on_interrupt, loop);
         rejections_track(loop);
     }
-    if (made && world->schedule && schedule_is_steered(world->schedule))
+    if (made && is_steered)
         made = waits_watch(&loop->engine);
     if (!made || !timers_init(loop) || !library_define_globals(loop->ctx, loop->scope)) {
         loop_free(loop);

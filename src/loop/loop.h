@@ -23,13 +23,16 @@ typedef struct LoopSetup {
     const Host *host;
     const Library *library;
     bool (*extend_realm)(JSContext *ctx);
+    JSValue (*screen_global)(JSContext *ctx, JSAtom name, JSValueConst function,
+                             bool is_getter); /* If it is steered. */
     size_t memory_limit;
     Allowance *allowance;
     bool leaves_files_open; /* Those that a thread has opened stay open when it ends. */
     /* Optional: sees each thread's world before script runs in it. */
     void (*prepare_world)(void *data, World *world);
     void *prepare_data;
-    bool any_source, eager_input, prompt_input, is_still, stops_workers, stops_by_text; /* As in Bounds. */
+    bool any_source, eager_input, prompt_input, is_still, local_network, stops_workers,
+        stops_by_text;            /* As in Bounds. */
     bool is_child;                /* Of a simulated child process, whose failures and tests are not the run's. */
     const LoopObserver *observer; /* May be NULL. */
     void *observer_data;

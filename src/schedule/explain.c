@@ -173,7 +173,7 @@ static void explain_time(Bytes *text, const Teller *teller, const Departure *dep
         return;
     }
     if (is_kind(names, departure->subject, "late")) {
-        bytes_format(text, "the answer to fetch of %s", moment->title ? moment->title : "a URL");
+        bytes_format(text, "the answer to %s", moment->title ? moment->title : "a request");
         append_place(text, moment);
         bytes_format(text, " came %u ms late", departure->value);
         return;

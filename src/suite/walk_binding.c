@@ -25,7 +25,7 @@ static JSValue ask(JSContext *ctx, JSValueConst self, int argc, JSValueConst *ar
     return take_text(ctx, &answer);
 }
 
-enum { TELL, BEGIN, CONCLUDE, IGNORE_READINGS, CHOOSE_LATENESS };
+enum { TELL, BEGIN, CONCLUDE, IGNORE_READINGS };
 
 static JSValue use_text(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int use)
 {
@@ -34,7 +34,6 @@ static JSValue use_text(JSContext *ctx, JSValueConst self, int argc, JSValueCons
     if (!text)
         return JS_EXCEPTION;
     World *world = loop_of(ctx)->world;
-    JSValue result = JS_UNDEFINED;
     if (use == TELL) {
         walk_tell(text, length);
     } else if (use == BEGIN) {
@@ -42,13 +41,11 @@ static JSValue use_text(JSContext *ctx, JSValueConst self, int argc, JSValueCons
         sim_begin_test(world, text, JS_ToBool(ctx, argv[1]));
     } else if (use == CONCLUDE) {
         sim_end_test(world, text, length);
-    } else if (use == CHOOSE_LATENESS) {
-        result = JS_NewUint32(ctx, sim_choose_lateness(world, text));
     } else {
         sim_ignore_readings_in(world, text);
     }
     JS_FreeCString(ctx, text);
-    return result;
+    return JS_UNDEFINED;
 }
 
 static JSValue set_patience(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -182,7 +179,6 @@ JSValue walk_binding(JSContext *ctx)
         JS_CFUNC_MAGIC_DEF("begin", 2, use_text, BEGIN),
         JS_CFUNC_MAGIC_DEF("conclude", 1, use_text, CONCLUDE),
         JS_CFUNC_MAGIC_DEF("ignoreReadingsIn", 1, use_text, IGNORE_READINGS),
-        JS_CFUNC_MAGIC_DEF("chooseLateness", 1, use_text, CHOOSE_LATENESS),
         JS_CFUNC_DEF("setPatience", 1, set_patience),
         JS_CFUNC_DEF("missingServer", 0, missing_server),
         JS_CFUNC_DEF("progress", 0, progress),

@@ -77,9 +77,11 @@ typedef struct WorldCore {
     void (*settle)(World *world);
     void (*free)(World *world);
 
-    /* These two are NULL in the real world. */
+    /* These are NULL in the real world. */
     /* CHOICE: the program is about to look at the clock, which shows how long things have taken. */
     void (*before_reading)(World *world);
+    /* CHOICE: by how many milliseconds the answer to a request is late, that the program gives itself. */
+    uint32_t (*choose_lateness)(World *world, const char *url, bool is_fetch);
     /* The thread's program ends by itself, with this status. Returns the status that the run has earned. */
     int (*conclude)(World *world, int status);
 } WorldCore;

@@ -6,11 +6,10 @@ interface Bindings {
     readonly hasSlowNetwork: boolean;
     /** Writes a line for the command that has started this process. */
     tell(line: string): void;
-    /** src/world/simulated/tests.h describes these five. `error` is empty if the test has passed. */
+    /** src/world/simulated/tests.h describes these four. `error` is empty if the test has passed. */
     begin(test: string, isInside: boolean): void;
     conclude(error: string): void;
     ignoreReadingsIn(folder: string): void;
-    chooseLateness(url: string): number;
     missingServer(): string | undefined;
     /** A callback of a test may compute for a share of the budget, and one that loads files for longer. */
     setPatience(isInTest: boolean): void;

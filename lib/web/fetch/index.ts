@@ -3,6 +3,7 @@ import { Body, kBody } from './body';
 import { exchange, isRedirect, withoutFragment } from './exchange';
 import type { Answer, Bytes, Question } from './types';
 import { listFields } from './headers';
+import { ownClients } from './own-clients';
 import { Request, type RequestInit, settingsOf, signalOf, urlOf } from './request';
 import { hasNoBody, makeResponse, type Response } from './response';
 
@@ -86,3 +87,4 @@ export function fetch(input: unknown, init: RequestInit | undefined = undefined)
     const forgetSignal = signal ? require<typeof import('../abort')>('../abort').onAbort(signal, abort) : undefined;
   });
 }
+ownClients.add(fetch);

@@ -172,5 +172,7 @@ int hook_JS_SetPropertyInternal(JSContext *ctx, JSValue object, JSAtom name, JSV
     if (js_unlikely(object_of(object) != object_of(receiver)) && JS_IsObject(receiver) &&
         !object_of(receiver)->extensible)
         return set_on_closed_receiver(ctx, object, name, value, receiver, flags);
+    if (js_unlikely(screening_may_be_global(ctx, receiver)))
+        return screening_set_global(ctx, object, name, value, receiver, flags);
     return JS_SetPropertyInternal(ctx, object, name, value, receiver, flags);
 }

@@ -8,7 +8,7 @@ const char *const KIND_NAMES[] = {"always", "race", "slow", "hang", "network", "
 const ChanceName CHANCE_NAMES[] = {
     {"latency", "operations that are slower still (--latency)"},
     {"stall", "a thread that stands still (--stall)"},
-    {"network", "data that is late or cut on a socket (--network slow)"},
+    {"network", "data that is late or cut on a socket, or the late answer of a mock (--network slow)"},
     {"cuts", "a read that ends anywhere inside a write (--split-writes)"},
     {"taskSources", "a younger task that goes first (--any-source)"},
     {"input", "input that races: it always waited for the page (--expect)"},

@@ -11,7 +11,8 @@ const char *const KIND_WORDS[] = {
     [KIND_RACE] = "it needs only another order",
     [KIND_SLOW] = "it needs something to be slow",
     [KIND_HANG] = "it leaves undone what the default order finishes",
-    [KIND_NETWORK] = "it needs data on a socket to be late or cut, which --network local rules out",
+    [KIND_NETWORK] =
+        "it needs data on a socket, or a mock's answer, to be late or cut, which --network local rules out",
     [KIND_FAULT] = "it needs an operation to fail",
 };
 

@@ -1,6 +1,6 @@
 /* Time that passes with no timer to mark it: only a later reading of the clock can show it, so it is chosen there. */
+#include "loop/door.h"
 #include "world/simulated/simulation.h"
-#include "world/simulated/tests.h"
 
 enum {
     /* A program that spins on the clock reads it without end. */
@@ -18,12 +18,12 @@ static void add_value(Choice *choice, uint64_t value, Need need)
 }
 
 /* Returns the milliseconds that pass. */
-static uint32_t choose_time(World *world, Choice *choice, const char *kind, const char *title, Cause slow,
+static uint32_t choose_time(World *world, Choice *choice, const char *kind, const char *title, Cause about, Cause slow,
                             JSContext *ctx)
 {
     if (choice->count < 2)
         return 0;
-    choice->subject = schedule_aside(world->schedule, kind, 0, slow, ctx);
+    choice->subject = schedule_aside(world->schedule, kind, about, slow, ctx);
     choice->is_range = true;
     Description *description = names_description(&world->schedule->names, choice->subject);
     if (description)
@@ -75,7 +75,7 @@ static bool offer_slow_operation(World *world, uint64_t most, bool tries_shorter
     begin_time(&choice);
     for (; divisor; divisor /= DELAY_RATIO)
         add_value(&choice, most / divisor, need_of_delay(simulation, most / divisor));
-    uint32_t step = choose_time(world, &choice, "slow", title, simulation->unseen.operation, world->loop->ctx);
+    uint32_t step = choose_time(world, &choice, "slow", title, 0, simulation->unseen.operation, world->loop->ctx);
     if (!step)
         return false;
     findings_need(&world->schedule->findings, need_of_delay(simulation, step));
@@ -117,7 +117,7 @@ static void offer_tick(World *world, const char *title)
     Choice choice;
     begin_time(&choice);
     add_value(&choice, smaller(simulation->options.bounds.jitter, clock_jitter_left(simulation)), NEED_ORDER);
-    uint32_t step = choose_time(world, &choice, "reading", title, 0, world->loop->ctx);
+    uint32_t step = choose_time(world, &choice, "reading", title, 0, 0, world->loop->ctx);
     simulation->has_ticked = step;
     simulation->jitter_used += step;
     simulation->now += step * NS_PER_MS;
@@ -158,16 +158,22 @@ void clock_before_timer(World *world, double delay)
         offer_slow_operation(world, most, false, "a timer was started");
 }
 
-uint32_t sim_choose_lateness(World *world, const char *url)
+uint32_t clock_choose_lateness(World *world, const char *url, bool is_fetch)
 {
+    if (!may_choose(world))
+        return 0;
     Simulation *simulation = simulation_of(world);
     uint64_t most = smaller(simulation->options.bounds.latency - simulation->latency_used, UINT32_MAX);
     Choice choice;
     begin_time(&choice);
     for (uint64_t divisor = DELAY_RATIO * DELAY_RATIO; divisor; divisor /= DELAY_RATIO)
         add_value(&choice, most / divisor, NEED_NETWORK);
-    const char *title = world->schedule->names.describes ? names_text(&world->schedule->names, "%s", url) : NULL;
-    uint32_t lateness = choose_time(world, &choice, "late", title, 0, world->loop->ctx);
+    Names *names = &world->schedule->names;
+    const char *title =
+        names->describes ? names_text(names, "%s of %s", is_fetch ? "fetch" : "XMLHttpRequest", url) : NULL;
+    /* Tokens know a test's fetch by its moment. Any other request has a name of its own, which moves no other. */
+    Cause request = is_fetch && simulation->has_begun_test ? 0 : loop_cause(world->loop, "mock", 0);
+    uint32_t lateness = choose_time(world, &choice, "late", title, request, 0, world->loop->ctx);
     if (lateness)
         findings_need(&world->schedule->findings, NEED_NETWORK);
     simulation->latency_used += lateness;
@@ -201,7 +207,7 @@ void clock_offer_stall(World *world, const char *title, JSContext *ctx)
            (deadline = timers_first_after(&world->loop->timers, deadline)) < now + (int64_t)most)
         add_value(&choice, (uint64_t)(deadline - now), NEED_TIME);
     add_value(&choice, most, NEED_TIME);
-    uint32_t step = choose_time(world, &choice, "stall", title, 0, ctx);
+    uint32_t step = choose_time(world, &choice, "stall", title, 0, 0, ctx);
     if (!step)
         return;
     simulation->has_stalled = true;

@@ -94,7 +94,7 @@ struct Simulation {
     Link ready;         /* Of SimEvent, by birth. */
     uint64_t arriving;  /* The birth of the event that a browser's loop is being handed, or 0. */
     bool threads_write; /* A file has been changed by a synchronous call while there were several threads. */
-    bool ended, concluded;
+    bool has_begun_test, ended, concluded;
 };
 
 static inline SimThread *thread_of(World *world)
@@ -129,6 +129,8 @@ uint64_t clock_jitter_left(const Simulation *simulation);
 /* CHOICE: how much time has passed unseen, now that the program reads the clock or starts a timer. */
 void clock_before_reading(World *world);
 void clock_before_timer(World *world, double delay);
+
+uint32_t clock_choose_lateness(World *world, const char *url, bool is_fetch);
 
 /* CHOICE: under --stall, the thread may stand still here. `title` ends a sentence that begins "just before". */
 void clock_offer_stall(World *world, const char *title, JSContext *ctx);

@@ -9,6 +9,7 @@ void sim_begin_test(World *world, const char *id, bool is_inside)
     world->loop->current = timeline->last_event = cause_make("test", hash_text(id));
     timeline->moments_since_event = timeline->asides_since_event = 0;
     table_clear(&world->loop->siblings);
+    simulation->has_begun_test = true;
     if (is_inside)
         return;
     timeline->callbacks = 0;

@@ -17,8 +17,5 @@ void sim_set_patience(World *world, uint64_t milliseconds);
 /* A runner reads the clock for its report, which is no choice. This is a part of the paths of its files. */
 void sim_ignore_readings_in(World *world, const char *folder);
 
-/* CHOICE: by how many milliseconds the answer to a request is late, that the program gives itself. */
-uint32_t sim_choose_lateness(World *world, const char *url);
-
 /* If the run has asked for a server that this machine really has, the words for that. */
 const char *sim_missing_server(World *world);

@@ -175,6 +175,7 @@ void thread_init(SimThread *thread, Simulation *simulation, SimProcess *process)
         .settle = sim_pool_settle,
         .free = free_world,
         .before_reading = clock_before_reading,
+        .choose_lateness = clock_choose_lateness,
         .conclude = ending_conclude_thread,
     };
     thread->world = (World){&core,
