@@ -16,6 +16,9 @@ export interface Program {
   /** Node's options, as they were written. */
   execArgv: string[];
   input: UserInput[];
+  /** For a page: `--origin`, and where its `--server` listens, oldest first. */
+  origin?: string;
+  server?: { host: string; port: number }[];
 }
 
 export interface HostLibrary {
@@ -44,6 +47,7 @@ export interface HostServices extends HostLibrary {
   /** The console could not write to this descriptor. */
   writeFailed(descriptor: 1 | 2, errno: number): void;
   fetchTransport(): import('../web/fetch/types').Transport;
+  webSocketUpgrade(): import('../web/websocket/types').Upgrade;
 }
 
 /** The same where `binding('loop').scope` is `node`. */
@@ -60,7 +64,6 @@ export interface NodeServices extends HostServices {
   /** The exports of `node:NAME`, unless rondo lacks it. */
   builtin(name: string): object | undefined;
   urls(): typeof import('../node/url/files');
-  webSocketUpgrade(): import('../web/websocket/types').Upgrade;
   /** Adds Node's own members to the prototype of a web interface. */
   extendPort(prototype: object): void;
   timerify(...args: [AnyFunction, object?]): AnyFunction;

@@ -176,7 +176,7 @@ export const IN_A_PAGE: string = `
 .WakeLock .WakeLockSentinel .WaveShaperNode .WebGL2RenderingContext .WebGLActiveInfo .WebGLBuffer .WebGLContextEvent
 .WebGLFramebuffer .WebGLObject .WebGLProgram .WebGLQuery .WebGLRenderbuffer .WebGLRenderingContext .WebGLSampler
 .WebGLShader .WebGLShaderPrecisionFormat .WebGLSync .WebGLTexture .WebGLTransformFeedback .WebGLUniformLocation
-.WebGLVertexArrayObject .WebKitCSSMatrix .WebKitMutationObserver .WebSocket .WebSocketError .WebSocketStream
+.WebGLVertexArrayObject .WebKitCSSMatrix .WebKitMutationObserver .WebSocketError .WebSocketStream
 .WebTransport .WebTransportBidirectionalStream .WebTransportDatagramDuplexStream .WebTransportError
 .WindowControlsOverlay .WindowControlsOverlayGeometryChangeEvent .Worklet .XPathExpression .XRAnchor .XRAnchorSet
 .XRBoundedReferenceSpace .XRCPUDepthInformation .XRCamera .XRCompositionLayer .XRCubeLayer .XRCylinderLayer

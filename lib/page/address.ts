@@ -21,7 +21,7 @@ const withoutFragment = (href: string) => href.split('#', 1)[0];
 
 function moveTo(index: number): void {
   position = index;
-  setSite(currentSite().folder, entries[index].url);
+  setSite({ url: entries[index].url });
 }
 
 function addEntry(url: string, state: unknown, replaces: boolean): void {

@@ -25,3 +25,5 @@ export function writeFailed(_descriptor: 1 | 2, errno: number): void {
 }
 
 export const fetchTransport: HostServices['fetchTransport'] = () => require('./network/fetch-transport');
+export const webSocketUpgrade: HostServices['webSocketUpgrade'] = () =>
+  require<typeof import('./network/lines/upgrade')>('./network/lines/upgrade').upgrade;

@@ -1,7 +1,7 @@
 /** What a page or a worker is told of its browser, and the dialogs that nobody is there to answer. */
 import { defineInterface, illegalConstructor } from '../web/webidl';
 
-const FACTS = {
+export const FACTS = {
   appCodeName: 'Mozilla',
   appName: 'Netscape',
   appVersion: '5.0 (X11; Linux) rondo',

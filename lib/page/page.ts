@@ -12,10 +12,19 @@ let isOpen = false;
 
 page.makeDocument = () => require<typeof import('./dom/page-document')>('./dom/page-document').document;
 
+function moveTo(given: string): void {
+  const { URL }: typeof import('../web/url') = require('../web/url');
+  const origin = /^http:\/\/localhost(?::\d+)?\/?$/.test(given) && URL.parse(given)?.origin;
+  if (origin) setSite({ origin, url: `${origin}/` });
+  else loop.refuse(`--origin needs http://localhost with a port, such as http://localhost:5173, not '${given}'.`);
+}
+
 /** Returns the name that the page's own code has in stacks. */
-function locate({ path, source }: Program): string {
+function locate({ path, source, origin, server }: Program): string {
+  if (origin !== undefined) moveTo(origin);
+  setSite({ server });
   if (source !== undefined) {
-    setSite(realPath('.').replace(/\/$/, ''), currentSite().url);
+    setSite({ folder: realPath('.').replace(/\/$/, '') });
     return path;
   }
   const kind = kindOf(path);
@@ -23,8 +32,8 @@ function locate({ path, source }: Program): string {
   const slash = path.lastIndexOf('/') + 1;
   const folder = realPath(path.slice(0, slash) || '.').replace(/\/$/, '');
   const file = `${folder}/${path.slice(slash)}`;
-  setSite(folder, '');
-  setSite(folder, urlOfScript(file));
+  setSite({ folder });
+  setSite({ url: urlOfScript(file) });
   return file;
 }
 

@@ -1,19 +1,19 @@
 /** https://html.spec.whatwg.org/multipage/web-messaging.html#posting-messages */
-import { ORIGIN } from '../web/url/site';
+import { currentSite } from '../web/url/site';
 import { domException } from '../web/webidl';
 
 const native = binding('ports');
 
 // A page has no other window to post to, so the posted message task source is one channel to itself.
 const [sender, receiver] = native.newPair();
-native.forward(receiver, globalThis, { origin: ORIGIN, source: globalThis });
+native.forward(receiver, globalThis, { origin: currentSite().origin, source: globalThis });
 native.start.call(receiver);
 
 function isThisOrigin(targetOrigin: string): boolean {
   if (targetOrigin === '*' || targetOrigin === '/') return true;
   const { URL }: typeof import('../web/url') = require('../web/url');
   const url = URL.parse(targetOrigin);
-  if (url) return url.origin === ORIGIN;
+  if (url) return url.origin === currentSite().origin;
   throw domException(`Invalid target origin '${targetOrigin}' in a call to 'postMessage'.`, 'SyntaxError');
 }
 

@@ -2,7 +2,7 @@
 import { defineEventHandlers, EventTarget } from '../web/events';
 import { setUpGlobalScope } from './global-scope';
 import { GLOBAL_HANDLERS, WINDOW_HANDLERS } from './handler-names';
-import { ORIGIN } from '../web/url/site';
+import { currentSite } from '../web/url/site';
 import { page, VIEWPORT } from './page-state';
 import { defineInterface, illegalConstructor } from '../web/webidl';
 
@@ -44,7 +44,7 @@ export function setUpWindow(): void {
     name: '',
     length: 0,
     closed: false,
-    origin: ORIGIN,
+    origin: currentSite().origin,
     isSecureContext: true,
     innerWidth: VIEWPORT.width,
     innerHeight: VIEWPORT.height,

@@ -84,7 +84,7 @@ export function openWindow({ like, from, url, html }: WindowOptions): void {
     defineLate(global, [name], load);
   }
   const { URL }: typeof import('../web/url') = require('../web/url');
-  setSite('/dev/null', new URL(url).href);
+  setSite({ folder: '/dev/null', url: new URL(url).href });
   // Tests replace these two, which a page could not.
   Object.assign(global, { window: undefined, location: undefined });
   const { load } = importHook;

@@ -45,6 +45,10 @@ static const Definition definitions[] = {
     {"--press", "KEY", INPUT, 0, PROGRAMS, "press a key, such as Escape or Shift+Tab"},
     {"--expect", "SELECTOR TEXT", INPUT, 0, PROGRAMS, "in the end the element must have this text; lets input race"},
     {"--eager-input", NULL, FLAG, FIELD(bounds.eager_input), PROGRAMS, "let input race without --expect"},
+    {"--server", "FILE", TEXT, FIELD(program.server), PROGRAMS & ~COMPARE,
+     "simulate this Node program as the page's back end"},
+    {"--origin", "URL", TEXT, FIELD(program.origin), PROGRAMS & ~COMPARE,
+     "where the page is, such as http://localhost:5173 (http://localhost)"},
     {"--max-memory", "SIZE", SIZE, FIELD(max_memory), PROGRAMS | TEST,
      "limit of each heap (4G, or half of the machine's memory)"},
 
@@ -360,7 +364,7 @@ static void find_page_in_folder(Options *options)
 {
     const char *folder = options->program.path;
     bool is_for_node = options->host_name ? strcmp(options->host_name, "browser") != 0
-                                          : !options->program.input_count &&
+                                          : !options->program.input_count && !options->program.server &&
                                                 (has_file(folder, "package.json") || has_file(folder, "index.js"));
     if (is_for_node || !has_file(folder, "index.html"))
         return;
@@ -411,6 +415,20 @@ static bool is_page(const char *path)
     return extension && (strcasecmp(extension, ".html") == 0 || strcasecmp(extension, ".htm") == 0);
 }
 
+static void check_server(Options *options)
+{
+    const Program *program = &options->program;
+    if ((program->server || program->origin) && !host_runs_pages(options->host) && !options->replay)
+        cli_fail("%s needs a page, or --host browser.", program->server ? "--server" : "--origin");
+    if (!program->server)
+        return;
+    if (options->real)
+        cli_fail("--server runs in the simulation, so it does not go with --real.");
+    if (access(program->server, R_OK) != 0)
+        cli_fail("cannot run the server %s: %m.", program->server);
+    options->simulate = true;
+}
+
 static void check_and_complete(Options *options)
 {
     bool names_page = !(options->command & (MERGE | TEST)) && is_page(options->program.path);
@@ -426,6 +444,7 @@ static void check_and_complete(Options *options)
         cli_fail("%s is an option of Node's, which the browser host cannot apply.", options->node_option);
     if (!host_runs_pages(options->host) && !(options->command & (MERGE | TEST)))
         check_node_environment(options);
+    check_server(options);
     if (options->real && options->replay)
         cli_fail("--replay runs in the simulation, so it does not go with --real.");
     bool is_real = options->real || (options->command == COMMAND_RUN && !options->simulate && !options->replay);
@@ -525,6 +544,10 @@ static void append_words(Bytes *command, const char *option, const char *value)
 void options_append_program(const Options *options, Bytes *command)
 {
     const Program *program = &options->program;
+    if (program->server)
+        append_words(command, "--server", program->server);
+    if (program->origin)
+        append_words(command, "--origin", program->origin);
     if (options->har)
         append_words(command, "--har", options->har);
     for (const char **name = BYTES_ITEMS(&options->allowed_programs, const char *); name && *name; name++)

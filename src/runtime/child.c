@@ -97,6 +97,7 @@ int runtime_run_child(void *data, World *world, char **arguments, Cause cause)
     LoopSetup setup = ((const Runtime *)data)->setup;
     setup.stopped = NULL;
     setup.is_child = true;
+    setup.host = host_runs_pages(setup.host) ? runtime_find_host("node") : setup.host;
     Program program = {0};
     Bytes problem = {0};
     bool is_right = check_environment(world, &problem) && read_arguments(arguments + 1, &program, &problem);

@@ -5,6 +5,7 @@
 #include "api/natives.h"
 #include "hosts/hosts.h"
 #include "loop/door.h"
+#include "world/network.h"
 
 const Host *runtime_find_host(const char *name)
 {
@@ -102,6 +103,22 @@ static JSValue input_array(JSContext *ctx, const UserInput *input, size_t count)
     return array;
 }
 
+static JSValue start_server(Loop *loop, const char *path)
+{
+    JSContext *ctx = loop->ctx;
+    Bytes addresses = {0};
+    sim_start_server(loop->world, path, &addresses);
+    JSValue array = JS_NewArray(ctx);
+    for (uint32_t i = 0; i < BYTES_COUNT(&addresses, NetAddress); i++) {
+        JSValue entry = JS_NewObject(ctx);
+        values_set(ctx, &entry, "host", JS_NewString(ctx, BYTES_ITEMS(&addresses, NetAddress)[i].host));
+        values_set(ctx, &entry, "port", JS_NewInt32(ctx, BYTES_ITEMS(&addresses, NetAddress)[i].port));
+        values_set_item(ctx, &array, i, entry);
+    }
+    bytes_free(&addresses);
+    return array;
+}
+
 void program_start(Loop *loop, const Program *program)
 {
     JSContext *ctx = loop->ctx;
@@ -112,6 +129,10 @@ void program_start(Loop *loop, const Program *program)
     values_set(ctx, &description, "args", string_array(ctx, program->args, program->arg_count));
     values_set(ctx, &description, "execArgv", string_array(ctx, program->exec_args, program->exec_arg_count));
     values_set(ctx, &description, "input", input_array(ctx, program->input, program->input_count));
+    if (program->origin)
+        values_set(ctx, &description, "origin", JS_NewString(ctx, program->origin));
+    if (program->server)
+        values_set(ctx, &description, "server", start_server(loop, program->server));
     if (JS_IsException(description))
         loop_report_exception(loop);
     else

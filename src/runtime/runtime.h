@@ -21,7 +21,8 @@ typedef struct Program {
     size_t arg_count, exec_arg_count;
     const UserInput *input;
     size_t input_count;
-    const char *library; /* Optional: the module that starts it, in the place of the host's. */
+    const char *server, *origin; /* Optional, for a page: as on the command line. */
+    const char *library;         /* Optional: the module that starts it, in the place of the host's. */
 } Program;
 
 typedef struct RuntimeOptions {

@@ -9,6 +9,9 @@
 /* What `read` reports at the end of a stream. It is no errno. */
 enum { NET_END = -4095 };
 
+/* What `connect` returns if the stream is whole already, and `connected` will not be called. */
+enum { NET_CONNECTED = 1 };
+
 /* The most that one read gives. */
 enum { NET_READ_SIZE = 64 * 1024 };
 

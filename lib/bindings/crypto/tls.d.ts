@@ -1,5 +1,7 @@
 /** One end of a TLS connection, which touches no socket. Failures are thrown, with OpenSSL's reason. */
 interface TlsSession {
+  /** Ahead of the handshake: the other end's certificate is to be distrusted unless it is for this name or address. */
+  expectHost(host: string): void;
   /** Bytes from the other end. */
   feed(bytes: ArrayBufferView): void;
   /** Bytes for the other end. */

@@ -11,5 +11,7 @@ interface Bindings {
     /** Milliseconds until the next timer or frame, at most 50. */
     idleTimeLeft(): number;
     hasRunnableTask(): boolean;
+    /** An open stream keeps the page alive, and holds input back as an interval does. */
+    countStreams(change: 1 | -1): void;
   };
 }

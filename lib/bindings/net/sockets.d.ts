@@ -34,6 +34,8 @@ interface StreamHandle {
   readonly bytesWritten: number;
   /** The other end is played from a HAR file, and so speaks no TLS. */
   readonly isRecorded: boolean;
+  /** It is connecting or writing. A page's connection in a simulation is whole at once, and gets no `onConnected`. */
+  readonly isWaiting?: boolean;
 }
 
 /** What the binding makes. Others, such as TLS, only act as a StreamHandle. */

@@ -1,42 +1,39 @@
-/** How a page's requests travel: through the world, which has libcurl or a HAR file. */
+/** How a page's requests travel: through the world, which has libcurl or a HAR file, or to its `--server`. */
 import { concat, Download } from '../../web/fetch/download';
+import { isSafelisted } from '../../web/fetch/fields';
 import { answerLocally } from '../../web/fetch/local';
 import { cacheFields, objection, refererFields } from '../../web/fetch/policy';
-import { currentSite } from '../../web/url/site';
+import { currentSite, fileBehind, serverAddressOf } from '../../web/url/site';
 import type { Answer, Answered, Bytes, Exchange, Field, Question } from '../../web/fetch/types';
+import type { Outgoing } from './server';
 
 const requests = binding('requests');
 
 /** The browser owns these, and ignores what a page sets. */
 const FORBIDDEN =
   /^(?:accept-(?:charset|encoding)|access-control-request-(?:headers|method)|connection|content-length|cookie2?|date|dnt|expect|host|keep-alive|origin|referer|set-cookie|te|trailer|transfer-encoding|upgrade|via|(?:proxy|sec)-.*)$/i;
-/** What a request without CORS may still have. */
-const SAFE =
-  /^(?:(?:accept|accept-language|content-language):|content-type: (?:text\/plain|multipart\/form-data|application\/x-www-form-urlencoded)\s*(?:;|$))/i;
 const LONGEST_KEPT_ALIVE = 64 * 1024;
 
 /** What reports call the resource. */
 const labelOf = (url: string) => (url.startsWith('http') ? url.slice(url.indexOf('/', 8)) : url.slice(0, 5));
 
-function describe(question: Question): OutsideRequest {
-  const { method, url, headers, body, mode, credentials, referrer = 'about:client' } = question;
-  const allowed = headers.filter(([name, value]) =>
-    mode === 'no-cors' ? SAFE.test(`${name}: ${value}`) : !FORBIDDEN.test(name),
-  );
+function outgoing(question: Question): Outgoing {
+  const { method, headers, body, mode, referrer = 'about:client' } = question;
+  const given = headers.filter((field) => (mode === 'no-cors' ? isSafelisted(field) : !FORBIDDEN.test(field[0])));
   // The page's address is not the one that its servers know, so it is sent only if the request asks for that.
   const ownAddress = question.referrerPolicy ? currentSite().url : undefined;
   const implied = [
     ...cacheFields(question),
     ...refererFields(question, referrer === 'about:client' ? ownAddress : referrer),
   ];
-  const lines = [...allowed, ...implied].map(([name, value]) => `${name}: ${value}\r\n`);
-  return [
-    method,
-    url,
-    lines.join(''),
-    (body as Bytes | null) ?? (method === 'POST' || method === 'PUT' ? new Uint8Array(0) : null),
-    credentials === 'include',
-  ];
+  const emptyBody = method === 'POST' || method === 'PUT' ? new Uint8Array(0) : null;
+  return { given, implied, body: (body as Bytes | null) ?? emptyBody };
+}
+
+function describe(question: Question): OutsideRequest {
+  const { given, implied, body } = outgoing(question);
+  const lines = [...given, ...implied].map(([name, value]) => `${name}: ${value}\r\n`);
+  return [question.method, question.url, lines.join(''), body, question.credentials === 'include'];
 }
 
 function readHead<Body>(url: string, head: string, body: Body): Answer<Body> {
@@ -118,17 +115,24 @@ function sendOutside(question: Question, answered: Answered): Exchange {
   return { abort };
 }
 
+/** Of the page's own site, the server gets all but the reading of a file in the folder. */
+const isForServer = ({ url, method }: Question) =>
+  serverAddressOf(url) !== undefined && !((method === 'GET' || method === 'HEAD') && fileBehind(url));
+
 /** Undefined if it has to go outside, and may. */
 function answerHere(question: Question): Answer<Bytes> | Error | undefined {
   const { url, body, keepalive } = question;
   if (body && !ArrayBuffer.isView(body)) return new Error('a page cannot upload a stream');
   if (keepalive && body && body.length > LONGEST_KEPT_ALIVE) return new Error('the body is too long to be kept alive');
-  return answerLocally(question) ?? objection(question, /^\w+:\/\/[^/]*:(\d+)\//.exec(url)?.[1] ?? '');
+  const local = isForServer(question) ? undefined : answerLocally(question);
+  return local ?? objection(question, /^\w+:\/\/[^/]*:(\d+)\//.exec(url)?.[1] ?? '');
 }
 
 export function send(question: Question, answered: Answered): Exchange {
   const { url, kind } = question;
   const local = answerHere(question);
+  if (!local && isForServer(question))
+    return require<typeof import('./server')>('./server').sendToServer(question, outgoing(question), answered);
   if (!local) return sendOutside(question, answered);
   return whenArrived(kind, url, (failure) =>
     answered(failure ?? (local instanceof Error ? local : { ...local, body: localBody(url, local.body) })),
@@ -138,6 +142,8 @@ export function send(question: Question, answered: Answered): Exchange {
 export function sendAndWait(question: Question): Answer<Bytes> | Error {
   const local = answerHere(question);
   if (local) return local;
+  if (isForServer(question))
+    binding('loop').refuse(`a synchronous request cannot reach the --server, and there is one for ${question.url}.`);
   const [head, ...rest] = requests.wait(describe(question));
   const end = typeof head === 'string' ? rest.pop() : (head ?? 'no response');
   return end === null ? readHead(question.url, head as string, concat(rest as Bytes[])) : new Error(`${end}`);

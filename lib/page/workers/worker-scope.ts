@@ -2,7 +2,7 @@
 import { runScript } from '../../loader/compile';
 import { defineEventHandlers, EventTarget } from '../../web/events';
 import { setUpGlobalScope } from '../global-scope';
-import { nameOfScript, resolveUrl, setSite } from '../../web/url/site';
+import { nameOfScript, resolveUrl, type Site, setSite } from '../../web/url/site';
 import type { Graph } from '../scripts/module-loader';
 import { defineInterface, domException, illegalConstructor } from '../../web/webidl';
 import { link, tellParent } from '../parent-link';
@@ -12,7 +12,7 @@ export interface Payload {
   name: string;
   type: 'classic' | 'module';
   url: string;
-  folder: string;
+  site: Site;
   /** Set if the parent had to read the script, and null if that failed. */
   source: string | null | undefined;
 }
@@ -89,10 +89,10 @@ function runClassic({ url, source }: Payload): void {
 }
 
 export function start(control: NativePort, port: NativePort, payload: Payload): void {
-  const { name, type, url, folder, source } = payload;
+  const { name, type, url, site, source } = payload;
   link.control = control;
   parent = { port, payload };
-  setSite(folder, url);
+  setSite({ ...site, url });
   setUpGlobalScope(DedicatedWorkerGlobalScope.prototype);
   defineEventHandlers(globalThis, ['message', 'messageerror']);
   Object.assign(globalThis, { self: globalThis, name, postMessage, close, importScripts });

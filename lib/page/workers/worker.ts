@@ -39,7 +39,7 @@ function readOptions(reference: string, options: WorkerOptions | null): Payload 
     name,
     type,
     url,
-    folder: currentSite().folder,
+    site: currentSite(),
     source: url.startsWith('blob:') ? readBlob(url, type) : undefined,
   };
 }

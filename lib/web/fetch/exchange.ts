@@ -60,7 +60,7 @@ export function exchange(first: Question, answered: Answered): Exchange {
       result.redirected = count > 0;
       result.isForeign = question.isForeign;
       const next = nextQuestion(question, result, count);
-      if (!next) return answered(result);
+      if (!next) return answered(result.readable ? { ...result, headers: result.readable } : result);
       result.body.cancel();
       if (next instanceof Error) answered(next);
       else ask(next, count + 1);

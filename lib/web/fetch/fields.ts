@@ -33,3 +33,9 @@ export const charsetOf = (type: string | null) => /;\s*charset="?([^";\s]+)/i.ex
 /** https://w3c.github.io/webappsec-secure-contexts/#is-url-trustworthy */
 export const isTrustworthy = ({ protocol, hostname }: { protocol: string; hostname: string }) =>
   protocol === 'https:' || /^(?:127(?:\.\d+){3}|\[::1\]|(?:.*\.)?localhost\.?)$/.test(hostname);
+
+const SAFELISTED =
+  /^(?:(?:accept|accept-language|content-language):|content-type: (?:text\/plain|multipart\/form-data|application\/x-www-form-urlencoded)\s*(?:;|$))/i;
+
+/** Whether a request may have this header without asking by CORS. */
+export const isSafelisted = ([name, value]: Field) => SAFELISTED.test(`${name}: ${value}`);

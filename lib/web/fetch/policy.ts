@@ -13,7 +13,7 @@ const BAD_PORTS = new Set([
 const CONDITIONAL = /^if-(?:modified-since|none-match|unmodified-since|match|range)$/i;
 
 /** Why a request may not go out over HTTP. `isForeign` says that it has left the origin that it belongs to. */
-export function objection({ mode, redirect, isForeign }: Question, port: string): Error | undefined {
+export function objection({ mode, redirect, isForeign }: Partial<Question>, port: string): Error | undefined {
   if (BAD_PORTS.has(Number(port))) return new Error('bad port');
   if (isForeign && mode === 'same-origin') return new Error('request mode cannot be "same-origin"');
   if (isForeign && mode === 'no-cors' && (redirect ?? 'follow') !== 'follow')

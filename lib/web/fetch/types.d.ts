@@ -46,6 +46,8 @@ export interface Answer<Body = Download> {
   statusText: string;
   /** Their names are in lower case. */
   headers: Field[];
+  /** Those of them that CORS lets the page read, once redirects have been followed. */
+  readable?: Field[];
   body: Body;
   redirected?: boolean;
   isForeign?: boolean;

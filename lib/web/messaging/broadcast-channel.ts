@@ -2,7 +2,7 @@
 import { invalidThis, missingArgs } from '../../base/errors';
 import { DOMException } from '../dom-exception';
 import { defineEventHandlers, EventTarget } from '../events';
-import { ORIGIN } from '../url/site';
+import { currentSite } from '../url/site';
 import { defineInterface, INSPECT } from '../webidl';
 
 const native = binding('ports');
@@ -27,7 +27,7 @@ export class BroadcastChannel extends EventTarget {
     super();
     this.#name = `${name}`;
     this.#port = native.joinBroadcast(this.#name);
-    native.forward(this.#port, this, portsAreHandles ? undefined : { origin: ORIGIN });
+    native.forward(this.#port, this, portsAreHandles ? undefined : { origin: currentSite().origin });
     native.start.call(this.#port);
     native.ref.call(this.#port);
   }

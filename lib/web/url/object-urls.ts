@@ -15,7 +15,9 @@ export function createObjectURL(blob: Blob): string {
     .decode(bytes, 'hex')
     .replace(/(.{8})(.{4}).(.{3}).(.{3})/, '$1-$2-4$3-8$4-');
   const url =
-    scope === 'node' ? `blob:nodedata:${id}` : `blob:${require<typeof import('./site')>('./site').ORIGIN}/${id}`;
+    scope === 'node'
+      ? `blob:nodedata:${id}`
+      : `blob:${require<typeof import('./site')>('./site').currentSite().origin}/${id}`;
   blobs.set(url, blob);
   return url;
 }

@@ -1,6 +1,7 @@
 /** Where a page is. Its folder is the root of a site, as if a server ran there. */
+import type { Program } from '../../base/host';
 
-export const ORIGIN = 'http://localhost';
+const USUAL_ORIGIN = 'http://localhost';
 
 /** What a worker needs to know of its page. It can be cloned. */
 export interface Site {
@@ -8,15 +9,17 @@ export interface Site {
   folder: string;
   /** Of the page, or of a worker's script. */
   url: string;
+  origin: string;
+  server?: Program['server'];
 }
 
-let site: Site = { folder: '.', url: `${ORIGIN}/` };
+let site: Site = { folder: '.', url: `${USUAL_ORIGIN}/`, origin: USUAL_ORIGIN };
 let baseOverride: (() => string | undefined) | undefined;
 
 export const currentSite = (): Site => site;
 
-export function setSite(folder: string, url: string): void {
-  site = { folder, url };
+export function setSite(changes: Partial<Site>): void {
+  site = { ...site, ...changes };
 }
 
 /** Lets a document's `<base>` decide. */
@@ -33,14 +36,22 @@ export function resolveUrl(reference: string, base = baseUrl()): string | undefi
   return URL.parse(reference, base)?.href;
 }
 
-export const isSameOrigin = (href: string): boolean => href.startsWith(`${ORIGIN}/`);
+export const isSameOrigin = (href: string): boolean => href.startsWith(`${site.origin}/`);
+
+/** Where the `--server` takes requests for this URL, if it does. Its first port stands in for the page's own. */
+export function serverAddressOf(href: string): { host: string; port: number } | undefined {
+  const local = site.server && /^http:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?::(\d+))?\//.exec(href);
+  if (!local) return undefined;
+  const named = site.server?.find(({ port }) => port === Number(local[1] ?? 80));
+  return named ?? (isSameOrigin(href) ? site.server?.[0] : undefined);
+}
 
 /** The path that a same-origin URL names, whether or not a file is there. Undefined if it would leave the folder. */
 function pathBehind(href: string): string | undefined {
   if (!isSameOrigin(href)) return undefined;
   let path: string;
   try {
-    path = decodeURIComponent(href.slice(ORIGIN.length).replace(/[?#].*/s, ''));
+    path = decodeURIComponent(href.slice(site.origin.length).replace(/[?#].*/s, ''));
   } catch {
     return undefined;
   }
@@ -63,5 +74,5 @@ export const nameOfScript = (href: string): string => pathBehind(href) ?? href;
 /** The way back. Code with no place of its own has the page's. */
 export function urlOfScript(name: string): string {
   if (!name.startsWith(`${site.folder}/`)) return /^[a-z]+:/.test(name) ? name : baseUrl();
-  return ORIGIN + encodeURI(name.slice(site.folder.length)).replace(/[?#]/g, encodeURIComponent);
+  return site.origin + encodeURI(name.slice(site.folder.length)).replace(/[?#]/g, encodeURIComponent);
 }

@@ -7,6 +7,7 @@ import { domException } from '../webidl';
 import type { Upgrade, Upgraded } from './types';
 
 const text = binding('text');
+const isNode = binding('loop').scope === 'node';
 
 const ACCEPT_SUFFIX = '258EAFA5-E914-47DA-95CA-C5AB0DC85B11';
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
@@ -21,7 +22,7 @@ const isObject = (value: unknown): value is object => Object(value) === value;
 const isList = (value: unknown): value is Iterable<unknown> => isObject(value) && Symbol.iterator in value;
 
 export function addressOf(given: string): URL {
-  const url = URL.parse(given);
+  const url = URL.parse(given, isNode ? undefined : require<typeof import('../url/site')>('../url/site').baseUrl());
   if (!url) throw domException('TypeError: Invalid URL', 'SyntaxError');
   url.protocol = url.protocol.replace(/^http(?=s?:)/, 'ws');
   if (!/^wss?:$/.test(url.protocol)) throw domException('expected a ws: or wss: url', 'SyntaxError');
@@ -32,7 +33,7 @@ export function addressOf(given: string): URL {
 /** In place of the protocols, Node takes an object that has them. */
 export function optionsOf(given: unknown): Options {
   const init: { protocols?: unknown; headers?: unknown; dispatcher?: Dispatcher } =
-    isObject(given) && !isList(given) ? given : { protocols: given };
+    isNode && isObject(given) && !isList(given) ? given : { protocols: given };
   const { protocols: named = [], headers, dispatcher } = init;
   const protocols = Array.from(isList(named) ? named : [named], (name) => `${name}`);
   const distinct = new Set(protocols.map((name) => name.toLowerCase()));

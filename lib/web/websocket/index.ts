@@ -1,8 +1,7 @@
-/** https://websockets.spec.whatwg.org/ Where Node departs from that, this follows Node. */
-import type { NodeServices } from '../../base/host';
+/** https://websockets.spec.whatwg.org/ On Node it departs from that as Node does. */
 import { bytesOf, isAnyArrayBuffer } from '../../base/text/encodings';
 import { Blob, blobBytes } from '../blob';
-import { CloseEvent, defineEventHandlers, ErrorEvent, Event, EventTarget, MessageEvent } from '../events';
+import { CloseEvent, defineEventHandlers, ErrorEvent, Event, EventTarget, fire, MessageEvent } from '../events';
 import { concat } from '../fetch/download';
 import { valueIn } from '../fetch/fields';
 import type { Bytes, Exchange } from '../fetch/types';
@@ -13,7 +12,9 @@ import { addressOf, optionsOf, shakeHands } from './handshake';
 import type { Connection, Upgraded } from './types';
 
 const text = binding('text');
-const upgrade = (binding('loop').host as NodeServices).webSocketUpgrade();
+const loop = binding('loop');
+const upgrade = loop.host.webSocketUpgrade();
+const isNode = loop.scope === 'node';
 
 const STATES = { CONNECTING: 0, OPEN: 1, CLOSING: 2, CLOSED: 3 };
 const { CONNECTING, OPEN, CLOSING, CLOSED } = STATES;
@@ -25,9 +26,13 @@ const LONGEST_REASON = 123;
 
 const isApplicationCode = (code: number) => code >= 3000 && code <= 4999;
 const isProtocolCode = (code: number) => code >= NORMAL && code <= 1014 && (code < 1004 || code > ABNORMAL);
-const decode = (bytes: Bytes) => text.decode(bytes).replace(/^\ufeff/, '');
+const decode = (bytes: Bytes) => (isNode ? text.decode(bytes).replace(/^\ufeff/, '') : text.decode(bytes));
 
-/** @global node */
+/** A page hears of each thing in a task of its own, and Node of all that one read has brought at once. */
+const inTurn = (kind: string, step: () => void) => (isNode ? step() : loop.queueTask('network', kind, step));
+const emit = (target: EventTarget, event: Event) => (isNode ? target.dispatchEvent(event) : fire(target, event));
+
+/** @global node window worker */
 export class WebSocket extends EventTarget {
   readonly #url: URL;
   readonly #handshake: Exchange;
@@ -37,6 +42,7 @@ export class WebSocket extends EventTarget {
   #binaryType = 'blob';
   #bufferedAmount = 0;
   #keepsAlive = true;
+  #hasFailed = false;
   /** A Blob is sent from a microtask, and holds back the messages after it. */
   readonly #waiting: (() => void)[] = [];
   /** From the server's close frame. */
@@ -65,7 +71,7 @@ export class WebSocket extends EventTarget {
   #giveUp(): void {
     this.#handshake.abort();
     // Node fires the events at once, and then stays in this state.
-    this.#closed();
+    inTurn('close', () => this.#closed());
     this.#state = CLOSING;
   }
 
@@ -75,13 +81,13 @@ export class WebSocket extends EventTarget {
     const binary = ArrayBuffer.isView(data) || isAnyArrayBuffer(data) ? bytesOf(data) : ofBlob;
     const payload = binary ?? text.encode(`${data}`);
     if (this.#state === CONNECTING) throw domException('Sent before connected.', 'InvalidStateError');
-    if (this.#state !== OPEN) return;
     const { length } = payload;
+    if (this.#state !== OPEN) return void (this.#bufferedAmount += isNode ? 0 : length);
     const frame = frameOf(binary ? BINARY : TEXT, payload);
     const write = () => this.#connection?.write(frame, () => (this.#bufferedAmount -= length));
     this.#bufferedAmount += length;
     if (this.#waiting.length === 0 && !ofBlob) write();
-    else if (this.#waiting.push(write) === 1) binding('loop').queueMicrotask(() => this.#sendWaiting());
+    else if (this.#waiting.push(write) === 1) loop.queueMicrotask(() => this.#sendWaiting());
   }
 
   get readyState(): number {
@@ -110,7 +116,7 @@ export class WebSocket extends EventTarget {
   }
 
   set binaryType(type: unknown) {
-    this.#binaryType = type === 'arraybuffer' ? type : 'blob';
+    if (isNode || type === 'blob' || type === 'arraybuffer') this.#binaryType = type === 'arraybuffer' ? type : 'blob';
   }
 
   [Symbol.for('nodejs.ref')](): void {
@@ -132,16 +138,16 @@ export class WebSocket extends EventTarget {
     this.#protocol = valueIn(headers, 'sec-websocket-protocol') ?? '';
     this.#state = OPEN;
     const reader = new FrameReader({
-      take: (opcode, payload) => this.#take(opcode, payload),
-      fail: (code) => this.#fail(code),
+      take: (opcode, payload) => inTurn('message', () => this.#take(opcode, payload)),
+      fail: (code) => inTurn('message', () => this.#fail(code)),
     });
     connection.keepAlive(this.#keepsAlive);
     connection.read({
       data: (bytes) => reader.push(bytes),
       broken: () => (this.#state = CLOSING),
-      closed: () => this.#closed(),
+      closed: () => inTurn('close', () => this.#closed()),
     });
-    this.dispatchEvent(new Event('open'));
+    emit(this, new Event('open'));
   }
 
   #take(opcode: number, payload: Bytes): void {
@@ -149,10 +155,7 @@ export class WebSocket extends EventTarget {
     else if (opcode === PING) this.#connection?.write(frameOf(PONG, payload));
     else if (opcode === PONG || this.#state !== OPEN) return;
     else if (opcode === TEXT && !text.isUtf8(payload)) this.#fail(INVALID_TEXT);
-    else
-      this.dispatchEvent(
-        new MessageEvent('message', { data: this.#dataOf(opcode, payload), origin: this.#url.origin }),
-      );
+    else emit(this, new MessageEvent('message', { data: this.#dataOf(opcode, payload), origin: this.#url.origin }));
   }
 
   #dataOf(opcode: number, payload: Bytes): string | Blob | ArrayBuffer {
@@ -181,6 +184,7 @@ export class WebSocket extends EventTarget {
   }
 
   #fail(code: number): void {
+    this.#hasFailed = true;
     this.#startClosing(code);
     this.#connection?.destroy();
   }
@@ -188,8 +192,10 @@ export class WebSocket extends EventTarget {
   #closed(): void {
     this.#state = CLOSED;
     const farewell = this.#farewell;
-    if (!farewell) this.dispatchEvent(new ErrorEvent('error', { error: new TypeError('') }));
-    this.dispatchEvent(new CloseEvent('close', farewell ? { ...farewell, wasClean: true } : { code: ABNORMAL }));
+    // To Chromium, a connection that is merely lost is no error.
+    if (!farewell && (isNode || this.#hasFailed || !this.#connection))
+      emit(this, isNode ? new ErrorEvent('error', { error: new TypeError('') }) : new Event('error'));
+    emit(this, new CloseEvent('close', farewell ? { ...farewell, wasClean: true } : { code: ABNORMAL }));
   }
 }
 defineEventHandlers(WebSocket.prototype, ['open', 'error', 'close', 'message']);

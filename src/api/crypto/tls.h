@@ -22,7 +22,8 @@
     X(SSL_get_current_cipher) X(SSL_get_error) X(SSL_get_ex_data) X(SSL_get_servername) X(SSL_get_verify_result) \
     X(SSL_get_version) X(SSL_new) X(SSL_read_ex) X(SSL_select_next_proto) X(SSL_set_accept_state) \
     X(SSL_set_alpn_protos) X(SSL_set_bio) X(SSL_set_connect_state) X(SSL_set_ex_data) X(SSL_set_verify) \
-    X(SSL_shutdown) X(SSL_write_ex) X(TLS_method) X(X509_CRL_free) X(X509_NAME_print_ex) X(X509_STORE_add_cert) \
+    X(SSL_set1_host) X(SSL_shutdown) X(SSL_write_ex) X(TLS_method) X(X509_CRL_free) X(X509_NAME_print_ex) \
+    X(X509_STORE_add_cert) \
     X(X509_STORE_add_crl) X(X509_STORE_set_flags) X(X509_check_ca) X(X509_free) X(X509_get0_notAfter) \
     X(X509_get0_notBefore) X(X509_get0_pubkey) X(X509_get0_pubkey_bitstr) X(X509_get0_serialNumber) \
     X(X509_get_ext_d2i) X(X509_get_issuer_name) X(X509_get_subject_name) X(X509_verify_cert_error_string) X(d2i_X509) \

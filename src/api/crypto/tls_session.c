@@ -244,7 +244,19 @@ static JSValue session_operation(JSContext *ctx, JSValueConst self, int argc, JS
     }
 }
 
+static JSValue session_expect_host(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    const Session *session = JS_GetOpaque2(ctx, self, session_class);
+    const char *host = session ? JS_ToCString(ctx, argv[0]) : NULL;
+    if (!host)
+        return JS_EXCEPTION;
+    bool ok = tls_library(ctx)->SSL_set1_host(session->native, host);
+    JS_FreeCString(ctx, host);
+    return ok ? JS_UNDEFINED : tls_throw(ctx, session->ssl);
+}
+
 static const JSCFunctionListEntry members[] = {
+    JS_CFUNC_DEF("expectHost", 1, session_expect_host),
     JS_CFUNC_MAGIC_DEF("feed", 2, session_put, FEED),
     JS_CFUNC_MAGIC_DEF("write", 2, session_put, WRITE),
     JS_CFUNC_MAGIC_DEF("takeOutput", 0, session_operation, TAKE_OUTPUT),

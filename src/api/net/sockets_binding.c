@@ -105,7 +105,7 @@ static JSValue js_connect(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     if (status == 0)
         return stream_handle_new_connecting(loop, stream, &callback);
     callback_free(loop->engine.rt, &callback);
-    return JS_NewInt32(ctx, status);
+    return status == NET_CONNECTED ? stream_handle_new(loop, stream) : JS_NewInt32(ctx, status);
 }
 
 static JSValue js_open(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)

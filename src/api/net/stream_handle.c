@@ -469,7 +469,7 @@ static JSValue handle_operation(JSContext *ctx, JSValueConst self, int argc, JSV
     return JS_UNDEFINED;
 }
 
-enum { DESCRIPTOR, BYTES_READ, BYTES_WRITTEN, IS_RECORDED };
+enum { DESCRIPTOR, BYTES_READ, BYTES_WRITTEN, IS_RECORDED, IS_WAITING };
 
 static JSValue handle_fact(JSContext *ctx, JSValueConst self, int fact)
 {
@@ -478,6 +478,8 @@ static JSValue handle_fact(JSContext *ctx, JSValueConst self, int fact)
         return JS_EXCEPTION;
     if (fact == DESCRIPTOR)
         return JS_NewInt32(ctx, handle->stream ? handle->stream->descriptor : -1);
+    if (fact == IS_WAITING)
+        return JS_NewBool(ctx, is_set(&handle->output));
     if (fact == IS_RECORDED)
         return JS_NewBool(ctx, handle->stream && handle->stream->is_recorded);
     return JS_NewInt64(ctx, (int64_t)(fact == BYTES_READ ? handle->bytes_read : handle->bytes_written));
@@ -506,6 +508,7 @@ static const JSCFunctionListEntry members[] = {
     JS_CGETSET_MAGIC_DEF("bytesRead", handle_fact, NULL, BYTES_READ),
     JS_CGETSET_MAGIC_DEF("bytesWritten", handle_fact, NULL, BYTES_WRITTEN),
     JS_CGETSET_MAGIC_DEF("isRecorded", handle_fact, NULL, IS_RECORDED),
+    JS_CGETSET_MAGIC_DEF("isWaiting", handle_fact, NULL, IS_WAITING),
 };
 
 JSValue stream_handle_list(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)

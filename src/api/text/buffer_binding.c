@@ -6,6 +6,7 @@
 #include "api/text/text.h"
 #include "api/webidl.h"
 #include "engine/library.h"
+#include "loop/loop.h"
 
 typedef struct BufferClass {
     JSContext *ctx; /* NULL until the library has handed over the class. */
@@ -47,7 +48,11 @@ static JSValue wrap(JSContext *ctx, JSValue storage)
 {
     if (JS_IsException(storage))
         return storage;
-    JSValue buffer = construct(ctx, 1, &storage);
+    /* A page has no Buffer. */
+    JSValue buffer =
+        loop_of(ctx)->scope == SCOPE_NODE
+            ? construct(ctx, 1, &storage)
+            : JS_NewTypedArray(ctx, 3, (JSValue[]){storage, JS_UNDEFINED, JS_UNDEFINED}, JS_TYPED_ARRAY_UINT8);
     JS_FreeValue(ctx, storage);
     return buffer;
 }

@@ -25,6 +25,7 @@ typedef struct Browser {
         bool awaited_work;  /* In the last turn. */
         bool is_paused_key; /* The request is a key that could have come already. */
     } input;
+    int streams; /* Open connections on which a server may speak at any time. */
     int timer_nesting;
 } Browser;
 

@@ -61,12 +61,22 @@ static JSValue has_runnable_task(JSContext *ctx, JSValueConst self, int argc, JS
     return JS_NewBool(ctx, loop_backlog(loop_of(ctx)).is_ready);
 }
 
+static JSValue count_streams(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    int change;
+    if (JS_ToInt32(ctx, &change, argv[0]))
+        return JS_EXCEPTION;
+    browser_of(loop_of(ctx))->streams += change;
+    return JS_UNDEFINED;
+}
+
 JSValue browser_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry functions[] = {
         JS_CFUNC_MAGIC_DEF("requestFrame", 1, request, QUEUE_FRAMES),
         JS_CFUNC_MAGIC_DEF("requestIdlePeriod", 1, request, QUEUE_IDLE),
         JS_CFUNC_DEF("requestInput", 3, request_input),
+        JS_CFUNC_DEF("countStreams", 1, count_streams),
         JS_CFUNC_DEF("idleTimeLeft", 0, idle_time_left),
         JS_CFUNC_DEF("hasRunnableTask", 0, has_runnable_task),
     };

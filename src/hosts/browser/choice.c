@@ -85,7 +85,8 @@ static bool pauses_before_key(Loop *loop)
 {
     Browser *browser = browser_of(loop);
     Task *key = is_steered(loop) ? lone_key(browser) : NULL;
-    if (!key || !(loop->timers.referenced || loop->references || browser->frame.request || browser->idle.request))
+    if (!key || !(loop->timers.referenced || loop->references || browser->streams || browser->frame.request ||
+                  browser->idle.request))
         return false;
     Candidate candidates[] = {{loop_name_next(loop, key->cause)}, {.is_pause = true}};
     if (loop->world->core->choose(loop->world, candidates, COUNT_OF(candidates)) == 0)

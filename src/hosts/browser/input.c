@@ -38,7 +38,8 @@ void browser_input_look(Loop *loop, int64_t now)
     browser->input.awaited_work = loop->setup->prompt_input && awaits_work(loop, INPUT_PATIENCE);
 }
 
-/* Intervals, animations and chains of timers hold input back only for a while, and timers over `longest` not at all. */
+/* Intervals, animations, open streams and chains of timers hold input back only for a while, and timers over `longest`
+ * not at all. */
 static int64_t when_idle(const Loop *loop, double longest)
 {
     const Browser *browser = browser_of(loop);
@@ -46,7 +47,7 @@ static int64_t when_idle(const Loop *loop, double longest)
     bool has_task = !list_is_empty(&browser->tasks);
     if (awaits_work(loop, longest) || (has_task && loop->setup->prompt_input))
         return last;
-    if (!has_task && !browser->frame.request && !browser->idle.request &&
+    if (!has_task && !browser->frame.request && !browser->idle.request && !browser->streams &&
         !timers_has_referenced(&loop->timers, longest))
         return 0;
     return browser->input.settled < usual ? usual : browser->input.settled < last ? browser->input.settled : last;

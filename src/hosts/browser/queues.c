@@ -61,7 +61,8 @@ static Backlog backlog(const Loop *loop)
 {
     const Browser *browser = browser_of(loop);
     bool has_task = !list_is_empty(&browser->tasks), has_request = browser_has_request(browser);
-    return (Backlog){.is_ready = has_task, .is_timed = has_request, .keeps_alive = has_task || has_request};
+    return (Backlog){
+        .is_ready = has_task, .is_timed = has_request, .keeps_alive = has_task || has_request || browser->streams};
 }
 
 static void release(Loop *loop)

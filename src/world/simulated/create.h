@@ -73,6 +73,10 @@ typedef struct SimulationOptions {
 bool sim_process_begin(World *world);
 void sim_process_end(World *world, const char *refusal);
 
+/* Runs a Node program beside a page that has yet to start, until it listens and has nothing more to do at once. Appends
+ * a NetAddress for each of its ports, oldest first. Without any, the run has ended. */
+void sim_start_server(World *world, const char *path, Bytes *addresses);
+
 /* Where the runs of this process and of its forks keep what real programs have answered. Negative with errno set. */
 int outside_answers_new(void);
 

@@ -26,7 +26,7 @@ struct SimProcess {
 
     Link signal_watches;
     int status, signal; /* Once there is a signal, it does nothing more. */
-    bool has_ended;
+    bool has_ended, is_server;
     bool drops_handlers; /* Node has run out of work, and lets go of its signals a while before it exits. */
 
     /* Who waits for it: a thread, with a callback or in a synchronous call. */

@@ -1,4 +1,5 @@
 /* Decides what happens next: which ready event is delivered, which thread goes on, or whether time passes first. */
+#include "world/simulated/processes/processes.h"
 #include "world/simulated/simulation.h"
 
 enum {
@@ -142,6 +143,8 @@ static bool expects_something(Simulation *simulation)
 static void pass_time(Simulation *simulation)
 {
     SimThread *first = first_to_time_out(simulation);
+    if (simulation->awaits_server && server_hand_over(&simulation->main.world, first))
+        return;
     if (expects_something(simulation))
         simulation->quiet_since = NEVER;
     else if (simulation->quiet_since == NEVER)

@@ -162,6 +162,9 @@ typedef struct NetworkState {
 
 NetworkState sim_network_state(World *world);
 
+/* Appends a NetAddress for each TCP listener, oldest first. */
+void sim_network_list_ports(World *world, Bytes *addresses);
+
 /* A client of this thread's that has had no answer to what it last sent, and for which the program waits; or NULL. */
 struct SimStream *sim_network_unanswered(World *world);
 

@@ -94,6 +94,7 @@ struct Simulation {
     Link ready;         /* Of SimEvent, by birth. */
     uint64_t arriving;  /* The birth of the event that a browser's loop is being handed, or 0. */
     bool threads_write; /* A file has been changed by a synchronous call while there were several threads. */
+    bool awaits_server; /* The page has yet to start. */
     bool has_begun_test, ended, concluded;
 };
 

@@ -100,7 +100,7 @@ static Wire *add_wire(World *to, World *from)
     if (!wire)
         return NULL;
     /* A port that is a handle also takes what arrives while it is being served. */
-    bool joins_poll = simulation_of(to)->main.world.loop->rules->ports_are_handles;
+    bool joins_poll = sim_process(to)->main->loop->rules->ports_are_handles;
     *wire = (Wire){.from = from, .to = to, .event = {.deliver = deliver, .joins_poll = joins_poll}};
     list_init(&wire->rings);
     list_append(wires, &wire->link);

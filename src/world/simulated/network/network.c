@@ -64,6 +64,17 @@ NetworkState sim_network_state(World *world)
     return state;
 }
 
+void sim_network_list_ports(World *world, Bytes *addresses)
+{
+    Network *network = network_of(world);
+    for (Link *link = network ? network->listeners.next : NULL; link && link != &network->listeners;
+         link = link->next) {
+        const NetAddress *address = &CONTAINER_OF(link, SimStream, link)->local;
+        if (address->family)
+            bytes_append(addresses, address, sizeof *address);
+    }
+}
+
 SimStream *sim_network_unanswered(World *world)
 {
     Network *network = network_of(world);
@@ -317,13 +328,15 @@ static int stream_connect(World *world, const NetAddress *to, const NetAddress *
         sim_stream_close(&client->base, false);
         return status;
     }
-    client->connecting = client->awaits_answer = true;
+    /* A page cannot tell a slow connection from a slow answer, so that is no event of its own. */
+    client->connecting = client->error || world->loop->scope == SCOPE_NODE;
+    client->awaits_answer = true;
     client->answer_count = &network->answers;
     list_append(&network->clients, &client->client_link);
     client->base.output_cause = cause;
     sim_stream_update(client);
     *out = &client->base;
-    return 0;
+    return client->connecting ? 0 : NET_CONNECTED;
 }
 
 /* libuv removes a listener's file by its name. */

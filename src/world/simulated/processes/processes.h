@@ -29,3 +29,9 @@ bool shell_split(const char *command, char *const *environment, Bytes *words);
 
 /* The main thread of a process whose program really runs. Returns its status. */
 int outside_program_main(World *world);
+
+/* All threads wait, while the page waits for its server. Returns true if the page, whose world this is, goes on now. */
+bool server_hand_over(World *world, bool has_timers);
+
+/* The server has no script left to run. */
+void server_end(World *world);

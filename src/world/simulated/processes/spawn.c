@@ -9,6 +9,7 @@
 #include "world/simulated/files/overlay.h"
 #include "world/simulated/files/pipes.h"
 #include "world/simulated/processes/command.h"
+#include "world/simulated/processes/processes.h"
 #include "world/simulated/simulation.h"
 
 enum {
@@ -75,6 +76,8 @@ void sim_process_end(World *world, const char *refusal)
         simulation_end(simulation_of(world), END_REFUSED, bytes_text(&message));
         bytes_free(&message);
     }
+    if (process->is_server)
+        server_end(world);
     process_take_turn(world, "the exit");
 }
 
