@@ -44,12 +44,15 @@ for (const { name, version, license, files, extracted_package_dir: unpacked } of
   add(name, version, license, folder, fs.readdirSync(folder));
 }
 
-// The npm packages are those that the library bundles, with all that they depend on.
+// The npm packages are those that the library and the editor bundle, with all that they depend on.
 const { packages } = readJson('package-lock.json');
 const manifest = fs.readFileSync(path.join(build, 'library/manifest'), 'utf8');
 const bundled = new Set(
   Array.from(manifest.matchAll(/^module npm\/((?:@[^/]+\/)?[^/ ]+)/gm), ([, name]) => `node_modules/${name}`),
 );
+for (const [, name] of fs.readFileSync('viewer/play/editor.ts', 'utf8').matchAll(/ from '(@.*)'/g)) {
+  bundled.add(`node_modules/${name}`);
+}
 for (const folder of bundled) {
   const { version, license, dependencies = {} } = packages[folder];
   const files = fs.readdirSync(folder).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));

@@ -1,18 +1,20 @@
 /** Turns a run's events into the steps that the page shows. */
 import { Event, readEvents, type StoredRun } from './format';
+import { shortName } from './labels';
 import type { Run, SourceFile } from './model';
 import { MARKED, type Origin, ThreadBuilder } from './thread-builder';
 
-function sourceFile(path: string, text: string): SourceFile {
+function sourceFile(path: string, text: string, paths: string[]): SourceFile {
   const lineStarts = [0];
   for (let offset = text.indexOf('\n'); offset >= 0; offset = text.indexOf('\n', offset + 1)) {
     lineStarts.push(offset + 1);
   }
-  return { path, text, lineStarts };
+  return { path, name: shortName(path, paths), text, lineStarts };
 }
 
 export function buildRun(stored: StoredRun): Run {
-  const files = stored.files.map(([path, text]) => sourceFile(stored.texts[path], stored.texts[text]));
+  const paths = stored.files.map(([path]) => stored.texts[path]);
+  const files = stored.files.map(([path, text]) => sourceFile(stored.texts[path], stored.texts[text], paths));
   const run: Run = { stored, files, threads: [], steps: [], operations: [], outputs: [], departures: [] };
   const bytes = atob(stored.events);
 

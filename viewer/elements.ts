@@ -1,6 +1,6 @@
 /** Makes elements. The program's text only ever becomes text nodes. */
 
-type Child = Node | string | false | undefined;
+export type Child = Node | string | false | undefined;
 type Attributes = Record<string, string | number | boolean | undefined | ((event: Event) => void)>;
 
 function fill<Made extends Element>(element: Made, attributes: Attributes, children: Child[]): Made {
@@ -26,8 +26,19 @@ export function byId<Found extends HTMLElement = HTMLElement>(id: string): Found
   return document.getElementById(id) as Found;
 }
 
-export function show(id: string, ...children: Child[]): void {
-  byId(id).replaceChildren(...(children.filter(Boolean) as (Node | string)[]));
+export function show(where: string | HTMLElement, ...children: Child[]): void {
+  (typeof where === 'string' ? byId(where) : where).replaceChildren(...(children.filter(Boolean) as (Node | string)[]));
+}
+
+/** Names a control that has no text. */
+export function label(id: string, text: string): void {
+  byId(id).title = text;
+  byId(id).setAttribute('aria-label', text);
+}
+
+/** In pixels. */
+export function remSize(): number {
+  return Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
 }
 
 const OWN_BACKTICK = '\ue000';
@@ -53,5 +64,6 @@ export function reveal(panel: HTMLElement, element: Element | null | undefined):
   if (!element) return;
   const outer = panel.getBoundingClientRect();
   const inner = element.getBoundingClientRect();
-  if (inner.top < outer.top || inner.bottom > outer.bottom) panel.scrollTop += inner.top - outer.top - outer.height / 3;
+  if (inner.top >= outer.top && inner.bottom <= outer.bottom) return;
+  panel.scrollTop += inner.top - outer.top - Math.max(0, outer.height - inner.height) / 3;
 }

@@ -1,11 +1,42 @@
 /** What the page calls files, places, functions, operations and values. */
 import { Tag } from './format';
-import { entryAt, type Frame, type Operation, lineOf, type Run, type Site, type SourceFile } from './model';
+import {
+  entryAt,
+  type Frame,
+  type Operation,
+  lineOf,
+  type Run,
+  type Site,
+  type SourceFile,
+  type Thread,
+} from './model';
 import type { Moment } from './moment';
 import { words } from './words';
 
 export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** The end of a path, with as many folders as it takes to tell it from the others. */
+export function shortName(path: string, others: string[]): string {
+  const parts = path.split('/');
+  let name = parts.pop() as string;
+  while (parts.length > 0 && others.some((other) => other !== path && `/${other}`.endsWith(`/${name}`))) {
+    name = `${parts.pop()}/${name}`;
+  }
+  return name;
+}
+
+export function threadName({ number, process }: Thread): string {
+  if (process > 0) return words().process(process);
+  if (process < 0) return `${words().worker(number)} · ${words().process(-process)}`;
+  return number === 0 ? words().mainThread : words().worker(number);
+}
+
+/** Of two orders, the second is the default. */
+export function orderLabel(run: Run, runs: Run[]): string {
+  if (run !== runs[0]) return words().defaultOrder;
+  return run.stored.status === 0 ? words().otherOrder : words().failingOrder;
 }
 
 export function clip(text: string, length: number): string {
@@ -51,12 +82,19 @@ export function queuedPlace(operation: Operation): Place | undefined {
 export function placeLabel(run: Run, place: Place | undefined): string {
   if (!place) return '';
   const isOnly = run.files.length === 1 && run.files[0].path === place.path;
-  return isOnly ? words().line(place.line) : `${baseName(place.path)}:${place.line}`;
+  if (isOnly) return words().line(place.line);
+  const name =
+    fileAt(run, place)?.name ??
+    shortName(
+      place.path,
+      run.files.map(({ path }) => path),
+    );
+  return `${name}:${place.line}`;
 }
 
 /** A function without a name goes by how its text starts. */
 export function frameLabel({ name, site, end }: Frame): string {
-  if (site.end === 0) return baseName(site.file.path);
+  if (site.end === 0) return site.file.name;
   if (name) return `${name}()`;
   return clip(site.file.text.slice(site.start, end), 40);
 }

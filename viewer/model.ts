@@ -8,6 +8,8 @@ export const NEVER = 2 ** 30 - 1;
 
 export interface SourceFile {
   path: string;
+  /** As much of the path as tells it from the run's other files. */
+  name: string;
   text: string;
   lineStarts: number[];
 }

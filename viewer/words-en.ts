@@ -18,6 +18,9 @@ export const english = {
     outside: 'Outside the JavaScript thread: not ready yet',
     chain: 'What led here',
   },
+  panes: { queues: 'Queues', memory: 'Stack', console: 'Console', loop: 'Loop', document: 'DOM' },
+  search: 'Search the output',
+  found: (count: number) => `${number(count)} found in the whole run`,
   controls: {
     first: 'First step (Home)',
     previousTask: 'Previous task (Shift ←)',
@@ -90,6 +93,7 @@ export const english = {
   mainThread: 'Main thread',
   threadStates: { unborn: 'not started', waiting: 'waiting', ended: 'ended' },
   failingOrder: 'Failing order',
+  otherOrder: 'This order',
   defaultOrder: 'Default order',
   parting: 'they part here',
   cutShort: 'The trace reached its size limit here. The program went on.',

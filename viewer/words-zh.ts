@@ -49,6 +49,9 @@ export const chinese: Words = {
     outside: 'JavaScript 线程之外：尚未就绪',
     chain: '任务的来历',
   },
+  panes: { queues: '队列', memory: '栈与堆', console: '控制台', loop: '循环', document: 'DOM' },
+  search: '搜索输出',
+  found: (count) => `整次运行中找到 ${number(count)} 条`,
   controls: {
     first: '第一步（Home）',
     previousTask: '上一个任务（Shift ←）',
@@ -117,6 +120,7 @@ export const chinese: Words = {
   mainThread: '主线程',
   threadStates: { unborn: '尚未启动', waiting: '等待中', ended: '已结束' },
   failingOrder: '出错的顺序',
+  otherOrder: '这种顺序',
   defaultOrder: '默认顺序',
   parting: '从这里分岔',
   cutShort: '记录在这里达到大小上限，程序则继续运行。',

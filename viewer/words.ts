@@ -5,10 +5,15 @@ import { chinese } from './words-zh';
 export type Words = typeof english;
 export type Language = 'en' | 'zh';
 
-export function words(): Words {
-  return document.documentElement.lang === 'zh' ? chinese : english;
+export function inLanguage<Text>(inEnglish: Text, inChinese: Text): Text {
+  return document.documentElement.lang === 'zh' ? inChinese : inEnglish;
 }
 
-export function browserLanguage(): Language {
-  return navigator.languages.find((tag) => /^(en|zh)\b/.test(tag))?.startsWith('zh') ? 'zh' : 'en';
+export function words(): Words {
+  return inLanguage(english, chinese);
+}
+
+/** The first that the page has, of tags such as `zh-CN`. */
+export function languageOf(tags: string[]): Language {
+  return /^zh/i.test(tags.find((tag) => /^(en|zh)([-_]|$)/i.test(tag)) ?? '') ? 'zh' : 'en';
 }

@@ -10,14 +10,12 @@ int command_compare(const Options *options);
 int command_merge(const Options *options);
 int command_trace(const Options *options);
 int command_test(const Options *options);
+int command_play(const Options *options);
 
 /* From here on SIGINT and SIGTERM only end the search. */
 SearchOptions cli_prepare_search(const Options *options, uint64_t budget);
 bool cli_is_capable_terminal(int descriptor);
 bool cli_uses_colours(void);
-
-/* Writes `options->trace`. Returns 0, or 2 after saying why not. */
-int trace_two_orders(const Options *options, const char *failing_token, const char *default_token);
 
 /* How `trace` takes part in a run. All of it is optional. */
 typedef struct RunHooks {
@@ -28,6 +26,8 @@ typedef struct RunHooks {
     /* The run is over, in whatever way, and its loop is still there. In a simulation `loop->world->schedule` has the
      * departures, with their descriptions. Returns the status that the process exits with. */
     int (*finish)(void *data, Loop *loop, int status);
+    /* Gives a simulation its standard input. */
+    const char *(*read_input)(void *data, size_t *length);
 } RunHooks;
 
 /* What every command makes its runtime with. The world is real until it is given a schedule. */

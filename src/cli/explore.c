@@ -8,7 +8,7 @@
 
 #include "base/save.h"
 #include "cli/commands.h"
-#include "explore/compare.h"
+#include "cli/pages.h"
 #include "explore/jobs/shared_input.h"
 #include "trace/own_files.h"
 
@@ -96,7 +96,7 @@ static int publish(const Options *options, const Report *report)
                                                                   : 0;
     Bytes text = {0};
     if (options->json)
-        report_write_json(report, &text);
+        report_write_json(report, SIZE_MAX, &text);
     else
         report_write_text(report, cli_uses_colours(), &text);
     print(&text);
@@ -120,18 +120,10 @@ static void refuse_to_overwrite(const char *output, const char *input)
         cli_fail("%s is an input of this command, and would be lost. Name another file to write.", output);
 }
 
-/* Returns 0, or 2 if the page could not be written. */
-static int trace_failure(const Options *options, Report *report)
+static void refuse_to_share(const char *option, const char *path, const char *other_option, const char *other_path)
 {
-    const Outcome *chosen = report_disagreement(report);
-    for (size_t i = report_count(report); i-- > 0;)
-        chosen = report_leads_group(report, report_outcome(report, i)) ? report_outcome(report, i) : chosen;
-    if (!chosen) {
-        fprintf(stderr, "No order fails or differs, so %s was not written.\n", options->trace);
-        return 0;
-    }
-    return trace_two_orders(options, bytes_text((Bytes *)&chosen->token),
-                            bytes_text(&report_outcome(report, 0)->token));
+    if (path && other_path && strcmp(path, other_path) == 0)
+        cli_fail("%s and %s both name %s. Give each a file of its own.", option, other_option, path);
 }
 
 static void watch_own_files(void *files, World *world)
@@ -144,8 +136,11 @@ int command_explore(const Options *options)
     refuse_to_overwrite(options->junit, options->program.path);
     refuse_to_overwrite(options->junit, options->har);
     refuse_to_overwrite(options->trace, options->program.path);
-    if (options->junit && options->trace && strcmp(options->junit, options->trace) == 0)
-        cli_fail("--junit and --trace both name %s. Give each a file of its own.", options->trace);
+    refuse_to_share("--junit", options->junit, "--trace", options->trace);
+    refuse_to_share("--junit", options->junit, "--map", options->map);
+    refuse_to_share("--trace", options->trace, "--map", options->map);
+    page_check_path(options, "--trace", options->trace);
+    page_check_path(options, "--map", options->map);
     SearchOptions how = cli_prepare_search(options, options->budget ? options->budget
                                                     : options->runs ? 0
                                                                     : EXPLORE_BUDGET);
@@ -156,6 +151,8 @@ int command_explore(const Options *options)
         how.subject.runtime.prepare_data = &own_files;
     }
     how.explains_outputs = !options->json;
+    how.keep_going |= options->map != NULL;
+    how.plain_outcomes = options->map ? MOST_MAPPED_OUTCOMES : 0;
     how.progress = cli_is_capable_terminal(STDERR_FILENO) ? show_progress : NULL;
     Report report;
     Bytes problem = {0};
@@ -170,7 +167,9 @@ int command_explore(const Options *options)
     bytes_append_text(&report.program, options->program.path);
     options_append_program(options, &report.arguments);
     int status = publish(options, &report);
-    if (options->trace && trace_failure(options, &report) != 0)
+    if (options->trace && page_of_failure(options, &how, &report) != 0)
+        status = 2;
+    if (options->map && page_of_map(options, &how, &report) != 0)
         status = 2;
     report_free(&report);
     return status == 0 && interruptions ? 128 + SIGINT : status;
@@ -212,13 +211,19 @@ int command_compare(const Options *options)
 {
     if (host_runs_pages(options->host))
         cli_fail("%s is a page, which only the browser host runs. Compare a script.", options->program.path);
+    page_check_path(options, "--trace", options->trace);
     SearchOptions how = cli_prepare_search(options, (options->budget ? options->budget : COMPARE_BUDGET) / 3 + 1);
     how.keep_going = true;
     struct winsize window;
     size_t width = ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col >= 40 ? window.ws_col : 120;
-    Bytes text = {0}, problem = {0};
-    if (!compare_hosts(&how, width, cli_uses_colours(), &text, &problem))
+    Comparison comparison;
+    Bytes problem = {0};
+    if (!compare_hosts(&how, width, cli_uses_colours(), &comparison, &problem))
         fail_with(&problem);
-    print(&text);
-    return 0;
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+    print(&comparison.text);
+    int status = options->trace ? page_of_hosts(options, &how, &comparison) : 0;
+    comparison_free(&comparison);
+    return status;
 }

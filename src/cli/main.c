@@ -71,6 +71,8 @@ int main(int argc, char **argv)
         return command_compare(&options);
     case COMMAND_TEST:
         return command_test(&options);
+    case COMMAND_PLAY:
+        return command_play(&options);
     case COMMAND_MERGE:
         return command_merge(&options);
     default:

@@ -19,6 +19,7 @@ enum {
     COMPARE = COMMAND_COMPARE,
     MERGE = COMMAND_MERGE,
     TEST = COMMAND_TEST,
+    PLAY = COMMAND_PLAY,
     PROGRAMS = RUN | EXPLORE | TRACE | COMPARE,
 };
 
@@ -36,18 +37,19 @@ typedef struct Definition {
 
 static const Definition definitions[] = {
     {.help = "Options for every program:"},
-    {"--host", "NAME", TEXT, FIELD(host_name), PROGRAMS & ~COMPARE,
+    {"--host", "NAME", TEXT, FIELD(host_name), (PROGRAMS & ~COMPARE) | PLAY,
      "node, node10 or browser (browser for .html, else node)"},
     {"-e", "CODE", TEXT, FIELD(code), PROGRAMS, "run CODE in place of a file; the file - is standard input"},
-    {"--click", "SELECTOR", INPUT, 0, PROGRAMS, "click an element of the page"},
-    {"--hover", "SELECTOR", INPUT, 0, PROGRAMS, "move the pointer over it"},
-    {"--type", "SELECTOR TEXT", INPUT, 0, PROGRAMS, "type into it"},
-    {"--press", "KEY", INPUT, 0, PROGRAMS, "press a key, such as Escape or Shift+Tab"},
-    {"--expect", "SELECTOR TEXT", INPUT, 0, PROGRAMS, "in the end the element must have this text; lets input race"},
-    {"--eager-input", NULL, FLAG, FIELD(bounds.eager_input), PROGRAMS, "let input race without --expect"},
-    {"--server", "FILE", TEXT, FIELD(program.server), PROGRAMS & ~COMPARE,
+    {"--click", "SELECTOR", INPUT, 0, PROGRAMS | PLAY, "click an element of the page"},
+    {"--hover", "SELECTOR", INPUT, 0, PROGRAMS | PLAY, "move the pointer over it"},
+    {"--type", "SELECTOR TEXT", INPUT, 0, PROGRAMS | PLAY, "type into it"},
+    {"--press", "KEY", INPUT, 0, PROGRAMS | PLAY, "press a key, such as Escape or Shift+Tab"},
+    {"--expect", "SELECTOR TEXT", INPUT, 0, PROGRAMS | PLAY,
+     "in the end the element must have this text; lets input race"},
+    {"--eager-input", NULL, FLAG, FIELD(bounds.eager_input), PROGRAMS | PLAY, "let input race without --expect"},
+    {"--server", "FILE", TEXT, FIELD(program.server), (PROGRAMS & ~COMPARE) | PLAY,
      "simulate this Node program as the page's back end"},
-    {"--origin", "URL", TEXT, FIELD(program.origin), PROGRAMS & ~COMPARE,
+    {"--origin", "URL", TEXT, FIELD(program.origin), (PROGRAMS & ~COMPARE) | PLAY,
      "where the page is, such as http://localhost:5173 (http://localhost)"},
     {"--max-memory", "SIZE", SIZE, FIELD(max_memory), PROGRAMS | TEST,
      "limit of each heap (4G, or half of the machine's memory)"},
@@ -58,8 +60,8 @@ static const Definition definitions[] = {
     {.help = "Options for a simulation (run --simulate, explore, trace, compare):"},
     {"--simulate", NULL, FLAG, FIELD(simulate), RUN, "run on a virtual clock and in-memory I/O"},
     {"--replay", "TOKEN", TEXT, FIELD(replay), RUN | TRACE | TEST, "run or trace the order that explore reported"},
-    {"--seed", "N", NUMBER, FIELD(bounds.seed), PROGRAMS | TEST, "seed for randomness and for the search (1)"},
-    {"--har", "FILE", TEXT, FIELD(har), PROGRAMS | TEST, "answer outside requests from this recording"},
+    {"--seed", "N", NUMBER, FIELD(bounds.seed), PROGRAMS | PLAY | TEST, "seed for randomness and for the search (1)"},
+    {"--har", "FILE", TEXT, FIELD(har), PROGRAMS | PLAY | TEST, "answer outside requests from this recording"},
     {"--allow-run", "NAME", PROGRAM, 0, PROGRAMS | TEST, "let this program, which is not Node, really run; repeatable"},
     {"--max-callbacks", "N", NUMBER, FIELD(bounds.callback_limit), PROGRAMS | TEST,
      "end a run as \"limit\" (10000000; in a search 100000)"},
@@ -96,7 +98,9 @@ static const Definition definitions[] = {
      "search only part I of N; merge joins the --json reports"},
     {"--json", NULL, FLAG, FIELD(json), EXPLORE | MERGE | TEST, "print the report as JSON"},
     {"--junit", "FILE", TEXT, FIELD(junit), EXPLORE | MERGE | TEST, "also write the report as JUnit XML"},
-    {"--trace", "OUT.html", TEXT, FIELD(trace), EXPLORE, "write the failing order beside the default one"},
+    {"--trace", "OUT.html", TEXT, FIELD(trace), EXPLORE | COMPARE,
+     "write the failing order beside the default one; for compare, the hosts"},
+    {"--map", "OUT.html", TEXT, FIELD(map), EXPLORE, "draw the orders as a tree, with the outputs as its leaves"},
 
     {.help = "Options for test:"},
     {"--runner", "NAME", TEXT, FIELD(runner), TEST, "vitest, jest, mocha, ava, tape or node (as package.json says)"},
@@ -109,12 +113,18 @@ static const Definition definitions[] = {
     {.help = "Options for trace:"},
     {"-o", "OUT", TEXT, FIELD(output), TRACE, "the page to write, or OUT.json for Perfetto"},
     {"--real", NULL, FLAG, FIELD(real), TRACE, "trace a real run, not a simulated one"},
-    {"--open", NULL, FLAG, FIELD(open), TRACE | EXPLORE, "open the page"},
-    {"--trace-packages", NULL, FLAG, FIELD(trace_packages), TRACE | EXPLORE, "step through node_modules too"},
-    {"--max-steps", "N", NUMBER, FIELD(max_steps), TRACE | EXPLORE, "past this many steps, record tasks alone"},
+    {"--open", NULL, FLAG, FIELD(open), TRACE | EXPLORE | COMPARE, "open the page"},
+    {"--trace-packages", NULL, FLAG, FIELD(trace_packages), TRACE | EXPLORE | COMPARE, "step through node_modules too"},
+    {"--max-steps", "N", NUMBER, FIELD(max_steps), TRACE | EXPLORE | COMPARE,
+     "past this many steps, record tasks alone"},
+
+    {.help = "Options for play, which also takes --host, --seed, --har and the options of a page:"},
+    {"--port", "N", NUMBER, FIELD(port), PLAY, "listen on this port of 127.0.0.1 (any that is free)"},
+    {"--export", "DIR", TEXT, FIELD(export_folder), PLAY, "write the lessons as static pages, and serve nothing"},
+    {"--draft", "FILE", TEXT, FIELD(draft_path), EXPLORE | TRACE | COMPARE},
 };
 
-static const char *const command_names[] = {"run", "explore", "trace", "compare", "merge", "test"};
+static const char *const command_names[] = {"run", "explore", "trace", "compare", "merge", "test", "play"};
 
 void cli_fail(const char *format, ...)
 {
@@ -156,6 +166,7 @@ static _Noreturn void print_help(void)
          "  rondo explore [OPTIONS] FILE [ARGS...]  try its legal orders; exit 1 if one fails\n"
          "  rondo trace -o OUT.html FILE [ARGS...]  write a page that steps through it\n"
          "  rondo compare FILE [ARGS...]            show its output on the three hosts\n"
+         "  rondo play [FILE]                       edit it beside its trace, or take the lessons\n"
          "  rondo merge REPORT...                   join the reports of shards\n"
          "  rondo --help | --version");
     for (const Definition *option = definitions; option < definitions + COUNT_OF(definitions); option++) {
@@ -262,8 +273,9 @@ static char **parse_node_option(Options *options, char **words, char **exec_args
     char **after = node_option_read(words, ON_COMMAND_LINE, &list, &problem);
     if (!after)
         cli_fail("%s.", bytes_text(&problem));
-    if (options->command == COMMAND_MERGE)
-        cli_fail("%s is an option of 'rondo run', not of 'rondo merge'. See 'rondo --help'.", *words);
+    if (options->command & (MERGE | PLAY))
+        cli_fail("%s is an option of 'rondo run', not of 'rondo %s'. See 'rondo --help'.", *words,
+                 command_names[__builtin_ctz(options->command)]);
     adopt_node_options(options, &list);
     while (words < after)
         exec_args[options->program.exec_arg_count++] = *words++;
@@ -431,7 +443,7 @@ static void check_server(Options *options)
 
 static void check_and_complete(Options *options)
 {
-    bool names_page = !(options->command & (MERGE | TEST)) && is_page(options->program.path);
+    bool names_page = !(options->command & (MERGE | TEST)) && options->program.path && is_page(options->program.path);
     const char *host = options->host_name ? options->host_name : names_page ? "browser" : "node";
     if (!(options->host = runtime_find_host(host)))
         cli_fail("there is no host '%s'. Choose node, node10 or browser.", host);
@@ -456,6 +468,9 @@ static void check_and_complete(Options *options)
         cli_fail("cannot read %s: %m.", options->har);
     if (options->bounds.jitter > MOST_JITTER)
         cli_fail("--jitter is at most %dms. Use --latency for longer delays.", MOST_JITTER);
+
+    if (options->draft_path && (is_real || load_file(options->draft_path, &options->draft) < 0))
+        cli_fail("--draft needs a simulation, and a file that can be read.");
 
     if (options->update_baseline && !options->baseline)
         cli_fail("--update-baseline needs --baseline FILE.");
@@ -528,7 +543,8 @@ void options_parse(Options *options, int argc, char **argv)
     } else {
         while (is_option(*words))
             words = parse_option(options, words, input, exec_args);
-        find_program(options, words + (*words && strcmp(*words, "--") == 0));
+        if (*words || options->command != COMMAND_PLAY)
+            find_program(options, words + (*words && strcmp(*words, "--") == 0));
     }
     check_and_complete(options);
 }

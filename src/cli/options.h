@@ -11,6 +11,7 @@ typedef enum Command {
     COMMAND_COMPARE = 8,
     COMMAND_MERGE = 16,
     COMMAND_TEST = 32,
+    COMMAND_PLAY = 64,
 } Command;
 
 /* Flags are 0 or 1, durations are in milliseconds, and a number that was not given and has no default is 0. */
@@ -25,13 +26,16 @@ typedef struct Options {
     const char *node_option; /* One of Node's own that was given, apart from -e. */
     bool runs_tests;         /* Node's --test. */
     uint64_t simulate, max_memory, node_max_memory;
-    const char *junit, *trace, *shard_text;
+    const char *junit, *trace, *map, *shard_text;
     uint64_t json, keep_going, deterministic, require_complete, budget, runs, jobs, shard, shards;
     const char *output;
     uint64_t real, open, trace_packages;
     uint64_t max_steps; /* UINT64_MAX if not given. */
     const char *runner, *pattern, *since, *baseline, *walk;
     uint64_t update_baseline;
+    const char *export_folder, *draft_path;
+    Bytes draft; /* The text in that file, which a simulation sees in place of the program's. */
+    uint64_t port;
     const char *const *words; /* For `test`: the options as they were given. */
     size_t word_count;
     size_t stack_size;

@@ -57,7 +57,9 @@ RuntimeOptions runtime_options_of(const Options *options)
         .simulation = {.bounds = bounds,
                        .har_path = options->har,
                        .allowed_programs = BYTES_ITEMS(&options->allowed_programs, const char *),
-                       .answers = options->answers},
+                       .answers = options->answers,
+                       .draft_path = options->draft_path ? options->program.path : NULL,
+                       .draft = &options->draft},
         .memory_limit = options->max_memory,
         .stack_size = options->stack_size,
     };
@@ -93,6 +95,8 @@ void run_program(const Options *options, const RunHooks *hooks)
     Run run = {.hooks = hooks};
     RuntimeOptions setup = runtime_options_of(options);
     setup.real = (RealOptions){.write = hooks->write, .write_data = hooks->data, .owns_process = true};
+    setup.simulation.read_input = hooks->read_input;
+    setup.simulation.data = hooks->data;
     setup.observer = hooks->observer;
     setup.observer_data = hooks->data;
     setup.stopped = on_stopped;

@@ -25,7 +25,7 @@ static int write_trace(Trace *trace, const Loop *loop, int status)
     } else {
         export_page_start(&contents);
         export_run(&trace->recording, loop, status, &contents);
-        export_page_end(&contents);
+        export_page_end(&contents, "");
     }
     bool saved = trace_save(trace->path, &contents);
     bytes_free(&contents);

@@ -10,7 +10,6 @@ typedef struct Trace {
     Recording recording; /* First, since the recorder takes the hooks' data for its recording. */
     const Options *options;
     const char *path;
-    int pipe; /* For one of two orders: where its run goes. */
     pthread_mutex_t finishing;
 } Trace;
 

@@ -1,10 +1,13 @@
 /* The rule behind a difference is found by experiment: one host is given a single rule of the other, and runs again. */
 #include "explore/compare.h"
 
+#include "base/escape.h"
 #include "explore/reports/lines.h"
 #include "hosts/hosts.h"
 
-enum { NODE, NODE10, BROWSER, HOST_COUNT, MOST_ROWS = 200, ROWS_BEFORE_DIFFERENCE = 20 };
+enum { NODE, NODE10, BROWSER, MOST_ROWS = 200, ROWS_BEFORE_DIFFERENCE = 20 };
+
+const Host *const COMPARED_HOSTS[] = {&node_host, &node10_host, &browser_host};
 
 typedef struct Column {
     const Host *host;
@@ -16,12 +19,13 @@ typedef struct Column {
 
 typedef struct Rule {
     size_t offset, size; /* In a Host. */
+    const char *name;    /* By which viewer/overviews/words-zh.ts translates it. */
     const char *words;
 } Rule;
 
 #define RULE(field, words)                                                                                             \
     {                                                                                                                  \
-        offsetof(Host, field), sizeof(((Host *)NULL)->field), words                                                    \
+        offsetof(Host, field), sizeof(((Host *)NULL)->field), #field, words                                            \
     }
 
 static const Rule node10_rules[] = {
@@ -128,11 +132,11 @@ static size_t first_difference(const Column *first, const Column *second)
 }
 
 /* The first rule which, given to `changed`, takes away its difference from `other` at this row; or else moves it. */
-static const char *find_rule(SearchOptions options, const Rule *rules, const Column *changed, const Column *other,
+static const Rule *find_rule(SearchOptions options, const Rule *rules, const Column *changed, const Column *other,
                              size_t row)
 {
     options.runs = options.jobs = 1;
-    const char *has_effect = NULL;
+    const Rule *has_effect = NULL;
     for (const Rule *rule = rules; rule->words; rule++) {
         Host host = *changed->host;
         memcpy((char *)&host + rule->offset, (const char *)other->host + rule->offset, rule->size);
@@ -140,10 +144,10 @@ static const char *find_rule(SearchOptions options, const Rule *rules, const Col
         run_column(&trial, options, &host);
         bool explains = first_difference(&trial, other) > row;
         if (!has_effect && first_difference(&trial, changed) <= row)
-            has_effect = rule->words;
+            has_effect = rule;
         free_column(&trial);
         if (explains)
-            return rule->words;
+            return rule;
     }
     return has_effect;
 }
@@ -171,28 +175,48 @@ static bool lacks_api(const Column *column)
            (line.length && memmem(line.data, line.length, "not defined", strlen("not defined")));
 }
 
-static void explain(const SearchOptions *options, const Column *node, const Column *other, Bytes *out)
+static void append_json_field(Bytes *json, const char *name, Span text)
 {
+    bytes_format(json, ",\"%s\":", name);
+    escape_json(json, text.length ? text.data : "", text.length);
+}
+
+/* Why `other` differs from node, if it does. */
+static void explain(const SearchOptions *options, const Column *node, const Column *other, Comparison *comparison)
+{
+    static const Rule lack = {.name = "lack"}, unknown = {.name = "unknown", "no single rule accounts for it"};
+    static const Rule fatal_errors = {
+        .name = "fatal_errors",
+        "an uncaught error or an unhandled rejection ends a Node program, while a page goes on"};
+    static const Rule phases = {.name = "phases",
+                                "not by a single rule. A browser runs its oldest task next while Node goes by phases, "
+                                "and their APIs differ"};
     size_t row = first_difference(node, other);
     if (row == SIZE_MAX)
         return;
-    bytes_format(out, "node and %s first differ at line %zu: ", other->host->name, row + 1);
     const Column *lacking = lacks_api(other) ? other : lacks_api(node) ? node : NULL;
     bool is_browser = host_runs_pages(other->host);
-    if (lacking && (is_browser || !default_outcome(lacking))) {
-        bytes_format(out, "the program uses something that %s does not have.\n  ", lacking->host->name);
-        lines_write(out, error_line(lacking), SIZE_MAX);
-        bytes_append_text(out, "\n");
-        return;
+    if (lacking && !is_browser && default_outcome(lacking))
+        lacking = NULL;
+    const Rule *rule = lacking      ? &lack
+                       : is_browser ? find_rule(*options, browser_rules, other, node, row)
+                                    : find_rule(*options, node10_rules, node, other, row);
+    if (!rule)
+        rule = !is_browser ? &unknown : default_outcome(node)->failed ? &fatal_errors : &phases;
+
+    Bytes *text = &comparison->text, *json = &comparison->json;
+    bytes_format(text, "node and %s first differ at line %zu: ", other->host->name, row + 1);
+    bytes_format(json, ",\"difference\":{\"line\":%zu,\"rule\":\"%s\"", row + 1, rule->name);
+    if (lacking) {
+        bytes_format(text, "the program uses something that %s does not have.\n  ", lacking->host->name);
+        lines_write(text, error_line(lacking), SIZE_MAX);
+        bytes_append_text(text, "\n");
+        bytes_format(json, ",\"lacking\":\"%s\"", lacking->host->name);
+    } else {
+        bytes_format(text, "%s.\n", rule->words);
     }
-    const char *rule = is_browser ? find_rule(*options, browser_rules, other, node, row)
-                                  : find_rule(*options, node10_rules, node, other, row);
-    if (!rule && is_browser && default_outcome(node)->failed)
-        rule = "an uncaught error or an unhandled rejection ends a Node program, while a page goes on";
-    else if (!rule && is_browser)
-        rule = "not by a single rule. A browser runs its oldest task next while Node goes by phases, and their "
-               "APIs differ";
-    bytes_format(out, "%s.\n", rule ? rule : "no single rule accounts for it");
+    append_json_field(json, "text", lacking ? error_line(lacking) : (Span){rule->words, strlen(rule->words)});
+    bytes_append_text(json, "}");
 }
 
 static void write_row(const Span *cells, const char *margin, size_t width, Bytes *out)
@@ -255,31 +279,56 @@ static void write_freedom(const Column *column, Bytes *out)
                      (unsigned long long)report->runs);
 }
 
-bool compare_hosts(const SearchOptions *options, size_t width, bool colours, Bytes *out, Bytes *problem)
+static void write_columns(const SearchOptions *options, const Column *columns, Comparison *comparison)
 {
-    static const Host *const hosts[] = {&node_host, &node10_host, &browser_host};
+    Bytes *json = &comparison->json;
+    size_t before = comparison->text.length;
+    bytes_append_text(json, ",\"comparison\":[");
+    for (size_t i = 0; i < HOST_COUNT; i++) {
+        const Column *column = &columns[i];
+        const Outcome *outcome = default_outcome(column);
+        if (outcome)
+            bytes_append(&comparison->tokens[i], outcome->token.data, outcome->token.length);
+        bytes_format(json, "%s{\"host\":\"%s\",\"outputs\":%zu,\"complete\":%s", i ? "," : "", column->host->name,
+                     report_count_outputs(&column->report), report_is_complete(&column->report) ? "true" : "false");
+        append_json_field(json, "error", error_line(column));
+        explain(options, &columns[NODE], column, comparison);
+        bytes_append_text(json, "}");
+    }
+    bytes_append_text(json, "]");
+    if (comparison->text.length == before)
+        bytes_append_text(&comparison->text, "The three hosts agree.\n");
+}
+
+bool compare_hosts(const SearchOptions *options, size_t width, bool colours, Comparison *comparison, Bytes *problem)
+{
+    *comparison = (Comparison){0};
     Column columns[HOST_COUNT];
     bool some_host_runs = false;
     for (size_t i = 0; i < HOST_COUNT; i++) {
-        run_column(&columns[i], *options, hosts[i]);
+        run_column(&columns[i], *options, COMPARED_HOSTS[i]);
         some_host_runs |= default_outcome(&columns[i]) != NULL;
     }
     if (some_host_runs) {
-        write_table(columns, width, colours, out);
-        bytes_append_text(out, "\n");
-        size_t before = out->length;
-        explain(options, &columns[NODE], &columns[NODE10], out);
-        explain(options, &columns[NODE], &columns[BROWSER], out);
-        if (out->length == before)
-            bytes_append_text(out, "The three hosts agree.\n");
+        write_table(columns, width, colours, &comparison->text);
+        bytes_append_text(&comparison->text, "\n");
+        write_columns(options, columns, comparison);
     } else if (columns[NODE].problem.length) {
         bytes_append(problem, columns[NODE].problem.data, columns[NODE].problem.length);
     } else {
         bytes_append_text(problem, "rondo: the program did not end in time on any host. Raise --budget.\n");
     }
     for (size_t i = 0; i < HOST_COUNT; i++) {
-        write_freedom(&columns[i], out);
+        write_freedom(&columns[i], &comparison->text);
         free_column(&columns[i]);
     }
     return some_host_runs;
+}
+
+void comparison_free(Comparison *comparison)
+{
+    bytes_free(&comparison->text);
+    bytes_free(&comparison->json);
+    for (size_t i = 0; i < HOST_COUNT; i++)
+        bytes_free(&comparison->tokens[i]);
 }

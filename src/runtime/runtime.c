@@ -65,7 +65,7 @@ Runtime *runtime_new(const RuntimeOptions *options)
         runtime->world = simulated_world_new(runtime->real, &simulation);
     if (runtime->world)
         runtime->loop = loop_new(&runtime->setup, runtime->world, false, 0, options->stack_size);
-    if (runtime->loop)
+    if (runtime->loop && (!simulation.draft_path || sim_load_draft(runtime->world)))
         return runtime;
     runtime_free(runtime);
     return NULL;

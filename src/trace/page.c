@@ -96,8 +96,10 @@ void export_page_start(Bytes *out)
     bytes_format(out, "{\"version\":%d,\"runs\":[", TRACE_VERSION);
 }
 
-void export_page_end(Bytes *out)
+void export_page_end(Bytes *out, const char *more)
 {
-    bytes_append_text(out, "]}");
+    bytes_append_text(out, "]");
+    bytes_append_text(out, more);
+    bytes_append_text(out, "}");
     bytes_append_text(out, viewer_after_data);
 }

@@ -79,7 +79,7 @@ const C_LAYERS = [
   ['suite'],
   ['cli'],
 ];
-const LIBRARY_LAYERS = [['base'], ['loader'], ['web', 'trace'], ['node', 'page'], ['runners'], ['suite']];
+const LIBRARY_LAYERS = [['base'], ['loader'], ['web', 'trace'], ['node', 'page'], ['runners'], ['suite'], ['play']];
 
 test('the checks see what they are for', () => {
   assert.ok(includes.length > 500 && imports.length > 500);
@@ -126,6 +126,6 @@ test('only the real world sees libuv', () => {
 });
 
 test('no API asks for the name of its host, or which world it is in', () => {
-  const apis = [...read('src/api/**/*.[ch]'), ...read('lib/**/*.ts')];
+  const apis = [...read('src/api/**/*.[ch]'), ...read('lib/!(play)/**/*.ts')];
   assert.deepEqual(matching(apis, /host->name|['"]node10['"]|world->schedule/), []);
 });

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (report_read_json(&shard, bytes_text(&text), size, &out) && report_merge(&whole, &seen, &shard, &out)) {
         report_end_merge(&whole, &seen);
         report_write_text(&whole, true, &out);
-        report_write_json(&whole, &out);
+        report_write_json(&whole, SIZE_MAX, &out);
         report_write_junit(&whole, true, &out);
     }
     report_free(&shard);

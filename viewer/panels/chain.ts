@@ -1,11 +1,10 @@
 /** The chain of operations that led to the one that was clicked, or else to the one that is running. */
 import { byId, html, note, show } from '../elements';
-import { callbackLabel, kindLabel, placeLabel, queuedPlace, withoutArrow } from '../labels';
+import { callbackLabel, kindLabel, placeLabel, queuedPlace, threadName, withoutArrow } from '../labels';
 import type { Operation } from '../model';
 import { laneOf } from '../moment';
 import type { View } from '../view';
 import { words } from '../words';
-import { threadName } from './queues';
 
 const MOST_LINKS = 30;
 

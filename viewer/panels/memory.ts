@@ -1,5 +1,5 @@
 /** The call stack and the heap, with an arrow for each reference. */
-import { byId, html, note, show, svg } from '../elements';
+import { byId, html, note, remSize, reveal, show, svg } from '../elements';
 import { Tag } from '../format';
 import { callbackLabel, frameLabel, kindLabel, placeLabel, placeOf, valueLabel } from '../labels';
 import { entryAt, type Frame, type HeapObject, type Site } from '../model';
@@ -75,11 +75,11 @@ class Memory {
     const before = entryAt(object.contents, index - 1)?.value.entries;
     const rows = entries.map(([key, value], row) => {
       const name = key % 4 === Tag.Plain ? valueLabel(this.moment, key) : this.value(key);
-      return this.row(name, value, !!before && before[row]?.[1] !== value);
+      return this.row(name, value, !!before && before[row]?.join() !== `${key},${value}`);
     });
     const more = leftOut > 0 && html('div.caption', {}, words().more(leftOut));
     const box = html(
-      `div.box.object${isReached ? '' : '.unreached'}`,
+      `div.box.object${isReached ? '' : '.unreached'}${before ? '' : '.new'}`,
       { style: colourOf(object) },
       html('header', {}, html('b', {}, title)),
       ...rows,
@@ -159,7 +159,7 @@ function drawHeap(memory: Memory): void {
 
 function drawArrows({ arrows, boxes }: Memory): void {
   const origin = byId('arrows').getBoundingClientRect();
-  const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+  const rem = remSize();
   const paths = arrows.map(([dot, object], index) => {
     const from = dot.getBoundingClientRect();
     const to = (boxes.get(object) as HTMLElement).getBoundingClientRect();
@@ -168,7 +168,7 @@ function drawArrows({ arrows, boxes }: Memory): void {
     // From the stack an arrow crosses to the left edge. Within the heap it swings round to the right one.
     const crosses = from.right < to.left;
     const endX = (crosses ? to.left - 1 : to.right + 1) - origin.x;
-    const bendX = crosses ? endX - 2.4 * rem : endX + (1.5 + (index % 3) * 0.3) * rem;
+    const bendX = crosses ? endX - 1.8 * rem : endX + (1.2 + (index % 3) * 0.2) * rem;
     const back = (crosses ? -0.5 : 0.5) * rem;
     return svg(
       'g',
@@ -184,5 +184,9 @@ export function drawMemory({ moment }: View): void {
   const memory = new Memory(moment);
   drawStack(memory);
   drawHeap(memory);
+  const [stack, heap] = [byId('stack'), byId('heap')];
+  reveal(stack, stack.querySelector('.changed') ?? stack.firstElementChild?.firstElementChild);
+  reveal(heap, heap.querySelector('.changed') ?? [...heap.querySelectorAll('.new')].at(-1));
+  stack.onscroll = heap.onscroll = () => drawArrows(memory);
   drawArrows(memory);
 }

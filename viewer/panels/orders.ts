@@ -1,6 +1,6 @@
 /** The failing order above the default one, task by task. */
 import { byId, html, show } from '../elements';
-import { operationLabel, kindLabel, placeLabel, queuedPlace } from '../labels';
+import { operationLabel, kindLabel, orderLabel, placeLabel, queuedPlace } from '../labels';
 import { countUpTo, isTask, type Operation, type Run, type Step } from '../model';
 import { laneOf } from '../moment';
 import type { View } from '../view';
@@ -62,13 +62,13 @@ export function drawOrders(view: View, runs: Run[], parting: number): void {
   };
   const row = (run: Run, order: number) => [
     html(
-      `button.tab.order${order === 0 ? '.failing' : ''}`,
+      `button.tab.order${run.stored.status === 0 ? '' : '.failing'}`,
       {
         id: `order-${order}`,
         'aria-pressed': String(run === shown),
         onclick: () => view.go(Math.min(index, parting), run),
       },
-      order === 0 ? words().failingOrder : words().defaultOrder,
+      orderLabel(run, runs),
       html('small', {}, words().status(run.stored.status)),
     ),
     ...Array.from({ length: TASKS_SHOWN }, (_, offset) => cell(run, order, first + offset)),

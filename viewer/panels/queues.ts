@@ -1,5 +1,5 @@
 /** What is ready to run, what waits outside the thread, and the other threads. */
-import { html, show } from '../elements';
+import { byId, html, reveal, show } from '../elements';
 import type { Queue } from '../format';
 import {
   callbackLabel,
@@ -8,6 +8,7 @@ import {
   milliseconds,
   placeLabel,
   queuedPlace,
+  threadName,
   withoutArrow,
 } from '../labels';
 import { countUpTo, type Operation, type Run, type Thread } from '../model';
@@ -72,12 +73,6 @@ function row(view: View, lane: Lane, key: string, title: string, waiting: Waitin
   );
 }
 
-export function threadName({ number, process }: Thread): string {
-  if (process > 0) return words().process(process);
-  if (process < 0) return `${words().worker(number)} · ${words().process(-process)}`;
-  return number === 0 ? words().mainThread : words().worker(number);
-}
-
 function threadRow(view: View, thread: Thread): HTMLElement {
   const { run, index } = view.moment;
   const done = countUpTo(thread.steps, index, (step) => step);
@@ -116,4 +111,5 @@ export function drawQueues(view: View): void {
     ...others.slice(0, MOST_THREADS).map((other) => threadRow(view, other)),
     others.length > MOST_THREADS && html('p.note', {}, words().more(others.length - MOST_THREADS)),
   );
+  for (const panel of [byId('queues'), byId('outside')]) reveal(panel, panel.querySelector('.new'));
 }

@@ -1,10 +1,10 @@
 /** The source, with the current statement marked. */
 import { byId, html, reveal, show } from '../elements';
 import { tokensOf } from '../highlight';
-import { baseName, fileAt, type Place, parsePlace, placeOf, queuedPlace } from '../labels';
+import { fileAt, type Place, parsePlace, placeOf, queuedPlace } from '../labels';
 import { countUpTo, type Run, type Site, type SourceFile } from '../model';
 import { laneOf } from '../moment';
-import type { View } from '../view';
+import type { Editor, View } from '../view';
 import { words } from '../words';
 
 /** A long file is shown three of these at a time. */
@@ -14,6 +14,7 @@ const DEEPEST_HANG = 16;
 const MOST_TABS = 3;
 
 let file: SourceFile | undefined;
+let editor: Editor | undefined;
 let lastLine = 1;
 let site: Site | undefined;
 /** A line that is pointed at without being run: where an operation was queued, or where its callback is. */
@@ -49,6 +50,17 @@ function drawLine(shown: SourceFile, number: number): HTMLElement {
 
 function drawLines(around: number): void {
   lastLine = around;
+  const isEdited = editor !== undefined && (!file || editor.isFor(file));
+  byId('source').hidden = isEdited;
+  byId('editor').hidden = !isEdited;
+  if (isEdited) {
+    editor?.mark(
+      file,
+      site?.file === file ? site : undefined,
+      pointed?.path === file?.path ? pointed?.line : undefined,
+    );
+    return;
+  }
   const count = file ? file.lineStarts.length - Number(file.text.endsWith('\n')) : 0;
   const first = Math.max(0, Math.floor(around / PAGE_LINES) - 1) * PAGE_LINES;
   const last = Math.min(count, Math.max(first, PAGE_LINES) + 3 * PAGE_LINES);
@@ -66,7 +78,7 @@ function drawTabs(run: Run): void {
     drawLines(1);
   };
   if (run.files.length > MOST_TABS) {
-    const options = run.files.map((each) => html('option', { selected: each === file }, baseName(each.path)));
+    const options = run.files.map((each) => html('option', { selected: each === file }, each.name));
     const onchange = ({ target }: Event) => open(run.files[(target as HTMLSelectElement).selectedIndex]);
     show('files', html('select', { id: 'file-list', title: file?.path, onchange }, ...options));
     return;
@@ -75,12 +87,23 @@ function drawTabs(run: Run): void {
     html(
       'button.tab',
       { id: `file-${index}`, title: each.path, 'aria-pressed': String(each === file), onclick: () => open(each) },
-      baseName(each.path),
+      each.name,
     );
   show('files', ...run.files.map(tab));
 }
 
-export function drawSource({ moment, selected }: View): void {
+/** The main file, with nothing marked. */
+export function showProgram(run: Run | undefined, itsEditor: Editor | undefined): void {
+  editor = itsEditor;
+  file = editor ? undefined : run?.files[0];
+  site = pointed = undefined;
+  show('files');
+  drawLines(1);
+}
+
+export function drawSource(view: View): void {
+  const { moment, selected } = view;
+  editor = view.editor;
   const { run, step } = moment;
   const about = step.subject ?? step.operation;
   site = moment.site;
@@ -90,8 +113,9 @@ export function drawSource({ moment, selected }: View): void {
   const target = pointed && fileAt(run, pointed) ? pointed : site && placeOf(site);
   if (target) file = target === pointed ? fileAt(run, target) : site?.file;
   if (!file || !run.files.includes(file)) [file, lastLine] = [run.files[0], 1];
+  if (editor?.isInUse) file = run.files.find((each) => editor?.isFor(each));
 
-  byId('source').dataset.lane = laneOf((selected ?? about)?.queue ?? 'script');
+  byId('source-panel').dataset.lane = laneOf((selected ?? about)?.queue ?? 'script');
   drawTabs(run);
   drawLines(target?.line ?? lastLine);
 }

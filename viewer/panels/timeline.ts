@@ -1,17 +1,26 @@
 /** The whole run from left to right: a lane for each thread, coloured by the queue that each step came from. */
-import { byId, html, show } from '../elements';
-import type { Run } from '../model';
+import { byId, html, remSize, reveal, show } from '../elements';
+import { threadName } from '../labels';
+import type { Run, Thread } from '../model';
 import { laneOf } from '../moment';
-import { threadName } from './queues';
 
-const MOST_LABELS = 4;
+/** In rem. More lanes than fit can be scrolled to. */
+const [LANE_HEIGHT, MARGIN] = [1, 0.6];
+/** A canvas has a greatest height. */
+const MOST_LABELS = 200;
+
+export function markLane({ number }: Thread): void {
+  const labels = [...byId('threads').children];
+  for (const [index, label] of labels.entries()) label.classList.toggle('current', index === number);
+  reveal(byId('lanes'), labels[number]);
+}
 
 export function drawTimeline(run: Run): void {
   const isLabelled = run.threads.length > 1 && run.threads.length <= MOST_LABELS;
   show('threads', ...(isLabelled ? run.threads.map((thread) => html('span', {}, threadName(thread))) : []));
   const canvas = byId<HTMLCanvasElement>('timeline');
-  const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
-  canvas.style.height = `${Math.min(5, 1.3 + 0.9 * run.threads.length)}rem`;
+  const rem = remSize();
+  canvas.style.height = `${2 * MARGIN + LANE_HEIGHT * Math.min(run.threads.length, MOST_LABELS)}rem`;
   const { clientWidth: width, clientHeight: height } = canvas;
   canvas.width = width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
@@ -24,7 +33,7 @@ export function drawTimeline(run: Run): void {
     context.fillStyle = colours.get(name) as string;
   };
 
-  const top = 0.6 * rem;
+  const top = MARGIN * rem;
   const laneHeight = (height - 2 * top) / run.threads.length;
   const stepWidth = width / run.steps.length;
   const hasGaps = stepWidth >= 3;

@@ -118,7 +118,7 @@ void report_write_verdict(const Report *report, Bytes *out);
 void report_write_cause(const Outcome *outcome, Bytes *out);
 void report_write_bounds(const Bounds *bounds, Bytes *out);
 void report_write_bounds_json(const Bounds *bounds, Bytes *out);
-void report_write_json(const Report *report, Bytes *out);
+void report_write_json(const Report *report, size_t most_outcomes, Bytes *out);
 
 /* `fails` is the verdict, which a search that is incomplete, or has checked nothing, can also earn. */
 void report_write_junit(const Report *report, bool fails, Bytes *out);

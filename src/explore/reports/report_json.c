@@ -160,7 +160,7 @@ void report_write_bounds_json(const Bounds *bounds, Bytes *out)
     bytes_append_text(out, "}");
 }
 
-void report_write_json(const Report *report, Bytes *out)
+void report_write_json(const Report *report, size_t most_outcomes, Bytes *out)
 {
     bytes_format(out, "{\n  \"format\": %d,\n  \"complete\": %s,\n  \"failed\": %s,\n  ", FORMAT_VERSION,
                  report_is_complete(report) ? "true" : "false", report_has_failed(report) ? "true" : "false");
@@ -169,7 +169,7 @@ void report_write_json(const Report *report, Bytes *out)
                  report->left_alone & CHANCE_SHARED_MEMORY ? "true" : "false", report_count_outputs(report));
     report_write_bounds_json(&report->bounds, out);
     bytes_append_text(out, ",\n  \"outcomes\": [");
-    for (size_t i = 0; i < report_count(report); i++) {
+    for (size_t i = 0; i < report_count(report) && i < most_outcomes; i++) {
         bytes_append_text(out, i ? ",\n    {" : "\n    {");
         write_outcome(out, report_outcome(report, i));
         bytes_append_text(out, "}");

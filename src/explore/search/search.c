@@ -249,6 +249,10 @@ static void explain(Search *search)
             break;
         }
     }
+    if (options->plain_outcomes) {
+        report_sort(report);
+        search_make_plain(search);
+    }
     if (options->explains_outputs && (report->stop != STOP_FAILURE || !report->failures.count))
         search_explain_outputs(search);
     report_sort(report);

@@ -14,7 +14,8 @@ typedef struct SearchOptions {
     uint64_t most_departures; /* Or 0. With it the search is only systematic, and stops once it is complete so far. */
     const char *near;         /* Optional: a token, whose order and those like it are tried first. */
     bool keep_going, must_agree;
-    bool explains_outputs;                    /* Failures are explained in any case. */
+    bool explains_outputs; /* Failures are explained in any case. */
+    size_t plain_outcomes; /* So many of the first outcomes lose each departure that they can do without. */
     const volatile sig_atomic_t *interrupted; /* A count. */
     void (*progress)(const Report *report);   /* Optional. Called a few times a second. */
 } SearchOptions;
@@ -79,3 +80,6 @@ bool search_near(Search *search);
 /* Cuts each failure that a report shows down to the departures that matter, and puts those in words. */
 void search_explain_failures(Search *search);
 void search_explain_outputs(Search *search);
+
+/* Sees to the options' `plain_outcomes`. The report must be sorted. */
+void search_make_plain(Search *search);

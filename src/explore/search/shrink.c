@@ -32,7 +32,11 @@ bool shrinker_accept(Shrinker *shrinker, const Result *result)
     size_t index = 0;
     while (index < verdict.count && verdict.failures[index].group != shrinker->group)
         index++;
-    if (index == verdict.count || result->facts.need > shrinker->need)
+    const Outcome *outcome = shrinker->outcome;
+    if (outcome && (result->output_hash != outcome->output_hash || result->status != outcome->status ||
+                    result->end != outcome->end))
+        return false;
+    if ((index == verdict.count && (!outcome || outcome->failed)) || result->facts.need > shrinker->need)
         return false;
     if (!shrinker->ignores_parents)
         search_record(shrinker->search, result, false);
@@ -161,6 +165,13 @@ static bool rename_best(Shrinker *shrinker)
     return try_order(shrinker, ORDER_PICKS, MOST_DEPARTURES);
 }
 
+static void shrinker_free(Shrinker *shrinker)
+{
+    Bytes *lists[] = {&shrinker->best, &shrinker->history, &shrinker->picks, &shrinker->trial};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        bytes_free(lists[i]);
+}
+
 /* Replaces `departures` with the plainest that were found. */
 static void shrink(Search *search, const Outcome *outcome, Bytes *departures)
 {
@@ -185,9 +196,7 @@ static void shrink(Search *search, const Outcome *outcome, Bytes *departures)
             replace(departures, span_of(&shrinker.best));
         }
     }
-    Bytes *lists[] = {&shrinker.best, &shrinker.history, &shrinker.picks, &shrinker.trial};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        bytes_free(lists[i]);
+    shrinker_free(&shrinker);
 }
 
 /* Places cost time to note, so a job of their own runs the few orders that need them. */
@@ -237,6 +246,18 @@ static void explain(Search *search, bool of_failures)
         jobs_stop(describer);
     bytes_free(&shown);
     report_elect_leaders(report);
+}
+
+void search_make_plain(Search *search)
+{
+    for (size_t i = 0; i < search->options->plain_outcomes && i < report_count(search->report); i++) {
+        Outcome outcome = *report_outcome(search->report, i); /* A copy, since the report may grow. */
+        Shrinker shrinker = {search, failure_group(outcome.status, span_of(&outcome.error)), outcome.need, &outcome};
+        if (outcome.departures > 1 && !outcome.is_shrunk && outcome.end != END_STUCK && search_clear(search) &&
+            read_departures(search, &outcome, &shrinker.best))
+            shrink_best(&shrinker);
+        shrinker_free(&shrinker);
+    }
 }
 
 void search_explain_failures(Search *search)

@@ -7,8 +7,9 @@ typedef struct Shrinker {
     Search *search;
     uint64_t group;
     Need need;
-    Bytes best;           /* Of Departure, as the last run that failed took them. */
-    Bytes history, picks; /* Of that run, if it followed a plan. */
+    const Outcome *outcome; /* Optional: a run must have this very outcome, which need not be a failure. */
+    Bytes best;             /* Of Departure, as the last run that failed took them. */
+    Bytes history, picks;   /* Of that run, if it followed a plan. */
     bool ignores_parents;
     uint64_t first_moment;
     Bytes trial;

@@ -66,6 +66,9 @@ typedef struct SimulationOptions {
     /* The programs that may really run, ending in NULL, and a descriptor from outside_answers_new. Or NULL. */
     const char *const *allowed_programs;
     int answers;
+    /* Optional: a file that is on disk, and the text that the program finds in it instead. */
+    const char *draft_path;
+    const Bytes *draft;
 } SimulationOptions;
 
 /* `run_node` calls both. Up to the first, which returns false if the process must end at once, it may only prepare.
@@ -79,6 +82,9 @@ void sim_start_server(World *world, const char *path, Bytes *addresses);
 
 /* Where the runs of this process and of its forks keep what real programs have answered. Negative with errno set. */
 int outside_answers_new(void);
+
+/* Puts the options' draft in place, before the program starts. False if there is no such file, or no memory. */
+bool sim_load_draft(World *world);
 
 /* `outside` is a real world, which must outlive the result. NULL if memory ran out. */
 World *simulated_world_new(World *outside, const SimulationOptions *options);

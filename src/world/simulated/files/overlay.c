@@ -435,6 +435,20 @@ static bool start_overlay(Overlay *overlay)
     return true;
 }
 
+bool sim_load_draft(World *world)
+{
+    const SimulationOptions *options = sim_options(world);
+    Overlay *overlay = overlay_of(world);
+    Place place;
+    if (!overlay || overlay_find(overlay, options->draft_path, FOLLOW_ALWAYS, &place) < 0 ||
+        !S_ISREG(place.inode->stat.mode))
+        return false;
+    place.inode->is_loaded = true;
+    place.inode->stat.size = (int64_t)options->draft->length;
+    overlay->written += place.inode->stat.size;
+    return !options->draft->length || bytes_append(&place.inode->data, options->draft->data, options->draft->length);
+}
+
 Overlay *overlay_of(World *world)
 {
     static const PartType overlay_type = {.size = sizeof(Overlay), .free = free_overlay};

@@ -1,8 +1,7 @@
-/** The page: which step is shown, and the ways to move to another. */
-import { buildRun } from './build-run';
-import { byId, html, sentence, show } from './elements';
-import { type StoredTrace, VERSION } from './format';
-import { baseName, kindLabel, milliseconds } from './labels';
+/** Which step is shown, and the ways to move to another. */
+import { inAddress, noteInAddress } from './address';
+import { byId, html, label, sentence, show } from './elements';
+import { kindLabel, milliseconds, threadName } from './labels';
 import { countUpTo, type Operation, type Run } from './model';
 import { laneOf, Moment } from './moment';
 import { drawChain } from './panels/chain';
@@ -11,76 +10,65 @@ import { drawDocument } from './panels/document';
 import { drawLoop } from './panels/loop';
 import { drawMemory } from './panels/memory';
 import { drawOrders, partingStep } from './panels/orders';
-import { drawQueues, threadName } from './panels/queues';
-import { drawSource } from './panels/source';
-import { drawTimeline } from './panels/timeline';
-import type { View } from './view';
+import { drawQueues } from './panels/queues';
+import { drawSource, showProgram } from './panels/source';
+import { drawTimeline, markLane } from './panels/timeline';
+import type { Editor, View } from './view';
 import { whyNext } from './why';
-import { browserLanguage, type Words, words } from './words';
+import { type Words, words } from './words';
 
 /** At normal speed, in milliseconds. */
 const STEP_TIME = 1200;
 
-const root = document.documentElement;
-
-class Page implements View {
-  moment: Moment;
+export class Stepper implements View {
+  moment!: Moment;
   selected: Operation | undefined;
-  readonly #runs: Run[];
-  readonly #parting: number;
-  /** What the address says after its `#`. */
-  #address = new URLSearchParams();
+  /** One run, or an order and the default one. Empty while something else is shown. */
+  #runs: Run[] = [];
+  #parting = 0;
   #player: number | undefined;
-  #addressTimer: number | undefined;
 
-  constructor(runs: Run[]) {
+  constructor(readonly editor?: Editor) {
+    this.#listen();
+  }
+
+  /** Shows the step that the address names, or else the one where the runs part. */
+  open(runs: Run[]): void {
+    if (runs[0] !== this.#runs[0]) this.#play(false);
     this.#runs = runs;
     this.#parting = runs.length > 1 ? partingStep(runs) : 0;
-    this.moment = new Moment(runs[0], 0);
-    this.#listen();
-    this.#readAddress();
+    const run = (inAddress('order') === 'default' && runs[1]) || runs[0];
+    const step = Number.parseInt(inAddress('step') ?? '', 10);
+    this.#drawControls();
+    drawTimeline(run);
+    this.#show(Number.isNaN(step) ? this.#parting : step - 1, run);
+  }
+
+  /** Makes way for an overview, and leaves only the source, with no step marked. */
+  rest(run: Run | undefined): void {
+    this.#play(false);
+    this.#runs = [];
+    show('notice');
+    showProgram(run, this.editor);
   }
 
   go(step: number, run = this.moment.run): void {
-    const isOtherRun = run !== this.moment.run;
-    this.moment = new Moment(run, Math.max(0, Math.min(step, run.steps.length - 1)));
-    this.selected = undefined;
-    if (isOtherRun) drawTimeline(run);
-    this.#draw();
-    // Browsers refuse to change the address many times a second.
-    clearTimeout(this.#addressTimer);
-    this.#addressTimer = setTimeout(() => this.#writeAddress(), 50);
+    this.#play(false);
+    if (run !== this.moment.run) drawTimeline(run);
+    this.#show(step, run);
   }
 
   select(operation: Operation): void {
+    this.#play(false);
     this.selected = this.selected === operation ? undefined : operation;
     this.#draw();
   }
 
-  #readAddress(): void {
-    const address = (this.#address = new URLSearchParams(location.hash.slice(1)));
-    root.lang = address.get('lang') ?? browserLanguage();
-    root.dataset.theme =
-      address.get('theme') ?? (matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light');
-    const run = (address.get('order') === 'default' && this.#runs[1]) || this.#runs[0];
-    const step = Number.parseInt(address.get('step') ?? '', 10);
-    this.#drawFixedText();
-    drawTimeline(run);
-    this.go(Number.isNaN(step) ? this.#parting : step - 1, run);
-  }
-
-  #writeAddress(): void {
-    const address = this.#address;
-    address.set('step', String(this.moment.index + 1));
-    if (this.moment.run === this.#runs[0]) address.delete('order');
-    else address.set('order', 'default');
-    history.replaceState(null, '', `#${address}`);
-  }
-
-  #choose(setting: 'lang' | 'theme', value: string): void {
-    this.#address.set(setting, value);
-    this.#writeAddress();
-    this.#readAddress();
+  #show(step: number, run = this.moment.run): void {
+    this.moment = new Moment(run, Math.max(0, Math.min(step, run.steps.length - 1)));
+    this.selected = undefined;
+    this.#draw();
+    noteInAddress({ step: this.moment.index + 1, order: run === this.#runs[0] ? undefined : 'default' });
   }
 
   #goByTask(direction: 1 | -1): void {
@@ -96,15 +84,15 @@ class Page implements View {
     this.#player = undefined;
     const isAtEnd = () => this.moment.index === this.moment.run.steps.length - 1;
     if (isOn) {
-      if (isAtEnd()) this.go(0);
+      if (isAtEnd()) this.#show(0);
       const advance = () => {
-        this.go(this.moment.index + 1);
+        this.#show(this.moment.index + 1);
         if (isAtEnd()) this.#play(false);
       };
       this.#player = setInterval(advance, STEP_TIME / Number(byId<HTMLSelectElement>('speed').value));
     }
     byId('play').dataset.playing = String(isOn);
-    this.#label('play', words().controls[isOn ? 'pause' : 'play']);
+    label('play', words().controls[isOn ? 'pause' : 'play']);
   }
 
   #listen(): void {
@@ -116,65 +104,60 @@ class Page implements View {
       nextTask: () => this.#goByTask(1),
       last: () => this.go(this.moment.run.steps.length),
     };
-    const stopAnd = (move: () => void) => {
-      this.#play(false);
-      move();
-    };
     const togglePlay = () => this.#play(this.#player === undefined);
-    for (const [id, move] of Object.entries(moves)) byId(id).onclick = () => stopAnd(move);
+    for (const [id, move] of Object.entries(moves)) byId(id).onclick = move;
     byId('play').onclick = togglePlay;
     byId('speed').onchange = () => this.#play(this.#player !== undefined);
-    byId('scrub').oninput = () => stopAnd(() => this.go(byId<HTMLInputElement>('scrub').valueAsNumber));
-    byId('language').onclick = () => this.#choose('lang', root.lang === 'zh' ? 'en' : 'zh');
-    byId('theme').onclick = () => this.#choose('theme', root.dataset.theme === 'dark' ? 'light' : 'dark');
-    addEventListener('hashchange', () => this.#readAddress());
+    byId('scrub').oninput = () => this.go(byId<HTMLInputElement>('scrub').valueAsNumber);
+    for (const tab of byId('panes').querySelectorAll('button')) {
+      tab.onclick = () => {
+        document.body.dataset.pane = tab.value;
+        this.#draw();
+      };
+    }
     addEventListener('resize', () => {
+      if (this.#runs.length === 0) return;
       drawTimeline(this.moment.run);
       this.#draw();
     });
-    addEventListener('keydown', (event) => {
-      const { key, shiftKey, target } = event;
-      if (event.altKey || event.ctrlKey || event.metaKey || target instanceof HTMLSelectElement) return;
-      // Up and down scroll a panel that has the focus.
-      const isInPanel = target instanceof Element && target.closest('main') !== null;
+    // The keys do what the footer says whichever button was clicked last. Enter presses a button.
+    const actionOf = ({ key, shiftKey, altKey, ctrlKey, metaKey, target }: KeyboardEvent) => {
+      const isIn = (selector: string) => target instanceof Element && target.matches(selector);
+      if (this.#runs.length === 0 || altKey || ctrlKey || metaKey || isIn('#search, #editor *')) return false;
+      const usesUpAndDown = isIn('select, .scroll');
       const keys: Record<string, (() => void) | false> = {
         ArrowLeft: shiftKey ? moves.previousTask : moves.previous,
         ArrowRight: shiftKey ? moves.nextTask : moves.next,
-        ArrowUp: !isInPanel && moves.previousTask,
-        ArrowDown: !isInPanel && moves.nextTask,
+        ArrowUp: !usesUpAndDown && moves.previousTask,
+        ArrowDown: !usesUpAndDown && moves.nextTask,
         Home: moves.first,
         End: moves.last,
+        ' ': togglePlay,
       };
-      const move = keys[key];
-      if (move) stopAnd(move);
-      else if (key === ' ' && !(target instanceof HTMLButtonElement)) togglePlay();
-      else return;
+      return keys[key];
+    };
+    addEventListener('keydown', (event) => {
+      const action = actionOf(event);
+      if (!action) return;
       event.preventDefault();
+      action();
+    });
+    // Firefox presses a button when Space comes up.
+    addEventListener('keyup', (event) => actionOf(event) && event.preventDefault());
+    // It also moves a closed list's choice with the arrows, whatever a listener says.
+    addEventListener('pointerdown', ({ target }) => {
+      if (target instanceof HTMLSelectElement) target.addEventListener('change', () => target.blur(), { once: true });
     });
   }
 
-  #label(id: string, text: string): void {
-    byId(id).title = text;
-    byId(id).setAttribute('aria-label', text);
-  }
-
-  #drawFixedText(): void {
-    const { titles, controls, hosts, worlds, otherLanguage, theme } = words();
-    const { program, host, world } = this.#runs[0].stored;
-    document.title = `${baseName(program)} · rondo`;
-    show('program', baseName(program));
-    show('host', `${hosts[host]} · ${worlds[world]}`);
-    show('language', otherLanguage);
+  #drawControls(): void {
+    const { controls } = words();
     show('keys', controls.keys);
-    for (const heading of document.querySelectorAll<HTMLElement>('[data-title]')) {
-      heading.textContent = titles[heading.dataset.title as keyof Words['titles']];
-    }
     for (const id of ['first', 'previousTask', 'previous', 'next', 'nextTask', 'last', 'speed'] as const) {
-      this.#label(id, controls[id]);
+      label(id, controls[id]);
     }
-    this.#label('play', this.#player === undefined ? controls.play : controls.pause);
-    this.#label('scrub', controls.timeline);
-    this.#label('theme', theme);
+    label('play', this.#player === undefined ? controls.play : controls.pause);
+    label('scrub', controls.timeline);
   }
 
   #drawSentence(): void {
@@ -216,6 +199,11 @@ class Page implements View {
     drawSource(this);
     drawMemory(this);
     show('thread', run.threads.length > 1 && threadName(thread));
+    markLane(thread);
+    for (const tab of byId('panes').querySelectorAll('button')) {
+      tab.textContent = words().panes[tab.value as keyof Words['panes']];
+      tab.ariaPressed = String(tab.value === document.body.dataset.pane);
+    }
     show('clock', milliseconds(step.time));
     const position = words().step(index + 1, run.steps.length);
     show('position', position);
@@ -227,7 +215,3 @@ class Page implements View {
     if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }
 }
-
-const trace: StoredTrace = JSON.parse(byId('trace').textContent ?? '');
-if (trace.version > VERSION) show('why', words().newerFormat(trace.version));
-else new Page(trace.runs.map(buildRun));

@@ -1,0 +1,14 @@
+async function brew(drink) {
+  console.log(`boil for ${drink}`);
+  await null;
+  console.log(`pour ${drink}`);
+}
+
+async function serve() {
+  await brew('tea');
+  console.log('serve tea');
+}
+
+serve();
+brew('coffee');
+console.log('script ends');

@@ -1,0 +1,16 @@
+setTimeout(function timer() {
+  console.log('timer');
+}, 0);
+
+Promise.resolve()
+  .then(function one() {
+    console.log('then 1');
+  })
+  .then(function two() {
+    console.log('then 2');
+  });
+
+queueMicrotask(function queued() {
+  console.log('queued');
+});
+console.log('script');
