@@ -3,10 +3,7 @@
 export const ON_NODE: string = `
 .QuotaExceededError .Storage .URLPattern .sessionStorage Error.prepareStackTrace Intl.DurationFormat JSON.isRawJSON
 JSON.rawJSON WebAssembly.JSTag WebAssembly.SuspendError WebAssembly.Suspending WebAssembly.promising
-async_hooks.asyncWrapProviders cluster.addListener cluster.emit cluster.eventNames cluster.getMaxListeners
-cluster.listenerCount cluster.listeners cluster.off cluster.prependListener cluster.prependOnceListener
-cluster.rawListeners cluster.removeAllListeners cluster.removeListener cluster.setMaxListeners cluster.settings
-cluster.workers console.context console.createTask crypto.prng crypto.rng diagnostics_channel.BoundedChannel
+async_hooks.asyncWrapProviders console.context console.createTask crypto.prng crypto.rng diagnostics_channel.BoundedChannel
 diagnostics_channel.boundedChannel ffi.exportArrayBuffer ffi.exportArrayBufferView ffi.exportBuffer ffi.exportString
 ffi.getCurrentEventLoop ffi.getFloat32 ffi.getFloat64 ffi.getInt16 ffi.getInt32 ffi.getInt64 ffi.getInt8
 ffi.getRawPointer ffi.getUint16 ffi.getUint32 ffi.getUint64 ffi.getUint8 ffi.setFloat32 ffi.setFloat64 ffi.setInt16

@@ -39,6 +39,7 @@ export function start(program: Program): void {
   started ??= { program, folder: program.path[0] === '/' ? '/' : realPath('.') };
   // A parent waits for answers on its channel, even if the program never looks at `process`.
   if (binding('system').variable('NODE_CHANNEL_FD')) require('./process');
+  if (binding('system').variable('NODE_UNIQUE_ID')) require('./cluster');
   startThread(program, hasOptions ? optionsModule().readMainOptions(program.execArgv) : []);
 }
 

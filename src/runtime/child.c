@@ -92,15 +92,21 @@ static const char *refusal_of(Loop *loop)
     return bytes_text(&loop->failure) + strlen("rondo: ");
 }
 
-int runtime_run_child(void *data, World *world, char **arguments, Cause cause)
+int runtime_run_child(void *data, World *world, char **arguments, bool is_shell, Cause cause)
 {
     LoopSetup setup = ((const Runtime *)data)->setup;
     setup.stopped = NULL;
     setup.is_child = true;
     setup.host = host_runs_pages(setup.host) ? runtime_find_host("node") : setup.host;
     Program program = {0};
+    if (is_shell)
+        program = (Program){.path = arguments[0],
+                            .args = (const char *const *)arguments + 1,
+                            .arg_count = 2,
+                            .library = "node/child_process/shell"};
     Bytes problem = {0};
-    bool is_right = check_environment(world, &problem) && read_arguments(arguments + 1, &program, &problem);
+    bool is_right =
+        is_shell || (check_environment(world, &problem) && read_arguments(arguments + 1, &program, &problem));
     Loop *loop = is_right ? loop_new(&setup, world, false, cause, ENGINE_MAIN_STACK) : NULL;
     bool precedes_fork = loop && loop_will_fork(loop);
     if (precedes_fork)

@@ -67,4 +67,4 @@ static inline void runtime_start(Runtime *runtime, const Program *program)
 }
 
 /* A simulation's `run_node`, whose data is the Runtime. */
-int runtime_run_child(void *data, World *world, char **arguments, Cause cause);
+int runtime_run_child(void *data, World *world, char **arguments, bool is_shell, Cause cause);

@@ -58,7 +58,7 @@ typedef enum NetOption {
     NET_TAKES_DESCRIPTORS, /* 1 makes a Unix socket keep those that come with its bytes. */
 } NetOption;
 
-enum { NET_IPV6_ONLY = 1, NET_REUSE_PORT = 2 };
+enum { NET_IPV6_ONLY = 1, NET_REUSE_PORT = 2, NET_BIND_ONLY = 4 };
 
 /* The caller fills in the question, `work.cause` and `work.done`, and frees `addresses`. */
 typedef struct NetLookup {
@@ -93,13 +93,15 @@ typedef struct WorldNetwork {
     int (*connect)(World *world, const NetAddress *to, const NetAddress *from, Cause cause, NetStream **stream);
     /* Takes over a pipe or a socket that the process has open. */
     int (*open)(World *world, int descriptor, NetStream **stream);
-    /* Makes a listener of a stream from `open`. */
+    /* Makes a listener of a stream from `open` or `take_stream`. */
     int (*start_listening)(NetStream *stream, int backlog);
 
-    /* Sends a descriptor with one byte; call it with nothing queued. */
-    int (*send_descriptor)(NetStream *stream, int descriptor, char byte);
-    /* The oldest socket that has come, whose descriptor the caller then owns. */
-    int (*take_descriptor)(NetStream *stream);
+    /* A descriptor for a child to inherit, which is closed with the stream. */
+    int (*lend_descriptor)(NetStream *stream);
+    /* Sends another process a copy of a stream, with one byte; call it with nothing queued. */
+    int (*send_stream)(NetStream *channel, NetStream *sent, char byte);
+    /* The oldest that has come, whose first fields the caller then sets. */
+    int (*take_stream)(NetStream *channel, NetStream **taken);
 
     int (*set_reading)(NetStream *stream, bool reading);
     /* Returns 0 if all has gone. Otherwise the world has queued the rest, and `drained` follows. For an empty write the

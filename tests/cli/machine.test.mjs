@@ -75,8 +75,6 @@ test("a child's error is its own affair, and what rondo lacks is not", () => {
   assert.equal(simulate("console.log(cp.spawnSync('node', ['missing.js']).status)").stdout, '1\n');
   const unread = `${node('console.log(1)')}.on('exit', console.log).stdout.destroy()`;
   assert.equal(simulate(unread).stdout, '0 null\n');
-  const sends = `const server = require('net').createServer().listen(0, () => ${node('', "{ stdio: [0, 1, 2, 'ipc'] }")}.send(1, server))`;
-  assertRefused(simulate(sends), /sending a socket or a server/);
   assertRefused(simulate(node('process.setuid(1)')), /a change of user/);
 });
 
@@ -88,6 +86,81 @@ test('a signal reaches a group, a timeout kills, and a pid that has gone is not 
     leader.on('close', (_, signal) => { assert.throws(() => process.kill(leader.pid, 0), /ESRCH/); console.log(signal); });`);
   assert.equal(stdout, 'SIGTERM\nSIGINT\n');
   assert.equal(simulate("process.kill(process.pid); console.log('alive')").status, 143);
+});
+
+test('a server that is sent to a child accepts in either process, and keeps its port until both have closed it', () => {
+  const child = `process.on('message', (_, server) => {
+    server.on('connection', (socket) => socket.end('child')).unref(); process.send('has it') })`;
+  const code = `const net = require('net'), child = ${node(child, "{ stdio: [0, 1, 2, 'ipc'] }")};
+    const server = net.createServer((socket) => socket.end('parent')).listen(8123, () => child.send(1, server));
+    child.on('message', () => { FIRST; net.connect(8123, '127.0.0.1').on('data', (data) => {
+      console.log(String(data)); server.close(); child.disconnect(); }) })`;
+  const answers = (first) => outputs(code.replace('FIRST', first));
+  assert.deepEqual(answers(''), ['child', 'parent']);
+  assert.deepEqual(answers('server.close()'), ['child']);
+});
+
+test('a child can inherit a connection', () => {
+  const child = node(
+    "process.stdin.on('data', (data) => console.log('got', String(data)))",
+    '{ stdio: [socket, socket, 2] }',
+  );
+  const code = `const net = require('net'), server = net.createServer({ pauseOnConnect: true }, (socket) => {
+      ${child}; socket.destroy(); server.close() }).listen(8123);
+    net.connect(8123, '127.0.0.1').end('a').pipe(process.stdout)`;
+  assert.deepEqual(outputs(code, '--network', 'local'), ['got a']);
+});
+
+test('a suspended process does nothing, and only SIGKILL ends it before it is continued', () => {
+  const ticking = node(
+    "console.log(); setTimeout(() => fs.writeFileSync('ran', ''), 2000)",
+    "{ stdio: ['ignore', 'pipe', 'ignore'] }",
+  );
+  const code = `const child = ${ticking}.on('exit', (_, signal) => console.log(signal, fs.existsSync('ran')));
+    child.stdout.once('data', () => { child.kill('SIGSTOP'); FIRST;
+      setTimeout(() => (console.log(fs.existsSync('ran')), child.kill('SIGCONT')), 9000) })`;
+  const run = (first) => outputs(code.replace('FIRST', first));
+  assert.deepEqual(run(''), ['false\nnull true']);
+  assert.deepEqual(run('child.kill()'), ['false\nSIGTERM false']);
+  assert.deepEqual(run("child.kill('SIGKILL')"), ['SIGKILL false\nfalse']);
+});
+
+test('an asynchronous read waits for a pipe', () => {
+  const feed = (child) => `const { stdin } = ${node(child, "{ stdio: ['pipe', 1, 2] }")};
+    setTimeout(() => stdin.write('a'), 2000); setTimeout(() => stdin.on('error', () => {}).end('b'), 2001)`;
+  assert.deepEqual(outputs(feed("fs.readFile(0, 'utf8', (_, text) => console.log(text))")), ['ab']);
+  assert.deepEqual(outputs(feed('fs.read(0, (_, count) => console.log(count))')), ['1', '2']);
+});
+
+test('a shell that starts Node does what the real one does', () => {
+  const commands = [
+    `node -p 1 && node -e 'process.exit(3)' || echo "failed with $?"; exit 4`,
+    `A='x  y' B=$A node -p "process.env.A + '$A'"; C='p  q'; export D=$C; node show.js $C "$C" \\$C '' $NONE # words`,
+    'node -p 1 > out; node -p 2 >> out && node cat.js < out | node cat.js',
+    `node -e 'console.error("e")' 2>&1 | node cat.js | node cat.js >&2`,
+    'cd in && node -p "path.basename(process.cwd())"; cd missing; node -p 1 < missing; node -p 1 > missing/a',
+    'node -p 1 & wait\necho hi | node cat.js; sleep 0.01; node -p 1 | no-such-program',
+    './tool.js a && ./tool.js b',
+    './tool.js c',
+    'exec node -p 5',
+    'no-such-program 1',
+  ];
+  const files = {
+    'show.js': 'console.log(process.argv.slice(2), process.env.C, process.env.D)',
+    'cat.js': 'process.stdin.pipe(process.stdout)',
+    'tool.js': '#!/usr/bin/env node\nconsole.log(process.argv[2])',
+    'main.js': `${PRELUDE} fs.mkdirSync('in'); fs.chmodSync('tool.js', 0o755);
+      for (const command of ${JSON.stringify(commands)}) {
+        const { status, stdout, stderr } = cp.spawnSync(command, { shell: true, encoding: 'utf8' });
+        console.log(status, [stdout, stderr]);
+      }
+      console.log(String(cp.execFileSync('./tool.js', ['d'])))`,
+  };
+  const real = spawnSync(process.execPath, ['main.js'], { cwd: folderWith(files), encoding: 'utf8' });
+  assert.equal(rondo(['run', '--simulate', 'main.js'], { cwd: folderWith(files) }).stdout, real.stdout);
+  assertRefused(simulate("cp.execSync('node -p 1 && ls')"), /--allow-run ls/);
+  for (const command of ['node *.js', 'node -p $(ls)', 'for a in 1; do node; done', 'node -p 1 &&', 'node -v; kill 1'])
+    assertRefused(simulate(`cp.execSync('${command}')`), /a shell's .* --allow-run sh/);
 });
 
 test('a fork bomb and a flood of events each meet a limit', () => {

@@ -40,12 +40,16 @@ interface StreamHandle {
 
 /** What the binding makes. Others, such as TLS, only act as a StreamHandle. */
 interface NativeStreamHandle extends StreamHandle {
+  /** Begins to accept on a socket that was opened or taken, unless it does so already. */
+  listen(backlog: number, onAccepted: (this: never, client: StreamHandle | number) => void): number;
+  /** Like `fd`, but a simulation then makes one, which lasts as long as the handle. */
+  lendDescriptor(): number;
   /** For a channel to another process: from now on, keep the sockets that come over it. */
-  expectDescriptors(): number;
+  expectHandles(): number;
   /** One byte has to go with it. Call it when no write is waiting. */
-  sendDescriptor(fd: number, byte: number): number;
+  sendHandle(handle: StreamHandle, byte: number): number;
   /** The oldest that has come, or a negative errno. */
-  takeDescriptor(): number;
+  takeHandle(): NativeStreamHandle | number;
 }
 
 interface Bindings {
@@ -58,12 +62,6 @@ interface Bindings {
       flags: number,
       onAccepted: (this: never, client: StreamHandle | number) => void,
     ): StreamHandle | number;
-    /** Takes over a socket that the process has open. */
-    listenOn(
-      fd: number,
-      backlog: number,
-      onAccepted: (this: never, client: StreamHandle | number) => void,
-    ): StreamHandle | number;
     connect(
       host: string,
       port: number,
@@ -71,7 +69,8 @@ interface Bindings {
       localHost: string | undefined,
       localPort: number,
     ): StreamHandle | number;
-    open(fd: number): StreamHandle | number;
+    /** Takes over a socket that the process has open. */
+    open(fd: number): NativeStreamHandle | number;
     /** The callback gets the addresses, or a code such as 'ENOTFOUND'. */
     lookup(name: string, family: number, hints: number, done: (result: string[] | string) => void): void;
     /** Each that is open. One that `isWaiting` is connecting or writing. */

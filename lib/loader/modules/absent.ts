@@ -5,7 +5,6 @@ import { unsupported } from '../../base/errors';
 const MEMBERS: Record<string, string> = {
   _tls_common: 'SecureContext createSecureContext',
   _tls_wrap: 'Server TLSSocket connect createServer',
-  cluster: 'Worker disconnect fork on once setupMaster setupPrimary',
   dgram: 'Socket createSocket',
   ffi: 'DynamicLibrary dlclose dlopen dlsym',
   http2:
@@ -22,7 +21,6 @@ const MEMBERS: Record<string, string> = {
 
 /** What packages read to learn that a facility is not in use, which is true here. */
 const FACTS: Record<string, object> = {
-  cluster: { isPrimary: true, isMaster: true, isWorker: false },
   http2: { constants: {} },
   inspector: { url: () => undefined },
   sea: { isSea: () => false },

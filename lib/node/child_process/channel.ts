@@ -99,7 +99,7 @@ class Channel {
         for (const [message, handle] of this.#unheard.splice(0)) this.#deliver(message, handle);
       });
     });
-    this.#native?.expectDescriptors();
+    this.#native?.expectHandles();
     framing.read(socket, (message) => this.#receive(message));
   }
 
@@ -124,9 +124,10 @@ class Channel {
     if (!isCommand(message)) {
       deliver(message);
     } else if (message.cmd === 'NODE_HANDLE') {
-      const fd = this.#native?.takeDescriptor() ?? -1;
-      this.#write({ message: { cmd: fd < 0 ? 'NODE_HANDLE_NACK' : 'NODE_HANDLE_ACK' }, options: QUIET });
-      if (fd >= 0) this.#handles.unpack(message, fd, (handle) => deliver(message.msg, handle));
+      const taken = this.#native?.takeHandle();
+      const hasCome = typeof taken === 'object';
+      this.#write({ message: { cmd: hasCome ? 'NODE_HANDLE_ACK' : 'NODE_HANDLE_NACK' }, options: QUIET });
+      if (hasCome) this.#handles.unpack(message, taken, (handle) => deliver(message.msg, handle));
     } else if (message.cmd === 'NODE_HANDLE_ACK' || message.cmd === 'NODE_HANDLE_NACK') {
       if (message.cmd === 'NODE_HANDLE_NACK')
         warn('Handle did not reach the receiving process correctly', 'SentHandleNotReceivedWarning');
@@ -166,7 +167,7 @@ class Channel {
     // The descriptor goes with the first byte, so all before that must have gone.
     const attempt = () => {
       const isBusy = socket._handle && socket.writableLength > 0;
-      const errno = isBusy ? -EAGAIN : (this.#native?.sendDescriptor(handle.fd, bytes[0]) ?? -EPIPE);
+      const errno = isBusy ? -EAGAIN : (this.#native?.sendHandle(handle, bytes[0]) ?? -EPIPE);
       if (errno === -EAGAIN) return void binding('timers').startTimer(attempt, 1);
       if (isOurs) handle.close();
       if (errno === 0) return this.#write(outgoing, bytes.subarray(1));

@@ -149,6 +149,9 @@ function descriptorFor(entry: unknown, index: number): number {
     );
   }
   if (typeof descriptor !== 'number') throw invalidArgValue('stdio', entry);
+  // A simulated socket has no descriptor until a child needs one.
+  const native = (holder._handle ?? holder) as Partial<NativeStreamHandle>;
+  if (descriptor < 0 && native.lendDescriptor) return native.lendDescriptor();
   return descriptor < 0 ? PIPE : descriptor;
 }
 

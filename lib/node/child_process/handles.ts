@@ -14,7 +14,7 @@ export interface Command {
 }
 
 export function typeOf(given: unknown): string {
-  const isNative = (handle: unknown) => 'sendDescriptor' in Object(handle);
+  const isNative = (handle: unknown) => 'sendHandle' in Object(handle);
   if (given instanceof Socket && (!given._handle || isNative(given._handle))) return 'net.Socket';
   if (given instanceof Server) return 'net.Server';
   if (isNative(given)) return 'net.Native';
@@ -83,18 +83,18 @@ export class Handles {
     return [handle, true];
   }
 
-  unpack({ type, key }: Command, fd: number, deliver: (handle: object) => void): void {
+  unpack({ type, key }: Command, handle: StreamHandle, deliver: (handle: object) => void): void {
     if (type === 'net.Server') {
       const server = new Server();
-      server.listen({ fd }, () => deliver(server));
+      server.listen({ handle }, () => deliver(server));
     } else if (type === 'net.Socket') {
-      const socket = new Socket({ fd, readable: true, writable: true });
+      const socket = new Socket({ handle, readable: true, writable: true });
       const open = (this.#received.get(key) ?? new Set()).add(socket);
       this.#received.set(key, open);
       socket.once('close', () => open.delete(socket) && this.#reportIfClosed(key));
       deliver(socket);
     } else {
-      deliver(binding('sockets').open(fd) as StreamHandle);
+      deliver(handle);
     }
   }
 

@@ -23,6 +23,7 @@ export const REJECTION = Symbol.for('nodejs.rejection');
 
 const IPV6_ONLY = 1;
 const REUSE_PORT = 2;
+const BIND_ONLY = 4;
 const EADDRINUSE = -98;
 const DEFAULT_BACKLOG = 511;
 
@@ -44,12 +45,29 @@ interface ListenOptions {
   backlog?: number;
   ipv6Only?: boolean;
   reusePort?: boolean;
+  exclusive?: boolean;
   readableAll?: boolean;
   writableAll?: boolean;
   handle?: ListenOptions;
   _handle?: ListenOptions;
   signal?: Signal;
 }
+
+/** Where to listen. With a `port` of -1, `host` is a path. */
+export interface ListenQuery {
+  host?: string;
+  port: number;
+  fd?: number;
+  backlog: number;
+  flags: number;
+}
+
+type Accepted = (this: never, client: StreamHandle | number) => void;
+
+/** A cluster's worker sets this, to get its listeners from the primary. */
+export const sharing: {
+  listen?(server: Server, query: ListenQuery, done: (handle: NativeStreamHandle | number) => void): void;
+} = {};
 
 function listenError(errno: number, address: string | null, port: number): Error {
   const [code, text] = require<typeof import('../../base/errors')>('../../base/errors').describeErrno(errno);
@@ -108,15 +126,41 @@ function takeHandle(server: Server, handle: StreamHandle | number, address: stri
   nextTick(() => server._handle && server.emit('listening'));
 }
 
-/** With no `host` it takes both families, or IPv4 alone where there is no IPv6. */
+function listenOn(handle: NativeStreamHandle | number, backlog: number, accepted: Accepted): StreamHandle | number {
+  if (typeof handle === 'number') return handle;
+  const errno = handle.listen(backlog, accepted);
+  if (errno < 0) handle.close();
+  return errno < 0 ? errno : handle;
+}
+
+/** With no `host` it takes both families, or IPv4 alone where there is no IPv6. Without `accepted` it only binds. */
+export function openListener({ host, port, fd, backlog, flags }: ListenQuery, accepted?: Accepted) {
+  if (fd !== undefined) return accepted ? listenOn(sockets.open(fd), backlog, accepted) : sockets.open(fd);
+  const open = (address: string) =>
+    sockets.listen(address, port, backlog, flags | (accepted ? 0 : BIND_ONLY), accepted ?? onAccepted);
+  const handle = open(host ?? '::');
+  return host === undefined && typeof handle === 'number' && handle !== EADDRINUSE ? open('0.0.0.0') : handle;
+}
+
 function bind(server: Server, host: string | undefined, port: number, options: ListenOptions, backlog: number): void {
   const flags = (options.ipv6Only === true ? IPV6_ONLY : 0) | (options.reusePort === true ? REUSE_PORT : 0);
-  let address = host ?? '::';
-  let handle = sockets.listen(address, port, backlog, flags, onAccepted);
-  if (host === undefined && typeof handle === 'number' && handle !== EADDRINUSE) {
-    handle = sockets.listen((address = '0.0.0.0'), port, backlog, flags, onAccepted);
+  const fd = typeof options.fd === 'number' && options.fd >= 0 ? options.fd : undefined;
+  const query = { host, port, fd, backlog, flags };
+  if (!sharing.listen || options.exclusive || options.reusePort) {
+    const handle = openListener(query, onAccepted);
+    const bound = typeof handle === 'number' ? '::' : handle.address(false)?.address;
+    takeHandle(server, handle, fd === undefined ? (host ?? bound ?? null) : null, port);
+    return;
   }
-  takeHandle(server, handle, address, port);
+  const id = server._listeningId;
+  sharing.listen(server, query, (handle) => {
+    if (id !== server._listeningId) return void (typeof handle !== 'number' && handle.close());
+    if (typeof handle !== 'number')
+      return takeHandle(server, listenOn(handle, backlog, onAccepted), host ?? null, port);
+    const place = `${host ?? null}${port > 0 ? `:${port}` : ''}`;
+    const error = faults().errnoError(handle, 'bind', port ? { port } : {});
+    server.emit('error', Object.assign(error, { address: host ?? null, message: `bind ${error.code} ${place}` }));
+  });
 }
 
 function bindPath(server: Server, path: string, options: ListenOptions, backlog: number): void {
@@ -127,10 +171,11 @@ function bindPath(server: Server, path: string, options: ListenOptions, backlog:
     throw faults().invalidArgValue('options', options, reason);
   }
   bind(server, path, -1, options, backlog);
-  if (!rights || !server._handle) return;
+  if (!rights) return;
   const fs: typeof import('../fs') = require('../fs');
-  // In a simulation the socket has no file.
-  if (fs.existsSync(path)) fs.chmodSync(path, (fs.statSync(path) as { mode: number }).mode | rights);
+  const widen = () => fs.chmodSync(path, (fs.statSync(path) as { mode: number }).mode | rights);
+  if (server._handle) widen();
+  else if (sharing.listen) server.prependOnceListener('listening', widen);
 }
 
 const isNotLinkLocal = ({ address }: Found) => !/^fe[89ab].:/i.test(address);
@@ -162,6 +207,7 @@ class ServerMembers extends EventEmitter {
   declare keepAliveInitialDelay: number;
   declare highWaterMark: number;
   declare maxConnections: number | undefined;
+  declare dropMaxConnection: boolean | undefined;
   declare blockList: AddressFilter | undefined;
 
   constructor(_options?: ServerOptions | Listener, _listener?: Listener) {
@@ -181,9 +227,9 @@ class ServerMembers extends EventEmitter {
     const id = ++this._listeningId;
 
     if ('adopt' in options) {
-      takeHandle(this, options as StreamHandle, null, 0);
+      takeHandle(this, listenOn(options as NativeStreamHandle, backlog, onAccepted), null, 0);
     } else if (typeof options.fd === 'number' && options.fd >= 0) {
-      takeHandle(this, sockets.listenOn(options.fd, backlog, onAccepted), null, 0);
+      bind(this, undefined, 0, options, backlog);
     } else if (wantsAnyPort || typeof options.port === 'number' || typeof options.port === 'string') {
       const port = wantsAnyPort ? 0 : checkedPort(options.port, 'options.port');
       const found = (error: unknown, answer?: unknown) => {

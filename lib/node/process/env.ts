@@ -55,6 +55,7 @@ export function createMainEnv(): Environment {
   const values = system.environment();
   // The channel to a parent is this process's alone.
   delete values.NODE_CHANNEL_FD;
+  delete values.NODE_UNIQUE_ID;
   delete values.NODE_CHANNEL_SERIALIZATION_MODE;
   return createEnv(values, (name) => name === 'TZ' && system.setTimeZone(values.TZ));
 }

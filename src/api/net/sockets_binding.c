@@ -121,20 +121,6 @@ static JSValue js_open(JSContext *ctx, JSValueConst self, int argc, JSValueConst
     return status < 0 ? JS_NewInt32(ctx, status) : stream_handle_new(loop, stream);
 }
 
-static JSValue js_listen_on(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
-{
-    Loop *loop = loop_of(ctx);
-    const WorldNetwork *network = loop->world->network;
-    int descriptor, backlog;
-    if (JS_ToInt32(ctx, &descriptor, argv[0]) || JS_ToInt32(ctx, &backlog, argv[1]) || !may_start(loop, argv[2]))
-        return JS_EXCEPTION;
-    NetStream *stream;
-    int status = network->open(loop->world, descriptor, &stream);
-    if (status == 0 && (status = network->start_listening(stream, backlog)) < 0)
-        network->close(stream, false);
-    return status < 0 ? JS_NewInt32(ctx, status) : stream_handle_new_listener(loop, stream, argv[2]);
-}
-
 static void free_lookup(Lookup *lookup)
 {
     callback_free(lookup->loop->engine.rt, &lookup->callback);
@@ -192,7 +178,6 @@ static const JSCFunctionListEntry functions[] = {
     JS_CFUNC_DEF("listen", 5, js_listen),
     JS_CFUNC_DEF("connect", 5, js_connect),
     JS_CFUNC_DEF("open", 1, js_open),
-    JS_CFUNC_DEF("listenOn", 3, js_listen_on),
     JS_CFUNC_DEF("lookup", 4, js_lookup),
     JS_CFUNC_DEF("ipVersion", 1, js_ip_version),
     JS_CFUNC_DEF("list", 0, stream_handle_list),

@@ -403,21 +403,49 @@ static JSValue handle_set_keep_alive(JSContext *ctx, JSValueConst self, int argc
     return JS_NewInt32(ctx, status);
 }
 
-enum { EXPECT_DESCRIPTORS, SEND_DESCRIPTOR, TAKE_DESCRIPTOR };
+enum { LEND_DESCRIPTOR, EXPECT_HANDLES, SEND_HANDLE, TAKE_HANDLE };
 
-static JSValue pass_descriptor(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int step)
+static JSValue pass_handle(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int step)
 {
-    int descriptor, byte;
-    if (JS_ToInt32(ctx, &descriptor, argv[0]) || JS_ToInt32(ctx, &byte, argv[1]))
+    int byte;
+    if (JS_ToInt32(ctx, &byte, argv[1]))
         return JS_EXCEPTION;
     JSValue result;
     Handle *handle = usable(ctx, self, &result);
     if (!handle)
         return result;
     const WorldNetwork *network = network_of(handle);
-    return JS_NewInt32(ctx, step == SEND_DESCRIPTOR   ? network->send_descriptor(handle->stream, descriptor, (char)byte)
-                            : step == TAKE_DESCRIPTOR ? network->take_descriptor(handle->stream)
-                                                      : network->set_option(handle->stream, NET_TAKES_DESCRIPTORS, 1));
+    if (step == LEND_DESCRIPTOR)
+        return JS_NewInt32(ctx, network->lend_descriptor(handle->stream));
+    if (step == EXPECT_HANDLES)
+        return JS_NewInt32(ctx, network->set_option(handle->stream, NET_TAKES_DESCRIPTORS, 1));
+    if (step == SEND_HANDLE) {
+        const Handle *sent = usable(ctx, argv[0], &result);
+        return sent ? JS_NewInt32(ctx, network->send_stream(handle->stream, sent->stream, (char)byte)) : result;
+    }
+    NetStream *taken;
+    int status = network->take_stream(handle->stream, &taken);
+    return status < 0 ? JS_NewInt32(ctx, status) : stream_handle_new(handle->loop, taken);
+}
+
+static JSValue handle_listen(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    int backlog;
+    if (JS_ToInt32(ctx, &backlog, argv[0]))
+        return JS_EXCEPTION;
+    JSValue result;
+    Handle *handle = usable(ctx, self, &result);
+    if (!handle)
+        return result;
+    if (!JS_IsFunction(ctx, argv[1]))
+        return JS_ThrowTypeError(ctx, "not a function");
+    if (is_set(&handle->input))
+        return JS_NewInt32(ctx, 0);
+    await_input(handle, argv[1], "connection");
+    int status = network_of(handle)->start_listening(handle->stream, backlog);
+    if (status < 0)
+        end_wait(handle, &handle->input);
+    return JS_NewInt32(ctx, status);
 }
 
 enum { ADOPT, STOP_READING, READ_AGAIN, CONSUME, SHUTDOWN, CLOSE, REF, UNREF, NO_DELAY, SERVICE, ADDRESS };
@@ -501,9 +529,11 @@ static const JSCFunctionListEntry members[] = {
     JS_CFUNC_DEF("setKeepAlive", 4, handle_set_keep_alive),
     JS_CFUNC_MAGIC_DEF("setTypeOfService", 1, handle_operation, SERVICE),
     JS_CFUNC_MAGIC_DEF("address", 1, handle_operation, ADDRESS),
-    JS_CFUNC_MAGIC_DEF("expectDescriptors", 2, pass_descriptor, EXPECT_DESCRIPTORS),
-    JS_CFUNC_MAGIC_DEF("sendDescriptor", 2, pass_descriptor, SEND_DESCRIPTOR),
-    JS_CFUNC_MAGIC_DEF("takeDescriptor", 2, pass_descriptor, TAKE_DESCRIPTOR),
+    JS_CFUNC_DEF("listen", 2, handle_listen),
+    JS_CFUNC_MAGIC_DEF("lendDescriptor", 2, pass_handle, LEND_DESCRIPTOR),
+    JS_CFUNC_MAGIC_DEF("expectHandles", 2, pass_handle, EXPECT_HANDLES),
+    JS_CFUNC_MAGIC_DEF("sendHandle", 2, pass_handle, SEND_HANDLE),
+    JS_CFUNC_MAGIC_DEF("takeHandle", 2, pass_handle, TAKE_HANDLE),
     JS_CGETSET_MAGIC_DEF("fd", handle_fact, NULL, DESCRIPTOR),
     JS_CGETSET_MAGIC_DEF("bytesRead", handle_fact, NULL, BYTES_READ),
     JS_CGETSET_MAGIC_DEF("bytesWritten", handle_fact, NULL, BYTES_WRITTEN),

@@ -135,7 +135,11 @@ static int stream_listen(World *world, const NetAddress *address, int backlog, i
     if (status < 0)
         return status;
     status = bind_stream(stream, address, flags);
-    return finish_stream(stream, status < 0 ? status : uv_listen(&stream->stream, backlog, on_connection), listener);
+    if (status == 0 && !(flags & NET_BIND_ONLY))
+        status = uv_listen(&stream->stream, backlog, on_connection);
+    else if (status == 0 && address->family) /* libuv keeps EADDRINUSE for the next call. */
+        status = uv_tcp_getsockname(&stream->tcp, &(struct sockaddr){0}, &(int){sizeof(struct sockaddr)});
+    return finish_stream(stream, status, listener);
 }
 
 static int stream_start_listening(NetStream *stream, int backlog)
@@ -297,8 +301,14 @@ static int stream_set_option(NetStream *base, NetOption option, int value)
     }
 }
 
-static int stream_send_descriptor(NetStream *stream, int descriptor, char byte)
+static int stream_lend_descriptor(NetStream *stream)
 {
+    return stream->descriptor;
+}
+
+static int stream_send(NetStream *stream, NetStream *sent, char byte)
+{
+    int descriptor = sent->descriptor;
     union {
         struct cmsghdr header;
         char space[CMSG_SPACE(sizeof descriptor)];
@@ -313,22 +323,13 @@ static int stream_send_descriptor(NetStream *stream, int descriptor, char byte)
     return sendmsg(stream->descriptor, &message, MSG_NOSIGNAL) < 0 ? -errno : 0;
 }
 
-/* libuv hands one over only inside a stream. */
-static int stream_take_descriptor(NetStream *base)
+static int stream_take(NetStream *base, NetStream **taken)
 {
     RealStream *channel = real_stream(base), *carrier;
     if (channel->handle.type != UV_NAMED_PIPE || uv_pipe_pending_count(&channel->pipe) == 0)
         return -EAGAIN;
     int status = new_stream(channel->handle.loop->data, uv_pipe_pending_type(&channel->pipe) == UV_TCP, &carrier);
-    NetStream *taken = NULL;
-    if (status == 0)
-        status = finish_stream(carrier, uv_accept(&channel->stream, &carrier->stream), &taken);
-    if (!taken)
-        return status;
-    int descriptor = fcntl(taken->descriptor, F_DUPFD_CLOEXEC, 0);
-    status = descriptor < 0 ? -errno : descriptor;
-    stream_close(taken, false);
-    return status;
+    return status < 0 ? status : finish_stream(carrier, uv_accept(&channel->stream, &carrier->stream), taken);
 }
 
 static void resolve_name(WorldWork *work)
@@ -362,8 +363,9 @@ const WorldNetwork real_network = {
     .connect = stream_connect,
     .open = stream_open,
     .start_listening = stream_start_listening,
-    .send_descriptor = stream_send_descriptor,
-    .take_descriptor = stream_take_descriptor,
+    .lend_descriptor = stream_lend_descriptor,
+    .send_stream = stream_send,
+    .take_stream = stream_take,
     .set_reading = stream_set_reading,
     .write = stream_write,
     .shutdown = stream_shutdown,

@@ -60,8 +60,8 @@ typedef struct SimulationOptions {
     int (*write)(void *data, int stream, const void *bytes, size_t length);
     const char *(*read_input)(void *data, size_t *length);
     void *data;
-    /* Runs Node as a child process, on that one's main thread, and returns its status. */
-    int (*run_node)(void *data, World *world, char **arguments, Cause cause);
+    /* Runs Node or the library's shell as a child process, on that one's main thread, and returns its status. */
+    int (*run_node)(void *data, World *world, char **arguments, bool is_shell, Cause cause);
     void *node_data;
     /* The programs that may really run, ending in NULL, and a descriptor from outside_answers_new. Or NULL. */
     const char *const *allowed_programs;

@@ -20,6 +20,11 @@ static SimWork *work_at(Link *link)
 
 static void offer_step(SimWork *work);
 
+static bool can_step(SimWork *work)
+{
+    return !work->effective && !(work->must_wait && work->must_wait(work));
+}
+
 static void start_queued(SimThread *thread)
 {
     if (!thread->pool_size)
@@ -29,7 +34,9 @@ static void start_queued(SimThread *thread)
         thread->first_queued = thread->first_queued->next;
         thread->started++;
         work->started = true;
-        scheduler_add_event(&thread->world, &work->event);
+        work->is_parked = !work->effective && !can_step(work);
+        if (!work->is_parked)
+            scheduler_add_event(&thread->world, &work->event);
         offer_step(work);
     }
 }
@@ -62,7 +69,7 @@ static void find_rivals(SimThread *self, SimWork *work, Rivals *rivals)
         Link *link = thread->pool.next;
         for (; link != &thread->pool && most > 0; link = link->next, most--) {
             SimWork *other = work_at(link);
-            if (other->effective || other->resolving)
+            if (other->resolving || !can_step(other))
                 continue;
             if ((work->conflicts && other->conflicts == work->conflicts && work->conflicts(work, other)) ||
                 simulation->options.bounds.no_pruning)
@@ -108,7 +115,7 @@ static void take_step(SimThread *self, SimWork *work);
 
 static void take_all_steps(SimThread *self, SimWork *work)
 {
-    while (!work->effective)
+    while (can_step(work))
         take_step(self, work);
 }
 
@@ -128,7 +135,7 @@ static void take_step(SimThread *self, SimWork *work)
     for (SimWork *next; find_rivals(self, work, &rivals), (next = choose_rival(self, &rivals)) != work;) {
         if (!next->started)
             make_way_for(self, next);
-        if (!next->effective)
+        if (can_step(next))
             take_step(self, next);
     }
     /* An operation that takes effect after a synchronous call was not among those that this poll phase found finished.
@@ -175,8 +182,13 @@ void sim_work_review(World *world)
 {
     LIST_EACH (link, &simulation_of(world)->threads) {
         World *owner = &CONTAINER_OF(link, SimThread, link)->world;
-        for (SimWork *work = NULL; (work = sim_work_next_started(owner, work));)
+        for (SimWork *work = NULL; (work = sim_work_next_started(owner, work));) {
+            if (work->is_parked && (work->effective || can_step(work))) {
+                work->is_parked = false;
+                sim_event_ready(owner, &work->event);
+            }
             offer_step(work);
+        }
     }
 }
 
@@ -193,6 +205,10 @@ static void complete(SimEvent *event)
     SimWork *work = CONTAINER_OF(event, SimWork, event);
     SimThread *thread = thread_of(event->owner);
     take_all_steps(thread, work);
+    if ((work->is_parked = !work->effective)) {
+        event->cause = cause_next(event->cause);
+        return;
+    }
     leave_pool(thread, work);
     work->done(work);
 }
@@ -279,8 +295,8 @@ void sim_pool_settle(World *world)
         /* CHOICE: how far a write had got when its process was killed. */
         bool may_be_lost = thread->process->signal && work->writes;
         thread->simulation->is_stepping = true;
-        while (!work->effective && (!may_be_lost || (was_started && !thread->simulation->ended &&
-                                                     schedule_ask(world->schedule, "landed", work->cause, 0))))
+        while (can_step(work) && (!may_be_lost || (was_started && !thread->simulation->ended &&
+                                                   schedule_ask(world->schedule, "landed", work->cause, 0))))
             work->effective = work->step(work);
         thread->simulation->is_stepping = false;
         /* One that was still queued had no thread unless another had finished. */

@@ -61,6 +61,7 @@ void process_kill(World *world, SimProcess *process, int signal)
     if (process->has_ended || process->signal)
         return;
     process->signal = signal;
+    process->is_suspended = false;
     LIST_EACH (link, &simulation_of(world)->threads) {
         SimThread *thread = CONTAINER_OF(link, SimThread, link);
         if (thread->process != process)

@@ -23,10 +23,13 @@ struct SimProcess {
     int first_free;
     char **arguments, **environment; /* Each is one block. NULL for the first process. */
     char *file;                      /* The program, if it is one that really runs. */
+    bool is_shell;
 
     Link signal_watches;
     int status, signal; /* Once there is a signal, it does nothing more. */
-    bool has_ended, is_server;
+    bool has_ended, is_server, is_suspended;
+    /* A bit for each that has come while it is suspended: those that will end it, and those that it listens for. */
+    uint64_t held_signals, caught_signals;
     bool drops_handlers; /* Node has run out of work, and lets go of its signals a while before it exits. */
 
     /* Who waits for it: a thread, with a callback or in a synchronous call. */

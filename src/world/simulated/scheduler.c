@@ -79,8 +79,11 @@ static void add_action(Actions *actions, Action action)
     actions->items[i] = action;
 }
 
+/* One that is suspended waits for nothing of its own. */
 static bool is_waiting(const SimThread *thread)
 {
+    if (thread->process->is_suspended)
+        return false;
     return thread->state == THREAD_POLLING || thread->state == THREAD_BLOCKED || thread->state == THREAD_STALLED ||
            thread->state == THREAD_STARTING;
 }
@@ -90,7 +93,8 @@ static bool can_go_on(const SimThread *thread)
     if (is_waiting(thread))
         return (thread->woken && thread->state != THREAD_STALLED && thread->state != THREAD_STARTING) ||
                thread->deadline <= thread->simulation->now;
-    return thread->state == THREAD_NEW || thread->state == THREAD_YIELDED || thread->state == THREAD_PREEMPTED;
+    return !thread->process->is_suspended &&
+           (thread->state == THREAD_NEW || thread->state == THREAD_YIELDED || thread->state == THREAD_PREEMPTED);
 }
 
 static void gather(Simulation *simulation, Actions *actions)
@@ -100,7 +104,8 @@ static void gather(Simulation *simulation, Actions *actions)
     LIST_EACH (link, &simulation->ready) {
         SimEvent *event = CONTAINER_OF(link, SimEvent, link);
         SimThread *owner = thread_of(event->owner);
-        if (owner->state != THREAD_POLLING || (event->ready_since > owner->horizon && !event->joins_poll))
+        if (owner->state != THREAD_POLLING || owner->process->is_suspended ||
+            (event->ready_since > owner->horizon && !event->joins_poll))
             continue;
         add_action(actions, (Action){owner, event, event->birth});
         if (actions->overflowed || !wants_all)
@@ -133,7 +138,8 @@ static bool expects_something(Simulation *simulation)
         const Loop *loop = thread->world.loop;
         if (is_waiting(thread) && thread->state != THREAD_POLLING && thread->deadline != NEVER)
             return true;
-        if (thread->state == THREAD_POLLING && (loop->timers.referenced || loop_backlog(loop).is_timed))
+        if (is_waiting(thread) && thread->state == THREAD_POLLING &&
+            (loop->timers.referenced || loop_backlog(loop).is_timed))
             return true;
     }
     return false;

@@ -96,13 +96,15 @@ struct SimWork {
     bool is_loading;   /* It looks like a step in loading a module, ahead of which no other process gets a turn. */
     /* Optional. Whether a step would show by itself, as to a watcher. It is then an event, and is not put off. */
     bool (*shows)(SimWork *work);
+    /* Optional. Whether its next step would block. It keeps its thread, and is asked again in sim_work_review. */
+    bool (*must_wait)(SimWork *work);
     void (*describe)(SimWork *work); /* Optional: says what a synchronous call is, once it has a `cause`. */
     void (*done)(SimWork *work);     /* In a poll phase. It may free the operation. */
     /* The rest is the simulation's, and starts zeroed. */
     SimEvent event, next_step;
     Link link;
     uint32_t steps_taken;
-    bool started, effective, resolving;
+    bool started, effective, resolving, is_parked;
 };
 
 void sim_work_submit(World *world, SimWork *work);
@@ -110,7 +112,7 @@ void sim_work_submit(World *world, SimWork *work);
 /* The thread's next operation after `work`, or after NULL its first, that has a pool thread. */
 SimWork *sim_work_next_started(World *world, const SimWork *work);
 
-/* The steps of more operations may show by now. */
+/* The steps of more operations may show by now, or need not wait. */
 void sim_work_review(World *world);
 
 /* Has it take effect now. */

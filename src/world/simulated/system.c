@@ -182,7 +182,7 @@ static DescriptorKind descriptor_kind(World *world, int descriptor)
 {
     const Overlay *overlay = overlay_of(world);
     const OpenFile *file = overlay ? overlay_open_file(overlay, descriptor) : NULL;
-    return !file ? DESCRIPTOR_CLOSED : file->pipe ? DESCRIPTOR_STREAM : DESCRIPTOR_FILE;
+    return !file ? DESCRIPTOR_CLOSED : file->pipe || file->socket ? DESCRIPTOR_STREAM : DESCRIPTOR_FILE;
 }
 
 static int reopen(World *world, int descriptor)

@@ -7,6 +7,7 @@ const AREAS = {
   assert: /^assert/,
   buffer: /^(buffer|string-decoder)/,
   child_process: /^child-process/,
+  cluster: /^cluster/,
   console: /^console/,
   diagnostics: /^diagnostics?-channel(?!-http2)/,
   events: /^(events?|eventtarget|eventemitter)\b/,
@@ -45,7 +46,7 @@ const OUTSIDE = [
 ];
 const FLAGS = /^\/\/ (Flags|Env):/m;
 const INTERNALS = /['"](node:)?internal\/|internalBinding|process\.binding\(/;
-const OUT_OF_SCOPE = /['"](node:)?(cluster|dgram|inspector)(\/promises)?['"]|skipIfInspectorDisabled|common\/internet/;
+const OUT_OF_SCOPE = /['"](node:)?(dgram|inspector)(\/promises)?['"]|skipIfInspectorDisabled|common\/internet/;
 
 const nameOf = (file) => path.parse(file).name;
 const areaOf = (file) => Object.keys(AREAS).find((area) => AREAS[area].test(nameOf(file).slice('test-'.length)));

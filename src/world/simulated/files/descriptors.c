@@ -89,6 +89,8 @@ int overlay_close(Overlay *overlay, FileRequest *call)
         return 0;
     if (file->pipe)
         pipe_close(overlay->world, file->pipe);
+    if (file->socket)
+        overlay->world->network->close(file->socket, false);
     file->inode->opens--;
     overlay_release(overlay, file->inode);
     free(file);

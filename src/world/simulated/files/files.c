@@ -11,6 +11,7 @@
 #include "loop/loop.h"
 #include "world/simulated/faults.h"
 #include "world/simulated/files/footprint.h"
+#include "world/simulated/files/pipes.h"
 #include "world/simulated/files/watches.h"
 #include "world/simulated/simulated.h"
 
@@ -305,6 +306,20 @@ static bool conflicts(const SimWork *work, const SimWork *other)
     return footprint_clashes(footprint_of(work), footprint_of(other));
 }
 
+static bool waits_for_pipe(SimWork *sim_work)
+{
+    FileWork *work = CONTAINER_OF(sim_work, FileWork, work);
+    const FileRequest *request = work->request;
+    bool reads_next = request->operation == FILE_READ
+                          ? request->length && request->offset < 0
+                          : request->stage == FILE_READ || (request->stage == FILE_NOTHING && !request->path);
+    World *caller = work->overlay->world;
+    work->overlay->world = work->world;
+    const OpenFile *file = reads_next ? overlay_open_file(work->overlay, request->descriptor) : NULL;
+    work->overlay->world = caller;
+    return file && file->pipe && pipe_keeps_waiting(file->pipe);
+}
+
 static void finish(SimWork *sim_work)
 {
     FileWork *work = CONTAINER_OF(sim_work, FileWork, work);
@@ -414,6 +429,8 @@ static int submit(World *world, FileRequest *request)
         free(work);
         return -ENOMEM;
     }
+    if (request->operation == FILE_READ || request->operation == FILE_READ_WHOLE)
+        work->work.must_wait = waits_for_pipe;
     describe(&work->work);
     watch_buffer(work);
     sim_work_submit(world, &work->work);

@@ -51,7 +51,8 @@ struct Inode {
 /* What descriptors stand for. A child shares those that it inherits. */
 struct OpenFile {
     Inode *inode;
-    struct PipeEnd *pipe; /* If it is one. */
+    struct PipeEnd *pipe;     /* If it is one. */
+    struct NetStream *socket; /* The same. */
     size_t descriptors;
     int flags;
     int64_t position;

@@ -176,6 +176,10 @@ int64_t overlay_read(Overlay *overlay, FileRequest *call)
         return count;
     Inode *inode = file->inode;
     int64_t offset = call->offset < 0 ? file->position : call->offset;
+    if (file->socket) {
+        sim_refuse(overlay->world, "a read of a socket through fs cannot be simulated. Read it as a stream");
+        return -EAGAIN;
+    }
     if (file->pipe)
         return pipe_read(overlay->world, file->pipe, call->data, call->length);
     if (inode->device != DEVICE_NONE)
@@ -206,6 +210,10 @@ int64_t overlay_write(Overlay *overlay, FileRequest *call)
     if (status < 0 || call->length == 0)
         return status;
     Inode *inode = file->inode;
+    if (file->socket) {
+        ssize_t sent = overlay->world->network->write(file->socket, &(struct iovec){call->data, call->length}, 1);
+        return sent < 0 ? sent : (int64_t)call->length;
+    }
     if (file->pipe)
         return pipe_write(overlay->world, file->pipe, call->data, call->length);
     if (inode->device != DEVICE_NONE)

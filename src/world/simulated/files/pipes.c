@@ -67,6 +67,15 @@ static void note_input(World *world, PipeEnd *end)
 {
     end->changed_at = schedule_stamp(world->schedule);
     pipe_update(end);
+    if (end->has_kept_waiting)
+        sim_work_review(world);
+}
+
+bool pipe_keeps_waiting(PipeEnd *end)
+{
+    bool is_empty = !pipe_unread(end) && !end->input_ended;
+    end->has_kept_waiting |= is_empty;
+    return is_empty;
 }
 
 bool pipe_pair_new(PipeEnd *ends[2], const char *name)
@@ -110,6 +119,9 @@ void pipe_close(World *world, PipeEnd *end)
         sim_event_cancel(&user->output);
         user->end = NULL;
     }
+    for (size_t i = 0; i < BYTES_COUNT(&end->sockets, NetStream *); i++)
+        world->network->close(BYTES_ITEMS(&end->sockets, NetStream *)[i], false);
+    bytes_free(&end->sockets);
     bytes_free(&end->inbox);
     free(end);
 }
@@ -165,12 +177,6 @@ static bool await_change(World *world, PipeEnd *end)
 int64_t pipe_read(World *world, PipeEnd *end, void *bytes, size_t length)
 {
     while (!pipe_unread(end) && !end->input_ended) {
-        if (simulation_of(world)->is_stepping) {
-            sim_refuse(world,
-                       "an asynchronous call of fs that waits for a pipe cannot be simulated. Read the pipe as a "
-                       "stream, such as process.stdin, or synchronously");
-            return -EAGAIN;
-        }
         if (!await_change(world, end))
             return -EINTR;
     }
@@ -281,12 +287,31 @@ ssize_t pipe_stream_write(NetStream *stream, const struct iovec *pieces, size_t 
     return user->blocked |= overflow(user->end) > 0;
 }
 
-int pipe_stream_send_descriptor(NetStream *stream, int descriptor, char byte)
+int pipe_stream_send(NetStream *stream, NetStream *socket, char byte)
 {
-    if (stream->descriptor >= 0)
-        sim_refuse(user_of(stream)->world,
-                   "sending a socket or a server to another process cannot be simulated. Send its port");
-    return -ENOTSUP;
+    ssize_t status = pipe_stream_write(stream, &(struct iovec){&byte, 1}, 1);
+    if (status < 0)
+        return (int)status;
+    User *user = user_of(stream);
+    /* The write of the rest finds out if the pipe is full. */
+    user->blocked = false;
+    return bytes_append(&user->end->peer->sockets, (void *)&socket, sizeof(NetStream *)) ? 0 : -ENOBUFS;
+}
+
+NetStream *pipe_stream_take(NetStream *stream)
+{
+    PipeEnd *end = user_of(stream)->end;
+    if (!end || !end->sockets.length)
+        return NULL;
+    NetStream *oldest = BYTES_ITEMS(&end->sockets, NetStream *)[0];
+    end->sockets.length -= sizeof(NetStream *);
+    memmove(end->sockets.data, end->sockets.data + sizeof(NetStream *), end->sockets.length);
+    return oldest;
+}
+
+World *pipe_stream_world(NetStream *stream)
+{
+    return user_of(stream)->world;
 }
 
 int pipe_stream_shutdown(NetStream *stream)

@@ -10,8 +10,9 @@ struct PipeEnd {
     PipeEnd *peer; /* NULL once that has closed. */
     Bytes inbox;   /* What the peer has written, of which `taken` bytes have been read. */
     size_t taken;
+    Bytes sockets;       /* Of NetStream *: those that have been sent with the bytes. */
     uint64_t changed_at; /* The schedule's stamp when the last of the input came. */
-    bool input_ended, output_ended, was_reset;
+    bool input_ended, output_ended, was_reset, has_kept_waiting;
     /* A thread in a synchronous call takes the input as fast as it comes. It wakes at the end, or past this much. */
     World *collector;
     size_t collects;
@@ -28,6 +29,9 @@ void pipe_close(World *world, PipeEnd *end);
 int64_t pipe_read(World *world, PipeEnd *end, void *bytes, size_t length);
 int64_t pipe_write(World *world, PipeEnd *end, const void *bytes, size_t length);
 
+/* Whether an asynchronous read would block. If so, sim_work_review is called once it would not. */
+bool pipe_keeps_waiting(PipeEnd *end);
+
 /* Tells those who use the end, which may be NULL, of its state. */
 void pipe_update(PipeEnd *end);
 
@@ -43,6 +47,8 @@ static inline size_t pipe_unread(const PipeEnd *end)
 int pipe_stream_open(World *world, int descriptor, NetStream **stream);
 int pipe_stream_set_reading(NetStream *stream, bool reading);
 ssize_t pipe_stream_write(NetStream *stream, const struct iovec *pieces, size_t count);
-int pipe_stream_send_descriptor(NetStream *stream, int descriptor, char byte);
+int pipe_stream_send(NetStream *stream, NetStream *socket, char byte); /* If it succeeds, it owns the socket. */
+NetStream *pipe_stream_take(NetStream *stream);                        /* The oldest socket, or NULL. */
+World *pipe_stream_world(NetStream *stream);
 int pipe_stream_shutdown(NetStream *stream);
 void pipe_stream_close(NetStream *stream);

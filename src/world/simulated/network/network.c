@@ -1,6 +1,7 @@
 /* The simulated network's addresses: a machine with only loopback, and recordings for all that is outside. */
 #include <arpa/inet.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -9,6 +10,7 @@
 #include "base/save.h"
 #include "loop/loop.h"
 #include "world/simulated/faults.h"
+#include "world/simulated/files/overlay.h"
 #include "world/simulated/files/pipes.h"
 #include "world/simulated/files/socket_files.h"
 #include "world/simulated/network/streams.h"
@@ -80,8 +82,9 @@ SimStream *sim_network_unanswered(World *world)
     Network *network = network_of(world);
     for (Link *link = network ? network->clients.next : NULL; link && link != &network->clients; link = link->next) {
         SimStream *client = CONTAINER_OF(link, SimStream, client_link);
-        const NetStreamEvents *events = client->base.events;
-        if (client->world == world && client->awaits_answer && events->is_awaited && events->is_awaited(&client->base))
+        NetStream *base = &first_holder(client)->base;
+        if (holder_of(base)->world == world && client->awaits_answer && base->events && base->events->is_awaited &&
+            base->events->is_awaited(base))
             return client;
     }
     return NULL;
@@ -227,7 +230,10 @@ static int stream_listen(World *world, const NetAddress *wanted, int backlog, in
     listener->flags = flags;
     listener->file = file;
     list_append(&network->listeners, &listener->link);
-    *out = &listener->base;
+    Holder *holder = first_holder(listener);
+    holder->has_bound = true;
+    holder->reading = !(flags & NET_BIND_ONLY);
+    *out = &holder->base;
     return 0;
 }
 
@@ -260,7 +266,7 @@ static int join_recording(SimStream *client)
     if (!client->server)
         return -ENOMEM;
     client->server->port = client->remote.port;
-    client->base.is_recorded = true;
+    first_holder(client)->base.is_recorded = true;
     return 0;
 }
 
@@ -319,27 +325,27 @@ static int stream_connect(World *world, const NetAddress *to, const NetAddress *
     SimStream *client = network && process_take_turn(world, "a call of connect") ? sim_stream_new(world) : NULL;
     if (!client)
         return -ENOMEM;
+    Holder *holder = first_holder(client);
     int status = give_addresses(world, network, client, *to, from);
     client->connection = cause;
     stream_describe_connecting(client);
     if (status == 0)
         status = join(world, network, client);
     if (status < 0) {
-        sim_stream_close(&client->base, false);
+        sim_stream_close(&holder->base, false);
         return status;
     }
     /* A page cannot tell a slow connection from a slow answer, so that is no event of its own. */
-    client->connecting = client->error || world->loop->scope == SCOPE_NODE;
+    holder->connecting = client->error || world->loop->scope == SCOPE_NODE;
     client->awaits_answer = true;
     client->answer_count = &network->answers;
     list_append(&network->clients, &client->client_link);
-    client->base.output_cause = cause;
+    holder->base.output_cause = cause;
     sim_stream_update(client);
-    *out = &client->base;
-    return client->connecting ? 0 : NET_CONNECTED;
+    *out = &holder->base;
+    return holder->connecting ? 0 : NET_CONNECTED;
 }
 
-/* libuv removes a listener's file by its name. */
 static int stream_set_reading(NetStream *base, bool reading)
 {
     return base->descriptor >= 0 ? pipe_stream_set_reading(base, reading) : sim_stream_set_reading(base, reading);
@@ -349,7 +355,8 @@ static ssize_t stream_write(NetStream *base, const struct iovec *pieces, size_t 
 {
     if (base->descriptor >= 0)
         return pipe_stream_write(base, pieces, count);
-    return process_take_turn(CONTAINER_OF(base, SimStream, base)->world, "a write to a socket")
+    /* A descriptor's holder is used by a file operation, which has had its turn. */
+    return !base->events || process_take_turn(holder_of(base)->world, "a write to a socket")
                ? sim_stream_write(base, pieces, count)
                : -EBADF;
 }
@@ -362,13 +369,63 @@ static int stream_shutdown(NetStream *base)
 /* Only a pipe has a descriptor. */
 static int start_listening(NetStream *base, int backlog)
 {
-    return -EINVAL;
+    return base->descriptor < 0 && holder_of(base)->stream->is_listener ? sim_stream_set_reading(base, true) : -EINVAL;
 }
 
-/* None is ever sent. */
-static int take_descriptor(NetStream *base)
+static int lend_descriptor(NetStream *base)
 {
-    return -EAGAIN;
+    if (base->descriptor >= 0)
+        return base->descriptor;
+    Holder *holder = holder_of(base), *copy;
+    Overlay *overlay = overlay_of(holder->world);
+    if (holder->descriptor >= 0)
+        return holder->descriptor;
+    if (!overlay || !(copy = sim_stream_hold(holder->stream, holder->world)))
+        return -ENOMEM;
+    OpenFile file = {overlay_new_device(overlay, DEVICE_PIPE), .socket = &copy->base, .flags = O_RDWR};
+    if ((holder->descriptor = overlay_add_descriptor(overlay, file, FIRST_DESCRIPTOR)) < 0)
+        sim_stream_close(&copy->base, false);
+    return holder->descriptor;
+}
+
+static int stream_open(World *world, int descriptor, NetStream **out)
+{
+    Overlay *overlay = overlay_of(world);
+    const OpenFile *file = overlay ? overlay_open_file(overlay, descriptor) : NULL;
+    if (!file || !file->socket)
+        return pipe_stream_open(world, descriptor, out);
+    Holder *holder = sim_stream_hold(holder_of(file->socket)->stream, world);
+    if (!holder)
+        return -ENOMEM;
+    holder->descriptor = descriptor;
+    *out = &holder->base;
+    return 0;
+}
+
+static int send_stream(NetStream *channel, NetStream *sent, char byte)
+{
+    if (channel->descriptor < 0)
+        return -ENOTSUP;
+    if (sent->descriptor >= 0) {
+        sim_refuse(pipe_stream_world(channel), "sending a child's pipe with a message cannot be simulated");
+        return -ENOTSUP;
+    }
+    Holder *copy = sim_stream_hold(holder_of(sent)->stream, holder_of(sent)->world);
+    if (!copy)
+        return -ENOMEM;
+    copy->base.is_recorded = sent->is_recorded;
+    int status = pipe_stream_send(channel, &copy->base, byte);
+    if (status < 0)
+        sim_stream_close(&copy->base, false);
+    return status;
+}
+
+static int take_stream(NetStream *channel, NetStream **taken)
+{
+    if (channel->descriptor < 0 || !(*taken = pipe_stream_take(channel)))
+        return -EAGAIN;
+    holder_of(*taken)->world = pipe_stream_world(channel);
+    return 0;
 }
 
 static void stream_close(NetStream *base, bool reset)
@@ -377,9 +434,12 @@ static void stream_close(NetStream *base, bool reset)
         pipe_stream_close(base);
         return;
     }
-    const SimStream *stream = CONTAINER_OF(base, SimStream, base);
-    if (stream->is_listener && is_file(&stream->local) && !stream->world->loop->stopped)
-        socket_file_remove(stream->world, stream->local.host);
+    const Holder *holder = holder_of(base);
+    if (holder->descriptor >= 0)
+        overlay_close(overlay_of(holder->world), &(FileRequest){.descriptor = holder->descriptor});
+    /* libuv removes a listener's file by its name. */
+    if (holder->has_bound && is_file(&holder->stream->local) && !holder->world->loop->stopped)
+        socket_file_remove(holder->world, holder->stream->local.host);
     sim_stream_close(base, reset);
 }
 
@@ -387,7 +447,7 @@ static int stream_address(NetStream *base, bool remote, NetAddress *address)
 {
     if (base->descriptor >= 0)
         return -EAFNOSUPPORT;
-    const SimStream *stream = CONTAINER_OF(base, SimStream, base);
+    const SimStream *stream = holder_of(base)->stream;
     *address = remote ? stream->remote : stream->local;
     return !address->family ? -EAFNOSUPPORT : remote && stream->was_reset ? -ENOTCONN : 0;
 }
@@ -431,10 +491,11 @@ static int start_lookup(World *world, NetLookup *lookup)
 const WorldNetwork simulated_network = {
     .listen = stream_listen,
     .connect = stream_connect,
-    .open = pipe_stream_open,
+    .open = stream_open,
     .start_listening = start_listening,
-    .send_descriptor = pipe_stream_send_descriptor,
-    .take_descriptor = take_descriptor,
+    .lend_descriptor = lend_descriptor,
+    .send_stream = send_stream,
+    .take_stream = take_stream,
     .set_reading = stream_set_reading,
     .write = stream_write,
     .shutdown = stream_shutdown,

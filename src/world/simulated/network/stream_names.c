@@ -84,15 +84,16 @@ Cause stream_name_end(SimStream *closer)
     return name;
 }
 
-void stream_describe_input(SimStream *reader)
+void stream_describe_input(const Holder *holder)
 {
-    const Names *names = &reader->world->schedule->names;
+    const SimStream *reader = holder->stream;
+    const Names *names = &holder->world->schedule->names;
     Cause source = reader->input_end;
     if (reader->is_listener)
         source = CONTAINER_OF(reader->backlog.next, SimStream, link)->connection;
     else if (reader->taken < reader->inbox.length && reader->writes_passed < BYTES_COUNT(&reader->writes, Write))
         source = BYTES_ITEMS(&reader->writes, Write)[reader->writes_passed].name;
-    Description *input = names_description(names, reader->input.cause);
+    Description *input = names_description(names, holder->input.cause);
     const Description *sent = names_description(names, source);
     if (input && sent)
         *input = *sent;

@@ -12,9 +12,10 @@ enum {
     MOST_WRITES_SEEN = 63,
 };
 
-static SimStream *sim_stream(NetStream *stream)
+static SimStream *use(Holder *holder)
 {
-    return CONTAINER_OF(stream, SimStream, base);
+    holder->stream->world = holder->world;
+    return holder->stream;
 }
 
 static size_t unread(const SimStream *stream)
@@ -29,48 +30,40 @@ static size_t overflow(const SimStream *stream)
     return unread(stream) > capacity ? unread(stream) - capacity : 0;
 }
 
-static void set_ready(SimStream *stream, SimEvent *event, Cause cause, bool ready)
+static void set_ready(Holder *holder, SimEvent *event, Cause cause, bool ready)
 {
     if (!ready) {
         sim_event_cancel(event);
     } else if (!list_is_linked(&event->link)) {
         event->cause = cause;
-        event->is_loopback = !stream->server;
-        sim_event_ready(stream->world, event);
-        if (event == &stream->input && stream->world->schedule->names.describes)
-            stream_describe_input(stream);
+        event->is_loopback = !holder->stream->server;
+        sim_event_ready(holder->world, event);
+        if (event == &holder->input && holder->world->schedule->names.describes)
+            stream_describe_input(holder);
     }
 }
 
 void sim_stream_update(SimStream *stream)
 {
-    if (stream->delivering)
-        return;
-    bool has_input = stream->is_listener
-                         ? !list_is_empty(&stream->backlog)
-                         : stream->reading && !stream->connecting && (unread(stream) || stream->input_ended);
-    set_ready(stream, &stream->input, stream->base.input_cause, has_input);
-    bool has_drained = stream->blocked && !(stream->peer && overflow(stream->peer));
-    set_ready(stream, &stream->output, stream->base.output_cause, stream->connecting || has_drained);
+    bool has_input = stream->is_listener ? !list_is_empty(&stream->backlog) : unread(stream) || stream->input_ended;
+    LIST_EACH (link, &stream->holders) {
+        Holder *holder = CONTAINER_OF(link, Holder, link);
+        if (holder->delivering)
+            continue;
+        set_ready(holder, &holder->input, holder->base.input_cause,
+                  has_input && holder->reading && !holder->connecting);
+        bool has_drained = holder->blocked && !(stream->peer && overflow(stream->peer));
+        set_ready(holder, &holder->output, holder->base.output_cause, holder->connecting || has_drained);
+    }
 }
 
-static void free_stream(SimStream *stream)
+static void end_delivery(Holder *holder)
 {
-    if (stream->server)
-        recorded_server_free(stream->server);
-    free(stream->server);
-    bytes_free(&stream->inbox);
-    bytes_free(&stream->writes);
-    free(stream);
-}
-
-static void end_delivery(SimStream *stream)
-{
-    stream->delivering = false;
-    if (stream->closed)
-        free_stream(stream);
+    holder->delivering = false;
+    if (holder->closed)
+        free(holder);
     else
-        sim_stream_update(stream);
+        sim_stream_update(holder->stream);
 }
 
 static int take_error(SimStream *stream, int otherwise)
@@ -80,12 +73,12 @@ static int take_error(SimStream *stream, int otherwise)
     return error ? error : otherwise;
 }
 
-static size_t choose_length(SimStream *stream)
+static size_t choose_length(SimStream *stream, Cause cause)
 {
     size_t ends[MOST_WRITES_SEEN];
     Need need = stream->server ? NEED_ORDER : NEED_NETWORK;
     Readable readable = {
-        .cause = stream->input.cause,
+        .cause = cause,
         .bytes = (const uint8_t *)stream->inbox.data + stream->taken,
         .length = unread(stream) < NET_READ_SIZE ? unread(stream) : NET_READ_SIZE,
         .write_ends = ends,
@@ -125,9 +118,9 @@ static void take_changed_buffer(SimStream *reader)
 {
     SimStream *writer = reader->peer;
     size_t held = overflow(reader), length;
-    if (!held || !writer || writer->was_asked_for_changes || !writer->base.events || !writer->base.events->lent)
-        return;
-    const uint8_t *now = writer->base.events->lent(&writer->base, &length);
+    NetStream *lender = held && writer && !writer->was_asked_for_changes ? &first_holder(writer)->base : NULL;
+    const uint8_t *now =
+        lender && lender->events && lender->events->lent ? lender->events->lent(lender, &length) : NULL;
     if (!now)
         return;
     held = held < length ? held : length;
@@ -135,7 +128,7 @@ static void take_changed_buffer(SimStream *reader)
     if (memcmp(copy, now + length - held, held < NET_READ_SIZE ? held : NET_READ_SIZE) == 0)
         return;
     writer->was_asked_for_changes = true;
-    if (schedule_ask(reader->world->schedule, "changed", writer->base.output_cause, 0))
+    if (schedule_ask(reader->world->schedule, "changed", lender->output_cause, 0))
         memcpy(copy, now + length - held, held);
 }
 
@@ -146,13 +139,14 @@ static void receive_reset(SimStream *stream)
     stream->input_ended = stream->output_ended = stream->was_reset = true;
 }
 
-static void deliver_bytes(SimStream *stream)
+static void deliver_bytes(Holder *holder)
 {
+    SimStream *stream = holder->stream;
     /* The reader may write to the peer, which may be on this thread, so it gets a copy. */
     char bytes[NET_READ_SIZE];
     if (schedule_is_steered(stream->world->schedule))
         take_changed_buffer(stream);
-    size_t length = choose_length(stream);
+    size_t length = choose_length(stream, holder->input.cause);
     memcpy(bytes, stream->inbox.data + stream->taken, length);
     stream->taken += length;
     stream->awaits_answer = false;
@@ -161,15 +155,16 @@ static void deliver_bytes(SimStream *stream)
     compact(stream);
     if (stream->peer)
         sim_stream_update(stream->peer);
-    stream->base.events->read(&stream->base, bytes, (ssize_t)length);
+    sim_stream_update(stream);
+    holder->base.events->read(&holder->base, bytes, (ssize_t)length);
 }
 
 /* CHOICE: the connection breaks, and what was on its way to this end is lost. */
-static void offer_fault(SimStream *stream)
+static void offer_fault(SimStream *stream, Cause cause)
 {
     if (!stream->local.family || stream->was_reset || !unread(stream))
         return;
-    int error = sim_fault(stream->world, stream->input.cause, FAULT_AT_TRANSFER, false).error;
+    int error = sim_fault(stream->world, cause, FAULT_AT_TRANSFER, false).error;
     if (!error)
         return;
     SimStream *peer = stream->peer;
@@ -186,33 +181,52 @@ static void offer_fault(SimStream *stream)
 
 static void deliver_input(SimEvent *event)
 {
-    SimStream *stream = CONTAINER_OF(event, SimStream, input);
-    stream->delivering = true;
-    offer_fault(stream);
+    Holder *holder = CONTAINER_OF(event, Holder, input);
+    SimStream *stream = use(holder);
+    holder->delivering = true;
+    offer_fault(stream, event->cause);
     if (stream->is_listener) {
         SimStream *client = CONTAINER_OF(list_shift(&stream->backlog), SimStream, link);
-        stream->base.events->accepted(&stream->base, 0, &client->base);
+        client->world = first_holder(client)->world = holder->world;
+        sim_stream_update(stream);
+        holder->base.events->accepted(&holder->base, 0, &first_holder(client)->base);
     } else if (unread(stream)) {
-        deliver_bytes(stream);
+        deliver_bytes(holder);
     } else {
-        stream->reading = false;
-        stream->base.events->read(&stream->base, NULL, stream->error == -EPIPE ? NET_END : take_error(stream, NET_END));
+        holder->reading = false;
+        holder->base.events->read(&holder->base, NULL, stream->error == -EPIPE ? NET_END : take_error(stream, NET_END));
     }
-    end_delivery(stream);
+    end_delivery(holder);
 }
 
 static void deliver_output(SimEvent *event)
 {
-    SimStream *stream = CONTAINER_OF(event, SimStream, output);
-    stream->delivering = true;
-    if (stream->connecting) {
-        stream->connecting = false;
-        stream->base.events->connected(&stream->base, take_error(stream, 0));
+    Holder *holder = CONTAINER_OF(event, Holder, output);
+    SimStream *stream = use(holder);
+    holder->delivering = true;
+    if (holder->connecting) {
+        holder->connecting = false;
+        holder->base.events->connected(&holder->base, take_error(stream, 0));
     } else {
-        stream->blocked = false;
-        stream->base.events->drained(&stream->base, stream->was_reset ? take_error(stream, -EPIPE) : 0);
+        holder->blocked = false;
+        holder->base.events->drained(&holder->base, stream->was_reset ? take_error(stream, -EPIPE) : 0);
     }
-    end_delivery(stream);
+    end_delivery(holder);
+}
+
+Holder *sim_stream_hold(SimStream *stream, World *world)
+{
+    Holder *holder = malloc(sizeof *holder);
+    if (!holder)
+        return NULL;
+    *holder = (Holder){.base.descriptor = -1,
+                       .descriptor = -1,
+                       .stream = stream,
+                       .world = world,
+                       .input.deliver = deliver_input,
+                       .output.deliver = deliver_output};
+    list_append(&stream->holders, &holder->link);
+    return holder;
 }
 
 SimStream *sim_stream_new(World *world)
@@ -220,17 +234,19 @@ SimStream *sim_stream_new(World *world)
     SimStream *stream = malloc(sizeof *stream);
     if (!stream)
         return NULL;
-    *stream = (SimStream){
-        .base.descriptor = -1, .world = world, .input.deliver = deliver_input, .output.deliver = deliver_output};
+    *stream = (SimStream){.world = world};
+    list_init(&stream->holders);
     list_init(&stream->backlog);
-    return stream;
+    if (sim_stream_hold(stream, world))
+        return stream;
+    free(stream);
+    return NULL;
 }
 
 int sim_stream_set_reading(NetStream *base, bool reading)
 {
-    SimStream *stream = sim_stream(base);
-    stream->reading = reading;
-    sim_stream_update(stream);
+    holder_of(base)->reading = reading;
+    sim_stream_update(use(holder_of(base)));
     return 0;
 }
 
@@ -260,12 +276,13 @@ static int write_to_server(SimStream *stream, const struct iovec *pieces, size_t
 
 ssize_t sim_stream_write(NetStream *base, const struct iovec *pieces, size_t count)
 {
-    SimStream *stream = sim_stream(base), *peer = stream->peer;
+    Holder *holder = holder_of(base);
+    SimStream *stream = use(holder), *peer = stream->peer;
     size_t length = 0;
     for (size_t i = 0; i < count; i++)
         length += pieces[i].iov_len;
     if (length == 0)
-        return stream->blocked ? (ssize_t)(peer ? overflow(peer) : 0) + 1 : 0;
+        return holder->blocked ? (ssize_t)(peer ? overflow(peer) : 0) + 1 : 0;
     if (stream->output_ended)
         return take_error(stream, -EPIPE);
     stream->awaits_answer = true;
@@ -281,14 +298,14 @@ ssize_t sim_stream_write(NetStream *base, const struct iovec *pieces, size_t cou
     for (size_t i = 0; i < count; i++)
         bytes_append(&peer->inbox, pieces[i].iov_base, pieces[i].iov_len);
     int status = mark_write_end(peer, name);
-    stream->blocked |= status == 0 && overflow(peer) > 0;
+    holder->blocked |= status == 0 && base->events && overflow(peer) > 0;
     sim_stream_update(stream);
-    return status < 0 ? status : stream->blocked;
+    return status < 0 ? status : holder->blocked;
 }
 
 int sim_stream_shutdown(NetStream *base)
 {
-    SimStream *stream = sim_stream(base), *reader = stream->server ? stream : stream->peer;
+    SimStream *stream = use(holder_of(base)), *reader = stream->server ? stream : stream->peer;
     if (stream->was_reset && stream->local.family)
         return -ENOTCONN;
     stream->output_ended = true;
@@ -300,17 +317,15 @@ int sim_stream_shutdown(NetStream *base)
     return 0;
 }
 
-void sim_stream_close(NetStream *base, bool reset)
+static void close_stream(SimStream *stream, bool reset)
 {
-    SimStream *stream = sim_stream(base), *peer = stream->peer;
-    sim_event_cancel(&stream->input);
-    sim_event_cancel(&stream->output);
+    SimStream *peer = stream->peer;
     if (list_is_linked(&stream->link))
         list_remove(&stream->link);
     if (list_is_linked(&stream->client_link))
         list_remove(&stream->client_link);
     for (Link *waiting; (waiting = list_shift(&stream->backlog));)
-        sim_stream_close(&CONTAINER_OF(waiting, SimStream, link)->base, true);
+        sim_stream_close(&first_holder(CONTAINER_OF(waiting, SimStream, link))->base, true);
     if (peer) {
         peer->peer = stream->peer = NULL;
         peer->inbox.length -= overflow(peer);
@@ -320,7 +335,26 @@ void sim_stream_close(NetStream *base, bool reset)
         peer->input_end = peer->input_end ? peer->input_end : stream_name_end(stream);
         sim_stream_update(peer);
     }
-    stream->closed = true;
-    if (!stream->delivering)
-        free_stream(stream);
+    if (stream->server)
+        recorded_server_free(stream->server);
+    free(stream->server);
+    bytes_free(&stream->inbox);
+    bytes_free(&stream->writes);
+    free(stream);
+}
+
+void sim_stream_close(NetStream *base, bool reset)
+{
+    Holder *holder = holder_of(base);
+    SimStream *stream = use(holder);
+    sim_event_cancel(&holder->input);
+    sim_event_cancel(&holder->output);
+    list_remove(&holder->link);
+    holder->closed = true;
+    if (!holder->delivering)
+        free(holder);
+    if (list_is_empty(&stream->holders))
+        close_stream(stream, reset);
+    else
+        use(first_holder(stream));
 }

@@ -10,9 +10,24 @@ typedef struct Write {
 } Write;
 
 typedef struct SimStream SimStream;
-struct SimStream {
+
+/* One thread's hold on a stream. There are several once it has been sent to another process. */
+typedef struct Holder {
     NetStream base;
+    Link link;
+    SimStream *stream;
     World *world;
+    SimEvent input, output;
+    bool connecting, reading; /* A listener's is reading while it accepts. */
+    bool blocked;             /* It has written more than the system would hold, and waits for `drained`. */
+    int descriptor;           /* One that is closed with it, or -1. */
+    bool has_bound;           /* It has made the listener. */
+    bool delivering, closed;
+} Holder;
+
+struct SimStream {
+    Link holders; /* It closes with the last. */
+    World *world; /* The thread that used it last. */
     NetAddress local, remote;
     Link link;    /* A listener is among the listeners, and a connection that waits to be accepted in a backlog. */
     Link backlog; /* A listener's. */
@@ -34,18 +49,26 @@ struct SimStream {
     bool awaits_answer;     /* A client has read nothing since it last wrote. */
     uint64_t *answer_count; /* Where a client counts the bytes that it reads. */
 
-    SimEvent input, output;
     int error; /* For the next call to report. */
-    bool is_listener, connecting, reading;
-    bool blocked;      /* It has written more than the system would hold, and waits for `drained`. */
+    bool is_listener;
     bool input_ended;  /* Nothing more will be added to the inbox. */
     bool output_ended; /* By shutdown or by a reset. */
     bool was_reset, was_asked_for_changes;
-    bool delivering, closed;
 };
 
-/* NULL if memory ran out. */
+static inline Holder *holder_of(NetStream *stream)
+{
+    return CONTAINER_OF(stream, Holder, base);
+}
+
+static inline Holder *first_holder(const SimStream *stream)
+{
+    return CONTAINER_OF(stream->holders.next, Holder, link);
+}
+
+/* Each is NULL if memory ran out. A new stream has one holder. */
 SimStream *sim_stream_new(World *world);
+Holder *sim_stream_hold(SimStream *stream, World *world);
 
 /* Makes its events ready, or withdraws them, to suit its state. */
 void sim_stream_update(SimStream *stream);
@@ -58,5 +81,5 @@ void sim_stream_close(NetStream *stream, bool reset);
 /* stream_names.c: a run that is described names each write, and each read after what it reads. */
 Cause stream_name_write(SimStream *writer, const struct iovec *pieces, size_t count);
 Cause stream_name_end(SimStream *closer);
-void stream_describe_input(SimStream *reader);
+void stream_describe_input(const Holder *holder);
 void stream_describe_connecting(SimStream *client);

@@ -21,11 +21,11 @@ static int check_program(Overlay *overlay, const char *path)
 }
 
 /* As execvp does. */
-static int find_program(Overlay *overlay, const SpawnOptions *options, Command *command)
+static int find_program(Overlay *overlay, const SpawnOptions *options, const char *name, Command *command)
 {
     const char *directory = bytes_text(&command->directory);
-    if (strchr(options->file, '/')) {
-        join_path(&command->file, directory, options->file, INT32_MAX);
+    if (strchr(name, '/')) {
+        join_path(&command->file, directory, name, INT32_MAX);
         return check_program(overlay, bytes_text(&command->file));
     }
     const char *folders = environment_find(options->environment, "PATH", strlen("PATH"));
@@ -33,7 +33,7 @@ static int find_program(Overlay *overlay, const SpawnOptions *options, Command *
     for (const char *at = folders ? folders : "/usr/local/bin:/bin:/usr/bin";; at++) {
         size_t length = strcspn(at, ":");
         join_path(&command->file, directory, at, (int)length);
-        bytes_format(&command->file, "/%s", options->file);
+        bytes_format(&command->file, "/%s", name);
         int status = check_program(overlay, bytes_text(&command->file));
         failure = status == -EACCES ? status : failure;
         if (status == 0 || !*(at += length))
@@ -120,7 +120,54 @@ static int find_directory(World *world, const char *wanted, Bytes *directory)
     return status;
 }
 
-/* A shell that is given a simple command stands for that command. */
+/* If the program that was found begins with `#!` and Node, appends that line's words from Node's on. */
+static bool read_shebang(World *world, Command *command, Bytes *words)
+{
+    char line[256] = "";
+    Overlay *overlay = overlay_of(world);
+    FileRequest call = {.path = bytes_text(&command->file), .data = line, .length = sizeof line - 1};
+    if ((call.descriptor = overlay_open(overlay, &call)) < 0)
+        return false;
+    overlay_read(overlay, &call);
+    overlay_close(overlay, &call);
+    line[strcspn(line, "\r\n")] = '\0';
+    char *rest, *word = strncmp(line, "#!", 2) == 0 ? strtok_r(line + 2, " \t", &rest) : NULL;
+    while (word && (strcmp(file_base_name(word), "env") == 0 || strcmp(word, "-S") == 0))
+        word = strtok_r(NULL, " \t", &rest);
+    bool is_node = word && names_node(world, word);
+    for (; is_node && word; word = strtok_r(NULL, " \t", &rest))
+        bytes_append(words, word, strlen(word) + 1);
+    return is_node;
+}
+
+/* Makes a command for Node of one that names its script. */
+static bool interpret(World *world, Command *command)
+{
+    Bytes words = {0};
+    if (!read_shebang(world, command, &words))
+        return false;
+    size_t name_size = strlen(command->words.data) + 1;
+    bytes_append(&words, bytes_text(&command->file), command->file.length + 1);
+    bytes_append(&words, command->words.data + name_size, command->words.length - name_size);
+    bytes_free(&command->words);
+    command->words = words;
+    return true;
+}
+
+static bool mentions_node(World *world, const SpawnOptions *options, Command *command)
+{
+    Bytes unused = {0};
+    bool is_found = false;
+    for (size_t at = 0; !is_found && at < command->words.length; at += strlen(command->words.data + at) + 1) {
+        const char *word = command->words.data + at;
+        is_found = names_node(world, word) || (find_program(overlay_of(world), options, word, command) == 0 &&
+                                               read_shebang(world, command, &unused));
+    }
+    bytes_free(&unused);
+    return is_found;
+}
+
+/* A shell that is given a simple command stands for that command. What --allow-run names really runs, but for Node. */
 int command_read(World *world, const SpawnOptions *options, Command *command)
 {
     int status = find_directory(world, options->directory, &command->directory);
@@ -139,7 +186,15 @@ int command_read(World *world, const SpawnOptions *options, Command *command)
     name = is_simple ? command->words.data : name;
     if ((command->is_node = names_node(world, name)))
         return 0;
-    status = find_program(overlay_of(world), options, command);
+    if (!is_allowed(world, name) && !is_allowed(world, options->file)) {
+        bool is_found = find_program(overlay_of(world), options, name, command) == 0;
+        command->is_shell =
+            is_shell && !arguments[3] && (is_simple ? !is_found : mentions_node(world, options, command));
+        if ((command->is_node =
+                 command->is_shell || (is_found && (is_simple || !is_shell) && interpret(world, command))))
+            return command->words.failed ? -ENOMEM : 0;
+    }
+    status = find_program(overlay_of(world), options, options->file, command);
     return status < 0 ? status : check_outside_call(world, options, command, name);
 }
 

@@ -26,6 +26,7 @@ bool shell_split(const char *command, char *const *environment, Bytes *words)
 {
     bool is_simple = true, is_in_word = false;
     char quote = 0;
+    command += strncmp(command, "exec ", strlen("exec ")) == 0 ? strlen("exec ") : 0;
     for (const char *at = command, *next; *at; at = next) {
         next = at + 1;
         if (!quote && strchr(BLANKS OPERATORS, *at)) {

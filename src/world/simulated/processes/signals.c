@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "world/simulated/processes/processes.h"
 #include "world/simulated/simulation.h"
@@ -91,20 +92,48 @@ static bool is_ignored(const SimProcess *process, int signal)
            (!process->file && (signal == SIGPIPE || signal == SIGXFSZ || signal == SIGUSR1));
 }
 
+static void set_suspended(World *world, SimProcess *target, bool is_suspended)
+{
+    if (target->is_suspended == is_suspended || target->signal || target->has_ended)
+        return;
+    target->is_suspended = is_suspended;
+    target->caught_signals = 0;
+    if (target->held_signals)
+        process_kill(world, target, ffsll((long long)target->held_signals));
+    if (target->parent)
+        signal_send(world, target->parent, SIGCHLD);
+}
+
+static void take_default_action(World *world, SimProcess *target, int signal)
+{
+    /* The kernel drops a terminal's stops for a group that no shell could continue, as that of a detached child. */
+    if (signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU) {
+        if (signal == SIGSTOP || target->group == FIRST_PID)
+            set_suspended(world, target, true);
+    } else if (target->is_suspended && signal != SIGKILL) {
+        target->held_signals |= (uint64_t)1 << (signal - 1);
+    } else {
+        process_kill(world, target, signal);
+    }
+}
+
 void signal_send(World *world, SimProcess *target, int signal)
 {
+    if (signal == SIGCONT)
+        set_suspended(world, target, false);
     Handler *handler = find_handler(target, signal);
     if (!handler) {
-        if (signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU)
-            sim_refuse(world, "suspending a process cannot be simulated. --stall has one stand still");
-        else if (signal && !is_ignored(target, signal))
-            process_kill(world, target, signal);
+        if (signal && !is_ignored(target, signal))
+            take_default_action(world, target, signal);
         return;
     }
     bool is_own = target == sim_process(world);
     Description *description = names_description(&world->schedule->names, handler->watch->cause);
     if (description)
         description->operand = names_text(&world->schedule->names, "%d", signal);
+    if (target->is_suspended && target->caught_signals >> (signal - 1) & 1)
+        return;
+    target->caught_signals |= (uint64_t)target->is_suspended << (signal - 1);
     /* CHOICE: the kernel keeps one of each signal, until the process gets to run. */
     if (handler->pending == MOST_PENDING ||
         (handler->pending && !is_own && schedule_ask(world->schedule, "merged", handler->watch->cause, 0)))
@@ -150,5 +179,7 @@ int sim_kill(World *world, int pid, int signal)
     }
     if (names_self)
         signal_send(world, sim_process(world), signal);
+    if (sim_process(world)->is_suspended)
+        sim_thread_block(world, 0);
     return last ? 0 : -ESRCH;
 }

@@ -38,9 +38,10 @@ static void run_process(World *world, void *data)
 {
     Simulation *simulation = simulation_of(world);
     SimProcess *process = data;
-    process->status = process->file ? outside_program_main(world)
-                                    : simulation->options.run_node(simulation->options.node_data, world,
-                                                                   process->arguments, process->cause);
+    process->status = process->file
+                          ? outside_program_main(world)
+                          : simulation->options.run_node(simulation->options.node_data, world, process->arguments,
+                                                         process->is_shell, process->cause);
     if (process->drops_handlers)
         process_take_turn(world, "the exit");
     overlay_close_all(overlay_of(world));
@@ -225,7 +226,9 @@ static int start(World *world, const SpawnOptions *options, Command *command, Si
     process->priority = parent->priority;
     process->directory = command->directory;
     command->directory = (Bytes){0};
-    process->arguments = command->is_node ? list_words(&command->words) : copy_list(options->arguments);
+    process->arguments =
+        command->is_node && !command->is_shell ? list_words(&command->words) : copy_list(options->arguments);
+    process->is_shell = command->is_shell;
     process->environment = copy_list(options->environment);
     process->file = command->is_node ? NULL : strdup(bytes_text(&command->file));
     process->exit = (SimEvent){.cause = process->cause, .deliver = deliver_exit};
