@@ -1,8 +1,10 @@
 /** Turns a run's events into the steps that the page shows. */
-import { Event, readEvents, type StoredRun } from './format';
+import { readEventsWithJobs } from './first-release';
+import { Event, type Queue, type StoredRun } from './format';
 import { shortName } from './labels';
-import type { Run, SourceFile } from './model';
-import { MARKED, type Origin, ThreadBuilder } from './thread-builder';
+import { NEVER, type Run, type SourceFile, type Thread } from './model';
+import { Outputs } from './outputs';
+import { type Shared, ThreadBuilder } from './thread-builder';
 
 function sourceFile(path: string, text: string, paths: string[]): SourceFile {
   const lineStarts = [0];
@@ -12,36 +14,46 @@ function sourceFile(path: string, text: string, paths: string[]): SourceFile {
   return { path, name: shortName(path, paths), text, lineStarts };
 }
 
+/** Small enough for a million operations that never run to fit between two steps. */
+const RANK_STEP = 2 ** -20;
+
+/** What never runs stands where it would have: timers by their deadlines, and all else by age. */
+function rankOperations({ operations }: Thread): void {
+  const behind = new Map<Queue, number>();
+  for (const operation of operations.toSorted((a, b) => a.deadline - b.deadline).reverse()) {
+    const next = behind.get(operation.queue) ?? NEVER;
+    operation.rank = operation.beginAt === NEVER ? next - RANK_STEP : operation.beginAt;
+    behind.set(operation.queue, Math.min(next, operation.rank));
+  }
+}
+
 export function buildRun(stored: StoredRun): Run {
   const paths = stored.files.map(([path]) => stored.texts[path]);
   const files = stored.files.map(([path, text]) => sourceFile(stored.texts[path], stored.texts[text], paths));
-  const run: Run = { stored, files, threads: [], steps: [], operations: [], outputs: [], departures: [] };
-  const bytes = atob(stored.events);
-
-  // The recorder learns when a microtask was queued only as it runs, so that takes a pass of its own.
-  const microtasksAfter = new Uint32Array(bytes.length);
-  readEvents(bytes, (event, fields, _count, index) => {
-    if (event === Event.Microtask) microtasksAfter[index - fields[0]]++;
-  });
-
-  const origins = new Map<number, Origin>();
+  const run: Run = {
+    stored,
+    files,
+    threads: [],
+    steps: [],
+    operations: [],
+    deliveries: [],
+    outputs: [],
+    departures: [],
+  };
+  const shared: Shared = { sendings: new Map(), outputs: new Outputs(run) };
   const builders: ThreadBuilder[] = [];
   const builderOf = (thread: number) => {
-    while (builders.length <= thread) builders.push(new ThreadBuilder(run, origins, builders.length));
+    while (builders.length <= thread) builders.push(new ThreadBuilder(run, shared, builders.length));
     return builders[thread];
   };
   let builder = builderOf(0);
-  readEvents(bytes, (event, fields, count, index) => {
-    if (event === Event.Thread) {
-      builder = builderOf(fields[0]);
-    } else {
-      if (builder.unplaced > 0 && MARKED.has(event)) builder.placeMicrotasks();
-      builder.add(event, fields, count, index);
-    }
-    builder.unplaced += microtasksAfter[index];
+  readEventsWithJobs(atob(stored.events), (event, fields, count, index) => {
+    if (event === Event.Thread) builder = builderOf(fields[0]);
+    else builder.add(event, fields, count, index);
   });
   for (const other of builders) other.showBeginning();
   builders[0].finish();
   run.threads = builders.map(({ thread }) => thread);
+  run.threads.forEach(rankOperations);
   return run;
 }

@@ -31,6 +31,43 @@ export enum Event {
   ThreadEnd,
   Sent,
   Received,
+  Job,
+  Error,
+  Tree,
+}
+
+/** What a microtask is for: see src/engine/microtasks.h. */
+export enum Job {
+  Other,
+  Callback,
+  Reaction,
+  Await,
+  Pass,
+  Combine,
+  Follow,
+  Wrap,
+  Unwrap,
+  Import,
+  Yield,
+}
+
+/** Below the kind, in a job's first field. */
+export const JOB_IS_REJECTION = 1;
+export const JOB_WAS_SETTLED = 2;
+export const JOB_FLAG_BITS = 2;
+
+export enum Leaving {
+  Unknown,
+  Plainly,
+  ByException,
+}
+
+export enum ErrorNews {
+  Thrown,
+  Passes,
+  Caught,
+  Rejects,
+  Unhandled,
 }
 
 const LOOP_QUEUES = [
@@ -116,13 +153,12 @@ export interface StoredTrace {
 
 const TYPE_BITS = 5;
 const LONG = 7;
-const FIXED_FIELDS = 6;
+const FIXED_FIELDS = 7;
+
+export type Visitor = (event: Event, fields: number[], count: number, index: number) => void;
 
 /** Calls `visit` with each event. Fields that were left off read as 0, and the array is used again. */
-export function readEvents(
-  bytes: string,
-  visit: (event: Event, fields: number[], count: number, index: number) => void,
-) {
+export function readEvents(bytes: string, visit: Visitor) {
   const fields = new Array<number>(FIXED_FIELDS).fill(0);
   let offset = 0;
   const readNumber = () => {

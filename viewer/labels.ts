@@ -1,10 +1,13 @@
 /** What the page calls files, places, functions, operations and values. */
-import { Tag } from './format';
+import { Job, Tag } from './format';
 import {
   entryAt,
   type Frame,
-  type Operation,
   lineOf,
+  type Operation,
+  type Origin,
+  type Place,
+  parsePlace,
   type Run,
   type Site,
   type SourceFile,
@@ -25,12 +28,6 @@ export function shortName(path: string, others: string[]): string {
     name = `${parts.pop()}/${name}`;
   }
   return name;
-}
-
-export function threadName({ number, process }: Thread): string {
-  if (process > 0) return words().process(process);
-  if (process < 0) return `${words().worker(number)} · ${words().process(-process)}`;
-  return number === 0 ? words().mainThread : words().worker(number);
 }
 
 /** Of two orders, the second is the default. */
@@ -56,15 +53,7 @@ export function milliseconds(time: number): string {
   return `${Number(time.toFixed(time < 100 ? 1 : 0)).toLocaleString('en')} ms`;
 }
 
-export interface Place {
-  path: string;
-  line: number;
-}
-
-export function parsePlace(place: string): Place | undefined {
-  const colon = place.lastIndexOf(':');
-  return colon < 0 ? undefined : { path: place.slice(0, colon), line: Number(place.slice(colon + 1)) };
-}
+export { type Place, parsePlace };
 
 export function placeOf(site: Site): Place {
   return { path: site.file.path, line: lineOf(site) };
@@ -74,8 +63,8 @@ export function fileAt(run: Run, place: Place): SourceFile | undefined {
   return run.files.find(({ path }) => path === place.path);
 }
 
-export function queuedPlace(operation: Operation): Place | undefined {
-  return parsePlace(operation.place) ?? (operation.site?.end ? placeOf(operation.site) : undefined);
+export function queuedPlace({ place, site }: Origin): Place | undefined {
+  return parsePlace(place) ?? (site?.end ? placeOf(site) : undefined);
 }
 
 /** The file's name is left out if the program has only that one. */
@@ -106,23 +95,34 @@ export function kindLabel(operation: Operation): string {
 
 /** What it will run. Empty if that is only the runtime's own code. */
 export function callbackLabel(operation: Operation): string {
-  if (operation.frame && (operation.resumes || !operation.name || operation.defined || !isNamedByCaller(operation))) {
-    const name = frameLabel(operation.frame);
-    return operation.resumes ? words().restOf(name) : name;
-  }
-  if (operation.defined)
-    return operation.name ? `${operation.name}()` : words().functionAt(parsePlace(operation.defined)?.line ?? 0);
-  if (!isNamedByCaller(operation) || !operation.name) return '';
-  return /^(log|info|warn|error|debug)$/.test(operation.name) ? `console.${operation.name}()` : `${operation.name}()`;
+  const { frame, resumes, name, defined, job } = operation;
+  if (isConsoleCall(operation)) return `console.${name}()`;
+  if (frame) return resumes ? words().restOf(frameLabel(frame)) : frameLabel(frame);
+  if (!defined) return '';
+  const label = name && name !== '<eval>' ? `${name}()` : words().functionAt(parsePlace(defined)?.line ?? 0);
+  return job === Job.Await ? words().restOf(label) : job === Job.Yield ? words().yieldedBy(label) : label;
 }
 
-/** For these the program hands over the function itself. Other callbacks are wrapped by the runtime. */
-function isNamedByCaller(operation: Operation): boolean {
-  return operation.queue === 'timers' || operation.queue === 'immediates' || operation.queue === 'ticks';
+/** Of the runtime's functions, these are the ones that programs hand over as callbacks. */
+export function isConsoleCall({ name, defined }: Operation): boolean {
+  return !defined && /^(log|info|warn|error|debug)$/.test(name);
 }
 
 export function operationLabel(operation: Operation): string {
-  return callbackLabel(operation) || kindLabel(operation);
+  const jobs: Record<string, string> = words().jobs;
+  return callbackLabel(operation) || jobs[Job[operation.job]] || kindLabel(operation);
+}
+
+/** What it is about. A timer shows when it is due instead, and data has no subject until it is sent. */
+export function operandLabel(operation: Operation, step: number): string {
+  const isKnown = operation.deadline < 0 && !(operation.receipt?.isMessage && step < operation.originAt);
+  return isKnown ? clip(operation.operand, 40) : '';
+}
+
+export function threadName({ number, process, worker }: Thread): string {
+  if (process > 0) return words().process(process);
+  if (process < 0) return `${words().worker(worker)} · ${words().process(-process)}`;
+  return number === 0 ? words().mainThread : words().worker(worker);
 }
 
 /** For where room is short. */

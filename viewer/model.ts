@@ -2,7 +2,7 @@
  * A run, arranged so that any step can be shown without replaying those before it: everything knows the steps
  * between which it exists. A field named `…At` is the index of a step, or NEVER.
  */
-import type { Phase, Queue, StoredDeparture, StoredRun } from './format';
+import type { Job, Phase, Queue, StoredDeparture, StoredRun } from './format';
 
 export const NEVER = 2 ** 30 - 1;
 
@@ -39,6 +39,10 @@ export interface Frame {
   variables: History<Variable[]>;
   returned: boolean;
   hasYielded?: boolean;
+  /** A `return` that has had to wait for a `finally`. */
+  putOffReturn?: Step;
+  /** The number of an exception that does. */
+  putOffError?: number;
   suspension?: Suspension;
 }
 
@@ -71,8 +75,17 @@ export interface HeapObject {
   goneAt: number;
 }
 
-/** A task, a tick or a microtask. */
-export interface Operation {
+/** Where an operation came from. */
+export interface Origin {
+  parent: Operation | undefined;
+  /** "file:line", the statement, or both. */
+  place: string;
+  site: Site | undefined;
+  originAt: number;
+}
+
+/** A task, a tick or a microtask. One that delivers what was sent has its sender for its origin. */
+export interface Operation extends Origin {
   number: number;
   thread: Thread;
   queue: Queue;
@@ -81,17 +94,18 @@ export interface Operation {
   /** The callback's name, and "file:line" if it is the program's. */
   name: string;
   defined: string;
-  /** Where it was queued: "file:line", the statement, or both. */
-  place: string;
-  site: Site | undefined;
-  parent: Operation | undefined;
+  /** What it is about, such as a file's name. */
+  operand: string;
+  /** Of a microtask. `jobFlags` are those of format.ts. */
+  job: Job;
+  jobFlags: number;
+  /** If it was sent: how the waiting for it began, and whether it carries anything. */
+  receipt: { waiting: Origin; isMessage: boolean } | undefined;
   /** In milliseconds, or -1. */
   deadline: number;
   /** The first of the program's functions that it ran, and the await at which that went on, if it did. */
   frame: Frame | undefined;
   resumes: Site | undefined;
-  /** The step that queued it, which for a message is its sender's. */
-  originAt: number;
   queuedAt: number;
   readyAt: number;
   beginAt: number;
@@ -99,18 +113,24 @@ export interface Operation {
   goneAt: number;
   endAt: number;
   heldAt: number;
+  /** Its place in its queue: `beginAt`, or if it never runs, just ahead of what is behind it. */
+  rank: number;
 }
 
 export interface DomChange {
   keptAtStart: number;
   keptAtEnd: number;
   text: string;
+  /** The first release recorded markup, and not an outline. */
+  isMarkup: boolean;
 }
 
 export interface Thread {
   number: number;
   /** As in `StoredRun.processes`. */
   process: number;
+  /** Its place among the workers of its process, from 1. */
+  worker: number;
   operations: Operation[];
   objects: Map<number, HeapObject>;
   suspensions: Suspension[];
@@ -135,7 +155,14 @@ export type StepKind =
   | 'call'
   | 'statement'
   | 'return'
+  | 'putOffReturn'
+  | 'raise'
   | 'throw'
+  | 'close'
+  | 'catch'
+  | 'reject'
+  | 'unhandled'
+  | 'handOn'
   | 'await'
   | 'yield'
   | 'resume'
@@ -155,10 +182,21 @@ export interface Step {
   subject: Operation | undefined;
   /** What is returned, awaited or yielded, as a value; what is printed, thrown or sent, as a text. */
   value: number;
+  /** Of a step that reports an error or prints it. */
+  failure: Failure | undefined;
+}
+
+export interface Failure {
+  text: string;
+  /** The step that threw it. Past the limit of steps, that which reports it. */
+  at: number;
+  site: Site | undefined;
 }
 
 export interface Output {
   at: number;
+  /** The step that is behind it: the throw of an error, or the printing by another thread. Otherwise `at`. */
+  sourceAt: number;
   text: string;
   isError: boolean;
   /** In bytes. */
@@ -176,6 +214,8 @@ export interface Run {
   steps: Step[];
   /** All that ran, in order. */
   operations: Operation[];
+  /** Those that deliver a message or data, on any thread. */
+  deliveries: Operation[];
   outputs: Output[];
   departures: Departure[];
 }
@@ -197,6 +237,34 @@ export function entryAt<Value>(history: History<Value>, step: number): History<V
 
 export function lineOf({ file, start }: Site): number {
   return countUpTo(file.lineStarts, start, (offset) => offset);
+}
+
+export interface Place {
+  path: string;
+  line: number;
+}
+
+export function parsePlace(place: string): Place | undefined {
+  const colon = place.lastIndexOf(':');
+  return colon < 0 ? undefined : { path: place.slice(0, colon), line: Number(place.slice(colon + 1)) };
+}
+
+/** The line that "file:line" names, if the page has that file. */
+export function lineSite({ files }: Run, place: string): Site | undefined {
+  const { path, line = 0 } = parsePlace(place) ?? {};
+  const file = files.find((each) => each.path === path);
+  const start = file?.lineStarts[line - 1];
+  return file && start !== undefined ? { file, start, end: file.lineStarts[line] ?? file.text.length } : undefined;
+}
+
+/** Until something is sent to it, an operation that waits has only the code that listens for its origin. */
+export function originOf(operation: Operation, step: number): Origin {
+  return operation.receipt && step < operation.originAt ? operation.receipt.waiting : operation;
+}
+
+/** A timer is ready by the clock alone, also while the loop cannot look at it. */
+export function isReady({ readyAt, deadline }: Operation, step: number, time: number): boolean {
+  return readyAt <= step || (deadline >= 0 && deadline <= time);
 }
 
 /** A frame or an idle period. The page shows the callbacks in it, which are operations too. */

@@ -1,6 +1,16 @@
 /** The state of a run at one step. */
 import type { Queue } from './format';
-import { countUpTo, isBatch, type Operation, type Run, type Site, type Step, type Thread } from './model';
+import {
+  countUpTo,
+  isBatch,
+  isReady,
+  isTask,
+  type Operation,
+  type Run,
+  type Site,
+  type Step,
+  type Thread,
+} from './model';
 
 /** The queues that the page draws. Each has a colour. */
 export type Lane =
@@ -46,6 +56,8 @@ export class Moment {
   readonly ready = new Map<Lane, Waiting>();
   /** What waits for the clock or the world. */
   readonly outside = new Map<Queue, Waiting>();
+  /** What any thread has sent, and is not yet ready for its receiver. */
+  readonly inFlight = new Waiting(({ originAt }) => originAt);
 
   constructor(
     readonly run: Run,
@@ -53,14 +65,16 @@ export class Moment {
   ) {
     this.step = run.steps[index];
     this.thread = this.step.thread;
-    // A browser turns a due timer into a task. Under libuv it is due by the clock alone.
-    const now = run.stored.host === 'browser' ? -1 : this.step.time;
+    // Another thread's queues are not shown, so what has reached them is still under way.
+    const isInFlight = ({ receipt, originAt, thread, readyAt, goneAt }: Operation) =>
+      receipt?.isMessage && originAt <= index && index < goneAt && (index < readyAt || thread !== this.thread);
+    for (const operation of run.deliveries) if (isInFlight(operation)) this.inFlight.add(operation);
     for (const operation of this.thread.operations) {
       if (operation.queuedAt > index) break;
       if (operation.goneAt <= index || operation.queue === 'script' || isBatch(operation)) continue;
-      if (operation.readyAt <= index || (operation.deadline >= 0 && operation.deadline <= now)) {
-        listIn(this.ready, laneOf(operation.queue), byStart).add(operation);
-      } else {
+      if (isReady(operation, index, this.step.time)) {
+        listIn(this.ready, laneOf(operation.queue), byRank).add(operation);
+      } else if (!isInFlight(operation)) {
         listIn(this.outside, operation.queue, byDeadline).add(operation);
       }
     }
@@ -72,10 +86,18 @@ export class Moment {
 
   /** The part of the source that this step is about. */
   get site(): Site | undefined {
-    const { kind, subject, stack } = this.step;
-    const thrower = kind === 'uncaught' ? this.run.steps[this.index - 1]?.stack : undefined;
-    const site = kind === 'queue' ? subject?.site : (thrower ?? stack)?.site;
+    const { kind, subject, stack, failure } = this.step;
+    const site = (failure ?? (kind === 'queue' && subject?.queue === 'microtasks' ? subject : stack))?.site;
     return site?.end ? site : undefined;
+  }
+
+  /** The task that this thread runs next, whether or not it is queued yet. */
+  get nextTask(): Operation | undefined {
+    const { operations } = this.run;
+    for (let next = countUpTo(operations, this.index, ({ beginAt }) => beginAt); next < operations.length; next++) {
+      if (operations[next].thread === this.thread && isTask(operations[next])) return operations[next];
+    }
+    return undefined;
   }
 
   has(...lanes: Lane[]): boolean {
@@ -83,7 +105,7 @@ export class Moment {
   }
 }
 
-const byStart = (operation: Operation) => operation.beginAt;
+const byRank = (operation: Operation) => operation.rank;
 const byDeadline = (operation: Operation) => operation.deadline;
 
 function listIn<Key>(lists: Map<Key, Waiting>, key: Key, rank: (operation: Operation) => number): Waiting {

@@ -164,7 +164,7 @@ export class Stepper implements View {
     const { moment } = this;
     const { run, step, index } = moment;
     const operation = step.operation ?? step.subject;
-    const isFailure = step.kind === 'uncaught' || (step.kind === 'finish' && run.stored.status !== 0);
+    const isFailure = !!step.failure || (step.kind === 'finish' && run.stored.status !== 0);
     byId('why-bar').dataset.lane = isFailure ? 'failure' : laneOf(operation?.queue ?? 'script');
     show('running', step.operation ? kindLabel(step.operation) : words().titles.loop);
     show('why', ...sentence(whyNext(moment)));

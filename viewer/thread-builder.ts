@@ -1,7 +1,18 @@
 /** Turns the events of one thread into its steps, operations and frames. */
-import { Event, PHASES, type Phase, type Queue, queueOf } from './format';
-import { type Frame, type History, isBatch, isTask, type Operation, NEVER, type Run, type Site } from './model';
-import type { Stack, Step, StepKind, Thread, Variable } from './model';
+import { Exceptions } from './exceptions';
+import { ErrorNews, Event, JOB_FLAG_BITS, Job, Leaving, PHASES, type Phase, type Queue, queueOf } from './format';
+import { type Frame, type History, isBatch, isReady, isTask, NEVER, type Operation, type Origin } from './model';
+import {
+  lineSite,
+  type Run,
+  type Site,
+  type Stack,
+  type Step,
+  type StepKind,
+  type Thread,
+  type Variable,
+} from './model';
+import type { Outputs } from './outputs';
 
 /** A shorter gap between tasks is not worth a step of its own. In milliseconds. */
 const LEAST_WAIT = 2;
@@ -9,39 +20,35 @@ const LEAST_WAIT = 2;
 /** What is in these needs nothing from outside. */
 const READY_AT_ONCE = new Set<Queue>(['ticks', 'microtasks', 'immediates', 'pending', 'closing', 'frames', 'idle']);
 
-/** The events that the recorder puts a marker after. A microtask was queued between two of them. */
-export const MARKED = new Set([
-  Event.Queued,
-  Event.Sent,
-  Event.Begin,
-  Event.End,
-  Event.Output,
-  Event.Uncaught,
-  Event.Enter,
-  Event.Statement,
-  Event.Return,
-  Event.Await,
-  Event.Yield,
-  Event.Resume,
-]);
+/** Of the others, such as a worker's word that it is online, the program knows nothing. */
+const TOLD_SENDINGS = new Set(['message', 'worker', 'process', 'data']);
+
+function originFields({ parent, place, site, originAt }: Origin): Origin {
+  return { parent, place, site, originAt };
+}
 
 function remember<Value>(history: History<Value>, at: number, value: Value): void {
   history.push({ at, value });
 }
 
-/** Where a message or a worker came from. */
-export type Origin = Pick<Operation, 'parent' | 'site' | 'place' | 'originAt'>;
+/** What the builders of one run have in common. */
+export interface Shared {
+  /** By the index of the event. A closing is no message. */
+  sendings: Map<number, Origin & { isMessage: boolean }>;
+  outputs: Outputs;
+}
 
 export class ThreadBuilder {
   readonly thread: Thread;
-  /** Microtasks that were queued since the last marked event, and have no operation yet. */
-  unplaced = 0;
 
   /** The operations that events name. Microtasks have no numbers. */
   #numbered: Operation[] = [];
   #microtasks: Operation[] = [];
   #nextMicrotask = 0;
   #running: Operation[] = [];
+  #lastOperation: Operation | undefined;
+  /** What has rejected the promise that the host is reporting. */
+  #rejecter: Operation | undefined;
   /** An operation's first step is made late, since it is merged with the call that follows. */
   #beginning: Operation | undefined;
   #beginTime = 0;
@@ -49,7 +56,12 @@ export class ThreadBuilder {
   #variables = new Map<number, History<Variable[]>>();
   #stack: Stack | undefined;
   #lastSite: Site | undefined;
-  #nextOrigin: Origin | undefined;
+  #nextSending: number | undefined;
+  #exceptions = new Exceptions();
+  /** The error that the next statement, which is the head of a `catch`, takes. */
+  #caught: number | undefined;
+  /** A `return`, until its frame leaves or another step shows that it stays. */
+  #returning: Step | undefined;
   #microseconds = 0;
   #phase: Phase = 'script';
   #turn = 0;
@@ -58,14 +70,16 @@ export class ThreadBuilder {
 
   constructor(
     readonly run: Run,
-    /** By the index of the event that sent it. */
-    readonly origins: Map<number, Origin>,
+    readonly shared: Shared,
     number: number,
   ) {
     const coarseAt = run.stored.maxSteps === 0 ? 0 : NEVER;
+    const processOf = (thread: number) => run.stored.processes?.[thread] ?? 0;
+    const siblings = Array.from({ length: number }, (_, earlier) => processOf(earlier + 1));
     this.thread = {
       number,
-      process: run.stored.processes?.[number] ?? 0,
+      process: processOf(number),
+      worker: siblings.filter((process) => process === processOf(number)).length,
       operations: [],
       objects: new Map(),
       suspensions: [],
@@ -84,7 +98,20 @@ export class ThreadBuilder {
     return this.thread.coarseAt === NEVER;
   }
 
+  get #lastAt(): number {
+    return this.thread.steps.at(-1) ?? -1;
+  }
+
+  get #lastStep(): Step | undefined {
+    return this.run.steps[this.#lastAt];
+  }
+
   step(kind: StepKind, subject?: Operation, value = 0): Step {
+    if (this.#returning?.stack) {
+      this.#returning.kind = 'putOffReturn';
+      this.#returning.stack.frame.putOffReturn = this.#returning;
+      this.#returning = undefined;
+    }
     const { thread } = this;
     const time = this.#microseconds / 1000;
     const operation = kind === 'end' ? undefined : this.#running.at(-1);
@@ -98,6 +125,7 @@ export class ThreadBuilder {
       stack: this.#stack,
       subject,
       value,
+      failure: undefined,
     };
     thread.steps.push(this.#next);
     this.run.steps.push(step);
@@ -113,7 +141,15 @@ export class ThreadBuilder {
     this.step('begin', operation).time = this.#beginTime;
   }
 
-  #addOperation(queue: Queue, kind = '', name = '', defined = '', place = '', deadline = -1): Operation {
+  #parentFor(queue: Queue): Operation | undefined {
+    // The user is not the program's doing.
+    if (queue === 'input') return undefined;
+    // Between two operations the host acts on how the last has left things: a rejection, or nothing more to do.
+    const isOwn = queue === 'script' || queue === 'dom';
+    return this.#running.at(-1) ?? this.#rejecter ?? (isOwn ? this.#lastOperation : undefined);
+  }
+
+  #addOperation(queue: Queue, kind: string, name: string, defined: string, place = '', deadline = -1): Operation {
     this.showBeginning();
     const { thread } = this;
     const queuedAt = this.#next;
@@ -124,10 +160,13 @@ export class ThreadBuilder {
       kind,
       name,
       defined,
+      operand: '',
+      job: Job.Other,
+      jobFlags: 0,
+      receipt: undefined,
       place,
-      site: this.#stack?.site ?? (queue === 'microtasks' ? this.#lastSite : undefined),
-      // The user is not the program's doing.
-      parent: queue === 'input' ? undefined : this.#running.at(-1),
+      site: this.#stack?.site,
+      parent: this.#parentFor(queue),
       deadline,
       frame: undefined,
       resumes: undefined,
@@ -138,19 +177,59 @@ export class ThreadBuilder {
       goneAt: NEVER,
       endAt: NEVER,
       heldAt: NEVER,
+      rank: NEVER,
     };
     thread.operations.push(operation);
-    if (this.#detailed && operation.site && !isBatch(operation)) this.step('queue', operation);
-    if (this.#nextOrigin && queue !== 'microtasks') {
-      Object.assign(operation, this.#nextOrigin);
-      this.#nextOrigin = undefined;
-    }
     return operation;
   }
 
-  placeMicrotasks(count = this.unplaced): void {
-    this.unplaced -= count;
-    for (let i = 0; i < count; i++) this.#microtasks.push(this.#addOperation('microtasks'));
+  #queue([queue, kind, name, defined, place, deadline, previous]: number[]): void {
+    const { texts } = this.run.stored;
+    const parent = previous > 0 ? this.#numberedOperation(previous - 1) : undefined;
+    const operation = this.#addOperation(
+      queueOf(queue),
+      texts[kind],
+      texts[name],
+      texts[defined],
+      texts[place],
+      deadline - 1,
+    );
+    this.#numbered.push(operation);
+    // The next of a series is still what the line that began the series asked for.
+    if (parent) Object.assign(operation, originFields(parent.receipt?.waiting ?? parent), { parent });
+    else if (operation.site && !isBatch(operation)) this.step('queue', operation);
+    if (this.#nextSending !== undefined) this.#receive(operation, this.#nextSending);
+    this.#nextSending = undefined;
+  }
+
+  #queueMicrotask([job, name, defined]: number[]): void {
+    const { texts } = this.run.stored;
+    const operation = this.#addOperation('microtasks', '', texts[name], texts[defined]);
+    operation.job = job >> JOB_FLAG_BITS;
+    operation.jobFlags = job & ((1 << JOB_FLAG_BITS) - 1);
+    // An `await` or a `return` has its effect after its frame has left the stack.
+    if (!this.#stack || this.#lastStep?.kind === 'await' || operation.job === Job.Yield)
+      operation.site = this.#lastSite;
+    this.#microtasks.push(operation);
+    if (this.#detailed) this.step('queue', operation);
+  }
+
+  #send(kind: number, place: string, index: number): void {
+    this.showBeginning();
+    const site = this.#stack?.site;
+    if (site && TOLD_SENDINGS.has(this.run.stored.texts[kind]) && this.#lastStep?.kind !== 'handOn')
+      this.step('send', undefined, kind);
+    const parent = this.#running.at(-1) ?? this.#lastOperation;
+    this.shared.sendings.set(index, { parent, site, place, originAt: this.#lastAt, isMessage: kind > 0 });
+  }
+
+  #receive(operation: Operation, index: number): void {
+    const sending = this.shared.sendings.get(index);
+    if (!sending) return;
+    const { parent, originAt, isMessage } = sending;
+    if (isMessage && !operation.receipt && operation.queue !== 'script') this.run.deliveries.push(operation);
+    operation.receipt ??= { waiting: originFields(operation), isMessage };
+    Object.assign(operation, sending.site || sending.place ? originFields(sending) : { parent, originAt });
   }
 
   #numberedOperation(since: number): Operation {
@@ -159,20 +238,28 @@ export class ThreadBuilder {
 
   #begin(operation: Operation): void {
     this.showBeginning();
-    // A page's microtasks run inside the task, after a callback has emptied the stack.
-    const last = this.run.steps.at(-1);
-    if (this.#detailed && !isTask(operation) && last?.stack && last.thread === this.thread && !this.#stack)
-      this.step('end', last.operation);
+    const last = this.#lastStep;
     if (isTask(operation)) {
-      const isLibuv = this.run.stored.host !== 'browser';
       if (this.#phaseIsNew) this.#phaseAt = this.#next;
       // libuv does not say when I/O became ready, only that this phase found it so.
-      operation.readyAt = Math.min(operation.readyAt, Math.max(operation.queuedAt, this.#phaseAt));
-      const isNews = operation.readyAt === this.#next || (this.#phaseIsNew && (isLibuv || this.#phase !== 'task'));
-      if (isNews && this.#detailed && operation.queue !== 'script') this.step('turn', operation);
+      const earliest = Math.max(operation.queuedAt, operation.receipt ? operation.originAt + 1 : 0, this.#phaseAt);
+      operation.readyAt = Math.min(operation.readyAt, earliest);
+    }
+    // All that runs is first seen in its queue.
+    const wasSeen = !!last && operation.queuedAt <= this.#lastAt && isReady(operation, this.#lastAt, last.time);
+    if (isTask(operation)) {
+      const isTurn = this.#phaseIsNew && this.#detailed && this.#phase !== 'task';
+      if ((isTurn || !wasSeen) && operation.queue !== 'script') this.step('turn', operation);
       this.#phaseIsNew = false;
+    } else if (
+      !wasSeen ||
+      (this.#detailed && last.operation?.frame && last.operation.endAt === NEVER && !this.#stack)
+    ) {
+      // A page's microtasks run inside the task, after a callback has emptied the stack.
+      this.step('end', last?.operation);
     }
     this.#running.push(operation);
+    this.#rejecter = undefined;
     if (isBatch(operation)) operation.goneAt = this.#next;
     else this.#beginning = operation;
     this.#beginTime = this.#microseconds / 1000;
@@ -183,29 +270,24 @@ export class ThreadBuilder {
     // Node emits `beforeExit` and `exit` whether or not anything listens.
     if (this.#beginning?.queue === 'script' && this.#phase === 'exit') this.#beginning = undefined;
     this.showBeginning();
+    this.#exceptions.end();
     const operation = this.#running.pop();
     if (!operation) return;
     // In a page, microtasks run inside a task, and each has already shown the empty stack.
-    if (this.#detailed && operation.frame && this.run.steps.at(-1)?.kind !== 'end') this.step('end', operation);
-    operation.endAt = this.#next - 1;
+    if (this.#detailed && operation.frame && this.#lastStep?.kind !== 'end') this.step('end', operation);
+    operation.endAt = this.#lastAt;
+    if (operation.beginAt !== NEVER) this.#lastOperation = operation;
   }
 
   /** The function starts or goes on. */
   #push(kind: StepKind, frame: Frame, site: Site): void {
     const operation = this.#running.at(-1);
-    if (operation && !operation.frame) this.#attribute(operation, frame);
+    if (operation && !operation.frame) Object.assign(operation, { frame, resumes: frame.suspension?.site });
+    this.#exceptions.end();
     this.#endSuspension(frame);
     this.#stack = { frame, site, below: this.#stack };
     if (this.#beginning) this.showBeginning();
     else this.step(kind);
-  }
-
-  #attribute(operation: Operation, frame: Frame): void {
-    operation.frame = frame;
-    operation.resumes = frame.suspension?.site;
-    // An await of something that is settled queues its own continuation.
-    if (operation.queue === 'microtasks' && operation.queuedAt === (frame.suspension?.at ?? NEVER))
-      operation.site = operation.resumes;
   }
 
   #endSuspension(frame: Frame): void {
@@ -221,28 +303,110 @@ export class ThreadBuilder {
     if (end === 0) return;
     this.#lastSite = { file: frame.site.file, start, end };
     this.#stack = { frame, site: this.#lastSite, below };
-    this.step(kind, undefined, value);
+    this.#exceptions.end();
+    const step =
+      this.#caught === undefined ? this.step(kind, undefined, value) : this.step('catch', undefined, this.#caught);
+    this.#caught = undefined;
+    if (kind === 'return') this.#returning = step;
   }
 
   #suspend(isYield: boolean, value = 0): void {
     if (!this.#stack) return;
     const { frame, site, below } = this.#stack;
     this.#stack = below;
+    this.#returning = undefined;
     frame.hasYielded ||= isYield;
     frame.suspension = { frame, site, isYield, value, at: this.#next, goneAt: NEVER };
     this.thread.suspensions.push(frame.suspension);
   }
 
-  #leave(frame: Frame): void {
+  #leave(frame: Frame, leaving: Leaving): void {
     const operation = this.#running.at(-1);
-    if (this.#stack?.frame === frame) {
-      if (!frame.returned) this.step('throw');
-      this.#stack = this.#stack.below;
-    } else if (operation?.queue === 'microtasks' && !operation.frame && frame.suspension?.isYield === false) {
-      // The awaited promise was rejected, and nothing caught that.
-      this.#attribute(operation, frame);
-    }
+    const { suspension } = frame;
+    const throws = leaving === Leaving.Unknown ? !frame.returned && !frame.hasYielded : leaving === Leaving.ByException;
+    // The awaited promise was rejected, and nothing caught that.
+    if (throws && suspension && operation?.queue === 'microtasks' && !operation.frame && !this.#exceptions.isFlying())
+      this.#push('resume', frame, suspension.site);
     this.#endSuspension(frame);
+    if (this.#stack?.frame !== frame) return;
+    const hasJustReturned = this.#returning?.stack?.frame === frame;
+    this.#returning = undefined;
+    if (throws) {
+      this.#raise(frame.putOffError ?? 0);
+      this.#lastSite = this.#stack.site;
+      this.step('throw');
+    } else if (!frame.returned) {
+      this.step('close');
+    } else if (frame.putOffReturn && !hasJustReturned) {
+      this.#stack = frame.putOffReturn.stack ?? this.#stack;
+      this.step('return', undefined, frame.putOffReturn.value);
+    }
+    this.#stack = this.#stack.below;
+  }
+
+  /** An exception has shown itself. Unless it is known to be under way, the top frame's statement has thrown it. */
+  #raise(number: number): void {
+    if (this.#exceptions.isFlying(number) || !this.#stack) return;
+    const goesOn = number > 0 && this.#stack.frame.putOffError === number;
+    const step = goesOn ? undefined : this.step('raise');
+    this.#exceptions.begin(step, this.#lastAt, goesOn ? number : 0);
+  }
+
+  #noteError([news, text, number, place]: number[]): void {
+    const exceptions = this.#exceptions;
+    this.showBeginning();
+    if (news === ErrorNews.Unhandled) {
+      this.#report('unhandled', text, number, place);
+    } else if (news === ErrorNews.Rejects) {
+      const wasThrown = exceptions.isFlying(number);
+      exceptions.identify(number, text);
+      exceptions.end();
+      // A rejection that only travels down a chain shows in the microtasks that carry it.
+      const isNew = !wasThrown && (this.#stack || exceptions.originOf(number) === undefined);
+      if (wasThrown || isNew) this.step('reject', undefined, text);
+      if (isNew) exceptions.originate(number, this.#lastAt);
+    } else if (news === ErrorNews.Thrown) {
+      exceptions.begin(this.step('raise', undefined, text), this.#lastAt, number);
+      exceptions.originate(number, this.#lastAt);
+    } else if (this.#stack) {
+      this.#raise(number);
+      exceptions.identify(number, text);
+      this.#stack.frame.putOffError = news === ErrorNews.Passes ? number : undefined;
+      if (news === ErrorNews.Caught) this.#caught = text;
+    }
+  }
+
+  /** An error has reached the host. */
+  #report(kind: StepKind, text: number, number: number, place: number): void {
+    const { run } = this;
+    this.#exceptions.identify(number, text);
+    const origin = this.#exceptions.originOf(number);
+    const thrower = origin === undefined ? undefined : run.steps[origin];
+    const site = thrower?.stack?.site ?? lineSite(run, run.stored.texts[place]);
+    const step = this.step(kind, undefined, text);
+    step.failure = this.shared.outputs.report({ text: run.stored.texts[text], at: origin ?? this.#lastAt, site });
+    this.#exceptions.end();
+    this.#rejecter = thrower?.operation ?? this.#lastOperation;
+  }
+
+  #output([stream, number, leftOut, isHandedOn]: number[]): void {
+    const { outputs } = this.shared;
+    const text = this.run.stored.texts[number];
+    this.showBeginning();
+    // A child process that shares the terminal hands its output to that at once.
+    const last = this.#lastStep;
+    if (
+      !isHandedOn &&
+      this.#lastAt === this.#next - 1 &&
+      last?.kind === 'handOn' &&
+      this.run.stored.texts[last.value] === text
+    )
+      last.kind = 'output';
+    else this.step(isHandedOn ? 'handOn' : 'output', undefined, number);
+    const at = this.#lastAt;
+    const sourceAt = outputs.sourceOf(at, text, stream === 2);
+    if (isHandedOn) outputs.handOn(sourceAt, text);
+    else this.run.outputs.push({ at, sourceAt, text, isError: stream === 2, leftOut });
   }
 
   /** A frame's first variables come ahead of the frame. */
@@ -273,7 +437,8 @@ export class ThreadBuilder {
   }
 
   #passTime(microseconds: number): void {
-    const waits = microseconds >= LEAST_WAIT * 1000 && this.#running.length === 0 && this.thread.steps.length > 0;
+    const waits =
+      microseconds >= LEAST_WAIT * 1000 && this.#running.length === 0 && !this.#stack && this.thread.steps.length > 0;
     if (waits && this.#detailed) this.step('wait').phase = 'poll';
     this.#microseconds += microseconds;
   }
@@ -290,27 +455,18 @@ export class ThreadBuilder {
         this.#turn += fields[1];
         this.#phaseIsNew = true;
         break;
-      case Event.Queued: {
-        const [queue, kind, name, defined, place, deadline] = fields;
-        this.#numbered.push(
-          this.#addOperation(queueOf(queue), texts[kind], texts[name], texts[defined], texts[place], deadline - 1),
-        );
+      case Event.Queued:
+        this.#queue(fields);
         break;
-      }
-      case Event.Sent: {
-        this.showBeginning();
-        const site = this.#stack?.site;
-        this.origins.set(index, {
-          parent: this.#running.at(-1),
-          site,
-          place: texts[fields[1]],
-          originAt: this.#next - (site ? 0 : 1),
-        });
-        if (site) this.step('send', undefined, fields[0]);
+      case Event.Job:
+        this.#queueMicrotask(fields);
         break;
-      }
+      case Event.Sent:
+        this.#send(fields[0], texts[fields[1]], index);
+        break;
       case Event.Received:
-        this.#nextOrigin = this.origins.get(index - fields[0]);
+        if (fields[1] > 0) this.#receive(this.#numberedOperation(fields[1] - 1), index - fields[0]);
+        else this.#nextSending = index - fields[0];
         break;
       case Event.Ready: {
         const operation = this.#numberedOperation(fields[0]);
@@ -328,27 +484,30 @@ export class ThreadBuilder {
         if (this.#stack && operation.site && !isBatch(operation)) this.step('cancel', operation);
         break;
       }
-      case Event.Begin:
-        this.#begin(this.#numberedOperation(fields[0]));
+      case Event.Begin: {
+        const operation = this.#numberedOperation(fields[0]);
+        operation.operand = texts[fields[1]];
+        this.#begin(operation);
         break;
+      }
       case Event.Microtask:
-        // Any others that are not yet placed were queued by this one, before it made an event.
-        if (this.#nextMicrotask === this.#microtasks.length) this.placeMicrotasks(1);
         this.#begin(this.#microtasks[this.#nextMicrotask++]);
         break;
       case Event.End:
         this.#end();
         break;
       case Event.Output:
-        this.showBeginning();
-        run.outputs.push({ at: this.#next, text: texts[fields[1]], isError: fields[0] === 2, leftOut: fields[2] });
-        this.step('output', undefined, fields[1]);
+        this.#output(fields);
+        break;
+      case Event.Error:
+        this.#noteError(fields);
         break;
       case Event.Uncaught:
         this.showBeginning();
         // The top level of a script that has thrown is still held by a variable of the global scope.
-        if (this.#stack && !this.#stack.below && this.#stack.frame.site.end === 0) this.#leave(this.#stack.frame);
-        this.step('uncaught', undefined, fields[0]);
+        if (this.#stack && !this.#stack.below && this.#stack.frame.site.end === 0)
+          this.#leave(this.#stack.frame, Leaving.ByException);
+        this.#report('uncaught', fields[0], fields[1], fields[2]);
         break;
       case Event.Enter: {
         const site = { file: run.files[fields[0]], start: fields[1], end: fields[2] };
@@ -379,7 +538,7 @@ export class ThreadBuilder {
         else this.#suspend(false);
         break;
       case Event.Leave:
-        this.#leave(this.#frames[fields[0]]);
+        this.#leave(this.#frames[fields[0]], fields[1]);
         break;
       case Event.Variables:
         this.#addVariables(fields, count);
@@ -392,14 +551,21 @@ export class ThreadBuilder {
         if (object) object.goneAt = this.#next;
         break;
       }
-      case Event.Dom: {
-        const change = { keptAtStart: fields[0], keptAtEnd: fields[1], text: texts[fields[2]] };
+      case Event.Dom:
+      case Event.Tree: {
+        const change = {
+          keptAtStart: fields[0],
+          keptAtEnd: fields[1],
+          text: texts[fields[2]],
+          isMarkup: event === Event.Dom,
+        };
         remember(thread.dom, this.#next, count > 0 ? change : undefined);
         break;
       }
       case Event.Coarse:
         thread.coarseAt = this.#next;
-        this.#stack = this.#lastSite = undefined;
+        this.#stack = this.#lastSite = this.#returning = undefined;
+        this.#exceptions.end();
         break;
       case Event.Departure: {
         const stored = run.stored.departures[run.departures.length];

@@ -1,16 +1,19 @@
 /** The sentence that says why a step is next. */
 import { quoted } from './elements';
+import { JOB_IS_REJECTION, JOB_WAS_SETTLED, Job } from './format';
 import {
   callbackLabel,
   clip,
   frameLabel,
+  isConsoleCall,
   operationLabel,
   kindLabel,
   milliseconds,
+  threadName,
   valueLabel,
   withoutEscapes,
 } from './labels';
-import { isTask, type Operation, lineOf } from './model';
+import { countUpTo, isReady, isTask, lineOf, type Operation, type Step } from './model';
 import { laneOf, type Moment } from './moment';
 import { words } from './words';
 
@@ -22,19 +25,30 @@ function whyTick(moment: Moment, previous: Operation | undefined): string {
 
 function whyMicrotask(moment: Moment, operation: Operation): string {
   const { why } = words();
+  if (operation.job === Job.Wrap) return why.node10Await(1);
+  if (operation.job === Job.Unwrap) return why.node10Await(2);
+  if (operation.job === Job.Await && operation.parent?.job === Job.Unwrap) return why.node10Await(3);
+  if (operation.job === Job.Follow) return why.follow;
+  if (operation.job === Job.Yield) return why.handsOver;
   if (moment.has('ticks')) return why.microtaskBeforeTick;
-  if (operation.frame?.site.end === 0 && !operation.resumes) return why.moduleBody;
+  if (operation.frame?.site.end === 0 && !operation.resumes && moment.run.stored.host !== 'browser')
+    return why.moduleBody;
   // In a page, a task can hold several callbacks, with a checkpoint after each.
-  const { steps } = moment.run;
-  let next = operation.endAt + 1;
-  while (steps[next]?.operation?.queue === 'microtasks' || steps[next]?.kind === 'end') next++;
-  if (steps[next]?.kind === 'call' && steps[next].thread === operation.thread) return why.microtaskBetweenCallbacks;
-  const task =
-    [...moment.ready].find(([lane]) => lane !== 'microtasks')?.[1].operations[0] ??
-    moment.outside.get('timers')?.operations[0];
-  if (task) return why.microtaskBeforeTask(kindLabel(task));
+  const { steps } = moment.thread;
+  let next = countUpTo(steps, operation.endAt, (step) => step);
+  const stepAt = (position: number): Step | undefined => moment.run.steps[steps[position]];
+  while (stepAt(next)?.operation?.queue === 'microtasks' || stepAt(next)?.kind === 'end') next++;
+  if (stepAt(next)?.kind === 'call' && stepAt(next)?.operation) return why.microtaskBetweenCallbacks;
+  const task = moment.nextTask;
+  if (task && task.queuedAt <= moment.index && task.queue !== 'script') {
+    const waits = isReady(task, moment.index, moment.step.time);
+    return (waits ? why.microtaskBeforeTask : why.microtaskBeforeUnready)(kindLabel(task));
+  }
   return operation.resumes ? why.microtaskResumes : why.microtask;
 }
+
+/** These call back for what has come, and do not finish. */
+const ARRIVALS = new Set(['data', 'connection', 'signal', 'watch']);
 
 function whyLibuvTask(moment: Moment, operation: Operation, previous: Operation | undefined): string {
   const { why } = words();
@@ -54,8 +68,15 @@ function whyLibuvTask(moment: Moment, operation: Operation, previous: Operation 
     case 'messages':
       return why.message;
     default:
-      return why.io(kindLabel(operation));
+      return (ARRIVALS.has(operation.kind) ? why.arrival : why.io)(kindLabel(operation));
   }
+}
+
+function whyPageTask(moment: Moment, operation: Operation): string {
+  const { why } = words();
+  const others = [...moment.ready].filter(([lane]) => lane !== 'frames' && lane !== 'idle');
+  const overtakes = others.some(([, { operations }]) => operations[0].readyAt < operation.readyAt);
+  return overtakes ? why.youngerTask(kindLabel(operation)) : why.oldestTask;
 }
 
 function whyBegins(moment: Moment, operation: Operation): string {
@@ -66,6 +87,7 @@ function whyBegins(moment: Moment, operation: Operation): string {
   switch (operation.queue) {
     case 'script':
       if (operation.kind === 'beforeExit' || operation.kind === 'exit') return why[operation.kind];
+      if (operation.thread.process > 0) return why.processScript;
       return operation.thread.number > 0 ? why.workerScript : why.script;
     case 'ticks':
       return whyTick(moment, previousOperation);
@@ -76,19 +98,63 @@ function whyBegins(moment: Moment, operation: Operation): string {
     case 'input':
       return why[operation.queue];
     default:
-      return run.stored.host === 'browser' ? why.oldestTask : whyLibuvTask(moment, operation, previousOperation);
+      return run.stored.host === 'browser'
+        ? whyPageTask(moment, operation)
+        : whyLibuvTask(moment, operation, previousOperation);
   }
+}
+
+/** What has settled a promise at this step. The runtime's own microtasks only carry a result from its task. */
+function settlerLabel({ step }: Moment): string {
+  const { settlers } = words();
+  if (step.stack) return settlers.line(lineOf(step.stack.site));
+  let operation = step.operation;
+  if (operation?.job === Job.Combine) return settlers.combination;
+  if (operation?.job === Job.Yield) return settlers.generator;
+  if (operation?.frame && !isTask(operation)) return settlers.end(quoted(frameLabel(operation.frame)));
+  while (operation && !isTask(operation) && !operation.frame) operation = operation.parent;
+  const isResult = operation && isTask(operation) && operation.queue !== 'script';
+  if (operation && isResult && (operation === step.operation || !operation.frame))
+    return settlers.task(kindLabel(operation));
+  return step.operation?.job === Job.Pass || step.operation?.job === Job.Unwrap ? settlers.chain : settlers.runtime;
+}
+
+function whyJobJoins(moment: Moment, operation: Operation): string {
+  const { why } = words();
+  const { job, jobFlags } = operation;
+  const name = quoted(callbackLabel(operation));
+  if (job === Job.Other) return why.queuedMicrotask;
+  if (job === Job.Callback)
+    return operation.defined || isConsoleCall(operation) ? why.queuedCallback(name) : why.queuedOwnMicrotask;
+  if (job === Job.Import) return why.queuedImport;
+  if (job === Job.Wrap) return why.queuedWrap;
+  if (job === Job.Follow) return why.queuedFollow;
+  const joiner = name
+    ? `\`${name}\``
+    : job === Job.Combine
+      ? why.joiners.count
+      : job === Job.Pass || job === Job.Unwrap
+        ? why.joiners.pass
+        : why.joiners.runtime;
+  if (jobFlags & JOB_WAS_SETTLED)
+    return (job === Job.Await || job === Job.Yield ? why.queuedAwaitAtOnce : why.queuedAtOnce)(joiner);
+  return why.queuedBySettling(settlerLabel(moment), !!(jobFlags & JOB_IS_REJECTION), joiner);
+}
+
+function whyWrites({ run, step, index }: Moment, text: string): string {
+  const { why } = words();
+  if (step.failure) return why.outputOfError(quoted(clip(step.failure.text, 90)));
+  if (!step.stack && text.startsWith('rondo: ')) return why.outputOfRondo(text);
+  if (step.kind === 'handOn') return (step.thread.process > 0 ? why.processOutput : why.workerOutput)(text);
+  const { thread } = run.steps[run.outputs[countUpTo(run.outputs, index, ({ at }) => at) - 1].sourceAt];
+  return thread === step.thread ? why.output(text) : why.relayedOutput(text, threadName(thread));
 }
 
 function whyQueued(moment: Moment, operation: Operation): string {
   const { why, lanes, places } = words();
-  if (operation.queue === 'microtasks') {
-    if (operation.resumes) return why.queuedContinuation(operation.frame ? quoted(frameLabel(operation.frame)) : '');
-    return moment.step.stack ? why.queuedMicrotask : why.queuedByChain;
-  }
-  if (operation.queue === 'ticks' && !callbackLabel(operation)) return why.queuedByRuntime;
-  if (operation.readyAt <= moment.index || !isTask(operation))
-    return why.queuedReady(kindLabel(operation), lanes[laneOf(operation.queue)]);
+  if (operation.queue === 'microtasks') return whyJobJoins(moment, operation);
+  if (operation.queue === 'ticks' && !operation.defined && !isConsoleCall(operation)) return why.queuedByRuntime;
+  if (operation.readyAt <= moment.index) return why.queuedReady(kindLabel(operation), lanes[laneOf(operation.queue)]);
   if (operation.deadline >= 0) return why.queuedTimer(kindLabel(operation), milliseconds(operation.deadline));
   return why.queuedOutside(kindLabel(operation), places[operation.queue as keyof typeof places] ?? places.system);
 }
@@ -114,6 +180,7 @@ export function whyNext(moment: Moment): string {
   const { run, step } = moment;
   const subject = step.subject as Operation;
   const name = step.stack ? quoted(frameLabel(step.stack.frame)) : '';
+  const text = () => quoted(clip(withoutEscapes(run.stored.texts[step.value]), 90));
   switch (step.kind) {
     case 'begin':
       return whyBegins(moment, subject);
@@ -122,25 +189,35 @@ export function whyNext(moment: Moment): string {
     case 'turn':
       return whyTurns(moment, subject);
     case 'wait':
-      return why.wait;
+      return [...moment.ready.keys()].every((lane) => lane === 'frames' || lane === 'idle') ? why.wait : why.timePasses;
     case 'queue':
       return whyQueued(moment, subject);
     case 'send':
-      return run.stored.texts[step.value] === 'worker' ? why.sendWorker : why.sendMessage;
+      return why.send[run.stored.texts[step.value] as keyof typeof why.send];
     case 'cancel':
       return why.cancel(quoted(operationLabel(subject)));
     case 'output':
+    case 'handOn':
+      return whyWrites(moment, text() || '↵');
+    case 'raise': {
+      const isAwait = step.operation?.resumes === step.stack?.site && step.operation?.job === Job.Await;
+      return (isAwait ? why.raiseAtAwait : why.raise)(text());
+    }
+    case 'catch':
+    case 'reject':
     case 'uncaught':
-      return why[step.kind](quoted(clip(withoutEscapes(run.stored.texts[step.value]), 90)));
+    case 'unhandled':
+      return why[step.kind](text());
+    case 'await':
+      return (step.stack?.below ? why.await : why.awaitAlone)(name);
     case 'call':
       if (step.stack?.frame.site.end === 0) return why.file(name);
-      return step.stack?.below ? why.call(name) : why.callback(name);
+      if (step.stack?.below) return why.call(name);
+      return step.operation ? why.callback(name) : why.hostCalls(name);
     case 'statement':
       return (moment.ready.size > 0 ? why.statementFirst : why.statement)(moment.site ? lineOf(moment.site) : 0);
     case 'return':
       return step.value ? why.returnValue(name, quoted(valueLabel(moment, step.value))) : why.return(name);
-    case 'throw':
-      return step.stack?.frame.hasYielded ? why.generatorEnds(name) : why.throw(name);
     case 'finish':
       return run.stored.cutShort ? words().cutShort : ends[run.stored.end](run.stored.status);
     default:

@@ -5,7 +5,7 @@
  * function has ended, however it ended, and no `try` has to be put around its body. Variables are read through a small
  * closure that only the token holds. Once the recorder has had enough steps, tokens are `false` and probes are skipped.
  */
-import { type AnyNode, type Function as FunctionNode, parse } from 'acorn';
+import { type AnyNode, type CatchClause, type Function as FunctionNode, parse, type TryStatement } from 'acorn';
 import type { Insertion, SourceKind } from '../loader/compile';
 import type { Places } from './places';
 import { children, Scope } from './scopes';
@@ -13,6 +13,7 @@ import { children, Scope } from './scopes';
 /** A global lexical variable, which `globalThis` does not list. */
 const PROBES = '$rondo';
 const RETURNED = `${PROBES}_value`;
+const ERROR = `${PROBES}_error`;
 const MOST_VARIABLES = 40;
 
 interface Frame {
@@ -156,6 +157,11 @@ class Instrumenter {
     return ` ${PROBES}.${name}(${this.#frame.token},${this.#range(start, end)}`;
   }
 
+  /** A whole call, which is skipped once probes are off. */
+  #call(name: string, { start, end }: { start: number; end: number }, argument?: string): string {
+    return `${this.#frame.token}&&${this.#probe(name, start, end)}${argument ? `,${argument}` : ''})`;
+  }
+
   /** Passes the value of `operand`, if there is one, through a probe. */
   #through(name: string, site: AnyNode, operand: AnyNode | null | undefined): void {
     const call = this.#probe(name, site.start, site.end);
@@ -190,8 +196,8 @@ class Instrumenter {
     for (const statement of statements) {
       const end = headEnd(statement);
       if (end > 0) {
-        const call = this.#probe('at', statement.start, end);
-        this.#insert(statement.start, this.#statement(`${this.#frame.token}&&${call},${this.#scope.depth})`));
+        const { start } = statement;
+        this.#insert(start, this.#statement(this.#call('at', { start, end }, `${this.#scope.depth}`)));
       }
       this.#visit(statement, statement);
     }
@@ -269,6 +275,31 @@ class Instrumenter {
     this.#file = outerFile;
   }
 
+  /** A `finally` cannot see the exception that passes through it, so a `catch` is put ahead that throws it on. */
+  #try(node: TryStatement): void {
+    const { block, handler, finalizer } = node;
+    if (finalizer && handler) this.#insert(block.start, '{try');
+    this.#visit(block, node);
+    if (handler) this.#catch(handler);
+    if (!finalizer) return;
+    const passes = `catch(${ERROR}){${this.#call('passes', node, ERROR)};throw ${ERROR}}`;
+    this.#insert((handler ?? block).end, handler ? `}${passes}` : passes);
+    this.#visit(finalizer, node);
+  }
+
+  #catch(node: CatchClause): void {
+    const { param, body } = node;
+    const head = this.#innerScope([]);
+    head.declarePattern(param);
+    this.#within(head, () => {
+      this.#visitAll([param], node);
+      if (!param) this.#insert(body.start, `(${ERROR})`);
+      const error = !param ? ERROR : param.type === 'Identifier' ? param.name : undefined;
+      this.#insert(body.start + 1, this.#statement(this.#call('catches', { ...node, end: body.start }, error)));
+      this.#block(body.body, head);
+    });
+  }
+
   #visitAll(nodes: readonly (AnyNode | null | undefined)[], parent: AnyNode): void {
     for (const node of nodes) if (node) this.#visit(node, parent);
   }
@@ -333,9 +364,9 @@ class Instrumenter {
         const site = { ...node, end: node.body.start };
         this.#within(head, () => {
           this.#visit(node.left, node);
-          if (awaits) this.#through('await', site, node.right);
+          if (awaits) this.#through('awaits', site, node.right);
           else this.#visit(node.right, node);
-          this.#branch(node.body, head, awaits ? `;${this.#probe('await', site.start, site.end)})` : '');
+          this.#branch(node.body, head, awaits ? this.#statement(this.#call('awaits', site)) : '');
         });
         break;
       }
@@ -348,15 +379,12 @@ class Instrumenter {
         }
         break;
       }
-      case 'CatchClause': {
-        const head = this.#innerScope([]);
-        head.declarePattern(node.param);
-        this.#within(head, () => {
-          this.#visitAll([node.param], node);
-          this.#block(node.body.body, head);
-        });
+      case 'ThrowStatement':
+        this.#through('throws', node, node.argument);
         break;
-      }
+      case 'TryStatement':
+        this.#try(node);
+        break;
       case 'WithStatement':
         // In its body, even looking up a probe would be visible to the object.
         this.#visit(node.object, node);
@@ -372,7 +400,11 @@ class Instrumenter {
       case 'AwaitExpression':
       case 'YieldExpression':
         this.#insert(node.start, ` ${PROBES}.resume(${this.#frame.token},`);
-        this.#through(node.type === 'AwaitExpression' ? 'await' : 'yield', node, node.argument);
+        this.#through(
+          node.type === 'AwaitExpression' ? 'await' : node.delegate ? 'delegates' : 'yield',
+          node,
+          node.argument,
+        );
         this.#insert(node.end, ')');
         break;
       case 'BreakStatement':

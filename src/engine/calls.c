@@ -47,11 +47,11 @@ bool calls_add(Calls *calls, JSContext *realm, JSValueConst context, JSJobFunc *
     realm->header.ref_count++;
     call->run = run;
     call->realm = realm;
-    call->label = js_unlikely(calls->find_label != NULL) ? calls->find_label(realm) : calls->label;
     call->argc = (size_t)argc;
     call->context = JS_DupValue(realm, context);
     for (int i = 0; i < argc; i++)
         call->argv[i] = JS_DupValue(realm, argv[i]);
+    call->label = js_unlikely(calls->find_label != NULL) ? calls->find_label(call) : 0;
     return true;
 }
 

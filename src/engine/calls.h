@@ -7,7 +7,7 @@
 typedef struct QueuedCall {
     JSJobFunc *run;
     JSContext *realm;
-    uint64_t label; /* The queue's, when it was added. */
+    uint64_t label;
     size_t argc;
     JSValue context, argv[];
 } QueuedCall;
@@ -15,9 +15,8 @@ typedef struct QueuedCall {
 /* Zeroed is empty. */
 typedef struct Calls {
     char *data;
-    size_t capacity, head, length;          /* In bytes. */
-    uint64_t label;                         /* For a recorder, which notes here what is running. */
-    uint64_t (*find_label)(JSContext *ctx); /* Optional, in place of that. */
+    size_t capacity, head, length;                  /* In bytes. */
+    uint64_t (*find_label)(const QueuedCall *call); /* Optional: hears of each call as it is added. */
 } Calls;
 
 /* False, with an exception, if memory ran out. */

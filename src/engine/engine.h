@@ -59,6 +59,8 @@ typedef struct Engine {
     bool is_attaching;        /* The running code is adding a reaction to a promise that has settled. */
     JSValue promise_listener; /* For `v8.promiseHooks`, if it is an object. */
     JSValue promise_parent;   /* Borrowed: the one whose `then` is about to make a promise. */
+    /* Optional: hears of each promise as it is rejected. */
+    void (*on_rejection)(JSContext *ctx, JSValueConst reason);
 
     struct Parsing *parsing;
     uint64_t revisions; /* How often the library has rewritten a text for the compiler. */

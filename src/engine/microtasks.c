@@ -1,4 +1,6 @@
 /* Takes the engine's jobs as they are queued, and gives each the async context and the queue that V8 would. */
+#include "engine/microtasks.h"
+
 #include <stdlib.h>
 
 #include "engine/insides.h"
@@ -11,7 +13,7 @@ typedef struct Waiter {
     JSValue realm; /* Undefined unless it has a queue of its own. */
 } Waiter;
 
-enum { HANDLER = 2, REACTION_ARGUMENTS = 5 };
+enum { HANDLER = 2, IS_REJECTION, REACTION_ARGUMENTS = 5 };
 
 static JSClassID waiter_class;
 
@@ -93,6 +95,15 @@ static int then_with_throwaway(JSContext *ctx, JSValue promise, JSValue *handler
     return status;
 }
 
+static int then_with_waiters(JSContext *ctx, JSValue promise, JSValue *handlers, JSValue *resolvers)
+{
+    JSValue waiters[] = {waiter_new(ctx, handlers[0]), waiter_new(ctx, handlers[1])};
+    bool failed = JS_IsException(waiters[0]) || JS_IsException(waiters[1]);
+    int status = failed ? -1 : real_perform_promise_then(ctx, promise, waiters, resolvers);
+    values_free(ctx, waiters, COUNT_OF(waiters));
+    return status;
+}
+
 /* Both `then` and `await` come here. */
 int hook_perform_promise_then(JSContext *ctx, JSValue promise, JSValue *handlers, JSValue *resolvers)
 {
@@ -101,19 +112,15 @@ int hook_perform_promise_then(JSContext *ctx, JSValue promise, JSValue *handlers
         return then_with_throwaway(ctx, promise, handlers);
     if (js_unlikely(engine->waits != NULL))
         waits_note(engine, promise, handlers, resolvers);
-    if (js_likely(JS_IsUndefined(engine->context) && !engine->has_other_queues))
+    bool is_plain = JS_IsUndefined(engine->context) && !engine->has_other_queues;
+    if (js_likely(is_plain && !engine->microtasks.find_label))
         return real_perform_promise_then(ctx, promise, handlers, resolvers);
-    if (!engine->has_other_queues && JS_PromiseState(ctx, promise) != JS_PROMISE_PENDING) {
-        /* The reaction is queued at once, so it needs no waiter. */
-        engine->is_attaching = true;
-        int status = real_perform_promise_then(ctx, promise, handlers, resolvers);
-        engine->is_attaching = false;
-        return status;
-    }
-    JSValue waiters[] = {waiter_new(ctx, handlers[0]), waiter_new(ctx, handlers[1])};
-    bool failed = JS_IsException(waiters[0]) || JS_IsException(waiters[1]);
-    int status = failed ? -1 : real_perform_promise_then(ctx, promise, waiters, resolvers);
-    values_free(ctx, waiters, COUNT_OF(waiters));
+    /* A reaction that is queued at once needs no waiter. */
+    engine->is_attaching = JS_PromiseState(ctx, promise) != JS_PROMISE_PENDING;
+    int status = is_plain || (engine->is_attaching && !engine->has_other_queues)
+                     ? real_perform_promise_then(ctx, promise, handlers, resolvers)
+                     : then_with_waiters(ctx, promise, handlers, resolvers);
+    engine->is_attaching = false;
     return status;
 }
 
@@ -145,4 +152,63 @@ int hook_JS_EnqueueJob(JSContext *ctx, JSJobFunc *run, int argc, JSValue *argv)
         context = engine->context;
     }
     return calls_add(queue, ctx, context, run, argc, argv) ? 0 : -1;
+}
+
+/* --- What a job is for. --- */
+
+/* See repairs/awaits.c. */
+static bool is_wrapper(JSValueConst promise)
+{
+    const JSPromiseData *data = object_of(promise)->u.promise_data;
+    return data->promise_state == JS_PROMISE_PENDING && JS_IsBool(data->promise_result);
+}
+
+/* The handlers that the engine makes for itself. */
+static Job reaction_of_closure(const JSCFunctionDataRecord *closure)
+{
+    if (closure->func == real_js_promise_all_resolve_element)
+        return (Job){JOB_COMBINE, .function = JS_UNDEFINED};
+    if (closure->func == real_js_promise_then_finally_func)
+        return (Job){JOB_REACTION, .function = closure->data[1]};
+    if (closure->func != hook_js_async_generator_resolve_function)
+        return (Job){JOB_PASS, .function = JS_UNDEFINED};
+    const JSAsyncFunctionState *state = object_of(closure->data[0])->u.async_generator_data->func_state;
+    if (!state || state->is_completed)
+        return (Job){JOB_PASS, .function = JS_UNDEFINED};
+    bool hands_over = *state->frame.cur_pc == OP_yield || *state->frame.cur_pc == OP_return_async;
+    return (Job){hands_over ? JOB_YIELD : JOB_AWAIT, .function = state->frame.cur_func};
+}
+
+static Job reaction_of(JSValueConst handler)
+{
+    switch (class_of(handler)) {
+    case 0:
+        return (Job){JOB_PASS, .function = JS_UNDEFINED};
+    case JS_CLASS_ASYNC_FUNCTION_RESOLVE:
+    case JS_CLASS_ASYNC_FUNCTION_REJECT:
+        return (Job){JOB_AWAIT, .function = object_of(handler)->u.async_function_data->frame.cur_func};
+    case JS_CLASS_PROMISE_RESOLVE_FUNCTION:
+    case JS_CLASS_PROMISE_REJECT_FUNCTION:
+        return (Job){is_wrapper(object_of(handler)->u.promise_function_data->promise) ? JOB_UNWRAP : JOB_PASS,
+                     .function = JS_UNDEFINED};
+    case JS_CLASS_C_FUNCTION_DATA:
+        return reaction_of_closure(object_of(handler)->u.c_function_data_record);
+    default:
+        return (Job){JOB_REACTION, .function = handler};
+    }
+}
+
+Job job_of(const QueuedCall *call)
+{
+    const JSValue *argv = call->argv;
+    if (call->run == calls_apply)
+        return (Job){JOB_CALLBACK, .function = argv[0]};
+    if (call->run == real_js_promise_resolve_thenable_job)
+        return (Job){is_wrapper(argv[0]) ? JOB_WRAP : JOB_FOLLOW, .function = JS_UNDEFINED};
+    if (call->run != hook_promise_reaction_job)
+        return (Job){call->run == hook_js_dynamic_import_job ? JOB_IMPORT : JOB_OTHER, .function = JS_UNDEFINED};
+    Job job = reaction_of(argv[HANDLER]);
+    job.is_rejection = JS_VALUE_GET_BOOL(argv[IS_REJECTION]);
+    job.was_settled = engine_of(call->realm)->is_attaching;
+    return job;
 }

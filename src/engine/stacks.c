@@ -220,16 +220,58 @@ bool stacks_place_of(JSContext *ctx, JSValueConst function, Bytes *place)
     return stacks_place_at(ctx, function, -1, place);
 }
 
+/* Of the frames that it is offered from the top down, keeps the first of the program's, or else of a package's. */
+typedef struct Nearest {
+    JSValueConst function;
+    int offset;
+    bool is_own;
+} Nearest;
+
+static void offer_frame(JSContext *ctx, Nearest *nearest, JSValueConst function, int offset)
+{
+    const char *file = file_of(ctx, code_of(function));
+    bool is_own = file && !strstr(file, "/node_modules/");
+    if (is_own || (file && JS_IsUndefined(nearest->function)))
+        *nearest = (Nearest){function, offset, is_own};
+    JS_FreeCString(ctx, file);
+}
+
 bool values_place(JSContext *ctx, Bytes *place)
 {
-    const JSStackFrame *best = NULL;
-    bool is_own = false;
-    for (const JSStackFrame *frame = ctx->rt->current_stack_frame; frame && !is_own; frame = frame->prev_frame) {
-        const char *file = file_of(ctx, code_of(frame->cur_func));
-        is_own = file && !strstr(file, "/node_modules/");
-        if (is_own || (file && !best))
-            best = frame;
-        JS_FreeCString(ctx, file);
+    Nearest nearest = {JS_UNDEFINED};
+    for (const JSStackFrame *frame = ctx->rt->current_stack_frame; frame && !nearest.is_own; frame = frame->prev_frame)
+        offer_frame(ctx, &nearest, frame->cur_func, offset_of(frame));
+    return stacks_place_at(ctx, nearest.function, nearest.offset, place);
+}
+
+bool stacks_place_of_error(JSContext *ctx, JSValueConst error, Bytes *place)
+{
+    JSPropertyDescriptor stack;
+    if (class_of(error) != JS_CLASS_ERROR || JS_GetOwnProperty(ctx, &stack, error, JS_ATOM_stack) <= 0)
+        return false;
+    const JSCFunctionDataRecord *getter =
+        class_of(stack.getter) == JS_CLASS_C_FUNCTION_DATA ? object_of(stack.getter)->u.c_function_data_record : NULL;
+    Nearest nearest = {JS_UNDEFINED};
+    if (getter && getter->func == get_stack && !JS_IsUndefined(getter->data[LIMIT])) {
+        const JSObject *frames = object_of(getter->data[FRAMES]);
+        for (uint32_t at = 0; at < frames->u.array.count && !nearest.is_own; at += FRAME_SIZE)
+            offer_frame(ctx, &nearest, frames->u.array.u.values[at],
+                        JS_VALUE_GET_INT(frames->u.array.u.values[at + 1]));
     }
-    return best && stacks_place_at(ctx, best->cur_func, offset_of(best), place);
+    bool found = stacks_place_at(ctx, nearest.function, nearest.offset, place);
+    values_free(ctx, (JSValue[]){stack.value, stack.getter, stack.setter}, 3);
+    return found;
+}
+
+const void *stacks_caller(JSContext *ctx)
+{
+    return ctx->rt->current_stack_frame->prev_frame;
+}
+
+bool stacks_is_running(JSContext *ctx, const void *call)
+{
+    const JSStackFrame *frame = ctx->rt->current_stack_frame;
+    while (frame && frame != call)
+        frame = frame->prev_frame;
+    return frame;
 }

@@ -16,3 +16,10 @@ bool stacks_place_of(JSContext *ctx, JSValueConst function, Bytes *place);
 
 /* The same for an offset in its code. */
 bool stacks_place_at(JSContext *ctx, JSValueConst function, int offset, Bytes *place);
+
+/* The same for where an error was made. False once its `stack` has been read. It runs none of the program's code. */
+bool stacks_place_of_error(JSContext *ctx, JSValueConst error, Bytes *place);
+
+/* Identifies the call of the function that has called the running native, also across its suspensions. */
+const void *stacks_caller(JSContext *ctx);
+bool stacks_is_running(JSContext *ctx, const void *call);

@@ -42,6 +42,8 @@ void callback_renew(Loop *loop, Callback *callback, Queue queue, const char *kin
 {
     if (js_likely(!loop->observed))
         return;
+    if (loop->observer)
+        loop->observer->continues(loop, callback->cause);
     callback->cause = loop_name_next(loop, callback->cause);
     announce(loop, callback, queue, kind);
 }
@@ -59,9 +61,9 @@ void callback_free(JSRuntime *rt, Callback *callback)
     JS_FreeValueRT(rt, freed.context);
 }
 
-static uint64_t find_origin(JSContext *ctx)
+static uint64_t find_origin(const QueuedCall *call)
 {
-    return (uintptr_t)names_own_place(&loop_of(ctx)->world->schedule->names, ctx);
+    return (uintptr_t)names_own_place(&loop_of(call->realm)->world->schedule->names, call->realm);
 }
 
 void loop_follow_origins(Loop *loop)

@@ -19,7 +19,7 @@ bool loop_queue_microtask(Loop *loop, JSValueConst function)
 /* Returns false if it threw. */
 static bool run_first_call(Loop *loop, Calls *calls)
 {
-    if (js_unlikely(calls->find_label != NULL))
+    if (js_unlikely(calls->find_label != NULL) && !loop->observer)
         loop_enter_origin(loop, calls_first(calls)->label);
     if (js_likely(calls_run_first(calls)))
         return true;

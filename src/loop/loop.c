@@ -201,6 +201,6 @@ int loop_write(Loop *loop, int stream, const void *bytes, size_t length)
     if (loop->redirect)
         return loop->redirect(loop, stream, bytes, length);
     if (js_unlikely(loop->observer != NULL))
-        loop->observer->output(loop, stream, bytes, length);
+        loop->observer->output(loop, stream, bytes, length, loop->setup->is_child);
     return loop->world->core->write(loop->world, stream, bytes, length);
 }

@@ -159,3 +159,15 @@ static inline void loop_enter_phase(Loop *loop, Phase phase)
     if (js_unlikely(loop->observer != NULL))
         loop->observer->phase(loop, phase);
 }
+
+/* For a recorder: see LoopObserver. `loop` may be NULL. */
+static inline Ticket loop_sent(Loop *loop, const char *kind, Cause script)
+{
+    return js_unlikely(loop && loop->observer) ? loop->observer->sent(loop, kind, script) : 0;
+}
+
+static inline void loop_received(Loop *loop, Cause cause, Ticket ticket)
+{
+    if (js_unlikely(ticket && loop->observer))
+        loop->observer->received(loop, cause, ticket);
+}

@@ -36,6 +36,9 @@ typedef enum Phase {
     PHASE_EXIT,
 } Phase;
 
+/* The moment at which something was sent, for whoever receives it. 0 if nobody listens. */
+typedef uint64_t Ticket;
+
 typedef struct LoopObserver {
     /* A loop has its globals and is about to run, or is about to be freed. `loop->observer_data` is free for use. */
     void (*attach)(Loop *loop);
@@ -45,8 +48,13 @@ typedef struct LoopObserver {
     /* The running code has started something that will call back. `deadline` is in loop time, or NEVER. A handle that
      * calls back many times, and an interval, are announced anew each time, under the next name in their series. */
     void (*queued)(Loop *loop, Cause cause, Queue queue, const char *kind, JSValueConst function, int64_t deadline);
-    /* It has sent a message or started a worker. The loop that receives it announces `cause` in its own time. */
-    void (*sent)(Loop *loop, Cause cause, const char *kind);
+    /* The next to be announced goes on from this one, which has just run or is about to. */
+    void (*continues)(Loop *loop, Cause previous);
+    /* It has sent a message or data, or has started the thread whose script has the cause `script`. With no `kind` it
+     * has only closed something or ended; that may be said in a finalizer. */
+    Ticket (*sent)(Loop *loop, const char *kind, Cause script);
+    /* What has been announced is to deliver what was sent then. */
+    void (*received)(Loop *loop, Cause cause, Ticket ticket);
     /* In a browser: it has moved into a task queue. */
     void (*ready)(Loop *loop, Cause cause);
     /* It will not run. This may be said of one that has run already. */
@@ -58,10 +66,12 @@ typedef struct LoopObserver {
     void (*tick_queued)(Loop *loop, JSValueConst function);
     void (*tick_begin)(Loop *loop);
     void (*tick_end)(Loop *loop);
-    /* `label` is what the engine's queue had when the microtask was queued. */
+    /* `label` is what the queue's `find_label` gave. */
     void (*microtask_begin)(Loop *loop, uint64_t label);
     void (*microtask_end)(Loop *loop);
 
     void (*uncaught)(Loop *loop, JSValueConst error);
-    void (*output)(Loop *loop, int stream, const void *bytes, size_t length);
+    void (*unhandled)(Loop *loop, JSValueConst reason);
+    /* If it `is_handed_on`, another thread or a descriptor gets it, and it may never be printed. */
+    void (*output)(Loop *loop, int stream, const void *bytes, size_t length, bool is_handed_on);
 } LoopObserver;

@@ -57,6 +57,8 @@ static JSValue take_array(JSContext *ctx, Bytes *list, bool with_reasons)
             continue;
         if (with_reasons) {
             JSValue reason = JS_PromiseResult(ctx, item);
+            if (js_unlikely(loop_of(ctx)->observer != NULL))
+                loop_of(ctx)->observer->unhandled(loop_of(ctx), reason);
             item = JS_NewArray(ctx);
             values_set_item(ctx, &item, 0, rejection.promise);
             values_set_item(ctx, &item, 1, reason);

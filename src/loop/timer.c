@@ -101,6 +101,8 @@ void timer_announce(Loop *loop, Timer *timer, int64_t deadline)
     const char *kind = is_immediate ? "setImmediate" : timer->repeats ? "setInterval" : "setTimeout";
     if (timer->cause && loop->observer && !timer->running)
         loop->observer->cancelled(loop, timer->cause);
+    else if (timer->cause && loop->observer && timer->repeats)
+        loop->observer->continues(loop, timer->cause);
     timer->cause = timer->cause ? loop_name_next(loop, timer->cause) : loop_name(loop, kind, (uint64_t)timer->delay);
     if (!is_immediate && loop_describes(loop)) {
         char delay[32];

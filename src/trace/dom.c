@@ -2,11 +2,13 @@
 
 #include "api/dom/snapshot.h"
 #include "base/utf8.h"
+#include "trace/recorder.h"
 
-/* Each change costs the whole document's length. Once all have cost this much, the page shows no more of them. */
+/* Each change costs the whole outline's length, and each look a little for each control. Past this much in all, the
+ * page shows no more changes. */
 #define DOM_BUDGET ((size_t)64 << 20)
 
-static void add_difference(Recorder *recorder, const Bytes *before, const Bytes *after)
+static void add_difference(Recorder *recorder, const Bytes *before, Bytes *after)
 {
     size_t shorter = before->length < after->length ? before->length : after->length, start = 0, end = 0;
     while (start < shorter && before->data[start] == after->data[start])
@@ -19,27 +21,39 @@ static void add_difference(Recorder *recorder, const Bytes *before, const Bytes 
         end++;
     while (end && utf8_is_continuation(after->data[after->length - end]))
         end--;
-    uint32_t text = recording_text(recorder->recording, after->data + start, after->length - start - end);
-    recorder_add(recorder, EVENT_DOM,
-                 RECORDER_FIELDS(utf8_count_units(after->data, start),
-                                 utf8_count_units(after->data + after->length - end, end), text));
+    const char *now = bytes_text(after);
+    uint32_t text = recording_text(recorder->recording, now + start, after->length - start - end);
+    recorder_add(recorder, EVENT_TREE,
+                 RECORDER_FIELDS(utf8_count_units(now, start), utf8_count_units(now + after->length - end, end), text));
 }
 
 void trace_dom(Recorder *recorder)
 {
-    uint64_t version = dom_version(recorder->loop->ctx);
-    if (version == recorder->dom_version || recorder->dom_bytes > DOM_BUDGET || recorder->recording->full)
+    Outline *outline = &recorder->outline;
+    JSContext *ctx = recorder->loop->ctx;
+    uint64_t version = dom_version(ctx);
+    if (!version || outline->cost > DOM_BUDGET || recorder->recording->full || JS_HasException(ctx))
         return;
-    recorder->dom_version = version;
-    Bytes markup = {0};
-    if (dom_serialize_document(recorder->loop->ctx, &markup) && markup.length) {
-        add_difference(recorder, &recorder->dom, &markup);
-        Bytes before = recorder->dom;
-        recorder->dom = markup;
-        markup = before;
+    outline->cost += outline->controls.length;
+    if (version != outline->version || dom_hash_controls(&outline->controls) != outline->controls_hash) {
+        Bytes lines = {0};
+        outline->controls.length = 0;
+        dom_outline(ctx, &lines, &outline->controls);
+        if (!lines.failed)
+            add_difference(recorder, &outline->lines, &lines);
+        bytes_free(&outline->lines);
+        outline->lines = lines;
+        outline->version = version;
+        outline->controls_hash = dom_hash_controls(&outline->controls);
+        outline->cost += lines.failed ? DOM_BUDGET + 1 : lines.length;
     }
-    bytes_free(&markup);
-    recorder->dom_bytes += recorder->dom.length;
-    if (recorder->dom_bytes > DOM_BUDGET)
-        recorder_add(recorder, EVENT_DOM, NULL, 0);
+    JS_FreeValue(ctx, JS_GetException(ctx));
+    if (outline->cost > DOM_BUDGET)
+        recorder_add(recorder, EVENT_TREE, NULL, 0);
+}
+
+void outline_free(Outline *outline)
+{
+    bytes_free(&outline->lines);
+    bytes_free(&outline->controls);
 }

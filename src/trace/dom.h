@@ -1,7 +1,20 @@
-/* Follows a page's document. */
+/* Records a page's tree, as the changes to its outline. api/dom/snapshot.h describes that. */
 #pragma once
 
-#include "trace/recorder.h"
+#include <stdint.h>
 
-/* Writes down how its markup has changed, if it has. */
-void trace_dom(Recorder *recorder);
+#include "base/bytes.h"
+
+/* Zeroed is empty. */
+typedef struct Outline {
+    Bytes lines, controls;
+    uint64_t version, controls_hash;
+    size_t cost;
+} Outline;
+
+struct Recorder;
+
+/* Writes down what has changed, if anything has. */
+void trace_dom(struct Recorder *recorder);
+
+void outline_free(Outline *outline);

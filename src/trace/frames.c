@@ -1,13 +1,14 @@
 #include "trace/frames.h"
 
+#include "engine/stacks.h"
 #include "trace/describe.h"
-#include "trace/dom.h"
 
 enum {
     MOST_SCOPES = 8,
     MOST_VARIABLES = 40,
     /* The variables of frames further down are shown as they were last seen. */
     SCANNED_FRAMES = 8,
+    MOST_DELEGATING = 16,
     MOST_OPERATIONS_TO_COLLECT = 200,
 };
 
@@ -22,6 +23,13 @@ typedef struct Frame {
     uint32_t number;
     uint32_t position; /* In its file. */
     bool on_stack;
+    const void *call; /* The engine's own frame. */
+    /* A `for await` or a `yield*` suspends with no probe. This is the last that it has come to, if `end` is set. */
+    struct {
+        Event event;
+        uint32_t start, end;
+    } pause;
+    Link delegating;
     uint64_t hash; /* Of the variables that were last written. */
     uint32_t scope_count;
     Variables scopes[MOST_SCOPES];
@@ -41,8 +49,15 @@ static Frame *top_frame(const Recorder *recorder)
     return stack_height(recorder) ? BYTES_ITEMS(&recorder->stack, Frame *)[stack_height(recorder) - 1] : NULL;
 }
 
+static void stop_delegating(Frame *frame)
+{
+    if (list_is_linked(&frame->delegating))
+        list_remove(&frame->delegating);
+}
+
 static void push(Recorder *recorder, Frame *frame)
 {
+    stop_delegating(frame);
     frame->on_stack = bytes_append(&recorder->stack, (const void *)&frame, sizeof(Frame *));
 }
 
@@ -53,12 +68,46 @@ static void pop(Recorder *recorder)
 }
 
 /* Some suspensions have no place for a probe, such as the await in an async generator's `return`. */
+static void set_aside(Recorder *recorder)
+{
+    Frame *frame = top_frame(recorder);
+    pop(recorder);
+    if (!frame->pause.end) {
+        recorder_add(recorder, EVENT_SET_ASIDE, NULL, 0);
+        return;
+    }
+    recorder_add(recorder, frame->pause.event, RECORDER_FIELDS(frame->pause.start, frame->pause.end));
+    if (frame->pause.event == EVENT_YIELD)
+        list_append(&recorder->delegating, &frame->delegating);
+}
+
 static void set_aside_above(Recorder *recorder, const Frame *frame)
 {
-    while (top_frame(recorder) != frame) {
-        pop(recorder);
-        recorder_add(recorder, EVENT_SET_ASIDE, NULL, 0);
+    while (top_frame(recorder) != frame)
+        set_aside(recorder);
+}
+
+/* Catches up with the frames that have stopped or gone on with no probe. The outermost `yield*` was set aside last. */
+static void follow_engine(Recorder *recorder)
+{
+    JSContext *ctx = recorder->loop->ctx;
+    while (top_frame(recorder) && !stacks_is_running(ctx, top_frame(recorder)->call))
+        set_aside(recorder);
+    Link *link = recorder->delegating.previous;
+    for (int i = 0; i < MOST_DELEGATING && link != &recorder->delegating; i++) {
+        Frame *frame = CONTAINER_OF(link, Frame, delegating);
+        link = link->previous;
+        if (stacks_is_running(ctx, frame->call)) {
+            push(recorder, frame);
+            recorder_add(recorder, EVENT_RESUME, RECORDER_FIELDS(frame->number));
+        }
     }
+}
+
+static void drop_frames(Recorder *recorder)
+{
+    recorder->detailed = false;
+    recorder->stack.length = 0;
 }
 
 static void close_scopes(JSRuntime *rt, Frame *frame, uint32_t count)
@@ -71,13 +120,18 @@ static void finalize_frame(JSRuntime *rt, JSValue token)
 {
     Frame *frame = JS_GetOpaque(token, frame_class);
     Recorder *recorder = frame->recorder;
+    /* A thread that has been stopped unwinds, which is none of the program's doing. */
+    if (recorder->detailed && recorder->loop->stopped)
+        drop_frames(recorder);
     if (recorder->detailed) {
         if (frame->on_stack) {
             set_aside_above(recorder, frame);
             pop(recorder);
         }
-        recorder_add(recorder, EVENT_LEAVE, RECORDER_FIELDS(frame->number));
+        Leaving leaving = JS_HasException(recorder->loop->ctx) ? LEAVING_BY_EXCEPTION : LEAVING_PLAINLY;
+        recorder_add(recorder, EVENT_LEAVE, RECORDER_FIELDS(frame->number, leaving));
     }
+    stop_delegating(frame);
     close_scopes(rt, frame, 0);
     js_free_rt(rt, frame);
 }
@@ -118,6 +172,7 @@ static void scan_frame(Recorder *recorder, Frame *frame)
 /* Writes down what has changed since the last step. Returns `value` as the format has it. */
 static uint64_t scan(Recorder *recorder, JSValueConst value)
 {
+    recorder_note_time(recorder);
     recorder->loop->muted++;
     heap_begin_scan(&recorder->heap);
     uint64_t encoded = JS_IsUndefined(value) ? 0 : heap_root(&recorder->heap, value);
@@ -136,17 +191,18 @@ static bool take_step(Recorder *recorder)
     Recording *recording = recorder->recording;
     if (atomic_fetch_add(&recording->steps, 1) < recording->options.max_steps && !recording->full)
         return true;
-    recorder->detailed = false;
-    recorder->stack.length = 0;
-    recorder_add(recorder, EVENT_COARSE, NULL, 0);
+    drop_frames(recorder);
+    recorder_drop_detail(recorder);
     JS_SetPropertyStr(recorder->loop->ctx, recorder->probes, "on", JS_FALSE);
     return false;
 }
 
 void frames_refresh(Recorder *recorder)
 {
-    if (!JS_HasException(recorder->loop->ctx) && take_step(recorder))
-        scan(recorder, JS_UNDEFINED);
+    if (JS_HasException(recorder->loop->ctx) || !take_step(recorder))
+        return;
+    follow_engine(recorder);
+    scan(recorder, JS_UNDEFINED);
 }
 
 void frames_end_operation(Recorder *recorder)
@@ -200,9 +256,11 @@ static Frame *running_frame(JSValueConst token)
     }
     if (!take_step(recorder))
         return NULL;
+    stop_delegating(frame);
+    follow_engine(recorder);
     push(recorder, frame);
     scan(recorder, JS_UNDEFINED);
-    recorder_add_step(recorder, EVENT_RESUME, RECORDER_FIELDS(frame->number));
+    recorder_add(recorder, EVENT_RESUME, RECORDER_FIELDS(frame->number));
     return frame->on_stack ? frame : NULL;
 }
 
@@ -221,11 +279,13 @@ static JSValue probe_enter(JSContext *ctx, JSValueConst self, int argc, JSValueC
     JS_SetOpaque(token, frame);
     frame->recorder = recorder;
     frame->number = recorder->frame_count++;
+    frame->call = stacks_caller(ctx);
     open_scope(frame, 0, argv + 5);
+    follow_engine(recorder);
     push(recorder, frame);
     scan(recorder, JS_UNDEFINED);
     uint64_t fields[] = {number(argv[0]), number(argv[1]), number(argv[2]), text(recorder, argv[4]), number(argv[3])};
-    recorder_add_step(recorder, EVENT_ENTER, fields, COUNT_OF(fields));
+    recorder_add(recorder, EVENT_ENTER, fields, COUNT_OF(fields));
     return token;
 }
 
@@ -246,7 +306,8 @@ static JSValue probe_at(JSContext *ctx, JSValueConst self, int argc, JSValueCons
         frame->position = number(argv[1]);
         close_scopes(JS_GetRuntime(ctx), frame, number(argv[3]) + 1);
         scan(frame->recorder, JS_UNDEFINED);
-        recorder_add_step(frame->recorder, EVENT_STATEMENT, RECORDER_FIELDS(number(argv[1]), number(argv[2])));
+        heap_collect_dropped(&frame->recorder->heap);
+        recorder_add(frame->recorder, EVENT_STATEMENT, RECORDER_FIELDS(number(argv[1]), number(argv[2])));
     }
     return JS_UNDEFINED;
 }
@@ -258,10 +319,41 @@ static JSValue probe_value(JSContext *ctx, JSValueConst self, int argc, JSValueC
     if (frame && take_step(frame->recorder)) {
         /* The end of a file's top level has no range. */
         frame->position = number(argv[2]) ? number(argv[1]) : UINT32_MAX;
+        if (event == EVENT_RETURN)
+            frame->pause.end = 0;
         uint64_t value = scan(frame->recorder, argv[3]);
-        recorder_add_step(frame->recorder, (Event)event, RECORDER_FIELDS(number(argv[1]), number(argv[2]), value));
+        recorder_add(frame->recorder, (Event)event, RECORDER_FIELDS(number(argv[1]), number(argv[2]), value));
         if (event != EVENT_RETURN)
             pop(frame->recorder);
+    }
+    return JS_DupValue(ctx, argv[3]);
+}
+
+/* awaits or delegates(token, start, end, value), which give the value back. */
+static JSValue probe_pause(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int event)
+{
+    Frame *frame = running_frame(argv[0]);
+    if (frame) {
+        frame->pause.event = (Event)event;
+        frame->pause.start = number(argv[1]);
+        frame->pause.end = number(argv[2]);
+    }
+    return JS_DupValue(ctx, argv[3]);
+}
+
+/* throws, passes or catches(token, start, end, error), which give the error back. */
+static JSValue probe_error(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int news)
+{
+    Frame *frame = running_frame(argv[0]);
+    if (frame && take_step(frame->recorder)) {
+        scan(frame->recorder, JS_UNDEFINED);
+        /* A `catch` that takes its error apart does not have the whole. */
+        if (argc > 3)
+            errors_note(frame->recorder, (ErrorNews)news, argv[3]);
+        else
+            recorder_add(frame->recorder, EVENT_ERROR, RECORDER_FIELDS((uint64_t)news));
+        if (news == ERROR_CAUGHT)
+            recorder_add(frame->recorder, EVENT_STATEMENT, RECORDER_FIELDS(number(argv[1]), number(argv[2])));
     }
     return JS_DupValue(ctx, argv[3]);
 }
@@ -293,6 +385,11 @@ static const JSCFunctionListEntry probes[] = {
     JS_CFUNC_MAGIC_DEF("exit", 4, probe_value, EVENT_RETURN),
     JS_CFUNC_MAGIC_DEF("await", 4, probe_value, EVENT_AWAIT),
     JS_CFUNC_MAGIC_DEF("yield", 4, probe_value, EVENT_YIELD),
+    JS_CFUNC_MAGIC_DEF("awaits", 4, probe_pause, EVENT_AWAIT),
+    JS_CFUNC_MAGIC_DEF("delegates", 4, probe_pause, EVENT_YIELD),
+    JS_CFUNC_MAGIC_DEF("throws", 4, probe_error, ERROR_THROWN),
+    JS_CFUNC_MAGIC_DEF("passes", 4, probe_error, ERROR_PASSES),
+    JS_CFUNC_MAGIC_DEF("catches", 4, probe_error, ERROR_CAUGHT),
     JS_CFUNC_DEF("resume", 2, probe_resume),
     JS_CFUNC_DEF("global", 1, probe_global),
 };

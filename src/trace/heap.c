@@ -7,7 +7,9 @@
 enum {
     MOST_ENTRIES = 10,
     DEEPEST = 4,
-    MOST_COLLECTIONS = 50,
+    /* The last of the collections are kept for the ends of operations. */
+    KEPT_COLLECTIONS = 50,
+    MOST_COLLECTIONS = 70,
     /* Listing an object's keys takes time in proportion, so one with many rests a scan for each so many. */
     KEYS_PER_SCAN = 64,
 };
@@ -253,6 +255,9 @@ static void report(Heap *heap, Watched *watched, JSValueConst object)
     contents.fields[FIELD_NUMBER] = watched->number;
     contents.fields[FIELD_TITLE] = describe_take_text(heap, &title);
     contents.fields[FIELD_LEFT_OUT] = contents.total - (contents.count - FIELD_ENTRIES) / 2;
+    watched->holds_others = false;
+    for (size_t i = FIELD_ENTRIES; i < contents.count; i++)
+        watched->holds_others |= (contents.fields[i] & VALUE_OBJECT) >= VALUE_FUNCTION;
     uint64_t hash = hash_bytes(contents.fields, contents.count * sizeof(uint64_t));
     if (hash != watched->hash)
         recorder_add(heap->recorder, EVENT_OBJECT, contents.fields, contents.count);
@@ -261,15 +266,20 @@ static void report(Heap *heap, Watched *watched, JSValueConst object)
 
 /* --- Scans. --- */
 
-void heap_begin_scan(Heap *heap)
+static void forget_the_dead(Heap *heap)
 {
-    heap->scan++;
     for (size_t i = heap->count; i-- > 0;) {
         JSValue object = weak_get(heap->ctx, heap->objects[i].reference);
         if (!JS_IsObject(object))
             forget(heap, &heap->objects[i]);
         JS_FreeValue(heap->ctx, object);
     }
+}
+
+void heap_begin_scan(Heap *heap)
+{
+    heap->scan++;
+    forget_the_dead(heap);
 }
 
 uint64_t heap_root(Heap *heap, JSValueConst value)
@@ -294,5 +304,16 @@ void heap_collect(Heap *heap)
     if (heap->count && heap->collections_left > 0) {
         heap->collections_left--;
         JS_RunGC(JS_GetRuntime(heap->ctx));
+    }
+}
+
+void heap_collect_dropped(Heap *heap)
+{
+    for (size_t i = 0; i < heap->count && heap->collections_left > KEPT_COLLECTIONS; i++) {
+        if (heap->objects[i].holds_others && heap->objects[i].rooted + 1 == heap->scan) {
+            heap_collect(heap);
+            forget_the_dead(heap);
+            return;
+        }
     }
 }

@@ -11,6 +11,7 @@ typedef struct Watched {
     JSValue reference;   /* A WeakRef. */
     const void *address; /* Never followed: it only tells objects apart. */
     uint32_t number, depth;
+    bool holds_others;
     uint64_t hash;    /* Of what was last written about it. */
     uint64_t rooted;  /* The last scan in which a variable held it. */
     uint64_t resting; /* A large object is not looked at again until this scan. */
@@ -77,3 +78,6 @@ void heap_end_scan(Heap *heap);
 
 /* Frees cycles, which the engine would leave until memory runs short, so that they leave the page as well. */
 void heap_collect(Heap *heap);
+
+/* The same, if the last scan has found alive an object that a variable has just let go of, and that holds others. */
+void heap_collect_dropped(Heap *heap);

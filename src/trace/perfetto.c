@@ -14,6 +14,7 @@ typedef struct Moment {
 typedef struct Operation {
     Moment queued;
     uint32_t queue, kind, name, defined, place;
+    Moment began;
 } Operation;
 
 typedef struct Track {
@@ -52,6 +53,11 @@ static Moment now(const Exporter *exporter)
 static const Moment *moment_before(const Exporter *exporter, uint64_t events)
 {
     return BYTES_ITEMS(&exporter->moments, Moment) + (BYTES_COUNT(&exporter->moments, Moment) - events);
+}
+
+static Operation *operation_before(const Track *track, uint64_t operations)
+{
+    return BYTES_ITEMS(&track->operations, Operation) + (BYTES_COUNT(&track->operations, Operation) - 1 - operations);
 }
 
 static void open_event(Exporter *exporter, const char *type, uint32_t thread, uint64_t time)
@@ -124,9 +130,14 @@ static bool export_event(Exporter *exporter, Event event, const uint64_t *fields
         if (track->clock > exporter->time)
             exporter->time = track->clock;
         break;
-    case EVENT_RECEIVED:
-        track->sent = *moment_before(exporter, fields[0]);
+    case EVENT_RECEIVED: {
+        const Moment *sent = moment_before(exporter, fields[0]);
+        if (!fields[1])
+            track->sent = *sent;
+        else if (sent->in_slice)
+            operation_before(track, fields[1] - 1)->queued = *sent;
         break;
+    }
     case EVENT_QUEUED: {
         Operation operation = {track->sent.in_slice ? track->sent : now(exporter),
                                (uint32_t)fields[0],
@@ -135,28 +146,34 @@ static bool export_event(Exporter *exporter, Event event, const uint64_t *fields
                                (uint32_t)fields[3],
                                (uint32_t)fields[4]};
         track->sent = (Moment){0};
+        if (fields[6]) {
+            const Operation *previous = operation_before(track, fields[6] - 1);
+            operation.queued = previous->began.in_slice ? previous->began : previous->queued;
+            operation.place = previous->place;
+        }
         return bytes_append(&track->operations, &operation, sizeof operation);
     }
     case EVENT_BEGIN:
-        begin_slice(exporter, BYTES_ITEMS(&track->operations, Operation) +
-                                  (BYTES_COUNT(&track->operations, Operation) - 1 - fields[0]));
+        begin_slice(exporter, operation_before(track, fields[0]));
+        operation_before(track, fields[0])->began = now(exporter);
         break;
-    case EVENT_MICROTASK: {
-        const Moment *queued = moment_before(exporter, fields[0]);
-        /* Between two microtasks, only the second can have queued it, and that starts with the next event. */
-        queued += !queued->in_slice && fields[0] > 1;
-        begin_slice(exporter, &(Operation){*queued, TRACE_QUEUE_MICROTASKS});
+    case EVENT_MICROTASK:
+        begin_slice(exporter, &(Operation){*moment_before(exporter, fields[0]), TRACE_QUEUE_MICROTASKS});
         break;
-    }
     case EVENT_END:
         if (track->open_slices)
             end_slice(exporter);
         break;
     case EVENT_OUTPUT:
-        add_instant(exporter, fields[0] == 1 ? "stdout" : "stderr", fields[1]);
+        if (!fields[3])
+            add_instant(exporter, fields[0] == 1 ? "stdout" : "stderr", fields[1]);
         break;
     case EVENT_UNCAUGHT:
         add_instant(exporter, "uncaught", fields[0]);
+        break;
+    case EVENT_ERROR:
+        if (fields[0] == ERROR_UNHANDLED)
+            add_instant(exporter, "unhandled rejection", fields[1]);
         break;
     default:
         break;

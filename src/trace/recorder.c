@@ -1,7 +1,7 @@
 #include "trace/recorder.h"
 
+#include "engine/microtasks.h"
 #include "schedule/schedule.h"
-#include "trace/dom.h"
 #include "trace/frames.h"
 #include "world/system.h"
 
@@ -13,7 +13,7 @@ enum {
 };
 
 /* The loop's clock can be ahead, by the millisecond that its first turn borrows. */
-static void note_time(Recorder *recorder)
+void recorder_note_time(Recorder *recorder)
 {
     const Loop *loop = recorder->loop;
     int64_t time = loop->world->core->peek(loop->world) / 1000, least = loop->timers.last_reading * 1000;
@@ -31,10 +31,27 @@ uint64_t recorder_add(Recorder *recorder, Event event, const uint64_t *fields, s
     return recording_add(recorder->recording, recorder->thread, event, fields, count);
 }
 
-uint64_t recorder_add_step(Recorder *recorder, Event event, const uint64_t *fields, size_t count)
+/* For events that hot loops make: fields at the end that are 0 are left off. */
+static uint64_t add_short(Recorder *recorder, Event event, const uint64_t *fields, size_t count)
 {
-    /* A microtask names the last step ahead of its queueing. */
-    return recorder->loop->engine.microtasks.label = recorder_add(recorder, event, fields, count);
+    while (count && !fields[count - 1])
+        count--;
+    return recorder_add(recorder, event, fields, count);
+}
+
+/* The schedule knows what each operation is about, at a cost. A replay may have to tell two late ones apart. */
+static void ask_for_operands(Recorder *recorder)
+{
+    Schedule *schedule = recorder->loop->world->schedule;
+    const RecordingOptions *options = &recorder->recording->options;
+    if (schedule)
+        schedule->names.describes = options->token || recorder->recording->steps < options->max_steps;
+}
+
+void recorder_drop_detail(Recorder *recorder)
+{
+    recorder_add(recorder, EVENT_COARSE, NULL, 0);
+    ask_for_operands(recorder);
 }
 
 static void end_operation(Loop *loop)
@@ -44,9 +61,24 @@ static void end_operation(Loop *loop)
         frames_end_operation(recorder);
     if (loop->scope == SCOPE_WINDOW)
         trace_dom(recorder);
-    if (recorder->detailed || recorder->recording->options.durations)
-        note_time(recorder);
-    recorder_add_step(recorder, EVENT_END, NULL, 0);
+    if (recorder->recording->options.durations)
+        recorder_note_time(recorder);
+    recorder_add(recorder, EVENT_END, NULL, 0);
+}
+
+static uint64_t queue_microtask(const QueuedCall *call)
+{
+    Recorder *recorder = recorder_of(loop_of(call->realm));
+    if (recorder->recording->full)
+        return 0;
+    Job job = job_of(call);
+    if (recorder->detailed)
+        frames_refresh(recorder);
+    /* Only a function in script has a label that is kept, and so is cheap. */
+    bool wants_label = recorder->detailed || !JS_IsUndefined(values_code_of(job.function));
+    FunctionLabel label = wants_label ? heap_function_label(&recorder->heap, job.function) : (FunctionLabel){0};
+    uint64_t kind = job.kind << JOB_FLAG_BITS | job.is_rejection * JOB_IS_REJECTION | job.was_settled * JOB_WAS_SETTLED;
+    return add_short(recorder, EVENT_JOB, RECORDER_FIELDS(kind, label.name, label.place));
 }
 
 static void microtask_begin(Loop *loop, uint64_t label)
@@ -94,6 +126,11 @@ static uint32_t caller_place(Recorder *recorder, uint32_t kind, FunctionLabel la
     return text;
 }
 
+static uint64_t operations_since(const Recorder *recorder, size_t operation)
+{
+    return operations_count(&recorder->operations) - 1 - operation;
+}
+
 /* Returns its number, or NO_OPERATION. */
 static size_t add_operation(Recorder *recorder, Cause cause, int queue, uint32_t kind, JSValueConst function,
                             int64_t deadline)
@@ -102,21 +139,16 @@ static size_t add_operation(Recorder *recorder, Cause cause, int queue, uint32_t
         return NO_OPERATION;
     if (recorder->detailed)
         frames_refresh(recorder);
+    uint64_t previous = recorder->previous == NO_OPERATION ? 0 : operations_since(recorder, recorder->previous) + 1;
+    recorder->previous = NO_OPERATION;
     if (!operations_add(&recorder->operations, cause))
         return NO_OPERATION;
     FunctionLabel label = heap_function_label(&recorder->heap, function);
     uint64_t due = deadline == NEVER ? 0 : (uint64_t)deadline + 1;
-    uint64_t fields[] = {(uint64_t)queue, kind, label.name, label.place, caller_place(recorder, kind, label), due};
-    size_t count = COUNT_OF(fields);
-    while (count && !fields[count - 1])
-        count--;
-    recorder_add_step(recorder, EVENT_QUEUED, fields, count);
+    uint32_t place = previous ? 0 : caller_place(recorder, kind, label);
+    add_short(recorder, EVENT_QUEUED,
+              RECORDER_FIELDS((uint64_t)queue, kind, label.name, label.place, place, due, previous));
     return operations_count(&recorder->operations) - 1;
-}
-
-static uint64_t operations_since(const Recorder *recorder, size_t operation)
-{
-    return operations_count(&recorder->operations) - 1 - operation;
 }
 
 /* It stays among the operations: a task that is ready has a copy of its callback, and may still run. */
@@ -128,31 +160,42 @@ static void cancelled(Loop *loop, Cause cause)
         recorder_add(recorder, EVENT_CANCELLED, RECORDER_FIELDS(operations_since(recorder, operation)));
 }
 
-static void sent(Loop *loop, Cause cause, const char *kind)
+static void continues(Loop *loop, Cause previous)
 {
     Recorder *recorder = loop->observer_data;
-    if (recorder->detailed)
-        frames_refresh(recorder);
-    uint32_t text = kind_text(recorder, cause, kind);
-    uint64_t fields[] = {text, caller_place(recorder, text, (FunctionLabel){0})};
-    recording_note_sent(recorder->recording, cause, recorder_add_step(recorder, EVENT_SENT, fields, COUNT_OF(fields)));
+    recorder->previous =
+        previous == recorder->last_cause ? recorder->last_task : operations_find(&recorder->operations, previous);
 }
 
-static void note_sender(Recorder *recorder, Cause cause)
+static Ticket sent(Loop *loop, const char *kind, Cause script)
 {
-    uint64_t event;
-    if (recording_take_sent(recorder->recording, cause, &event))
-        recorder_add(recorder, EVENT_RECEIVED, &event, 1);
+    Recorder *recorder = loop->observer_data;
+    if (kind && recorder->stack.length)
+        frames_refresh(recorder);
+    uint32_t text = kind ? recording_word(recorder->recording, kind) : 0;
+    uint32_t place = kind ? caller_place(recorder, text, (FunctionLabel){0}) : 0;
+    uint64_t event = add_short(recorder, EVENT_SENT, RECORDER_FIELDS(text, place));
+    if (script)
+        recording_note_sent(recorder->recording, script, event);
+    return event + 1;
+}
+
+static void received(Loop *loop, Cause cause, Ticket ticket)
+{
+    Recorder *recorder = loop->observer_data;
+    size_t operation = operations_find(&recorder->operations, cause);
+    if (operation != NO_OPERATION)
+        recorder_add(recorder, EVENT_RECEIVED, RECORDER_FIELDS(ticket - 1, operations_since(recorder, operation) + 1));
 }
 
 static void queued(Loop *loop, Cause cause, Queue queue, const char *kind, JSValueConst function, int64_t deadline)
 {
     Recorder *recorder = loop->observer_data;
-    if (deadline != NEVER && recorder->detailed)
-        note_time(recorder);
-    /* Until its script begins, a worker's current cause is that of its creation. */
-    if (queue == QUEUE_MESSAGES || queue == QUEUE_SCRIPT)
-        note_sender(recorder, queue == QUEUE_SCRIPT ? loop->current : cause);
+    /* Until its script begins, a thread's current cause is that of its creation. */
+    uint64_t event;
+    if (queue == QUEUE_SCRIPT && !recorder->last_cause &&
+        recording_take_sent(recorder->recording, loop->current, &event))
+        recorder_add(recorder, EVENT_RECEIVED, &event, 1);
     add_operation(recorder, cause, (int)queue, kind_text(recorder, cause, kind), function, deadline);
 }
 
@@ -171,7 +214,7 @@ static void ready(Loop *loop, Cause cause)
     Recorder *recorder = loop->observer_data;
     size_t operation = find_operation(recorder, cause);
     if (recorder->detailed)
-        note_time(recorder);
+        recorder_note_time(recorder);
     if (operation != NO_OPERATION)
         recorder_add(recorder, EVENT_READY, RECORDER_FIELDS(operations_since(recorder, operation)));
 }
@@ -187,13 +230,24 @@ static void note_departures(Recorder *recorder, const Schedule *schedule)
     }
 }
 
-static void begin_operation(Recorder *recorder, size_t operation)
+/* What a report would say that it is about, without the word that joins that to its kind. */
+static uint32_t operand_text(Recorder *recorder, Cause cause)
+{
+    const Schedule *schedule = recorder->loop->world->schedule;
+    const Description *description =
+        schedule && schedule->names.describes ? names_description(&schedule->names, cause) : NULL;
+    const char *text = description && description->operand ? description->operand : "";
+    if (strncmp(text, "of ", 3) == 0 || strncmp(text, "to ", 3) == 0 || strncmp(text, "for ", 4) == 0)
+        text = strchr(text, ' ') + 1;
+    return *text ? recording_value(recorder->recording, text, strlen(text)) : 0;
+}
+
+static void begin_operation(Recorder *recorder, size_t operation, uint32_t operand)
 {
     if (operation == NO_OPERATION)
         return;
     operations_begin(&recorder->operations, operation);
-    uint64_t since = operations_since(recorder, operation);
-    recorder_add_step(recorder, EVENT_BEGIN, &since, since > 0);
+    add_short(recorder, EVENT_BEGIN, RECORDER_FIELDS(operations_since(recorder, operation), operand));
 }
 
 /* Most phases of most turns are empty, so a phase is written only once something runs in it. */
@@ -207,7 +261,7 @@ static void enter_phase(Loop *loop, Phase phase)
 static void begin_task(Loop *loop, Cause cause)
 {
     Recorder *recorder = loop->observer_data;
-    note_time(recorder);
+    recorder_note_time(recorder);
     if (recorder->phase_is_new) {
         recorder_add(recorder, EVENT_PHASE, RECORDER_FIELDS(recorder->phase, loop->turns - recorder->turns));
         recorder->phase_is_new = false;
@@ -215,7 +269,9 @@ static void begin_task(Loop *loop, Cause cause)
     }
     if (loop->world->schedule)
         note_departures(recorder, loop->world->schedule);
-    begin_operation(recorder, find_operation(recorder, cause));
+    recorder->last_cause = cause;
+    recorder->last_task = find_operation(recorder, cause);
+    begin_operation(recorder, recorder->last_task, operand_text(recorder, cause));
 }
 
 static void queue_tick(Loop *loop, JSValueConst function)
@@ -230,7 +286,7 @@ static void begin_tick(Loop *loop)
 {
     Recorder *recorder = loop->observer_data;
     if (recorder->next_tick < BYTES_COUNT(&recorder->ticks, size_t))
-        begin_operation(recorder, BYTES_ITEMS(&recorder->ticks, size_t)[recorder->next_tick++]);
+        begin_operation(recorder, BYTES_ITEMS(&recorder->ticks, size_t)[recorder->next_tick++], 0);
     if (recorder->next_tick == BYTES_COUNT(&recorder->ticks, size_t))
         recorder->ticks.length = recorder->next_tick = 0;
 }
@@ -239,21 +295,37 @@ static void begin_tick(Loop *loop)
 
 static void uncaught(Loop *loop, JSValueConst error)
 {
-    Recorder *recorder = loop->observer_data;
-    recorder_add_step(recorder, EVENT_UNCAUGHT, RECORDER_FIELDS(heap_error_text(&recorder->heap, error)));
+    errors_note_uncaught(loop->observer_data, error);
 }
 
-static void output(Loop *loop, int stream, const void *bytes, size_t length)
+static void unhandled(Loop *loop, JSValueConst reason)
+{
+    errors_note(loop->observer_data, ERROR_UNHANDLED, reason);
+}
+
+static void rejected(JSContext *ctx, JSValueConst reason)
+{
+    Recorder *recorder = recorder_of(loop_of(ctx));
+    if (recorder->detailed)
+        frames_refresh(recorder);
+    if (recorder->detailed)
+        errors_note(recorder, ERROR_REJECTS, reason);
+}
+
+static void output(Loop *loop, int stream, const void *bytes, size_t length, bool is_handed_on)
 {
     Recorder *recorder = loop->observer_data;
     if (recorder->recording->full)
         return;
-    recording_note_output(recorder->recording, bytes, length);
+    if (!is_handed_on)
+        recording_note_output(recorder->recording, bytes, length);
     size_t kept = length < LONGEST_OUTPUT ? length : LONGEST_OUTPUT;
-    uint32_t text = recording_text(recorder->recording, bytes, kept);
+    uint32_t text = (is_handed_on ? recording_value : recording_text)(recorder->recording, bytes, kept);
     if (recorder->detailed)
         frames_refresh(recorder);
-    recorder_add_step(recorder, EVENT_OUTPUT, (uint64_t[]){(uint64_t)stream, text, length - kept}, 2 + (length > kept));
+    if (loop->scope == SCOPE_WINDOW)
+        trace_dom(recorder);
+    add_short(recorder, EVENT_OUTPUT, RECORDER_FIELDS((uint64_t)stream, text, length - kept, is_handed_on));
 }
 
 /* --- Its life. It is a part of the engine, since the finalizers of frames outlast the loop. --- */
@@ -266,7 +338,7 @@ static void free_recorder(void *part)
     table_free(&recorder->sorts);
     bytes_free(&recorder->ticks);
     bytes_free(&recorder->stack);
-    bytes_free(&recorder->dom);
+    outline_free(&recorder->outline);
 }
 
 static const PartType recorder_type = {.size = sizeof(Recorder), .free = free_recorder};
@@ -285,7 +357,8 @@ static void attach(Loop *loop)
     Recording *recording = loop->setup->observer_data;
     Recorder *recorder = engine_part(loop->ctx, &recorder_type);
     if (recorder) {
-        *recorder = (Recorder){.recording = recording, .loop = loop};
+        *recorder = (Recorder){.recording = recording, .loop = loop, .previous = NO_OPERATION};
+        list_init(&recorder->delegating);
         recorder->thread = atomic_fetch_add(&recording->thread_count, 1);
         if (loop->setup->is_child)
             note_process(recording, loop, recorder->thread);
@@ -296,8 +369,12 @@ static void attach(Loop *loop)
                         !JS_IsException(library_call(loop->ctx, "trace/rewrite", "install", 0, NULL));
         loop->muted--;
         own_files_watch(&recording->own_files, loop->world);
-        if (attached)
+        if (attached) {
+            loop->engine.microtasks.find_label = queue_microtask;
+            loop->engine.on_rejection = rejected;
+            ask_for_operands(recorder);
             return;
+        }
     } else {
         loop->observer = NULL;
     }
@@ -309,6 +386,9 @@ static void detach(Loop *loop)
 {
     Recorder *recorder = loop->observer_data;
     recorder_add(recorder, EVENT_THREAD_END, NULL, 0);
+    loop->engine.microtasks.find_label = NULL;
+    loop->engine.on_rejection = NULL;
+    errors_free(recorder);
     heap_free(&recorder->heap);
     JS_FreeValue(loop->ctx, recorder->probes);
     recorder->detailed = false;
@@ -320,7 +400,9 @@ const LoopObserver recorder_observer = {
     .detach = detach,
     .phase = enter_phase,
     .queued = queued,
+    .continues = continues,
     .sent = sent,
+    .received = received,
     .ready = ready,
     .cancelled = cancelled,
     .task_begin = begin_task,
@@ -331,5 +413,6 @@ const LoopObserver recorder_observer = {
     .microtask_begin = microtask_begin,
     .microtask_end = end_operation,
     .uncaught = uncaught,
+    .unhandled = unhandled,
     .output = output,
 };

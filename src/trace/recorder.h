@@ -1,6 +1,8 @@
 /* Listens to one thread's loop, and turns what it hears into events. It holds no object of the program alive. */
 #pragma once
 
+#include "trace/dom.h"
+#include "trace/errors.h"
 #include "trace/heap.h"
 #include "trace/operations.h"
 #include "trace/recording.h"
@@ -15,7 +17,9 @@ typedef struct Recorder {
     bool detailed; /* Statements are being recorded. */
 
     Operations operations;
-    Bytes ticks; /* Of size_t: the operations of ticks, from `next_tick` on. */
+    Cause last_cause;           /* That of the task which began last, */
+    size_t last_task, previous; /* its operation, and the one that the next to be queued goes on from. */
+    Bytes ticks;                /* Of size_t: the operations of ticks, from `next_tick` on. */
     size_t next_tick;
     Table kinds; /* The text of each kind, by the top bits of its causes. */
     Table sorts; /* How many operations there have been of each kind and function. */
@@ -26,15 +30,13 @@ typedef struct Recorder {
     bool phase_is_new;
     uint64_t turns;
 
-    /* The next microtask was queued just after this event. */
-
     JSValue probes;
-    Bytes stack; /* Of struct Frame *. */
+    Bytes stack;     /* Of struct Frame *. */
+    Link delegating; /* The frames that are suspended in a `yield*`. */
     uint32_t frame_count;
     Heap heap;
-    uint64_t dom_version;
-    Bytes dom;
-    size_t dom_bytes;
+    Errors errors;
+    Outline outline;
 } Recorder;
 
 /* NULL if no recorder listens to it. */
@@ -43,10 +45,13 @@ static inline Recorder *recorder_of(const Loop *loop)
     return loop->observer == &recorder_observer ? loop->observer_data : NULL;
 }
 
-/* An event that only describes the state. */
+/* Returns the event's index in the run. */
 uint64_t recorder_add(Recorder *recorder, Event event, const uint64_t *fields, size_t count);
 
-/* An event after which the program goes on, and so may queue microtasks. */
-uint64_t recorder_add_step(Recorder *recorder, Event event, const uint64_t *fields, size_t count);
+/* Writes down how far the clock has moved. */
+void recorder_note_time(Recorder *recorder);
+
+/* No more statements are recorded. */
+void recorder_drop_detail(Recorder *recorder);
 
 #define RECORDER_FIELDS(...) (const uint64_t[]){__VA_ARGS__}, COUNT_OF(((const uint64_t[]){__VA_ARGS__}))

@@ -174,10 +174,11 @@ uint64_t recording_add(Recording *recording, uint32_t thread, Event event, const
     }
     uint64_t index = recording->event_count;
     /* The recorder knows an index, and the format holds a distance, which is shorter. */
-    uint64_t distance;
+    uint64_t copy[EVENT_FIELDS_READ];
     if (event == EVENT_MICROTASK || event == EVENT_RECEIVED) {
-        distance = index - fields[0];
-        fields = &distance;
+        for (size_t i = 0; i < count; i++)
+            copy[i] = i ? fields[i] : index - fields[0];
+        fields = copy;
     }
     if (!recording->closed)
         add_event(recording, event, fields, count);

@@ -35,7 +35,7 @@ typedef struct Recording {
     atomic_uint_fast64_t steps;
     atomic_bool full;
     bool closed;
-    Table sent; /* The event at which each cause on its way to another thread was sent. */
+    Table sent; /* The event at which each thread was started, by the cause of its script. */
     size_t departure_count;
     OwnFiles own_files;
     Secrets secrets;
@@ -78,7 +78,7 @@ bool recording_close(Recording *recording);
 const char *recording_json(const Recording *recording, uint64_t text, size_t *length);
 
 /* Enough for every event of a fixed size. */
-enum { EVENT_FIELDS_READ = 6 };
+enum { EVENT_FIELDS_READ = 7 };
 
 typedef struct EventReader {
     const uint8_t *next, *end;

@@ -4,14 +4,14 @@ import path from 'node:path';
 import { buildSync } from 'esbuild';
 import { folderWith, ROOT, rondo } from './rondo.mjs';
 
-const parts = ['build-run', 'labels', 'model', 'moment', 'why'];
+const parts = ['build-run', 'labels', 'model', 'moment', 'outline', 'why'];
 const stdin = {
   contents: parts.map((name) => `export * from './${name}';`).join(''),
   resolveDir: path.join(ROOT, 'viewer'),
 };
 const [bundle] = buildSync({ stdin, bundle: true, format: 'esm', write: false }).outputFiles;
 const bundlePath = path.join(folderWith({ 'viewer.mjs': bundle.text }), 'viewer.mjs');
-const viewer = await import(bundlePath);
+export const viewer = await import(bundlePath);
 
 // The viewer takes its language from the document.
 globalThis.document = { documentElement: { lang: 'en' } };

@@ -49,7 +49,7 @@ describe('the trace page', { skip: !findChromium() && process.env.CI !== 'true' 
     assert.deepEqual(await texts('#queues [data-queue=ticks] .chip'), ['pay()line 12']);
     assert.deepEqual(await texts('#queues [data-queue=microtasks] .chip'), ['rest of serve()line 4']);
     assert.deepEqual(await texts('#outside [data-queue=timers] time'), ['due 100 ms']);
-    assert.deepEqual(await texts('#outside [data-queue=pool] .chip'), ['readFileline 20']);
+    assert.deepEqual(await texts('#outside [data-queue=pool] .chip'), ['readFiletour.jsline 20']);
     assert.deepEqual(await texts('.pill.lit'), ['script']);
     assert.deepEqual(await texts('.output samp'), ['open']);
     assert.match(await page.textContent('#why'), /^await suspends serve\(\)/);

@@ -1,6 +1,6 @@
 /** What has been printed so far, or all that matches a search. Each line leads to the step that printed it. */
 import { byId, html, note, show } from '../elements';
-import { kindLabel, orderLabel, withoutEscapes } from '../labels';
+import { kindLabel, orderLabel, threadName, withoutEscapes } from '../labels';
 import { countUpTo, type Output, type Run } from '../model';
 import { laneOf } from '../moment';
 import type { View } from '../view';
@@ -22,16 +22,17 @@ class OutputList {
 
   constructor(readonly id: string) {}
 
-  #line(view: View, run: Run, { at, text, isError, leftOut }: Output): HTMLElement {
-    const { operation } = run.steps[at];
+  #line(view: View, run: Run, { at, sourceAt, text, isError, leftOut }: Output): HTMLElement {
+    const { operation, thread } = run.steps[sourceAt];
     return html(
       `button.output${isError ? '.error' : ''}`,
       {
         id: `${this.id}-${at}`,
         'data-lane': laneOf(operation?.queue ?? 'script'),
-        onclick: () => view.go(at, run),
+        onclick: () => view.go(sourceAt, run),
       },
       html('samp', {}, withoutEscapes(text).replace(/\n$/, ''), leftOut > 0 && words().leftOut(leftOut)),
+      thread.number > 0 && html('span.tag', {}, threadName(thread)),
       operation && html('span.tag', {}, kindLabel(operation)),
     );
   }

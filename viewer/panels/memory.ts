@@ -105,8 +105,8 @@ function hostFrame({ step }: Moment): HTMLElement | undefined {
   const { kind, subject, stack, operation } = step;
   let label = '';
   if (kind === 'queue' && subject && subject.queue !== 'microtasks') label = kindLabel(subject);
-  else if (kind === 'output' && stack) label = 'console';
-  else if (!stack && operation && (kind === 'begin' || kind === 'output'))
+  else if ((kind === 'output' || kind === 'handOn') && stack) label = 'console';
+  else if (!stack && operation && ['begin', 'output', 'handOn', 'queue'].includes(kind))
     label = (!operation.frame && callbackLabel(operation)) || words().runtimeCode;
   return label ? html('div.box.frame.host', {}, html('header', {}, html('b', {}, label))) : undefined;
 }

@@ -1,6 +1,6 @@
 /** The failing order above the default one, task by task. */
 import { byId, html, show } from '../elements';
-import { operationLabel, kindLabel, orderLabel, placeLabel, queuedPlace } from '../labels';
+import { callbackLabel, clip, kindLabel, orderLabel, placeLabel, queuedPlace, threadName } from '../labels';
 import { countUpTo, isTask, type Operation, type Run, type Step } from '../model';
 import { laneOf } from '../moment';
 import type { View } from '../view';
@@ -10,7 +10,7 @@ const TASKS_BEFORE = 2;
 const TASKS_SHOWN = 7;
 
 function outline(run: Run, { kind, thread, subject, stack, value }: Step): string {
-  const printed = kind === 'output' ? run.stored.texts[value] : '';
+  const printed = kind === 'output' || kind === 'handOn' ? run.stored.texts[value] : '';
   return [kind, thread.number, subject?.number, stack?.site.start, printed].join();
 }
 
@@ -35,30 +35,63 @@ function taskAt(run: Run, step: number): number {
   return countUpTo(tasksOf(run), step, ({ beginAt }) => beginAt) - (leads ? 0 : 1);
 }
 
+/** What tells a task from the others, in any order. */
+function describe(run: Run, operation: Operation | undefined): string[] {
+  if (!operation) return [];
+  const { operand, thread, parent, receipt } = operation;
+  const from = receipt && parent && parent.thread !== thread ? `${threadName(parent.thread)} → ` : '';
+  const threads = run.threads.length > 1 ? from + threadName(thread) : '';
+  return [kindLabel(operation), clip(operand, 40), placeLabel(run, queuedPlace(operation)), threads];
+}
+
+/** The position of the first task that differs, and in each order, that of the task which the other has there. */
+function findMoves(runs: Run[], parting: number): { parts: number; moved: number[] } {
+  const nameAt = (run: Run, position: number) => describe(run, tasksOf(run)[position]).join();
+  const start = Math.max(0, taskAt(runs[0], parting));
+  const find = (run: Run, from: number, isWanted: (position: number) => boolean) =>
+    tasksOf(run).findIndex((_, position) => position >= from && isWanted(position));
+  const parts = Math.max(
+    start,
+    find(runs[0], start, (position) => nameAt(runs[0], position) !== nameAt(runs[1], position)),
+  );
+  const moved = runs.map((run, order) => {
+    const wanted = nameAt(runs[1 - order], parts);
+    return wanted === nameAt(run, parts) ? -1 : find(run, parts, (position) => nameAt(run, position) === wanted);
+  });
+  return { parts, moved };
+}
+
+const moves = new WeakMap<Run[], ReturnType<typeof findMoves>>();
+
 export function drawOrders(view: View, runs: Run[], parting: number): void {
   byId('orders').hidden = runs.length < 2;
   if (runs.length < 2) return;
   const { run: shown, index } = view.moment;
   const current = taskAt(shown, index);
-  const parts = taskAt(runs[0], parting);
+  const { parts, moved } = moves.get(runs) ?? findMoves(runs, parting);
+  moves.set(runs, { parts, moved });
   const nearParting = Math.max(0, parts - TASKS_BEFORE);
   const isNear = current >= nearParting && current < nearParting + TASKS_SHOWN;
   const first = isNear ? nearParting : Math.max(0, current - TASKS_BEFORE);
 
-  const cell = (run: Run, order: number, position: number) => {
+  const cell = (run: Run, order: number, column: number) => {
+    // The task that has moved stays in sight, however far it has gone.
+    const skipped = column === TASKS_SHOWN - 1 ? Math.max(0, moved[order] - first - column) : 0;
+    const position = first + column + skipped;
     const operation = tasksOf(run)[position];
-    const classes = `${position < parts ? '.shared' : ''}${position === parts ? '.parting' : ''}`;
+    const classes = `${position < parts ? '.shared' : ''}${position === parts ? '.parting' : ''}${position === moved[order] ? '.moved' : ''}`;
     const attributes = operation && {
       id: `order-${order}-${position}`,
-      title: operationLabel(operation),
+      title: [...describe(run, operation), callbackLabel(operation)].filter(Boolean).join(' · '),
       'data-lane': laneOf(operation.queue),
       'aria-pressed': String(run === shown && position === current),
       onclick: () => view.go(operation.beginAt, run),
     };
-    const place = operation && placeLabel(run, queuedPlace(operation));
-    const chip =
-      operation && html('button.chip', attributes, html('b', {}, kindLabel(operation)), html('small', {}, place));
-    return html(`div.cell${classes}`, { 'data-label': order === 0 && words().parting }, chip);
+    const [kind, operand, place, threads] = describe(run, operation);
+    const details = [operand, place, threads].map((detail) => detail && html('small', {}, detail));
+    const chip = operation && html('button.chip', attributes, html('b', {}, kind), ...details);
+    const gap = skipped > 0 && html('span.note', {}, `… ${words().more(skipped)} …`);
+    return html(`div.cell${classes}`, { 'data-label': order === 0 && words().parting }, gap, chip);
   };
   const row = (run: Run, order: number) => [
     html(
@@ -71,7 +104,7 @@ export function drawOrders(view: View, runs: Run[], parting: number): void {
       orderLabel(run, runs),
       html('small', {}, words().status(run.stored.status)),
     ),
-    ...Array.from({ length: TASKS_SHOWN }, (_, offset) => cell(run, order, first + offset)),
+    ...Array.from({ length: TASKS_SHOWN }, (_, column) => cell(run, order, column)),
   ];
   show('orders', ...runs.flatMap(row));
 }

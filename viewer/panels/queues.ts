@@ -6,12 +6,13 @@ import {
   operationLabel,
   kindLabel,
   milliseconds,
+  operandLabel,
   placeLabel,
   queuedPlace,
   threadName,
   withoutArrow,
 } from '../labels';
-import { countUpTo, type Operation, type Run, type Thread } from '../model';
+import { countUpTo, type Operation, originOf, type Run, type Thread } from '../model';
 import { type Lane, laneOf, type Waiting } from '../moment';
 import type { View } from '../view';
 import { words } from '../words';
@@ -34,22 +35,28 @@ function usageOf(run: Run) {
   for (const { operations } of run.threads) {
     for (const operation of operations) {
       used.lanes.add(laneOf(operation.queue));
-      if (operation.readyAt > operation.queuedAt) used.places.add(operation.queue);
+      if (
+        operation.readyAt > operation.queuedAt &&
+        !(operation.receipt?.isMessage && operation.originAt <= operation.queuedAt)
+      )
+        used.places.add(operation.queue);
     }
   }
   return used;
 }
 
 function chip(view: View, operation: Operation, isOutside: boolean): HTMLElement {
-  const { run, index, step } = view.moment;
-  const place = placeLabel(run, queuedPlace(operation));
-  const isNew = step.subject === operation || operation.queuedAt === index;
-  const showsKind = laneOf(operation.queue) === 'io' && callbackLabel(operation) !== '';
+  const { run, index, step, thread } = view.moment;
+  const place = placeLabel(run, queuedPlace(originOf(operation, index)));
+  const operand = operandLabel(operation, index);
+  const receiver = operation.thread !== thread && words().to(threadName(operation.thread));
+  const isNew = step.subject === operation || operation.queuedAt === index || operation.originAt === index;
+  const showsKind = laneOf(operation.queue) === 'io' || operation.queue === 'messages';
   return html(
     `button.chip${isOutside ? '.outside' : ''}${isNew ? '.new' : ''}`,
     {
-      id: `operation-${operation.number}`,
-      title: [kindLabel(operation), callbackLabel(operation), place && words().queuedAt(place)]
+      id: `operation-${operation.thread.number}-${operation.number}`,
+      title: [kindLabel(operation), operand, receiver, callbackLabel(operation), place && words().queuedAt(place)]
         .filter(Boolean)
         .join(' · '),
       'aria-pressed': String(view.selected === operation),
@@ -57,7 +64,8 @@ function chip(view: View, operation: Operation, isOutside: boolean): HTMLElement
     },
     html('b', {}, showsKind ? kindLabel(operation) : withoutArrow(operationLabel(operation))),
     operation.deadline >= 0 && html('time', {}, words().due(milliseconds(operation.deadline))),
-    html('small', {}, place),
+    operand && html('small', {}, operand),
+    html('small', {}, receiver || place),
     operation.heldAt <= index && html('em', {}, `◆ ${words().held}`),
   );
 }
@@ -96,7 +104,7 @@ function threadRow(view: View, thread: Thread): HTMLElement {
 const MOST_THREADS = 8;
 
 export function drawQueues(view: View): void {
-  const { run, ready, outside, thread } = view.moment;
+  const { run, ready, outside, inFlight, thread } = view.moment;
   const used = usageOf(run);
   const isBrowser = run.stored.host === 'browser';
   const lanes = (isBrowser ? BROWSER_LANES : LIBUV_LANES).filter((lane) => ALWAYS.has(lane) || used.lanes.has(lane));
@@ -108,6 +116,7 @@ export function drawQueues(view: View): void {
   show(
     'outside',
     ...places.map((queue) => row(view, laneOf(queue), queue, words().places[queue], outside.get(queue), true)),
+    run.deliveries.length > 0 && row(view, 'messages', 'in-flight', words().inFlight, inFlight, true),
     ...others.slice(0, MOST_THREADS).map((other) => threadRow(view, other)),
     others.length > MOST_THREADS && html('p.note', {}, words().more(others.length - MOST_THREADS)),
   );

@@ -2,7 +2,7 @@
 import { byId, html, reveal, show } from '../elements';
 import { tokensOf } from '../highlight';
 import { fileAt, type Place, parsePlace, placeOf, queuedPlace } from '../labels';
-import { countUpTo, type Run, type Site, type SourceFile } from '../model';
+import { countUpTo, originOf, type Run, type Site, type SourceFile } from '../model';
 import { laneOf } from '../moment';
 import type { Editor, View } from '../view';
 import { words } from '../words';
@@ -104,11 +104,11 @@ export function showProgram(run: Run | undefined, itsEditor: Editor | undefined)
 export function drawSource(view: View): void {
   const { moment, selected } = view;
   editor = view.editor;
-  const { run, step } = moment;
+  const { run, step, index } = moment;
   const about = step.subject ?? step.operation;
   site = moment.site;
-  pointed = selected && queuedPlace(selected);
-  if (!pointed && !site && about && step.kind !== 'end' && step.kind !== 'finish')
+  pointed = selected && queuedPlace(originOf(selected, index));
+  if (!pointed && !site && about && !step.failure && step.kind !== 'end' && step.kind !== 'finish')
     pointed = queuedPlace(about) ?? parsePlace(about.defined);
   const target = pointed && fileAt(run, pointed) ? pointed : site && placeOf(site);
   if (target) file = target === pointed ? fileAt(run, target) : site?.file;

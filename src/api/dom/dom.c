@@ -1,6 +1,5 @@
 /* The state that all nodes of an engine share, and the ways from C into the library. */
 #include "api/dom/selectors.h"
-#include "api/dom/snapshot.h"
 
 enum { REACTION_SIZE = 6 };
 
@@ -51,26 +50,10 @@ Dom *dom_of(JSContext *ctx)
     return dom;
 }
 
-static Dom *dom_with_page(JSContext *ctx)
+Dom *dom_with_page(JSContext *ctx)
 {
     Dom *dom = table_get(&engine_of(ctx)->parts.by_type, (uintptr_t)&dom_part);
     return dom && dom->page ? dom : NULL;
-}
-
-uint64_t dom_version(JSContext *ctx)
-{
-    Dom *dom = dom_with_page(ctx);
-    return dom ? dom->page_version + 1 : 0;
-}
-
-bool dom_serialize_document(JSContext *ctx, Bytes *html)
-{
-    Dom *dom = dom_with_page(ctx);
-    if (dom && !serialize_html(dom->page, false, html)) {
-        JS_FreeValue(ctx, JS_GetException(ctx));
-        return false;
-    }
-    return dom != NULL;
 }
 
 bool dom_begin(Dom *dom)

@@ -164,6 +164,9 @@ void boundaries_note_new_data(Node *node);
 
 Dom *dom_of(JSContext *ctx);
 
+/* NULL unless there is a page already. */
+Dom *dom_with_page(JSContext *ctx);
+
 /* Every native that changes a node starts with the one, which may throw, and returns through the other. */
 bool dom_begin(Dom *dom);
 JSValue dom_finish(Dom *dom, JSValue result);

@@ -156,6 +156,7 @@ bool node_set_inner(Node *host, Node *inner)
         return false;
     host->slots[SLOT_INNER] = node_value(host->dom->ctx, inner);
     inner->slots[SLOT_HOST] = node_value(host->dom->ctx, host);
+    host->dom->page_version += !!(host->flags & NODE_CONNECTED);
     return true;
 }
 

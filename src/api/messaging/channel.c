@@ -260,6 +260,8 @@ static void close_endpoint(Endpoint *endpoint, Thread *thread, Link *dropped)
     pthread_mutex_unlock(&endpoint->lock);
     take_posted(endpoint);
     list_splice(dropped, &endpoint->unheard);
+    if (endpoint->peer)
+        endpoint->end->ticket = thread->ending ? thread->ending : loop_sent(thread->world->loop, NULL, 0);
     if (endpoint->peer && !enqueue(endpoint->peer, thread, endpoint->end))
         free(endpoint->end);
     release(endpoint->peer);

@@ -10,10 +10,11 @@ typedef struct Message {
     Clone clone;
     Claim claim;
     uint64_t sequence; /* Its place among all that its sender has sent, or among all broadcasts. */
-    bool is_end;       /* No message: the other end has closed. */
-    bool is_quiet;     /* Nobody listens for it, as far as the sender knows. */
-    bool is_loose;     /* It has no fixed place among the messages of its port's companion. */
-    Task task;         /* Only its cause is set, until a port under HTML's loop queues it. */
+    Ticket ticket;
+    bool is_end;   /* No message: the other end has closed. */
+    bool is_quiet; /* Nobody listens for it, as far as the sender knows. */
+    bool is_loose; /* It has no fixed place among the messages of its port's companion. */
+    Task task;     /* Only its cause is set, until a port under HTML's loop queues it. */
     struct Port *port;
 } Message;
 

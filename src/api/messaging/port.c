@@ -207,8 +207,7 @@ bool port_post(Port *port, JSValueConst value, JSValueConst transfer, const Noti
     message->task.cause = loop_cause(port->loop, "message", 0);
     if (loop_describes(port->loop))
         describe(port->loop, message->task.cause, value, notice);
-    if (js_unlikely(port->loop->observer != NULL))
-        port->loop->observer->sent(port->loop, message->task.cause, "message");
+    message->ticket = loop_sent(port->loop, notice ? "notice" : "message", 0);
     JSContext *ctx = port->loop->ctx;
     bool warns = is_handle(port) && channel_would_lose(port->receiver.endpoint, message);
     JSValue outcome = !channel_post(port->receiver.endpoint, port->thread, message) ? JS_ThrowOutOfMemory(ctx)
@@ -351,9 +350,11 @@ static void on_arrival(Receiver *receiver, Message *first)
     for (Link *link = &first->link; js_unlikely(loop->observer != NULL) && link != &receiver->messages;
          link = link->next) {
         Message *message = CONTAINER_OF(link, Message, link);
-        if (!message->is_end || can_deliver(port, message))
-            loop->observer->queued(loop, message->task.cause, port->queue, message->is_end ? "close" : "message",
-                                   JS_UNDEFINED, NEVER);
+        if (message->is_end && !can_deliver(port, message))
+            continue;
+        loop->observer->queued(loop, message->task.cause, port->queue, message->is_end ? "close" : "message",
+                               JS_UNDEFINED, NEVER);
+        loop_received(loop, message->task.cause, message->ticket);
     }
     schedule(port, &first->link);
 }

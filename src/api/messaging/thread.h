@@ -35,6 +35,7 @@ struct Thread {
     bool is_busy;    /* A worker counts as activity. The page holds its loop open. */
     bool is_closing; /* A page's worker has called close(), and ends after the current task. */
     bool is_ending;  /* Its parent is about to hear of its exit. */
+    Ticket ending;   /* For a recorder: the moment at which its loop ended. */
     Cause last_rest;
     uint64_t messages_sent;
 };

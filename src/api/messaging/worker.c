@@ -82,6 +82,7 @@ static void run_loop(Worker *worker, Loop *loop)
     loop_conclude(loop, loop->status);
 
     worker->thread.is_ending = true;
+    worker->thread.ending = loop_sent(loop, NULL, 0);
     worker->end = loop->end;
     worker->status = loop->status;
     worker->ran_out_of_memory = loop->end == END_REFUSED && worker_is_out_of_memory(loop);
@@ -133,8 +134,7 @@ int worker_start(Thread *parent, Message *payload, WorkerOptions options, Worker
     worker->payload = payload;
     worker->id = atomic_fetch_add(&parent->group->last_id, 1) + 1;
     worker->cause = loop_cause(loop, "worker", 0);
-    if (loop->observer)
-        loop->observer->sent(loop, worker->cause, "worker");
+    loop_sent(loop, "worker", worker->cause);
     worker->setup = *loop->setup;
     if (options.memory_limit && options.memory_limit < worker->setup.memory_limit)
         worker->setup.memory_limit = options.memory_limit;

@@ -43,6 +43,8 @@ int worker_output_write(Loop *loop, int stream, const void *bytes, size_t length
     /* Why rondo ended the thread is for the parent to tell. */
     if (bytes == loop->failure.data)
         return 0;
+    if (js_unlikely(loop->observer != NULL))
+        loop->observer->output(loop, stream, bytes, length, true);
     HeldOutput *output = &worker->output[stream - 1];
     if (!claim_grow(loop->ctx, &output->claim, sizeof(length) + length)) {
         JS_FreeValue(loop->ctx, JS_GetException(loop->ctx));

@@ -41,6 +41,8 @@ void hook_fulfill_or_reject_promise(JSContext *ctx, JSValue promise, JSValue val
 {
     if (is_heard(ctx))
         tell(ctx, SETTLED, promise, JS_UNDEFINED);
+    if (js_unlikely(rejects) && engine_of(ctx)->on_rejection)
+        engine_of(ctx)->on_rejection(ctx, value);
     real_fulfill_or_reject_promise(ctx, promise, value, rejects);
 }
 

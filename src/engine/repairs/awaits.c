@@ -16,6 +16,8 @@ JSValue hook_js_promise_resolve(JSContext *ctx, JSValue class, int argc, JSValue
     JSValue resolvers[2], promise = JS_NewPromiseCapability(ctx, resolvers);
     if (JS_IsException(promise))
         return promise;
+    /* A pending promise has no use for its result, so that marks it for job_of. */
+    object_of(promise)->u.promise_data->promise_result = JS_TRUE;
     JSValue result = JS_Call(ctx, resolvers[0], JS_UNDEFINED, 1, argv);
     values_free(ctx, resolvers, 2);
     if (!JS_IsException(result))

@@ -119,6 +119,9 @@ bool phases_fire_timer(Loop *loop, Timer *timer)
     phases_of(loop)->firing = timer;
     bool returned = timer_call(loop, timer);
     if (timer->repeats && !timer->cleared && (returned || !loop->rules->throw_stops_interval)) {
+        /* This takes the place of a `refresh` in the callback. */
+        if (js_unlikely(loop->observer != NULL) && timer->list)
+            loop->observer->cancelled(loop, timer->cause);
         if (!timers_start(loop, timer, start))
             loop_report_exception(loop);
     }

@@ -16,6 +16,7 @@ struct SimProcess {
     World *main;        /* Its main thread. */
     const char *name;   /* For reports. NULL for the first process, and unless the run is described. */
     Cause cause;        /* The name of its exit. */
+    Ticket ending;      /* For a recorder: the moment at which its loop ended. */
 
     Bytes directory;
     int umask, priority;

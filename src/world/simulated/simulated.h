@@ -1,6 +1,7 @@
 /* What the files of the simulated world share. All its threads take turns on one real thread, so it has no locks. */
 #pragma once
 
+#include "loop/observer.h"
 #include "schedule/schedule.h"
 #include "world/simulated/create.h"
 
@@ -36,6 +37,9 @@ void sim_refuse(World *world, const char *format, ...) __attribute__((format(pri
 
 /* Names something that the world itself brings about. `kind` is a short word for reports, such as "data". */
 Cause sim_cause(World *world, Cause parent, const char *kind, uint64_t ordinal);
+
+/* As loop_sent. What a process does once its loop is gone counts as part of its ending. */
+Ticket sim_sent(World *world, const char *kind);
 
 /* --- Events: something is ready, and one thread will hear of it in a poll phase. ---
  *

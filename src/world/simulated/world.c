@@ -81,6 +81,11 @@ Cause sim_cause(World *world, Cause parent, const char *kind, uint64_t ordinal)
     return cause;
 }
 
+Ticket sim_sent(World *world, const char *kind)
+{
+    return world->loop && world->loop->observer ? loop_sent(world->loop, kind, 0) : sim_process(world)->ending;
+}
+
 void sim_note_shared_memory(World *world)
 {
     schedule_leave_alone(world->schedule, CHANCE_SHARED_MEMORY);

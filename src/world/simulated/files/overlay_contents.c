@@ -196,10 +196,15 @@ int64_t overlay_read(Overlay *overlay, FileRequest *call)
 static int64_t write_device(Overlay *overlay, Device device, const FileRequest *call)
 {
     int status = device == DEVICE_FULL ? -ENOSPC : 0;
-    if (device == DEVICE_OUTPUT || device == DEVICE_ERROR)
-        status = process_is_first(sim_process(overlay->world))
-                     ? loop_write(overlay->world->loop, (int)device, call->data, call->length)
-                     : sim_write_outside(overlay->world, (int)device, call->data, call->length);
+    Loop *loop = overlay->world->loop;
+    bool prints = device == DEVICE_OUTPUT || device == DEVICE_ERROR;
+    if (prints && process_is_first(sim_process(overlay->world))) {
+        status = loop_write(loop, (int)device, call->data, call->length);
+    } else if (prints) {
+        if (loop && loop->observer)
+            loop->observer->output(loop, (int)device, call->data, call->length, false);
+        status = sim_write_outside(overlay->world, (int)device, call->data, call->length);
+    }
     return status < 0 ? status : (int64_t)call->length;
 }
 

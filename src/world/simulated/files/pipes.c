@@ -98,6 +98,7 @@ void pipe_shut_down(World *world, PipeEnd *end)
     end->output_ended = true;
     if (end->peer && !end->peer->input_ended) {
         end->peer->input_ended = true;
+        end->peer->ended_at = sim_sent(world, NULL);
         note_input(world, end->peer);
     }
 }
@@ -135,6 +136,8 @@ int pipe_put(World *world, PipeEnd *end, const void *bytes, size_t length)
         sim_refuse(world, "a pipe would hold more than the simulation's limit of 1 GiB");
         return -ENOBUFS;
     }
+    if (!pipe_unread(peer))
+        peer->written_at = sim_sent(world, "data");
     if (!bytes_append(&peer->inbox, bytes, length))
         return -ENOBUFS;
     note_input(world, peer);
@@ -221,6 +224,7 @@ static void deliver_input(SimEvent *event)
         length = sim_cut(user->world, &(Readable){event->cause, (uint8_t *)end->inbox.data + end->taken, length});
     else if (length > 1)
         schedule_leave_alone(user->world->schedule, CHANCE_CUTS);
+    loop_received(user->world->loop, user->base.input_cause, length ? end->written_at : end->ended_at);
     user->delivering = true;
     int64_t count = take(end, bytes, length);
     user->reading = count > 0;

@@ -10,8 +10,9 @@ struct PipeEnd {
     PipeEnd *peer; /* NULL once that has closed. */
     Bytes inbox;   /* What the peer has written, of which `taken` bytes have been read. */
     size_t taken;
-    Bytes sockets;       /* Of NetStream *: those that have been sent with the bytes. */
-    uint64_t changed_at; /* The schedule's stamp when the last of the input came. */
+    Bytes sockets;               /* Of NetStream *: those that have been sent with the bytes. */
+    uint64_t changed_at;         /* The schedule's stamp when the last of the input came. */
+    Ticket written_at, ended_at; /* For a recorder: the first write that is unread, and the peer's ending. */
     bool input_ended, output_ended, was_reset, has_kept_waiting;
     /* A thread in a synchronous call takes the input as fast as it comes. It wakes at the end, or past this much. */
     World *collector;

@@ -253,6 +253,7 @@ static int join_listener(SimStream *client, SimStream *listener)
     server->local = seen_by(listener, &client->remote);
     server->remote = seen_by(listener, &client->local);
     server->connection = client->connection;
+    server->connected_at = sim_sent(client->world, NULL);
     server->peer = client;
     client->peer = server;
     list_append(&listener->backlog, &server->link);

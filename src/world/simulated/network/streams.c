@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "loop/loop.h"
 #include "world/simulated/faults.h"
 
 enum {
@@ -105,7 +106,7 @@ static void compact(SimStream *stream)
     if (stream->taken < unread(stream))
         return;
     for (size_t i = stream->writes_passed; i < count; i++)
-        writes[kept++] = (Write){writes[i].end - stream->taken, writes[i].name};
+        writes[kept++] = (Write){writes[i].end - stream->taken, writes[i].name, writes[i].ticket};
     stream->writes.length = kept * sizeof(Write);
     stream->inbox.length = unread(stream);
     memmove(stream->inbox.data, stream->inbox.data + stream->taken, stream->inbox.length);
@@ -179,12 +180,21 @@ static void offer_fault(SimStream *stream, Cause cause)
     }
 }
 
+static Ticket ticket_of_input(const SimStream *stream)
+{
+    if (stream->is_listener)
+        return CONTAINER_OF(stream->backlog.next, SimStream, link)->connected_at;
+    bool has_write = unread(stream) && stream->writes_passed < BYTES_COUNT(&stream->writes, Write);
+    return has_write ? BYTES_ITEMS(&stream->writes, Write)[stream->writes_passed].ticket : stream->ended_at;
+}
+
 static void deliver_input(SimEvent *event)
 {
     Holder *holder = CONTAINER_OF(event, Holder, input);
     SimStream *stream = use(holder);
     holder->delivering = true;
     offer_fault(stream, event->cause);
+    loop_received(holder->world->loop, holder->base.input_cause, ticket_of_input(stream));
     if (stream->is_listener) {
         SimStream *client = CONTAINER_OF(list_shift(&stream->backlog), SimStream, link);
         client->world = first_holder(client)->world = holder->world;
@@ -250,9 +260,9 @@ int sim_stream_set_reading(NetStream *base, bool reading)
     return 0;
 }
 
-static int mark_write_end(SimStream *reader, Cause name)
+static int mark_write_end(SimStream *reader, const SimStream *writer, Cause name)
 {
-    bytes_append(&reader->writes, &(Write){reader->inbox.length, name}, sizeof(Write));
+    bytes_append(&reader->writes, &(Write){reader->inbox.length, name, sim_sent(writer->world, "data")}, sizeof(Write));
     sim_stream_update(reader);
     return reader->inbox.failed || reader->writes.failed ? -ENOBUFS : 0;
 }
@@ -271,7 +281,7 @@ static int write_to_server(SimStream *stream, const struct iovec *pieces, size_t
     if (stream->inbox.length == before && !stream->input_ended)
         return 0;
     struct iovec answer = {stream->inbox.data + before, stream->inbox.length - before};
-    return mark_write_end(stream, answer.iov_len ? stream_name_write(stream, &answer, 1) : 0);
+    return mark_write_end(stream, stream, answer.iov_len ? stream_name_write(stream, &answer, 1) : 0);
 }
 
 ssize_t sim_stream_write(NetStream *base, const struct iovec *pieces, size_t count)
@@ -297,7 +307,7 @@ ssize_t sim_stream_write(NetStream *base, const struct iovec *pieces, size_t cou
     }
     for (size_t i = 0; i < count; i++)
         bytes_append(&peer->inbox, pieces[i].iov_base, pieces[i].iov_len);
-    int status = mark_write_end(peer, name);
+    int status = mark_write_end(peer, stream, name);
     holder->blocked |= status == 0 && base->events && overflow(peer) > 0;
     sim_stream_update(stream);
     return status < 0 ? status : holder->blocked;
@@ -312,6 +322,7 @@ int sim_stream_shutdown(NetStream *base)
     if (reader) {
         reader->input_ended = true;
         reader->input_end = stream_name_end(stream);
+        reader->ended_at = sim_sent(stream->world, NULL);
         sim_stream_update(reader);
     }
     return 0;
@@ -333,6 +344,7 @@ static void close_stream(SimStream *stream, bool reset)
             receive_reset(peer);
         peer->input_ended = true;
         peer->input_end = peer->input_end ? peer->input_end : stream_name_end(stream);
+        peer->ended_at = peer->ended_at ? peer->ended_at : sim_sent(stream->world, NULL);
         sim_stream_update(peer);
     }
     if (stream->server)

@@ -7,6 +7,7 @@
 typedef struct Write {
     size_t end; /* In the reader's inbox. */
     Cause name; /* 0 unless the run is described. */
+    Ticket ticket;
 } Write;
 
 typedef struct SimStream SimStream;
@@ -42,12 +43,13 @@ struct SimStream {
     size_t writes_passed;
 
     /* For reports. */
-    Link client_link;       /* Among the open clients, if it is one. */
-    Cause connection;       /* The name of the client's connecting, at both ends. */
-    Cause input_end;        /* The name of the peer's ending. */
-    const char *exchange;   /* The method and the path of the HTTP request that is under way, or NULL. */
-    bool awaits_answer;     /* A client has read nothing since it last wrote. */
-    uint64_t *answer_count; /* Where a client counts the bytes that it reads. */
+    Link client_link;              /* Among the open clients, if it is one. */
+    Cause connection;              /* The name of the client's connecting, at both ends. */
+    Cause input_end;               /* The name of the peer's ending. */
+    Ticket connected_at, ended_at; /* For a recorder: those two again. */
+    const char *exchange;          /* The method and the path of the HTTP request that is under way, or NULL. */
+    bool awaits_answer;            /* A client has read nothing since it last wrote. */
+    uint64_t *answer_count;        /* Where a client counts the bytes that it reads. */
 
     int error; /* For the next call to report. */
     bool is_listener;

@@ -31,6 +31,7 @@ static void deliver_exit(SimEvent *event)
 {
     SimProcess *process = CONTAINER_OF(event, SimProcess, exit);
     reap(simulation_of(event->owner), process);
+    loop_received(event->owner->loop, process->cause, process->ending);
     process->child->exited(process->child, process->signal ? 0 : process->status & 0xff, process->signal);
 }
 
@@ -70,6 +71,7 @@ bool sim_process_begin(World *world)
 void sim_process_end(World *world, const char *refusal)
 {
     SimProcess *process = sim_process(world);
+    process->ending = loop_sent(world->loop, NULL, 0);
     process->drops_handlers = !list_is_empty(&process->signal_watches) && !sim_thread_is_over(world);
     if (refusal) {
         Bytes message = {0};
@@ -261,6 +263,7 @@ static int launch(World *world, const SpawnOptions *options, Cause cause, SimPro
         simulation->last_pid = (simulation->last_pid ? simulation->last_pid : FIRST_PID) + 1;
         process_init(process, simulation->last_pid);
         process->cause = cause;
+        loop_sent(world->loop, "process", cause);
         status = start(world, options, &command, process);
     }
     if (process && !process->main) {

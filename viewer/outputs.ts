@@ -1,0 +1,57 @@
+/** Finds what is behind each output that the runtime writes: an error that was reported, or another thread's printing. */
+import type { Failure, Run, Step } from './model';
+
+const FAILURES_KEPT = 16;
+const TELLING_LENGTH = 60;
+
+/** Hosts print an error's class in several ways, and its message in one. */
+function tellingPart({ text }: Failure): string {
+  return text
+    .replace(/^\w+: /, '')
+    .split('\n')[0]
+    .slice(0, TELLING_LENGTH);
+}
+
+export class Outputs {
+  /** The oldest first, of those that nothing has printed. */
+  #failures: Failure[] = [];
+  /** By text, the steps that have handed it on, and how many of them have come out. */
+  #handedOn = new Map<string, { steps: number[]; taken: number }>();
+
+  constructor(readonly run: Run) {}
+
+  /** An error that has ended one thread is reported again by its parent, which has only a copy. */
+  report(failure: Failure): Failure {
+    const original = failure.site ? undefined : this.#failures.find(({ text }) => text === failure.text);
+    if (!original) this.#failures = [...this.#failures.slice(1 - FAILURES_KEPT), failure];
+    return original ?? failure;
+  }
+
+  #takeFailure(text: string): Failure | undefined {
+    const position = this.#failures.findLastIndex((failure) => text.includes(tellingPart(failure)));
+    return position < 0 ? undefined : this.#failures.splice(position, 1)[0];
+  }
+
+  #takeHandedOn(step: Step, text: string): number | undefined {
+    const same = this.#handedOn.get(text);
+    // From the program's own code, it is a new printing of the same text.
+    const isRelayed =
+      !step.stack &&
+      !step.operation?.frame &&
+      this.run.steps[same?.steps[same.taken] ?? -1]?.thread.number > step.thread.number;
+    return same && isRelayed ? same.steps[same.taken++] : undefined;
+  }
+
+  /** The step that is behind what the step `at` writes. */
+  sourceOf(at: number, text: string, isError: boolean): number {
+    const step = this.run.steps[at];
+    step.failure = isError && !step.stack ? this.#takeFailure(text) : undefined;
+    return step.failure?.at ?? this.#takeHandedOn(step, text) ?? at;
+  }
+
+  handOn(sourceAt: number, text: string): void {
+    const same = this.#handedOn.get(text) ?? { steps: [], taken: 0 };
+    same.steps.push(sourceAt);
+    this.#handedOn.set(text, same);
+  }
+}
