@@ -27,6 +27,7 @@ export const startThread: NodeServices['startThread'] = (script, options) => {
     else if (script.source === undefined) (Module.runMain ?? runMain)(script.path);
     else require<typeof import('../loader/modules/text')>('../loader/modules/text').runText(script.path, script.source);
   }
+  binding('journal').start();
   if (options.length === 0) return run();
   optionsModule().applyOptions(options);
   if ('path' in script && script.path === '[test]')

@@ -117,10 +117,12 @@ export function begin(test: Identity, parent?: Running): Running | undefined {
   if (isEnding) return undefined;
   const id = announce(test, parent);
   if (plan.skip.includes(id)) return undefined;
+  binding('journal').write(JSON.stringify({ type: 'test', file: test.file }));
   native.begin(id, running.length > 0 || target !== undefined);
   const started: Running = { id, parent, errors: [], start: native.progress() };
   if (!target && plan.replay === id) {
     native.follow();
+    binding('journal').write('{"type": "begin"}');
     target = started;
   } else if (!target && plan.search?.weights[id] !== undefined) {
     if (!searchFromHere(id)) target = started;
@@ -178,6 +180,7 @@ export function end(test: Running, isSkipped = false): Promise<never> | undefine
   if (test === target && !isEnding) {
     isEnding = true;
     native.stopChoosing();
+    binding('journal').write('{"type": "stop"}');
     // Rejections that nothing handles are reported before then.
     timers.setImmediate(() => endOrder(test));
   } else if (at >= 0 && !target) {
@@ -221,6 +224,7 @@ export function start(program: Program): void {
   require('../node/host');
   failedTests.areNoted = false;
   require<NodeProcess>('../node/process').on('exit', onExit);
+  binding('journal').start();
   const runner = RUNNERS[plan.project.runner]();
   for (const name of runner.packages) native.ignoreReadingsIn(`/node_modules/${name}/`);
   const stop = (error: unknown) => {

@@ -61,7 +61,9 @@ async function replayIn(run: Run, units: Unit[], text: string): Promise<number> 
     run.project.paths.push(token.file);
     return replayIn(run, units.length > 0 ? units : [{}], text);
   }
-  return replay(run, findTest(tests, token));
+  const test = findTest(tests, token);
+  if (run.options.repro === undefined) return replay(run, test);
+  return require<typeof import('./repro-test')>('./repro-test').writeRepro(run, test, tests);
 }
 
 async function test(options: Options): Promise<number> {
@@ -108,7 +110,7 @@ export async function start(program: Program): Promise<void> {
   require('../node/host');
   const options: Options = JSON.parse(program.args[0]);
   // The command moves into the project's folder.
-  for (const key of ['baseline', 'junit', 'har'] as const) options[key] &&= path.resolve(options[key]);
+  for (const key of ['baseline', 'junit', 'har', 'repro'] as const) options[key] &&= path.resolve(options[key]);
   try {
     loop.stop(await (options.isMerge ? publish(options, () => merge(options.paths)) : test(options)));
   } catch (error) {

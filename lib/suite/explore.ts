@@ -121,6 +121,9 @@ export async function exploreSuite(run: Run, everyUnit: Unit[]): Promise<Report>
     if (token && old) await rounds.searchNear(old, token.order);
     if (options.runs !== 1) await rounds.searchAll();
     await checks;
+    run.endSearch();
+    if (options.confirm)
+      await require<typeof import('./repro-test')>('./repro-test').confirmFailures(run, tests, all());
     const report = describeRun(run, surveys, tests);
     if (old) report.since = { file: old.file, name: old.report.name, gone: rounds.hasCleared(old) };
     return report;

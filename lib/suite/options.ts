@@ -13,6 +13,8 @@ export interface Options {
   baseline?: string;
   junit?: string;
   har?: string;
+  repro?: string;
+  confirm: boolean;
   updateBaseline: boolean;
   json: boolean;
   requireComplete: boolean;

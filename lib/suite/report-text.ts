@@ -77,6 +77,7 @@ export function summaryOf({ tests }: Report): string {
 export function detailsOf(test: TestReport, report: Report, paint = painter(false)): string {
   const parts = [indent(cut((test.error ?? '').split('\n'), MOST_ERROR_LINES).join('\n'))];
   const cause = test.cause ? [paint(indent(test.cause.replace(/^ {2}/gm, '')), YELLOW)] : [];
+  if (test.confirmation) cause.push(`  It is ${printable(test.confirmation)}.`);
   const command = printable(`rondo test --replay ${test.replay}${report.arguments}`);
   const replay = test.replay ? [`  Replay it with:\n    ${paint(command, BOLD)}`] : [];
   return [...parts, [...cause, ...replay].join('\n')].filter(Boolean).join('\n\n');

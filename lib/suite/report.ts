@@ -14,6 +14,8 @@ export interface TestReport {
   error?: string;
   cause?: string;
   replay?: string;
+  /** With --confirm: "confirmed on Node 26", or "not confirmed: " and why. */
+  confirmation?: string;
   /** The baseline has this failure. */
   accepted?: boolean;
 }

@@ -2,12 +2,12 @@
 import type { Plan, WalkRecord } from '../runners/records';
 import type { Project } from '../runners/runner';
 import type { Options } from './options';
-import { type Child, fs, gather, kill, now, process, setTimeout, spawn } from './system';
+import { type Child, clearTimeout, fs, gather, kill, now, process, setTimeout, spawn } from './system';
 
 /** A search that has found a failure as the time runs out still has it to explain. */
 const MILLISECONDS_TO_EXPLAIN = 4000;
 
-export type Walk = Omit<Plan, 'project' | 'folder' | 'pattern'>;
+export type Walk = Omit<Plan, 'project' | 'folder' | 'pattern'> & { words?: string[] };
 
 export class Run {
   stopped: 'budget' | 'interrupted' | undefined;
@@ -15,6 +15,7 @@ export class Run {
   readonly #stop = Promise.withResolvers<void>();
   readonly #interruption = Promise.withResolvers<void>();
   readonly #walkers = new Map<Child, { isSearching: boolean }>();
+  readonly #deadline?: Timeout;
   #plans = 0;
 
   constructor(
@@ -22,7 +23,12 @@ export class Run {
     readonly project: Project,
     readonly folder: string,
   ) {
-    if (options.budget) setTimeout(() => this.stop('budget'), options.budget);
+    if (options.budget) this.#deadline = setTimeout(() => this.stop('budget'), options.budget);
+  }
+
+  /** What follows the search is not bound by its budget. */
+  endSearch(): void {
+    clearTimeout(this.#deadline);
   }
 
   get millisecondsLeft(): number {
@@ -60,7 +66,7 @@ export class Run {
     fs.writeFileSync(file, JSON.stringify(plan));
     const child = spawn(
       process.execPath,
-      ['test', '--walk', file, ...options.words, ...(options.har ? ['--har', options.har] : [])],
+      ['test', '--walk', file, ...options.words, ...(walk.words ?? []), ...(options.har ? ['--har', options.har] : [])],
       {
         stdio: ['ignore', 'pipe', 'pipe'],
       },

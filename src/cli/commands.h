@@ -11,6 +11,19 @@ int command_merge(const Options *options);
 int command_trace(const Options *options);
 int command_test(const Options *options);
 int command_play(const Options *options);
+int command_repro(const Options *options);
+
+/* Runs each group's failure on Node, and notes in its outcome what came of that. */
+void confirm_failures(const Options *options, Report *report);
+
+void cli_refuse_to_overwrite(const char *output, const char *input);
+
+/* NULL without --journal. */
+FILE *cli_open_journal(const Options *options);
+
+/* For a command that is written in lib/: a key of its options, and a comma. A NULL text or `first` is left out. */
+void cli_add_text(Bytes *json, const char *key, const char *text);
+void cli_add_words(Bytes *json, const char *key, const char *first, const char *const *words, size_t count);
 
 /* From here on SIGINT and SIGTERM only end the search. */
 SearchOptions cli_prepare_search(const Options *options, uint64_t budget);

@@ -112,7 +112,7 @@ static int publish(const Options *options, const Report *report)
     return status;
 }
 
-static void refuse_to_overwrite(const char *output, const char *input)
+void cli_refuse_to_overwrite(const char *output, const char *input)
 {
     struct stat first, second;
     if (output && input && stat(output, &first) == 0 && stat(input, &second) == 0 && first.st_dev == second.st_dev &&
@@ -133,9 +133,9 @@ static void watch_own_files(void *files, World *world)
 
 int command_explore(const Options *options)
 {
-    refuse_to_overwrite(options->junit, options->program.path);
-    refuse_to_overwrite(options->junit, options->har);
-    refuse_to_overwrite(options->trace, options->program.path);
+    cli_refuse_to_overwrite(options->junit, options->program.path);
+    cli_refuse_to_overwrite(options->junit, options->har);
+    cli_refuse_to_overwrite(options->trace, options->program.path);
     refuse_to_share("--junit", options->junit, "--trace", options->trace);
     refuse_to_share("--junit", options->junit, "--map", options->map);
     refuse_to_share("--trace", options->trace, "--map", options->map);
@@ -166,6 +166,8 @@ int command_explore(const Options *options)
 
     bytes_append_text(&report.program, options->program.path);
     options_append_program(options, &report.arguments);
+    if (options->confirm && !interruptions)
+        confirm_failures(options, &report);
     int status = publish(options, &report);
     if (options->trace && page_of_failure(options, &how, &report) != 0)
         status = 2;
@@ -181,7 +183,7 @@ int command_merge(const Options *options)
     Table seen = {0};
     for (size_t i = 0; i <= options->program.arg_count; i++) {
         const char *path = i == 0 ? options->program.path : options->program.args[i - 1];
-        refuse_to_overwrite(options->junit, path);
+        cli_refuse_to_overwrite(options->junit, path);
         Bytes text = {0}, problem = {0};
         int loaded = load_file(path, &text);
         if (loaded < 0)

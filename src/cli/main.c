@@ -73,6 +73,8 @@ int main(int argc, char **argv)
         return command_test(&options);
     case COMMAND_PLAY:
         return command_play(&options);
+    case COMMAND_REPRO:
+        return command_repro(&options);
     case COMMAND_MERGE:
         return command_merge(&options);
     default:

@@ -20,7 +20,8 @@ enum {
     MERGE = COMMAND_MERGE,
     TEST = COMMAND_TEST,
     PLAY = COMMAND_PLAY,
-    PROGRAMS = RUN | EXPLORE | TRACE | COMPARE,
+    REPRO = COMMAND_REPRO,
+    PROGRAMS = RUN | EXPLORE | TRACE | COMPARE | REPRO,
 };
 
 typedef enum Kind { HEADING, FLAG, TEXT, NUMBER, DURATION, SIZE, INPUT, FAULTS, PROGRAM, NODE_OPTIONS } Kind;
@@ -59,7 +60,8 @@ static const Definition definitions[] = {
 
     {.help = "Options for a simulation (run --simulate, explore, trace, compare):"},
     {"--simulate", NULL, FLAG, FIELD(simulate), RUN, "run on a virtual clock and in-memory I/O"},
-    {"--replay", "TOKEN", TEXT, FIELD(replay), RUN | TRACE | TEST, "run or trace the order that explore reported"},
+    {"--replay", "TOKEN", TEXT, FIELD(replay), RUN | TRACE | TEST | REPRO,
+     "run or trace the order that explore reported"},
     {"--seed", "N", NUMBER, FIELD(bounds.seed), PROGRAMS | PLAY | TEST, "seed for randomness and for the search (1)"},
     {"--har", "FILE", TEXT, FIELD(har), PROGRAMS | PLAY | TEST, "answer outside requests from this recording"},
     {"--allow-run", "NAME", PROGRAM, 0, PROGRAMS | TEST, "let this program, which is not Node, really run; repeatable"},
@@ -96,6 +98,7 @@ static const Definition definitions[] = {
     {"--jobs", "N", NUMBER, FIELD(jobs), EXPLORE | COMPARE | TEST, "processes to search with (one for each core)"},
     {"--shard", "I/N", TEXT, FIELD(shard_text), EXPLORE | TEST,
      "search only part I of N; merge joins the --json reports"},
+    {"--confirm", NULL, FLAG, FIELD(confirm), EXPLORE | TEST, "really run each failing order on Node, to prove it"},
     {"--json", NULL, FLAG, FIELD(json), EXPLORE | MERGE | TEST, "print the report as JSON"},
     {"--junit", "FILE", TEXT, FIELD(junit), EXPLORE | MERGE | TEST, "also write the report as JUnit XML"},
     {"--trace", "OUT.html", TEXT, FIELD(trace), EXPLORE | COMPARE,
@@ -108,10 +111,12 @@ static const Definition definitions[] = {
     {"--since", "TOKEN", TEXT, FIELD(since), TEST, "search near this old failure first, and say if it is gone"},
     {"--baseline", "FILE", TEXT, FIELD(baseline), TEST | MERGE, "accept the failures that FILE lists"},
     {"--update-baseline", NULL, FLAG, FIELD(update_baseline), TEST | MERGE, "write the failures to that file"},
+    {"--repro", "OUT.cjs", TEXT, FIELD(repro), TEST, "with --replay: write a preload that makes Node take that order"},
+    {"--journal", "FILE", TEXT, FIELD(journal), RUN | TEST},
     {"--walk", "PLAN", TEXT, FIELD(walk), TEST},
 
     {.help = "Options for trace:"},
-    {"-o", "OUT", TEXT, FIELD(output), TRACE, "the page to write, or OUT.json for Perfetto"},
+    {"-o", "OUT", TEXT, FIELD(output), REPRO | TRACE, "the page to write, or OUT.json for Perfetto"},
     {"--real", NULL, FLAG, FIELD(real), TRACE, "trace a real run, not a simulated one"},
     {"--open", NULL, FLAG, FIELD(open), TRACE | EXPLORE | COMPARE, "open the page"},
     {"--trace-packages", NULL, FLAG, FIELD(trace_packages), TRACE | EXPLORE | COMPARE, "step through node_modules too"},
@@ -124,7 +129,7 @@ static const Definition definitions[] = {
     {"--draft", "FILE", TEXT, FIELD(draft_path), EXPLORE | TRACE | COMPARE},
 };
 
-static const char *const command_names[] = {"run", "explore", "trace", "compare", "merge", "test", "play"};
+static const char *const command_names[] = {"run", "explore", "trace", "compare", "merge", "test", "play", "repro"};
 
 void cli_fail(const char *format, ...)
 {
@@ -165,6 +170,8 @@ static _Noreturn void print_help(void)
          "  rondo test [OPTIONS] [PATH...]          find the flaky tests of this project\n"
          "  rondo explore [OPTIONS] FILE [ARGS...]  try its legal orders; exit 1 if one fails\n"
          "  rondo trace -o OUT.html FILE [ARGS...]  write a page that steps through it\n"
+         "  rondo repro -o OUT.cjs --replay TOKEN FILE\n"
+         "                                          write a preload that makes Node take that order\n"
          "  rondo compare FILE [ARGS...]            show its output on the three hosts\n"
          "  rondo play [FILE]                       edit it beside its trace, or take the lessons\n"
          "  rondo merge REPORT...                   join the reports of shards\n"
@@ -472,6 +479,8 @@ static void check_and_complete(Options *options)
     if (options->draft_path && (is_real || load_file(options->draft_path, &options->draft) < 0))
         cli_fail("--draft needs a simulation, and a file that can be read.");
 
+    if (options->repro && !options->replay)
+        cli_fail("--repro needs --replay TOKEN.");
     if (options->update_baseline && !options->baseline)
         cli_fail("--update-baseline needs --baseline FILE.");
     if (options->command == COMMAND_TEST && options->replay &&

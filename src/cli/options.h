@@ -12,6 +12,7 @@ typedef enum Command {
     COMMAND_MERGE = 16,
     COMMAND_TEST = 32,
     COMMAND_PLAY = 64,
+    COMMAND_REPRO = 128,
 } Command;
 
 /* Flags are 0 or 1, durations are in milliseconds, and a number that was not given and has no default is 0. */
@@ -36,6 +37,8 @@ typedef struct Options {
     const char *export_folder, *draft_path;
     Bytes draft; /* The text in that file, which a simulation sees in place of the program's. */
     uint64_t port;
+    const char *repro, *journal;
+    uint64_t confirm;
     const char *const *words; /* For `test`: the options as they were given. */
     size_t word_count;
     size_t stack_size;

@@ -7,6 +7,7 @@
 #include "engine/heap.h"
 #include "explore/token.h"
 #include "schedule/explain.h"
+#include "schedule/journal.h"
 #include "world/real/files.h"
 #include "world/system.h"
 
@@ -27,7 +28,9 @@ static int finish(Run *run)
         fprintf(stderr, "rondo: output was lost: %s.\n", strerror(-lost));
         status = status ? status : 2;
     }
-    const Schedule *schedule = loop->world->schedule;
+    Schedule *schedule = loop->world->schedule;
+    if (schedule && schedule->journal && !journal_close(schedule))
+        cli_fail("cannot write the journal: %m.");
     const Departure *misfit = schedule && loop->end != END_REFUSED ? schedule_misfit(schedule) : NULL;
     if (misfit) {
         Bytes where = {0};
@@ -82,6 +85,7 @@ static void plan_replay(const Options *options, RuntimeOptions *setup, Schedule 
         token.bounds.stuck_after = options->bounds.stuck_after;
     setup->simulation.bounds = token.bounds;
     setup->simulation.is_replay = true;
+    schedule->journal = cli_open_journal(options);
     schedule->names.describes = token.departures.length > 0;
     if (!plan_set(&schedule->plan, BYTES_ITEMS(&token.departures, Departure),
                   BYTES_COUNT(&token.departures, Departure)))

@@ -40,6 +40,7 @@ static _Noreturn void walk(const Options *options)
     uint64_t budget = budget_of(options), share = (budget ? budget : BUDGET) / PATIENCES_IN_BUDGET;
     WalkOptions how = {cli_prepare_search(options, 0), options->replay ? order_in(options->replay) : NULL,
                        share > LEAST_PATIENCE ? share : LEAST_PATIENCE};
+    how.journal = cli_open_journal(options);
     how.search.shard = how.search.shards = 1;
     how.search.subject.runtime.simulation.patience = PATIENCE_TO_LOAD;
     how.search.subject.program =
@@ -47,7 +48,7 @@ static _Noreturn void walk(const Options *options)
     walk_run(&how);
 }
 
-static void add_text(Bytes *json, const char *key, const char *text)
+void cli_add_text(Bytes *json, const char *key, const char *text)
 {
     if (!text)
         return;
@@ -56,7 +57,7 @@ static void add_text(Bytes *json, const char *key, const char *text)
     bytes_append_text(json, ", ");
 }
 
-static void add_words(Bytes *json, const char *key, const char *first, const char *const *words, size_t count)
+void cli_add_words(Bytes *json, const char *key, const char *first, const char *const *words, size_t count)
 {
     bytes_format(json, "\"%s\": [", key);
     for (size_t i = first ? 0 : 1; i <= count; i++) {
@@ -71,11 +72,11 @@ static void add_bounds(Bytes *json, const Bounds *bounds)
 {
     Bytes text = {0};
     report_write_bounds(bounds, &text);
-    add_text(json, "boundsText", bytes_text(&text));
+    cli_add_text(json, "boundsText", bytes_text(&text));
     text.length = 0;
     Token token = {"node", *bounds};
     token_write(&text, &token, &(Names){0});
-    add_text(json, "defaultOrder", bytes_text(&text));
+    cli_add_text(json, "defaultOrder", bytes_text(&text));
     bytes_free(&text);
     bytes_append_text(json, "\"bounds\": ");
     report_write_bounds_json(bounds, json);
@@ -86,21 +87,23 @@ static void describe(const Options *options, Bytes *json)
 {
     SearchOptions search = cli_prepare_search(options, budget_of(options));
     bytes_append_text(json, "{");
-    add_words(json, "paths", options->program.path, options->program.args, options->program.arg_count);
-    add_words(json, "words", NULL, options->words, options->word_count);
+    cli_add_words(json, "paths", options->program.path, options->program.args, options->program.arg_count);
+    cli_add_words(json, "words", NULL, options->words, options->word_count);
     const char *const *allowed = BYTES_ITEMS(&options->allowed_programs, const char *);
-    add_words(json, "allowRun", NULL, allowed, allowed ? BYTES_COUNT(&options->allowed_programs, const char *) - 1 : 0);
+    cli_add_words(json, "allowRun", NULL, allowed,
+                  allowed ? BYTES_COUNT(&options->allowed_programs, const char *) - 1 : 0);
     const char *texts[][2] = {{"runner", options->runner}, {"pattern", options->pattern},   {"replay", options->replay},
                               {"since", options->since},   {"baseline", options->baseline}, {"junit", options->junit},
-                              {"har", options->har}};
+                              {"har", options->har},       {"repro", options->repro}};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        add_text(json, texts[i][0], texts[i][1]);
+        cli_add_text(json, texts[i][0], texts[i][1]);
     const struct {
         const char *key;
         uint64_t value;
     } numbers[] = {
         {"isMerge", options->command == COMMAND_MERGE},
         {"updateBaseline", options->update_baseline},
+        {"confirm", options->confirm},
         {"json", options->json},
         {"requireComplete", options->require_complete},
         {"colours", cli_uses_colours()},

@@ -1,6 +1,6 @@
 /* Names operations, and holds their callbacks. */
 #include "loop/door.h"
-#include "schedule/schedule.h"
+#include "schedule/journal.h"
 
 Cause loop_name(Loop *loop, const char *kind, uint64_t key)
 {
@@ -13,6 +13,7 @@ Cause loop_name(Loop *loop, const char *kind, uint64_t key)
     Cause parent = loop->world->schedule->names.ignores_parents ? ~(Cause)loop->is_worker : loop->current;
     Cause cause = cause_make(kind, hash_combine(hash_combine(parent, family), ordinal));
     names_introduce(&loop->world->schedule->names, cause, kind, loop->current, loop->ctx);
+    journal_note(loop->world, "named", cause);
     return cause;
 }
 

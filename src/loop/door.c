@@ -1,7 +1,7 @@
 #include "loop/door.h"
 
 #include "loop/tasks.h"
-#include "schedule/schedule.h"
+#include "schedule/journal.h"
 
 void loop_begin_task(Loop *loop, Cause cause, JSValueConst context)
 {
@@ -16,6 +16,7 @@ void loop_begin_task(Loop *loop, Cause cause, JSValueConst context)
         if (!schedule->names.ignores_parents)
             table_clear(&loop->siblings);
         schedule_callback_runs(schedule, cause);
+        journal_note(loop->world, "task", cause);
     }
     if (loop->observer)
         loop->observer->task_begin(loop, cause);

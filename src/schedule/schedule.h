@@ -12,6 +12,8 @@
  */
 #pragma once
 
+#include <stdio.h>
+
 #include "schedule/findings.h"
 #include "schedule/names.h"
 #include "schedule/plan.h"
@@ -67,6 +69,7 @@ struct Schedule {
     Timeline timeline;
     Names names;
     Findings findings;
+    FILE *journal; /* Optional: see journal.h. */
 };
 
 void schedule_free(Schedule *schedule);

@@ -7,6 +7,7 @@
 #include "explore/jobs/restart.h"
 #include "explore/jobs/rewind.h"
 #include "schedule/explain.h"
+#include "schedule/journal.h"
 
 enum { MOST_LAST_WORDS = 4096 };
 
@@ -97,6 +98,8 @@ static _Noreturn void finish(Loop *loop, void *data)
     walk_add_text(&record, "failure", failure, strlen(failure));
     if (walk->shows_output)
         add_path(&record, &walk->schedule);
+    if (walk->schedule.journal && !journal_close(&walk->schedule))
+        _exit(2);
     tell_and_free(&record);
     _exit(0);
 }
@@ -120,6 +123,7 @@ void walk_run(const WalkOptions *options)
     snprintf(walk.folder, sizeof walk.folder, "%s", options->search.subject.program.args[0]);
     dirname(walk.folder);
     walk.schedule.steering = (Steering){.before_first_choice = stay, .strategy = count_alternatives, .data = &walk};
+    walk.schedule.journal = options->journal;
     RuntimeOptions setup = options->search.subject.runtime;
     if (options->replay && token_read(options->replay, &walk.token, &walk.schedule.names, &walk.last_words)) {
         /* These hold only for the token's own test. */

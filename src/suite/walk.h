@@ -11,6 +11,7 @@ typedef struct WalkOptions {
     SearchOptions search; /* What the searches have in common. Its program is the walk's, with the plan's path. */
     const char *replay;   /* The sound token of an order, or NULL. */
     uint64_t patience;    /* Milliseconds for which one callback of a test may compute. */
+    FILE *journal;        /* Optional. */
 } WalkOptions;
 
 _Noreturn void walk_run(const WalkOptions *options);

@@ -79,7 +79,15 @@ const C_LAYERS = [
   ['suite'],
   ['cli'],
 ];
-const LIBRARY_LAYERS = [['base'], ['loader'], ['web', 'trace'], ['node', 'page'], ['runners'], ['suite'], ['play']];
+const LIBRARY_LAYERS = [
+  ['base'],
+  ['loader'],
+  ['web', 'trace'],
+  ['node', 'page'],
+  ['runners', 'repro'],
+  ['suite'],
+  ['play'],
+];
 
 test('the checks see what they are for', () => {
   assert.ok(includes.length > 500 && imports.length > 500);

@@ -36,6 +36,7 @@ static void merge_outcome(Report *whole, Outcome *part)
         outcome->delay = part->delay;
         swap(&outcome->token, &part->token);
         swap(&outcome->reasons, &part->reasons);
+        swap(&outcome->confirmation, &part->confirmation);
         swap(&outcome->error, &part->error);
     }
 }

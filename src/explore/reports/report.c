@@ -184,7 +184,8 @@ void report_free(Report *report)
 {
     for (size_t i = 0; i < report_count(report); i++) {
         Outcome *outcome = report_outcome(report, i);
-        Bytes *texts[] = {&outcome->output, &outcome->error, &outcome->token, &outcome->reasons};
+        Bytes *texts[] = {&outcome->output, &outcome->error, &outcome->token, &outcome->reasons,
+                          &outcome->confirmation};
         for (size_t k = 0; k < COUNT_OF(texts); k++)
             bytes_free(texts[k]);
     }

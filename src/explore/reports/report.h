@@ -15,7 +15,8 @@ typedef enum FailureKind { KIND_ALWAYS, KIND_RACE, KIND_SLOW, KIND_HANG, KIND_NE
 /* The runs that printed the same, and ended in the same way. The other fields are those of the run that needs least. */
 typedef struct Outcome {
     Bytes output, error, token;
-    Bytes reasons; /* As from explain_path; only for the outcomes that the text report shows. */
+    Bytes reasons;      /* As from explain_path; only for the outcomes that the text report shows. */
+    Bytes confirmation; /* With --confirm: "confirmed on Node 26", or "not confirmed: " and why. */
     bool output_is_cut, failed, is_shrunk;
     int status;
     RunEnd end;

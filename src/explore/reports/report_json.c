@@ -71,6 +71,7 @@ static const Field outcome_fields[] = {
 };
 
 static const Field failure_fields[] = {{"kind", KIND, offsetof(Outcome, kind), true}, {0}};
+static const Field proof_fields[] = {{"confirmation", TEXT, offsetof(Outcome, confirmation), true}, {0}};
 
 static const char *const *words_of(Type type)
 {
@@ -142,6 +143,10 @@ static void write_outcome(Bytes *out, const Outcome *outcome)
 {
     if (outcome->failed) {
         write_fields(out, failure_fields, outcome, "");
+        bytes_append_text(out, ", ");
+    }
+    if (outcome->confirmation.length) {
+        write_fields(out, proof_fields, outcome, "");
         bytes_append_text(out, ", ");
     }
     Span test = failure_test(span_of(&outcome->error));
@@ -277,7 +282,8 @@ static bool read_outcome(JSContext *ctx, JSValue json, const Bounds *bounds, Out
                     : outcome->end != END_EXIT ? KIND_HANG
                     : outcome->need            ? KIND_SLOW
                                                : KIND_RACE;
-    read = read && read_fields(ctx, JS_DupValue(ctx, json), failure_fields, outcome, problem);
+    read = read && read_fields(ctx, JS_DupValue(ctx, json), failure_fields, outcome, problem) &&
+           read_fields(ctx, JS_DupValue(ctx, json), proof_fields, outcome, problem);
     if (outcome->kind == KIND_RACE || outcome->kind == KIND_NETWORK)
         outcome->need = outcome->kind == KIND_RACE ? NEED_ORDER : NEED_NETWORK;
     JS_FreeValue(ctx, json);

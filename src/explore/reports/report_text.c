@@ -295,6 +295,8 @@ void report_write_failure(const Report *report, const Outcome *outcome, bool col
     }
     bytes_append_text(out, "\n");
     write_cause(&writer, outcome);
+    if (outcome->confirmation.length)
+        bytes_format(out, "  It is %.*s.\n", (int)outcome->confirmation.length, outcome->confirmation.data);
     write_replay(&writer, outcome);
 }
 

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "schedule/journal.h"
 #include "world/pool_size.h"
 #include "world/simulated/simulation.h"
 
@@ -145,6 +146,7 @@ static void take_step(SimThread *self, SimWork *work)
     self->simulation->is_stepping = true;
     work->effective = work->step(work);
     self->simulation->is_stepping = false;
+    journal_note(&self->world, work->writes ? "write" : "read", work->event.owner ? work->cause : 0);
     work->steps_taken++;
     work->resolving = false;
     sim_event_cancel(&work->next_step);

@@ -1,0 +1,2 @@
+// ES modules get the same functions.
+require('node:module').syncBuiltinESMExports();

@@ -1,0 +1,65 @@
+/**
+ * Runs the preload's own parts in the simulation, where they hold nothing and write what they see to the journal. So a
+ * call gets its name from the same code here and on Node. None of this may start an operation or read the clock.
+ */
+import { PARTS, textOf } from './parts';
+
+const FILE = 'rondo:repro/preload';
+const SAMPLE_BYTES = 12;
+
+interface Tracked {
+  id: number;
+  steps: [];
+}
+
+const journal = binding('journal');
+const { stringify } = JSON;
+let isInstalled = false;
+
+/** The first bytes of a chunk, if they are text that will be the same on Node. */
+function sampleOf(chunk: Uint8Array): string | undefined {
+  const text = String.fromCharCode(...chunk.subarray(0, SAMPLE_BYTES));
+  return /^[ -~\r\n]+$/.test(text) && !/\d{4}/.test(text) ? text : undefined;
+}
+
+export function install(isChild: boolean): void {
+  if (isInstalled) return;
+  isInstalled = true;
+  const host: typeof import('../node/host') = require('../node/host');
+  // A child that was started synchronously has no name.
+  if (isChild && binding('system').variable('RONDO_REPRO_THREAD') === undefined) return;
+  let count = 0;
+  const write = (line: object) => journal.write(stringify(line));
+  const nothing = () => undefined;
+  const given = {
+    __filename: FILE,
+    IS_TEST: binding('library').isLoaded('runners/session'),
+    require: (id: string) => host.builtin(id.slice('node:'.length)),
+    track(what: string, facts: object): Tracked {
+      write({ type: 'call', id: ++count, what, ...facts });
+      return { id: count, steps: [] };
+    },
+    record(call: (Tracked & { call?: Tracked; length?: number }) | undefined, does: string, facts: Facts = {}) {
+      const { code, syscall, chunk, byte = call?.length, text = chunk ? sampleOf(chunk) : undefined } = facts;
+      if (call) write({ type: 'event', id: (call.call ?? call).id, does, code, syscall, byte, text });
+    },
+    gate: (_step: undefined, run: () => void) => run(),
+    passOn: (pairs: string[]) => pairs,
+    stepOf: nothing,
+    block: nothing,
+    finish: nothing,
+  };
+  const body = `${['calls', ...PARTS].map(textOf).join('\n')}\nreturn thread;`;
+  const watch = journal.runAsLibrary(`'use strict'; (({ ${Object.keys(given)} }) => {${body}})`) as (
+    given: object,
+  ) => string;
+  write({ type: 'thread', name: watch(given) });
+}
+
+interface Facts {
+  code?: string;
+  syscall?: string;
+  chunk?: Uint8Array | null;
+  byte?: number;
+  text?: string;
+}
