@@ -100,6 +100,13 @@ test('a server that is sent to a child accepts in either process, and keeps its 
   assert.deepEqual(answers('server.close()'), ['child']);
 });
 
+test('/proc has the simulated processes, and no real one', () => {
+  const code = `const has = (pid) => fs.existsSync('/proc/' + pid), child = ${node('')};
+    console.log(has(process.pid + '/fd/1'), has(child.pid), has(${process.pid})); child.on('exit', () => console.log(has(child.pid)))`;
+  assert.equal(simulate(code).stdout, 'true true false\nfalse\n');
+  assertRefused(simulate(`fs.readFileSync('/proc/' + ${node('')}.pid + '/stat')`), /of another process/);
+});
+
 test('a child can inherit a connection', () => {
   const child = node(
     "process.stdin.on('data', (data) => console.log('got', String(data)))",

@@ -9,6 +9,15 @@ SimProcess *sim_process(World *world)
     return thread_of(world)->process;
 }
 
+SimProcess *process_find(World *world, long pid)
+{
+    LIST_EACH (link, &simulation_of(world)->processes) {
+        if (CONTAINER_OF(link, SimProcess, link)->pid == pid)
+            return CONTAINER_OF(link, SimProcess, link);
+    }
+    return NULL;
+}
+
 const char *sim_directory(World *world)
 {
     SimProcess *process = sim_process(world);

@@ -41,6 +41,9 @@ struct SimProcess {
 
 SimProcess *sim_process(World *world);
 
+/* NULL once it has ended and been waited for. */
+SimProcess *process_find(World *world, long pid);
+
 static inline bool process_is_first(const SimProcess *process)
 {
     return process->pid == FIRST_PID;

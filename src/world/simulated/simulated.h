@@ -138,6 +138,10 @@ void sim_thread_join(World *world, World *thread);
 /* CHOICE: another thread may run here, as before an Atomics call. */
 void sim_thread_yield(World *world);
 
+/* Its next yield is no sign that it spins. A loop that starts children then has no choice in it, so a search boots them
+ * all only once. */
+void sim_thread_deny_spinning(World *world);
+
 /* Blocks until sim_thread_wake, and returns true; or for `timeout` nanoseconds, which may be NEVER. */
 bool sim_thread_block(World *world, int64_t timeout);
 

@@ -137,6 +137,12 @@ void sim_thread_yield(World *world)
     }
 }
 
+void sim_thread_deny_spinning(World *world)
+{
+    SimThread *self = thread_of(world);
+    self->yields += (self->yields + 1) % YIELDS_BEFORE_PREEMPTION == 0;
+}
+
 bool sim_thread_block(World *world, int64_t timeout)
 {
     SimThread *self = thread_of(world);

@@ -165,6 +165,7 @@ static int import_inode(Overlay *overlay, const char *path, Inode **inode)
     (*inode)->stat.accessed = stat.stat.modified; /* Each run's own reading would change it for the next. */
     (*inode)->origin = origin;
     (*inode)->is_loaded = (*inode)->has_own_mode = false;
+    (*inode)->lists_processes = strcmp(path, "/proc") == 0;
     (*inode)->lists_descriptors = fnmatch("/proc/[0-9]*/fd", path, 0) == 0;
     if (known)
         known->pointer = *inode;
@@ -270,6 +271,28 @@ static int walk_to_descriptor(Overlay *overlay, const char *name, size_t length,
     return file && !inode_is_directory(file->inode) ? 0 : -ENOENT;
 }
 
+static int follow_link(Walk *walk, Place *place);
+
+/* /proc/PID is there while that process of the simulation is. Returns 1 for init, and for where /proc/self leads. */
+static int walk_to_process(Walk *walk, const char *name, size_t length, Place *place)
+{
+    Overlay *overlay = walk->overlay;
+    long pid = strtol(name, NULL, 10);
+    Entry *self;
+    if (pid == 1 || look_up(overlay, place->inode, "self", strlen("self"), &self) < 0 || !self->inode ||
+        overlay_load(overlay, self->inode) < 0 || pid == strtol(bytes_text(&self->inode->data), NULL, 10))
+        return 1;
+    const SimProcess *process = process_find(overlay->world, pid);
+    if (!process && pid != FIRST_PID - 1)
+        return -ENOENT;
+    if (process != sim_process(overlay->world) && name[length + strspn(name + length, "/")]) {
+        sim_refuse(overlay->world, "what /proc says of another process cannot be simulated: /proc/%s", name);
+        return -EACCES;
+    }
+    *place = (Place){.directory = place->inode, .inode = self->inode};
+    return follow_link(walk, place);
+}
+
 /* Takes one step, from the directory that the place has reached. */
 static int walk_part(Walk *walk, const char *name, size_t length, Place *place)
 {
@@ -286,6 +309,9 @@ static int walk_part(Walk *walk, const char *name, size_t length, Place *place)
     }
     if (directory->lists_descriptors)
         return walk_to_descriptor(walk->overlay, name, length, place);
+    if (directory->lists_processes && strspn(name, "0123456789") == length &&
+        (status = walk_to_process(walk, name, length, place)) <= 0)
+        return status;
     Entry *entry;
     if ((status = look_up(walk->overlay, directory, name, length, &entry)) < 0)
         return status;

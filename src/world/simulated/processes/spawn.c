@@ -251,6 +251,7 @@ static int start(World *world, const SpawnOptions *options, Command *command, Si
 static int launch(World *world, const SpawnOptions *options, Cause cause, SimProcess **out)
 {
     Simulation *simulation = simulation_of(world);
+    sim_thread_deny_spinning(world);
     if (!overlay_of(world) || !process_take_turn(world, "a call of spawn"))
         return -ENOMEM;
     sweep(simulation);
