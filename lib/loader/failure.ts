@@ -59,6 +59,24 @@ export function describeFailure(error: unknown): string {
   return `${Error.isError(error) ? '' : 'Uncaught '}${show(error)}\n`;
 }
 
+const isInPackage = (place: string) => place.includes('/node_modules/');
+const packageOf = (frame: string) => /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(frame)?.[1];
+
+/** The same for a page, where most of a stack is the framework's: the source line is the app's, and the rest is folded. */
+export function describeFolded(error: unknown): string {
+  const own = framesOf(error).find(({ file, line }) => line > 0 && file[0] === '/' && !isInPackage(file));
+  if (!own || excerpted.has(error as object)) return describeFailure(error);
+  const folded = show(error).replace(
+    /^ +at .*\/node_modules\/.*\d\)?(?:\n +at .*(?:\/node_modules\/.*\d\)?|<anonymous>\)))+/gm,
+    (run) => {
+      const frames = run.split('\n');
+      const packages = new Set(frames.map(packageOf).filter(Boolean));
+      return `${/^ +/.exec(run)}… ${frames.length} frames in ${[...packages].join(', ')}`;
+    },
+  );
+  return `${excerpt(own)}${folded}\n`;
+}
+
 /** The name of the absent API whose use made the engine throw this. */
 function absentApiBehind(error: Error, message: string): string | undefined {
   if (!/ is not (defined|a function|a constructor)$|^Cannot read properties of undefined|an export named/.test(message))

@@ -55,12 +55,15 @@ export function openPage(program: Program): void {
     watchListenerTypes();
   }
   isOpen = true;
-  if (program.input.length > 0) {
-    whenLoaded(() =>
-      require<typeof import('./dom/input/user-input')>('./dom/input/user-input').playInput(program.input),
-    );
-  }
+  const playInput = () =>
+    require<typeof import('./dom/input/user-input')>('./dom/input/user-input').playInput(program.input);
+  const { hasEarlyInput } = binding('browser');
+  if (program.input.length > 0 && !hasEarlyInput) whenLoaded(playInput);
+  startLoading(program, name);
+  if (program.input.length > 0 && hasEarlyInput) playInput();
+}
 
+function startLoading(program: Program, name: string): void {
   if (/\.html?$/i.test(name)) {
     if (page.document || page.readyState !== 'loading') loop.refuse(`${name} cannot be opened over another page`);
     page.hasMarkup = true;

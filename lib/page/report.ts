@@ -1,5 +1,5 @@
 /** Uncaught errors and unhandled rejections in a window or a worker. */
-import { describeFailure, placeOf, refuseIfUnsupported } from '../loader/failure';
+import { describeFolded, placeOf, refuseIfUnsupported } from '../loader/failure';
 import { ErrorEvent, fire, PromiseRejectionEvent } from '../web/events';
 import { urlOfScript } from '../web/url/site';
 
@@ -56,7 +56,7 @@ export function reportUncaught(error: unknown): void {
   const place = placeOf(error);
   const filename = place ? urlOfScript(place.file) : '';
   const details = { message: summarize(error), filename, lineno: place?.line ?? 0, colno: place?.column ?? 0, error };
-  reportErrorEvent(details, () => describeFailure(error));
+  reportErrorEvent(details, () => describeFolded(error));
 }
 
 /** @global window worker enumerable */
@@ -76,7 +76,7 @@ function notifyAbout(promise: Promise<unknown>): void {
   const reason = awaitingEvent.get(promise);
   refuseIfUnsupported(reason);
   if (fire(globalThis, new PromiseRejectionEvent('unhandledrejection', { promise, reason, cancelable: true }))) {
-    const text = describeFailure(reason).replace(/^Uncaught /, 'Uncaught (in promise) ');
+    const text = describeFolded(reason).replace(/^Uncaught /, 'Uncaught (in promise) ');
     if (loop.scope === 'worker') loop.write(2, text);
     else fail(text);
   }

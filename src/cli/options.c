@@ -48,6 +48,8 @@ static const Definition definitions[] = {
     {"--expect", "SELECTOR TEXT", INPUT, 0, PROGRAMS | PLAY,
      "in the end the element must have this text; lets input race"},
     {"--eager-input", NULL, FLAG, FIELD(bounds.eager_input), PROGRAMS | PLAY, "let input race without --expect"},
+    {"--early-input", NULL, FLAG, FIELD(bounds.early_input), PROGRAMS | PLAY,
+     "let it race while the page is loading, too"},
     {"--server", "FILE", TEXT, FIELD(program.server), (PROGRAMS & ~COMPARE) | PLAY,
      "simulate this Node program as the page's back end"},
     {"--origin", "URL", TEXT, FIELD(program.origin), (PROGRAMS & ~COMPARE) | PLAY,
@@ -464,6 +466,7 @@ static void check_and_complete(Options *options)
     if (!host_runs_pages(options->host) && !(options->command & (MERGE | TEST)))
         check_node_environment(options);
     check_server(options);
+    options->bounds.eager_input |= options->bounds.early_input;
     if (options->real && options->replay)
         cli_fail("--replay runs in the simulation, so it does not go with --real.");
     bool is_real = options->real || (options->command == COMMAND_RUN && !options->simulate && !options->replay);

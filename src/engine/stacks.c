@@ -1,6 +1,7 @@
 /* In QuickJS `stack` is text that has no message and lists every frame. This gives errors V8's in its place. */
 #include "engine/stacks.h"
 
+#include "base/hash.h"
 #include "engine/insides.h"
 #include "engine/library.h"
 
@@ -220,6 +221,35 @@ bool stacks_place_of(JSContext *ctx, JSValueConst function, Bytes *place)
     return stacks_place_at(ctx, function, -1, place);
 }
 
+static void free_table(void *table)
+{
+    table_free(table);
+}
+
+/* Whether it is no package's. In a bundle, the source map tells. */
+static bool is_own_place(JSContext *ctx, JSValueConst function, int offset)
+{
+    static const PartType verdicts_part = {.size = sizeof(Table), .free = free_table};
+    Engine *engine = engine_of(ctx);
+    JSFunctionBytecode *code = code_of(function);
+    const char *file = file_of(ctx, code);
+    bool is_own = file && !strstr(file, "/node_modules/");
+    Table *verdicts = is_own && engine->translates_places ? parts_get(&engine->parts, &verdicts_part) : NULL;
+    int column = 0, line = verdicts ? real_find_line_num(code, (uint32_t)offset, &column) : 0;
+    uint64_t key = verdicts ? hash_combine(hash_text(file), (uint64_t)line << 32 | (uint32_t)column) | 1 : 0;
+    JS_FreeCString(ctx, file);
+    const TableEntry *known = verdicts ? table_find(verdicts, key) : NULL;
+    if (!verdicts || known)
+        return known ? known->number : is_own;
+    Bytes place = {0};
+    is_own = stacks_place_at(ctx, function, offset, &place) && !strstr(bytes_text(&place), "/node_modules/");
+    bytes_free(&place);
+    TableEntry *entry = table_put(verdicts, key);
+    if (entry)
+        entry->number = is_own;
+    return is_own;
+}
+
 /* Of the frames that it is offered from the top down, keeps the first of the program's, or else of a package's. */
 typedef struct Nearest {
     JSValueConst function;
@@ -230,7 +260,7 @@ typedef struct Nearest {
 static void offer_frame(JSContext *ctx, Nearest *nearest, JSValueConst function, int offset)
 {
     const char *file = file_of(ctx, code_of(function));
-    bool is_own = file && !strstr(file, "/node_modules/");
+    bool is_own = is_own_place(ctx, function, offset);
     if (is_own || (file && JS_IsUndefined(nearest->function)))
         *nearest = (Nearest){function, offset, is_own};
     JS_FreeCString(ctx, file);

@@ -235,13 +235,14 @@ static uint64_t describe(Waits *waits, const Entry *entry, Bytes *text)
     return hash;
 }
 
-void waits_visit_pending(Engine *engine, void (*visit)(void *data, const Wait *wait, const char *text), void *data)
+void waits_visit_pending(Engine *engine, bool (*is_wanted)(void *data, uint64_t function),
+                         void (*visit)(void *data, const Wait *wait, const char *text), void *data)
 {
     Waits *waits = engine->waits;
     Bytes text = {0};
     for (size_t i = 0; waits && i < BYTES_COUNT(&waits->entries, Entry); i++) {
         const Entry *entry = &BYTES_ITEMS(&waits->entries, Entry)[i];
-        if (!is_pending(entry->promise))
+        if (!is_pending(entry->promise) || !is_wanted(data, entry->function))
             continue;
         int effort = MOST_FOLLOWED;
         text.length = 0;

@@ -26,6 +26,8 @@ static const struct {
     {"eager", offsetof(Bounds, eager_input)},
     {"prompt", offsetof(Bounds, prompt_input)},
     {"still", offsetof(Bounds, is_still)},
+    {"flat", offsetof(Bounds, is_flat)},
+    {"early", offsetof(Bounds, early_input)},
     {"mustexit", offsetof(Bounds, must_exit)},
     {"stall", offsetof(Bounds, stall)},
     {"local", offsetof(Bounds, local_network)},
@@ -41,7 +43,7 @@ static Bounds unsaid_bounds(void)
 {
     Bounds bounds = DEFAULT_BOUNDS;
     bounds.stops = STOPS_BY_TEXT;
-    bounds.is_still = true;
+    bounds.is_still = bounds.is_flat = true;
     return bounds;
 }
 

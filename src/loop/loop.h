@@ -31,7 +31,7 @@ typedef struct LoopSetup {
     /* Optional: sees each thread's world before script runs in it. */
     void (*prepare_world)(void *data, World *world);
     void *prepare_data;
-    bool any_source, eager_input, prompt_input, is_still, local_network, stops_workers,
+    bool any_source, eager_input, prompt_input, early_input, is_still, is_flat, local_network, stops_workers,
         stops_by_text;            /* As in Bounds. */
     bool is_child;                /* Of a simulated child process, whose failures and tests are not the run's. */
     const LoopObserver *observer; /* May be NULL. */

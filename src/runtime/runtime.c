@@ -49,6 +49,8 @@ Runtime *runtime_new(const RuntimeOptions *options)
         .eager_input = options->simulation.bounds.eager_input,
         .prompt_input = options->simulation.bounds.prompt_input,
         .is_still = options->simulation.bounds.is_still,
+        .is_flat = options->simulation.bounds.is_flat,
+        .early_input = options->simulation.bounds.early_input,
         .local_network = options->simulation.bounds.local_network,
         .stops_workers = options->simulation.bounds.stops == STOPS_ALWAYS,
         .stops_by_text = options->simulation.bounds.stops == STOPS_BY_TEXT,

@@ -17,6 +17,8 @@ typedef enum Chance {
     CHANCE_FAULTS = 1 << 8,        /* A file or a socket could have failed. */
     CHANCE_SHARED_MEMORY = 1 << 9, /* Plain reads and writes of it. */
     CHANCE_STOP = 1 << 10,         /* A worker was stopped, and could have been stopped earlier. */
+    CHANCE_EARLY_INPUT = 1 << 11,  /* Input that raced waited for `load`. */
+    CHANCE_HIDDEN_INPUT = 1 << 12, /* Its target was hidden, so it did not race. */
 } Chance;
 
 /* The part that needs no memory of its own. */

@@ -50,6 +50,9 @@ struct WorldWork {
     Link link;            /* The world's. */
 };
 
+/* A mock of `fetch`, a mock of `XMLHttpRequest`, or IndexedDB. */
+typedef enum LateSource { LATE_FETCH, LATE_XHR, LATE_DATABASE } LateSource;
+
 typedef struct WorldCore {
     /* Nanoseconds since the main thread's world was made, for the program's own clock readings. */
     int64_t (*elapsed)(World *world);
@@ -80,8 +83,8 @@ typedef struct WorldCore {
     /* These are NULL in the real world. */
     /* CHOICE: the program is about to look at the clock, which shows how long things have taken. */
     void (*before_reading)(World *world);
-    /* CHOICE: by how many milliseconds the answer to a request is late, that the program gives itself. */
-    uint32_t (*choose_lateness)(World *world, const char *url, bool is_fetch);
+    /* CHOICE: by how many milliseconds the answer is late, that is made in memory. */
+    uint32_t (*choose_lateness)(World *world, const char *title, LateSource source);
     /* The thread's program ends by itself, with this status. Returns the status that the run has earned. */
     int (*conclude)(World *world, int status);
 } WorldCore;

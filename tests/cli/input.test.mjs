@@ -130,3 +130,95 @@ test('a folder stands for its page, unless Node can run it and nothing asks for 
     ['page\n', 'node\n', 'page\n', 'page\n'],
   );
 });
+
+test('input does not race for a hidden element, and the report says so if that stays hidden', () => {
+  const page = (shows) => `<style>.away { display: none }</style><div id=box class=away><button id=go></button></div>
+    <p id=out></p><script>
+      let state = 'early';
+      fetch('ok.json').then(() => ((state = 'ready'), ${shows} && box.classList.remove('away')));
+      go.onclick = () => (out.textContent = state);
+    </script>`;
+  for (const shows of [true, false]) {
+    const report = explore(['--click', '#go', '--expect', '#out', 'ready', 'page.html'], site(page(shows)));
+    assert.deepEqual([report.failed, report.complete, report.leftAlone.includes('hiddenInput')], [false, true, !shows]);
+  }
+});
+
+test('--early-input finds a button that is there before its script', () => {
+  const options = site('<button id=go></button><p id=out></p><script defer src=app.js></script>', {
+    'app.js': "go.onclick = () => (out.textContent = 'clicked')",
+  });
+  const words = ['--click', '#go', '--expect', '#out', 'clicked', 'page.html'];
+  const usual = explore(words, options);
+  assert.deepEqual([usual.failed, usual.leftAlone.includes('earlyInput')], [false, true]);
+  const [failure] = failuresOf(explore(['--early-input', ...words], options));
+  assert.match(failure.reasons[0], /^the click on #go came before the response to \/app.js/);
+  assert.equal(rondo(['run', '--replay', failure.replay, ...words], options).status, 1);
+  assert.equal(rondo(['--early-input', ...words], options).status, 0);
+});
+
+test('the pointer, a tick and the focus start transitions', () => {
+  const options = site(`<style>
+      * { transition: opacity 50ms }
+      #a:hover, :checked + p, form:focus-within { opacity: 0.5 }
+    </style><b id=a>a</b><input type=checkbox id=box><p id=b>b</p><form id=c><input id=field></form>
+    <script>addEventListener('transitionend', ({ target }) => console.log(target.id))</script>`);
+  const { stdout } = rondo(
+    ['--simulate', '--hover', '#a', '--click', '#box', '--type', '#field', 'x', 'page.html'],
+    options,
+  );
+  assert.equal(stdout, 'a\na\nb\nc\n');
+});
+
+test('an element has a size only while it is displayed', () => {
+  const options = site(`<body><p id=a>a</p><div hidden><p id=b>b</p></div><script>
+    for (const each of [a, b, document.createElement('p')])
+      console.log(each.offsetWidth > 0, each.getBoundingClientRect().height > 0, each.getClientRects().length, each.offsetParent?.localName);
+  </script>`);
+  assert.equal(rondo(['page.html'], options).stdout, `true true 1 body\n${'false false 0 undefined\n'.repeat(2)}`);
+});
+
+test('a search lets IndexedDB be slower than a timer', () => {
+  const options = site(`<p id=out></p><script>
+    indexedDB.open('notes').onsuccess = () => (out.textContent = 'stored');
+    setTimeout(() => (out.textContent = 'typed'), 100);
+  </script>`);
+  const [failure] = failuresOf(explore(['--expect', '#out', 'typed', 'page.html'], options));
+  assert.equal(failure.kind, 'slow');
+  assert.match(failure.reasons[0], /^the answer to a request to IndexedDB \(page.html:2\) came \d+ ms late$/);
+});
+
+/** Lines 1 to 3 of the bundle are a package's, and the rest is `app.js`. */
+function bundled(library, app) {
+  const mappings = `AAAA;AACA;AACA;ACFA${';AACA'.repeat(app.length - 1)}`;
+  const map = { version: 3, sources: ['node_modules/frame/index.js', 'app.js'], mappings };
+  return site('<script src=bundle.js></script>', {
+    'bundle.js': `${[...library, ...app].join('\n')}\n//# sourceMappingURL=bundle.js.map`,
+    'bundle.js.map': JSON.stringify(map),
+    'app.js': app.join('\n'),
+  });
+}
+
+test("an error in a bundle shows the app's line, and folds the frames of packages", () => {
+  const library = ["function inner() { throw new Error('no') }", 'function outer() { inner() }', ''];
+  const { stderr } = rondo(['page.html'], bundled(library, ['let a;', 'outer();']));
+  assert.match(stderr, /^\S*app.js:2\nouter\(\);\n.*Error: no\n {4}… 2 frames in frame\n {4}at \S*app.js:2/s);
+});
+
+test('a package in a bundle is not blamed for a request, nor for what it leaves waiting', () => {
+  const library = [
+    'function get(url) { return fetch(url) }',
+    'function animate() { let end; new Promise((resolve) => (end = resolve)).then(',
+    '  () => {}); return end }',
+  ];
+  const app = [
+    'let end = animate();',
+    "get('ok.json').then(() => end(console.log('a')));",
+    "get('ok.json?').then(() => (end = () => {}));",
+  ];
+  const report = explore(['page.html'], bundled(library, app));
+  assert.deepEqual([report.failed, report.complete], [false, true]);
+  const logs = ["get('ok.json').then(() => console.log('a'));", "get('ok.json?').then(() => console.log('b'));"];
+  const { stdout } = rondo(['explore', 'page.html'], bundled(library, logs));
+  assert.match(stdout, /the response to \/ok.json \(app.js:1\) waited until the response to \/ok.json\? \(app.js:2\)/);
+});

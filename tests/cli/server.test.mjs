@@ -136,3 +136,14 @@ test("outside a simulation, a page's WebSocket reaches a real server, and checks
   assert.equal(await talk(`wss://localhost:${securePort}`), 'false\n');
   assert.equal(await talk(`wss://[::ffff:127.0.0.1]:${securePort}`, trust), 'false\n');
 });
+
+test("the server goes on during a user's pause", () => {
+  const server = `const server = ${serving('')}
+    new (require(${WS}).Server)({ server }).on('connection', (socket) => setInterval(() => socket.send('beat'), 10_000));`;
+  const script = `let timer;
+    const watch = () => (clearTimeout(timer), (timer = setTimeout(() => console.log(lost), 15_000)));
+    Object.assign(new WebSocket('/'), { onopen: watch, onmessage: watch });
+    document.body.append(document.createElement('input'));`;
+  const words = ['--runs', '200', '--server', 's.js', '--type', 'input', 'ab', '--expect', 'input', 'ab', '.'];
+  assert.deepEqual(failuresOf(explore(words, site(script, server))), []);
+});

@@ -4,10 +4,13 @@ interface Bindings {
     requestFrame(step: (() => void) | null): void;
     requestIdlePeriod(period: (() => void) | null): void;
     /**
-     * Runs once the page is idle; or, if input races, whenever `hasTarget`, which must change nothing. Without that it
-     * never races. Reports call it by `title`.
+     * Runs once the page is idle; or, if input races, whenever its target is shown. `findTarget` must change nothing,
+     * and without it the input never races. Reports call it by `title`.
      */
-    requestInput(action: () => void, title: string, hasTarget?: () => boolean): void;
+    requestInput(action: () => void, title: string, findTarget?: (mindsHiding: boolean) => number): void;
+    /** As `is_flat` and `early_input` in src/world/simulated/create.h. */
+    readonly isFlat: boolean;
+    readonly hasEarlyInput: boolean;
     /** Milliseconds until the next timer or frame, at most 50. */
     idleTimeLeft(): number;
     hasRunnableTask(): boolean;

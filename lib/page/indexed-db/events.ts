@@ -1,12 +1,32 @@
 /** Takes the place of fake-indexeddb's own scheduling and event targets, so that they follow the page's loop. */
+import { afterDelay, Source } from '../../base/lateness';
+
 const loop = binding('loop');
 const { countTurns } = binding('window');
 
 /** What the package sees of a listener's error, which has been reported by then. It aborts the transaction. */
 const THROWN = Symbol('thrown');
 
+/** While the disk is slow: the steps that wait for it. */
+let stalled: (() => void)[] | undefined;
+let lastAsked = -1;
+
+/** In each task that gives the database work, a search may have that take time. */
+function mayStall(): void {
+  if (stalled || lastAsked === countTurns()) return;
+  lastAsked = countTurns();
+  const delay = binding('lateness').choose('a request to IndexedDB', Source.DATABASE);
+  if (delay === 0) return;
+  const steps: (() => void)[] = (stalled = []);
+  afterDelay(delay, () => {
+    stalled = undefined;
+    for (const step of steps) queueTask(step);
+  });
+}
+
 export function queueTask(step: () => void): void {
   loop.queueLooseTask('system', 'database', () => {
+    if (stalled) return void stalled.push(step);
     try {
       step();
     } catch (error) {
@@ -49,6 +69,7 @@ export class DatabaseTarget {
 
   constructor() {
     activeIn.set(this, countTurns());
+    mayStall();
   }
 
   #find(type: string, callback: EventCallback, capture: boolean): Listener | undefined {

@@ -17,6 +17,8 @@ const ChanceName CHANCE_NAMES[] = {
     {"faults", "a file or a socket that fails (--fault)"},
     {"sharedMemory", "plain reads and writes of shared memory"},
     {"stop", "a worker that is stopped between two messages"},
+    {"earlyInput", "input while the page is loading (--early-input)"},
+    {"hiddenInput", "input that races on a hidden element"},
     {0},
 };
 

@@ -50,6 +50,7 @@ static const Field bounds_fields[] = {
     {"splitWrites", SWITCH, offsetof(Bounds, split_writes)},
     {"anySource", SWITCH, offsetof(Bounds, any_source)},
     {"eagerInput", SWITCH, offsetof(Bounds, eager_input)},
+    {"earlyInput", SWITCH, offsetof(Bounds, early_input), true},
     {"noPruning", SWITCH, offsetof(Bounds, no_pruning)},
     {0},
 };

@@ -141,7 +141,10 @@ void report_write_bounds(const Bounds *bounds, Bytes *out)
     }
     bytes_format(out, "%s%s%s%s, seed %llu", bounds->local_network ? ", local network" : "",
                  bounds->split_writes ? ", split writes" : "", bounds->any_source ? ", any source" : "",
-                 bounds->eager_input ? ", eager input" : "", (unsigned long long)bounds->seed);
+                 bounds->early_input   ? ", early input"
+                 : bounds->eager_input ? ", eager input"
+                                       : "",
+                 (unsigned long long)bounds->seed);
 }
 
 static void write_bounds(const Writer *writer)

@@ -52,6 +52,7 @@ static void write_token(Search *search, const Result *result, Bytes *text)
     if (!result->facts.has_workers)
         token.bounds.stops = STOPS_BY_TEXT;
     token.bounds.is_still = !result->facts.has_motion;
+    token.bounds.is_flat = !host_runs_pages(search->subject.runtime.host);
     token.bounds.must_exit = result->facts.must_exit;
     token.bounds.must_finish = result->facts.must_finish;
     token.bounds.awaits = result->facts.awaits;

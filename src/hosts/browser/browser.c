@@ -24,7 +24,7 @@ static int64_t gather_tasks(Loop *loop, const Browser *browser)
 
 static void wait_for_task(Loop *loop, const Browser *browser, bool may_wait)
 {
-    int64_t deadline = earlier(timers_next_deadline(&loop->timers), browser_input_deadline(loop));
+    int64_t deadline = earlier(timers_next_deadline(&loop->timers), browser_input_deadline(browser));
     deadline =
         earlier(deadline, browser->frame.request ? browser_frame_deadline(browser) : browser_idle_deadline(browser));
     loop_enter_phase(loop, PHASE_POLL);

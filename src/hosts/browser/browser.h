@@ -19,8 +19,10 @@ typedef struct Browser {
     } idle;
     struct {
         Task *request;
-        JSValue has_target; /* A function; or undefined for the final check, which needs none and never races. */
+        JSValue find_target; /* Returns a Target; undefined for the final check, which needs none and never races. */
         int64_t since;
+        int64_t deadline; /* As of this turn, like the next. */
+        bool may_be_early;
         int64_t settled;    /* When the page will have shown what it last waited for. */
         bool awaited_work;  /* In the last turn. */
         bool is_paused_key; /* The request is a key that could have come already. */
@@ -35,6 +37,11 @@ static inline Browser *browser_of(const Loop *loop)
 {
     assert(loop->setup->host->queues == &browser_queues);
     return (Browser *)loop->host_state;
+}
+
+static inline bool browser_is_steered(const Loop *loop)
+{
+    return loop->world->schedule && schedule_is_steered(loop->world->schedule);
 }
 
 static inline bool browser_has_request(const Browser *browser)
@@ -59,13 +66,14 @@ bool browser_start_timer(Loop *loop, Timer *timer, Reading reading);
 /* When each request comes due, or NEVER. */
 int64_t browser_frame_deadline(const Browser *browser);
 int64_t browser_idle_deadline(const Browser *browser);
-int64_t browser_input_deadline(const Loop *loop);
 
-/* Call it in each turn in which input is requested. */
+static inline int64_t browser_input_deadline(const Browser *browser)
+{
+    return browser->input.request ? browser->input.deadline : NEVER;
+}
+
+/* Works out when the input is due, and whether it may come sooner. Call it in each turn in which input is requested. */
 void browser_input_look(Loop *loop, int64_t now);
-
-/* Whether the input that is requested may come before its deadline. */
-bool browser_input_may_be_early(const Loop *loop);
 
 /* Whether the user may let this time pass, although the input is due. */
 bool browser_input_may_pause_until(const Loop *loop, int64_t time);

@@ -9,26 +9,32 @@ static int64_t next_frame_time(const Browser *browser, int64_t now)
     return now < after_last ? after_last : (now / FRAME_INTERVAL + 1) * FRAME_INTERVAL;
 }
 
-static JSValue request(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int queue)
+/* Puts a task for `step` in the slot, or empties it if that is no function. False with an exception. */
+static bool replace_request(Loop *loop, Task **slot, JSValueConst step, Queue queue, const char *kind)
+{
+    Task *task = NULL;
+    if (JS_IsFunction(loop->ctx, step) && !(task = task_new_named(loop, step, queue, kind)))
+        return false;
+    if (*slot)
+        task_discard(loop, *slot);
+    *slot = task;
+    return true;
+}
+
+static JSValue request_frame(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Loop *loop = loop_of(ctx);
     Browser *browser = browser_of(loop);
-    Task **slot = queue == QUEUE_FRAMES ? &browser->frame.request
-                  : queue == QUEUE_IDLE ? &browser->idle.request
-                                        : &browser->input.request;
-    const char *kind = queue == QUEUE_FRAMES ? "frame" : queue == QUEUE_IDLE ? "idle" : "input";
-    Task *task = NULL;
-    if (JS_IsFunction(ctx, argv[0]) && !(task = task_new_named(loop, argv[0], queue, kind)))
-        return JS_EXCEPTION;
-    int64_t now = timers_read_clock(loop, READING_PLAIN, 0);
-    if (*slot)
-        task_discard(loop, *slot);
-    else if (queue == QUEUE_INPUT)
-        browser->input.since = now;
-    else if (queue == QUEUE_FRAMES)
-        browser->frame.due = next_frame_time(browser, now);
-    *slot = task;
-    return JS_UNDEFINED;
+    if (!browser->frame.request)
+        browser->frame.due = next_frame_time(browser, timers_read_clock(loop, READING_PLAIN, 0));
+    return replace_request(loop, &browser->frame.request, argv[0], QUEUE_FRAMES, "frame") ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
+static JSValue request_idle_period(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Loop *loop = loop_of(ctx);
+    return replace_request(loop, &browser_of(loop)->idle.request, argv[0], QUEUE_IDLE, "idle") ? JS_UNDEFINED
+                                                                                               : JS_EXCEPTION;
 }
 
 static JSValue request_input(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -36,14 +42,15 @@ static JSValue request_input(JSContext *ctx, JSValueConst self, int argc, JSValu
     Loop *loop = loop_of(ctx);
     Browser *browser = browser_of(loop);
     const char *title = JS_ToCString(ctx, argv[1]);
-    JSValue result = title ? request(ctx, self, argc, argv, QUEUE_INPUT) : JS_EXCEPTION;
-    values_replace(ctx, &browser->input.has_target, argv[2]);
-    Names *names = !JS_IsException(result) && loop_describes(loop) ? &loop->world->schedule->names : NULL;
+    browser->input.since = timers_read_clock(loop, READING_PLAIN, 0);
+    values_replace(ctx, &browser->input.find_target, argv[2]);
+    bool ok = title && replace_request(loop, &browser->input.request, argv[0], QUEUE_INPUT, "input");
+    Names *names = ok && loop_describes(loop) ? &loop->world->schedule->names : NULL;
     Description *description = names ? names_description(names, browser->input.request->cause) : NULL;
     if (description)
         *description = (Description){names_text(names, "%s", title), .serial = description->serial};
     JS_FreeCString(ctx, title);
-    return result;
+    return ok ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
 static JSValue idle_time_left(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
@@ -73,12 +80,12 @@ static JSValue count_streams(JSContext *ctx, JSValueConst self, int argc, JSValu
 JSValue browser_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry functions[] = {
-        JS_CFUNC_MAGIC_DEF("requestFrame", 1, request, QUEUE_FRAMES),
-        JS_CFUNC_MAGIC_DEF("requestIdlePeriod", 1, request, QUEUE_IDLE),
-        JS_CFUNC_DEF("requestInput", 3, request_input),
-        JS_CFUNC_DEF("countStreams", 1, count_streams),
-        JS_CFUNC_DEF("idleTimeLeft", 0, idle_time_left),
-        JS_CFUNC_DEF("hasRunnableTask", 0, has_runnable_task),
+        JS_CFUNC_DEF("requestFrame", 1, request_frame),  JS_CFUNC_DEF("requestIdlePeriod", 1, request_idle_period),
+        JS_CFUNC_DEF("requestInput", 3, request_input),  JS_CFUNC_DEF("countStreams", 1, count_streams),
+        JS_CFUNC_DEF("idleTimeLeft", 0, idle_time_left), JS_CFUNC_DEF("hasRunnableTask", 0, has_runnable_task),
     };
-    return values_new_object(ctx, functions, COUNT_OF(functions));
+    JSValue binding = values_new_object(ctx, functions, COUNT_OF(functions));
+    values_set(ctx, &binding, "isFlat", JS_NewBool(ctx, loop_of(ctx)->setup->is_flat));
+    values_set(ctx, &binding, "hasEarlyInput", JS_NewBool(ctx, loop_of(ctx)->setup->early_input));
+    return binding;
 }

@@ -31,11 +31,6 @@ static bool is_oldest_of_source(const Browser *browser, const Task *task)
     return true;
 }
 
-static bool is_steered(const Loop *loop)
-{
-    return loop->world->schedule && schedule_is_steered(loop->world->schedule);
-}
-
 /* Step 2.1 allows the oldest task of any source. Real browsers take the oldest of all, except that a loose task has no
  * fixed place, and that what the network brings can overtake timers. */
 static void offer_tasks(Loop *loop, Candidates *list)
@@ -53,7 +48,7 @@ static void offer_tasks(Loop *loop, Candidates *list)
             schedule_leave_alone(loop->world->schedule, CHANCE_TASK_SOURCES);
         is_behind_timer |= task->queue == QUEUE_TIMERS;
         is_behind_other |= task->queue != QUEUE_TIMERS && !task->is_loose;
-        if (!is_steered(loop) || list->count == MOST_CANDIDATES - 5)
+        if (!browser_is_steered(loop) || list->count == MOST_CANDIDATES - 5)
             break;
         if (!loop->setup->any_source && ++looked_at == MOST_OVERTAKEN)
             break;
@@ -84,7 +79,7 @@ static Task *lone_key(const Browser *browser)
 static bool pauses_before_key(Loop *loop)
 {
     Browser *browser = browser_of(loop);
-    Task *key = is_steered(loop) ? lone_key(browser) : NULL;
+    Task *key = browser_is_steered(loop) ? lone_key(browser) : NULL;
     if (!key || !(loop->timers.referenced || loop->references || browser->streams || browser->frame.request ||
                   browser->idle.request))
         return false;
@@ -114,7 +109,7 @@ static void offer_all(Loop *loop, Candidates *list, int64_t now)
 {
     const Browser *browser = browser_of(loop);
     bool frame_is_due = browser_frame_deadline(browser) <= now;
-    bool input_is_due = browser->input.is_paused_key || browser_input_deadline(loop) <= now;
+    bool input_is_due = browser->input.is_paused_key || browser_input_deadline(browser) <= now;
     bool may_idle = list_is_empty(&browser->tasks) && browser_idle_deadline(browser) <= now;
     /* Frames that take longer than their interval must not starve the tasks. */
     bool frame_is_first = frame_is_due && !browser->frame.ran_last;
@@ -144,13 +139,11 @@ static void offer_all(Loop *loop, Candidates *list, int64_t now)
         offer(list, browser->frame.request, 0);
     if (may_idle && browser->frame.request)
         offer(list, browser->idle.request, 0);
-    if (!browser->input.request || !is_steered(loop))
+    if (!browser->input.request || !browser_is_steered(loop))
         return;
-    if (!loop->setup->eager_input)
-        schedule_leave_alone(loop->world->schedule, CHANCE_INPUT);
     if (input_is_due)
         offer_longer_pause(loop, list, now);
-    else if (browser_input_may_be_early(loop))
+    else if (browser->input.may_be_early)
         offer(list, browser->input.request, 0);
 }
 

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "hosts/browser/browser.h"
+#include "schedule/schedule.h"
 
 enum {
     /* How long input waits for a page that never goes idle: for what repeats, and for anything. */
@@ -11,16 +12,19 @@ enum {
     SETTLING = 100,
 };
 
-static bool has_target(const Loop *loop)
+/* As in lib/page/dom/input/user-input.ts. */
+typedef enum Target { TARGET_ABSENT, TARGET_HIDDEN, TARGET_SHOWN } Target;
+
+static Target find_target(const Loop *loop, bool minds_hiding)
 {
-    JSValue question = browser_of(loop)->input.has_target;
+    JSValue question = browser_of(loop)->input.find_target, argument = JS_NewBool(loop->ctx, minds_hiding);
     if (JS_IsUndefined(question))
-        return true;
-    JSValue answer = JS_Call(loop->ctx, question, JS_UNDEFINED, 0, NULL);
+        return TARGET_SHOWN;
+    JSValue answer = JS_Call(loop->ctx, question, JS_UNDEFINED, 1, &argument);
     /* Only a lack of memory can throw here, and the input itself will meet that again. */
     if (JS_IsException(answer))
         JS_FreeValue(loop->ctx, JS_GetException(loop->ctx));
-    return JS_IsException(answer) || JS_ToBool(loop->ctx, answer);
+    return JS_IsException(answer) ? TARGET_SHOWN : (Target)JS_VALUE_GET_INT(answer);
 }
 
 /* A request, or a timeout of at most `longest` that is not far down a chain. */
@@ -28,14 +32,6 @@ static bool awaits_work(const Loop *loop, double longest)
 {
     return loop->references ||
            timers_has_timeout_set_before(&loop->timers, longest, browser_of(loop)->input.since + INPUT_PATIENCE);
-}
-
-void browser_input_look(Loop *loop, int64_t now)
-{
-    Browser *browser = browser_of(loop);
-    if (browser->input.awaited_work)
-        browser->input.settled = now + SETTLING;
-    browser->input.awaited_work = loop->setup->prompt_input && awaits_work(loop, INPUT_PATIENCE);
 }
 
 /* Intervals, animations, open streams and chains of timers hold input back only for a while, and timers over `longest`
@@ -53,27 +49,40 @@ static int64_t when_idle(const Loop *loop, double longest)
     return browser->input.settled < usual ? usual : browser->input.settled < last ? browser->input.settled : last;
 }
 
-int64_t browser_input_deadline(const Loop *loop)
-{
-    const Browser *browser = browser_of(loop);
-    if (!browser->input.request)
-        return NEVER;
-    int64_t late = when_idle(loop, INFINITY), last = browser->input.since + INPUT_DEADLINE;
-    if (!loop->setup->prompt_input || late == 0)
-        return late;
-    /* Anything that is still to happen may bring the target. */
-    int64_t soon = when_idle(loop, INPUT_PATIENCE);
-    return soon < last && has_target(loop) ? soon : last;
-}
-
 static bool races(const Loop *loop)
 {
-    return loop->setup->eager_input && !JS_IsUndefined(browser_of(loop)->input.has_target);
+    return loop->setup->eager_input && !JS_IsUndefined(browser_of(loop)->input.find_target);
 }
 
-bool browser_input_may_be_early(const Loop *loop)
+static void note_what_is_not_tried(const Loop *loop, bool is_due_on_hidden)
 {
-    return races(loop) && (!loop->setup->prompt_input || has_target(loop));
+    Schedule *schedule = loop->world->schedule;
+    if (!loop->setup->eager_input)
+        schedule_leave_alone(schedule, CHANCE_INPUT);
+    else if (races(loop) && !loop->setup->early_input)
+        schedule_leave_alone(schedule, CHANCE_EARLY_INPUT);
+    if (is_due_on_hidden)
+        schedule_leave_alone(schedule, CHANCE_HIDDEN_INPUT);
+}
+
+void browser_input_look(Loop *loop, int64_t now)
+{
+    Browser *browser = browser_of(loop);
+    bool is_prompt = loop->setup->prompt_input, is_steered = browser_is_steered(loop);
+    if (browser->input.awaited_work)
+        browser->input.settled = now + SETTLING;
+    browser->input.awaited_work = is_prompt && awaits_work(loop, INPUT_PATIENCE);
+
+    int64_t late = when_idle(loop, INFINITY), last = browser->input.since + INPUT_DEADLINE;
+    bool is_over = !is_prompt || late == 0, is_racing = is_steered && races(loop);
+    int64_t soon = is_over ? late : when_idle(loop, INPUT_PATIENCE);
+    bool needs_target = is_prompt && (is_racing || (!is_over && soon < last));
+    Target target = needs_target ? find_target(loop, is_racing && !loop->setup->is_flat) : TARGET_SHOWN;
+    /* Anything that is still to happen may bring the target. */
+    browser->input.deadline = is_over || target != TARGET_ABSENT ? soon : last;
+    browser->input.may_be_early = is_racing && target == TARGET_SHOWN;
+    if (is_steered)
+        note_what_is_not_tried(loop, target == TARGET_HIDDEN && browser->input.deadline <= now);
 }
 
 bool browser_input_may_pause_until(const Loop *loop, int64_t time)

@@ -12,7 +12,7 @@ static void open_queues(Loop *loop)
     Browser *browser = browser_of(loop);
     list_init(&browser->tasks);
     browser->frame.last = browser->idle.last = INT32_MIN;
-    browser->input.has_target = JS_UNDEFINED;
+    browser->input.find_target = JS_UNDEFINED;
 }
 
 static void add_task(Loop *loop, Task *task)
@@ -74,7 +74,7 @@ static void release(Loop *loop)
             task_discard(loop, *requests[i]);
         *requests[i] = NULL;
     }
-    values_replace(loop->ctx, &browser->input.has_target, JS_UNDEFINED);
+    values_replace(loop->ctx, &browser->input.find_target, JS_UNDEFINED);
     loop_run_tasks(loop, &browser->tasks);
 }
 

@@ -16,9 +16,12 @@ typedef struct Bounds {
     /* Input waits for its target, and for no long timer. Only a token that does not say so has it off. */
     uint64_t prompt_input;
     uint64_t is_still; /* A page's CSS starts no transition or animation. Only a token that does not say has this on. */
-    uint64_t faults;   /* The codes with which one operation may fail: see faults_find. */
-    uint64_t stops;    /* A WorkerStops. */
-    uint64_t no_pruning; /* Offer even the choices that cannot matter. */
+    /* No element has a size, a hidden one is raced for, and a state such as :hover changes no style. The same holds. */
+    uint64_t is_flat;
+    uint64_t early_input; /* It races before `load` too. */
+    uint64_t faults;      /* The codes with which one operation may fail: see faults_find. */
+    uint64_t stops;       /* A WorkerStops. */
+    uint64_t no_pruning;  /* Offer even the choices that cannot matter. */
     /* What the default order did, for a replay to hold this one to. */
     uint64_t must_exit;   /* Going idle, or past the limit, is a failure. */
     uint64_t must_finish; /* So is ending in the middle of a test, or with a client unanswered. */

@@ -158,24 +158,24 @@ void clock_before_timer(World *world, double delay)
         offer_slow_operation(world, most, false, "a timer was started");
 }
 
-uint32_t clock_choose_lateness(World *world, const char *url, bool is_fetch)
+uint32_t clock_choose_lateness(World *world, const char *title, LateSource source)
 {
     if (!may_choose(world))
         return 0;
     Simulation *simulation = simulation_of(world);
     uint64_t most = smaller(simulation->options.bounds.latency - simulation->latency_used, UINT32_MAX);
+    Need need = source == LATE_DATABASE ? NEED_TIME : NEED_NETWORK;
     Choice choice;
     begin_time(&choice);
     for (uint64_t divisor = DELAY_RATIO * DELAY_RATIO; divisor; divisor /= DELAY_RATIO)
-        add_value(&choice, most / divisor, NEED_NETWORK);
+        add_value(&choice, most / divisor, need);
     Names *names = &world->schedule->names;
-    const char *title =
-        names->describes ? names_text(names, "%s of %s", is_fetch ? "fetch" : "XMLHttpRequest", url) : NULL;
+    title = names->describes ? names_text(names, "%s", title) : NULL;
     /* Tokens know a test's fetch by its moment. Any other request has a name of its own, which moves no other. */
-    Cause request = is_fetch && simulation->has_begun_test ? 0 : loop_cause(world->loop, "mock", 0);
+    Cause request = source == LATE_FETCH && simulation->has_begun_test ? 0 : loop_cause(world->loop, "mock", 0);
     uint32_t lateness = choose_time(world, &choice, "late", title, request, 0, world->loop->ctx);
     if (lateness)
-        findings_need(&world->schedule->findings, NEED_NETWORK);
+        findings_need(&world->schedule->findings, need);
     simulation->latency_used += lateness;
     world->schedule->findings.facts.delay += lateness;
     return lateness;

@@ -444,6 +444,21 @@ static Cause name_wait(Simulation *simulation)
     return cause;
 }
 
+/* A user's pause takes any time, but the page's server does not stand still for it: the pause ends at the next deadline
+ * of another thread, and holding back what is under way there draws on the latency. */
+static Candidate beside_server(Simulation *simulation, Candidate candidate)
+{
+    if (!candidate.is_pause || !candidate.not_before || !simulation->last_pid)
+        return candidate;
+    const SimThread *first = first_to_time_out(simulation);
+    if (first && first->deadline / NS_PER_MS < candidate.not_before)
+        candidate.not_before = (first->deadline + NS_PER_MS - 1) / NS_PER_MS;
+    candidate.is_pause = list_is_empty(&simulation->ready);
+    LIST_EACH (link, &simulation->threads)
+        candidate.is_pause &= !can_go_on(CONTAINER_OF(link, SimThread, link));
+    return candidate;
+}
+
 size_t scheduler_choose(World *world, const Candidate *candidates, size_t count)
 {
     Simulation *simulation = simulation_of(world);
@@ -453,9 +468,10 @@ size_t scheduler_choose(World *world, const Candidate *candidates, size_t count)
     choice_begin(&choice, DEPARTURE_HOLD, 0);
     size_t indices[MOST_OPTIONS];
     for (size_t i = 0; i < count && i < MOST_OPTIONS; i++) {
-        int64_t time = candidates[i].not_before * NS_PER_MS;
+        Candidate candidate = beside_server(simulation, candidates[i]);
+        int64_t time = candidate.not_before * NS_PER_MS;
         bool delays = time > simulation->now;
-        if (delays && !candidates[i].is_pause && !clock_may_delay(simulation, time))
+        if (delays && !candidate.is_pause && !clock_may_delay(simulation, time))
             continue;
         Cause cause = candidates[i].cause ? candidates[i].cause : name_wait(simulation);
         indices[choice.count] = i;
@@ -471,6 +487,11 @@ size_t scheduler_choose(World *world, const Candidate *candidates, size_t count)
     }
     size_t chosen = indices[schedule_choose(simulation->schedule, &choice)];
     thread_of(world)->task_passes = chosen ? thread_of(world)->task_passes + 1 : 0;
-    clock_delay(simulation, candidates[chosen].not_before * NS_PER_MS, candidates[chosen].is_pause);
+    Candidate taken = beside_server(simulation, candidates[chosen]);
+    clock_delay(simulation, taken.not_before * NS_PER_MS, taken.is_pause);
+    if (taken.not_before < candidates[chosen].not_before) {
+        thread_of(world)->birth = schedule_stamp(simulation->schedule);
+        scheduler_wait(thread_of(world), THREAD_PREEMPTED, NEVER);
+    }
     return chosen;
 }

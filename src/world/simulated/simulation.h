@@ -131,7 +131,7 @@ uint64_t clock_jitter_left(const Simulation *simulation);
 void clock_before_reading(World *world);
 void clock_before_timer(World *world, double delay);
 
-uint32_t clock_choose_lateness(World *world, const char *url, bool is_fetch);
+uint32_t clock_choose_lateness(World *world, const char *title, LateSource source);
 
 /* CHOICE: under --stall, the thread may stand still here. `title` ends a sentence that begins "just before". */
 void clock_offer_stall(World *world, const char *title, JSContext *ctx);

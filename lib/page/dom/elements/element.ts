@@ -161,16 +161,12 @@ export class Element extends Node {
     return [this, ...(options?.subtree ? dom.selectAll(this, '*') : [])].flatMap(animationsOf);
   }
 
-  // With no layout, each element measures and scrolls as one that is not displayed does.
-
   getBoundingClientRect(): DOMRect {
-    hooks.flushStyles?.();
-    return new (require<typeof import('../style/geometry')>('../style/geometry').DOMRect)();
+    return measure(this);
   }
 
   getClientRects(): DOMRect[] {
-    hooks.flushStyles?.();
-    return [];
+    return [measure(this)].filter(({ width }) => width > 0);
   }
 
   checkVisibility(options: Record<string, unknown> | undefined = undefined): boolean {
@@ -178,9 +174,19 @@ export class Element extends Node {
   }
 }
 
+function measure(element: Element): DOMRect {
+  hooks.flushStyles?.();
+  return require<typeof import('../style/geometry')>('../style/geometry').boxOf(element);
+}
+
 export function defineWithoutLayout(prototype: object, measures: string, actions = ''): void {
-  const zero = { get: () => hooks.flushStyles?.() ?? 0, set() {}, enumerable: true, configurable: true };
-  for (const name of measures.split(' ')) Object.defineProperty(prototype, name, zero);
+  for (const name of measures.split(' ')) {
+    const side = name.endsWith('Width') ? 'width' : name.endsWith('Height') ? 'height' : undefined;
+    function get(this: Element): number {
+      return side ? measure(this)[side] : (hooks.flushStyles?.() ?? 0);
+    }
+    Object.defineProperty(prototype, name, { get, set() {}, enumerable: true, configurable: true });
+  }
   if (actions) Object.assign(prototype, Object.fromEntries(actions.split(' ').map((name) => [name, () => {}])));
 }
 

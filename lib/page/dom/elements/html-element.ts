@@ -129,8 +129,10 @@ export class HTMLElement extends Element {
     return popovers().setPopover(this, force === undefined ? undefined : Boolean(force), source);
   }
 
-  get offsetParent(): null {
-    return null;
+  get offsetParent(): Element | null {
+    const body =
+      dom.closest(this, ':is(body, :root)') === this ? null : (this.ownerDocument as { body?: Element }).body;
+    return (this.getClientRects().length > 0 && body) || null;
   }
 }
 defineBase(

@@ -1,4 +1,5 @@
 /** https://html.spec.whatwg.org/multipage/input.html */
+import { hooks } from '../tree/reactions';
 import type { Event } from '../../../web/events';
 import type { Element } from './element';
 import { defineElement, HTMLElement } from './html-element';
@@ -48,6 +49,12 @@ const checkedIn = (group: Element[]) => group.find((radio) => checkState(radio).
 /** By name, so that checking one costs no search of the page. */
 const checkedRadios = new Map<string, WeakRef<Element>[]>();
 
+function storeChecked(input: Element, checked: boolean): void {
+  const state = checkState(input);
+  if (checked !== Boolean(state.checked) && input.isConnected) hooks.statesWillChange?.(input, 'checked');
+  state.checked = checked;
+}
+
 function keepGroupExclusive(input: Element): void {
   if (!checkState(input).checked || typeNameOf(input) !== 'radio') return;
   const name = dom.getAttribute(input, 'name');
@@ -57,16 +64,15 @@ function keepGroupExclusive(input: Element): void {
     const other = reference.deref();
     if (!other || other === input || dom.getAttribute(other, 'name') !== name || typeNameOf(other) !== 'radio')
       return false;
-    if (other.getRootNode() === root && formOf(other) === form) checkState(other).checked = false;
+    if (other.getRootNode() === root && formOf(other) === form) storeChecked(other, false);
     return checkState(other).checked;
   });
   checkedRadios.set(name, [...others, new WeakRef(input)]);
 }
 
 function setChecked(input: Element, checked: boolean, isDirty: boolean): void {
-  const state = checkState(input);
-  state.checked = checked;
-  state.isDirty = isDirty;
+  storeChecked(input, checked);
+  checkState(input).isDirty = isDirty;
   keepGroupExclusive(input);
 }
 
@@ -205,7 +211,8 @@ function activateCheck(input: HTMLInputElement, event: Event, isRadio: boolean):
   if (!isRadio) state.indeterminate = false;
   return () => {
     if (event.defaultPrevented) {
-      Object.assign(state, { checked, indeterminate });
+      storeChecked(input, checked);
+      state.indeterminate = indeterminate;
       if (previous) setChecked(previous, true, true);
     } else if (input.isConnected && state.checked !== checked) {
       fireInputAndChange(input);

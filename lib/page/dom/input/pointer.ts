@@ -5,6 +5,7 @@ import { fireInputAndChange } from '../elements/controls';
 import { lightDismiss } from '../interaction/dismissal';
 import { focusTargetOf, moveFocus } from '../interaction/focus';
 import { dom } from '../tree/native';
+import { hooks } from '../tree/reactions';
 import { pointer } from '../interaction/pseudo-classes';
 import { MouseEvent, PointerEvent } from '../interaction/ui-events';
 import { isHtml, isDisabled, pathOf } from '../tree/facts';
@@ -23,6 +24,8 @@ export function moveTo(target: Element): void {
   const old = pointer.over?.isConnected ? pointer.over : null;
   const [from, to] = [pathOf(old), pathOf(target)];
   const [wasOver, isOver] = [new Set(from), new Set(to)];
+  for (const element of [...from, ...to])
+    if (wasOver.has(element) !== isOver.has(element)) hooks.statesWillChange?.(element, 'hover');
   pointer.over = target;
   for (const device of old === target ? [] : ['pointer', 'mouse']) {
     if (old) fireMouse(old, `${device}out`, { relatedTarget: target });

@@ -2,6 +2,7 @@
 import type { UserInput } from '../../../base/host';
 import type { Element } from '../elements/element';
 import { focusOn, isInert } from '../interaction/focus';
+import { isVisible } from '../style/computed';
 import { isHtml } from '../tree/facts';
 import { clickOn, isInDisabled, moveTo } from './pointer';
 import { findTarget } from './targets';
@@ -74,13 +75,27 @@ function check(expectations: UserInput[]): void {
   loop.stop(loop.status);
 }
 
+/** As in src/hosts/browser/input.c. */
+enum Target {
+  ABSENT,
+  HIDDEN,
+  SHOWN,
+}
+
+function targetOf({ option, target }: UserInput, mindsHiding: boolean): Target {
+  if (option === '--press') return Target.SHOWN;
+  const element = findTarget(target);
+  if (!element) return Target.ABSENT;
+  return !mindsHiding || isVisible(element, { visibilityProperty: true }) ? Target.SHOWN : Target.HIDDEN;
+}
+
 function play(actions: UserInput[], index: number, expectations: UserInput[]): void {
   const input = actions[index];
   if (input) {
     browser.requestInput(
       () => perform(input, () => play(actions, index + 1, expectations)),
       titleOf(input),
-      () => input.option === '--press' || findTarget(input.target) !== null,
+      (mindsHiding) => targetOf(input, mindsHiding),
     );
   } else if (expectations.length > 0) {
     browser.requestInput(() => check(expectations), 'the check of --expect');

@@ -94,10 +94,17 @@ function fireFocus(target: Element, type: string, relatedTarget: Element | null,
   fire(target, new FocusEvent(type, { relatedTarget, bubbles, composed: true, view: globalThis }));
 }
 
+function noteFocusChange(element: Element | null): void {
+  if (!element || !hooks.statesWillChange) return;
+  hooks.statesWillChange(element, 'focus', 'focus-visible');
+  for (const each of pathOf(element)) hooks.statesWillChange(each, 'focus-within');
+}
+
 /** A listener may move the focus elsewhere, which ends this move. */
 export function moveFocus(next: Element | null): void {
   const old = focused;
   if (next === old) return;
+  noteFocusChange(old);
   focused = null;
   if (old) {
     commitEdit();
@@ -105,6 +112,7 @@ export function moveFocus(next: Element | null): void {
     fireFocus(old, 'focusout', focused ? null : next, true);
   }
   if (focused || !next?.isConnected) return;
+  noteFocusChange(next);
   focused = next;
   dom.changeFlags(next, WATCH_CONNECTION);
   watched = pathOf(next);

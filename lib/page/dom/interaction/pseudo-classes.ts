@@ -4,6 +4,7 @@ import type { Element } from '../elements/element';
 import type { Control, Field } from '../elements/controls';
 import { dom, MAY_UPGRADE, SHADOW_ROOT } from '../tree/native';
 import { type Node, parentOrHost } from '../tree/node';
+import { hooks } from '../tree/reactions';
 import { isHtml, isDisabled } from '../tree/facts';
 
 /** Where the user's pointer is. */
@@ -93,4 +94,4 @@ const TESTS: Record<string, (element: Element, argument: string) => boolean> = {
 };
 
 export const matchesState = (element: Element, name: string, argument: string): boolean =>
-  TESTS[name](element, argument);
+  hooks.pastState?.(element, name) ?? TESTS[name](element, argument);

@@ -24,8 +24,16 @@ function noteChange(element: Element, name: string | undefined, old: string | nu
   isQueued = true;
 }
 
+/** A state is told of as an attribute whose name starts with this, as no real one can. */
+export const STATE = ' ';
+
+function noteStates(element: Element, ...names: string[]): void {
+  for (const name of names) noteChange(element, STATE + name, dom.specificity(element, `:${name}`) < 0 ? null : '');
+}
+
 export function watchPage(watcher: Watcher): void {
   watchers.add(watcher);
   hooks.pageChanged = noteChange;
+  if (!binding('browser').isFlat) hooks.statesWillChange = noteStates;
   dom.watchPage();
 }

@@ -1,6 +1,8 @@
-/** Rectangles, and the window's scrolling. With no layout, everything has no size and nothing can scroll. */
+/** Rectangles, and the window's scrolling. With no layout, nothing can scroll. */
 import { defineInterface } from '../../../web/webidl';
-import { VIEWPORT } from '../../page-state';
+import { page, VIEWPORT } from '../../page-state';
+import type { Element } from '../elements/element';
+import { computedValue, isDisplayed } from './computed';
 
 /** @global window */
 export class DOMRect {
@@ -37,6 +39,13 @@ export class DOMRect {
   }
 }
 defineInterface(DOMRect);
+
+/** Libraries take an element with no size for hidden, so one that is displayed gets a pixel. */
+export function boxOf(element: Element): DOMRect {
+  const hasSizes = page.isRendered && element.ownerDocument === page.document && !binding('browser').isFlat;
+  if (!hasSizes || !isDisplayed(element) || computedValue(element, 'display') === 'contents') return new DOMRect();
+  return element.parentNode === page.document ? DOMRect.fromRect(VIEWPORT) : new DOMRect(0, 0, 1, 1);
+}
 
 /** @global window enumerable */
 export function scrollTo(): void {}

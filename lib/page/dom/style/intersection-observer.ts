@@ -8,7 +8,7 @@ import { checkNode, domError, splitOnSpace } from '../tree/native';
 import { isElement, type Node } from '../tree/node';
 import { watchPage } from './changes';
 import { isDisplayed } from './computed';
-import { DOMRect } from './geometry';
+import { boxOf, DOMRect } from './geometry';
 import { spread } from './values';
 
 const loop = binding('loop');
@@ -17,8 +17,8 @@ const CREATE = Symbol('create');
 /** @global window */
 export class IntersectionObserverEntry {
   readonly time = loop.now();
-  readonly boundingClientRect = new DOMRect();
-  readonly intersectionRect = new DOMRect();
+  readonly boundingClientRect: DOMRect;
+  readonly intersectionRect: DOMRect;
   #isIntersecting: boolean;
 
   constructor(
@@ -29,6 +29,8 @@ export class IntersectionObserverEntry {
   ) {
     if (key !== CREATE) throw illegalConstructor();
     this.#isIntersecting = isIntersecting;
+    this.boundingClientRect = boxOf(target);
+    this.intersectionRect = DOMRect.fromRect(isIntersecting ? this.boundingClientRect : {});
   }
 
   // Polyfills look for these two on the prototype.
@@ -69,7 +71,7 @@ function updateIntersections(): void {
   for (const observer of observers) {
     for (const target of changedTargets(observer)) {
       const isIntersecting = isInView(observer, target);
-      const bounds = DOMRect.fromRect(isElement(observer.root) ? {} : VIEWPORT);
+      const bounds = isElement(observer.root) ? boxOf(observer.root as Element) : DOMRect.fromRect(VIEWPORT);
       observer.targets.set(target, isIntersecting);
       observer.entries.push(new IntersectionObserverEntry(CREATE, target, bounds, isIntersecting));
     }

@@ -5,6 +5,8 @@ import type { Element } from '../elements/element';
 import { eachElement, pathOf, shadowRootOf } from '../tree/facts';
 import { dom, pageDocument } from '../tree/native';
 import type { Node } from '../tree/node';
+import { hooks } from '../tree/reactions';
+import { STATE } from './changes';
 import { computedValue, declaredNames, isDisplayed, type Rules, rulesIn } from './computed';
 import { CSSAnimation, CSSTransition } from './css-animations';
 import { clearLog, log } from './motion-log';
@@ -118,11 +120,12 @@ function isSmooth(name: string, value: string): boolean {
   return value === '' || /\d/.test(value) || /^(visibility|fill|stroke)$|color$/.test(name);
 }
 
-/** Runs `read` with every attribute as it was when styles were last computed. */
+/** Runs `read` with every attribute and state as it was when styles were last computed. */
 function inThePast<Result>(read: () => Result): Result {
   const swap = () => {
     for (const [element, values] of log.attributes) {
       for (const [name, value] of values) {
+        if (name.startsWith(STATE)) continue;
         values.set(name, dom.getAttribute(element, name));
         if (value === null) dom.setPresence(element, name, false);
         else dom.setAttribute(element, name, value);
@@ -131,9 +134,14 @@ function inThePast<Result>(read: () => Result): Result {
   };
   dom.setQuiet(true);
   swap();
+  hooks.pastState = (element, name) => {
+    const value = log.attributes.get(element)?.get(STATE + name);
+    return value === undefined ? undefined : value !== null;
+  };
   try {
     return read();
   } finally {
+    hooks.pastState = undefined;
     swap();
     dom.setQuiet(false);
   }

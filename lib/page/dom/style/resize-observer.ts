@@ -6,41 +6,47 @@ import type { Element } from '../elements/element';
 import { checkElement, pathOf } from '../tree/facts';
 import { watchPage } from './changes';
 import { isDisplayed } from './computed';
-import { DOMRect } from './geometry';
+import { boxOf, type DOMRect } from './geometry';
 
 const loop = binding('loop');
 const CREATE = Symbol('create');
 
 /** @global window */
 export class ResizeObserverSize {
-  constructor(key: symbol) {
+  #box: DOMRect;
+
+  constructor(key: symbol, box: DOMRect) {
     if (key !== CREATE) throw illegalConstructor();
+    this.#box = box;
   }
 
   get inlineSize(): number {
-    return 0;
+    return this.#box.width;
   }
 
   get blockSize(): number {
-    return 0;
+    return this.#box.height;
   }
 }
 defineInterface(ResizeObserverSize);
 
-const noSize = () => Object.freeze([new ResizeObserverSize(CREATE)]);
+type Sizes = readonly ResizeObserverSize[];
 
 /** @global window */
 export class ResizeObserverEntry {
-  readonly contentRect = new DOMRect();
-  readonly contentBoxSize = noSize();
-  readonly borderBoxSize = noSize();
-  readonly devicePixelContentBoxSize = noSize();
+  readonly contentRect: DOMRect;
+  readonly contentBoxSize: Sizes;
+  readonly borderBoxSize: Sizes;
+  readonly devicePixelContentBoxSize: Sizes;
 
   constructor(
     key: symbol,
     readonly target: Element,
   ) {
     if (key !== CREATE) throw illegalConstructor();
+    this.contentRect = boxOf(target);
+    const sizes = Object.freeze([new ResizeObserverSize(CREATE, this.contentRect)]);
+    this.contentBoxSize = this.borderBoxSize = this.devicePixelContentBoxSize = sizes;
   }
 }
 defineInterface(ResizeObserverEntry);

@@ -24,6 +24,10 @@ export const hooks: {
   /** For any element that asks for such reactions. */
   attributeChanged?: (element: Element, name: string) => void;
   pageChanged?: (element: Element, name: string | undefined, old: string | null) => void;
+  /** These pseudo-classes of the element may be about to change. */
+  statesWillChange?: (element: Element, ...names: string[]) => void;
+  /** Set while styles are computed as they were: the earlier value of such a state, if it has changed. */
+  pastState?: (element: Element, name: string) => boolean | undefined;
   popoverChanged?: (element: Element) => void;
   /** For whatever reads a style or a size, which makes a browser bring styles up to date. */
   flushStyles?: () => void;

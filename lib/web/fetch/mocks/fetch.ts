@@ -1,5 +1,5 @@
 /** A mock of `fetch` is called at once, and its promise is held back. */
-import { afterDelay } from './delay';
+import { afterDelay, Source } from '../../../base/lateness';
 
 type Arguments = [input: { url?: string; signal?: Signal }, init?: { signal?: Signal }];
 type Signal = { reason: unknown; addEventListener?(type: string, listener: () => void): void };
@@ -9,7 +9,7 @@ let depth = 0;
 
 function apply(fetch: AnyFunction, self: unknown, args: Arguments): unknown {
   const [input, init] = args;
-  const delay = depth === 0 ? binding('mocks').chooseLateness(`${input?.url ?? input}`, true) : 0;
+  const delay = depth === 0 ? binding('lateness').choose(`fetch of ${input?.url ?? input}`, Source.FETCH) : 0;
   let answer: unknown;
   try {
     depth++;

@@ -1,13 +1,13 @@
 /** Under `--network slow`, the answer of a `fetch` or an `XMLHttpRequest` that the program has replaced may be late. */
 import { ownClients } from '../own-clients';
 
-const native = binding('mocks');
+const native = binding('lateness');
 
 /** By mock, and by itself. */
 const standIns = new WeakMap<object, AnyFunction>();
 
 function watch(name: string, value: unknown): unknown {
-  if (typeof value !== 'function' || ownClients.has(value) || !native.mayBeLate()) return value;
+  if (typeof value !== 'function' || ownClients.has(value) || !native.mocksMayBeLate()) return value;
   let standIn = standIns.get(value);
   if (!standIn) {
     const { traps }: { traps: ProxyHandler<AnyFunction> } = name === 'fetch' ? require('./fetch') : require('./xhr');

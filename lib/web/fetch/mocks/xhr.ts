@@ -3,7 +3,7 @@
  * from `send` by themselves, as the async context shows: a test that answers by hand expects them there and then.
  */
 import { Event } from '../../events';
-import { afterDelay } from './delay';
+import { afterDelay, Source } from '../../../base/lateness';
 
 type Method = (...args: unknown[]) => unknown;
 type Mock = Record<string | symbol, unknown>;
@@ -84,7 +84,7 @@ class HeldRequest implements ProxyHandler<Mock> {
   }
 
   #send(send: () => unknown): unknown {
-    const delay = binding('mocks').chooseLateness(this.#url, false);
+    const delay = binding('lateness').choose(`XMLHttpRequest of ${this.#url}`, Source.XHR);
     if (delay === 0) return send();
     this.#cancelDelay = afterDelay(delay, () => {
       for (const { type, listener, deliver } of this.#release())

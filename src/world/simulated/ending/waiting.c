@@ -18,6 +18,7 @@ typedef struct Waiting {
     Bytes left, texts;
     Table functions; /* All that have waited; the number is set if one still does. */
     uint64_t newest; /* While collecting: waits that began later are passing ones. */
+    const Simulation *simulation;
 } Waiting;
 
 static void free_waiting(void *part)
@@ -34,12 +35,29 @@ static Waiting *waiting_of(Simulation *simulation)
     return parts_get(&simulation->parts, &type);
 }
 
+static bool was_finished(const Baseline *baseline, uint64_t function)
+{
+    for (size_t i = 0; baseline && baseline->is_known && i < baseline->finished_count; i++) {
+        if (baseline->finished[i] == function)
+            return true;
+    }
+    return false;
+}
+
+/* Returns whether that could be a hang. */
+static bool note_waiting(void *data, uint64_t function)
+{
+    Waiting *waiting = data;
+    TableEntry *entry = table_put(&waiting->functions, function);
+    if (entry)
+        entry->number = true;
+    const Baseline *baseline = waiting->simulation->schedule->findings.baseline;
+    return waiting->simulation->options.bounds.awaits || was_finished(baseline, function);
+}
+
 static void add_wait(void *data, const Wait *wait, const char *text)
 {
     Waiting *waiting = data;
-    TableEntry *entry = table_put(&waiting->functions, wait->function);
-    if (entry)
-        entry->number = true;
     if (wait->is_abandoned || wait->since > waiting->newest)
         return;
     Left left = {*wait, waiting->texts.length};
@@ -59,7 +77,8 @@ void waiting_collect(Simulation *simulation, Loop *loop, bool only_old)
             table_put(&waiting->functions, functions->entries[i].key);
     }
     waiting->newest = only_old ? loop->engine.checkpoints / 2 : UINT64_MAX;
-    waits_visit_pending(&loop->engine, add_wait, waiting);
+    waiting->simulation = simulation;
+    waits_visit_pending(&loop->engine, note_waiting, add_wait, waiting);
 }
 
 void waiting_set_baseline(Simulation *simulation, Baseline *baseline)
@@ -85,12 +104,12 @@ static uint64_t mark_of(const Waiting *waiting, const Wait *wait)
 }
 
 static bool should_have_finished(const Simulation *simulation, const Waiting *waiting, const Baseline *baseline,
-                                 const Wait *wait)
+                                 const Left *left)
 {
-    for (size_t i = 0; baseline && i < baseline->finished_count; i++) {
-        if (baseline->finished[i] == wait->function)
-            return true;
-    }
+    const Wait *wait = &left->wait;
+    /* Only its place shows that a function in a bundle is a package's. */
+    if (was_finished(baseline, wait->function) && !strstr(waiting->texts.data + left->text, "node_modules/"))
+        return true;
     uint64_t marked = simulation->options.bounds.awaits;
     return marked && wait->name % (1 << NAME_BITS) == marked >> COUNT_BITS && mark_of(waiting, wait) >= marked;
 }
@@ -102,7 +121,7 @@ uint64_t waiting_describe(Simulation *simulation, const Baseline *baseline, Byte
     uint64_t mark = 0;
     for (size_t i = 0; waiting && i < BYTES_COUNT(&waiting->left, Left) && told.count < MOST_TOLD; i++) {
         const Left *left = &BYTES_ITEMS(&waiting->left, Left)[i];
-        if (table_find(&told, left->wait.function) || !should_have_finished(simulation, waiting, baseline, &left->wait))
+        if (table_find(&told, left->wait.function) || !should_have_finished(simulation, waiting, baseline, left))
             continue;
         table_put(&told, left->wait.function);
         bytes_format(text, "%s\n", waiting->texts.data + left->text);

@@ -1,4 +1,5 @@
-/* Notices that the program replaces `fetch` or `XMLHttpRequest`. lib/web/fetch/mocks does the rest. */
+/* Answers that are made in memory may be late. This also notices that the program replaces `fetch` or
+ * `XMLHttpRequest`, and lib/web/fetch/mocks does the rest. */
 #include "api/natives.h"
 #include "loop/door.h"
 
@@ -46,17 +47,20 @@ static JSValue may_be_late(JSContext *ctx, JSValueConst self, int argc, JSValueC
 static JSValue choose_lateness(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Loop *loop = loop_of(ctx);
-    const char *url = JS_ToCString(ctx, argv[0]);
-    if (!url)
+    int source;
+    if (!loop->world->core->choose_lateness)
+        return JS_NewInt32(ctx, 0);
+    const char *title = JS_ToInt32(ctx, &source, argv[1]) ? NULL : JS_ToCString(ctx, argv[0]);
+    if (!title)
         return JS_EXCEPTION;
-    uint32_t lateness = loop->world->core->choose_lateness(loop->world, url, JS_ToBool(ctx, argv[1]));
-    JS_FreeCString(ctx, url);
+    uint32_t lateness = loop->world->core->choose_lateness(loop->world, title, (LateSource)source);
+    JS_FreeCString(ctx, title);
     return loop->stopped ? loop_throw_stop(loop) : JS_NewUint32(ctx, lateness);
 }
 
-JSValue mocks_binding(JSContext *ctx)
+JSValue lateness_binding(JSContext *ctx)
 {
-    static const JSCFunctionListEntry functions[] = {JS_CFUNC_DEF("mayBeLate", 0, may_be_late),
-                                                     JS_CFUNC_DEF("chooseLateness", 2, choose_lateness)};
+    static const JSCFunctionListEntry functions[] = {JS_CFUNC_DEF("mocksMayBeLate", 0, may_be_late),
+                                                     JS_CFUNC_DEF("choose", 2, choose_lateness)};
     return values_new_object(ctx, functions, COUNT_OF(functions));
 }
