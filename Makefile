@@ -48,7 +48,7 @@ demo: all
 	$(BUILD)/rondo explore examples/stale-cache.js; test $$? = 1
 
 bench: all tests/packages/node_modules/.package-lock.json tests/apps/node_modules/.package-lock.json \
-		bench/dom/node_modules/.package-lock.json $(firstword $(RUNNERS))
+		tests/frontends/node_modules/.package-lock.json bench/dom/node_modules/.package-lock.json $(firstword $(RUNNERS))
 	@bench/run $(BENCH)
 
 lint: $(BUILD)/build.ninja

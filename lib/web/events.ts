@@ -3,7 +3,7 @@ import { defineConstants, defineInterface, inspectFields } from './webidl';
 
 const native = binding('events');
 const { nextTick } = binding('loop');
-const { defineProperty } = Object;
+const { create, defineProperty } = Object;
 const { detailsOf, fill } = native;
 
 /** @global node window worker */
@@ -64,6 +64,7 @@ export interface EventKind {
 
 interface Description extends EventKind {
   fields: EventFields;
+  names: string[];
 }
 
 const EVENT_IS_MOUSE = 16;
@@ -77,7 +78,6 @@ export interface EventClass<Fields, Base = Event> {
 }
 
 function convert(value: unknown, fallback: unknown): unknown {
-  if (value === undefined) return fallback;
   if (typeof fallback === 'number') return Number(value);
   if (typeof fallback === 'string') return `${value}`;
   if (Array.isArray(fallback)) return Object.freeze([...(value as unknown[])]);
@@ -86,10 +86,15 @@ function convert(value: unknown, fallback: unknown): unknown {
 
 /** Sets an event's fields, those of its base classes included. */
 function fillEvent(event: Event, init: Record<string, unknown> | null | undefined): void {
-  const { fields, data, isMouse, isError, check } = (event as unknown as Record<symbol, Description>)[DESCRIPTION];
-  const details: EventFields = { ...fields };
+  const { fields, names, data, isMouse, isError, check } = (event as unknown as Record<symbol, Description>)[
+    DESCRIPTION
+  ];
+  const details: EventFields = create(fields);
   if (init && check) init = check(init);
-  if (init) for (const name of Object.keys(fields)) details[name] = convert(init[name], fields[name]);
+  for (let i = 0; init && i < names.length; i++) {
+    const value = init[names[i]];
+    if (value !== undefined) details[names[i]] = convert(value, fields[names[i]]);
+  }
   const kind = (isMouse ? EVENT_IS_MOUSE : 0) | (isError ? EVENT_IS_ERROR : 0);
   fill(event, details, data ? details[data] : null, details.relatedTarget ?? null, kind);
 }
@@ -120,7 +125,8 @@ export function describeEvent<Fields extends EventFields, Base extends Event = E
     if (field === 'relatedTarget') get = native.getRelatedTarget;
     defineProperty(prototype, field, { get, configurable: true });
   }
-  const value = { ...inherited, ...kind, fields: { ...inherited?.fields, ...fields } };
+  const all = { ...inherited?.fields, ...fields };
+  const value = { ...inherited, ...kind, fields: all, names: Object.keys(all) };
   defineProperty(prototype, DESCRIPTION, { value });
   defineInterface(Subclass);
   return Subclass as unknown as EventClass<Fields, Base>;

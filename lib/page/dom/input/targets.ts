@@ -1,4 +1,5 @@
 /** Finds the element that a selector on the command line means. It reaches into open shadow trees. */
+import { page } from '../../page-state';
 import type { Element } from '../elements/element';
 import { shadowRootOf } from '../tree/facts';
 import { dom, pageDocument } from '../tree/native';
@@ -32,7 +33,7 @@ function cutsOf(selector: string): [outer: string, inner: string][] {
 
 function findIn(scope: Node, selector: string): Element | null {
   const plain = dom.selectFirst(scope, selector);
-  const roots = plain ? [] : shadowRootsIn(scope);
+  const roots = plain || !page.hasShadowTrees ? [] : shadowRootsIn(scope);
   if (roots.length === 0) return plain;
   for (const root of roots) {
     const found = dom.selectFirst(root, selector);
