@@ -49,7 +49,8 @@ static uint64_t usable_cores(void)
 SearchOptions cli_prepare_search(const Options *options, uint64_t budget)
 {
     SearchOptions search = {
-        .subject = {runtime_options_of(options), options->program, shared_input_new()},
+        .subject = {runtime_options_of(options), options->program, shared_input_new(),
+                    .saves_no_points = options->no_saved_points},
         .budget = budget,
         .runs = options->runs,
         .jobs = options->jobs ? options->jobs : usable_cores(),

@@ -97,6 +97,8 @@ static const Definition definitions[] = {
      "in a browser, let any task source go next"},
     {"--no-pruning", NULL, FLAG, FIELD(bounds.no_pruning), EXPLORE | TEST,
      "also try choices that cannot matter, to check the search"},
+    {"--no-saved-points", NULL, FLAG, FIELD(no_saved_points), EXPLORE | TEST,
+     "start each order from the first choice, to check the search"},
     {"--jobs", "N", NUMBER, FIELD(jobs), EXPLORE | COMPARE | TEST, "processes to search with (one for each core)"},
     {"--shard", "I/N", TEXT, FIELD(shard_text), EXPLORE | TEST,
      "search only part I of N; merge joins the --json reports"},

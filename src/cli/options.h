@@ -28,7 +28,7 @@ typedef struct Options {
     bool runs_tests;         /* Node's --test. */
     uint64_t simulate, max_memory, node_max_memory;
     const char *junit, *trace, *map, *shard_text;
-    uint64_t json, keep_going, deterministic, require_complete, budget, runs, jobs, shard, shards;
+    uint64_t json, keep_going, no_saved_points, deterministic, require_complete, budget, runs, jobs, shard, shards;
     const char *output;
     uint64_t real, open, trace_packages;
     uint64_t max_steps; /* UINT64_MAX if not given. */

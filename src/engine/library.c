@@ -1,5 +1,6 @@
 #include "engine/library.h"
 
+#include "engine/bytecode.h"
 #include "engine/realm.h"
 #include "engine/values.h"
 
@@ -28,13 +29,19 @@ int library_find(const Library *library, const char *id)
     return -1;
 }
 
+const uint8_t *library_code_of(const Library *library, size_t index, size_t *size)
+{
+    *size = library->modules[index].size;
+    return library->bytecode + library->modules[index].offset;
+}
+
 static bool load(Realm *realm, int index)
 {
     JSContext *ctx = realm->ctx;
     const Engine *engine = engine_of(ctx);
-    const LibraryModule *entry = &engine->setup.library->modules[index];
-    JSValue script =
-        JS_ReadObject(ctx, engine->setup.library->bytecode + entry->offset, entry->size, JS_READ_OBJ_BYTECODE);
+    size_t size;
+    const uint8_t *bytecode = library_code_of(engine->setup.library, (size_t)index, &size);
+    JSValue script = bytecode_read(ctx, bytecode, size);
     JSValue scope = JS_IsException(script) ? script : JS_EvalFunction(ctx, script);
     JSValue body = JS_IsException(scope) ? scope : JS_Call(ctx, scope, JS_UNDEFINED, 1, &realm->built_ins);
     JSValue module = JS_NewObject(ctx), exports = JS_NewObject(ctx), result = JS_EXCEPTION;

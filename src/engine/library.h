@@ -63,6 +63,8 @@ bool library_define_globals(JSContext *ctx, Scope scope);
 /* One export of a module. */
 JSValue library_export(JSContext *ctx, const char *id, const char *name);
 
+const uint8_t *library_code_of(const Library *library, size_t index, size_t *size);
+
 /* The module's index, or -1. */
 int library_find(const Library *library, const char *id);
 

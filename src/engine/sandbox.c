@@ -3,7 +3,7 @@
 #include "engine/sandbox.h"
 
 #include "engine/insides.h"
-#include "engine/instruction.h"
+#include "engine/repairs/instruction.h"
 
 int lre_check_stack_overflow(void *ctx, size_t size);
 

@@ -173,6 +173,26 @@ bool stacks_install(Realm *realm)
            JS_SetPropertyFunctionList(ctx, realm->error, statics, COUNT_OF(statics)) >= 0;
 }
 
+uint64_t stacks_fingerprint(JSContext *ctx, uint64_t *file)
+{
+    /* Enough to tell the callers of a shared helper apart, and few enough that a recursion repeats itself. */
+    enum { MOST_OWN_FRAMES = 6, MOST_SEEN = 24 };
+    uint64_t hash = 0;
+    const JSStackFrame *frame = ctx->rt->current_stack_frame;
+    for (int seen = 0, own = 0; frame && seen < MOST_SEEN && own < MOST_OWN_FRAMES; frame = frame->prev_frame, seen++) {
+        const JSFunctionBytecode *code = code_of(frame->cur_func);
+        if (!code)
+            continue;
+        bool is_own = code->has_debug && !code_is_library(ctx->rt, code);
+        if (is_own && own++ == 0)
+            *file = code->debug.filename;
+        /* How the library came to call the program's code is of no account. */
+        if (is_own || !own)
+            hash = hash_combine(hash, (uint64_t)code->byte_code_len << 32 | (uint32_t)offset_of(frame));
+    }
+    return hash;
+}
+
 /* The file of a function of the program's, for JS_FreeCString. */
 static const char *file_of(JSContext *ctx, const JSFunctionBytecode *code)
 {

@@ -11,6 +11,10 @@ bool stacks_install(Realm *realm);
 /* At most `limit` frames from the caller of `above` on, in the form that stack.ts takes. */
 JSValue stacks_describe_running(JSContext *ctx, JSValueConst above, int limit);
 
+/* A hash of the running frames, which is the same wherever their code was loaded. `file` is set to a number for the
+ * file of the program's innermost frame, if there is one. It runs no script, and is cheap. */
+uint64_t stacks_fingerprint(JSContext *ctx, uint64_t *file);
+
 /* Appends "file:line" of a function's start. False if it is native or the library's. */
 bool stacks_place_of(JSContext *ctx, JSValueConst function, Bytes *place);
 

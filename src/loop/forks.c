@@ -2,9 +2,13 @@
 
 #include <sys/mman.h>
 
+#include "base/dynamic.h"
+#include "engine/bytecode.h"
+#include "engine/library.h"
+#include "engine/realm.h"
 #include "schedule/schedule.h"
 
-enum { MOST_SCRIPTS = 4096, ROOM = 64 << 20 };
+enum { MOST_SCRIPTS = 4096, MOST_MODULES = 1024, MOST_LIBRARIES = 16, ROOM = 64 << 20 };
 
 typedef struct Script {
     uint64_t key;
@@ -15,6 +19,8 @@ struct Shelf {
     /* It grows last, so an order that is killed half-way leaves nothing behind. */
     atomic_size_t count;
     Script scripts[MOST_SCRIPTS];
+    bool has_module[MOST_MODULES];         /* Of the library's: some order has loaded it. */
+    const char *libraries[MOST_LIBRARIES]; /* The same for shared libraries. */
     uint8_t bytecode[ROOM];
 };
 
@@ -66,21 +72,68 @@ static void keep(Shelf *shelf, uint64_t key, const Bytes *bytecode)
     }
 }
 
+/* NULL before the fork. */
+static Shelf *shelf_of(const Loop *loop)
+{
+    const Schedule *schedule = loop->world->schedule;
+    return schedule && schedule->steering.forked ? schedule->steering.shelf : NULL;
+}
+
 JSValue loop_compile_script(JSContext *ctx, const char *text, size_t length, const char *file)
 {
-    const Schedule *schedule = loop_of(ctx)->world->schedule;
-    Shelf *shelf = schedule && schedule->steering.forked ? schedule->steering.shelf : NULL;
+    Shelf *shelf = shelf_of(loop_of(ctx));
     if (!shelf)
         return compile(ctx, text, length, file);
     uint64_t key = loop_script_key(text, length, file);
     for (size_t i = 0; i < shelf->count; i++) {
         const Script *script = &shelf->scripts[i];
         if (script->key == key)
-            return JS_ReadObject(ctx, shelf->bytecode + script->start, script->length, JS_READ_OBJ_BYTECODE);
+            return bytecode_read(ctx, shelf->bytecode + script->start, script->length);
     }
     Bytes bytecode = {0};
     JSValue code = loop_compile_to_keep(ctx, text, length, file, &bytecode);
     keep(shelf, key, &bytecode);
     bytes_free(&bytecode);
     return code;
+}
+
+void loop_note_library(const Loop *loop, const char *file)
+{
+    Shelf *shelf = shelf_of(loop);
+    for (size_t i = 0; shelf && i < MOST_LIBRARIES; i++) {
+        if (!shelf->libraries[i] || shelf->libraries[i] == file) {
+            shelf->libraries[i] = file;
+            return;
+        }
+    }
+}
+
+static size_t count_modules(const Loop *loop)
+{
+    size_t count = loop->setup->library->module_count;
+    return count < MOST_MODULES ? count : MOST_MODULES;
+}
+
+void loop_note_loads(const Loop *loop)
+{
+    Shelf *shelf = shelf_of(loop);
+    for (size_t i = 0; shelf && i < count_modules(loop); i++)
+        shelf->has_module[i] |= JS_IsObject(loop->engine.realm->modules[i]);
+}
+
+void loop_load_ahead(Loop *loop)
+{
+    const Shelf *shelf = shelf_of(loop);
+    if (!shelf)
+        return;
+    for (size_t i = 0; i < MOST_LIBRARIES && shelf->libraries[i]; i++)
+        dynamic_load(shelf->libraries[i], "", NULL);
+    for (size_t i = 0, size; i < count_modules(loop); i++) {
+        const uint8_t *bytecode = library_code_of(loop->setup->library, i, &size);
+        if (shelf->has_module[i] && !JS_IsObject(loop->engine.realm->modules[i]))
+            bytecode_read_ahead(&loop->engine, bytecode, size);
+    }
+    for (size_t i = 0; i < shelf->count; i++)
+        bytecode_read_ahead(&loop->engine, shelf->bytecode + shelf->scripts[i].start, shelf->scripts[i].length);
+    engine_postpone_collection(&loop->engine);
 }

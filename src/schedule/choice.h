@@ -43,7 +43,7 @@ typedef struct Option {
     Cause cause;      /* Of a hold's choice. */
     uint32_t value;   /* Of the others. */
     uint64_t subject; /* What it is about, such as a path's hash, or 0. */
-    Cause operation;  /* For a step, its operation. Otherwise the same as `cause`. */
+    Cause operation;  /* For a step or its effect, their operation. Otherwise the same as `cause`. */
     Happening sort;   /* If one option is a step, all are. */
     Need need;
     bool delays; /* Choosing it lets time pass while the others wait. */

@@ -95,6 +95,8 @@ void names_introduce(Names *names, Cause cause, const char *kind, Cause parent, 
 {
     if (kind)
         keep_copy(&names->kinds, cause >> CAUSE_ID_BITS, kind);
+    if (names->trail.is_kept)
+        trail_introduce(&names->trail, cause, kind, parent, ctx);
     if (!names->describes || !cause || names->descriptions.count >= MOST_DESCRIPTIONS ||
         names_description(names, cause))
         return;
@@ -126,4 +128,5 @@ void names_free(Names *names)
         }
         table_free(tables[i]);
     }
+    trail_free(&names->trail);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/cause.h"
-#include "engine/engine.h"
+#include "schedule/trail.h"
 
 /* What a report says of a name. Each text may be NULL, and lasts as long as the Names. */
 typedef struct Description {
@@ -22,6 +22,7 @@ typedef struct Names {
     /* For shrinking: operations are named by their kind, their key and a count, so that they keep their names when
      * something else comes to be their parent, as the last of a Promise.all does. */
     bool ignores_parents;
+    Trail trail;
     /* Finding places is slow, so only runs that are to be explained keep the rest. */
     bool describes;
     Table descriptions, texts;

@@ -71,6 +71,7 @@ void schedule_callback_runs(Schedule *schedule, Cause cause)
     if (cause && cause != timeline->last_chosen && schedule_is_steered(schedule)) {
         happen(schedule, (Past){name_for_next_use(schedule, cause), HAPPENING_CALLBACK});
         count_use(schedule, cause);
+        trail_add(&schedule->names.trail, (Sighting){cause, .choice = schedule->path.choices, .sight = SIGHT_EVENT});
     }
     timeline->last_chosen = 0;
     schedule->names.origin = NULL;
@@ -156,6 +157,21 @@ static void name_options(Schedule *schedule, Choice *choice)
     }
 }
 
+static void add_to_trail(Schedule *schedule, const Choice *choice, size_t chosen)
+{
+    const Option *taken = &choice->options[chosen];
+    Sighting sighting = {choice->subject, .choice = schedule->path.choices, .options = (uint8_t)choice->count,
+                         .chosen = (uint8_t)chosen, .sight = SIGHT_VALUE};
+    if (choice->kind == DEPARTURE_HOLD) {
+        bool is_routine = taken->delays || cause_make("poll", taken->given) == taken->given;
+        bool is_step = taken->operation != taken->given;
+        sighting.operation = taken->operation;
+        sighting.subject = (uint32_t)taken->subject;
+        sighting.sight = is_step ? SIGHT_STEP : is_routine ? SIGHT_MOMENT : SIGHT_EVENT;
+    }
+    trail_add(&schedule->names.trail, sighting);
+}
+
 void schedule_fork(Schedule *schedule)
 {
     if (schedule->steering.before_first_choice && !schedule->steering.forked) {
@@ -176,7 +192,9 @@ size_t schedule_choose(Schedule *schedule, Choice *choice)
                                                             : plan_follow(&schedule->plan, choice);
     assert(chosen < choice->count);
 
-    if (chosen > 0 && schedule->timeline.keeps_history)
+    if (schedule->names.trail.is_kept)
+        add_to_trail(schedule, choice, chosen);
+    if (chosen > 0)
         bytes_append(&path->picks, &(Pick){path->choices, (uint32_t)chosen}, sizeof(Pick));
     path->choices += choice->count > 1;
     /* What a value in a range needs is for the caller to say. */

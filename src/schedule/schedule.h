@@ -35,7 +35,7 @@ typedef struct Steering {
 
 typedef struct Path {
     Bytes departures; /* Of Departure. */
-    Bytes picks;      /* The same run as Picks, which depend on no name. Kept with the history. */
+    Bytes picks;      /* The same run as Picks, which depend on no name. */
     uint32_t choices;
     Table held;                         /* The index in `departures` of each subject. */
     uint32_t passed_over[MOST_OPTIONS]; /* Those that the last choice held, whose `until` is still moving on. */

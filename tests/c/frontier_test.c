@@ -17,12 +17,12 @@ static void search(uint32_t shard, uint32_t shards, uint8_t *seen)
         branches[i] = (Branch){.options = 2};
     Frontier frontier;
     frontier_init(&frontier, shard, shards);
-    Bytes picks = {0};
+    Order asked = {0};
     size_t last_departures = 0;
-    for (Node *node; (node = frontier_take(&frontier, &picks));) {
-        size_t departures = BYTES_COUNT(&picks, Pick), order = 0, made = 0;
+    for (Node *node; (node = frontier_take(&frontier, &asked));) {
+        size_t departures = SPAN_COUNT(asked.payload, Pick), order = 0, made = 0;
         for (size_t i = 0; i < departures; i++) {
-            made = BYTES_ITEMS(&picks, Pick)[i].choice + 1;
+            made = ((const Pick *)asked.payload.data)[i].choice + 1;
             order |= (size_t)1 << (made - 1);
         }
         if (frontier_expand(&frontier, node, (Span){branches, (CHOICES - made) * sizeof(Branch)})) {
@@ -35,7 +35,6 @@ static void search(uint32_t shard, uint32_t shards, uint8_t *seen)
     assert_true(frontier_is_done(&frontier));
     assert_int_equal(frontier.nodes, 0);
     frontier_free(&frontier);
-    bytes_free(&picks);
 }
 
 static void runs_each_order_once_fewest_departures_first(void **state)

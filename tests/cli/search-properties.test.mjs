@@ -55,6 +55,8 @@ for (let seed = FIRST_SEED; seed < FIRST_SEED + PROGRAMS; seed++) {
       );
     }
 
+    assert.deepEqual(search('--no-saved-points').outcomes, whole.outcomes, source);
+
     const unpruned = search('--no-pruning');
     const [found, all] = [outputs(whole), outputs(unpruned)];
     if (whole.complete)

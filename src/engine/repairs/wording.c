@@ -1,6 +1,6 @@
 /* Puts the engine's errors into V8's words, which programs and their tests match. */
-#include "engine/instruction.h"
 #include "engine/library.h"
+#include "engine/repairs/instruction.h"
 
 /* In V8's text:  $1 what the engine's format was filled in with     $e the expression that the operation failed on
  *                $v that expression's value     $k the key     $f the name of the running function

@@ -1,4 +1,4 @@
-/* Inside a job: runs the program up to its first choice once, and then each order from there. */
+/* Inside a job: runs the program up to its first choice once, and then each order from there or from a later point. */
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -6,6 +6,7 @@
 #include "explore/jobs/board.h"
 #include "explore/jobs/restart.h"
 #include "explore/jobs/rewind.h"
+#include "explore/jobs/saved_points.h"
 #include "explore/jobs/shared_input.h"
 #include "loop/door.h"
 #include "loop/forks.h"
@@ -26,6 +27,9 @@ typedef struct Job {
     uint64_t output_hash;
     Profile profile; /* Of this run, in case it turns out to be the default order. */
     Bytes taken;     /* The same: of Option. */
+
+    SavedPoints *points;
+    bool saves_points;
 
     Slot *slot;
     size_t picks_made;
@@ -95,16 +99,46 @@ static void note_branch(Job *job, const Choice *choice)
     bytes_append(&job->branches, &branch, sizeof branch);
 }
 
+static bool is_held(const Holds *holds, const Option *option)
+{
+    for (const Held *held = holds->items; held < holds->items + holds->count; held++) {
+        if (held->operation == option->given || (held->has_steps && held->operation == option->operation))
+            return true;
+    }
+    return false;
+}
+
+static size_t keep_holding(const Job *job, const Choice *choice)
+{
+    for (size_t i = 0; choice->kind == DEPARTURE_HOLD && i < choice->count; i++) {
+        if (!is_held(&job->slot->order.holds, &choice->options[i]))
+            return i;
+    }
+    return 0;
+}
+
+static Slot *running_slot(const Job *job)
+{
+    return board_slot(job->board, job->board->running[job->index] - 1);
+}
+
 static size_t follow_picks(Schedule *schedule, const Choice *choice)
 {
     Job *job = schedule->steering.data;
+    uint32_t number = schedule->path.choices, usual = job->board->profile.holds + job->board->profile.values;
+    if (job->saves_points && job->slot->order.shared_choices && number <= job->slot->order.shared_choices &&
+        saved_points_pass(job->points, &schedule->path, usual)) {
+        job->slot = running_slot(job);
+        job->picks_made = BYTES_COUNT(&schedule->path.picks, Pick);
+    }
     const Pick *picks = job->slot->order.payload.data;
-    uint32_t number = schedule->path.choices;
     if (job->picks_made < SPAN_COUNT(job->slot->order.payload, Pick)) {
         const Pick *next = &picks[job->picks_made];
         job->picks_made += next->choice == number;
         return next->choice == number && next->option < choice->count ? next->option : 0;
     }
+    if (job->slot->order.kind == ORDER_STEERED)
+        return number < job->slot->order.shared_choices || is_too_far_out(schedule) ? 0 : keep_holding(job, choice);
     note_branch(job, choice);
     if (is_default_order(job->slot)) {
         ++*(choice->kind == DEPARTURE_HOLD ? &job->profile.holds : &job->profile.values);
@@ -130,14 +164,32 @@ static void hand_back(Board *board, size_t index)
         sem_post(&board->progress);
 }
 
-static void report_crash(void *data, int signal)
+/* In the process that the runs are forks of. */
+static void after_child(void *data, int signal)
 {
     Job *job = data;
-    uint64_t running = job->board->running[job->index];
-    if (!running)
+    if (!signal) {
+        loop_load_ahead(job->runtime->loop);
+        return;
+    }
+    if (!job->board->running[job->index])
         _exit(1);
-    board_slot(job->board, running - 1)->result = (Result){.crash_signal = signal};
+    running_slot(job)->result = (Result){.crash_signal = signal};
     hand_back(job->board, job->index);
+}
+
+/* It has one already if that was taken ahead of a rewind. */
+static Slot *await_order(Job *job)
+{
+    Board *board = job->board;
+    while (!board->running[job->index]) {
+        while (sem_wait(&board->work) != 0) {
+        }
+        board->running[job->index] = ++board->next;
+        if (running_slot(job)->cancelled)
+            hand_back(board, job->index);
+    }
+    return running_slot(job);
 }
 
 /* Returns once for each order. */
@@ -147,22 +199,15 @@ static void take_order(Schedule *schedule)
     Board *board = job->board;
     /* A collection that is nearly due would otherwise be held again in every order. */
     engine_postpone_collection(&job->runtime->loop->engine);
-    restart_from_here(report_crash, job, 1 + job->runtime->loop->engine.heap_size / HEAP_PER_FORK);
-    for (;; hand_back(board, job->index)) {
-        while (sem_wait(&board->work) != 0) {
-        }
-        uint64_t number = board->next++;
-        board->running[job->index] = number + 1;
-        job->slot = board_slot(board, number);
-        if (!job->slot->cancelled)
-            break;
-    }
+    schedule->names.trail.sightings.length = 0;
+    restart_from_here(after_child, job, 1 + job->runtime->loop->engine.heap_size / HEAP_PER_FORK);
+    job->slot = await_order(job);
     const Order *order = &job->slot->order;
     schedule->names.ignores_parents = order->ignores_parents;
-    if (order->kind == ORDER_PICKS) {
+    if (order->kind == ORDER_PICKS || order->kind == ORDER_STEERED) {
         schedule->steering.strategy = follow_picks;
     } else if (order->kind == ORDER_RANDOM) {
-        random_order_init(&job->random, &board->profile, order->seed);
+        random_order_init(&job->random, &board->profile, &schedule->names.trail, order->seed);
         schedule->steering.strategy = choose_at_random;
     } else {
         plan_set(&schedule->plan, order->payload.data, SPAN_COUNT(order->payload, Departure));
@@ -201,7 +246,8 @@ static _Noreturn void finish(Loop *loop, void *data)
     Schedule *schedule = job->schedule;
     schedule_fork(schedule);
     if (job->taken.length && !job->board->profile.class_count) {
-        profile_classify(&job->profile, BYTES_ITEMS(&job->taken, Option), BYTES_COUNT(&job->taken, Option));
+        profile_classify(&job->profile, &schedule->names.trail, BYTES_ITEMS(&job->taken, Option),
+                         BYTES_COUNT(&job->taken, Option));
         job->board->profile = job->profile;
     } else if (job->profile.values && !job->board->profile.values) {
         job->board->profile.values = job->profile.values;
@@ -212,13 +258,16 @@ static _Noreturn void finish(Loop *loop, void *data)
         .end = loop->end,
         .status = loop->status & 0xff,
         .facts = schedule->findings.facts,
+        .choices = schedule->path.choices,
         .output_hash = job->output_hash,
         .output_is_cut = job->output_is_cut,
         .misfits = schedule_misfit(schedule) != NULL,
     };
     result->departures = keep(job, &schedule->path.departures);
     result->kinds = keep_kinds(job);
-    result->picks = keep(job, &schedule->path.picks);
+    OrderKind kind = job->slot->order.kind;
+    if (kind == ORDER_PLAN || kind == ORDER_STEERED)
+        result->picks = keep(job, &schedule->path.picks);
     result->branches = keep(job, &job->branches);
     result->refusal = loop->end == END_REFUSED ? keep(job, &loop->failure) : (Span){0};
     result->failures = keep(job, &schedule->findings.failures);
@@ -229,8 +278,14 @@ static _Noreturn void finish(Loop *loop, void *data)
     result->reasons = keep_reasons(job);
     result->history = keep(job, &schedule->timeline.history);
     result->first_moment = schedule->timeline.first_kept_moment;
+    if (kind == ORDER_STEERED || is_default_order(job->slot))
+        result->trail = keep(job, &schedule->names.trail.sightings);
     hand_back(job->board, job->index);
-    restart_again();
+    if (rewind_has(0))
+        saved_points_resume(job->points, &await_order(job)->order);
+    else
+        loop_note_loads(job->runtime->loop);
+    _exit(0);
 }
 
 static _Noreturn void go_on(Job *job, Start *start)
@@ -260,10 +315,18 @@ void job_main(Board *board, size_t index, const Subject *subject, bool describes
         _exit(1);
     Start *start = subject->start;
     Schedule own = {0}, *schedule = start ? start->runtime->world->schedule : &own;
-    *job = (Job){board, index, subject, .schedule = schedule};
+    *job = (Job){board,
+                 index,
+                 subject,
+                 .schedule = schedule,
+                 .points = saved_points_new(),
+                 .saves_points = !subject->saves_no_points};
+    if (!job->points)
+        _exit(1);
     schedule->steering =
         (Steering){.before_first_choice = take_order, .on_write = note_write, .data = job, .shelf = shelf_new()};
     schedule->names.describes = describes;
+    schedule->names.trail.is_kept = !describes;
     schedule->findings.baseline = &board->baseline;
     if (start)
         go_on(job, start);

@@ -11,17 +11,17 @@ void profile_note_write(Profile *profile, uint64_t subject)
     profile->written[bit / 8] |= 1 << bit % 8;
 }
 
-static size_t class_of(const Profile *profile, const Option *option)
+static size_t class_of(const Profile *profile, const Trail *trail, const Option *option)
 {
     uint64_t bit = hash_scramble(option->subject) % PROFILE_SUBJECT_BITS;
     bool is_contended = option->subject && profile->written[bit / 8] & 1 << bit % 8;
-    return hash_combine(option->operation >> CAUSE_ID_BITS, is_contended) % PROFILE_CLASSES;
+    return hash_combine(trail_site(trail, option->given).call, is_contended) % PROFILE_CLASSES;
 }
 
-void profile_classify(Profile *profile, const Option *taken, size_t count)
+void profile_classify(Profile *profile, const Trail *trail, const Option *taken, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        profile->class_count += profile->class_sizes[class_of(profile, &taken[i])]++ == 0;
+        profile->class_count += profile->class_sizes[class_of(profile, trail, &taken[i])]++ == 0;
 }
 
 static double fraction(uint64_t bits)
@@ -32,7 +32,7 @@ static double fraction(uint64_t bits)
 /* The same for one operation throughout the run. */
 static double trait(const RandomOrder *order, const Option *option, uint64_t which)
 {
-    return fraction(hash_combine(hash_combine(order->seed, which), option->operation));
+    return fraction(hash_combine(hash_combine(order->seed, which), option->given));
 }
 
 static double draw(RandomOrder *order)
@@ -40,9 +40,9 @@ static double draw(RandomOrder *order)
     return fraction(random_next(&order->state));
 }
 
-void random_order_init(RandomOrder *order, const Profile *profile, uint64_t seed)
+void random_order_init(RandomOrder *order, const Profile *profile, const Trail *trail, uint64_t seed)
 {
-    *order = (RandomOrder){.profile = profile, .seed = hash_scramble(seed), .state = seed};
+    *order = (RandomOrder){.profile = profile, .trail = trail, .seed = hash_scramble(seed), .state = seed};
     order->shuffles = draw(order) < 0.25;
     order->slow_operations = 1 + (uint32_t)(draw(order) * 4);
     if (order->shuffles && profile->holds > SHUFFLED_CHOICES)
@@ -54,13 +54,13 @@ enum { IS_SLOW, HOW_LONG, OUTLASTS_TIMERS, PRIORITY };
 static bool is_slow(RandomOrder *order, const Option *option)
 {
     const Profile *profile = order->profile;
-    uint32_t class_size = profile->class_sizes[class_of(profile, option)];
+    uint32_t class_size = profile->class_sizes[class_of(profile, order->trail, option)];
     double chance = order->slow_operations / (fmax(profile->class_count, 2) * fmax(class_size, 1));
     if (trait(order, option, IS_SLOW) >= fmin(chance, 0.5))
         return false;
     /* Half of them wait for as long as they can. The others wait for any number of choices, short and long alike. */
     double how_long = trait(order, option, HOW_LONG) * 2;
-    TableEntry *entry = how_long < 1 ? table_put(&order->first_seen, option->operation) : NULL;
+    TableEntry *entry = how_long < 1 ? table_put(&order->first_seen, option->given) : NULL;
     if (!entry)
         return true;
     entry->number = entry->number ? entry->number : order->choices;

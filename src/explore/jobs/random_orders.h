@@ -8,8 +8,9 @@
 
 enum { PROFILE_CLASSES = 1024, PROFILE_SUBJECT_BITS = 1 << 15 };
 
-/* What the default order did. Operations fall into classes, by their kind and by whether something changes what they
- * touch. Each class is equally likely to have a slow member, so one rename is not lost among a hundred reads. */
+/* What the default order did. Operations fall into classes, by the call that started them and by whether
+ * something changes what they touch. Each class is equally likely to have a slow member, so one rename is not lost
+ * among a hundred reads. */
 typedef struct Profile {
     uint32_t holds, values; /* How many choices of each sort. */
     uint32_t class_count;
@@ -20,10 +21,11 @@ typedef struct Profile {
 void profile_note_write(Profile *profile, uint64_t subject);
 
 /* `taken` holds the Option that each of the default order's holds took. */
-void profile_classify(Profile *profile, const Option *taken, size_t count);
+void profile_classify(Profile *profile, const Trail *trail, const Option *taken, size_t count);
 
 typedef struct RandomOrder {
     const Profile *profile;
+    const Trail *trail;
     uint64_t seed, state;
     bool shuffles;
     uint32_t slow_operations;
@@ -31,5 +33,5 @@ typedef struct RandomOrder {
     Table first_seen; /* When each slow operation was first passed over. */
 } RandomOrder;
 
-void random_order_init(RandomOrder *order, const Profile *profile, uint64_t seed);
+void random_order_init(RandomOrder *order, const Profile *profile, const Trail *trail, uint64_t seed);
 size_t random_order_choose(RandomOrder *order, const Choice *choice);

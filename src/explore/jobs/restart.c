@@ -17,7 +17,7 @@ void restart_die_with_parent(void)
 #endif
 }
 
-void restart_from_here(void (*crashed)(void *data, int signal), void *data, unsigned long forks_per_mark)
+void restart_from_here(void (*ended)(void *data, int signal), void *data, unsigned long forks_per_mark)
 {
     sigset_t heard;
     sigemptyset(&heard);
@@ -46,13 +46,6 @@ void restart_from_here(void (*crashed)(void *data, int signal), void *data, unsi
             waitpid(child, NULL, 0);
             _exit(0);
         }
-        if (status != 0)
-            crashed(data, WIFSIGNALED(status) ? WTERMSIG(status) : SIGABRT);
+        ended(data, WIFSIGNALED(status) ? WTERMSIG(status) : status ? SIGABRT : 0);
     }
-}
-
-void restart_again(void)
-{
-    rewind_to_mark();
-    _exit(0);
 }

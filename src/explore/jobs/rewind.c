@@ -3,36 +3,19 @@
 /* A sanitizer's shadow memory is too large to follow. */
 #if defined(__linux__) && !defined(RONDO_SYSTEM_MALLOC)
 #include <assert.h>
-#include <fcntl.h>
 #include <malloc.h>
 #include <mimalloc.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
-enum { MOST_REGIONS = 1024, MOST_PAGES = 1 << 16, ENTRIES_PER_READ = 4096, MALLOC_RESERVE = 8 << 20 };
+#include "explore/jobs/layout.h"
 
-/* https://docs.kernel.org/admin-guide/mm/pagemap.html */
-#define PAGE_PRESENT ((uint64_t)1 << 63)
-#define PAGE_SWAPPED ((uint64_t)1 << 62)
-#define PAGE_EXCLUSIVE ((uint64_t)1 << 56)
-
-typedef struct Region {
-    char *start, *end;
-    bool is_own; /* Private and writable. */
-    bool has_file, is_stack;
-} Region;
-
-typedef struct Layout {
-    Region regions[MOST_REGIONS];
-    size_t count;
-} Layout;
+enum { MOST_PAGES = 1 << 16, MOST_ADDED = 64, MALLOC_RESERVE = 8 << 20, ROOM_FOR_POINTS = 128 << 20 };
 
 /* A page that has changed. Its original is NULL if that was all zeros. */
 typedef struct Change {
@@ -40,19 +23,34 @@ typedef struct Change {
     const char *original;
 } Change;
 
+/* A page as a point has it. Copies are numbered from 1, and form lists: one for each point, and one of the unused. */
+typedef struct Copy {
+    char *page;
+    uint32_t next;
+} Copy;
+
+typedef struct Point {
+    ucontext_t context;
+    bool is_saved;
+    uint32_t first_copy;
+    size_t added_count;
+    Region added[MOST_ADDED]; /* What has been mapped since the mark, such as a thread's stack. */
+} Point;
+
 /* It lives in a shared mapping, which is what keeps it from being rewound itself. */
 typedef struct Mark {
-    ucontext_t marked, rewinder, failed;
-    size_t page_size;
-    int pagemap, statm;
+    ucontext_t rewinder, failed;
+    Survey survey;
     long faults, mapped_pages, program_break;
-    Layout layout, now;
+    Layout layout, now, added;
     size_t saved_count, change_count;
-    char *saved[MOST_PAGES]; /* By address. The copy of each is at the same index in `copies`. */
-    char *copies;
+    char *saved[MOST_PAGES]; /* By address. The original of each is at the same index in `originals`. */
+    char *originals, *contents;
     Change changes[MOST_PAGES];
-    uint64_t entries[ENTRIES_PER_READ];
-    char text[MOST_REGIONS * 256];
+    Point points[MOST_POINTS], *point; /* The latter is being saved or restored. */
+    Saving saving;
+    Copy copies[MOST_PAGES];
+    uint32_t copy_count, first_unused, *last_link;
     _Alignas(16) char stack[64 << 10];
 } Mark;
 
@@ -73,152 +71,166 @@ void rewind_prepare(void)
     free(reserve);
 }
 
-static long count_faults(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_minflt + usage.ru_majflt;
-}
-
-static long count_mapped_pages(void)
-{
-    char text[32] = "";
-    return pread(mark->statm, text, sizeof text - 1, 0) > 0 ? strtol(text, NULL, 10) : -1;
-}
-
-static bool read_layout(Layout *layout)
-{
-    int file = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    size_t length = 0;
-    for (ssize_t got; (got = read(file, mark->text + length, sizeof mark->text - 1 - length)) > 0;)
-        length += (size_t)got;
-    close(file);
-    mark->text[length] = '\0';
-
-    /* A line is "start-end perms offset device inode name". */
-    layout->count = 0;
-    char *line = mark->text;
-    for (char *end, *at; layout->count < MOST_REGIONS && (end = strchr(line, '\n')); line = end + 1) {
-        *end = '\0';
-        Region *region = &layout->regions[layout->count++];
-        region->start = (char *)strtoul(line, &at, 16);
-        region->end = (char *)strtoul(at + 1, &at, 16);
-        region->is_own = at[2] == 'w' && at[4] == 'p';
-        region->has_file = strchr(at, '/') != NULL;
-        region->is_stack = strstr(at, "[stack]") != NULL;
-    }
-    return length > 0 && length < sizeof mark->text - 1 && !*line;
-}
-
-/* Calls `visit` for each page of the marked layout that is the process's own, by address. */
-static bool visit_pages(bool (*visit)(char *page, uint64_t entry, const Region *region, size_t *cursor))
-{
-    size_t cursor = 0;
-    for (const Region *region = mark->layout.regions; region < mark->layout.regions + mark->layout.count; region++) {
-        for (char *page = region->start; region->is_own && page < region->end;) {
-            size_t left = (size_t)(region->end - page) / mark->page_size;
-            size_t size = (left < ENTRIES_PER_READ ? left : ENTRIES_PER_READ) * sizeof(uint64_t);
-            if (pread(mark->pagemap, mark->entries, size,
-                      (off_t)((uintptr_t)page / mark->page_size * sizeof(uint64_t))) != (ssize_t)size)
-                return false;
-            for (size_t i = 0; i < size / sizeof(uint64_t); i++, page += mark->page_size) {
-                bool has_contents = region->has_file || mark->entries[i] & (PAGE_PRESENT | PAGE_SWAPPED);
-                if (has_contents && !visit(page, mark->entries[i], region, &cursor))
-                    return false;
-            }
-        }
-    }
-    return true;
-}
-
-static bool save_page(char *page, uint64_t entry, const Region *region, size_t *cursor)
+static bool save_original(char *page, bool is_changed, size_t *cursor)
 {
     if (mark->saved_count == MOST_PAGES)
         return false;
-    /* note_change walks the copies and the pages side by side. */
+    /* note_change walks the originals and the pages side by side. */
     assert(mark->saved_count == 0 || mark->saved[mark->saved_count - 1] < page);
-    memcpy(mark->copies + mark->saved_count * mark->page_size, page, mark->page_size);
+    memcpy(mark->originals + mark->saved_count * mark->survey.page_size, page, mark->survey.page_size);
     mark->saved[mark->saved_count++] = page;
     return true;
 }
 
-static bool note_change(char *page, uint64_t entry, const Region *region, size_t *cursor)
+static bool note_change(char *page, bool is_changed, size_t *cursor)
 {
-    if (!(entry & (PAGE_EXCLUSIVE | PAGE_SWAPPED)))
+    if (!is_changed)
         return true;
     if (mark->change_count == MOST_PAGES)
         return false;
     while (*cursor < mark->saved_count && mark->saved[*cursor] < page)
         ++*cursor;
     bool was_saved = *cursor < mark->saved_count && mark->saved[*cursor] == page;
-    mark->changes[mark->change_count++] = (Change){page, was_saved ? mark->copies + *cursor * mark->page_size : NULL};
+    mark->changes[mark->change_count++] =
+        (Change){page, was_saved ? mark->originals + *cursor * mark->survey.page_size : NULL};
     return true;
 }
 
-/* Unmaps what the run has mapped. False if some of the marked layout has gone or changed. */
+/* No page changes for the first time without a fault. */
+static bool find_changes(void)
+{
+    if (survey_faults() == mark->faults)
+        return true;
+    mark->change_count = 0;
+    return survey_pages(&mark->survey, mark->layout.regions, mark->layout.count, note_change);
+}
+
+static bool has_strayed(void)
+{
+    return survey_mapped_pages(&mark->survey) != mark->mapped_pages;
+}
+
+static bool find_added(void)
+{
+    return survey_layout(&mark->survey, &mark->now) && layout_find_added(&mark->layout, &mark->now, &mark->added);
+}
+
+static char *contents_of(uint32_t copy)
+{
+    return mark->contents + (copy - 1) * mark->survey.page_size;
+}
+
+static bool copy_page(char *page, bool is_changed, size_t *cursor)
+{
+    uint32_t copy = mark->first_unused;
+    if (copy)
+        mark->first_unused = mark->copies[copy].next;
+    else if (mark->copy_count < ROOM_FOR_POINTS / mark->survey.page_size)
+        copy = ++mark->copy_count;
+    else
+        return false;
+    mark->copies[copy] = (Copy){page};
+    memcpy(contents_of(copy), page, mark->survey.page_size);
+    *mark->last_link = copy;
+    mark->last_link = &mark->copies[copy].next;
+    return true;
+}
+
+static bool keep_added(Point *point)
+{
+    if (syscall(SYS_brk, 0) != mark->program_break || !find_added() || mark->added.count > MOST_ADDED)
+        return false;
+    for (; point->added_count < mark->added.count; point->added_count++) {
+        point->added[point->added_count] = mark->added.regions[point->added_count];
+        if (!point->added[point->added_count].is_plain)
+            return false;
+    }
+    return true;
+}
+
+static bool copy_changes(Point *point)
+{
+    mark->last_link = &point->first_copy;
+    for (const Change *change = mark->changes; change < mark->changes + mark->change_count; change++) {
+        bool differs = !change->original || memcmp(change->page, change->original, mark->survey.page_size) != 0;
+        if (differs && !copy_page(change->page, true, NULL))
+            return false;
+    }
+    return survey_pages(&mark->survey, point->added, point->added_count, copy_page);
+}
+
+/* Unmaps what the run has mapped. */
 static bool restore_layout(void)
 {
     syscall(SYS_brk, mark->program_break);
-    if (!read_layout(&mark->now))
+    if (!find_added())
         return false;
-    const Region *old = mark->layout.regions, *last = old + mark->layout.count;
-    size_t missing = 0;
-    for (const Region *region = old; region < last; region++)
-        missing += (size_t)(region->end - region->start);
-    for (const Region *region = mark->now.regions; region < mark->now.regions + mark->now.count; region++) {
-        for (char *at = region->start, *end; at < region->end; at = end) {
-            while (old < last && old->end <= at)
-                old++;
-            bool is_old = old < last && old->start <= at;
-            end = old == last ? region->end : is_old ? old->end : old->start;
-            end = end < region->end ? end : region->end;
-            if (is_old && old->is_own == region->is_own)
-                missing -= (size_t)(end - at);
-            else if (!is_old && !region->is_stack)
-                munmap(at, (size_t)(end - at));
-        }
-    }
-    return missing == 0;
+    for (const Region *region = mark->added.regions; region < mark->added.regions + mark->added.count; region++)
+        munmap(region->start, (size_t)(region->end - region->start));
+    mark->mapped_pages = survey_mapped_pages(&mark->survey);
+    return true;
 }
 
-/* Both run on the mark's own stack. */
-static void save(void)
+static bool map_added(const Point *point)
+{
+    for (const Region *region = point->added; region < point->added + point->added_count; region++) {
+        if (mmap(region->start, (size_t)(region->end - region->start), region->protection,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0) != region->start)
+            return false;
+    }
+    return true;
+}
+
+/* These three run on the mark's own stack. On any other they would copy or overwrite their own frames. */
+static void save_mark(void)
 {
     mark->program_break = syscall(SYS_brk, 0);
-    if (!read_layout(&mark->layout) || !visit_pages(save_page))
-        mark->layout.count = 0;
-    mark->mapped_pages = count_mapped_pages();
+    mark->point->is_saved = survey_layout(&mark->survey, &mark->layout) &&
+                            survey_pages(&mark->survey, mark->layout.regions, mark->layout.count, save_original);
+    mark->mapped_pages = survey_mapped_pages(&mark->survey);
+}
+
+static void save_point(void)
+{
+    Point *point = mark->point;
+    mark->saving = SAVING_REFUSED;
+    if ((has_strayed() && !keep_added(point)) || !find_changes())
+        return;
+    point->is_saved = copy_changes(point);
+    mark->saving = point->is_saved ? SAVING_DONE : SAVING_FULL;
+    mark->faults = survey_faults();
 }
 
 static void restore(void)
 {
-    bool has_strayed = count_mapped_pages() != mark->mapped_pages;
-    if (has_strayed && !restore_layout())
+    if ((has_strayed() && !restore_layout()) || !find_changes() || !map_added(mark->point))
         setcontext(&mark->failed);
-    if (count_faults() != mark->faults) {
-        mark->change_count = 0;
-        if (!visit_pages(note_change))
-            setcontext(&mark->failed);
-    }
+    size_t page_size = mark->survey.page_size;
+    uint32_t copy = mark->point->first_copy;
     for (const Change *change = mark->changes; change < mark->changes + mark->change_count; change++) {
-        if (change->original)
-            memcpy(change->page, change->original, mark->page_size);
+        const char *contents = change->original;
+        if (copy && mark->copies[copy].page == change->page) {
+            contents = contents_of(copy);
+            copy = mark->copies[copy].next;
+        }
+        if (contents)
+            memcpy(change->page, contents, page_size);
         else
-            memset(change->page, 0, mark->page_size);
+            memset(change->page, 0, page_size);
     }
-    /* On any other stack this function would have overwritten its own frame. */
-    assert((char *)&has_strayed > mark->stack && (char *)&has_strayed < mark->stack + sizeof mark->stack);
-    if (has_strayed)
-        mark->mapped_pages = count_mapped_pages();
-    mark->faults = count_faults();
+    for (; copy; copy = mark->copies[copy].next)
+        memcpy(mark->copies[copy].page, contents_of(copy), page_size);
+    mark->faults = survey_faults();
+    mark->saving = SAVING_RESUMED;
     assert(!has_run);
 }
 
-/* When `function` returns, the process goes on from the mark. */
-static void run_apart(void (*function)(void), ucontext_t *from)
+/* When `function` returns, the process goes on from the point. */
+static void run_apart(void (*function)(void), size_t point, ucontext_t *from)
 {
+    mark->point = &mark->points[point];
     mark->rewinder.uc_stack = (stack_t){.ss_sp = mark->stack, .ss_size = sizeof mark->stack};
-    mark->rewinder.uc_link = &mark->marked;
+    mark->rewinder.uc_link = &mark->point->context;
     makecontext(&mark->rewinder, function, 0);
     swapcontext(from, &mark->rewinder);
 }
@@ -229,33 +241,56 @@ static void *map_shared(size_t size)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-/* Some sandboxes offer these files but count nothing. Setting `mark` has written a page, which must show. */
-static bool system_tells_of_changes(long faults_before)
-{
-    uint64_t entry = 0;
-    return pread(mark->pagemap, &entry, sizeof entry, (off_t)((uintptr_t)&mark / mark->page_size * sizeof entry)) > 0 &&
-           entry & PAGE_EXCLUSIVE && count_faults() > faults_before && count_mapped_pages() > 0;
-}
-
 void rewind_mark(void)
 {
     assert(!mark);
-    long faults = count_faults();
-    if (!(mark = map_shared(sizeof(Mark))))
+    long faults = survey_faults();
+    if (!(mark = map_shared(sizeof(Mark))) || !survey_open(&mark->survey, (const void *)&mark, faults))
         return;
-    mark->page_size = (size_t)sysconf(_SC_PAGESIZE);
-    mark->copies = map_shared(MOST_PAGES * mark->page_size);
-    mark->pagemap = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-    mark->statm = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    if (mark->copies && system_tells_of_changes(faults) && getcontext(&mark->rewinder) == 0)
-        run_apart(save, &mark->marked);
+    mark->originals = map_shared(MOST_PAGES * mark->survey.page_size);
+    mark->contents = map_shared(ROOM_FOR_POINTS);
+    if (mark->originals && mark->contents && getcontext(&mark->rewinder) == 0)
+        run_apart(save_mark, 0, &mark->points[0].context);
 }
 
-void rewind_to_mark(void)
+Saving rewind_save(size_t point)
+{
+    assert(point > 0 && rewind_has(0));
+    rewind_forget(point);
+    run_apart(save_point, point, &mark->points[point].context);
+    if (!rewind_has(point))
+        rewind_forget(point);
+    return mark->saving;
+}
+
+void rewind_forget(size_t point)
+{
+    Point *forgotten = &mark->points[point];
+    uint32_t *link = &forgotten->first_copy;
+    while (*link)
+        link = &mark->copies[*link].next;
+    *link = mark->first_unused;
+    mark->first_unused = forgotten->first_copy;
+    forgotten->first_copy = 0;
+    forgotten->added_count = 0;
+    forgotten->is_saved = false;
+}
+
+bool rewind_has(size_t point)
+{
+    return mark && mark->points[point].is_saved;
+}
+
+size_t rewind_size(void)
+{
+    return mark ? mark->change_count * mark->survey.page_size : 0;
+}
+
+void rewind_to(size_t point)
 {
     has_run = true;
-    if (mark && mark->layout.count)
-        run_apart(restore, &mark->failed);
+    if (rewind_has(point))
+        run_apart(restore, point, &mark->failed);
 }
 #else
 void rewind_prepare(void)
@@ -266,7 +301,26 @@ void rewind_mark(void)
 {
 }
 
-void rewind_to_mark(void)
+Saving rewind_save(size_t point)
+{
+    return SAVING_REFUSED;
+}
+
+void rewind_forget(size_t point)
+{
+}
+
+bool rewind_has(size_t point)
+{
+    return false;
+}
+
+size_t rewind_size(void)
+{
+    return 0;
+}
+
+void rewind_to(size_t point)
 {
 }
 #endif

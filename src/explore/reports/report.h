@@ -71,11 +71,6 @@ static inline Outcome *report_outcome(const Report *report, size_t index)
     return &BYTES_ITEMS(&report->outcomes, Outcome)[index];
 }
 
-static inline Span span_of(const Bytes *bytes)
-{
-    return (Span){bytes->data, bytes->length};
-}
-
 /* Failures are grouped by their test and the place of their error; or, with no error, by their status. */
 uint64_t failure_group(int status, Span error);
 

@@ -73,6 +73,7 @@ void frontier_free(Frontier *frontier)
     release_all(frontier, &frontier->later);
     bytes_free(&frontier->current);
     bytes_free(&frontier->later);
+    bytes_free(&frontier->picks);
 }
 
 static void start_next_level(Frontier *frontier)
@@ -102,7 +103,7 @@ size_t frontier_size(const Frontier *frontier)
     return BYTES_COUNT(&frontier->current, Node *) + BYTES_COUNT(&frontier->later, Node *);
 }
 
-Node *frontier_take(Frontier *frontier, Bytes *picks)
+Node *frontier_take(Frontier *frontier, Order *order)
 {
     if (!frontier->current.length)
         return NULL;
@@ -111,11 +112,15 @@ Node *frontier_take(Frontier *frontier, Bytes *picks)
     size_t depth = 0;
     for (const Node *node = taken; node->parent; node = node->parent)
         depth++;
+    Bytes *picks = &frontier->picks;
     picks->length = 0;
     Pick *list = bytes_extend(picks, depth * sizeof(Pick));
     frontier->lost_orders |= !list;
     for (const Node *node = taken; list && node->parent; node = node->parent)
         list[--depth] = node->pick;
+    order->kind = ORDER_PICKS;
+    order->payload = span_of(picks);
+    order->shared_choices = taken->pick.choice;
     frontier->in_flight++;
     return taken;
 }
@@ -130,7 +135,8 @@ static void add_children(Frontier *frontier, Node *node, const Branch *branches,
 
     /* The last to be added is the first to be run. */
     uint32_t first_choice = node->parent ? node->pick.choice + 1 : 0;
-    for (uint32_t i = (uint32_t)count; i-- > 0;) {
+    for (uint32_t added = 0; added < count; added++) {
+        uint32_t i = frontier->starts_late ? added : (uint32_t)count - 1 - added;
         for (uint32_t option = branches[i].options; --option > 0;) {
             Pick pick = {first_choice + i, option};
             uint32_t lot = (uint32_t)hash_combine(hash_combine(node->lot, pick.choice), option);

@@ -13,7 +13,9 @@ typedef struct Node Node;
 typedef struct Frontier {
     uint32_t shard, shards; /* From 0. */
     uint32_t level;
+    bool starts_late; /* Within a level, the orders that depart last come first. They share the most with the others. */
     Bytes current, later; /* Of Node pointers. */
+    Bytes picks;
     bool dropped_later;
     size_t in_flight, nodes;
     bool lost_orders; /* Even the current level did not fit. */
@@ -22,8 +24,9 @@ typedef struct Frontier {
 void frontier_init(Frontier *frontier, uint32_t shard, uint32_t shards);
 void frontier_free(Frontier *frontier);
 
-/* The next order, whose picks are put in `picks`. NULL if there is none until more results are in, or none at all. */
-Node *frontier_take(Frontier *frontier, Bytes *picks);
+/* Fills in the next order, whose payload lasts until the next call. NULL if there is none until more results are in, or
+ * none at all. */
+Node *frontier_take(Frontier *frontier, Order *order);
 
 /* Adds the orders that branch off this one, and releases it. Returns whether it counts for this shard and is new. */
 bool frontier_expand(Frontier *frontier, Node *node, Span branches);

@@ -3,15 +3,10 @@
 #include <errno.h>
 #include <time.h>
 
-#include "explore/search/frontier.h"
+#include "explore/search/planner.h"
 
 enum {
     PROGRESS_MILLISECONDS = 100,
-    /* A search that looks this small is finished before random orders could help. */
-    SMALL_SEARCH = 8192,
-    SMALL_FRONTIER = 16,
-    /* With so few choices in a run the systematic search soon gets deep, and only one order in eight is random. */
-    FEW_CHOICES = 24,
     LEAST_TIME_TO_EXPLAIN = 1000,
     /* So many orders are spent on looking for a failure that needs less than the one that was found. */
     ORDERS_FOR_LESSER_NEED = 256,
@@ -49,80 +44,12 @@ bool search_clear(Search *search)
     return !jobs_in_flight(search->jobs);
 }
 
-/* The product of the default order's options: right if every path is like it. */
-static double estimate_size(Span branches)
-{
-    double size = 1;
-    for (size_t i = 0; i < SPAN_COUNT(branches, Branch) && size <= SMALL_SEARCH; i++)
-        size *= ((const Branch *)branches.data)[i].options;
-    return size;
-}
-
-/* One pass over the orders: the two strategies, and what each order in flight is for. */
-typedef struct Planner {
-    Frontier frontier;
-    Order bounds;                  /* What all of its orders have in common. */
-    uint64_t most_orders;          /* Or 0. */
-    Node *nodes[ORDERS_IN_FLIGHT]; /* NULL for a random order. */
-    uint64_t submitted, taken, random_orders, systematic_only_until, orders_per_random;
-    Bytes picks;
-} Planner;
-
-static bool submit_next(Search *search, Planner *planner)
-{
-    const SearchOptions *options = search->options;
-    Frontier *frontier = &planner->frontier;
-    bool may_be_random =
-        planner->taken > 0 && !options->most_departures && planner->submitted >= planner->systematic_only_until &&
-        (frontier_size(frontier) > SMALL_FRONTIER || frontier->dropped_later || planner->submitted > SMALL_SEARCH);
-    Node *node = may_be_random && planner->submitted % planner->orders_per_random == 1
-                     ? NULL
-                     : frontier_take(frontier, &planner->picks);
-    Order order = planner->bounds;
-    if (node) {
-        order.kind = ORDER_PICKS;
-        order.payload = span_of(&planner->picks);
-    } else if (may_be_random) {
-        order.kind = ORDER_RANDOM;
-        order.seed =
-            hash_combine(search->report->bounds.seed, planner->random_orders++ * options->shards + options->shard);
-    } else {
-        return false;
-    }
-    jobs_submit(search->jobs, &order);
-    planner->nodes[planner->submitted++ % ORDERS_IN_FLIGHT] = node;
-    return true;
-}
-
 /* NULL if there is none, or no time. */
 static const Result *next_result(Search *search, Planner *planner)
 {
-    while (jobs_in_flight(search->jobs) < ORDERS_IN_FLIGHT &&
-           (!planner->most_orders || planner->submitted < planner->most_orders) && submit_next(search, planner)) {
-    }
+    for (Order order; jobs_in_flight(search->jobs) < ORDERS_IN_FLIGHT && planner_next(planner, &order);)
+        jobs_submit(search->jobs, &order);
     return jobs_in_flight(search->jobs) ? search_await(search, search->jobs) : NULL;
-}
-
-/* Returns whether the order was one of the systematic search's. */
-static bool expand(Planner *planner, const Result *result, uint64_t *new_orders)
-{
-    if (planner->taken == 0) {
-        double size = estimate_size(result->branches);
-        planner->orders_per_random = SPAN_COUNT(result->branches, Branch) <= FEW_CHOICES ? 8 : 2;
-        planner->systematic_only_until = size <= SMALL_SEARCH ? (uint64_t)(2 * size) : 0;
-    }
-    Node *node = planner->nodes[planner->taken++ % ORDERS_IN_FLIGHT];
-    if (node)
-        *new_orders += frontier_expand(&planner->frontier, node, result->branches);
-    return node;
-}
-
-static void planner_free(Planner *planner)
-{
-    for (uint64_t number = planner->taken; number < planner->submitted; number++)
-        frontier_abandon(&planner->frontier, planner->nodes[number % ORDERS_IN_FLIGHT]);
-    frontier_free(&planner->frontier);
-    bytes_free(&planner->picks);
 }
 
 /* Returns whether the run has brought a failure at which the search may stop. */
@@ -130,7 +57,7 @@ static bool take_result(Search *search, Planner *planner, const Result *result)
 {
     Report *report = search->report;
     bool is_default = report->runs++ == 0;
-    if (expand(planner, result, &report->orders)) {
+    if (planner_learn(planner, result, &report->orders)) {
         report->complete_up_to = (int64_t)planner->frontier.level - !frontier_is_done(&planner->frontier);
         report->truncated |= result->facts.truncated || planner->frontier.lost_orders;
     }
@@ -189,8 +116,9 @@ static bool search_within_bounds(Search *search)
         bytes_format(search->problem, "cannot start the search's processes: %s", strerror(errno));
         return false;
     }
-    Planner planner = {.most_orders = options->runs};
-    frontier_init(&planner.frontier, (uint32_t)options->shard - 1, (uint32_t)options->shards);
+    Planner planner = {
+        .most_orders = options->runs, .seed = report->bounds.seed, .is_only_systematic = options->most_departures};
+    planner_init(&planner, (uint32_t)options->shard - 1, (uint32_t)options->shards);
     report->stop = run_orders(search, &planner);
     planner_free(&planner);
     if (report->runs == 0 && report->stop == STOP_BUDGET)
@@ -216,13 +144,16 @@ static void find_needs(const Report *report, Need *least, Need *most)
  * that need no more. Returns whether one was found. */
 static bool look_for_lesser_need(Search *search, Need need)
 {
-    Planner planner = {.bounds = {.is_bounded = true, .most_need = need}, .most_orders = ORDERS_FOR_LESSER_NEED};
-    frontier_init(&planner.frontier, 0, 1);
+    Planner planner = {.bounds = {.is_bounded = true, .most_need = need},
+                       .most_orders = ORDERS_FOR_LESSER_NEED,
+                       .seed = search->report->bounds.seed,
+                       .is_only_systematic = search->options->most_departures};
+    planner_init(&planner, 0, 1);
     uint64_t orders = 0;
     bool found = false;
     for (const Result *result; !found && !frontier_is_done(&planner.frontier) &&
                                (result = next_result(search, &planner)) && !search_is_void(result);) {
-        expand(&planner, result, &orders);
+        planner_learn(&planner, result, &orders);
         found = result->status != 0 && result->departures.length && search_record(search, result, false);
     }
     planner_free(&planner);

@@ -172,6 +172,7 @@ static void offer_step(SimWork *work)
     work->next_step = (SimEvent){.cause = sim_cause(owner, work->cause, "effect", work->steps_taken),
                                  .deliver = take_shown_step,
                                  .joins_poll = true,
+                                 .operation = work->cause,
                                  .birth = work->event.birth - 1,
                                  .subject = work->subject};
     Description *description = names_description(&owner->schedule->names, work->next_step.cause);

@@ -259,8 +259,9 @@ static Action choose(Simulation *simulation, Actions *actions)
         Need need = makes_loopback_late(actions, action) ? NEED_NETWORK : NEED_ORDER;
         if (is_allowed(simulation, need)) {
             offered[choice.count] = action;
+            Cause operation = action->event && action->event->operation ? action->event->operation : cause;
             choice.options[choice.count++] = (Option){.cause = cause,
-                                                      .operation = cause,
+                                                      .operation = operation,
                                                       .subject = action->event ? action->event->subject : 0,
                                                       .sort = action->event ? HAPPENING_DELIVERY : HAPPENING_MOMENT,
                                                       .need = need};

@@ -52,10 +52,12 @@ struct SimEvent {
     /* It may come in a poll phase that was under way before it was ready, as a thread's message may. */
     bool joins_poll;
     bool is_loopback; /* On one machine it is there for the next poll. */
+    Cause operation;  /* Optional: that whose step it is. */
+    uint64_t subject; /* Optional: as in SimWork. Both ends of a connection have the same. */
     /* The rest is the simulation's, and starts zeroed. */
     Link link;
     World *owner;
-    uint64_t birth, ready_since, subject;
+    uint64_t birth, ready_since;
     uint64_t poll; /* The number of the first of its owner's poll phases that can have it. */
     uint32_t passes;
     bool was_outwaited;

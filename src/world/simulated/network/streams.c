@@ -38,6 +38,7 @@ static void set_ready(Holder *holder, SimEvent *event, Cause cause, bool ready)
     } else if (!list_is_linked(&event->link)) {
         event->cause = cause;
         event->is_loopback = !holder->stream->server;
+        event->subject = (uint64_t)holder->stream->local.port * holder->stream->remote.port;
         sim_event_ready(holder->world, event);
         if (event == &holder->input && holder->world->schedule->names.describes)
             stream_describe_input(holder);

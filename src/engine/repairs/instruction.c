@@ -1,4 +1,4 @@
-#include "engine/instruction.h"
+#include "engine/repairs/instruction.h"
 
 #include <stdlib.h>
 
