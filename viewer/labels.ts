@@ -93,13 +93,18 @@ export function kindLabel(operation: Operation): string {
   return operation.queue === 'microtasks' ? words().microtask : operation.kind || words().task;
 }
 
+function anonymousLabel(defined: string): string {
+  const [, ofPackage] = /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(defined) ?? [];
+  return ofPackage ? words().functionIn(ofPackage) : words().functionAt(parsePlace(defined)?.line ?? 0);
+}
+
 /** What it will run. Empty if that is only the runtime's own code. */
 export function callbackLabel(operation: Operation): string {
   const { frame, resumes, name, defined, job } = operation;
   if (isConsoleCall(operation)) return `console.${name}()`;
   if (frame) return resumes ? words().restOf(frameLabel(frame)) : frameLabel(frame);
   if (!defined) return '';
-  const label = name && name !== '<eval>' ? `${name}()` : words().functionAt(parsePlace(defined)?.line ?? 0);
+  const label = name && name !== '<eval>' ? `${name}()` : anonymousLabel(defined);
   return job === Job.Await ? words().restOf(label) : job === Job.Yield ? words().yieldedBy(label) : label;
 }
 

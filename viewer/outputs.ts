@@ -15,6 +15,7 @@ function tellingPart({ text }: Failure): string {
 export class Outputs {
   /** The oldest first, of those that nothing has printed. */
   #failures: Failure[] = [];
+  #thrown: Failure[] = [];
   /** By text, the steps that have handed it on, and how many of them have come out. */
   #handedOn = new Map<string, { steps: number[]; taken: number }>();
 
@@ -27,9 +28,15 @@ export class Outputs {
     return original ?? failure;
   }
 
+  /** An error that may never reach the host. Only one with a class and a message can be told from other text. */
+  expect(failure: Failure): void {
+    if (/^\w+: ./.test(failure.text)) this.#thrown = [...this.#thrown.slice(1 - FAILURES_KEPT), failure];
+  }
+
   #takeFailure(text: string): Failure | undefined {
     const position = this.#failures.findLastIndex((failure) => text.includes(tellingPart(failure)));
-    return position < 0 ? undefined : this.#failures.splice(position, 1)[0];
+    if (position >= 0) return this.#failures.splice(position, 1)[0];
+    return this.#thrown.findLast((failure) => text.includes(failure.text.slice(0, TELLING_LENGTH)));
   }
 
   #takeHandedOn(step: Step, text: string): number | undefined {

@@ -1,7 +1,17 @@
 /** Turns the events of one thread into its steps, operations and frames. */
 import { Exceptions } from './exceptions';
 import { ErrorNews, Event, JOB_FLAG_BITS, Job, Leaving, PHASES, type Phase, type Queue, queueOf } from './format';
-import { type Frame, type History, isBatch, isReady, isTask, NEVER, type Operation, type Origin } from './model';
+import {
+  type Failure,
+  type Frame,
+  type History,
+  isBatch,
+  isReady,
+  isTask,
+  NEVER,
+  type Operation,
+  type Origin,
+} from './model';
 import {
   lineSite,
   type Run,
@@ -300,8 +310,8 @@ export class ThreadBuilder {
     const { frame, below } = this.#stack;
     frame.returned ||= kind === 'return';
     // The end of a file's top level is no place in it.
-    if (end === 0) return;
-    this.#lastSite = { file: frame.site.file, start, end };
+    this.#lastSite = end === 0 ? undefined : { file: frame.site.file, start, end };
+    if (!this.#lastSite) return;
     this.#stack = { frame, site: this.#lastSite, below };
     this.#exceptions.end();
     const step =
@@ -365,9 +375,12 @@ export class ThreadBuilder {
       const isNew = !wasThrown && (this.#stack || exceptions.originOf(number) === undefined);
       if (wasThrown || isNew) this.step('reject', undefined, text);
       if (isNew) exceptions.originate(number, this.#lastAt);
+      // A framework may take it, and print it later.
+      if (wasThrown || isNew) this.shared.outputs.expect(this.#failureOf(text, number, 0));
     } else if (news === ErrorNews.Thrown) {
       exceptions.begin(this.step('raise', undefined, text), this.#lastAt, number);
       exceptions.originate(number, this.#lastAt);
+      this.shared.outputs.expect(this.#failureOf(text, number, 0));
     } else if (this.#stack) {
       this.#raise(number);
       exceptions.identify(number, text);
@@ -376,17 +389,21 @@ export class ThreadBuilder {
     }
   }
 
+  #failureOf(text: number, number: number, place: number): Failure {
+    const { run } = this;
+    const at = this.#exceptions.originOf(number);
+    const site = run.steps[at ?? -1]?.stack?.site ?? lineSite(run, run.stored.texts[place]);
+    return { text: run.stored.texts[text], at: at ?? this.#lastAt, site };
+  }
+
   /** An error has reached the host. */
   #report(kind: StepKind, text: number, number: number, place: number): void {
-    const { run } = this;
     this.#exceptions.identify(number, text);
-    const origin = this.#exceptions.originOf(number);
-    const thrower = origin === undefined ? undefined : run.steps[origin];
-    const site = thrower?.stack?.site ?? lineSite(run, run.stored.texts[place]);
     const step = this.step(kind, undefined, text);
-    step.failure = this.shared.outputs.report({ text: run.stored.texts[text], at: origin ?? this.#lastAt, site });
+    const failure = this.#failureOf(text, number, place);
+    step.failure = this.shared.outputs.report(failure);
     this.#exceptions.end();
-    this.#rejecter = thrower?.operation ?? this.#lastOperation;
+    this.#rejecter = this.run.steps[failure.at].operation ?? this.#lastOperation;
   }
 
   #output([stream, number, leftOut, isHandedOn]: number[]): void {

@@ -155,6 +155,9 @@ function whyQueued(moment: Moment, operation: Operation): string {
   if (operation.queue === 'microtasks') return whyJobJoins(moment, operation);
   if (operation.queue === 'ticks' && !operation.defined && !isConsoleCall(operation)) return why.queuedByRuntime;
   if (operation.readyAt <= moment.index) return why.queuedReady(kindLabel(operation), lanes[laneOf(operation.queue)]);
+  // The runtime has timers too, such as those of `fetch`.
+  if (operation.deadline >= 0 && !operation.defined && !isConsoleCall(operation))
+    return why.queuedSomeTimer(milliseconds(operation.deadline));
   if (operation.deadline >= 0) return why.queuedTimer(kindLabel(operation), milliseconds(operation.deadline));
   return why.queuedOutside(kindLabel(operation), places[operation.queue as keyof typeof places] ?? places.system);
 }
@@ -213,7 +216,8 @@ export function whyNext(moment: Moment): string {
     case 'call':
       if (step.stack?.frame.site.end === 0) return why.file(name);
       if (step.stack?.below) return why.call(name);
-      return step.operation ? why.callback(name) : why.hostCalls(name);
+      if (!step.operation) return why.hostCalls(name);
+      return step.operation.frame === step.stack?.frame ? why.firstCallback(name) : why.callback(name);
     case 'statement':
       return (moment.ready.size > 0 ? why.statementFirst : why.statement)(moment.site ? lineOf(moment.site) : 0);
     case 'return':

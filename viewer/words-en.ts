@@ -134,6 +134,7 @@ export const english = {
   queuedAt: (place: string) => `queued at ${place}`,
   restOf: (name: string) => `rest of ${name}`,
   yieldedBy: (name: string) => `value of ${name}`,
+  functionIn: (name: string) => `function in ${name}`,
   functionAt: (line: number) => `function of line ${line}`,
   status: (status: number) => `exit ${status}`,
   departureTitle: 'Departure from the default order:',
@@ -227,6 +228,7 @@ export const english = {
       `\`${kind}\` puts a callback in the ${lane} queue, and returns at once.`,
     queuedTimer: (kind: string, deadline: string) =>
       `\`${kind}\` starts a timer and returns at once. Its callback cannot run before ${deadline}.`,
+    queuedSomeTimer: (deadline: string) => `This starts a timer, which cannot fire before ${deadline}.`,
     queuedOutside: (kind: string, place: string) =>
       `\`${kind}\` now waits outside the thread (${place.toLowerCase()}), and the program goes on.`,
     queuedByRuntime: 'The runtime puts some of its own work in the `nextTick` queue.',
@@ -243,7 +245,7 @@ export const english = {
     processOutput: (text: string) => `The child process writes \`${text}\` to the pipe or file that it was given.`,
     relayedOutput: (text: string, thread: string) => `This thread writes out what ${thread} has printed: \`${text}\``,
     outputOfRondo: (text: string) => `This is not from the program: \`${text}\``,
-    outputOfError: (text: string) => `The host prints the error: \`${text}\``,
+    outputOfError: (text: string) => `The error is printed: \`${text}\``,
     raise: (error: string) => `This throws ${error ? `\`${error}\`` : 'an exception'}, and what follows it is skipped.`,
     raiseAtAwait: (error: string) =>
       `The awaited promise was rejected, so \`await\` throws ${error ? `\`${error}\`` : 'its reason'}.`,
@@ -255,6 +257,7 @@ export const english = {
     file: (name: string) => `\`${name}\` runs from top to bottom.`,
     call: (name: string) => `\`${name}\` is called, and its frame goes on top of the stack.`,
     callback: (name: string) => `The same task goes on to its next callback, \`${name}\`.`,
+    firstCallback: (name: string) => `Code of the runtime or of a package calls \`${name}\`.`,
     hostCalls: (name: string) => `Between two tasks, the host calls \`${name}\`.`,
     statement: (line: number) => `The marked statement, on line ${line}, is next.`,
     statementFirst: (line: number) => `Line ${line} is next. What is in the queues cannot interrupt running code.`,

@@ -21,7 +21,7 @@ typedef struct Track {
     Bytes operations; /* Of Operation. */
     Moment sent;      /* That of the next operation, if it comes from another thread. */
     uint64_t clock;
-    size_t open_slices;
+    Bytes open_slices; /* Of Operation. */
 } Track;
 
 typedef struct Exporter {
@@ -47,7 +47,7 @@ static const char *queue_name(uint32_t queue)
 
 static Moment now(const Exporter *exporter)
 {
-    return (Moment){exporter->time, exporter->thread, exporter->tracks[exporter->thread].open_slices > 0};
+    return (Moment){exporter->time, exporter->thread, exporter->tracks[exporter->thread].open_slices.length > 0};
 }
 
 static const Moment *moment_before(const Exporter *exporter, uint64_t events)
@@ -74,17 +74,24 @@ static void append_text(Exporter *exporter, const char *before, uint64_t text)
     bytes_append(exporter->out, json, length);
 }
 
-static void begin_slice(Exporter *exporter, const Operation *operation)
+/* Chrome's DevTools want the name at both ends of a slice. */
+static void open_edge(Exporter *exporter, const char *type, const Operation *operation)
 {
     Bytes *out = exporter->out;
-    exporter->tracks[exporter->thread].open_slices++;
-    open_event(exporter, "B", exporter->thread, exporter->time);
+    open_event(exporter, type, exporter->thread, exporter->time);
     if (operation->kind)
         append_text(exporter, ",\"name\":", operation->kind);
     else
         bytes_format(out, ",\"name\":\"%s\"", queue_name(operation->queue));
-    bytes_format(out, ",\"cat\":\"%s\",\"args\":{\"queue\":\"%s\"", queue_name(operation->queue),
-                 queue_name(operation->queue));
+    bytes_format(out, ",\"cat\":\"%s\"", queue_name(operation->queue));
+}
+
+static void begin_slice(Exporter *exporter, const Operation *operation)
+{
+    Bytes *out = exporter->out;
+    out->failed |= !bytes_append(&exporter->tracks[exporter->thread].open_slices, operation, sizeof *operation);
+    open_edge(exporter, "B", operation);
+    bytes_format(out, ",\"args\":{\"queue\":\"%s\"", queue_name(operation->queue));
     if (operation->defined) {
         append_text(exporter, ",\"function\":", operation->name);
         append_text(exporter, ",\"defined at\":", operation->defined);
@@ -104,15 +111,16 @@ static void begin_slice(Exporter *exporter, const Operation *operation)
 
 static void end_slice(Exporter *exporter)
 {
-    exporter->tracks[exporter->thread].open_slices--;
-    open_event(exporter, "E", exporter->thread, exporter->time);
+    Bytes *open = &exporter->tracks[exporter->thread].open_slices;
+    open->length -= sizeof(Operation);
+    open_edge(exporter, "E", BYTES_ITEMS(open, Operation) + BYTES_COUNT(open, Operation));
     bytes_append_text(exporter->out, "}");
 }
 
 static void add_instant(Exporter *exporter, const char *name, uint64_t text)
 {
     open_event(exporter, "i", exporter->thread, exporter->time);
-    bytes_format(exporter->out, ",\"s\":\"t\",\"name\":\"%s\"", name);
+    bytes_format(exporter->out, ",\"s\":\"t\",\"cat\":\"output\",\"name\":\"%s\"", name);
     append_text(exporter, ",\"args\":{\"text\":", text);
     bytes_append_text(exporter->out, "}}");
 }
@@ -161,7 +169,7 @@ static bool export_event(Exporter *exporter, Event event, const uint64_t *fields
         begin_slice(exporter, &(Operation){*moment_before(exporter, fields[0]), TRACE_QUEUE_MICROTASKS});
         break;
     case EVENT_END:
-        if (track->open_slices)
+        if (track->open_slices.length)
             end_slice(exporter);
         break;
     case EVENT_OUTPUT:
@@ -185,18 +193,19 @@ void export_perfetto(const Recording *recording, Bytes *out)
 {
     uint32_t thread_count = recording->thread_count;
     Exporter exporter = {recording, out, calloc(thread_count + 1, sizeof(Track))};
-    bytes_append_text(out, "{\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":");
+    bytes_append_text(out, "{\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":1,\"tid\":1,\"ts\":0,\"cat\":\"__metadata\","
+                           "\"name\":\"process_name\",\"args\":{\"name\":");
     escape_json(out, recording->options.program, strlen(recording->options.program));
     bytes_append_text(out, "}}");
-    for (uint32_t thread = 0; thread < thread_count; thread++) {
+    for (uint32_t thread = 0, workers = 0; thread < thread_count; thread++) {
         open_event(&exporter, "M", thread, 0);
-        bytes_append_text(out, ",\"name\":\"thread_name\",\"args\":{\"name\":");
+        bytes_append_text(out, ",\"cat\":\"__metadata\",\"name\":\"thread_name\",\"args\":{\"name\":");
         int pid =
             thread < BYTES_COUNT(&recording->processes, int) ? BYTES_ITEMS(&recording->processes, int)[thread] : 0;
         if (pid)
             bytes_format(out, "\"%sprocess %d\"}}", pid < 0 ? "a worker of " : "", abs(pid));
         else if (thread)
-            bytes_format(out, "\"worker %u\"}}", thread);
+            bytes_format(out, "\"worker %u\"}}", ++workers);
         else
             bytes_append_text(out, "\"main\"}}");
     }
@@ -212,8 +221,9 @@ void export_perfetto(const Recording *recording, Bytes *out)
     }
     exporter.time += least_gap;
     for (exporter.thread = 0; exporter.tracks && exporter.thread < thread_count; exporter.thread++) {
-        while (exporter.tracks[exporter.thread].open_slices)
+        while (exporter.tracks[exporter.thread].open_slices.length)
             end_slice(&exporter);
+        bytes_free(&exporter.tracks[exporter.thread].open_slices);
         bytes_free(&exporter.tracks[exporter.thread].operations);
     }
     bytes_format(out, "\n],\"otherData\":{\"cutShort\":%s}}\n", recording->full ? "true" : "false");

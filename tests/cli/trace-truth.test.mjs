@@ -172,6 +172,16 @@ describe('errors', () => {
     assert.deepEqual([behindTheError(run).kind, behindTheError(run).line], ['reject', 2]);
   });
 
+  test('an error that a package takes and prints leads back to its throw', () => {
+    const cwd = folderWith({
+      'main.js': "require('serve')(async () => {\n  null.x;\n});",
+      'node_modules/serve/index.js':
+        'module.exports = (handle) => handle().catch((error) => setTimeout(console.error, 1, error.stack));',
+    });
+    const { run } = trace(['main.js'], { cwd });
+    assert.deepEqual([behindTheError(run).kind, behindTheError(run).line], ['raise', 2]);
+  });
+
   test("a worker's error leads back into the worker", () => {
     const { run } = traced(`
       const threads = require('worker_threads');

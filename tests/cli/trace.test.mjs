@@ -214,7 +214,10 @@ test('OUT.json has a track for each thread, a slice for each task, and a flow to
   const open = new Map(tracks.map(({ tid }) => [tid, []]));
   for (const event of traceEvents) {
     if (event.ph === 'B') open.get(event.tid).push(event);
-    if (event.ph === 'E') slices.push({ ...open.get(event.tid).pop(), end: event.ts });
+    if (event.ph !== 'E') continue;
+    slices.push({ ...open.get(event.tid).pop(), end: event.ts });
+    // Chrome's DevTools throw on an event that has no name.
+    assert.equal(event.name, slices.at(-1).name);
   }
   assert.equal(slices.length, ofType('B').length);
   const around = ({ tid, ts }) =>
