@@ -120,6 +120,7 @@ export function operationLabel(operation: Operation): string {
 
 /** What it is about. A timer shows when it is due instead, and data has no subject until it is sent. */
 export function operandLabel(operation: Operation, step: number): string {
+  if (operation.receipt?.isNotice) return words().notice;
   const isKnown = operation.deadline < 0 && !(operation.receipt?.isMessage && step < operation.originAt);
   return isKnown ? clip(operation.operand, 40) : '';
 }

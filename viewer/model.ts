@@ -99,8 +99,8 @@ export interface Operation extends Origin {
   /** Of a microtask. `jobFlags` are those of format.ts. */
   job: Job;
   jobFlags: number;
-  /** If it was sent: how the waiting for it began, and whether it carries anything. */
-  receipt: { waiting: Origin; isMessage: boolean } | undefined;
+  /** If it was sent: how the waiting for it began, whether it carries anything, and whether that is the runtime's. */
+  receipt: { waiting: Origin; isMessage: boolean; isNotice: boolean } | undefined;
   /** In milliseconds, or -1. */
   deadline: number;
   /** The first of the program's functions that it ran, and the await at which that went on, if it did. */

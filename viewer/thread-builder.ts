@@ -1,6 +1,17 @@
 /** Turns the events of one thread into its steps, operations and frames. */
 import { Exceptions } from './exceptions';
-import { ErrorNews, Event, JOB_FLAG_BITS, Job, Leaving, PHASES, type Phase, type Queue, queueOf } from './format';
+import {
+  ErrorNews,
+  Event,
+  JOB_FLAG_BITS,
+  JOB_WAS_SETTLED,
+  Job,
+  Leaving,
+  PHASES,
+  type Phase,
+  type Queue,
+  queueOf,
+} from './format';
 import {
   type Failure,
   type Frame,
@@ -44,7 +55,7 @@ function remember<Value>(history: History<Value>, at: number, value: Value): voi
 /** What the builders of one run have in common. */
 export interface Shared {
   /** By the index of the event. A closing is no message. */
-  sendings: Map<number, Origin & { isMessage: boolean }>;
+  sendings: Map<number, Origin & { isMessage: boolean; isNotice: boolean }>;
   outputs: Outputs;
 }
 
@@ -217,9 +228,10 @@ export class ThreadBuilder {
     const operation = this.#addOperation('microtasks', '', texts[name], texts[defined]);
     operation.job = job >> JOB_FLAG_BITS;
     operation.jobFlags = job & ((1 << JOB_FLAG_BITS) - 1);
-    // An `await` or a `return` has its effect after its frame has left the stack.
-    if (!this.#stack || this.#lastStep?.kind === 'await' || operation.job === Job.Yield)
-      operation.site = this.#lastSite;
+    // An `await`, a `yield` or a reaction's `return` has its effect after its frame has left the stack.
+    const isSettling = operation.job !== Job.Callback && !(job & JOB_WAS_SETTLED);
+    const isByReturn = isSettling && !this.#stack && operation.parent?.queue === 'microtasks';
+    if (isByReturn || this.#lastStep?.kind === 'await' || operation.job === Job.Yield) operation.site = this.#lastSite;
     this.#microtasks.push(operation);
     if (this.#detailed) this.step('queue', operation);
   }
@@ -230,15 +242,22 @@ export class ThreadBuilder {
     if (site && TOLD_SENDINGS.has(this.run.stored.texts[kind]) && this.#lastStep?.kind !== 'handOn')
       this.step('send', undefined, kind);
     const parent = this.#running.at(-1) ?? this.#lastOperation;
-    this.shared.sendings.set(index, { parent, site, place, originAt: this.#lastAt, isMessage: kind > 0 });
+    this.shared.sendings.set(index, {
+      parent,
+      site,
+      place,
+      originAt: this.#lastAt,
+      isMessage: kind > 0,
+      isNotice: this.run.stored.texts[kind] === 'notice',
+    });
   }
 
   #receive(operation: Operation, index: number): void {
     const sending = this.shared.sendings.get(index);
     if (!sending) return;
-    const { parent, originAt, isMessage } = sending;
+    const { parent, originAt, isMessage, isNotice } = sending;
     if (isMessage && !operation.receipt && operation.queue !== 'script') this.run.deliveries.push(operation);
-    operation.receipt ??= { waiting: originFields(operation), isMessage };
+    operation.receipt ??= { waiting: originFields(operation), isMessage, isNotice };
     Object.assign(operation, sending.site || sending.place ? originFields(sending) : { parent, originAt });
   }
 
@@ -309,10 +328,10 @@ export class ThreadBuilder {
     if (!this.#stack) return;
     const { frame, below } = this.#stack;
     frame.returned ||= kind === 'return';
-    // The end of a file's top level is no place in it.
+    // The end of a file's top level is no place in it, and nor is a package's part of a bundle.
     this.#lastSite = end === 0 ? undefined : { file: frame.site.file, start, end };
+    this.#stack = { frame, site: this.#lastSite ?? frame.site, below };
     if (!this.#lastSite) return;
-    this.#stack = { frame, site: this.#lastSite, below };
     this.#exceptions.end();
     const step =
       this.#caught === undefined ? this.step(kind, undefined, value) : this.step('catch', undefined, this.#caught);

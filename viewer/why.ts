@@ -88,7 +88,8 @@ function whyBegins(moment: Moment, operation: Operation): string {
     case 'script':
       if (operation.kind === 'beforeExit' || operation.kind === 'exit') return why[operation.kind];
       if (operation.thread.process > 0) return why.processScript;
-      return operation.thread.number > 0 ? why.workerScript : why.script;
+      if (operation.thread.number > 0) return why.workerScript;
+      return /\.html?$/i.test(run.stored.program) ? why.page : why.script;
     case 'ticks':
       return whyTick(moment, previousOperation);
     case 'microtasks':
@@ -122,7 +123,9 @@ function settlerLabel({ step }: Moment): string {
 function whyJobJoins(moment: Moment, operation: Operation): string {
   const { why } = words();
   const { job, jobFlags } = operation;
-  const name = quoted(callbackLabel(operation));
+  // What a package queues is its own function, whichever of the program's that comes to call.
+  const isOfPackage = operation.defined.includes('node_modules/');
+  const name = quoted(callbackLabel(isOfPackage ? { ...operation, frame: undefined } : operation));
   if (job === Job.Other) return why.queuedMicrotask;
   if (job === Job.Callback)
     return operation.defined || isConsoleCall(operation) ? why.queuedCallback(name) : why.queuedOwnMicrotask;

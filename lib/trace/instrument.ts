@@ -22,10 +22,12 @@ interface Frame {
   captured: Set<string>;
   usesThis: boolean;
   hasResult: boolean;
+  /** A function whose text the page does not have gets no probes, though those inside it may. */
+  isShown: boolean;
 }
 
 function newFrame(): Frame {
-  return { token: `${PROBES}_frame`, captured: new Set(), usesThis: false, hasResult: false };
+  return { token: `${PROBES}_frame`, captured: new Set(), usesThis: false, hasResult: false, isShown: true };
 }
 
 /** The name that a reader of the source would give to the function or class that is `parent`'s value. */
@@ -99,7 +101,7 @@ class Instrumenter {
 
   program(statements: AnyNode[], kind: SourceKind, serial: number): void {
     if (statements.every(isDirective)) return;
-    this.#file = this.places.at(statements[statements.length - 1].start)?.file ?? this.places.fallback;
+    this.#file = this.places.at(statements[statements.length - 1].start)?.file ?? this.places.fallback ?? 0;
     // Classic scripts share one scope, and may run twice, so they get no variable there.
     const isScript = (this.#frame.hasResult = kind === 'script');
     const token = (this.#frame.token = isScript ? `${PROBES}.script${serial}` : this.#frame.token);
@@ -121,7 +123,7 @@ class Instrumenter {
 
   #insert(offset: number, text: string): Insertion {
     const insertion: Insertion = [offset, text];
-    this.insertions.push(insertion);
+    if (this.#frame.isShown) this.insertions.push(insertion);
     return insertion;
   }
 
@@ -193,10 +195,14 @@ class Instrumenter {
   }
 
   #statements(statements: AnyNode[]): void {
+    let wasPlaced = true;
     for (const statement of statements) {
+      const { start } = statement;
       const end = headEnd(statement);
-      if (end > 0) {
-        const { start } = statement;
+      const isPlaced = end > 0 && this.#offset(start) !== undefined;
+      // One probe says that the frame has left the text that is shown.
+      if (end > 0 && (isPlaced || wasPlaced)) {
+        wasPlaced = isPlaced;
         this.#insert(start, this.#statement(this.#call('at', { start, end }, `${this.#scope.depth}`)));
       }
       this.#visit(statement, statement);
@@ -246,8 +252,9 @@ class Instrumenter {
 
   #function(node: FunctionNode, name: string): void {
     const outerFile = this.#file;
-    const file = (this.#file = this.places.at(node.start)?.file ?? outerFile);
-    const frame = newFrame();
+    const place = this.places.at(node.start) ?? this.places.at(node.body.start);
+    const file = (this.#file = place?.file ?? outerFile);
+    const frame = { ...newFrame(), isShown: place !== undefined };
     const outside = new Scope(this.#scope, frame);
     if (node.type === 'FunctionExpression') outside.declarePattern(node.id, 'import');
     const scope = new Scope(outside, frame);

@@ -3,13 +3,15 @@ import type { Origin } from '../loader/compile';
 import type { SourceMap } from '../loader/source-maps';
 
 export interface Places {
-  /** Undefined for text that no shown file has, such as a transpiler's helpers. */
+  /** Undefined for text that no shown file has, such as a transpiler's helpers or the packages in a bundle. */
   at(offset: number): { file: number; offset: number } | undefined;
-  /** The file for a frame that has no place. */
-  fallback: number;
+  /** The file for a top level that has no place. Undefined if none of the text is shown. */
+  fallback: number | undefined;
 }
 
 const recorder = binding('trace');
+
+export const isPackage = (path: string) => /(^|\/)node_modules\//.test(path);
 
 /** An inline script is shown as part of its page. Returns the text to show, and where the source starts in it. */
 function shownText(source: string, path: string): [text: string, base: number] {
@@ -49,7 +51,12 @@ function throughMap({ source, lineOffset = 0, columnOffset = 0 }: Origin, map: S
   const { sourceNamed }: typeof import('../loader/failure') = require('../loader/failure');
   const generated = lineStarts(source);
   const shown = new Map<string, { file: number; starts: number[]; length: number } | undefined>();
+  let hasPackages = false;
   for (const path of map.files()) {
+    if (isPackage(path) && !recorder.wantsSteps(true)) {
+      hasPackages = true;
+      continue;
+    }
     const text = map.contentOf(path) ?? sourceNamed(path);
     if (text !== undefined)
       shown.set(path, { file: recorder.addFile(path, text), starts: lineStarts(text), length: text.length });
@@ -63,7 +70,7 @@ function throughMap({ source, lineOffset = 0, columnOffset = 0 }: Origin, map: S
     if (!place || !starts || place.line > starts.length) return undefined;
     return { file, offset: Math.min(starts[place.line - 1] + place.column, starts[place.line] ?? length) - 1 };
   };
-  return first && { at, fallback: first.file };
+  return first || hasPackages ? { at, fallback: first?.file } : undefined;
 }
 
 /** Adds the files to the recording. */

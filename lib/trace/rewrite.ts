@@ -1,6 +1,6 @@
 /** Decides which of the program's files the page shows, and which are traced by statement. */
 import { type Insertion, type Origin, type SourceKind, tracing } from '../loader/compile';
-import { show } from './places';
+import { isPackage, show } from './places';
 
 const recorder = binding('trace');
 
@@ -12,11 +12,10 @@ let serial = 0;
 function rewrite(origin: Origin, kind: SourceKind): Insertion[] {
   const { source, name: path } = origin;
   if (path.startsWith('rondo:')) return [];
-  const isPackage = /(^|\/)node_modules\//.test(path);
-  const wantsSteps = recorder.wantsSteps(isPackage);
-  if (source.length > LONGEST_SOURCE || (isPackage && !wantsSteps)) return [];
+  const wantsSteps = recorder.wantsSteps(isPackage(path));
+  if (source.length > LONGEST_SOURCE || (isPackage(path) && !wantsSteps)) return [];
   const places = show(origin);
-  if (!wantsSteps) return [];
+  if (!wantsSteps || places.fallback === undefined) return [];
   try {
     return require<typeof import('./instrument')>('./instrument').instrument(source, kind, places, serial++);
   } catch {

@@ -158,6 +158,37 @@ describe('the trace page', { skip: !findChromium() && process.env.CI !== 'true' 
     assert.deepEqual(await texts('.pill.lit'), ['render']);
   });
 
+  test('shows what has just left the DOM, and rows past the first 400', async (context) => {
+    const script = `for (let i = 0; i < 700; i++) list.append(Object.assign(document.createElement('li'), { id: 'i' + i }));
+      i3.remove();
+      console.log('removed');`;
+    const cwd = folderWith({ 'list.html': `<ul id="list"></ul><script>${script}</script>` });
+    const { page: file, run } = trace(['list.html'], { cwd });
+    const { page, texts } = await open(context, file, `#step=${run.outputs[0].at}`);
+    assert.deepEqual(await texts('del.node'), ['<li id="i3">']);
+    await page.click('#rows-below');
+    assert.deepEqual(await texts('.node:has-text("i699")'), ['<li id="i699">']);
+  });
+
+  test('leads from an error to its throw', async (context) => {
+    const code =
+      "async function fail() {\n await 0;\n throw new Error('boom');\n}\nsetTimeout(async () => { await fail(); });";
+    const { page, texts } = await open(context, trace(['-e', code]).page, '#step=999');
+    await page.click('.output.error');
+    assert.deepEqual(await texts('.line.current .gutter'), ['3']);
+    assert.match(await page.textContent('#why'), /^This throws Error: boom/);
+  });
+
+  test('keeps in sight the task that two orders have far apart, and says what each is about', async (context) => {
+    const code = `let last;
+      for (const name of 'abcdefghij') require('fs').stat(name, () => (last = name));
+      process.on('exit', () => (process.exitCode = +(last === 'a')));`;
+    const cwd = folderWith({ 'main.js': code });
+    assert.equal(rondo(['explore', '--trace', 'orders.html', 'main.js'], { cwd }).status, 1);
+    const { texts } = await open(context, path.join(cwd, 'orders.html'));
+    assert.deepEqual(await texts('.cell.moved .chip'), ['stataline 2', 'stataline 2']);
+  });
+
   test('opens two orders where they part', async (context) => {
     const file = path.join(folderWith(), 'orders.html');
     assert.equal(rondo(['explore', '--trace', file, 'tests/cli/fixtures/trace/race.js']).status, 1);

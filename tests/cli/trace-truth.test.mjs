@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
+import { buildSync } from 'esbuild';
 import { folderWith, ROOT } from './rondo.mjs';
 import {
   faultsOf,
@@ -239,6 +240,25 @@ describe('frames', () => {
     assert.deepEqual(printing('other').stack, ['other()', 'main.js']);
     assert.equal(printing('second').stack[0], 'inner()');
     assert.ok(!printing('second').stack.includes('main.js'));
+  });
+
+  test('the packages in a bundle are not stepped through, unless that is asked for', () => {
+    const cwd = folderWith({
+      'main.js': "import { call } from 'call';\ncall(function own() {\n  console.log('own');\n});",
+      'node_modules/call/index.js': 'export function call(callback) { callback(); }',
+    });
+    buildSync({
+      entryPoints: ['main.js'],
+      outfile: 'bundle.js',
+      bundle: true,
+      format: 'esm',
+      sourcemap: true,
+      absWorkingDir: cwd,
+    });
+    const stackWith = (...options) =>
+      trace(['--enable-source-maps', ...options, 'bundle.js'], { cwd }).printing('own').stack;
+    assert.deepEqual(stackWith(), ['own()', 'main.js']);
+    assert.deepEqual(stackWith('--trace-packages'), ['own()', 'call()', 'main.js']);
   });
 
   test('a cycle leaves the heap with its frame', () => {

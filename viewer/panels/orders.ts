@@ -44,7 +44,7 @@ function describe(run: Run, operation: Operation | undefined): string[] {
   return [kindLabel(operation), clip(operand, 40), placeLabel(run, queuedPlace(operation)), threads];
 }
 
-/** The position of the first task that differs, and in each order, that of the task which the other has there. */
+/** The position of the first task that differs, and in each order, that of the one which has moved furthest. */
 function findMoves(runs: Run[], parting: number): { parts: number; moved: number[] } {
   const nameAt = (run: Run, position: number) => describe(run, tasksOf(run)[position]).join();
   const start = Math.max(0, taskAt(runs[0], parting));
@@ -54,10 +54,12 @@ function findMoves(runs: Run[], parting: number): { parts: number; moved: number
     start,
     find(runs[0], start, (position) => nameAt(runs[0], position) !== nameAt(runs[1], position)),
   );
-  const moved = runs.map((run, order) => {
+  const [inFirst, inSecond] = runs.map((run, order) => {
     const wanted = nameAt(runs[1 - order], parts);
-    return wanted === nameAt(run, parts) ? -1 : find(run, parts, (position) => nameAt(run, position) === wanted);
+    return find(run, parts, (position) => nameAt(run, position) === wanted);
   });
+  if (inFirst === parts) return { parts, moved: [-1, -1] };
+  const moved = inFirst < 0 || inFirst >= inSecond ? [inFirst, parts] : [parts, inSecond];
   return { parts, moved };
 }
 
