@@ -30,8 +30,25 @@ function decodeDataUrl(url: string): string {
   return url.slice(0, comma).endsWith(';base64') ? decode(encode(body, 'base64')) : decodeURIComponent(body);
 }
 
+const SEGMENT_SIZE = 5;
+
+/** The first that starts at the place, or else the last before it. A place ahead of a line's first belongs to that. */
+function segmentAt(segments: Int32Array, line: number, column: number): Int32Array {
+  let low = 0;
+  for (let high = segments.length / SEGMENT_SIZE; low < high; ) {
+    const middle = (low + high) >> 1;
+    if ((segments[middle * SEGMENT_SIZE] - line || segments[middle * SEGMENT_SIZE + 1] - column) < 0) low = middle + 1;
+    else high = middle;
+  }
+  let at = low * SEGMENT_SIZE;
+  if (!(segments[at] === line && segments[at + 1] === column) && segments[at - SEGMENT_SIZE] === line)
+    at -= SEGMENT_SIZE;
+  return segments.subarray(at, segments[at] === line ? at + SEGMENT_SIZE : at);
+}
+
 export class SourceMap {
   #parsed: TraceMap | null | undefined;
+  #segments: Int32Array | undefined;
 
   /** `location` is the path that the map's sources are relative to. */
   constructor(
@@ -54,11 +71,11 @@ export class SourceMap {
   original(line: number, column: number, isExact = false): Position | undefined {
     const map = line > 0 ? this.#map : null;
     if (!map) return undefined;
-    // A place ahead of a line's first token belongs to that token.
-    const segment = tracer().traceSegment(map, line - 1, column - 1) ?? tracer().decodedMappings(map)[line - 1]?.[0];
-    if (!segment || segment.length === 1) return undefined;
-    const beyond = isExact ? Math.max(0, column - 1 - segment[0]) : 0;
-    return { file: pathOf(map.resolvedSources[segment[1]]), line: segment[2] + 1, column: segment[3] + 1 + beyond };
+    const segments = (this.#segments ??= new Int32Array(binding('mappings').decode(tracer().encodedMappings(map))));
+    const [, start, source, sourceLine, sourceColumn] = segmentAt(segments, line - 1, column - 1);
+    if (map.resolvedSources[source] === undefined) return undefined;
+    const beyond = isExact ? Math.max(0, column - 1 - start) : 0;
+    return { file: pathOf(map.resolvedSources[source]), line: sourceLine + 1, column: sourceColumn + 1 + beyond };
   }
 
   files(): string[] {

@@ -4,7 +4,6 @@ import type { Insertion } from '../compile';
 // The space keeps a slash just ahead from starting a line comment. src/engine/compile.c looks for this mark.
 const OPEN = ' /*<rondo*/';
 const CLOSE = '/*rondo>*/';
-const MARK = /( \/\*<rondo\*\/|\/\*rondo>\*\/)/;
 
 /** Collects insertions that nest. Add those of an inner node first. */
 export class Edits {
@@ -37,12 +36,13 @@ export function insert(source: string, insertions: Insertion[]): string {
 
 /** `text` may end inside an insertion. One rewrite may have inserted into the text of another. */
 export function withoutInsertions(text: string): string {
-  let kept = '';
+  const [first, ...rest] = text.split(OPEN);
+  let kept = first.replaceAll(CLOSE, '');
   let depth = 0;
-  for (const piece of text.split(MARK)) {
-    if (piece === OPEN) depth++;
-    else if (piece === CLOSE) depth = Math.max(0, depth - 1);
-    else if (depth === 0) kept += piece;
+  for (const piece of rest) {
+    const parts = piece.split(CLOSE);
+    kept += parts.slice(++depth).join('');
+    depth = Math.max(0, depth - parts.length + 1);
   }
   return kept;
 }

@@ -1,7 +1,8 @@
 /* The members that take a selector. */
 #include "api/dom/selectors.h"
 
-enum { MOST_CACHED = 512 };
+/* A style is computed by trying many of a sheet's selectors in turn, so those of a large one must fit. */
+enum { MOST_CACHED = 8192 };
 
 void selectors_forget(Dom *dom)
 {

@@ -1,25 +1,12 @@
 /** A list of CSS declarations. https://drafts.csswg.org/cssom/#css-declaration-blocks */
-import { splitOutside } from './syntax';
+import { remembering, splitOutside } from './syntax';
 import { noteCss } from './motion-use';
 import { isTimingShorthand, longhandsOf, TIMINGS, timingIn } from './timings';
 import { condense, isProperty, normalizeValue, SHORTHAND_OF, SHORTHANDS, spread } from './values';
 
 const IMPORTANT = ' !important';
 
-/** A page gives few values over and over, and checking one is slow. */
-const MOST_REMEMBERED = 5000;
-const normalized = new Map<string, string | undefined>();
-
-function check(name: string, value: string): string | undefined {
-  const key = `${name}:${value}`;
-  let result = normalized.get(key);
-  if (result === undefined) {
-    if (normalized.size >= MOST_REMEMBERED) normalized.clear();
-    result = isProperty(name) ? normalizeValue(name, value) : undefined;
-    normalized.set(key, result);
-  }
-  return result;
-}
+const check = remembering((name, value) => (isProperty(name) ? normalizeValue(name, value) : undefined));
 
 export const canonicalName = (name: string): string => (name.startsWith('--') ? name : name.toLowerCase());
 
@@ -47,7 +34,7 @@ export class Block {
   #readTiming(name: string): string {
     const whole = TIMINGS.has(name) && this.values.get(name.slice(0, name.indexOf('-')));
     if (!whole || whole.includes('var(')) return '';
-    return timingIn(whole.replace(IMPORTANT, ''), name) + (whole.endsWith(IMPORTANT) ? IMPORTANT : '');
+    return timingIn(name, whole.replace(IMPORTANT, '')) + (whole.endsWith(IMPORTANT) ? IMPORTANT : '');
   }
 
   get(name: string): string {

@@ -12,7 +12,7 @@ import { ownersIn } from './owners';
 import type { CSSGroupingRule, CSSRule, CSSStyleRule, CSSStyleSheet } from './sheets';
 import { splitOutside } from './syntax';
 import { isTimingShorthand, joinTimings, TIMINGS, timingIn, toMilliseconds } from './timings';
-import { formatColor, SHORTHANDS } from './values';
+import { formatColor, SHORTHAND_OF, SHORTHANDS } from './values';
 
 /** Each key lists the names that share its value. */
 function table(groups: Record<string, string>): Map<string, string> {
@@ -105,7 +105,13 @@ export class Rules {
   about(name: string): CSSStyleRule[] {
     let rules = this.#byProperty.get(name);
     if (!rules) {
-      rules = this.all.filter((rule) => sheets().mayDeclare(rule, name));
+      const word = name.startsWith('--') ? name : (SHORTHAND_OF.get(name) ?? name).split('-')[0] || name;
+      // The longhands of one family share their list.
+      if (name === word || !name.startsWith(word))
+        rules = this.all.filter(
+          (rule) => sheets().mentions(rule, word.toLowerCase()) || (name !== word && sheets().mentions(rule, name)),
+        );
+      else rules = this.about(word);
       this.#byProperty.set(name, rules);
     }
     return rules;
@@ -158,16 +164,18 @@ function valueIn(block: Block, name: string): string {
 function cascade(element: Element, name: string, rules: Rules, pseudo = ''): string {
   let winner = '';
   let best = -1;
-  const offer = (block: Block, weigh: () => number) => {
+  const offer = (block: Block, specificity: number) => {
     const value = valueIn(block, name);
-    const specificity = value ? weigh() : -1;
-    const weight = specificity + (specificity >= 0 && block.isImportant(name) ? IMPORTANT_WEIGHT : 0);
-    if (specificity >= 0 && weight >= best) [winner, best] = [value, weight];
+    const weight = specificity + (value && block.isImportant(name) ? IMPORTANT_WEIGHT : 0);
+    if (value && weight >= best) [winner, best] = [value, weight];
   };
-  for (const rule of rules.about(name))
-    offer(sheets().blockOf(rule), () => specificityOf(element, rule.selectorText, pseudo));
+  const candidates = rules.about(name);
+  for (let i = 0; i < candidates.length; i++) {
+    const specificity = specificityOf(element, candidates[i].selectorText, pseudo);
+    if (specificity >= 0) offer(sheets().blockOf(candidates[i]), specificity);
+  }
   if (pseudo) return winner;
-  if (dom.hasAttribute(element, 'style')) offer(inlineSourceOf(element).read(), () => INLINE_WEIGHT);
+  if (dom.hasAttribute(element, 'style')) offer(inlineSourceOf(element).read(), INLINE_WEIGHT);
   if (winner || element.namespaceURI !== HTML) return winner;
   if (name === 'display' && dom.specificity(element, NOT_DISPLAYED) >= 0) return 'none';
   return BY_TAG[name]?.get(element.localName) ?? '';
@@ -193,7 +201,7 @@ function resolve(element: Element, name: string, written: string, depth: number)
       depth < MOST_SUBSTITUTIONS ? computedValue(element, variable, depth + 1) || fallback : '',
   );
   if (TIMINGS.has(name)) {
-    const list = value[0] === UNSPLIT ? timingIn(value.slice(1), name) : value || (INITIAL.get(name) as string);
+    const list = value[0] === UNSPLIT ? timingIn(name, value.slice(1)) : value || (INITIAL.get(name) as string);
     if (!/-(duration|delay)$/.test(name)) return list;
     return splitOutside(list, ',')
       .map((time) => `${toMilliseconds(time) / 1000}s`)

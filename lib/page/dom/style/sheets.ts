@@ -8,7 +8,7 @@ import { type CSSStyleDeclaration, declarationOver } from './declaration';
 import { noteCss } from './motion-use';
 import { linkedUrl, ownersIn, readLinked } from './owners';
 import { splitOutside } from './syntax';
-import { isProperty, normalizeValue, SHORTHAND_OF } from './values';
+import { isProperty, normalizeValue } from './values';
 import { isHtml } from '../tree/facts';
 
 /** An array that can pass for the standard's lists. */
@@ -48,11 +48,12 @@ export const edits = { count: 0 };
 
 export let blockOf: (rule: CSSStyleRule) => Block;
 /** A quick test that spares parsing most rules. */
-export let mayDeclare: (rule: CSSStyleRule, name: string) => boolean;
+export let mentions: (rule: CSSStyleRule, lowerCaseWord: string) => boolean;
 
 /** @global window */
 export class CSSStyleRule extends CSSRule {
   #body: string;
+  #lowerCase: string | undefined;
   #block: Block | undefined;
   #style: CSSStyleDeclaration | undefined;
 
@@ -70,6 +71,7 @@ export class CSSStyleRule extends CSSRule {
       write: (block) => {
         this.#block = block;
         this.#body = block.toString();
+        this.#lowerCase = undefined;
         edits.count++;
       },
     }));
@@ -81,11 +83,7 @@ export class CSSStyleRule extends CSSRule {
 
   static {
     blockOf = (rule) => (rule.#block ??= new Block(rule.#body));
-    mayDeclare = (rule, name) =>
-      name.startsWith('--')
-        ? rule.#body.includes(name)
-        : rule.#body.toLowerCase().includes((SHORTHAND_OF.get(name) ?? name).split('-')[0]) ||
-          rule.#body.includes(name);
+    mentions = (rule, word) => (rule.#lowerCase ??= rule.#body.toLowerCase()).includes(word);
   }
 }
 defineInterface(CSSStyleRule);

@@ -1,5 +1,5 @@
 /** The `transition` and `animation` shorthands. A block keeps them as written, and their longhands are read from them. */
-import { splitOutside, splitWords } from './syntax';
+import { remembering, splitOutside, splitWords } from './syntax';
 
 const TIME = /^[+-]?[\d.]+m?s$|^calc\(/i;
 const EASING = /^(linear|ease(-in)?(-out)?|step-(start|end))$|^(cubic-bezier|steps|linear)\(/i;
@@ -36,7 +36,7 @@ export const isTimingShorthand = (name: string): boolean => name === 'transition
 export const longhandsOf = (shorthand: string): string[] => PARTS[shorthand].map(([name]) => `${shorthand}-${name}`);
 
 /** What a shorthand's value gives to that longhand. */
-export function timingIn(value: string, longhand: string): string {
+export const timingIn = remembering((longhand, value) => {
   const { shorthand, initial, index } = TIMINGS.get(longhand) as { shorthand: string; initial: string; index: number };
   if (/^(inherit|initial|unset)$/.test(value)) return value;
   const items = splitOutside(value, ',').map((item) => {
@@ -46,7 +46,7 @@ export function timingIn(value: string, longhand: string): string {
     return given[index] ?? initial;
   });
   return items.join(', ') || initial;
-}
+});
 
 /** For each transition or animation, the values of its longhands in their order. A short list repeats. */
 export function listTimings(shorthand: string, computed: (longhand: string) => string): string[][] {
