@@ -4,6 +4,8 @@ export const watchers: {
   publish?(channel: string, message: object): void;
   /** Starts an entry for performance observers. The result ends it, and adds to its detail. */
   measure?(type: 'dns' | 'http' | 'net', name: string, detail: object): Measurement;
+  /** A socket gets its handle. */
+  attach?(socket: object, handle: object): void;
 } = {};
 
 export type Measurement = (detail?: object) => void;

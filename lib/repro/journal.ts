@@ -40,6 +40,7 @@ export interface Call extends Tracked {
   /** Its system calls. */
   effects: Moment[];
   writes: boolean;
+  readAt?: number;
   events: Event[];
   isSync?: boolean;
 }
@@ -54,6 +55,7 @@ interface Told {
   code?: string;
   syscall?: string;
   byte?: number;
+  length?: number;
   text?: string;
 }
 
@@ -62,7 +64,7 @@ export interface Event extends Moment, Told {
 }
 
 type Line = { world: string; departures: number; time?: number } & (
-  | { type: 'named' | 'task' | 'read' | 'write'; cause: string }
+  | { type: 'named' | 'task' | 'read' | 'write' | 'data'; cause: string }
   | ({ type: 'call'; id: number } & Tracked)
   | ({ type: 'event'; id: number } & Told)
   | ({ type: 'departure' } & Departure)
@@ -125,6 +127,9 @@ export class Journal {
     if (line.type === 'task') {
       Object.assign(thread, { task: line.cause, taskAt: moment.at, starting: undefined, latest: undefined });
       thread.parent = this.#owners.get(line.cause) ?? this.#firstEvents.get(this.#parents.get(line.cause) ?? '')?.call;
+      const call = this.#owners.get(line.cause);
+      // The timer of a late answer has run.
+      if (call?.part === 'mocks') call.events.push({ ...moment, does: 'end', call });
       if (moment.at < this.end) this.#tasks.add(line.cause);
     } else if (line.type === 'named') {
       // One call, such as `rm`, may go to the pool many times.
@@ -133,10 +138,19 @@ export class Journal {
       if (owner) this.#owners.set(line.cause, owner);
       this.#parents.set(line.cause, thread.task);
       thread.starting = undefined;
-    } else if (line.type === 'read' || line.type === 'write') {
+    } else if (line.type === 'read' || line.type === 'write' || line.type === 'data') {
       const call = line.cause === '0' ? thread.latest?.isSync && thread.latest : this.#owners.get(line.cause);
       if (!call) return;
-      call.effects.push(moment);
+      if (line.type === 'data') call.readAt ??= moment.at;
+      // What follows the first read of a whole file only finds its end.
+      else if (
+        !(
+          call.readAt &&
+          call.what.startsWith('readFile') &&
+          call.effects.some(({ at }) => at > (call.readAt as number))
+        )
+      )
+        call.effects.push(moment);
       call.writes ||= line.type === 'write';
     } else if (line.type === 'call') {
       const { name, parent } = thread;

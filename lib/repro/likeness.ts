@@ -1,9 +1,10 @@
 /** Whether an error that Node printed is the one that the simulation had. */
-import { generalise, toRegex } from './patterns';
+import { generalise, sourceOf } from './patterns';
 
 /** The engines word these differently, so only their places can be compared. */
 const ENGINE_ERROR = /^(TypeError|RangeError|ReferenceError|SyntaxError): /;
-const HEAD = /^(?:\w*(?:Error|Exception)\b[^:]*?|\w+ \[\w+\])(?:: |:?$)/;
+const HEAD = /^(?:\w*(?:Error|Exception)\b[^:]*?|\w+ \[\w+\]|not ok)(?:: |:?$)/;
+const DIFF = /^(Expected|Received): /;
 const FRAME = /^(?:at|❯) /;
 
 export interface Failure {
@@ -20,8 +21,8 @@ const linesOf = (text: string) =>
     .map((line) => line.trim());
 
 function placesIn(lines: string[]): string[] {
-  const frames = lines.filter((line) => !/\b(node|rondo):/.test(line));
-  return frames.flatMap((line) => /([^/( ]+:\d+):\d+\)?( \{|'?)$/.exec(line)?.[1] ?? []);
+  const frames = lines.filter((line) => !/\b(node|rondo):|<input>/.test(line));
+  return frames.flatMap((line) => /([^/( ]+\.\w+:\d+)(:\d+)?\)?( \{|'?)$/.exec(line)?.[1] ?? []);
 }
 
 /** The first error in a text, if it has one. */
@@ -37,20 +38,27 @@ export function readFailure(text: string): Failure | undefined {
 
 /** Durations differ too. */
 export const patternOf = (line: string, randomNames: string[]): string =>
-  generalise(line, randomNames).replace(/\d+(\.\d+)?(?= ?ms\b)/g, '*');
+  generalise(line.replaceAll(require<NodeProcess>('../node/process').execPath, '*'), randomNames).replace(
+    /\d+(\.\d+)?(?= ?ms\b)/g,
+    '*',
+  );
 
 export function isShownIn(text: string, { lines, place }: Failure, randomNames: string[]): boolean {
   const shown = linesOf(text);
   if (place && !placesIn(shown).includes(place)) return false;
   const [, name] = ENGINE_ERROR.exec(lines[0]) ?? [];
   if (name && place) return shown.some((line) => line.includes(name));
-  // A runner may print the name apart from the message, and either in quotes.
-  let at = 0;
-  return [lines[0].replace(HEAD, ''), ...lines.slice(1)].every((line, index) => {
-    const pattern = patternOf(line, randomNames);
-    const regex = toRegex(index > 0 ? pattern : `*${pattern}*`);
-    const found = shown.findIndex((each, place) => place >= at && regex.test(each));
-    at = found + (line ? 1 : 0);
-    return found >= 0;
+  const other = readFailure(text);
+  if (other?.place && other.lines[0] === lines[0] && other.lines.length > lines.length) return false;
+  // Vitest's report has no diff.
+  const hasDiff = shown.some((line) => DIFF.test(line));
+  let rest = shown.join('\n');
+  // Runners print names, labels and quotes in their own ways, so only the words are looked for, in their order.
+  return lines.every((line, index) => {
+    if (!hasDiff && DIFF.test(line)) return true;
+    const words = patternOf(line.replace(index > 0 ? /^(expected|actual): / : HEAD, ''), randomNames);
+    const found = new RegExp(`(?<!\\w)${sourceOf(words)}(?!\\w)`).exec(rest);
+    rest = found ? rest.slice(found.index + found[0].length) : '';
+    return found !== null;
   });
 }

@@ -9,6 +9,7 @@ const NEEDS = {
   pool: [],
   sockets: [],
   threads: ['sockets'],
+  mocks: [],
 } satisfies Record<string, string[]>;
 
 export type Part = keyof typeof NEEDS;

@@ -16,5 +16,7 @@ export function generalise(text: string, randomNames: string[]): string {
 }
 
 /** The preload's `patterns` are made in the same way. */
-export const toRegex = (pattern: string): RegExp =>
-  new RegExp(`^${pattern.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replaceAll('*', '.*')}$`, 's');
+export const sourceOf = (pattern: string): string =>
+  pattern.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replaceAll('*', '.*?');
+
+export const toRegex = (pattern: string): RegExp => new RegExp(`^${sourceOf(pattern)}$`, 's');

@@ -2,6 +2,7 @@
  * Runs the preload's own parts in the simulation, where they hold nothing and write what they see to the journal. So a
  * call gets its name from the same code here and on Node. None of this may start an operation or read the clock.
  */
+import { Source } from '../base/lateness';
 import { PARTS, textOf } from './parts';
 
 const FILE = 'rondo:repro/preload';
@@ -41,15 +42,26 @@ export function install(isChild: boolean): void {
     },
     record(call: (Tracked & { call?: Tracked; length?: number }) | undefined, does: string, facts: Facts = {}) {
       const { code, syscall, chunk, byte = call?.length, text = chunk ? sampleOf(chunk) : undefined } = facts;
-      if (call) write({ type: 'event', id: (call.call ?? call).id, does, code, syscall, byte, text });
+      if (call)
+        write({ type: 'event', id: (call.call ?? call).id, does, code, syscall, byte, text, length: chunk?.length });
     },
     gate: (_step: undefined, run: () => void) => run(),
+    recordTraffic: () => require<typeof import('./record-sockets')>('./record-sockets').traffic,
     passOn: (pairs: string[]) => pairs,
     stepOf: nothing,
     block: nothing,
     finish: nothing,
   };
-  const body = `${['calls', ...PARTS].map(textOf).join('\n')}\nreturn thread;`;
+  // The simulation has its own stand-in for a mock.
+  const lateness = binding('lateness');
+  const { choose } = lateness;
+  lateness.choose = (title, source) => {
+    const call = source === Source.FETCH ? given.track(`answer to ${title}`, { part: 'mocks' }) : undefined;
+    const delay = choose(title, source);
+    if (delay === 0) given.record(call, 'return');
+    return delay;
+  };
+  const body = `${['calls', ...PARTS.filter((part) => part !== 'mocks')].map(textOf).join('\n')}\nreturn thread;`;
   const watch = journal.runAsLibrary(`'use strict'; (({ ${Object.keys(given)} }) => {${body}})`) as (
     given: object,
   ) => string;

@@ -18,8 +18,10 @@ export interface Step {
   what?: string;
   nth?: number;
   does?: string;
+  trip?: number;
   thread?: string;
   byte?: number;
+  length?: number;
   text?: string;
   after?: number;
   stall?: number;
@@ -44,7 +46,7 @@ const UNSEEN = 'a preload cannot get between Node and that';
 
 /** The kinds of operation that come in by themselves, and the preload's names for them. */
 const ARRIVALS: Record<string, string[]> = {
-  data: ['data *', 'request *', 'response to *'],
+  data: ['data *', 'request *', 'response to *', 'message from child *', 'message to the process'],
   connection: ['connection to a server'],
   message: ['message *'],
   child: ['exit from child *'],
@@ -53,7 +55,20 @@ const ARRIVALS: Record<string, string[]> = {
   signal: ['SIG*'],
 };
 /** These are a thread's going on, or the loop's. They show in the order of the rest. */
-const MOMENTS = ['poll', 'wait', 'thread', 'call', 'worker', 'idle', 'online', 'write', 'lookup'];
+const MOMENTS = [
+  'poll',
+  'wait',
+  'thread',
+  'call',
+  'worker',
+  'process',
+  'script',
+  'death',
+  'idle',
+  'online',
+  'write',
+  'lookup',
+];
 
 function touchSame(one: Call, other: Call): boolean {
   const isWithin = (path: string | null, folder: string | null) => path && `${path}/`.startsWith(`${folder}/`);
@@ -74,18 +89,25 @@ class Drafter {
     const isInside = ({ at }: Moment) => at > begin && at < end;
     this.#calls = calls.filter((call) => isInside(call) || call.events.some(isInside));
     for (const call of this.#calls) {
-      for (const { does, byte, text, ...moment } of call.events.filter(isInside)) {
-        if (does === 'end') this.add(call, moment, byte ? { byte, text } : {});
+      for (const { does, byte, text, length, ...moment } of call.events.filter(isInside)) {
+        if (does === 'end') this.add(call, moment, byte ? { byte, text, length } : { length });
         else if (does === 'close' || does === 'refused') this.add(call, moment, { does });
       }
     }
     for (const departure of journal.departures) this.follow(departure);
+    const isUnderWay = (call: Call) => !call.isSync && (call.paths || call.part === 'pool' || call.what === 'connect');
+    for (const call of this.#calls.filter((each) => isUnderWay(each) && !each.events.some(({ at }) => at < end))) {
+      if (!this.drafts.some((draft) => draft.call === call && !draft.step.does)) this.add(call, this.never, {});
+    }
   }
 
   add(call: Call, { at, time }: Moment, step: Step): Draft {
-    const known = step.does
-      ? this.drafts.find((each) => each.call === call && each.step.does === step.does)
-      : undefined;
+    const isIt = (each: Draft) =>
+      each.call === call &&
+      each.step.does === step.does &&
+      each.step.trip === step.trip &&
+      (step.does || each.at === at);
+    const known = this.drafts.find(isIt);
     if (known) Object.assign(known.step, step);
     else this.drafts.push({ call, at, time, step });
     return known ?? (this.drafts.at(-1) as Draft);
@@ -116,6 +138,11 @@ class Drafter {
       if (!this.hold(departure)) throw refuse(UNSEEN);
     } else if (sort === 'clock' && subject.kind !== 'late') {
       this.stall(departure);
+    } else if (sort === 'clock') {
+      const answer = this.#calls.findLast(({ at }) => at < departure.at);
+      if (answer?.part !== 'mocks' || !words.includes(answer.what)) throw refuse(UNSEEN);
+      const draft = this.drafts.find((each) => each.call === answer) ?? this.add(answer, this.never, {});
+      Object.assign(draft.step, { needed: true, after: 1 });
     } else if (subject.kind === 'chunk') {
       const cut = this.journal.eventOf(subject);
       if (!cut?.call.isArrival || !this.need(subject)) throw refuse(UNSEEN);
@@ -165,12 +192,25 @@ class Drafter {
       this.add(call, call, { does: 'act', ...fault });
     } else if (reset) {
       // A server's socket gets its name from the request, which has not come.
-      const isCut = (each: Call) => each.at < at && each.what.startsWith('response to ') && each.events.length === 0;
+      const isCut = (each: Call) =>
+        each.at < at && each.what.startsWith('response to ') && !each.events.some(({ does }) => does === 'end');
       const asking = /^(data to server|request )/.test(reset.call.what) ? this.#calls.findLast(isCut) : undefined;
       const lost = asking && { ...reset.call, at, what: asking.what.replace('response to', 'request') };
       this.add(lost ?? reset.call, reset, { ...fault, syscall: 'read', byte: (!lost && reset.byte) || undefined });
     } else return false;
     return true;
+  }
+
+  /** The trips of an `rm` on either side of each of the other's effects. */
+  orderTrips(call: Call, other: Call): void {
+    for (const { at } of other.effects) {
+      const before = call.effects.filter((effect) => effect.at < at).length;
+      for (const trip of [before, before + 1]) {
+        const isCutOff = trip > call.effects.length && call.events.length === 0;
+        const moment = call.effects[trip - 1] ?? (isCutOff ? this.never : undefined);
+        if (moment) this.add(call, moment, { does: 'act', trip });
+      }
+    }
   }
 
   /** Calls that overlap and touch the same file must also act in their order. */
@@ -183,12 +223,17 @@ class Drafter {
       for (const other of all) {
         const overlaps = other.thread !== call.thread || actsWithin(other, call.at, endOf(call));
         if (!overlaps || !touchSame(call, other)) continue;
-        this.act(call);
-        this.act(other);
+        for (const [one, rival] of [
+          [call, other],
+          [other, call],
+        ]) {
+          if (one.what.startsWith('rm ')) this.orderTrips(one, rival);
+          else this.act(one);
+        }
         const [first] = call.effects;
         if (!first || !actsWithin(other, first.at, lastOf(call))) continue;
         if (/^(read|write|append)File/.test(call.what)) this.add(call, first, { does: 'open' });
-        else if (!call.isSync) this.add(call, first, { does: 'begin' });
+        else if (!call.isSync && !call.what.startsWith('rm ')) this.add(call, first, { does: 'begin' });
       }
     }
   }
@@ -199,26 +244,29 @@ class Drafter {
     const first = this.journal.departures[0]?.at ?? 0;
     const holdsOthers = (call: Call) => [...this.late].some((what) => toRegex(what).test(call.what));
     const isKept = ({ call, step }: Draft) => step.needed || holdsOthers(call);
+    const needs = all.filter(({ step }) => step.needed);
     const ends = all.filter(({ call, step }) => !call.isArrival && !step.does);
     const overlaps = (draft: Draft, index: number) => {
       const { call, step, at } = draft;
       // How HTTP connects and hangs up differs between hosts, above all under `fetch`.
+      if (call.what === 'connect') return needs.some((need) => need.at > call.at && need.at < at);
       if (/^connect/.test(call.what) || (step.does === 'close' && /^re/.test(call.what))) return false;
-      if ((call.paths && step.does) || (call.isArrival && at > first)) return true;
+      if ((call.paths && step.does) || (at > first && (call.isArrival || needs.some((need) => need.at > at))))
+        return true;
       const isOvertaken = !call.isArrival && all[index - 1]?.at > call.at;
       return isOvertaken || ends.some((other) => other.call.at < at && other.at > at);
     };
     this.drafts = all.filter((draft, index) => isKept(draft) || overlaps(draft, index));
     if (this.drafts.length <= MOST_UNRELATED) return;
 
-    const needed = new Set(all.filter(({ step }) => step.needed).map(({ call }) => call));
+    const needed = new Set(needs.map(({ call }) => call));
     const related = new Set<Call>();
     for (const call of this.#calls) {
       if (needed.has(call) || (call.parent && related.has(call.parent))) related.add(call);
     }
     for (const call of this.#calls) if ([...needed].some((each) => touchSame(call, each))) related.add(call);
     for (const call of related) if (call.parent) related.add(call.parent);
-    const places = all.filter(({ step }) => step.needed).map(({ at }) => Math.min(at, this.#calls.at(-1)?.at ?? 0));
+    const places = needs.map(({ at }) => Math.min(at, this.#calls.at(-1)?.at ?? 0));
     const distance = ({ at }: Draft) => Math.min(...places.map((place) => Math.abs(place - at)));
     const nearest = this.drafts.filter(({ call }) => related.has(call)).sort((a, b) => distance(a) - distance(b));
     const kept = new Set(nearest.slice(0, MOST_STEPS).map(({ call }) => call));
@@ -251,7 +299,13 @@ class Drafter {
     const isEarlier = (other: Call) => other.at < call.at && other.thread === call.thread && regex.test(other.what);
     // On Node only the test's own file runs.
     const nth = calls.filter((other) => isEarlier(other) && (other.file ?? file) === file).length + 1;
-    return { what, nth: nth > 1 ? nth : undefined, thread: call.thread === 'main' ? undefined : call.thread, ...step };
+    return {
+      what,
+      nth: nth > 1 ? nth : undefined,
+      thread: call.thread === 'main' ? undefined : call.thread,
+      ...step,
+      length: step.needed ? step.length : undefined,
+    };
   }
 }
 
@@ -263,7 +317,8 @@ export function planSteps(journal: Journal): { steps: Step[]; parts: Part[] } {
   const { drafts, late } = drafter;
   const steps = drafts.map((draft) => drafter.name(draft));
   const never = drafts.findIndex(({ at }) => at === Number.POSITIVE_INFINITY);
-  if (never >= 0 || late.size > 0) steps.splice(never < 0 ? steps.length : never, 0, { does: 'exit' });
+  if (late.size > 0 || (never >= 0 && drafts.slice(never).some(({ step }) => step.needed)))
+    steps.splice(never < 0 ? steps.length : never, 0, { does: 'exit' });
   steps.push(...Array.from(late, (what) => ({ what, others: true })));
 
   const parts = drafts.map(({ call }) => call.part);

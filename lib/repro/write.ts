@@ -23,7 +23,7 @@ function literal(step: Step): string {
 }
 
 /** The lines that call `record` are the simulation's alone. */
-const codeOf = (name: string) => textOf(name).replace(/^.*\brecord\(.*\n/gm, '');
+const codeOf = (name: string) => textOf(name).replace(/^.*\brecord\w*\(.*\n/gm, '');
 
 export function writePreload(journal: Journal, { token, command, isTest }: Subject): string {
   const { steps, parts } = planSteps(journal);

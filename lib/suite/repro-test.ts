@@ -25,7 +25,8 @@ const IN_MAIN_THREAD: Record<string, string[]> = {
   jest: ['--runInBand'],
   ava: ['--no-worker-threads'],
 };
-const FOR_PROGRAMS = /^--(json|tap|outputFile=.*|(test-)?reporter=.*|no-cache|ci|watch(All)?=false|allowOnly)$/;
+const FOR_PROGRAMS =
+  /^--(json|tap|outputFile=.*|(test-)?reporter=.*|no-cache|ci|coverage.*=false|.*fsModuleCache=false|watch(All)?=false|allowOnly)$/;
 
 let attempts = 0;
 
@@ -50,6 +51,7 @@ async function exportTest(run: Run, test: Test, all: Test[], token: string, outp
   const command = `NODE_OPTIONS=${escapeShell(requirement(specifierOf(preload)))} ${shown}`;
   const stop = await replayQuietly(run, test, ['--replay', token, '--journal', `${stem}.journal`]);
   const journal = exportJournal(`${stem}.journal`, preload, { token, command, isTest: true });
+  if (journal.begin === 0) throw cannotExport(`the replay did not get as far as the test: ${stop.failure.trim()}`);
   // With CI set, no runner writes a snapshot.
   const env = { ...real.env, CI: '1', NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} ${requirement(preload)}` };
   return { stop, journal, command, real: { ...real, args, env } satisfies RealRun, reportFile: stem };

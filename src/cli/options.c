@@ -488,10 +488,11 @@ static void check_and_complete(Options *options)
         cli_fail("--repro needs --replay TOKEN.");
     if (options->update_baseline && !options->baseline)
         cli_fail("--update-baseline needs --baseline FILE.");
-    if (options->command == COMMAND_TEST && options->replay &&
-        (options->since || options->json || options->junit || options->baseline || options->shard_text))
+    if (options->command == COMMAND_TEST && options->replay && !options->walk &&
+        (options->since || options->json || options->junit || options->baseline || options->shard_text ||
+         options->confirm))
         cli_fail("--replay runs one order and writes no report, so it goes with none of --since, --json, --junit, "
-                 "--baseline and --shard.");
+                 "--baseline, --shard and --confirm.");
 
     options->bounds.local_network =
         options->network ? strcmp(options->network, "local") == 0 : options->command == COMMAND_TEST;

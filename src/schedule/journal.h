@@ -5,7 +5,8 @@
 #include "schedule/schedule.h"
 #include "world/world.h"
 
-/* `type` is "named", "task", "read" or "write"; the last two are steps, and a synchronous call's have no cause. */
+/* `type` is "named" or "task"; "read" or "write" for a step, or "data" inside one that reads bytes. A synchronous
+ * call's have no cause. */
 void journal_write(World *world, const char *type, Cause cause);
 
 static inline void journal_note(World *world, const char *type, Cause cause)

@@ -27,18 +27,20 @@ static JSValue write_line(JSContext *ctx, JSValueConst self, int argc, JSValueCo
     return JS_UNDEFINED;
 }
 
-/* Bytecode that is read back has no source, which is how the library's own is known. */
+/* The library's code is known by its name, and by having no source. */
 static JSValue run_as_library(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     size_t length;
     const char *text = JS_ToCStringLen(ctx, &length, argv[0]);
-    JSValue code = text ? JS_Eval(ctx, text, length, "rondo:repro/preload", JS_EVAL_FLAG_COMPILE_ONLY) : JS_EXCEPTION;
-    uint8_t *bytes = JS_IsException(code) ? NULL : JS_WriteObject(ctx, &length, code, JS_WRITE_OBJ_BYTECODE);
+    if (!text)
+        return JS_EXCEPTION;
+    JSRuntime *rt = JS_GetRuntime(ctx);
+    int stripping = JS_GetStripInfo(rt);
+    JS_SetStripInfo(rt, JS_STRIP_SOURCE);
+    JSValue result = JS_Eval(ctx, text, length, "rondo:repro/preload", JS_EVAL_TYPE_GLOBAL);
+    JS_SetStripInfo(rt, stripping);
     JS_FreeCString(ctx, text);
-    JS_FreeValue(ctx, code);
-    code = bytes ? JS_ReadObject(ctx, bytes, length, JS_READ_OBJ_BYTECODE) : JS_EXCEPTION;
-    js_free(ctx, bytes);
-    return JS_IsException(code) ? code : JS_EvalFunction(ctx, code);
+    return result;
 }
 
 JSValue journal_binding(JSContext *ctx)

@@ -1,4 +1,5 @@
 /** `net.Socket`: a duplex stream over a handle. connect.ts makes the connection. */
+import { watchers } from '../../base/watchers';
 import EventEmitter = require('../events');
 import { callable, rules } from '../stream/base';
 import { Duplex } from '../stream/duplex';
@@ -194,6 +195,7 @@ function startIdleTimer(socket: Socket, delay: number): Timeout {
 /** Gives the socket its handle, with the settings that it has had so far. */
 export function attach(socket: Socket, handle: StreamHandle): void {
   const inner = socket[kInner];
+  watchers.attach?.(socket, handle);
   socket._handle = handle;
   (handle as { [kOwner]?: Socket })[kOwner] = socket;
   inner.isOpened = true;

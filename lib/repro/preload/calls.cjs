@@ -13,7 +13,8 @@ function caller(mayBeIndirect) {
   Object.assign(Error, { prepareStackTrace: (_, sites) => sites, stackTraceLimit: 16 });
   const sites = new Error().stack;
   Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  for (const site of sites) {
+  // It is only text while another stack is being formatted.
+  for (const site of Array.isArray(sites) ? sites : []) {
     const file = site.isAsync() ? undefined : site.getFileName();
     if (!file || file === __filename || /^(node|rondo):.*\butil\b|\/(jsdom|happy-dom)\//.test(file)) continue;
     if (/^(node|rondo):.*fs\/streams/.test(file)) return 'a stream';

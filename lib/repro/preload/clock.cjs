@@ -6,12 +6,14 @@ for (const [owner, name] of [
   [process.hrtime, 'bigint'],
   [process, 'hrtime'],
 ]) {
-  wrap(owner, name, (original, args) => {
+  // Not with `wrap`: the simulation looks only a few frames up for the code that reads the clock.
+  const read = owner[name].bind(owner);
+  const wrapper = (since) => {
     const from = caller();
-    const call = from && track(`reading of the clock in ${from}`, { part: 'clock' });
-    const step = call && stepOf(call, 'start');
+    const step = from && stepOf(track(`reading of the clock in ${from}`, { part: 'clock' }), 'start');
     block(step);
     finish(step);
-    return original(...args);
-  });
+    return read(since);
+  };
+  owner[name] = Object.assign(wrapper, owner[name]);
 }

@@ -3,7 +3,9 @@
 const fs = require('node:fs');
 const plain = { ...fs };
 const WHOLE_FILE_FLAGS = { readFile: 'r', writeFile: 'w', appendFile: 'a' };
+const HANDLE_METHODS = 'appendFile close datasync read readFile readv stat sync truncate write writeFile writev';
 const openFiles = new Map();
+const removals = new Map();
 
 function trackFile(name, args, from) {
   const pathOf = (file) => {
@@ -14,14 +16,14 @@ function trackFile(name, args, from) {
   const operand = paths.map((path) => basename(path ?? 'a file')).join(' to ');
   const call = track(`${name} of ${operand} in ${from}`, { part: name === 'watch' ? 'watchers' : 'files', paths });
   call.name = name.replace(/Sync$/, '');
+  if (call.steps.some(({ trip }) => trip)) removals.set(call, { root: paths[0], trips: 0 });
   call.onEnd = (result) => {
+    removals.delete(call);
     if (call.name === 'mkdtemp') record(call, 'random', { text: result });
     if (call.name !== 'open' || result === undefined) return;
     openFiles.set(result.fd ?? result, paths[0]);
     if (typeof result !== 'object') return;
-    for (const method of 'appendFile close datasync read readFile readv stat sync truncate write writeFile writev'.split(
-      ' ',
-    ))
+    for (const method of HANDLE_METHODS.split(' '))
       holdCall(result, method, true, (_, from, handle) => trackFile(method, [handle], from), startPromise);
   };
   return call;
@@ -100,4 +102,20 @@ for (const name of Object.keys(plain).filter((each) => plain[`${each}Sync`] && !
   holdCall(fs, name, false, describe, startCallback);
   holdCall(fs.promises, name, true, describe, startPromise);
   holdSync(`${name}Sync`);
+}
+
+// Node's `rm` is made of these calls, each of which is a trip to the thread pool.
+for (const name of ['lstat', 'readdir', 'rmdir', 'unlink']) {
+  wrap(fs, name, (original, args) => {
+    const isInside = ([, { root }]) => `${resolve(`${args[0]}`)}/`.startsWith(`${root}/`);
+    const [call, removal] = (removals.size > 0 && !caller() && [...removals].find(isInside)) || [];
+    const step = call && stepOf(call, 'act', ++removal.trips);
+    if (!step) return original(...args);
+    const callback = args.pop();
+    const end = (...results) => {
+      finish(step);
+      callback(...results);
+    };
+    gate(step, () => original(...args, end));
+  });
 }

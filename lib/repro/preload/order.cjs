@@ -39,7 +39,7 @@ function track(what) {
   return { steps, late: !IS_TEST || lastProgress ? ours.find(isLate) : undefined };
 }
 
-const stepOf = (call, does) => call.steps.find((step) => (step.does ?? 'end') === does);
+const stepOf = (call, does, trip) => call.steps.find((step) => (step.does ?? 'end') === does && step.trip === trip);
 
 function finish(step) {
   if (!step || done[ORDER.indexOf(step)]) return;
@@ -54,7 +54,11 @@ function giveUp(step) {
   ORDER.forEach(finish);
 }
 
-const timeLeft = ({ step, since }) => (step?.after ? (lastProgress ?? since) + step.after - now() : 0);
+// Data that was one chunk gets a little longer, for the rest of it to come.
+function timeLeft({ step, since, isShort }) {
+  const wait = (step.after ?? 0) + (isShort?.() ? 100 : 0);
+  return wait && (lastProgress ?? since) + wait - now();
+}
 
 function mayGo(entry) {
   const { step, lane, follows = (other) => lane && other.lane === lane } = entry;

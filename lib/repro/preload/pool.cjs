@@ -1,4 +1,4 @@
-// --- zlib, crypto and name lookups ---
+// --- zlib, crypto, WebAssembly and name lookups ---
 
 const crypto = require('node:crypto');
 const dns = require('node:dns');
@@ -10,6 +10,7 @@ function holdWork(owner, isPromise, names) {
 }
 holdWork(crypto, false, 'argon2 generateKey generateKeyPair hkdf pbkdf2 randomBytes randomFill scrypt sign verify');
 holdWork(crypto.subtle, true, 'decrypt deriveBits deriveKey digest encrypt generateKey sign verify');
+holdWork(globalThis.WebAssembly, true, 'compile instantiate');
 holdWork(dns, false, 'lookup');
 holdWork(dns.promises, true, 'lookup');
 

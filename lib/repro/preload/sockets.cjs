@@ -11,15 +11,25 @@ function beginInput(socket, what, part = 'sockets') {
 }
 const requestIn = (data) => REQUEST_LINE.exec(data?.slice?.(0, 2048).toString('latin1'))?.[1];
 
-wrap(net.Server.prototype, 'emit', (emit, event) => {
+const unaccepted = new Map();
+wrap(net.Server.prototype, 'emit', (emit, event, server) => {
   const [type, socket] = event;
   if (!/^(secureC|c)onnection$/.test(type) || !socket._handle) return emit(...event);
   // Otherwise the HTTP parser would take the bytes straight from the handle.
   socket._handle._consumed = true;
   beginInput(socket, `data to server socket ${++socketCounts.server}`).isServer = true;
   if (type !== 'connection') return emit(...event);
-  return holdArrival('sockets', 'connection to a server', () => emit(...event), { lane: socket });
+  unaccepted.set(socket, server);
+  const accept = () => unaccepted.delete(socket) && emit(...event);
+  return holdArrival('sockets', 'connection to a server', accept, { lane: socket });
 });
+
+// As the kernel does with a connection that has yet to be accepted.
+wrap(net.Server.prototype, 'close', (close, args, server) => {
+  for (const [socket, its] of unaccepted) if (its === server && unaccepted.delete(socket)) reset(socket);
+  return close(...args);
+});
+const reset = (socket, error) => Object.assign(socket, { resetAndClosing: !!socket.remoteFamily }).destroy(error);
 
 function holdConnecting(socket, call) {
   for (const name of ['connect', 'connect6']) {
@@ -50,7 +60,9 @@ wrap(net.Socket.prototype, 'emit', (emit, event, socket) => {
   return emit(...event);
 });
 
-wrap(net.Socket.prototype, 'write', (original, args, socket) => {
+let traffic = net.Socket.prototype;
+traffic = recordTraffic();
+wrap(traffic, 'write', (original, args, socket) => {
   const request = requestIn(args[0]);
   if (request) beginInput(socket, `response to ${request}`);
   return original(...args);
@@ -63,7 +75,7 @@ function placeOf({ byte = 0, text }, chunk, offset) {
   return chunk.indexOf(text, Math.max(place - 64, 0));
 }
 
-wrap(net.Socket.prototype, 'push', (push, [chunk, ...rest], socket) => {
+wrap(traffic, 'push', (push, [chunk, ...rest], socket) => {
   if (typeof chunk === 'string') return push(chunk, ...rest);
   let input = inputs.get(socket) ?? beginInput(socket, `data to pipe ${++socketCounts.pipe}`);
   const request = input.isServer && requestIn(chunk);
@@ -71,13 +83,19 @@ wrap(net.Socket.prototype, 'push', (push, [chunk, ...rest], socket) => {
   const { call, length } = input;
   let wantsMore = true;
   const deliver = (step, piece) => {
+    // What comes while a chunk is held is read with it.
+    if (!step && piece && input.pieces) return input.pieces.push(piece);
+    const pieces = [piece];
     const run = () => {
+      if (input.pieces === pieces) input.pieces = undefined;
       if (socket.destroyed) return;
-      if (step?.fails) return Object.assign(socket, { resetAndClosing: true }).destroy(errorOf(step, null));
-      wantsMore = push(piece);
+      if (step?.fails) return reset(socket, errorOf(step, null));
+      wantsMore = push(pieces.length > 1 ? Buffer.concat(pieces) : piece);
       if (piece === null && hasReturned) socket.read(0);
     };
-    gate(step, run, { lane: socket });
+    input.pieces = piece && step ? pieces : undefined;
+    const isShort = () => input.pieces === pieces && Buffer.concat(pieces).length < step.length;
+    gate(step, run, { lane: socket, isShort });
   };
   let hasReturned = false;
   record(call, chunk ? 'end' : 'close', { byte: length, chunk });

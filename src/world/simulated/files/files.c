@@ -2,6 +2,7 @@
  * could tell.
  */
 #include "world/files.h"
+#include "schedule/journal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -111,6 +112,8 @@ static int fault_sites(Overlay *overlay, const FileRequest *call)
 static int64_t system_call(void *data, FileRequest *call)
 {
     FileWork *work = data;
+    if (call->operation == FILE_READ)
+        journal_note(work->world, "data", work->request->done ? work->work.cause : 0);
     Overlay *overlay = work->overlay;
     overlay->world = work->world;
     if (!work->request->done)
