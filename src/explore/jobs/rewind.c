@@ -148,12 +148,18 @@ static bool keep_added(Point *point)
     return true;
 }
 
+static bool differs(const Change *change)
+{
+    size_t size = mark->survey.page_size;
+    return change->original ? memcmp(change->page, change->original, size) != 0
+                            : change->page[0] || memcmp(change->page, change->page + 1, size - 1) != 0;
+}
+
 static bool copy_changes(Point *point)
 {
     mark->last_link = &point->first_copy;
     for (const Change *change = mark->changes; change < mark->changes + mark->change_count; change++) {
-        bool differs = !change->original || memcmp(change->page, change->original, mark->survey.page_size) != 0;
-        if (differs && !copy_page(change->page, true, NULL))
+        if (differs(change) && !copy_page(change->page, true, NULL))
             return false;
     }
     return survey_pages(&mark->survey, point->added, point->added_count, copy_page);

@@ -9,6 +9,8 @@ enum {
     /* Between two points lies at least about twice the work of saving one. */
     BYTES_PER_NS_OF_GAP = 24,
     LEAST_GAP_NS = 10000,
+    /* Memory is slow at its first use, so a short search would lose by saving all that it could. */
+    MOST_TIME_DIVISOR = 10,
     /* A long run must not crowd out the points of all others. */
     POINTS_IN_A_RUN = 32,
 };
@@ -24,6 +26,7 @@ struct SavedPoints {
     /* Where and when the running order last was at a point. The time is 0 until it is known. */
     uint32_t last_choice;
     int64_t last_time;
+    int64_t first_time, time_saving;
 };
 
 static int64_t nanoseconds(void)
@@ -91,7 +94,10 @@ static bool is_worth_saving(SavedPoints *points, uint32_t choice, uint32_t usual
     int64_t now = nanoseconds();
     if (!points->last_time)
         points->last_time = now;
-    return now - points->last_time >= LEAST_GAP_NS + (int64_t)(rewind_size() / BYTES_PER_NS_OF_GAP);
+    if (!points->first_time)
+        points->first_time = now;
+    return now - points->last_time >= LEAST_GAP_NS + (int64_t)(rewind_size() / BYTES_PER_NS_OF_GAP) &&
+           points->time_saving <= (now - points->first_time) / MOST_TIME_DIVISOR;
 }
 
 bool saved_points_pass(SavedPoints *points, const Path *path, uint32_t usual_choices)
@@ -102,9 +108,11 @@ bool saved_points_pass(SavedPoints *points, const Path *path, uint32_t usual_cho
     points->labels[point] =
         (Label){path->choices, (uint32_t)count, hash_picks(BYTES_ITEMS(&path->picks, Pick), count), ++points->uses};
     Saving saving;
+    int64_t start = nanoseconds();
     for (size_t old; (saving = rewind_save(point)) == SAVING_FULL && (old = least_used(points, false));)
         rewind_forget(old);
     points->last_choice = path->choices;
     points->last_time = nanoseconds();
+    points->time_saving += saving == SAVING_RESUMED ? 0 : points->last_time - start;
     return saving == SAVING_RESUMED;
 }
