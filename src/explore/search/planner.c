@@ -8,13 +8,13 @@ enum {
     FEW_CHOICES = 24,
     /* An order that starts at its last choice still costs this part of a whole run. */
     LEAST_WORK_DIVISOR = 8,
-    LEAST_IN_FLIGHT = 16,
+    LEAST_IN_FLIGHT = 8,
     PROMISING_COST = 5,
     MOST_OPENING = 600,
     WORK_UNIT = 12,
 };
 
-static const uint32_t SHARES[STRATEGY_COUNT] = {6, 3, 2}, SHARES_WITH_FEW_CHOICES[STRATEGY_COUNT] = {12, 2, 2};
+static const uint32_t SHARES[STRATEGY_COUNT] = {12, 3, 2}, SHARES_WITH_FEW_CHOICES[STRATEGY_COUNT] = {12, 2, 2};
 static const Strategy OPENING[] = {STRATEGY_STEERED, STRATEGY_RANDOM, STRATEGY_STEERED, STRATEGY_SYSTEMATIC,
                                    STRATEGY_STEERED};
 
