@@ -111,6 +111,7 @@ fs.mkdirSync(out, { recursive: true });
 const modules = new Map();
 const packages = new Set();
 const globals = [];
+const inert = new Set();
 
 const names = fs.globSync('**/*.ts', { cwd: lib, exclude: ['**/*.d.ts'] });
 const files = new Map(names.map((name) => [name.replace(/(\/index)?\.ts$/, ''), name]));
@@ -119,6 +120,7 @@ for (const [id, name] of files) {
   const source = fs.readFileSync(path.join(lib, name), 'utf8');
   const file = cached(name + source, () => transpile(name, source));
   modules.set(id, file);
+  if (/@inert\b/.test(source)) inert.add(id);
   for (const [, used] of fs.readFileSync(file, 'utf8').matchAll(/require\("([^"]+)"\)/g)) {
     if (used.startsWith('npm/')) packages.add(used.slice('npm/'.length));
     else if (!files.has(used)) throw new Error(`lib/${name} imports lib/${used}, which is not there`);
@@ -149,7 +151,7 @@ for (const name of packages) {
 const ids = [...modules.keys()].sort();
 globals.sort((a, b) => (a.name < b.name ? -1 : 1));
 const lines = [
-  ...ids.map((id) => `module ${id} ${path.basename(modules.get(id))}`),
+  ...ids.map((id) => `module ${id} ${path.basename(modules.get(id))} ${Number(inert.has(id))}`),
   ...globals.map((g) => `global ${g.name} ${g.exported} ${ids.indexOf(g.id)} ${g.scopes} ${Number(g.enumerable)}`),
 ];
 fs.writeFileSync(path.join(out, 'manifest'), `${lines.join('\n')}\n`);

@@ -69,11 +69,11 @@ int main(int argc, char **argv)
     Names names = {0};
     Bytes modules = {0}, globals = {0};
     size_t offset = 0, module_count = 0, global_count = 0;
-    char line[4 * WORD], first[WORD], second[WORD], module[WORD], scopes[WORD], enumerable[WORD];
+    char line[4 * WORD], first[WORD], second[WORD], module[WORD], scopes[WORD], enumerable[WORD], inert[WORD];
     while (fgets(line, sizeof line, manifest)) {
-        if (sscanf(line, "module %255s %255s", first, second) == 2) {
+        if (sscanf(line, "module %255s %255s %255s", first, second, inert) == 3) {
             size_t size = compile(ctx, first, second, bytecode);
-            bytes_format(&modules, "{%zu, %zu, %zu},\n", add_name(&names, first), offset, size);
+            bytes_format(&modules, "{%zu, %zu, %zu, %s},\n", add_name(&names, first), offset, size, inert);
             offset += size;
             module_count++;
         } else if (sscanf(line, "global %255s %255s %255s %255s %255s", first, second, module, scopes, enumerable) ==

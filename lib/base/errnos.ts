@@ -1,4 +1,4 @@
-/** libuv's name and message for each error number, as numbered on Linux. */
+/** libuv's name and message for each error number, as numbered on Linux. @inert */
 export const errnos = new Map<number, [code: string, message: string]>([
   [-7, ['E2BIG', 'argument list too long']],
   [-13, ['EACCES', 'permission denied']],

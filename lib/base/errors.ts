@@ -1,4 +1,4 @@
-/** Errors that carry Node's `code`. An area makes its own with `codedError`. */
+/** Errors that carry Node's `code`. An area makes its own with `codedError`. @inert */
 
 export type CodedError = Error & { code: string };
 type ErrorType = new (message: string, options?: ErrorOptions) => Error;

@@ -1,4 +1,7 @@
-/** Checks of arguments, which throw Node's errors. `name` is the argument's, or a path such as `options.mode`. */
+/**
+ * Checks of arguments, which throw Node's errors. `name` is the argument's, or a path such as `options.mode`.
+ * @inert
+ */
 
 // Loaded only when a check fails.
 const errors = (): typeof import('./errors') => require('./errors');

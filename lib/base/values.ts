@@ -1,3 +1,5 @@
+/** Questions about any value. @inert */
+
 /** As the language means it: a function is one too. */
 export const isObject = (value: unknown): value is object => Object(value) === value;
 

@@ -1,4 +1,4 @@
-/** The globals that schedule callbacks. They are C, and differ by the host's rules. */
+/** The globals that schedule callbacks. They are C, and differ by the host's rules. @inert */
 const timers = binding('timers');
 
 /** @global node window worker enumerable */

@@ -75,6 +75,7 @@ typedef struct Engine {
     bool system_refused; /* An allocation within the limit has failed. */
     bool refused_memory; /* An allocation has failed for the limit's sake. */
     bool exhausted;      /* It has no room for even a small block, so no more script runs. */
+    bool loads_ahead;    /* Only inert modules may be loaded. */
     bool starts_module;  /* QuickJS asserts if the stack check fails between linking a module and evaluating it. */
     /* For tests: if above 0, it counts allocations down, and the one that reaches 0 is past the limit. */
     long allocations_until_failure;

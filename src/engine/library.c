@@ -1,6 +1,9 @@
 #include "engine/library.h"
 
+#include <limits.h>
+
 #include "engine/bytecode.h"
+#include "engine/insides.h"
 #include "engine/realm.h"
 #include "engine/values.h"
 
@@ -29,19 +32,20 @@ int library_find(const Library *library, const char *id)
     return -1;
 }
 
-const uint8_t *library_code_of(const Library *library, size_t index, size_t *size)
-{
-    *size = library->modules[index].size;
-    return library->bytecode + library->modules[index].offset;
-}
-
 static bool load(Realm *realm, int index)
 {
     JSContext *ctx = realm->ctx;
     const Engine *engine = engine_of(ctx);
-    size_t size;
-    const uint8_t *bytecode = library_code_of(engine->setup.library, (size_t)index, &size);
-    JSValue script = bytecode_read(ctx, bytecode, size);
+    const LibraryModule *entry = &engine->setup.library->modules[index];
+    if (engine->loads_ahead && !entry->is_inert) {
+        JS_Throw(ctx, JS_NULL);
+        return false;
+    }
+    /* Threads take turns at interrupts, so those must not depend on when an inert module is loaded. */
+    int until_interrupt = ctx->interrupt_counter;
+    if (entry->is_inert)
+        ctx->interrupt_counter = INT_MAX;
+    JSValue script = bytecode_read(ctx, engine->setup.library->bytecode + entry->offset, entry->size);
     JSValue scope = JS_IsException(script) ? script : JS_EvalFunction(ctx, script);
     JSValue body = JS_IsException(scope) ? scope : JS_Call(ctx, scope, JS_UNDEFINED, 1, &realm->built_ins);
     JSValue module = JS_NewObject(ctx), exports = JS_NewObject(ctx), result = JS_EXCEPTION;
@@ -55,8 +59,25 @@ static bool load(Realm *realm, int index)
         realm->modules[index] = JS_UNDEFINED;
         JS_FreeValue(ctx, module);
     }
+    if (entry->is_inert)
+        ctx->interrupt_counter = until_interrupt;
     values_free(ctx, (JSValue[]){scope, body, exports, result}, 4);
     return !JS_IsException(result);
+}
+
+void library_load_ahead(Engine *engine, size_t index)
+{
+    const Library *library = engine->setup.library;
+    if (JS_IsObject(engine->realm->modules[index]) || JS_HasException(engine->ctx))
+        return;
+    engine->loads_ahead = true;
+    /* Loading makes promises, of which a hook would hear. */
+    bool has_loaded = !JS_IsObject(engine->promise_listener) && load(engine->realm, (int)index);
+    engine->loads_ahead = false;
+    if (has_loaded)
+        return;
+    JS_FreeValue(engine->ctx, JS_GetException(engine->ctx));
+    bytecode_read_ahead(engine, library->bytecode + library->modules[index].offset, library->modules[index].size);
 }
 
 static JSValue exports_of(Realm *realm, int index)

@@ -14,6 +14,7 @@ typedef enum Scope {
 typedef struct LibraryModule {
     uint32_t id; /* The path under lib/ without `.ts`, or `npm/PACKAGE`. */
     uint32_t offset, size;
+    bool is_inert; /* It is tagged `@inert`: no program can tell when it is loaded. */
 } LibraryModule;
 
 /* An export that is tagged `@global`. */
@@ -63,7 +64,9 @@ bool library_define_globals(JSContext *ctx, Scope scope);
 /* One export of a module. */
 JSValue library_export(JSContext *ctx, const char *id, const char *name);
 
-const uint8_t *library_code_of(const Library *library, size_t index, size_t *size);
+/* Does as much of a module's loading as no program can notice: all, if it is inert and so is each module that it would
+ * load, and otherwise the reading of its bytecode. */
+void library_load_ahead(Engine *engine, size_t index);
 
 /* The module's index, or -1. */
 int library_find(const Library *library, const char *id);

@@ -128,10 +128,9 @@ void loop_load_ahead(Loop *loop)
         return;
     for (size_t i = 0; i < MOST_LIBRARIES && shelf->libraries[i]; i++)
         dynamic_load(shelf->libraries[i], "", NULL);
-    for (size_t i = 0, size; i < count_modules(loop); i++) {
-        const uint8_t *bytecode = library_code_of(loop->setup->library, i, &size);
-        if (shelf->has_module[i] && !JS_IsObject(loop->engine.realm->modules[i]))
-            bytecode_read_ahead(&loop->engine, bytecode, size);
+    for (size_t i = 0; i < count_modules(loop); i++) {
+        if (shelf->has_module[i])
+            library_load_ahead(&loop->engine, i);
     }
     for (size_t i = 0; i < shelf->count; i++)
         bytecode_read_ahead(&loop->engine, shelf->bytecode + shelf->scripts[i].start, shelf->scripts[i].length);

@@ -12,7 +12,7 @@
 #include "explore/jobs/rewind.h"
 #include "explore/jobs/saved_points.h"
 
-enum { CHOICES = 8, NO_REWINDING = 77, LONGER_THAN_A_GAP_US = 2000 };
+enum { CHOICES = 8, NO_REWINDING = 77, LONGER_THAN_A_GAP_US = 30000 };
 
 static const struct {
     Pick picks[2];

@@ -55,3 +55,11 @@ for (const [name, source] of Object.entries(PROGRAMS)) {
     assert.deepEqual(saved, plain);
   });
 }
+
+test('the time of earlier orders does not make a callback count as stuck', { skip }, () => {
+  const source = `const compute = () => { for (let i = 0; i < 1e6; i++); };
+    compute();
+    for (let i = 0; i < 12; i++) setTimeout(() => {}, i % 3);
+    compute();`;
+  assert.equal(explore(['--runs', '150', '--jobs', '1', '--stuck-after', '400ms', '-e', source]).failed, false);
+});

@@ -1,4 +1,4 @@
-/** What an object really is, whatever its prototype or its tag may say. */
+/** What an object really is, whatever its prototype or its tag may say. @inert */
 
 const native = binding('introspect');
 const { classOf } = native;

@@ -1,3 +1,4 @@
+/** @inert */
 export type EncodingName = 'utf8' | 'utf16le' | 'latin1' | 'ascii' | 'base64' | 'base64url' | 'hex';
 
 const NAMES = {

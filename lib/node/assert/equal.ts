@@ -1,4 +1,4 @@
-/** Deep equality, in the senses of `assert`. */
+/** Deep equality, in the senses of `assert`. @inert */
 import { isNonCallableObject } from '../../base/values';
 import { bytesOf } from '../../base/text/encodings';
 import { enumerableKeys, isBox, type Kind, kindOf, namedKeys, typedArrayName, unbox } from '../../base/inspect/kinds';

@@ -1,3 +1,4 @@
+/** @inert */
 import { isAnyArrayBuffer, normalizeEncoding } from '../../base/text/encodings';
 import { LazyStream } from './lazy-stream';
 

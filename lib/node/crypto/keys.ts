@@ -1,4 +1,4 @@
-/** Secret keys. There are no public or private ones. */
+/** Secret keys. There are no public or private ones. @inert */
 import { invalidArgType, invalidArgValue } from '../../base/errors';
 import { validateFunction, validateInteger, validateObject, validateOneOf, validateString } from '../../base/validate';
 import { keepSecret, keyBytes } from '../../web/crypto/key-bytes';

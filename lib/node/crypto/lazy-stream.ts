@@ -1,4 +1,7 @@
-/** A hash or a cipher is a Transform, but few programs use it as one. It becomes one, and streams load, only when one does. */
+/**
+ * A hash or a cipher is a Transform, but few programs use it as one. It becomes one, and streams load, only when one does.
+ * @inert
+ */
 
 const transform = (): typeof import('../stream/transform') => require('../stream/transform');
 

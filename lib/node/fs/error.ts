@@ -1,3 +1,4 @@
+/** @inert */
 import { codedError, systemError } from '../../base/errors';
 
 export { aborted } from '../../base/errors';

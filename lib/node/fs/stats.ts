@@ -1,4 +1,4 @@
-/** What the file system says of a file: `Stats`, `StatFs` and `Dirent`. */
+/** What the file system says of a file: `Stats`, `StatFs` and `Dirent`. @inert */
 import { warnings } from './arguments';
 
 const S_IFMT = 0o170000;

@@ -1,6 +1,7 @@
 /**
  * Each file operation is written once, as a function whose first parameter is `done`. Given a callback it goes through
  * the pool; given `undefined` it runs at once, and returns or throws. One of several calls is a generator of steps.
+ * @inert
  */
 import { filePromises } from '../../base/handles';
 import type { Signal } from '../stream/types';

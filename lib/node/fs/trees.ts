@@ -1,4 +1,4 @@
-/** Operations that walk a path or a tree, one system call at a time. */
+/** Operations that walk a path or a tree, one system call at a time. @inert */
 import type { Options } from './arguments';
 import { fileErrors, inForm, nameForm, pathText } from './arguments';
 import { AS_STATS, type Dirent, type Stats, toDirents } from './stats';

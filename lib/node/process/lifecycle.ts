@@ -1,4 +1,7 @@
-/** The events of `process` that tell how a Node program ends. Each goes through `process.emit`, which packages patch. */
+/**
+ * The events of `process` that tell how a Node program ends. Each goes through `process.emit`, which packages patch.
+ * @inert
+ */
 
 type Origin = 'uncaughtException' | 'unhandledRejection';
 

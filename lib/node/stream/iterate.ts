@@ -1,4 +1,4 @@
-/** `for await` over a readable stream. A chunk that is buffered costs one promise. */
+/** `for await` over a readable stream. A chunk that is buffered costs one promise. @inert */
 import { validateObject } from '../../base/validate';
 import { errors, rules } from './base';
 import { finished } from './finished';

@@ -1,4 +1,4 @@
-/** `Readable#pipe`: moves chunks to a destination, and pauses while any destination is full. */
+/** `Readable#pipe`: moves chunks to a destination, and pauses while any destination is full. @inert */
 import { native, rules, Side } from './base';
 import { Listeners } from '../events/listeners';
 import type { Readable } from './readable';

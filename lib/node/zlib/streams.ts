@@ -1,4 +1,7 @@
-/** Gzip, Inflate and the other transforms. Each chunk of output is one trip through the thread pool, as on Node. */
+/**
+ * Gzip, Inflate and the other transforms. Each chunk of output is one trip through the thread pool, as on Node.
+ * @inert
+ */
 import { Buffer } from '../buffer';
 import { finished } from '../stream/finished';
 import { Transform } from '../stream/transform';

@@ -1,4 +1,4 @@
-/** The bytes behind a `CryptoKey` or a `KeyObject`. */
+/** The bytes behind a `CryptoKey` or a `KeyObject`. @inert */
 import { invalidArgType } from '../../base/errors';
 import { bytesOf, isAnyArrayBuffer } from '../../base/text/encodings';
 

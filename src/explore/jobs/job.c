@@ -129,6 +129,7 @@ static size_t follow_picks(Schedule *schedule, const Choice *choice)
     if (job->saves_points && job->slot->order.shared_choices && number <= job->slot->order.shared_choices &&
         saved_points_pass(job->points, &schedule->path, usual)) {
         job->slot = running_slot(job);
+        sim_renew_patience(job->runtime->world);
         job->picks_made = BYTES_COUNT(&schedule->path.picks, Pick);
     }
     const Pick *picks = job->slot->order.payload.data;
@@ -140,6 +141,8 @@ static size_t follow_picks(Schedule *schedule, const Choice *choice)
     if (job->slot->order.kind == ORDER_STEERED)
         return number < job->slot->order.shared_choices || is_too_far_out(schedule) ? 0 : keep_holding(job, choice);
     note_branch(job, choice);
+    /* No later order starts from here on. */
+    schedule->names.trail.is_kept &= is_default_order(job->slot);
     if (is_default_order(job->slot)) {
         ++*(choice->kind == DEPARTURE_HOLD ? &job->profile.holds : &job->profile.values);
         if (choice->kind == DEPARTURE_HOLD && choice->options[0].sort != HAPPENING_STEP)
@@ -202,6 +205,7 @@ static void take_order(Schedule *schedule)
     schedule->names.trail.sightings.length = 0;
     restart_from_here(after_child, job, 1 + job->runtime->loop->engine.heap_size / HEAP_PER_FORK);
     job->slot = await_order(job);
+    sim_renew_patience(job->runtime->world);
     const Order *order = &job->slot->order;
     schedule->names.ignores_parents = order->ignores_parents;
     if (order->kind == ORDER_PICKS || order->kind == ORDER_STEERED) {
@@ -213,6 +217,7 @@ static void take_order(Schedule *schedule)
         plan_set(&schedule->plan, order->payload.data, SPAN_COUNT(order->payload, Departure));
         schedule->timeline.first_kept_moment = schedule->timeline.moments;
         schedule->timeline.keeps_history = true;
+        schedule->names.trail.is_kept = false;
     }
 }
 

@@ -29,10 +29,10 @@ struct SavedPoints {
     int64_t first_time, time_saving;
 };
 
-static int64_t nanoseconds(void)
+static int64_t nanoseconds(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return time.tv_sec * 1000 * NS_PER_MS + time.tv_nsec;
 }
 
@@ -50,22 +50,35 @@ static uint64_t hash_picks(const Pick *picks, size_t count)
     return hash;
 }
 
-static bool suits(const Label *label, const Order *order)
+/* But for the hash. */
+static bool may_suit(const Label *label, const Order *order)
 {
     const Pick *picks = order->payload.data;
     size_t count = SPAN_COUNT(order->payload, Pick), taken = label->pick_count;
     return label->choice <= order->shared_choices && taken <= count &&
            (taken == count || picks[taken].choice >= label->choice) &&
-           (taken == 0 || picks[taken - 1].choice < label->choice) && hash_picks(picks, taken) == label->picks_hash;
+           (taken == 0 || picks[taken - 1].choice < label->choice);
+}
+
+static size_t find_latest(const SavedPoints *points, const Order *order)
+{
+    const Label *labels = points->labels;
+    bool differs[MOST_POINTS] = {0};
+    for (;;) {
+        size_t best = 0;
+        for (size_t i = 1; order->shared_choices && i < MOST_POINTS; i++) {
+            if (labels[i].choice > labels[best].choice && !differs[i] && may_suit(&labels[i], order) && rewind_has(i))
+                best = i;
+        }
+        if (!best || hash_picks(order->payload.data, labels[best].pick_count) == labels[best].picks_hash)
+            return best;
+        differs[best] = true;
+    }
 }
 
 void saved_points_resume(SavedPoints *points, const Order *order)
 {
-    size_t best = 0;
-    for (size_t i = 1; order->shared_choices && i < MOST_POINTS; i++) {
-        if (points->labels[i].choice > points->labels[best].choice && suits(&points->labels[i], order) && rewind_has(i))
-            best = i;
-    }
+    size_t best = find_latest(points, order);
     points->labels[best].last_use = ++points->uses;
     points->last_choice = points->labels[best].choice;
     points->last_time = 0;
@@ -91,7 +104,7 @@ static bool is_worth_saving(SavedPoints *points, uint32_t choice, uint32_t usual
     /* Early choices have the loading of modules between them. */
     if (points->last_time && choice <= last + (share < last / 2 ? share : last / 2))
         return false;
-    int64_t now = nanoseconds();
+    int64_t now = nanoseconds(CLOCK_MONOTONIC);
     if (!points->last_time)
         points->last_time = now;
     if (!points->first_time)
@@ -108,11 +121,12 @@ bool saved_points_pass(SavedPoints *points, const Path *path, uint32_t usual_cho
     points->labels[point] =
         (Label){path->choices, (uint32_t)count, hash_picks(BYTES_ITEMS(&path->picks, Pick), count), ++points->uses};
     Saving saving;
-    int64_t start = nanoseconds();
+    int64_t start = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     for (size_t old; (saving = rewind_save(point)) == SAVING_FULL && (old = least_used(points, false));)
         rewind_forget(old);
     points->last_choice = path->choices;
-    points->last_time = nanoseconds();
-    points->time_saving += saving == SAVING_RESUMED ? 0 : points->last_time - start;
+    points->last_time = nanoseconds(CLOCK_MONOTONIC);
+    if (saving != SAVING_RESUMED)
+        points->time_saving += nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start;
     return saving == SAVING_RESUMED;
 }

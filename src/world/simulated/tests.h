@@ -14,6 +14,9 @@ void sim_set_bounds(World *world, const Bounds *bounds);
 /* As in SimulationOptions. The computing so far is forgotten. */
 void sim_set_patience(World *world, uint64_t milliseconds);
 
+/* The real time that the running callback has taken so far no longer counts, as when it was spent in another order. */
+void sim_renew_patience(World *world);
+
 /* A runner reads the clock for its report, which is no choice. This is a part of the paths of its files. */
 void sim_ignore_readings_in(World *world, const char *folder);
 

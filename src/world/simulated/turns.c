@@ -207,6 +207,11 @@ static void check_for_stuck(World *world)
 void sim_set_patience(World *world, uint64_t milliseconds)
 {
     simulation_of(world)->options.patience = milliseconds;
+    sim_renew_patience(world);
+}
+
+void sim_renew_patience(World *world)
+{
     simulation_of(world)->computing_since = NEVER;
 }
 
