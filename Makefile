@@ -37,6 +37,7 @@ $(BUILD)/build.ninja: $(ENV)/ready | node_modules/.package-lock.json
 RUNNERS = $(patsubst %,tests/suites/versions/%/node_modules/.package-lock.json,newest older oldest)
 
 test: all tests/packages/node_modules/.package-lock.json tests/apps/node_modules/.package-lock.json \
+		$(if $(filter repro,$(TESTS)),tests/real-races/node_modules/.package-lock.json $(firstword $(RUNNERS))) \
 		$(if $(filter frontends,$(TESTS)),tests/frontends/node_modules/.package-lock.json) \
 		$(if $(filter suites,$(TESTS)),$(RUNNERS))
 	@cmake --build $(BUILD) --target c_tests
@@ -48,7 +49,8 @@ demo: all
 	$(BUILD)/rondo explore examples/stale-cache.js; test $$? = 1
 
 bench: all tests/packages/node_modules/.package-lock.json tests/apps/node_modules/.package-lock.json \
-		tests/frontends/node_modules/.package-lock.json bench/dom/node_modules/.package-lock.json $(firstword $(RUNNERS))
+		tests/frontends/node_modules/.package-lock.json bench/dom/node_modules/.package-lock.json $(firstword $(RUNNERS)) \
+		tests/real-races/node_modules/.package-lock.json
 	@bench/run $(BENCH)
 
 lint: $(BUILD)/build.ninja

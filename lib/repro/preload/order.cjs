@@ -50,7 +50,7 @@ function finish(step) {
 }
 
 function giveUp(step) {
-  say(`${step.what ? `${nameOf(step)} did not come` : 'the program did not end'} in time, so nothing is held any more`);
+  if (step.what) say(`${nameOf(step)} did not come in time, so nothing is held any more`);
   ORDER.forEach(finish);
 }
 
