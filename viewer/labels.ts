@@ -83,7 +83,7 @@ export function placeLabel(run: Run, place: Place | undefined): string {
 
 /** A function without a name goes by how its text starts. */
 export function frameLabel({ name, site, end }: Frame): string {
-  if (site.end === 0) return site.file.name;
+  if (site.end === 0) return site.file.name || '[script]';
   if (name) return `${name}()`;
   return clip(site.file.text.slice(site.start, end), 40);
 }

@@ -206,7 +206,7 @@ export class ThreadBuilder {
 
   #queue([queue, kind, name, defined, place, deadline, previous]: number[]): void {
     const { texts } = this.run.stored;
-    const parent = previous > 0 ? this.#numberedOperation(previous - 1) : undefined;
+    const last = previous > 0 ? this.#numberedOperation(previous - 1) : undefined;
     const operation = this.#addOperation(
       queueOf(queue),
       texts[kind],
@@ -216,11 +216,19 @@ export class ThreadBuilder {
       deadline - 1,
     );
     this.#numbered.push(operation);
-    // The next of a series is still what the line that began the series asked for.
-    if (parent) Object.assign(operation, originFields(parent.receipt?.waiting ?? parent), { parent });
+    // The next of a series is still what the line that began it asked for. One that was cancelled is no parent.
+    if (last)
+      Object.assign(
+        operation,
+        originFields(last.receipt?.waiting ?? last),
+        last.goneAt === last.beginAt && { parent: last },
+      );
     else if (operation.site && !isBatch(operation)) this.step('queue', operation);
-    if (this.#nextSending !== undefined) this.#receive(operation, this.#nextSending);
+    if (this.#nextSending === undefined) return;
+    this.#receive(operation, this.#nextSending);
     this.#nextSending = undefined;
+    // Unpacking a worker's data can queue microtasks ahead of its script.
+    if (operation.queue === 'script') for (const early of this.#microtasks) early.parent ??= operation.parent;
   }
 
   #queueMicrotask([job, name, defined]: number[]): void {

@@ -34,6 +34,9 @@ void trace_dom(Recorder *recorder)
     uint64_t version = dom_version(ctx);
     if (!version || outline->cost > DOM_BUDGET || recorder->recording->full || JS_HasException(ctx))
         return;
+    if (version == outline->version && dom_state_version(ctx) == outline->state_version)
+        return;
+    outline->state_version = dom_state_version(ctx);
     outline->cost += outline->controls.length;
     if (version != outline->version || dom_hash_controls(&outline->controls) != outline->controls_hash) {
         Bytes lines = {0};

@@ -8,7 +8,7 @@
 /* Zeroed is empty. */
 typedef struct Outline {
     Bytes lines, controls;
-    uint64_t version, controls_hash;
+    uint64_t version, state_version, controls_hash;
     size_t cost;
 } Outline;
 

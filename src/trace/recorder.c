@@ -163,8 +163,10 @@ static void cancelled(Loop *loop, Cause cause)
 static void continues(Loop *loop, Cause previous)
 {
     Recorder *recorder = loop->observer_data;
-    recorder->previous =
-        previous == recorder->last_cause ? recorder->last_task : operations_find(&recorder->operations, previous);
+    const TableEntry *known = table_find(&recorder->of_system, previous);
+    recorder->previous = previous == recorder->last_cause ? recorder->last_task
+                         : known                          ? known->number
+                                                          : operations_find(&recorder->operations, previous);
 }
 
 static Ticket sent(Loop *loop, const char *kind, Cause script)
@@ -196,7 +198,11 @@ static void queued(Loop *loop, Cause cause, Queue queue, const char *kind, JSVal
     if (queue == QUEUE_SCRIPT && !recorder->last_cause &&
         recording_take_sent(recorder->recording, loop->current, &event))
         recorder_add(recorder, EVENT_RECEIVED, &event, 1);
-    add_operation(recorder, cause, (int)queue, kind_text(recorder, cause, kind), function, deadline);
+    size_t operation = add_operation(recorder, cause, (int)queue, kind_text(recorder, cause, kind), function, deadline);
+    TableEntry *entry =
+        queue == QUEUE_SYSTEM && operation != NO_OPERATION ? table_put(&recorder->of_system, cause) : NULL;
+    if (entry)
+        entry->number = operation;
 }
 
 /* A handle may deliver more often than it was announced. */
@@ -336,6 +342,7 @@ static void free_recorder(void *part)
     operations_free(&recorder->operations);
     table_free(&recorder->kinds);
     table_free(&recorder->sorts);
+    table_free(&recorder->of_system);
     bytes_free(&recorder->ticks);
     bytes_free(&recorder->stack);
     outline_free(&recorder->outline);

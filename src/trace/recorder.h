@@ -19,7 +19,8 @@ typedef struct Recorder {
     Operations operations;
     Cause last_cause;           /* That of the task which began last, */
     size_t last_task, previous; /* its operation, and the one that the next to be queued goes on from. */
-    Bytes ticks;                /* Of size_t: the operations of ticks, from `next_tick` on. */
+    Table of_system; /* Operations by cause, for watches and signals, which go on long after they have run. */
+    Bytes ticks;     /* Of size_t: the operations of ticks, from `next_tick` on. */
     size_t next_tick;
     Table kinds; /* The text of each kind, by the top bits of its causes. */
     Table sorts; /* How many operations there have been of each kind and function. */

@@ -90,6 +90,16 @@ describe('chains', () => {
     });
   }
 
+  test('each change that a watch hears of comes from the last, whatever has run since', () => {
+    const { run } = traced(`
+      const fs = require('fs'), watcher = fs.watch('.', () => {});
+      for (const time of [10, 20]) setTimeout(() => fs.mkdirSync('at' + time), time);
+      setTimeout(() => watcher.close(), 30);`);
+    const changes = run.operations.filter(({ kind }) => kind === 'watch');
+    assert.deepEqual(chainOf(changes[1]), [run.operations[0], ...changes]);
+    assert.deepEqual(shownAt(run, run.steps.length - 1).outside, {});
+  });
+
   test('one crosses a socket, both ways', () => {
     const { run } = traced(`
       const server = require('http').createServer((request, response) => {

@@ -138,7 +138,8 @@ struct Dom {
     Table shared_ids; /* How many more than one have that id. */
     bool ids_unusable;
     uint64_t versions[VERSION_COUNT], page_version;
-    JSValue reactions; /* Undefined, or a flat array of REACTION_SIZE values for each. */
+    uint64_t state_uses; /* How often the library has asked for a node's state, as it does to change that. */
+    JSValue reactions;   /* Undefined, or a flat array of REACTION_SIZE values for each. */
     uint32_t reaction_length;
     Link boundaries;
     int frozen;  /* The library is answering a question, and the tree must not change meanwhile. */

@@ -127,6 +127,7 @@ static JSValue read_node(JSContext *ctx, JSValueConst self, int argc, JSValueCon
         return node_value(ctx, what == READ_INNER  ? node_inner(node)
                                : what == READ_HOST ? node_host(node)
                                                    : node_assigned_slot(node));
+    node->dom->state_uses++;
     if (JS_IsUndefined(node_slot(node, SLOT_STATE)) &&
         !node_set_slot(node, SLOT_STATE, JS_NewObjectProto(ctx, JS_NULL)))
         return JS_EXCEPTION;

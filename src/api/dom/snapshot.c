@@ -12,6 +12,11 @@ uint64_t dom_version(JSContext *ctx)
     return dom ? dom->page_version + 1 : 0;
 }
 
+uint64_t dom_state_version(JSContext *ctx)
+{
+    return dom_with_page(ctx)->state_uses;
+}
+
 static bool is_named(const Node *node, const char *name)
 {
     return node && node->type == NODE_ELEMENT && node->tag->flags & TAG_HTML && strcmp(node->tag->text, name) == 0;

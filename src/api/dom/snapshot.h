@@ -11,5 +11,8 @@ uint64_t dom_version(JSContext *ctx);
  * tag, its mode or its text. A tab and a control's state may follow. `controls` gets the nodes that can have one. */
 void dom_outline(JSContext *ctx, Bytes *lines, Bytes *controls);
 
+/* It changes whenever their states may have. */
+uint64_t dom_state_version(JSContext *ctx);
+
 /* A hash of their states, which change without the version. Only call it while that is the same. */
 uint64_t dom_hash_controls(const Bytes *controls);

@@ -43,6 +43,9 @@ static void on_change(FileWatch *file_watch, const char *name, bool is_rename)
     if (loop->stopped)
         return;
     JSValue arguments[] = {JS_NewBool(loop->ctx, is_rename), buffer_new(loop->ctx, name, strlen(name))};
+    /* Even the first change has a new name, so nothing runs under the one that the watch began with. */
+    if (loop->observer)
+        loop->observer->cancelled(loop, watch->callback.cause);
     callback_renew(loop, &watch->callback, QUEUE_SYSTEM, "watch");
     watch->watch.cause = watch->callback.cause;
     loop_deliver(loop, &watch->callback, QUEUE_SYSTEM, JS_UNDEFINED, COUNT_OF(arguments), arguments);
