@@ -60,14 +60,19 @@ void table_remove(Table *table, uint64_t key)
     table->count--;
 }
 
+void table_empty(Table *table)
+{
+    if (table->count)
+        memset(table->entries, 0, table->capacity * sizeof(TableEntry));
+    table->count = 0;
+}
+
 void table_clear(Table *table)
 {
-    if (table->capacity > FIRST_CAPACITY) {
+    if (table->capacity > FIRST_CAPACITY)
         table_free(table);
-    } else if (table->count) {
-        memset(table->entries, 0, table->capacity * sizeof(TableEntry));
-        table->count = 0;
-    }
+    else
+        table_empty(table);
 }
 
 void table_free(Table *table)

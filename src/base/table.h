@@ -43,5 +43,7 @@ static inline void *table_get(const Table *table, uint64_t key)
 /* Finds the entry, or adds one whose value is 0. NULL if memory ran out. */
 TableEntry *table_put(Table *table, uint64_t key);
 void table_remove(Table *table, uint64_t key);
+/* Both remove every entry. The first keeps the room, and the second only a little. */
+void table_empty(Table *table);
 void table_clear(Table *table);
 void table_free(Table *table);

@@ -76,11 +76,13 @@ void engine_free(Engine *engine)
         calls_free(engine->rt, &engine->finalizers);
         values_free(engine->ctx, (JSValue[]){engine->context, engine->promise_listener, engine->last_match.input}, 3);
         JS_FreeAtom(engine->ctx, engine->stack_trace_limit);
+        heap_forget_shapes(engine);
         JS_FreeContext(engine->ctx);
     }
     if (engine->rt)
         JS_FreeRuntime(engine->rt);
     parts_free(&engine->parts);
+    heap_free_spares(engine);
 }
 
 void *engine_part(JSContext *ctx, const PartType *type)

@@ -41,6 +41,14 @@ typedef struct LastMatch {
     int count;         /* How many of the first ten the pattern has. */
 } LastMatch;
 
+/* Freed blocks of one size, each pointing to the next. See heap.c. */
+typedef struct Spares {
+    void *first;
+    size_t count;
+} Spares;
+
+enum { SPARE_UNIT = 16, SPARE_SIZES = 17 };
+
 typedef struct Engine {
     JSRuntime *rt;
     JSContext *ctx; /* That of `realm`, which is the program's own. */
@@ -61,6 +69,9 @@ typedef struct Engine {
     JSValue promise_parent;   /* Borrowed: the one whose `then` is about to make a promise. */
     /* Optional: hears of each promise as it is rejected. */
     void (*on_rejection)(JSContext *ctx, JSValueConst reason);
+
+    struct KeptShapes *shapes; /* See fast/objects.c. */
+    Spares spares[SPARE_SIZES];
 
     struct Parsing *parsing;
     uint64_t revisions; /* How often the library has rewritten a text for the compiler. */

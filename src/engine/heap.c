@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "engine/insides.h"
 #include "engine/weak.h"
 
 #ifdef RONDO_SYSTEM_MALLOC
@@ -20,13 +21,9 @@ static void *block_allocate(size_t wanted, size_t *size)
     return block;
 }
 
-static void block_free(void *block, size_t *size)
-{
-    *size = block_size(block);
-    free(block);
-}
-
+#define block_free free
 #define block_resize realloc
+#define MOST_SPARES 0
 
 void heap_prepare_process(void)
 {
@@ -36,8 +33,9 @@ void heap_prepare_process(void)
 
 #define block_size mi_usable_size
 #define block_allocate mi_umalloc
-#define block_free mi_ufree
+#define block_free mi_free
 #define block_resize mi_realloc
+#define MOST_SPARES 128
 
 /* Huge pages would double a small program's memory, and on a virtual machine they make a large heap no faster. */
 void heap_prepare_process(void)
@@ -46,7 +44,7 @@ void heap_prepare_process(void)
 }
 #endif
 
-enum { LARGEST_SMALL_BLOCK = 256 * 1024 };
+enum { LARGEST_SMALL_BLOCK = 256 * 1024, SMALL_HEAP = 16 << 20 };
 
 /* Past the limit, requests still succeed for a while, so that engine_tend_heap can collect or stop the run. */
 static bool is_within_grace(const Engine *engine, size_t size)
@@ -76,26 +74,73 @@ static void *note_system_refusal(Engine *engine)
     return NULL;
 }
 
-static void *heap_allocate(JSMallocState *state, size_t wanted)
+/* mimalloc sets a freed block aside until its page is used up. The one that was freed last is still in the processor's
+ * cache, so small ones are taken again from here. */
+static inline size_t spare_size_for(size_t wanted)
+{
+    size_t unit = wanted <= 128 ? SPARE_UNIT : 2 * SPARE_UNIT; /* As mimalloc rounds. */
+    return (wanted + unit - 1) & -unit;
+}
+
+static inline bool is_spare_size(size_t size)
+{
+    return MOST_SPARES && size - SPARE_UNIT < (size_t)(SPARE_SIZES - 1) * SPARE_UNIT;
+}
+
+__attribute__((noinline)) static void *allocate_anew(JSMallocState *state, size_t wanted)
 {
     Engine *engine = state->opaque;
     if (!may_grow(engine, wanted))
         return NULL;
     size_t size;
-    void *block = block_allocate(wanted, &size);
+    void *block = block_allocate(MOST_SPARES && wanted < SPARE_UNIT ? SPARE_UNIT : wanted, &size);
     if (js_unlikely(!block))
         return note_system_refusal(engine);
     state->malloc_size = engine->heap_size += size;
     return block;
 }
 
-static void heap_free(JSMallocState *state, void *block)
+static inline void *heap_allocate(JSMallocState *state, size_t wanted)
 {
-    if (!block)
+    Engine *engine = state->opaque;
+    size_t size = spare_size_for(wanted);
+    Spares *spares = is_spare_size(size) ? &engine->spares[size / SPARE_UNIT] : NULL;
+    if (!spares || !spares->first || engine->heap_size + size > engine->memory_limit ||
+        js_unlikely(engine->allocations_until_failure))
+        return allocate_anew(state, wanted);
+    void *block = spares->first;
+    spares->first = *(void **)block;
+    spares->count--;
+    state->malloc_size = engine->heap_size += size;
+    return block;
+}
+
+static inline void release(JSMallocState *state, void *block, size_t size)
+{
+    Engine *engine = state->opaque;
+    state->malloc_size = engine->heap_size -= size;
+    Spares *spares = is_spare_size(size) ? &engine->spares[size / SPARE_UNIT] : NULL;
+    if (!spares || spares->count == MOST_SPARES) {
+        block_free(block);
         return;
-    size_t size;
-    block_free(block, &size);
-    state->malloc_size = ((Engine *)state->opaque)->heap_size -= size;
+    }
+    *(void **)block = spares->first;
+    spares->first = block;
+    spares->count++;
+}
+
+static inline void heap_free(JSMallocState *state, void *block)
+{
+    if (block)
+        release(state, block, block_size(block));
+}
+
+void heap_free_spares(Engine *engine)
+{
+    for (Spares *spares = engine->spares; spares < engine->spares + SPARE_SIZES; spares++) {
+        for (void *block; (block = spares->first); block_free(block))
+            spares->first = *(void **)block;
+    }
 }
 
 static void *heap_resize(JSMallocState *state, void *block, size_t size)
@@ -108,6 +153,14 @@ static void *heap_resize(JSMallocState *state, void *block, size_t size)
     if (!block)
         return heap_allocate(state, size);
     size_t old_size = block_size(block);
+    if (size > old_size && is_spare_size(old_size)) {
+        void *moved = heap_allocate(state, size);
+        if (moved) {
+            memcpy(moved, block, old_size);
+            release(state, block, old_size);
+        }
+        return moved;
+    }
     if (size > old_size && !may_grow(engine, size - old_size))
         return NULL;
     void *resized = block_resize(block, size);
@@ -115,6 +168,25 @@ static void *heap_resize(JSMallocState *state, void *block, size_t size)
         return note_system_refusal(engine);
     state->malloc_size = engine->heap_size += block_size(resized) - old_size;
     return resized;
+}
+
+/* These two save the engine two calls for each block. A runtime that only parses JSON has no Engine. */
+void *hook_js_malloc(JSContext *ctx, size_t size)
+{
+    if (js_unlikely(!ctx->rt->user_opaque))
+        return js_malloc(ctx, size);
+    void *block = heap_allocate(&ctx->rt->malloc_state, size);
+    if (js_unlikely(!block))
+        JS_ThrowOutOfMemory(ctx);
+    return block;
+}
+
+void hook_js_free_rt(JSRuntime *rt, void *block)
+{
+    if (js_likely(rt->user_opaque))
+        heap_free(&rt->malloc_state, block);
+    else
+        js_free_rt(rt, block);
 }
 
 const JSMallocFunctions heap_functions = {heap_allocate, heap_free, heap_resize, block_size};
@@ -135,6 +207,7 @@ void engine_postpone_collection(Engine *engine)
 void engine_collect(Engine *engine)
 {
     weak_release_targets(engine);
+    heap_forget_shapes(engine);
     JS_RunGC(engine->rt);
 }
 
@@ -148,8 +221,9 @@ bool engine_tend_heap(Engine *engine)
         return true;
     }
     engine_collect(engine);
-    /* A collection visits all that is live, so wait longer after one that found little. */
+    /* A collection visits all that is live, so wait longer where that costs little memory, or after one that found
+     * little. */
     bool found_little = before - engine->heap_size < before / 16;
-    plan_collection(engine, engine->heap_size * (found_little ? 4 : 2));
+    plan_collection(engine, engine->heap_size * (found_little ? 4 : engine->heap_size < SMALL_HEAP ? 3 : 2));
     return engine->heap_size <= engine->memory_limit;
 }

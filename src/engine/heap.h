@@ -8,5 +8,11 @@
 /* Their opaque is the Engine. */
 extern const JSMallocFunctions heap_functions;
 
+/* Lets go of the shapes that fast/objects.c keeps, and so of their prototypes. */
+void heap_forget_shapes(Engine *engine);
+
+/* Gives back the blocks that wait to be used again. For after JS_FreeRuntime. */
+void heap_free_spares(Engine *engine);
+
 /* For a process that is rondo's own, before its first engine. */
 void heap_prepare_process(void);

@@ -29,6 +29,12 @@ static inline JSFunctionBytecode *code_of(JSValueConst function)
     return has_code ? object_of(function)->u.func.function_bytecode : NULL;
 }
 
+static inline const JSOpCode *instruction_info(const uint8_t *instruction)
+{
+    /* The compiler's temporary opcodes have the same numbers as the short ones, and come first. */
+    return &real_opcode_info[*instruction + (*instruction >= OP_TEMP_START ? OP_TEMP_END - OP_TEMP_START : 0)];
+}
+
 /* Whether a function is written in the library, whose file names start with `rondo:`. */
 static inline bool code_is_library(const JSRuntime *rt, const JSFunctionBytecode *code)
 {

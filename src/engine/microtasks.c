@@ -13,7 +13,7 @@ typedef struct Waiter {
     JSValue realm; /* Undefined unless it has a queue of its own. */
 } Waiter;
 
-enum { HANDLER = 2, IS_REJECTION, REACTION_ARGUMENTS = 5 };
+enum { HANDLER = 2, IS_REJECTION, OUTCOME, REACTION_ARGUMENTS };
 
 static JSClassID waiter_class;
 
@@ -110,6 +110,10 @@ int hook_perform_promise_then(JSContext *ctx, JSValue promise, JSValue *handlers
     Engine *engine = ctx->rt->user_opaque;
     if (js_unlikely(JS_IsObject(engine->promise_listener)) && JS_IsUndefined(resolvers[0]))
         return then_with_throwaway(ctx, promise, handlers);
+    /* An `await` keeps one of its two handlers, which microtasks_resume uses for both outcomes. */
+    JSValue resumers[] = {handlers[0], handlers[0]};
+    if (class_of(handlers[1]) == JS_CLASS_ASYNC_FUNCTION_REJECT && JS_IsUndefined(resolvers[0]))
+        handlers = resumers;
     if (js_unlikely(engine->waits != NULL))
         waits_note(engine, promise, handlers, resolvers);
     bool is_plain = JS_IsUndefined(engine->context) && !engine->has_other_queues;
@@ -122,6 +126,20 @@ int hook_perform_promise_then(JSContext *ctx, JSValue promise, JSValue *handlers
                      : then_with_waiters(ctx, promise, handlers, resolvers);
     engine->is_attaching = false;
     return status;
+}
+
+bool microtasks_resume(JSContext *ctx, const JSValue *reaction)
+{
+    if (class_of(reaction[HANDLER]) != JS_CLASS_ASYNC_FUNCTION_RESOLVE || !JS_IsUndefined(reaction[0]))
+        return false;
+    JSAsyncFunctionState *awaiter = object_of(reaction[HANDLER])->u.async_function_data;
+    awaiter->throw_flag = JS_VALUE_GET_BOOL(reaction[IS_REJECTION]);
+    if (awaiter->throw_flag)
+        JS_Throw(ctx, JS_DupValue(ctx, reaction[OUTCOME]));
+    else
+        awaiter->frame.cur_sp[-1] = JS_DupValue(ctx, reaction[OUTCOME]);
+    real_js_async_function_resume(ctx, awaiter);
+    return true;
 }
 
 static bool queue_for_waiter(JSContext *ctx, const JSValue *argv)

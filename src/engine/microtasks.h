@@ -30,3 +30,6 @@ Job job_of(const QueuedCall *call);
 
 /* The handler that was given for a reaction, from what the promise keeps. Borrowed. */
 JSValue microtasks_handler(JSValueConst stored);
+
+/* If the arguments of a reaction's job are those of an `await`, goes on with its function and returns true. */
+bool microtasks_resume(JSContext *ctx, const JSValue *reaction);

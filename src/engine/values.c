@@ -9,7 +9,7 @@
 static void define(JSContext *ctx, JSValue *target, JSAtom key, JSValue value)
 {
     if (key == JS_ATOM_NULL || JS_IsException(*target) || JS_IsException(value) ||
-        JS_DefinePropertyValue(ctx, *target, key, JS_DupValue(ctx, value), JS_PROP_C_W_E | JS_PROP_THROW) < 0) {
+        values_define(ctx, *target, key, JS_DupValue(ctx, value), JS_PROP_C_W_E | JS_PROP_THROW) < 0) {
         JS_FreeValue(ctx, *target);
         *target = JS_EXCEPTION;
     }

@@ -18,6 +18,15 @@ static inline void values_replace(JSContext *ctx, JSValue *slot, JSValueConst va
     JS_FreeValue(ctx, previous);
 }
 
+/* As JS_GetProperty, JS_DefinePropertyValue and JS_NewObjectProtoClass, but by the short ways of
+ * fast/objects.c. */
+JSValue values_get(JSContext *ctx, JSValueConst object, JSAtom name);
+int values_define(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value, int flags);
+JSValue values_new_instance(JSContext *ctx, JSValueConst prototype, JSClassID class);
+
+/* An object's own data property or element, if a look at its shape finds that. Otherwise JS_UNINITIALIZED. */
+JSValue values_plain_own(JSValueConst object, JSAtom name);
+
 /* For building an object or an array with one check at the end. Both consume `value`. If that or `*target` is an
  * exception, or the definition fails, `*target` is freed and becomes JS_EXCEPTION. */
 void values_set(JSContext *ctx, JSValue *target, const char *name, JSValue value);

@@ -51,7 +51,7 @@ bool timers_init(Loop *loop)
 Timer *timer_new(Loop *loop, JSValueConst prototype, JSValueConst function, int argc, JSValueConst *argv)
 {
     JSContext *ctx = loop->ctx;
-    JSValue object = JS_NewObjectProtoClass(ctx, prototype, timer_class);
+    JSValue object = values_new_instance(ctx, prototype, timer_class);
     Timer *timer = JS_IsException(object) ? NULL : js_malloc(ctx, sizeof(Timer));
     if (!timer) {
         JS_FreeValue(ctx, object);

@@ -47,7 +47,7 @@ static Emitters *emitters_of(JSContext *ctx)
 /* Undefined for a property of undefined. */
 static JSValue get(JSContext *ctx, JSValueConst object, JSAtom key)
 {
-    return JS_IsUndefined(object) || JS_IsException(object) ? object : JS_GetProperty(ctx, object, key);
+    return JS_IsUndefined(object) || JS_IsException(object) ? object : values_get(ctx, object, key);
 }
 
 /* Frees a result, and says whether it was no exception. */
@@ -89,7 +89,7 @@ static bool call_listeners(JSContext *ctx, JSValueConst list, JSValueConst self,
                            const Emitters *shared)
 {
     uint32_t length, count = 0;
-    JSValue few[FEW_LISTENERS], length_value = JS_GetProperty(ctx, list, shared->keys[LENGTH]);
+    JSValue few[FEW_LISTENERS], length_value = values_get(ctx, list, shared->keys[LENGTH]);
     bool is_good = JS_ToUint32(ctx, &length, length_value) == 0;
     JS_FreeValue(ctx, length_value);
     JSValue *listeners = !is_good ? NULL : length <= FEW_LISTENERS ? few : js_malloc(ctx, length * sizeof *listeners);
@@ -127,7 +127,7 @@ static JSValue emit(const Emitters *shared, JSValueConst self, JSAtom type, int 
 JSValue emitter_invoke(JSContext *ctx, JSValueConst self, JSAtom type, int argc, JSValueConst *argv)
 {
     const Emitters *shared = emitters_of(ctx);
-    JSValue method = shared ? JS_GetProperty(ctx, self, shared->keys[EMIT]) : JS_EXCEPTION;
+    JSValue method = shared ? values_get(ctx, self, shared->keys[EMIT]) : JS_EXCEPTION;
     if (JS_IsException(method))
         return method;
     bool is_own = JS_IsObject(method) && JS_VALUE_GET_PTR(method) == JS_VALUE_GET_PTR(shared->emit);
@@ -150,7 +150,7 @@ static bool change_count(const Emitters *shared, JSValueConst self, int change)
 {
     JSContext *ctx = shared->ctx;
     int32_t count;
-    JSValue old = JS_GetProperty(ctx, self, shared->keys[COUNT]);
+    JSValue old = values_get(ctx, self, shared->keys[COUNT]);
     bool is_read = !JS_IsException(old) && JS_ToInt32(ctx, &count, old) == 0;
     JS_FreeValue(ctx, old);
     return is_read && JS_SetProperty(ctx, self, shared->keys[COUNT], JS_NewInt64(ctx, (int64_t)count + change)) >= 0;
@@ -159,7 +159,7 @@ static bool change_count(const Emitters *shared, JSValueConst self, int change)
 /* The function that `once` has wrapped, or else the listener itself. */
 static JSValue unwrap(const Emitters *shared, JSValueConst listener)
 {
-    JSValue inner = JS_GetProperty(shared->ctx, listener, shared->keys[LISTENER]);
+    JSValue inner = values_get(shared->ctx, listener, shared->keys[LISTENER]);
     return JS_IsUndefined(inner) || JS_IsNull(inner) ? JS_DupValue(shared->ctx, listener) : inner;
 }
 
@@ -181,10 +181,10 @@ static bool announce(const Emitters *shared, JSValueConst self, JSValueConst eve
 static bool add(const Emitters *shared, JSValueConst self, JSAtom type, JSValueConst *argv, bool in_front)
 {
     JSContext *ctx = shared->ctx;
-    JSValue events = JS_GetProperty(ctx, self, shared->keys[EVENTS]);
+    JSValue events = values_get(ctx, self, shared->keys[EVENTS]);
     bool is_done = JS_IsUndefined(events) ? clear(shared, self) : announce(shared, self, events, NEW_LISTENER, argv);
     JS_FreeValue(ctx, events);
-    events = is_done ? JS_GetProperty(ctx, self, shared->keys[EVENTS]) : JS_EXCEPTION;
+    events = is_done ? values_get(ctx, self, shared->keys[EVENTS]) : JS_EXCEPTION;
     JSValue present = get(ctx, events, type);
     if (JS_IsUndefined(present)) {
         is_done = JS_SetProperty(ctx, events, type, JS_DupValue(ctx, argv[1])) >= 0 && change_count(shared, self, 1);
@@ -200,7 +200,7 @@ static bool add(const Emitters *shared, JSValueConst self, JSAtom type, JSValueC
 static bool take_away(const Emitters *shared, JSValueConst self, JSAtom type, JSValueConst *argv)
 {
     JSContext *ctx = shared->ctx;
-    JSValue events = JS_GetProperty(ctx, self, shared->keys[EVENTS]);
+    JSValue events = values_get(ctx, self, shared->keys[EVENTS]);
     JSValue present = JS_IsNull(events) ? JS_UNDEFINED : get(ctx, events, type);
     bool is_done = !JS_IsException(present);
     if (JS_IsFunction(ctx, present)) {

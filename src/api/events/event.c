@@ -35,7 +35,7 @@ static void finalize_event(JSRuntime *rt, JSValue value)
 
 Event *event_new(JSContext *ctx, JSValueConst prototype, JSAtom type, unsigned flags)
 {
-    JSValue object = JS_NewObjectProtoClass(ctx, prototype, event_class);
+    JSValue object = values_new_instance(ctx, prototype, event_class);
     Event *event = JS_IsException(object) ? NULL : js_malloc(ctx, sizeof *event);
     if (!event) {
         JS_FreeValue(ctx, object);

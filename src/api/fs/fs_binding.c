@@ -268,7 +268,7 @@ static JSValue new_stats(JSContext *ctx, JSValueConst prototype, const FileStat 
             time ? (double)time->seconds * 1e3 + (double)time->nanoseconds / 1e6 : (double)(uint64_t)counts[i];
         names->ctx = ctx;
         if ((!names->atoms[i] && !(names->atoms[i] = JS_NewAtom(ctx, keys[i]))) ||
-            JS_DefinePropertyValue(ctx, stats, names->atoms[i], JS_NewFloat64(ctx, number), JS_PROP_C_W_E) < 0) {
+            values_define(ctx, stats, names->atoms[i], JS_NewFloat64(ctx, number), JS_PROP_C_W_E) < 0) {
             JS_FreeValue(ctx, stats);
             stats = JS_EXCEPTION;
         }

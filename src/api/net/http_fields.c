@@ -87,7 +87,7 @@ static bool merge_field(JSContext *ctx, JSValueConst headers, HttpSpan name, Htt
         return false;
     }
     JSValue result = merged(ctx, earlier.value, name, value, joins_all);
-    bool ok = !JS_IsException(result) && JS_DefinePropertyValue(ctx, headers, key, result, JS_PROP_C_W_E) >= 0;
+    bool ok = !JS_IsException(result) && values_define(ctx, headers, key, result, JS_PROP_C_W_E) >= 0;
     JS_FreeValue(ctx, earlier.value);
     JS_FreeAtom(ctx, key);
     return ok;
@@ -331,7 +331,7 @@ static bool format_object(FieldLines *formatter, JSValueConst fields, bool is_pl
         return false;
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++) {
-        JSValue value = JS_GetProperty(ctx, fields, keys[i].atom);
+        JSValue value = values_get(ctx, fields, keys[i].atom);
         ok = !JS_IsException(value) &&
              (is_plain ? format_field(formatter, JS_AtomToString(ctx, keys[i].atom), JS_DupValue(ctx, value))
                        : format_pair(formatter, value, 0));

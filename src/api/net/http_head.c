@@ -16,7 +16,7 @@ typedef struct HeadWriter {
 static JSValue get(HeadWriter *writer, HttpName name)
 {
     JSValue value =
-        writer->has_thrown ? JS_UNDEFINED : JS_GetProperty(writer->ctx, writer->message, writer->http->names[name]);
+        writer->has_thrown ? JS_UNDEFINED : values_get(writer->ctx, writer->message, writer->http->names[name]);
     writer->has_thrown |= JS_IsException(value);
     return writer->has_thrown ? JS_UNDEFINED : value;
 }

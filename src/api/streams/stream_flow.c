@@ -139,7 +139,7 @@ bool flow_call_soon(Flow *flow, JSValueConst function, JSValueConst argument)
 
 JSValue flow_get(Flow *flow, JSValueConst object, Name name)
 {
-    JSValue value = JS_GetProperty(flow->ctx, object, flow->side->streams->atoms[name]);
+    JSValue value = values_get(flow->ctx, object, flow->side->streams->atoms[name]);
     if (!JS_IsException(value))
         return value;
     JS_FreeValue(flow->ctx, JS_GetException(flow->ctx));
@@ -215,7 +215,7 @@ bool flow_measure(Flow *flow, JSValueConst chunk, double *size)
     *size = 1;
     if (flow->side->object_mode)
         return true;
-    JSValue length = JS_GetProperty(flow->ctx, chunk, flow->side->streams->atoms[NAME_LENGTH]);
+    JSValue length = values_get(flow->ctx, chunk, flow->side->streams->atoms[NAME_LENGTH]);
     int status = JS_IsException(length) ? -1 : JS_ToFloat64(flow->ctx, size, length);
     JS_FreeValue(flow->ctx, length);
     return status == 0;

@@ -197,7 +197,7 @@ static inline bool flow_drop(Flow *flow, JSValue result)
 static inline JSValue flow_invoke(Flow *flow, JSValueConst object, Name name, int argc, JSValueConst *argv)
 {
     const Streams *streams = flow->side->streams;
-    JSValue function = JS_GetProperty(flow->ctx, object, streams->atoms[name]);
+    JSValue function = values_get(flow->ctx, object, streams->atoms[name]);
     if (JS_IsException(function))
         return function;
     bool is_usual = name < USUAL_COUNT && JS_IsObject(function) &&

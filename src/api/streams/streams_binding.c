@@ -60,8 +60,8 @@ static JSValue js_new_side(JSContext *ctx, JSValueConst target, int argc, JSValu
                   .auto_destroy = JS_ToBool(ctx, argv[2])};
     if (JS_ToFloat64(ctx, &fresh.high_water_mark, argv[0]) < 0)
         return JS_EXCEPTION;
-    JSValue prototype = JS_GetProperty(ctx, target, streams->atoms[NAME_PROTOTYPE]);
-    JSValue object = JS_IsException(prototype) ? JS_EXCEPTION : JS_NewObjectProtoClass(ctx, prototype, side_class);
+    JSValue prototype = values_get(ctx, target, streams->atoms[NAME_PROTOTYPE]);
+    JSValue object = JS_IsException(prototype) ? JS_EXCEPTION : values_new_instance(ctx, prototype, side_class);
     JS_FreeValue(ctx, prototype);
     Side *side = JS_IsException(object) ? NULL : js_malloc(ctx, sizeof *side);
     if (!side) {
@@ -236,11 +236,10 @@ JSValue streams_run(const Streams *streams, int index, JSValueConst self, int ar
 {
     JSContext *ctx = streams->ctx;
     Takes takes = METHODS[index].takes;
-    JSValue state =
-        JS_GetProperty(ctx, self, streams->atoms[takes == INPUT ? NAME_READABLE_STATE : NAME_WRITABLE_STATE]);
+    JSValue state = values_get(ctx, self, streams->atoms[takes == INPUT ? NAME_READABLE_STATE : NAME_WRITABLE_STATE]);
     if (takes == EITHER && !JS_IsException(state) && !JS_GetOpaque(state, side_class)) {
         JS_FreeValue(ctx, state);
-        state = JS_GetProperty(ctx, self, streams->atoms[NAME_READABLE_STATE]);
+        state = values_get(ctx, self, streams->atoms[NAME_READABLE_STATE]);
     }
     Side *side = JS_IsException(state) ? NULL : JS_GetOpaque2(ctx, state, side_class);
     Flow flow = {

@@ -1,5 +1,6 @@
 /* Tells the library of the life of each promise, for `v8.promiseHooks`. */
 #include "engine/insides.h"
+#include "engine/microtasks.h"
 
 enum { INIT, BEFORE, AFTER, SETTLED };
 
@@ -49,6 +50,8 @@ void hook_fulfill_or_reject_promise(JSContext *ctx, JSValue promise, JSValue val
 /* The first argument resolves the promise that `then` gave. An `await` has none. */
 JSValue hook_promise_reaction_job(JSContext *ctx, int argc, JSValue *argv)
 {
+    if (microtasks_resume(ctx, argv))
+        return JS_UNDEFINED;
     if (!is_heard(ctx) || class_of(argv[0]) != JS_CLASS_PROMISE_RESOLVE_FUNCTION)
         return real_promise_reaction_job(ctx, argc, argv);
     JSValueConst promise = object_of(argv[0])->u.promise_function_data->promise;

@@ -111,7 +111,7 @@ static JSValue read_properties(Reader *reader, JSValue object, int flags)
             return object;
         JSAtom key = read_key(reader, code);
         JSValue value = key ? read_value(reader) : JS_EXCEPTION;
-        if (JS_IsException(value) || JS_DefinePropertyValue(reader->ctx, object, key, value, flags) < 0)
+        if (JS_IsException(value) || values_define(reader->ctx, object, key, value, flags) < 0)
             break;
     }
     return keep_if(reader, object, false);
@@ -132,7 +132,7 @@ static JSValue read_array(Reader *reader, size_t number)
         }
         JSAtom index = JS_NewAtomUInt32(ctx, i);
         JSValue element = index ? read_value(reader) : JS_EXCEPTION;
-        read = !JS_IsException(element) && JS_DefinePropertyValue(ctx, array, index, element, JS_PROP_C_W_E) >= 0;
+        read = !JS_IsException(element) && values_define(ctx, array, index, element, JS_PROP_C_W_E) >= 0;
         JS_FreeAtom(ctx, index);
         filled = i + 1;
     }

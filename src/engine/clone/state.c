@@ -72,8 +72,7 @@ void memory_return(CloneState *state, Memory *memory)
         return;
     }
     memory->objects.length = memory->strings.length = memory->keys.length = 0;
-    if (numbers->count)
-        table_clear(numbers);
+    table_empty(numbers);
     memory->next_spare = state->spares;
     state->spares = memory;
     state->spare_count++;

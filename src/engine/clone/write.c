@@ -104,6 +104,9 @@ static bool write_key(Writer *writer, JSAtom key)
 /* JS_UNINITIALIZED if the object has no such property, or has an accessor and `run_getter` is false. */
 static JSValue own_value(JSContext *ctx, JSValueConst object, JSAtom key, bool run_getter)
 {
+    JSValue plain = values_plain_own(object, key);
+    if (!JS_IsUninitialized(plain))
+        return plain;
     JSPropertyDescriptor property;
     int found = JS_GetOwnProperty(ctx, &property, object, key);
     if (found <= 0)

@@ -4,19 +4,13 @@
 
 enum { LONGEST_CHAIN = 16 };
 
-static const JSOpCode *info_of(const uint8_t *instruction)
-{
-    /* The compiler's temporary opcodes have the same numbers as the short ones, and come first. */
-    return &real_opcode_info[*instruction + (*instruction >= OP_TEMP_START ? OP_TEMP_END - OP_TEMP_START : 0)];
-}
-
 const uint8_t *instruction_running(const JSStackFrame *frame)
 {
     const JSFunctionBytecode *code = code_of(frame->cur_func);
     const uint8_t *found = NULL, *end = code->byte_code_buf + code->byte_code_len;
     if (frame->cur_pc > end)
         return NULL;
-    for (const uint8_t *at = code->byte_code_buf; at < frame->cur_pc; at += info_of(at)->size)
+    for (const uint8_t *at = code->byte_code_buf; at < frame->cur_pc; at += instruction_info(at)->size)
         found = at;
     return found;
 }
@@ -25,7 +19,7 @@ int instruction_operand(const uint8_t *instruction)
 {
     uint16_t half;
     int32_t word;
-    switch (info_of(instruction)->fmt) {
+    switch (instruction_info(instruction)->fmt) {
     case OP_FMT_none_int:
         return *instruction - OP_push_0;
     case OP_FMT_none_loc:
@@ -58,9 +52,9 @@ int instruction_operand(const uint8_t *instruction)
 
 static int pops_of(const uint8_t *instruction)
 {
-    int format = info_of(instruction)->fmt;
+    int format = instruction_info(instruction)->fmt;
     bool has_count = format == OP_FMT_npop || format == OP_FMT_npop_u16 || format == OP_FMT_npopx;
-    return info_of(instruction)->n_pop + (has_count ? instruction_operand(instruction) : 0);
+    return instruction_info(instruction)->n_pop + (has_count ? instruction_operand(instruction) : 0);
 }
 
 /* Whether the depth after it tells nothing of the next instruction. The code behind `nip_catch` stays unknown. */
@@ -96,7 +90,7 @@ static bool follow_paths(const JSFunctionBytecode *code, Step *steps)
             steps[path.at].previous = path.step.previous;
         while (path.at < code->byte_code_len && !steps[path.at].is_reached) {
             const uint8_t *instruction = code->byte_code_buf + path.at;
-            const JSOpCode *info = info_of(instruction);
+            const JSOpCode *info = instruction_info(instruction);
             steps[path.at] = path.step;
             path.step.previous = instruction;
             path.step.depth += info->n_push - pops_of(instruction);
@@ -148,7 +142,7 @@ static const uint8_t *maker_of(const Operation *operation, const uint8_t *user, 
     for (int left = operation->code->byte_code_len; left > 0 && (at = step_at(operation, at)->previous); left--) {
         int base = base_of(operation, at);
         bool keeps_first = *at == OP_get_field2 || *at == OP_get_array_el2 || *at == OP_dup;
-        if (slot < base + keeps_first || slot >= base + info_of(at)->n_push)
+        if (slot < base + keeps_first || slot >= base + instruction_info(at)->n_push)
             continue;
         if (*at == OP_dup)
             slot--;
@@ -163,7 +157,7 @@ static const uint8_t *maker_of(const Operation *operation, const uint8_t *user, 
 /* The name of the variable that an instruction reads or sets, if it does. */
 static JSAtom variable_of(const JSFunctionBytecode *code, const uint8_t *instruction)
 {
-    switch (info_of(instruction)->fmt) {
+    switch (instruction_info(instruction)->fmt) {
     case OP_FMT_none_loc:
     case OP_FMT_loc8:
     case OP_FMT_loc:
@@ -272,7 +266,7 @@ JSValue operation_value(const Operation *operation, int operand)
     int index = maker && (*maker == OP_push_atom_value || variable_of(operation->code, maker))
                     ? instruction_operand(maker)
                     : -1;
-    switch (index < 0 ? OP_FMT_none : info_of(maker)->fmt) {
+    switch (index < 0 ? OP_FMT_none : instruction_info(maker)->fmt) {
     case OP_FMT_none:
         return JS_UNINITIALIZED;
     case OP_FMT_atom:
@@ -291,7 +285,7 @@ JSValue operation_value(const Operation *operation, int operand)
 JSAtom operation_next_field(const Operation *operation)
 {
     const uint8_t *at = operation->start, *end = operation->code->byte_code_buf + operation->code->byte_code_len;
-    for (int left = 4; left > 0 && at < end; left--, at += info_of(at)->size) {
+    for (int left = 4; left > 0 && at < end; left--, at += instruction_info(at)->size) {
         if (*at == OP_get_field || *at == OP_get_field2)
             return (JSAtom)instruction_operand(at);
     }
