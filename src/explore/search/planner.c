@@ -9,7 +9,7 @@ enum {
     /* An order that starts at its last choice still costs this part of a whole run. */
     LEAST_WORK_DIVISOR = 8,
     LEAST_IN_FLIGHT = 8,
-    PROMISING_COST = 5,
+    PROMISING_COST = 8,
     MOST_OPENING = 600,
     WORK_UNIT = 12,
 };

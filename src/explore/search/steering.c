@@ -42,8 +42,8 @@ typedef struct Tally {
 
 /* The same for a subject. */
 typedef struct Use {
-    uint16_t count, origin;
-    bool is_shared; /* Several calls of the program's touch it. */
+    uint32_t count;
+    uint32_t origins; /* A bit for each call of the program's that touches it, by its hash. */
 } Use;
 
 _Static_assert(MOST_SIGHTINGS <= UINT16_MAX, "counts fit");
@@ -168,17 +168,17 @@ static Use use_of(const Steerer *steerer, const Sighting *sighting)
 static void count_use(Steerer *steerer, const Sighting *sighting)
 {
     Use use = use_of(steerer, sighting);
-    use = (Use){use.count + 1, sighting->site.origin,
-                use.is_shared || (use.count && use.origin != sighting->site.origin)};
+    use = (Use){use.count + 1, use.origins | 1U << sighting->site.origin % 32};
     TableEntry *entry = table_put(&steerer->uses, sighting->subject);
     if (entry)
         memcpy(&entry->number, &use, sizeof use);
 }
 
-/* So that one read of a file that is also written is not lost among a hundred others. NULL if memory ran out. */
+/* Operations are alike if they come from one site, and the same calls touch their subjects. So the read of a file that is
+ * also written is not lost among a hundred others. NULL if memory ran out. */
 static Tally *tally_of(Steerer *steerer, const Sighting *sighting)
 {
-    uint64_t key = (uint64_t)sighting->site.call << 2 | use_of(steerer, sighting).is_shared << 1 | 1;
+    uint64_t key = hash_combine(sighting->site.call, use_of(steerer, sighting).origins) | 1;
     TableEntry *entry = table_put(&steerer->tallies, key);
     return entry ? (Tally *)(void *)&entry->number : NULL;
 }
@@ -285,7 +285,7 @@ static void offer_departures(Walk *walk, const Sighting *sighting, uint32_t cost
     if (can_wait && sighting->chosen + 1 < sighting->options && still_held < MOST_HELD) {
         /* The first turn of a loop has a stack of its own, but the loop's file or socket. */
         Use use = use_of(walk->steerer, sighting);
-        cost += (use.is_shared ? 0 : COST_OF_LONE_SUBJECT) + bits_of(use.count / USUAL_USES);
+        cost += (__builtin_popcount(use.origins) > 1 ? 0 : COST_OF_LONE_SUBJECT) + bits_of(use.count / USUAL_USES);
         offer(walk, cost, sighting, MOVE_HOLD,
               (Held){sighting->operation, sighting->subject, sighting->site.file, true}, 0);
     }
