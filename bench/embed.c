@@ -1,4 +1,5 @@
-/* The cost of making a runtime, running a short program and freeing it. `make bench-embed` runs it. */
+/* The cost of making a runtime, running a short program and freeing it. `make bench-embed` runs it.
+ * Given a file, it runs that once, for bench/features. */
 #include <stdio.h>
 #include <time.h>
 
@@ -27,8 +28,18 @@ static bool measure(const char *name, rondo_options options, const char *source)
     return true;
 }
 
-int main(void)
+static int run_file(const char *path)
 {
+    rondo *runtime = rondo_new(NULL);
+    int status = runtime && rondo_load_file(runtime, path, NULL) ? rondo_run(runtime) : 1;
+    rondo_free(runtime);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1)
+        return run_file(argv[1]);
     const char *callbacks = "setTimeout(() => {}, 0); Promise.resolve().then(() => {}); process.nextTick(() => {})";
     return !(measure("node, empty", (rondo_options){0}, "") &&
              measure("node, three callbacks", (rondo_options){0}, callbacks) &&

@@ -1,6 +1,6 @@
 /** Where the program's text goes to the engine, on every host. ES modules go on in ./es-modules. */
 import type { ImportRequest } from './es-modules';
-import type { SourceMap } from './source-maps';
+import type { Position, SourceMap } from './source-maps';
 
 const realms = binding('realms');
 
@@ -46,6 +46,9 @@ export interface Origin extends ScriptOptions {
   headColumns: number;
   /** The engine's text, if something was inserted. */
   rewritten?: string;
+  rewrittenLines?: string[];
+  /** Those that stacks have shown. */
+  places?: Map<number, Position>;
 }
 
 /** By the name that the engine knows. The latest text under a name wins. */

@@ -12,7 +12,7 @@ function apply({ source, name, realm }: Text, insertions: Insertion[]): string {
   realms.requireIn<typeof import('./rewrite/runtime')>(realm, 'loader/rewrite/runtime').declareIn(realm);
   const revised = insert(source, insertions);
   const origin = origins.get(name);
-  if (origin) origin.rewritten = revised;
+  if (origin) Object.assign(origin, { rewritten: revised, rewrittenLines: undefined, places: undefined });
   return revised;
 }
 

@@ -29,14 +29,22 @@ function columnAsOnV8(origin: Origin, line: number, column: number): number {
   return column - (CALLEE.exec(text.slice(Math.max(0, column - LONGEST_CALLEE), column - 1))?.[0].length ?? 0);
 }
 
-/** The place in the text as it was written. With `followsMap`, that is in the source which the text was made from. */
-function locate(key: string, engineLine: number, engineColumn: number, followsMap: boolean): Position {
+/** Errors tend to come from a few places, and each costs a search of its line and of a map. */
+function locate(key: string, line: number, column: number, followsMap: boolean): Position {
   const origin = origins.get(key);
-  if (!origin) return { file: key, line: engineLine, column: engineColumn };
+  if (!origin) return { file: key, line, column };
+  const id = (line * 2 ** 28 + column) * (followsMap ? 1 : -1);
+  const place = (origin.places ??= new Map()).get(id) ?? translate(origin, line, column, followsMap);
+  origin.places.set(id, place);
+  return place;
+}
+
+/** The place in the text as it was written. With `followsMap`, that is in the source which the text was made from. */
+function translate(origin: Origin, engineLine: number, engineColumn: number, followsMap: boolean): Position {
   let column = engineColumn;
   if (origin.rewritten) {
     const { writtenColumn }: typeof import('./rewrite/insertions') = require('./rewrite/insertions');
-    column = writtenColumn(origin.rewritten, engineLine, column);
+    column = writtenColumn((origin.rewrittenLines ??= origin.rewritten.split('\n'))[engineLine - 1], column);
   }
   let line = Math.max(1, engineLine - origin.headLines);
   column = columnAsOnV8(origin, line, line === 1 ? Math.max(1, column - origin.headColumns) : column);
@@ -57,7 +65,13 @@ function selectFrames(raw: RawFrames, limit: number, followsMaps: boolean): Fram
     const name = typeof raw[at] === 'string' && raw[at] !== '<eval>' ? (raw[at] as string) : '';
     if (!raw[at + 2] && UNSEEN_NATIVES.has(name)) continue;
     const place = locate((raw[at + 1] ?? '') as string, raw[at + 2] as number, raw[at + 3] as number, followsMaps);
-    frames.push({ name, ...place, isConstructor: raw[at + 4] as boolean });
+    frames.push({
+      name,
+      file: place.file,
+      line: place.line,
+      column: place.column,
+      isConstructor: raw[at + 4] as boolean,
+    });
   }
   return frames;
 }

@@ -167,7 +167,8 @@ async function run({ nodeArgs }: Project, unit: Unit): Promise<void> {
   const environment = unit.hasStandIn && !plan.isReal ? environments.standIn(start) : environments.real(start);
   const transformer = remoteTransformer(unit, config);
   // In Jest 29 this file loads Babel for each test file, to write snapshots, which never happens here.
-  const sources = new Map([[`${folderOfPackage('jest-snapshot', folder)}/build/InlineSnapshots.js`, '']]);
+  // Jest would take an empty text for none.
+  const sources = new Map([[`${folderOfPackage('jest-snapshot', folder)}/build/InlineSnapshots.js`, ';']]);
   const coverage = { collectCoverage: false, collectCoverageFrom: [], coverageProvider: 'babel' };
   const runtime = new JestRuntime(config, environment, resolver, transformer, sources, coverage, path, globalConfig);
 

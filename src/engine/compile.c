@@ -167,10 +167,9 @@ JSValue compile_text(JSContext *ctx, JSValueConst source, JSValueConst name, boo
     const char *file = text ? JS_ToCString(ctx, name) : NULL;
     int flags = JS_EVAL_FLAG_COMPILE_ONLY | (is_module ? JS_EVAL_TYPE_MODULE : JS_EVAL_TYPE_GLOBAL);
     /* A script for a sandbox compiles to other code. */
-    JSValue code = !file ? JS_EXCEPTION
-                   : is_module || JS_IsObject(realm_of(ctx)->sandbox)
-                       ? JS_Eval(ctx, text, length, file, flags)
-                       : engine->setup.compile_script(ctx, text, length, file);
+    JSValue code = !file                                 ? JS_EXCEPTION
+                   : JS_IsObject(realm_of(ctx)->sandbox) ? JS_Eval(ctx, text, length, file, flags)
+                                                         : engine->setup.compile(ctx, text, length, file, is_module);
     JS_FreeCString(ctx, file);
     JS_FreeCString(ctx, text);
     return code;

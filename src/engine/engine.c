@@ -32,6 +32,19 @@ void engine_interrupt_again(Engine *engine)
         CONTAINER_OF(link, JSContext, link)->interrupt_counter = 0;
 }
 
+Interrupts engine_hold_interrupts(JSContext *ctx)
+{
+    Interrupts held = {ctx->rt->interrupt_handler, ctx->interrupt_counter};
+    ctx->rt->interrupt_handler = NULL;
+    return held;
+}
+
+void engine_restore_interrupts(JSContext *ctx, Interrupts held)
+{
+    ctx->rt->interrupt_handler = held.handler;
+    ctx->interrupt_counter = held.counter;
+}
+
 typedef struct Watch {
     bool (*is_over)(void *data);
     void *data;

@@ -26,8 +26,8 @@ typedef struct EngineSetup {
     void *owner; /* The opaque pointer of each context. */
     /* Adds to each new realm what needs the world. False if memory ran out. */
     bool (*extend_realm)(JSContext *ctx);
-    /* As JS_Eval of a global script with JS_EVAL_FLAG_COMPILE_ONLY. It may keep what took no `revisions`. */
-    JSValue (*compile_script)(JSContext *ctx, const char *text, size_t length, const char *file);
+    /* As JS_Eval with JS_EVAL_FLAG_COMPILE_ONLY. It may keep what took no `revisions`. */
+    JSValue (*compile)(JSContext *ctx, const char *text, size_t length, const char *file, bool is_module);
     bool await_wraps_promises;
     /* Optional. Script is putting a function, or a getter, on the main global object. Returns what goes there instead.
      */
@@ -113,6 +113,15 @@ void engine_postpone_collection(Engine *engine);
 /* For an interrupt handler that stops the script. Promises catch that error, so this has each call and jump ask again.
  */
 void engine_interrupt_again(Engine *engine);
+
+/* Between these two, script runs that the program must not notice: no interrupt comes or moves. */
+typedef struct Interrupts {
+    JSInterruptHandler *handler;
+    int counter;
+} Interrupts;
+
+Interrupts engine_hold_interrupts(JSContext *ctx);
+void engine_restore_interrupts(JSContext *ctx, Interrupts held);
 
 /* Calls a function, and cuts it short as soon as `is_over` says so. The result is then JS_UNINITIALIZED. */
 JSValue engine_call_until(JSContext *ctx, JSValueConst function, bool (*is_over)(void *data), void *data);

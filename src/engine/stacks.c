@@ -204,11 +204,9 @@ static const char *file_of(JSContext *ctx, const JSFunctionBytecode *code)
 static bool append_translated(JSContext *ctx, JSAtom file, int line, int column, Bytes *place)
 {
     JSRuntime *rt = ctx->rt;
-    JSInterruptHandler *handler = rt->interrupt_handler;
-    int counter = ctx->interrupt_counter;
+    Interrupts interrupts = engine_hold_interrupts(ctx);
     bool is_uncatchable = rt->current_exception_is_uncatchable;
     JSValue pending = JS_GetException(ctx);
-    rt->interrupt_handler = NULL;
     JSValue where[] = {JS_AtomToString(ctx, file), JS_NewInt32(ctx, line), JS_NewInt32(ctx, column)};
     JSValue result = library_call(ctx, "loader/stack", "placeAt", COUNT_OF(where), where);
     const char *text = JS_IsString(result) ? JS_ToCString(ctx, result) : NULL;
@@ -217,8 +215,7 @@ static bool append_translated(JSContext *ctx, JSAtom file, int line, int column,
     values_free(ctx, (JSValue[]){where[0], result}, 2);
     JS_Throw(ctx, pending);
     JS_SetUncatchableException(ctx, is_uncatchable);
-    rt->interrupt_handler = handler;
-    ctx->interrupt_counter = counter;
+    engine_restore_interrupts(ctx, interrupts);
     return is_translated;
 }
 

@@ -3,30 +3,26 @@
 #include <sys/mman.h>
 
 #include "base/dynamic.h"
+#include "base/shelf.h"
 #include "engine/bytecode.h"
 #include "engine/library.h"
 #include "engine/realm.h"
 #include "schedule/schedule.h"
 
-enum { MOST_SCRIPTS = 4096, MOST_MODULES = 1024, MOST_LIBRARIES = 16, ROOM = 64 << 20 };
+enum { MOST_SCRIPTS = 4096, MOST_MODULES = 1024, MOST_LIBRARIES = 16 };
 
-typedef struct Script {
-    uint64_t key;
-    size_t start, length;
-} Script;
-
-struct Shelf {
+/* The orders of a job run one at a time, so it has no lock. */
+struct Loads {
     /* It grows last, so an order that is killed half-way leaves nothing behind. */
     atomic_size_t count;
-    Script scripts[MOST_SCRIPTS];
+    uint64_t scripts[MOST_SCRIPTS];        /* Their keys on the shelf. */
     bool has_module[MOST_MODULES];         /* Of the library's: some order has loaded it. */
     const char *libraries[MOST_LIBRARIES]; /* The same for shared libraries. */
-    uint8_t bytecode[ROOM];
 };
 
-Shelf *shelf_new(void)
+Loads *loads_new(void)
 {
-    void *memory = mmap(NULL, sizeof(Shelf), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *memory = mmap(NULL, sizeof(Loads), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     return memory == MAP_FAILED ? NULL : memory;
 }
 
@@ -36,73 +32,93 @@ bool loop_will_fork(const Loop *loop)
     return schedule && schedule->steering.before_first_choice && !schedule->steering.forked;
 }
 
-uint64_t loop_script_key(const char *text, size_t length, const char *file)
+/* NULL if nobody would use what is kept now. */
+static Shelf *shelf_of(JSContext *ctx)
 {
-    return hash_combine(hash_bytes(text, length), hash_text(file));
+    const Schedule *schedule = loop_of(ctx)->world->schedule;
+    return schedule && (schedule->steering.forked || schedule->shares_shelf) ? schedule->shelf : NULL;
 }
 
-static JSValue compile(JSContext *ctx, const char *text, size_t length, const char *file)
+/* NULL before the fork. */
+static Loads *loads_of(const Loop *loop)
 {
-    return JS_Eval(ctx, text, length, file, JS_EVAL_TYPE_GLOBAL | JS_EVAL_FLAG_COMPILE_ONLY);
+    const Schedule *schedule = loop->world->schedule;
+    return schedule && schedule->steering.forked ? schedule->steering.loads : NULL;
 }
 
-JSValue loop_compile_to_keep(JSContext *ctx, const char *text, size_t length, const char *file, Bytes *bytecode)
+static void note_script(Loads *loads, uint64_t key)
 {
+    size_t count = loads->count;
+    for (size_t i = 0; i < count; i++) {
+        if (loads->scripts[i] == key)
+            return;
+    }
+    if (count < MOST_SCRIPTS) {
+        loads->scripts[count] = key;
+        loads->count = count + 1;
+    }
+}
+
+JSValue loop_compile(JSContext *ctx, const char *text, size_t length, const char *file, bool is_module)
+{
+    Shelf *shelf = shelf_of(ctx);
+    int type = is_module ? JS_EVAL_TYPE_MODULE : JS_EVAL_TYPE_GLOBAL;
+    uint64_t key = shelf ? hash_combine(hash_combine(hash_bytes(text, length), hash_text(file)), type) : 0;
+    Loads *loads = loads_of(loop_of(ctx));
+    if (loads && !is_module)
+        note_script(loads, key);
+    size_t size;
+    const uint8_t *kept = shelf_find(shelf, key, &size);
+    if (kept)
+        return bytecode_read(ctx, kept, size);
     uint64_t revisions = engine_of(ctx)->revisions;
-    JSValue code = compile(ctx, text, length, file);
-    if (JS_IsException(code) || revisions != engine_of(ctx)->revisions)
+    JSValue code = JS_Eval(ctx, text, length, file, type | JS_EVAL_FLAG_COMPILE_ONLY);
+    /* To revise a text is more than to compile it. */
+    if (!shelf || JS_IsException(code) || revisions != engine_of(ctx)->revisions)
         return code;
-    uint8_t *written = JS_WriteObject(ctx, &length, code, JS_WRITE_OBJ_BYTECODE);
+    uint8_t *written = JS_WriteObject(ctx, &size, code, JS_WRITE_OBJ_BYTECODE);
     if (written)
-        bytes_append(bytecode, written, length);
+        shelf_keep(shelf, key, written, size);
     else
         JS_FreeValue(ctx, JS_GetException(ctx));
     js_free(ctx, written);
     return code;
 }
 
-static void keep(Shelf *shelf, uint64_t key, const Bytes *bytecode)
+JSValue loop_make_once(JSContext *ctx, JSValueConst source, JSValueConst make)
 {
-    size_t count = shelf->count;
-    size_t start = count ? shelf->scripts[count - 1].start + shelf->scripts[count - 1].length : 0;
-    if (bytecode->length && count < MOST_SCRIPTS && bytecode->length <= ROOM - start) {
-        memcpy(shelf->bytecode + start, bytecode->data, bytecode->length);
-        shelf->scripts[count] = (Script){key, start, bytecode->length};
-        shelf->count = count + 1;
+    if (!loop_of(ctx)->world->schedule)
+        return JS_Call(ctx, make, JS_UNDEFINED, 0, NULL);
+    size_t length;
+    const char *text = JS_ToCStringLen(ctx, &length, source);
+    if (!text)
+        return JS_EXCEPTION;
+    uint64_t key = hash_combine(hash_bytes(text, length), hash_text("made"));
+    JS_FreeCString(ctx, text);
+    const char *kept = shelf_find(shelf_of(ctx), key, &length);
+    if (kept)
+        return JS_NewStringLen(ctx, kept, length);
+    /* Threads take turns at interrupts, which must come at the same points whether it was kept or not. */
+    Interrupts interrupts = engine_hold_interrupts(ctx);
+    JSValue made = JS_Call(ctx, make, JS_UNDEFINED, 0, NULL);
+    engine_restore_interrupts(ctx, interrupts);
+    if (!shelf_of(ctx) || !JS_IsString(made))
+        return made;
+    if (!(text = JS_ToCStringLen(ctx, &length, made))) {
+        JS_FreeValue(ctx, made);
+        return JS_EXCEPTION;
     }
-}
-
-/* NULL before the fork. */
-static Shelf *shelf_of(const Loop *loop)
-{
-    const Schedule *schedule = loop->world->schedule;
-    return schedule && schedule->steering.forked ? schedule->steering.shelf : NULL;
-}
-
-JSValue loop_compile_script(JSContext *ctx, const char *text, size_t length, const char *file)
-{
-    Shelf *shelf = shelf_of(loop_of(ctx));
-    if (!shelf)
-        return compile(ctx, text, length, file);
-    uint64_t key = loop_script_key(text, length, file);
-    for (size_t i = 0; i < shelf->count; i++) {
-        const Script *script = &shelf->scripts[i];
-        if (script->key == key)
-            return bytecode_read(ctx, shelf->bytecode + script->start, script->length);
-    }
-    Bytes bytecode = {0};
-    JSValue code = loop_compile_to_keep(ctx, text, length, file, &bytecode);
-    keep(shelf, key, &bytecode);
-    bytes_free(&bytecode);
-    return code;
+    shelf_keep(shelf_of(ctx), key, text, length);
+    JS_FreeCString(ctx, text);
+    return made;
 }
 
 void loop_note_library(const Loop *loop, const char *file)
 {
-    Shelf *shelf = shelf_of(loop);
-    for (size_t i = 0; shelf && i < MOST_LIBRARIES; i++) {
-        if (!shelf->libraries[i] || shelf->libraries[i] == file) {
-            shelf->libraries[i] = file;
+    Loads *loads = loads_of(loop);
+    for (size_t i = 0; loads && i < MOST_LIBRARIES; i++) {
+        if (!loads->libraries[i] || loads->libraries[i] == file) {
+            loads->libraries[i] = file;
             return;
         }
     }
@@ -116,23 +132,27 @@ static size_t count_modules(const Loop *loop)
 
 void loop_note_loads(const Loop *loop)
 {
-    Shelf *shelf = shelf_of(loop);
-    for (size_t i = 0; shelf && i < count_modules(loop); i++)
-        shelf->has_module[i] |= JS_IsObject(loop->engine.realm->modules[i]);
+    Loads *loads = loads_of(loop);
+    for (size_t i = 0; loads && i < count_modules(loop); i++)
+        loads->has_module[i] |= JS_IsObject(loop->engine.realm->modules[i]);
 }
 
 void loop_load_ahead(Loop *loop)
 {
-    const Shelf *shelf = shelf_of(loop);
-    if (!shelf)
+    const Loads *loads = loads_of(loop);
+    if (!loads)
         return;
-    for (size_t i = 0; i < MOST_LIBRARIES && shelf->libraries[i]; i++)
-        dynamic_load(shelf->libraries[i], "", NULL);
+    for (size_t i = 0; i < MOST_LIBRARIES && loads->libraries[i]; i++)
+        dynamic_load(loads->libraries[i], "", NULL);
     for (size_t i = 0; i < count_modules(loop); i++) {
-        if (shelf->has_module[i])
+        if (loads->has_module[i])
             library_load_ahead(&loop->engine, i);
     }
-    for (size_t i = 0; i < shelf->count; i++)
-        bytecode_read_ahead(&loop->engine, shelf->bytecode + shelf->scripts[i].start, shelf->scripts[i].length);
+    for (size_t i = 0; i < loads->count; i++) {
+        size_t size;
+        const uint8_t *bytecode = shelf_find(loop->world->schedule->shelf, loads->scripts[i], &size);
+        if (bytecode)
+            bytecode_read_ahead(&loop->engine, bytecode, size);
+    }
     engine_postpone_collection(&loop->engine);
 }

@@ -46,7 +46,7 @@ Loop *loop_new(const LoopSetup *setup, World *world, bool is_worker, Cause cause
     EngineSetup engine = {setup->library,
                           loop,
                           setup->extend_realm,
-                          loop_compile_script,
+                          loop_compile,
                           loop->rules->await_wraps_promises,
                           is_steered ? setup->screen_global : NULL};
     bool made = engine_init(&loop->engine, &engine, stack_size, setup->memory_limit);

@@ -29,8 +29,8 @@ typedef struct Steering {
     /* Optional. Some operation changes this subject. */
     void (*on_write)(Schedule *schedule, uint64_t subject);
     void *data;
-    struct Shelf *shelf; /* Optional: see loop/forks.h. */
     bool forked;         /* `before_first_choice` has been called. */
+    struct Loads *loads; /* Optional: see loop/forks.h. */
 } Steering;
 
 typedef struct Path {
@@ -63,6 +63,8 @@ typedef struct Timeline {
 } Timeline;
 
 struct Schedule {
+    struct Shelf *shelf; /* Optional: see loop/forks.h. */
+    bool shares_shelf;   /* With other runs, so it is of use before a fork too. */
     Steering steering;
     Plan plan;
     Path path;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/escape.h"
+#include "base/shelf.h"
 #include "explore/jobs/restart.h"
 #include "explore/jobs/rewind.h"
 #include "schedule/explain.h"
@@ -122,6 +123,10 @@ void walk_run(const WalkOptions *options)
     Walk walk = {.options = options};
     snprintf(walk.folder, sizeof walk.folder, "%s", options->search.subject.program.args[0]);
     dirname(walk.folder);
+    char shelf[PATH_MAX];
+    snprintf(shelf, sizeof shelf, "%s/shelf", walk.folder);
+    walk.schedule.shelf = shelf_open(shelf);
+    walk.schedule.shares_shelf = true;
     walk.schedule.steering = (Steering){.before_first_choice = stay, .strategy = count_alternatives, .data = &walk};
     walk.schedule.journal = options->journal;
     RuntimeOptions setup = options->search.subject.runtime;
@@ -145,7 +150,6 @@ void walk_run(const WalkOptions *options)
     if (!slot)
         _exit(2);
     *slot = &walk;
-    walk.runtime->loop->engine.setup.compile_script = walk_compile_script;
     runtime_start(walk.runtime, &options->search.subject.program);
     rondo_run(walk.runtime);
     /* In an order of a search, this is no longer `finish`. */

@@ -38,8 +38,5 @@ void walk_add_text(Bytes *json, const char *key, const char *text, size_t length
 /* Searches from the running script's place, and writes the result as JSON. Returns false in each of the orders. */
 bool walk_search(Walk *walk, SearchOptions *options, Bytes *json);
 
-/* Has the helper on Node answer, unless an earlier answer is in its folder. Returns 0 or a negative errno. */
+/* Has the helper on Node answer, unless an earlier answer is on the shelf. Returns 0 or a negative errno. */
 int walk_ask(const Walk *walk, const char *question, size_t length, Bytes *answer);
-
-/* As loop_compile_script, with the bytecode kept in that folder too. */
-JSValue walk_compile_script(JSContext *ctx, const char *text, size_t length, const char *file);

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
 import { buildSync } from 'esbuild';
-import { folderWith, rondo } from './rondo.mjs';
+import { explore, folderWith, rondo } from './rondo.mjs';
 import { trace } from './trace-model.mjs';
 
 const PROJECT = {
@@ -41,6 +41,15 @@ test('a project runs with its paths, its JSX and both kinds of module', () => {
   const cwd = folderWith(PROJECT);
   assert.equal(rondo(['src/main.ts'], { cwd }).stdout, 'Green b,,hi function0 undefined\n');
   assert.equal(rondo(['--import', 'tsx', 'src/main.ts'], { cwd }).stdout, 'Green b,,hi function0 function\n');
+});
+
+test('a module that each order loads anew is the one that this order wrote', () => {
+  const main = `import fs from 'node:fs';
+    const first = await Promise.race([1, 2].map((n) => fs.promises.stat('.').then(() => n)));
+    fs.writeFileSync('late.mts', 'export default ' + first + ' as number');
+    console.log(first, (await import('./late.mts')).default);`;
+  const { outcomes } = explore(['--jobs', '1', 'main.mjs'], { cwd: folderWith({ 'main.mjs': main }) });
+  assert.deepEqual(outcomes.map(({ stdout }) => stdout).sort(), ['1 1\n', '2 2\n']);
 });
 
 test('what the transpiler would drop or leave in is refused', () => {

@@ -67,6 +67,8 @@ interface Bindings {
     fillRandom(bytes: ArrayBufferView): void;
     /** The async context, which every callback and every promise reaction carries along. */
     context: unknown;
+    /** What `make` returns, which must depend on `source` alone. Other orders and test files then need not call it. */
+    makeOnce(source: string, make: () => string): string;
     /** Keeps a rejected promise from being reported. */
     forgetRejection(promise: Promise<unknown>): void;
   };

@@ -1,5 +1,5 @@
 /** TypeScript as JavaScript, on the same lines. Types are not checked. */
-import { type Options, transform } from 'sucrase';
+import type { Options } from 'sucrase';
 import { readText } from '../../base/files';
 import { transpiled } from '../compile';
 import { SourceMap } from '../source-maps';
@@ -8,6 +8,11 @@ import { configFor } from './tsconfig';
 
 const NAMESPACE = /^[ \t]*(?:export\s+)?(?:namespace|module)\s+[\w$.]+\s*\{/gm;
 const VALUE = /(?:^|[;{}])\s*(?:export\s+)?(?:async\s+|abstract\s+)?(?:const|let|var|function|class|enum)[\s*]/m;
+
+const { makeOnce } = binding('loop');
+
+const transform = (source: string, options: Options) =>
+  require<typeof import('sucrase')>('sucrase').transform(source, options);
 
 const lineAt = (text: string, offset: number) => text.slice(0, offset).split('\n').length;
 
@@ -72,13 +77,18 @@ export function transpile(file: string, toCommonJs: boolean): string {
   const known = latest.get(file);
   if (known?.source === source) return known.code;
   const options = optionsFor(file, toCommonJs);
-  // The comment keeps the texts of two files apart.
-  const code = `${compile(file, source, options)}\n// ${encodeURI(file)}`;
-  refuseNamespaces(file, source, code);
-  const makeMap = () => {
-    const { sourceMap } = transform(source, { ...options, sourceMapOptions: { compiledFilename: file } });
-    return JSON.stringify({ ...sourceMap, sourcesContent: [source] });
-  };
+  const input = JSON.stringify(options) + source;
+  const code = makeOnce(input, () => {
+    // The comment keeps the texts of two files apart.
+    const text = `${compile(file, source, options)}\n// ${encodeURI(file)}`;
+    refuseNamespaces(file, source, text);
+    return text;
+  });
+  const makeMap = () =>
+    makeOnce(`map of ${input}`, () => {
+      const { sourceMap } = transform(source, { ...options, sourceMapOptions: { compiledFilename: file } });
+      return JSON.stringify({ ...sourceMap, sourcesContent: [source] });
+    });
   transpiled.set(code, new SourceMap(makeMap, file));
   latest.set(file, { source, code });
   return code;

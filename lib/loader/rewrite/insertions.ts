@@ -47,8 +47,7 @@ export function withoutInsertions(text: string): string {
   return kept;
 }
 
-/** A column of the rewritten text, in the text as it was written. */
-export function writtenColumn(rewritten: string, line: number, column: number): number {
-  const text = rewritten.split('\n', line)[line - 1];
+/** A column of a rewritten line, in the line as it was written. */
+export function writtenColumn(text: string | undefined, column: number): number {
   return text === undefined ? column : withoutInsertions(text.slice(0, column - 1)).length + 1;
 }

@@ -1,5 +1,6 @@
 /* What the library may ask of the loop. lib/bindings/timers/loop.d.ts describes each. */
 #include "api/natives.h"
+#include "loop/forks.h"
 #include "loop/rejections.h"
 #include "loop/tasks.h"
 
@@ -219,6 +220,11 @@ static JSValue describe_rules(JSContext *ctx, const HostRules *rules)
     return table;
 }
 
+static JSValue make_once(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    return loop_make_once(ctx, argv[0], argv[1]);
+}
+
 JSValue loop_binding(JSContext *ctx)
 {
     static const JSCFunctionListEntry functions[] = {
@@ -243,6 +249,7 @@ JSValue loop_binding(JSContext *ctx)
         JS_CFUNC_MAGIC_DEF("readClock", 0, now, true),
         JS_CFUNC_DEF("fillRandom", 1, fill_random),
         JS_CGETSET_DEF("context", get_context, set_context),
+        JS_CFUNC_DEF("makeOnce", 2, make_once),
         JS_CFUNC_DEF("forgetRejection", 1, forget_rejection),
     };
     Loop *loop = loop_of(ctx);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/shelf.h"
 #include "explore/jobs/board.h"
 #include "explore/jobs/restart.h"
 #include "explore/jobs/rewind.h"
@@ -329,7 +330,8 @@ void job_main(Board *board, size_t index, const Subject *subject, bool describes
     if (!job->points)
         _exit(1);
     schedule->steering =
-        (Steering){.before_first_choice = take_order, .on_write = note_write, .data = job, .shelf = shelf_new()};
+        (Steering){.before_first_choice = take_order, .on_write = note_write, .data = job, .loads = loads_new()};
+    schedule->shelf = schedule->shelf ? schedule->shelf : shelf_open(NULL);
     schedule->names.describes = describes;
     schedule->names.trail.is_kept = !describes;
     schedule->findings.baseline = &board->baseline;
