@@ -58,3 +58,15 @@ test('fetch does not go around a proxy that it was told to use', () => {
   const { status, stderr } = rondo(['-e', `fetch('${origin}')`], { env });
   assert.deepEqual([status, /proxy/.test(stderr)], [2, true]);
 });
+
+test("an agent logs the keys that Node's server logs, and a session to resume is refused", async () => {
+  const theirs = [];
+  server.on('keylog', (line) => theirs.push(String(line)));
+  const code = `const agent = new https.Agent({ rejectUnauthorized: false }).on('keylog', (line) => process.stdout.write(line));
+    https.get('${origin}', { agent }, (response) => response.resume())`;
+  const { stdout } = await promisify(execFile)(RONDO, ['-e', code]);
+  assert.equal(theirs.length, 5);
+  assert.deepEqual(stdout.match(/.*\n/g).sort(), theirs.sort());
+  const resumes = `https.get('${origin}', { session: Buffer.alloc(1) })`;
+  assert.match(rondo(['-e', resumes]).stderr, /TLS option session is not implemented/);
+});

@@ -6,6 +6,8 @@ interface TlsSession {
   feed(bytes: ArrayBufferView): void;
   /** Bytes for the other end. */
   takeOutput(): NodeBuffer | undefined;
+  /** The secrets that the handshake has made since the last call, as lines of an SSLKEYLOGFILE. */
+  takeKeyLog(): string;
   /** Takes the handshake as far as it can go, and returns whether it is done. */
   handshake(): boolean;
   /** Undefined if more must be fed first, and null once the other end has closed. */

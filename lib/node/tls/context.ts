@@ -33,7 +33,7 @@ export const SETTINGS = [
 
 const ABSENT = [
   ...['pfx', 'SNICallback', 'ALPNCallback', 'pskCallback', 'privateKeyEngine', 'privateKeyIdentifier'],
-  ...['clientCertEngine', 'requestOCSP', 'certificateCompression', 'enableTrace'],
+  ...['clientCertEngine', 'requestOCSP', 'certificateCompression', 'enableTrace', 'session'],
 ];
 
 const { TLS1_3_VERSION, SSL_OP_CIPHER_SERVER_PREFERENCE } = TLS_CONSTANTS;

@@ -1,5 +1,6 @@
 /** A handle that encrypts, over any duplex stream. To a socket it looks like one of the world's. */
 import type { Data, Failure } from '../stream/types';
+import { Buffer } from '../buffer';
 import { faults } from '../net/common';
 import { END_OF_STREAM, type Socket } from '../net/socket';
 
@@ -78,7 +79,8 @@ export class TlsHandle implements StreamHandle {
     if (established) {
       const isDone = !session || this.#attempt(() => session.handshake());
       this.#flush();
-      if (!isDone) return;
+      for (const line of session?.takeKeyLog().match(/.*\n/g) ?? []) this.#owner.emit('keylog', Buffer.from(line));
+      if (!isDone || this.#owner.destroyed) return;
       this.#onEstablished = undefined;
       established();
     }

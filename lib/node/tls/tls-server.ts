@@ -22,6 +22,7 @@ function secureConnection(this: TlsServer, raw: Socket): void {
   const options = this[kOptions];
   const socket = new TLSSocket(raw, { ...options, allowHalfOpen: this.allowHalfOpen, isServer: true });
   socket.server = this;
+  if (this.listenerCount('keylog')) socket.on('keylog', (line) => this.emit('keylog', line, socket));
   const giveUp = () => socket.destroy(codedError(Error, 'ERR_TLS_HANDSHAKE_TIMEOUT', 'TLS handshake timeout'));
   const timer = startTimer(giveUp, options.handshakeTimeout || HANDSHAKE_TIMEOUT).unref();
   const failed = (error: Error) => this.emit('tlsClientError', error, socket);
@@ -46,6 +47,14 @@ class TlsServerMembers extends NetServer {
 
   addContext(): never {
     throw unsupported('tls.Server.addContext');
+  }
+
+  getTicketKeys(): never {
+    throw unsupported('tls.Server.getTicketKeys');
+  }
+
+  setTicketKeys(): never {
+    throw unsupported('tls.Server.setTicketKeys');
   }
 }
 

@@ -168,7 +168,7 @@ class TlsMembers extends Socket {
 }
 
 const ABSENT =
-  'renegotiate exportKeyingMaterial setMaxSendFragment setKeyCert enableTrace getCertificate getX509Certificate getPeerX509Certificate getSharedSigalgs getEphemeralKeyInfo getFinished getPeerFinished';
+  'getSession setSession getTLSTicket renegotiate exportKeyingMaterial setMaxSendFragment setKeyCert enableTrace getCertificate getX509Certificate getPeerX509Certificate getSharedSigalgs getEphemeralKeyInfo getFinished getPeerFinished';
 for (const name of ABSENT.split(' '))
   Object.defineProperty(TlsMembers.prototype, name, {
     value: refusal(`TLSSocket.${name}`),

@@ -17,6 +17,7 @@
     X(PEM_read_bio_X509_CRL) X(SSL_CIPHER_get_name) X(SSL_CIPHER_standard_name) X(SSL_CTX_add_client_CA) \
     X(SSL_CTX_ctrl) X(SSL_CTX_free) X(SSL_CTX_get_cert_store) X(SSL_CTX_load_verify_file) X(SSL_CTX_new) \
     X(SSL_CTX_set0_tmp_dh_pkey) X(SSL_CTX_set_alpn_select_cb) X(SSL_CTX_set_cipher_list) X(SSL_CTX_set_ciphersuites) \
+    X(SSL_CTX_set_keylog_callback) \
     X(SSL_CTX_set_num_tickets) X(SSL_CTX_set_options) X(SSL_CTX_use_PrivateKey) X(SSL_CTX_use_certificate) X(SSL_ctrl) \
     X(SSL_do_handshake) X(SSL_free) X(SSL_get0_alpn_selected) X(SSL_get0_peer_certificate) X(SSL_get0_verified_chain) \
     X(SSL_get_current_cipher) X(SSL_get_error) X(SSL_get_ex_data) X(SSL_get_servername) X(SSL_get_verify_result) \

@@ -9,7 +9,7 @@ typedef struct Session {
     const OpenSsl *ssl;
     SSL *native;
     BIO *input, *output; /* `native` owns them. */
-    Bytes protocols;
+    Bytes protocols, key_log;
 } Session;
 
 static JSClassID session_class;
@@ -50,6 +50,7 @@ static void finalize_session(JSRuntime *rt, JSValue value)
         return;
     session->ssl->SSL_free(session->native);
     bytes_free(&session->protocols);
+    bytes_free(&session->key_log);
     js_free_rt(rt, session);
 }
 
@@ -65,9 +66,19 @@ static int select_protocol(SSL *native, const uint8_t **chosen, uint8_t *length,
     return found == OPENSSL_NPN_NEGOTIATED ? SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_ALERT_FATAL;
 }
 
+/* OpenSSL hands this callback no pointer of ours, and the library that it is from is loaded late. */
+static _Thread_local Session *shaking_hands;
+
+static void log_key(const SSL *native, const char *line)
+{
+    if (shaking_hands)
+        bytes_format(&shaking_hands->key_log, "%s\n", line);
+}
+
 void tls_prepare_for_sessions(const OpenSsl *ssl, SSL_CTX *context)
 {
     ssl->SSL_CTX_set_alpn_select_cb(context, select_protocol, (void *)ssl);
+    ssl->SSL_CTX_set_keylog_callback(context, log_key);
     /* Sessions are never resumed, and the certificate that was judged must stay the one in use. */
     ssl->SSL_CTX_set_options(context, SSL_OP_NO_TICKET | SSL_OP_NO_RENEGOTIATION);
     ssl->SSL_CTX_set_num_tickets(context, 0);
@@ -199,7 +210,7 @@ static JSValue take_output(JSContext *ctx, const Session *session)
     return output;
 }
 
-enum { FEED, WRITE, TAKE_OUTPUT, HANDSHAKE, READ, SHUTDOWN, DESCRIBE };
+enum { FEED, WRITE, TAKE_OUTPUT, TAKE_KEY_LOG, HANDSHAKE, READ, SHUTDOWN, DESCRIBE };
 
 static JSValue session_put(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int operation)
 {
@@ -218,15 +229,22 @@ static JSValue session_put(JSContext *ctx, JSValueConst self, int argc, JSValueC
 
 static JSValue session_operation(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int operation)
 {
-    const Session *session = JS_GetOpaque2(ctx, self, session_class);
+    Session *session = JS_GetOpaque2(ctx, self, session_class);
     if (!session)
         return JS_EXCEPTION;
     const OpenSsl *ssl = tls_library(ctx);
     switch (operation) {
     case TAKE_OUTPUT:
         return take_output(ctx, session);
+    case TAKE_KEY_LOG: {
+        JSValue lines = JS_NewString(ctx, bytes_text(&session->key_log));
+        bytes_free(&session->key_log);
+        return lines;
+    }
     case HANDSHAKE: {
+        shaking_hands = session;
         int result = ssl->SSL_do_handshake(session->native);
+        shaking_hands = NULL;
         return result == 1 ? JS_TRUE : stalled(ctx, session, result, JS_FALSE, JS_FALSE);
     }
     case READ: {
@@ -260,6 +278,7 @@ static const JSCFunctionListEntry members[] = {
     JS_CFUNC_MAGIC_DEF("feed", 2, session_put, FEED),
     JS_CFUNC_MAGIC_DEF("write", 2, session_put, WRITE),
     JS_CFUNC_MAGIC_DEF("takeOutput", 0, session_operation, TAKE_OUTPUT),
+    JS_CFUNC_MAGIC_DEF("takeKeyLog", 0, session_operation, TAKE_KEY_LOG),
     JS_CFUNC_MAGIC_DEF("handshake", 0, session_operation, HANDSHAKE),
     JS_CFUNC_MAGIC_DEF("read", 0, session_operation, READ),
     JS_CFUNC_MAGIC_DEF("shutdown", 0, session_operation, SHUTDOWN),

@@ -44,10 +44,20 @@ static JSValue peek_iterator(JSContext *ctx, JSValueConst self, int argc, JSValu
     return list;
 }
 
+/* The engine keeps a small index in the atom itself, and one from 2^31 on as text. */
+static bool is_index(JSContext *ctx, JSAtom key)
+{
+    if (key >> 31)
+        return true;
+    const JSString *name = ctx->rt->atom_array[key];
+    if (name->atom_type != JS_ATOM_TYPE_STRING || name->is_wide_char || name->len != strlen("4294967294"))
+        return false;
+    const char *digits = (const char *)name->u.str8;
+    return digits[0] != '0' && strspn(digits, "0123456789") == name->len && strcmp(digits, "4294967295") < 0;
+}
+
 static JSValue named_keys(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
-    /* The engine keeps an index in the atom itself, under this bit. */
-    const JSAtom index_tag = 1U << 31;
     JSPropertyEnum *keys;
     uint32_t length, count = 0;
     int flags = JS_GPN_STRING_MASK | JS_GPN_SYMBOL_MASK | (JS_ToBool(ctx, argv[1]) ? JS_GPN_ENUM_ONLY : 0);
@@ -55,7 +65,7 @@ static JSValue named_keys(JSContext *ctx, JSValueConst self, int argc, JSValueCo
         return JS_EXCEPTION;
     JSValue list = JS_NewArray(ctx);
     for (uint32_t at = 0; at < length; at++) {
-        if (!(keys[at].atom & index_tag))
+        if (!is_index(ctx, keys[at].atom))
             values_set_item(ctx, &list, count++, JS_AtomToValue(ctx, keys[at].atom));
     }
     JS_FreePropertyEnum(ctx, keys, length);

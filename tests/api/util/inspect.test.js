@@ -22,6 +22,10 @@ const samples = [cycle, rows, [[[[1], []]]], { constructor: Map }, Object.assign
 for (let width = 50; width < 75; width++) samples.push({ a: { b: 'x'.repeat(width) } }, ['x'.repeat(width), 1]);
 for (const sample of samples) assert.strictEqual(inspect(sample), inspect(sample, {}));
 
+assert.equal(
+  inspect(Object.assign([], { [2 ** 31]: 1, [2 ** 32 - 1]: 2 })),
+  "[ <2147483648 empty items>, 1, '4294967295': 2 ]",
+);
 assert.match(inspect(new Array(2 ** 32 - 1)), /^\[ <4294967295 empty items> \]$/);
 assert.match(inspect(Buffer.alloc(2 ** 25)), / 00 \.\.\. 33554382 more bytes>$/);
 assert.throws(
