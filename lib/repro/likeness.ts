@@ -3,7 +3,7 @@ import { generalise, sourceOf } from './patterns';
 
 /** The engines word these differently, so only their places can be compared. */
 const ENGINE_ERROR = /^(TypeError|RangeError|ReferenceError|SyntaxError): /;
-const HEAD = /^(?:\w*(?:Error|Exception)\b[^:]*?|\w+ \[\w+\]|not ok)(?:: |:?$)/;
+const HEAD = /^(?:\w*(?:Error|Exception)|\w+ \[\w+\]|not ok)(?:: |:?$)/;
 const DIFF = /^(Expected|Received): /;
 /** What YAML or `inspect` may put after a message. */
 const LINE_END = `(?=['"\\] {]*(: \\|\\d?-)?$)`;
@@ -54,14 +54,17 @@ export function isShownIn(text: string, { lines, place }: Failure, randomNames: 
   if (other?.place && other.lines[0] === lines[0] && other.lines.length > lines.length) return false;
   // Vitest's report has no diff.
   const hasDiff = shown.some((line) => DIFF.test(line));
-  const isExcerpt = (line: string, at: number) => /^\^+$/.test(shown[at + 1]) || /^>? *\d+ \|/.test(line);
+  // Node quotes the line of source above the error, and runners quote it with line numbers.
+  const head = shown.findIndex((line) => HEAD.test(line));
+  const isExcerpt = (line: string, at: number) =>
+    (at < head && /^\^+$/.test(shown[at + 1])) || /^>? *\d+ \|/.test(line);
   let rest = shown.filter((line, at) => !isExcerpt(line, at)).join('\n');
   // Runners print names, labels and quotes in their own ways, so only the words are looked for, in their order.
   return lines.every((line, index) => {
     if (!hasDiff && DIFF.test(line)) return true;
     const words = patternOf(line.replace(index > 0 ? /^(expected|actual): / : HEAD, ''), randomNames);
     if (words === '') return index > 0 || shown.some((each) => each.replace(/:$/, '') === line.replace(/:$/, ''));
-    const found = new RegExp(`(?:^|: )[^\\w\\n]*?${sourceOf(words)}${LINE_END}`, 'm').exec(rest);
+    const found = new RegExp(`(?:^|: |^not ok \\d+ )[^\\w\\n]*?${sourceOf(words)}${LINE_END}`, 'm').exec(rest);
     rest = found ? rest.slice(found.index + found[0].length) : '';
     return found !== null;
   });

@@ -10,11 +10,14 @@ function startTimer(name, delay, from) {
   let call = next();
   block(stepOf(call, 'start'));
   finish(stepOf(call, 'start'));
+  // Node's timers can be a little early by the clock, which the simulation's are not.
+  const due = call.steps.length > 0 && now() + ms + 1;
   const number = ++timersStarted;
   return (run) => {
     call ??= next();
     record(call, 'end');
     const step = stepOf(call, 'end');
+    if (step && due - now() < 3) sleep(due - now());
     call = undefined;
     // It never overtakes one that was started before it and is no longer.
     const follows = (other) => other.isTimer && (!step || (other.number <= number && other.ms <= ms));
