@@ -10,7 +10,7 @@ Promise.resolve()
     console.log('then 2');
   });
 
-queueMicrotask(function queued() {
-  console.log('queued');
+Promise.resolve().then(function other() {
+  console.log('other');
 });
 console.log('script');

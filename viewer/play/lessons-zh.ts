@@ -22,8 +22,8 @@ export const chinese: Lessons = {
   microtasks: {
     title: '微任务',
     idea: 'promise 的回调是微任务，有自己的队列。调用栈一清空，所有微任务都会在下一个任务之前执行完，包括中途新加入的。',
-    watch: '`one` 返回之后 `two` 才入队，所以排在 `queued` 后面。定时器要等这三个都执行完。',
-    change: '把 `queueMicrotask` 调用移到最前面。它成了最早的微任务，但仍然在脚本结束之后才执行。',
+    watch: '`one` 返回之后 `two` 才入队，所以排在 `other` 后面。定时器要等这三个都执行完。',
+    change: '把第 13 到 15 行移到最前面。`other` 成了最早的微任务，但仍然在脚本结束之后才执行。',
   },
   await: {
     title: 'await',

@@ -7,7 +7,7 @@ export interface Lesson {
   idea: string;
   /** What to look for while stepping. */
   watch: string;
-  /** An edit, and what comes of it. tests/cli/lessons.test.mjs makes each. */
+  /** An edit, and what comes of it. tests/cases/lessons has each, with what the real hosts printed. */
   change: string;
 }
 
@@ -34,9 +34,9 @@ const english = {
   microtasks: {
     title: 'Microtasks',
     idea: 'Promise callbacks are microtasks, with a queue of their own. When the stack empties, all of them run before the next task, even those that are added meanwhile.',
-    watch: '`two` is queued only once `one` has returned, so it lands behind `queued`. The timer waits for all three.',
+    watch: '`two` is queued only once `one` has returned, so it lands behind `other`. The timer waits for all three.',
     change:
-      'Move the `queueMicrotask` call to the top. It is now the oldest microtask, but still runs after the script.',
+      'Move lines 13 to 15 to the top. `other` is now the oldest microtask, but still runs after the script.',
   },
   await: {
     title: 'await',
