@@ -1,6 +1,7 @@
 /** What the page calls files, places, functions, operations and values. */
 import { Job, Tag } from './format';
 import {
+  type Departure,
   entryAt,
   type Frame,
   lineOf,
@@ -28,6 +29,13 @@ export function shortName(path: string, others: string[]): string {
     name = `${parts.pop()}/${name}`;
   }
   return name;
+}
+
+export function departureLabel({ files }: Run, departure: Departure): string {
+  return files.reduce(
+    (text, { path, name }) => text.replaceAll(`(${path}:`, () => `(${name}:`),
+    words().departure(departure),
+  );
 }
 
 /** Of two orders, the second is the default. */

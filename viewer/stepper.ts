@@ -1,7 +1,7 @@
 /** Which step is shown, and the ways to move to another. */
 import { inAddress, noteInAddress } from './address';
 import { byId, html, label, sentence, show } from './elements';
-import { kindLabel, milliseconds, threadName } from './labels';
+import { departureLabel, kindLabel, milliseconds, threadName } from './labels';
 import { countUpTo, type Operation, type Run } from './model';
 import { laneOf, Moment } from './moment';
 import { drawChain } from './panels/chain';
@@ -183,7 +183,7 @@ export class Stepper implements View {
         html('b', {}, `◆ ${words().departureTitle}`),
         text,
       );
-    show('departures', ...run.departures.map((each, number) => departure(each.at, words().departure(each), number)));
+    show('departures', ...run.departures.map((each, number) => departure(each.at, departureLabel(run, each), number)));
   }
 
   #draw(): void {

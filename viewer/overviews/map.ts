@@ -1,7 +1,7 @@
 /** The orders as a tree, whose leaves are the outcomes. */
 import { navigate } from '../address';
 import { byId, type Child, html, note, remSize, show } from '../elements';
-import { clip } from '../labels';
+import { clip, departureLabel, withoutEscapes } from '../labels';
 import type { Run } from '../model';
 import { words } from '../words';
 import type { StoredMap, StoredOutcome } from './format';
@@ -55,11 +55,15 @@ function leaf({ report }: StoredMap, index: number): HTMLElement {
   );
 }
 
-/** What sets a branch apart from those beside it, which is the first thing that happens on it. */
-function headOf({ runs, happenings: [first] }: Branch): HTMLElement {
-  if (first?.task) return taskLabel(runs[0], first.task);
-  const text = first?.printed === undefined ? overviewWords().programEnds : overviewWords().prints;
-  return html('span.task', {}, html('small', {}, text), first?.printed && html('code', {}, clip(first.printed, 60)));
+/** What sets a branch apart from those beside it: the first thing that happens on it, and what that prints. */
+function headOf({ runs, happenings: [first, second] }: Branch): Child[] {
+  const { prints, programEnds } = overviewWords();
+  const printed = (first?.task ? second : first)?.printed;
+  return [
+    first?.task && taskLabel(runs[0], first.task),
+    printed && html('span.task', {}, html('small', {}, prints), html('code', {}, clip(withoutEscapes(printed), 40))),
+    !first?.task && !printed && html('small', {}, programEnds),
+  ];
 }
 
 function drawBranch(map: StoredMap, runs: Run[], branch: Branch): HTMLElement {
@@ -74,9 +78,11 @@ function drawBranch(map: StoredMap, runs: Run[], branch: Branch): HTMLElement {
     html(
       'button.way',
       { onclick },
-      headOf(branch),
+      ...headOf(branch),
       later > 0 && html('small', {}, overviewWords().thenTasks(later)),
-      ...departures.slice(0, MOST_DEPARTURES).map((each) => html('small.departs', {}, words().departure(each))),
+      ...departures
+        .slice(0, MOST_DEPARTURES)
+        .map((each) => html('small.departs', {}, departureLabel(branch.runs[0], each))),
       departures.length > MOST_DEPARTURES && html('small', {}, words().more(departures.length - MOST_DEPARTURES)),
     ),
     forks.length > 0 ? html('div.fork', {}, ...forks.map((fork) => drawBranch(map, runs, fork))) : leaf(map, index),
@@ -116,7 +122,7 @@ export function drawMap(map: StoredMap, runs: Run[]): void {
     const leafWidth = Math.min(Math.max(LEAF_WIDTH, width * 0.3), 2 * LEAF_WIDTH);
     const branchWidth = (width - leafWidth) / depth;
     drawn.classList.toggle('indented', branchWidth < BRANCH_WIDTH);
-    drawn.style.cssText = `--leaf: ${leafWidth}rem; --way: ${Math.min(branchWidth - 3, 21)}rem`;
+    drawn.style.cssText = `--leaf: ${leafWidth}rem; --way: ${Math.min(branchWidth - 3, 26)}rem`;
   };
   fit();
   window.onresize = fit;

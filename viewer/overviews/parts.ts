@@ -1,6 +1,15 @@
 /** What the overviews and the prediction draw alike. */
 import { html, sentence } from '../elements';
-import { callbackLabel, kindLabel, placeLabel, queuedPlace, threadName, withoutArrow, withoutEscapes } from '../labels';
+import {
+  operandLabel,
+  operationLabel,
+  kindLabel,
+  placeLabel,
+  queuedPlace,
+  threadName,
+  withoutArrow,
+  withoutEscapes,
+} from '../labels';
 import type { Operation, Run } from '../model';
 import { laneOf, Moment } from '../moment';
 import { whyNext } from '../why';
@@ -37,12 +46,13 @@ export function kindTag(operation: Operation | undefined): HTMLElement | undefin
 }
 
 export function taskLabel(run: Run, operation: Operation): HTMLElement {
+  const what = operandLabel(operation, operation.beginAt) || withoutArrow(operationLabel(operation));
   const where = [run.threads.length > 1 && threadName(operation.thread), placeLabel(run, queuedPlace(operation))];
   return html(
     'span.task',
     {},
     kindTag(operation),
-    operation.queue !== 'script' && html('code', {}, withoutArrow(callbackLabel(operation))),
+    operation.queue !== 'script' && html('code', {}, what === kindLabel(operation) ? '' : what),
     html('small', {}, where.filter(Boolean).join(' · ')),
   );
 }

@@ -42,7 +42,8 @@ const english = {
   },
   agree: 'The three hosts agree.',
   partAt: (one: string, other: string, line: number) => `${one} and ${other} part at line ${line} of the output.`,
-  rule: (_name: string, text: string) => `${text[0].toUpperCase()}${text.slice(1)}.`,
+  rule: (_name: string, text: string) =>
+    `${text[0].toUpperCase()}${text.slice(1)}.`.replace(/\bnode10\b/gi, 'Node 10').replace(/\bnode\b/g, 'Node'),
   lacking: (host: string) => `The program uses something that ${host} does not have: `,
   cannotRun: 'Cannot run.',
   freedom: (outputs: number, isComplete: boolean) =>

@@ -42,7 +42,9 @@ let drawn: unknown[] = [];
 export function drawDocument({ moment }: View): void {
   const { run, index } = moment;
   const [page] = run.threads;
-  byId('document-panel').hidden = run.stored.host !== 'browser';
+  // A script that leaves its empty page alone has no use for the panel.
+  const hasPage = /\.html?$/i.test(run.stored.program) || page.dom.length > 1;
+  byId('document-panel').hidden = run.stored.host !== 'browser' || !hasPage;
   const count = countUpTo(page.dom, index, ({ at }) => at);
   const countBefore = countUpTo(page.dom, index - 1, ({ at }) => at);
   const key = [run, count, countBefore, words()];

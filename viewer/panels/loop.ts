@@ -84,8 +84,8 @@ export function drawLoop({ moment }: View): void {
       svg('text', { class: 'rule', x: CENTRE, y: MIDDLE - 14 }, drainRule[host]),
       !isBrowser && arrowhead(CENTRE, MIDDLE + 8, 0),
       ...drained.map((lane, index) => {
-        const x = CENTRE + (isBrowser ? 0 : index * 124 - 62);
-        return pill(lanes[lane], lane, x, MIDDLE + 8, 100, draining === lane ? 'lit' : '');
+        const x = CENTRE + (isBrowser ? 0 : index * 132 - 66);
+        return pill(lanes[lane], lane, x, MIDDLE + 8, 108, draining === lane ? 'lit' : '');
       }),
     ),
   );

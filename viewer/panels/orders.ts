@@ -109,4 +109,7 @@ export function drawOrders(view: View, runs: Run[], parting: number): void {
     ...Array.from({ length: TASKS_SHOWN }, (_, column) => cell(run, order, column)),
   ];
   show('orders', ...runs.flatMap(row));
+  // On a narrow screen the rows scroll.
+  const [strip, chip] = [byId('orders'), byId('orders').querySelector('.chip[aria-pressed=true]')];
+  if (chip) strip.scrollLeft += chip.getBoundingClientRect().left - strip.clientWidth * 0.4;
 }

@@ -35,8 +35,7 @@ const english = {
     title: 'Microtasks',
     idea: 'Promise callbacks are microtasks, with a queue of their own. When the stack empties, all of them run before the next task, even those that are added meanwhile.',
     watch: '`two` is queued only once `one` has returned, so it lands behind `other`. The timer waits for all three.',
-    change:
-      'Move lines 13 to 15 to the top. `other` is now the oldest microtask, but still runs after the script.',
+    change: 'Move lines 13 to 15 to the top. `other` is now the oldest microtask, but still runs after the script.',
   },
   await: {
     title: 'await',
