@@ -4,6 +4,7 @@ import {
   type Departure,
   entryAt,
   type Frame,
+  isTask,
   lineOf,
   type Operation,
   type Origin,
@@ -131,6 +132,26 @@ export function operandLabel(operation: Operation, step: number): string {
   if (operation.receipt?.isNotice) return words().notice;
   const isKnown = operation.deadline < 0 && !(operation.receipt?.isMessage && step < operation.originAt);
   return isKnown ? clip(operation.operand, 40) : '';
+}
+
+const twinNumbers = new WeakMap<Operation, number>();
+
+/** "#2" for the second of the tasks that one callback has queued from one place about one thing. Otherwise empty. */
+export function twinLabel(operation: Operation): string {
+  if (!twinNumbers.has(operation)) {
+    const groups = new Map<string, Operation[]>();
+    for (const each of operation.thread.operations) {
+      const { parent, kind, operand, place, site } = each;
+      const key = [parent?.thread.number, parent?.number, kind, operand, place, site?.start].join();
+      if (!groups.has(key)) groups.set(key, []);
+      groups.get(key)?.push(each);
+    }
+    for (const group of groups.values()) {
+      for (const [index, each] of group.entries())
+        twinNumbers.set(each, group.length > 1 && isTask(each) ? index + 1 : 0);
+    }
+  }
+  return twinNumbers.get(operation) ? `#${twinNumbers.get(operation)}` : '';
 }
 
 export function threadName({ number, process, worker }: Thread): string {

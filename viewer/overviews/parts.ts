@@ -7,6 +7,7 @@ import {
   placeLabel,
   queuedPlace,
   threadName,
+  twinLabel,
   withoutArrow,
   withoutEscapes,
 } from '../labels';
@@ -15,6 +16,8 @@ import { laneOf, Moment } from '../moment';
 import { whyNext } from '../why';
 import { words } from '../words';
 import { overviewWords } from './words';
+
+const MOST_WAITING = 4;
 
 export interface Line {
   text: string;
@@ -47,7 +50,11 @@ export function kindTag(operation: Operation | undefined): HTMLElement | undefin
 
 export function taskLabel(run: Run, operation: Operation): HTMLElement {
   const what = operandLabel(operation, operation.beginAt) || withoutArrow(operationLabel(operation));
-  const where = [run.threads.length > 1 && threadName(operation.thread), placeLabel(run, queuedPlace(operation))];
+  const where = [
+    twinLabel(operation),
+    run.threads.length > 1 && threadName(operation.thread),
+    placeLabel(run, queuedPlace(operation)),
+  ];
   return html(
     'span.task',
     {},
@@ -66,7 +73,10 @@ export function decidingStep(lines: Line[], row: number): number {
 /** Why that is so, and what has to wait for it. */
 export function reasonFor(run: Run, lines: Line[], row: number): HTMLElement {
   const moment = new Moment(run, decidingStep(lines, row));
-  const waiting = [...moment.ready.values()].flatMap(({ operations }) => operations).slice(0, 4);
+  const waiting = [...moment.ready.values()]
+    .flatMap(({ operations }) => operations)
+    .sort((one, other) => one.rank - other.rank)
+    .slice(0, MOST_WAITING);
   return html(
     'div.reason',
     {},

@@ -1,6 +1,6 @@
 /** The failing order above the default one, task by task. */
 import { byId, html, show } from '../elements';
-import { callbackLabel, clip, kindLabel, orderLabel, placeLabel, queuedPlace, threadName } from '../labels';
+import { callbackLabel, clip, kindLabel, orderLabel, placeLabel, queuedPlace, threadName, twinLabel } from '../labels';
 import { countUpTo, isTask, type Operation, type Run, type Step } from '../model';
 import { laneOf } from '../moment';
 import type { View } from '../view';
@@ -41,7 +41,12 @@ function describe(run: Run, operation: Operation | undefined): string[] {
   const { operand, thread, parent, receipt } = operation;
   const from = receipt && parent && parent.thread !== thread ? `${threadName(parent.thread)} → ` : '';
   const threads = run.threads.length > 1 ? from + threadName(thread) : '';
-  return [kindLabel(operation), clip(operand, 40), placeLabel(run, queuedPlace(operation)), threads];
+  return [
+    `${kindLabel(operation)} ${twinLabel(operation)}`.trim(),
+    clip(operand, 40),
+    placeLabel(run, queuedPlace(operation)),
+    threads,
+  ];
 }
 
 /** The position of the first task that differs, and in each order, that of the one which has moved furthest. */

@@ -23,7 +23,7 @@ const BROWSER_LANES: Lane[] = ['microtasks', 'timers', 'input', 'io', 'messages'
 const ALWAYS = new Set<Lane | Queue>(['ticks', 'microtasks', 'timers', 'io', 'immediates', 'frames']);
 const PLACES = ['timers', 'pool', 'network', 'system', 'messages', 'input', 'dom'] as const;
 
-/** A queue with this many may have to be scrolled, so it says how many it has. */
+/** A queue with this many says how many it has. */
 const CROWDED = 4;
 
 const usage = new WeakMap<Run, { lanes: Set<Lane>; places: Set<Queue> }>();
@@ -74,7 +74,7 @@ function row(view: View, lane: Lane, key: string, title: string, waiting: Waitin
   const chips = waiting?.operations.map((operation) => chip(view, operation, isOutside)) ?? [];
   const more = (waiting?.count ?? 0) - chips.length;
   return html(
-    'div.queue',
+    `div.queue${chips.length ? '' : '.vacant'}`,
     { 'data-lane': lane, 'data-queue': key },
     html('h3', {}, title, chips.length >= CROWDED && html('small.count', {}, words().waiting(waiting?.count ?? 0))),
     html('div.chips', {}, ...chips, more > 0 && html('span.note', {}, words().more(more))),
@@ -120,5 +120,13 @@ export function drawQueues(view: View): void {
     ...others.slice(0, MOST_THREADS).map((other) => threadRow(view, other)),
     others.length > MOST_THREADS && html('p.note', {}, words().more(others.length - MOST_THREADS)),
   );
-  for (const panel of [byId('queues'), byId('outside')]) reveal(panel, panel.querySelector('.new'));
+  const panels = [byId('outside'), byId('queues')];
+  for (const panel of panels) panel.classList.remove('tight');
+  // Where room is short, the empty rows give theirs to the full ones.
+  for (const panel of panels)
+    panel.classList.toggle(
+      'tight',
+      panels.some((each) => each.scrollHeight > each.clientHeight + 1),
+    );
+  for (const panel of panels) reveal(panel, panel.querySelector('.new'));
 }

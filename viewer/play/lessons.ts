@@ -68,7 +68,7 @@ const english = {
   clicks: {
     title: 'Clicks and observers',
     idea: 'A user’s click is one task, which calls each listener as the event bubbles. A `MutationObserver` is told in a microtask, and those run whenever the stack empties.',
-    watch: 'The stack is empty between the two listeners, so the observer runs twice, in the middle of the task.',
+    watch: 'The stack is empty between the two listeners, so the observer runs there too, in the middle of the task.',
     change:
       'Uncomment `inner.click()`. For that click the script is still on the stack, so the observer runs once, after both.',
   },
@@ -87,7 +87,8 @@ const english = {
   race: {
     title: 'A race',
     idea: 'The loop fixes many orders, but not which of two reads finishes first. A program that counts on one of them works on most days.',
-    watch: 'This order passes. Open Map, and click the red leaf: the older answer comes last, and replaces the newer.',
+    watch:
+      'The default order passes. Open Map, and click the red leaf: the older answer comes last, and replaces the newer.',
     change:
       'Mend it: set `shown = page` at the start of `open`, not in `loaded`. Map still has two orders, and both pass.',
   },

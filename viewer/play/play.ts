@@ -42,8 +42,13 @@ export class Play {
   ) {
     document.body.classList.add('play');
     byId('program').before(html('nav', { id: 'programs' }));
-    byId('notice').before(html('nav', { id: 'hosts' }), html('nav', { id: 'views' }));
-    byId('top').after(html('details', { id: 'lesson', open: innerWidth > 860 }));
+    byId('runs').before(html('nav', { id: 'hosts' }), html('nav', { id: 'views' }));
+    byId('top').after(html('details', { id: 'lesson' }));
+    // A phone has room for the lesson or for the steps.
+    byId('buttons').addEventListener(
+      'click',
+      () => byId('panes').offsetParent && byId('lesson').removeAttribute('open'),
+    );
     byId('files').after(html('span', { id: 'edits' }));
     this.#viewer = new Viewer(backend.editor);
     if (backend.editor) backend.editor.onEdit = (source) => this.#edit(source);
@@ -105,6 +110,7 @@ export class Play {
     const program = programs.find((each) => each.name === name) ?? programs[0];
     if (program !== this.#program) {
       this.#program = program;
+      byId('lesson').setAttribute('open', '');
       const { editor } = this.backend;
       this.#setSource(
         editor?.open(program, sessionStorage.getItem(this.#draftKey) ?? program.source) ?? program.source,

@@ -88,8 +88,8 @@ export class Prediction {
         'div.explanation',
         {},
         html('b', {}, ...sentence(text.comesFirst(printed, this.#leaf > 0))),
-        reasonFor(this.run, this.#lines, row),
         html('p', {}, ...sentence(this.#whereWas(this.#guess[row].text, row))),
+        reasonFor(this.run, this.#lines, row),
       ),
       buttons,
     ];

@@ -1,7 +1,10 @@
 function twoTimers(where) {
-  const say = (text) => console.log(text);
-  setTimeout(say, 3, `${where}: 3 ms`);
-  setTimeout(say, 0, `${where}: 0 ms`);
+  setTimeout(function three() {
+    console.log(`${where}: 3 ms`);
+  }, 3);
+  setTimeout(function zero() {
+    console.log(`${where}: 0 ms`);
+  }, 0);
 }
 
 function nest(depth) {

@@ -1,13 +1,15 @@
-const say = (text) => console.log(text);
-
 Promise.resolve().then(function one() {
-  say('promise 1');
-  process.nextTick(say, 'tick 2');
+  console.log('promise 1');
+  process.nextTick(function tick2() {
+    console.log('tick 2');
+  });
   Promise.resolve().then(function two() {
-    say('promise 2');
+    console.log('promise 2');
   });
 });
 
-setImmediate(say, 'immediate');
-process.nextTick(say, 'tick 1');
+setImmediate(() => console.log('immediate'));
+process.nextTick(function tick1() {
+  console.log('tick 1');
+});
 export {};
