@@ -17,9 +17,10 @@ uint64_t dom_state_version(JSContext *ctx)
     return dom_with_page(ctx)->state_uses;
 }
 
-static bool is_named(const Node *node, const char *name)
+static inline bool is_named(const Node *node, const char *name)
 {
-    return node && node->type == NODE_ELEMENT && node->tag->flags & TAG_HTML && strcmp(node->tag->text, name) == 0;
+    return node->type == NODE_ELEMENT && node->tag->flags & TAG_HTML && node->tag->length == strlen(name) &&
+           memcmp(node->tag->text, name, strlen(name)) == 0;
 }
 
 /* Appends to the piece of a line that began at `start`. Text has its spaces collapsed, as a page shows it. */
@@ -35,7 +36,11 @@ static void append_clipped(JSContext *ctx, Bytes *line, size_t start, JSValueCon
             bytes_append_text(line, "…");
             break;
         }
-        bytes_append(line, is_space ? " " : text + i, 1);
+        size_t run = 1;
+        while (!is_space && i + run < length && line->length + run < end && !is_html_space(text[i + run]))
+            run++;
+        bytes_append(line, is_space ? " " : text + i, run);
+        i += run - 1;
     }
     JS_FreeCString(ctx, text);
 }
@@ -73,6 +78,8 @@ static bool has_attribute(const Node *element, const char *name, const char *wan
 static void append_field(Bytes *line, const Node *field)
 {
     JSContext *ctx = field->dom->ctx;
+    if (JS_IsUndefined(node_slot(field, SLOT_STATE)))
+        return;
     JSValue value = state_of(field, "value");
     if (JS_IsString(value)) {
         bytes_append_text(line, "\tvalue: \"");
@@ -138,13 +145,27 @@ uint64_t dom_hash_controls(const Bytes *controls)
 
 /* --- The tree. --- */
 
+/* A large page has a line for each node at each change, which is too many for printf. */
+static void begin_line(Bytes *lines, size_t depth, char kind)
+{
+    char text[24], *start = text + sizeof text;
+    *--start = kind;
+    do
+        *--start = (char)('0' + depth % 10);
+    while (depth /= 10);
+    bytes_append(lines, start, (size_t)(text + sizeof text - start));
+}
+
 static void append_element(Bytes *lines, Bytes *controls, Node *element, size_t depth)
 {
     JSContext *ctx = element->dom->ctx;
-    bytes_format(lines, "%zu<%s", depth, element->tag->text);
+    begin_line(lines, depth, '<');
+    bytes_append(lines, element->tag->text, element->tag->length);
     for (uint32_t i = 0; i < element->attribute_count; i++) {
         const char *name = JS_AtomToCString(ctx, element->attributes[i].qualified);
-        bytes_format(lines, " %s=\"", name ? name : "");
+        bytes_append(lines, " ", 1);
+        bytes_append_text(lines, name ? name : "");
+        bytes_append(lines, "=\"", 2);
         JS_FreeCString(ctx, name);
         append_clipped(ctx, lines, lines->length, element->attributes[i].value, false);
         bytes_append_text(lines, "\"");
@@ -159,7 +180,7 @@ static void append_element(Bytes *lines, Bytes *controls, Node *element, size_t 
 static Node *append_texts(Bytes *lines, Node *node, size_t depth)
 {
     size_t before = lines->length;
-    bytes_format(lines, "%zu\"", depth);
+    begin_line(lines, depth, '"');
     size_t start = lines->length;
     for (;; node = node->next) {
         if (node_is(node, TEXT_NODES))
