@@ -51,9 +51,9 @@ export function buildRun(stored: StoredRun): Run {
     if (event === Event.Thread) builder = builderOf(fields[0]);
     else builder.add(event, fields, count, index);
   });
-  for (const other of builders) other.showBeginning();
+  for (const other of builders) other.cursor.showBeginning();
   builders[0].finish();
-  run.threads = builders.map(({ thread }) => thread);
+  run.threads = builders.map(({ cursor }) => cursor.thread);
   run.threads.forEach(rankOperations);
   return run;
 }

@@ -1,38 +1,8 @@
-/** Turns the events of one thread into its steps, operations and frames. */
-import { Exceptions } from './exceptions';
-import {
-  ErrorNews,
-  Event,
-  JOB_FLAG_BITS,
-  JOB_WAS_SETTLED,
-  Job,
-  Leaving,
-  PHASES,
-  type Phase,
-  type Queue,
-  queueOf,
-} from './format';
-import {
-  type Failure,
-  type Frame,
-  type History,
-  isBatch,
-  isReady,
-  isTask,
-  NEVER,
-  type Operation,
-  type Origin,
-} from './model';
-import {
-  lineSite,
-  type Run,
-  type Site,
-  type Stack,
-  type Step,
-  type StepKind,
-  type Thread,
-  type Variable,
-} from './model';
+/** Turns the events of one thread into its steps and operations. */
+import { Cursor } from './cursor';
+import { Event, JOB_FLAG_BITS, JOB_WAS_SETTLED, Job, PHASES, type Queue, queueOf } from './format';
+import { FrameBuilder } from './frame-builder';
+import { isBatch, isReady, isTask, NEVER, type Operation, type Origin, type Run } from './model';
 import type { Outputs } from './outputs';
 
 /** A shorter gap between tasks is not worth a step of its own. In milliseconds. */
@@ -48,10 +18,6 @@ function originFields({ parent, place, site, originAt }: Origin): Origin {
   return { parent, place, site, originAt };
 }
 
-function remember<Value>(history: History<Value>, at: number, value: Value): void {
-  history.push({ at, value });
-}
-
 /** What the builders of one run have in common. */
 export interface Shared {
   /** By the index of the event. A closing is no message. */
@@ -60,120 +26,40 @@ export interface Shared {
 }
 
 export class ThreadBuilder {
-  readonly thread: Thread;
+  readonly cursor: Cursor;
+  readonly #frames: FrameBuilder;
 
   /** The operations that events name. Microtasks have no numbers. */
   #numbered: Operation[] = [];
   #microtasks: Operation[] = [];
   #nextMicrotask = 0;
-  #running: Operation[] = [];
-  #lastOperation: Operation | undefined;
-  /** What has rejected the promise that the host is reporting. */
-  #rejecter: Operation | undefined;
-  /** An operation's first step is made late, since it is merged with the call that follows. */
-  #beginning: Operation | undefined;
-  #beginTime = 0;
-  #frames: Frame[] = [];
-  #variables = new Map<number, History<Variable[]>>();
-  #stack: Stack | undefined;
-  #lastSite: Site | undefined;
   #nextSending: number | undefined;
-  #exceptions = new Exceptions();
-  /** The error that the next statement, which is the head of a `catch`, takes. */
-  #caught: number | undefined;
-  /** A `return`, until its frame leaves or another step shows that it stays. */
-  #returning: Step | undefined;
-  #microseconds = 0;
-  #phase: Phase = 'script';
-  #turn = 0;
   #phaseIsNew = false;
   #phaseAt = 0;
 
   constructor(
-    readonly run: Run,
+    run: Run,
     readonly shared: Shared,
     number: number,
   ) {
-    const coarseAt = run.stored.maxSteps === 0 ? 0 : NEVER;
-    const processOf = (thread: number) => run.stored.processes?.[thread] ?? 0;
-    const siblings = Array.from({ length: number }, (_, earlier) => processOf(earlier + 1));
-    this.thread = {
-      number,
-      process: processOf(number),
-      worker: siblings.filter((process) => process === processOf(number)).length,
-      operations: [],
-      objects: new Map(),
-      suspensions: [],
-      dom: [],
-      steps: [],
-      coarseAt,
-      endAt: NEVER,
-    };
-  }
-
-  get #next(): number {
-    return this.run.steps.length;
-  }
-
-  get #detailed(): boolean {
-    return this.thread.coarseAt === NEVER;
-  }
-
-  get #lastAt(): number {
-    return this.thread.steps.at(-1) ?? -1;
-  }
-
-  get #lastStep(): Step | undefined {
-    return this.run.steps[this.#lastAt];
-  }
-
-  step(kind: StepKind, subject?: Operation, value = 0): Step {
-    if (this.#returning?.stack) {
-      this.#returning.kind = 'putOffReturn';
-      this.#returning.stack.frame.putOffReturn = this.#returning;
-      this.#returning = undefined;
-    }
-    const { thread } = this;
-    const time = this.#microseconds / 1000;
-    const operation = kind === 'end' ? undefined : this.#running.at(-1);
-    const step = {
-      kind,
-      thread,
-      time,
-      phase: this.#phase,
-      turn: this.#turn,
-      operation,
-      stack: this.#stack,
-      subject,
-      value,
-      failure: undefined,
-    };
-    thread.steps.push(this.#next);
-    this.run.steps.push(step);
-    return step;
-  }
-
-  showBeginning(): void {
-    const operation = this.#beginning;
-    if (!operation) return;
-    this.#beginning = undefined;
-    operation.beginAt = operation.goneAt = this.#next;
-    this.run.operations.push(operation);
-    this.step('begin', operation).time = this.#beginTime;
+    this.cursor = new Cursor(run, number);
+    this.#frames = new FrameBuilder(this.cursor, shared.outputs);
   }
 
   #parentFor(queue: Queue): Operation | undefined {
+    const { cursor } = this;
     // The user is not the program's doing.
     if (queue === 'input') return undefined;
     // Between two operations the host acts on how the last has left things: a rejection, or nothing more to do.
     const isOwn = queue === 'script' || queue === 'dom';
-    return this.#running.at(-1) ?? this.#rejecter ?? (isOwn ? this.#lastOperation : undefined);
+    return cursor.running.at(-1) ?? cursor.rejecter ?? (isOwn ? cursor.lastOperation : undefined);
   }
 
   #addOperation(queue: Queue, kind: string, name: string, defined: string, place = '', deadline = -1): Operation {
-    this.showBeginning();
-    const { thread } = this;
-    const queuedAt = this.#next;
+    const { cursor } = this;
+    cursor.showBeginning();
+    const { thread } = cursor;
+    const queuedAt = cursor.next;
     const operation: Operation = {
       number: thread.operations.length,
       thread,
@@ -186,7 +72,7 @@ export class ThreadBuilder {
       jobFlags: 0,
       receipt: undefined,
       place,
-      site: this.#stack?.site,
+      site: cursor.stack?.site,
       parent: this.#parentFor(queue),
       deadline,
       frame: undefined,
@@ -205,7 +91,8 @@ export class ThreadBuilder {
   }
 
   #queue([queue, kind, name, defined, place, deadline, previous]: number[]): void {
-    const { texts } = this.run.stored;
+    const { cursor } = this;
+    const { texts } = cursor.run.stored;
     const last = previous > 0 ? this.#numberedOperation(previous - 1) : undefined;
     const operation = this.#addOperation(
       queueOf(queue),
@@ -223,7 +110,7 @@ export class ThreadBuilder {
         originFields(last.receipt?.waiting ?? last),
         last.goneAt === last.beginAt && { parent: last },
       );
-    else if (operation.site && !isBatch(operation)) this.step('queue', operation);
+    else if (operation.site && !isBatch(operation)) cursor.step('queue', operation);
     if (this.#nextSending === undefined) return;
     this.#receive(operation, this.#nextSending);
     this.#nextSending = undefined;
@@ -232,31 +119,34 @@ export class ThreadBuilder {
   }
 
   #queueMicrotask([job, name, defined]: number[]): void {
-    const { texts } = this.run.stored;
+    const { cursor } = this;
+    const { texts } = cursor.run.stored;
     const operation = this.#addOperation('microtasks', '', texts[name], texts[defined]);
     operation.job = job >> JOB_FLAG_BITS;
     operation.jobFlags = job & ((1 << JOB_FLAG_BITS) - 1);
     // An `await`, a `yield` or a reaction's `return` has its effect after its frame has left the stack.
     const isSettling = operation.job !== Job.Callback && !(job & JOB_WAS_SETTLED);
-    const isByReturn = isSettling && !this.#stack && operation.parent?.queue === 'microtasks';
-    if (isByReturn || this.#lastStep?.kind === 'await' || operation.job === Job.Yield) operation.site = this.#lastSite;
+    const isByReturn = isSettling && !cursor.stack && operation.parent?.queue === 'microtasks';
+    if (isByReturn || cursor.lastStep?.kind === 'await' || operation.job === Job.Yield)
+      operation.site = cursor.lastSite;
     this.#microtasks.push(operation);
-    if (this.#detailed) this.step('queue', operation);
+    if (cursor.detailed) cursor.step('queue', operation);
   }
 
   #send(kind: number, place: string, index: number): void {
-    this.showBeginning();
-    const site = this.#stack?.site;
-    if (site && TOLD_SENDINGS.has(this.run.stored.texts[kind]) && this.#lastStep?.kind !== 'handOn')
-      this.step('send', undefined, kind);
-    const parent = this.#running.at(-1) ?? this.#lastOperation;
+    const { cursor } = this;
+    cursor.showBeginning();
+    const site = cursor.stack?.site;
+    if (site && TOLD_SENDINGS.has(cursor.run.stored.texts[kind]) && cursor.lastStep?.kind !== 'handOn')
+      cursor.step('send', undefined, kind);
+    const parent = cursor.running.at(-1) ?? cursor.lastOperation;
     this.shared.sendings.set(index, {
       parent,
       site,
       place,
-      originAt: this.#lastAt,
+      originAt: cursor.lastAt,
       isMessage: kind > 0,
-      isNotice: this.run.stored.texts[kind] === 'notice',
+      isNotice: cursor.run.stored.texts[kind] === 'notice',
     });
   }
 
@@ -264,7 +154,7 @@ export class ThreadBuilder {
     const sending = this.shared.sendings.get(index);
     if (!sending) return;
     const { parent, originAt, isMessage, isNotice } = sending;
-    if (isMessage && !operation.receipt && operation.queue !== 'script') this.run.deliveries.push(operation);
+    if (isMessage && !operation.receipt && operation.queue !== 'script') this.cursor.run.deliveries.push(operation);
     operation.receipt ??= { waiting: originFields(operation), isMessage, isNotice };
     Object.assign(operation, sending.site || sending.place ? originFields(sending) : { parent, originAt });
   }
@@ -274,229 +164,93 @@ export class ThreadBuilder {
   }
 
   #begin(operation: Operation): void {
-    this.showBeginning();
-    const last = this.#lastStep;
+    const { cursor } = this;
+    cursor.showBeginning();
+    const last = cursor.lastStep;
     if (isTask(operation)) {
-      if (this.#phaseIsNew) this.#phaseAt = this.#next;
+      if (this.#phaseIsNew) this.#phaseAt = cursor.next;
       // libuv does not say when I/O became ready, only that this phase found it so.
       const earliest = Math.max(operation.queuedAt, operation.receipt ? operation.originAt + 1 : 0, this.#phaseAt);
       operation.readyAt = Math.min(operation.readyAt, earliest);
     }
     // All that runs is first seen in its queue.
-    const wasSeen = !!last && operation.queuedAt <= this.#lastAt && isReady(operation, this.#lastAt, last.time);
+    const wasSeen = !!last && operation.queuedAt <= cursor.lastAt && isReady(operation, cursor.lastAt, last.time);
     if (isTask(operation)) {
-      const isTurn = this.#phaseIsNew && this.#detailed && this.#phase !== 'task';
-      if ((isTurn || !wasSeen) && operation.queue !== 'script') this.step('turn', operation);
+      const isTurn = this.#phaseIsNew && cursor.detailed && cursor.phase !== 'task';
+      if ((isTurn || !wasSeen) && operation.queue !== 'script') cursor.step('turn', operation);
       this.#phaseIsNew = false;
     } else if (
       !wasSeen ||
-      (this.#detailed && last.operation?.frame && last.operation.endAt === NEVER && !this.#stack)
+      (cursor.detailed && last.operation?.frame && last.operation.endAt === NEVER && !cursor.stack)
     ) {
       // A page's microtasks run inside the task, after a callback has emptied the stack.
-      this.step('end', last?.operation);
+      cursor.step('end', last?.operation);
     }
-    this.#running.push(operation);
-    this.#rejecter = undefined;
-    if (isBatch(operation)) operation.goneAt = this.#next;
-    else this.#beginning = operation;
-    this.#beginTime = this.#microseconds / 1000;
-    this.#lastSite = undefined;
+    cursor.running.push(operation);
+    cursor.rejecter = undefined;
+    if (isBatch(operation)) operation.goneAt = cursor.next;
+    else cursor.beginning = operation;
+    cursor.beginTime = cursor.microseconds / 1000;
+    cursor.lastSite = undefined;
   }
 
   #end(): void {
+    const { cursor } = this;
     // Node emits `beforeExit` and `exit` whether or not anything listens.
-    if (this.#beginning?.queue === 'script' && this.#phase === 'exit') this.#beginning = undefined;
-    this.showBeginning();
-    this.#exceptions.end();
-    const operation = this.#running.pop();
+    if (cursor.beginning?.queue === 'script' && cursor.phase === 'exit') cursor.beginning = undefined;
+    cursor.showBeginning();
+    this.#frames.endException();
+    const operation = cursor.running.pop();
     if (!operation) return;
     // In a page, microtasks run inside a task, and each has already shown the empty stack.
-    if (this.#detailed && operation.frame && this.#lastStep?.kind !== 'end') this.step('end', operation);
-    operation.endAt = this.#lastAt;
-    if (operation.beginAt !== NEVER) this.#lastOperation = operation;
-  }
-
-  /** The function starts or goes on. */
-  #push(kind: StepKind, frame: Frame, site: Site): void {
-    const operation = this.#running.at(-1);
-    if (operation && !operation.frame) Object.assign(operation, { frame, resumes: frame.suspension?.site });
-    this.#exceptions.end();
-    this.#endSuspension(frame);
-    this.#stack = { frame, site, below: this.#stack };
-    if (this.#beginning) this.showBeginning();
-    else this.step(kind);
-  }
-
-  #endSuspension(frame: Frame): void {
-    if (frame.suspension) frame.suspension.goneAt = this.#next;
-    frame.suspension = undefined;
-  }
-
-  #move(kind: StepKind, [start, end, value]: number[]): void {
-    if (!this.#stack) return;
-    const { frame, below } = this.#stack;
-    frame.returned ||= kind === 'return';
-    // The end of a file's top level is no place in it, and nor is a package's part of a bundle.
-    this.#lastSite = end === 0 ? undefined : { file: frame.site.file, start, end };
-    this.#stack = { frame, site: this.#lastSite ?? frame.site, below };
-    if (!this.#lastSite) return;
-    this.#exceptions.end();
-    const step =
-      this.#caught === undefined ? this.step(kind, undefined, value) : this.step('catch', undefined, this.#caught);
-    this.#caught = undefined;
-    if (kind === 'return') this.#returning = step;
-  }
-
-  #suspend(isYield: boolean, value = 0): void {
-    if (!this.#stack) return;
-    const { frame, site, below } = this.#stack;
-    this.#stack = below;
-    this.#returning = undefined;
-    frame.hasYielded ||= isYield;
-    frame.suspension = { frame, site, isYield, value, at: this.#next, goneAt: NEVER };
-    this.thread.suspensions.push(frame.suspension);
-  }
-
-  #leave(frame: Frame, leaving: Leaving): void {
-    const operation = this.#running.at(-1);
-    const { suspension } = frame;
-    const throws = leaving === Leaving.Unknown ? !frame.returned && !frame.hasYielded : leaving === Leaving.ByException;
-    // The awaited promise was rejected, and nothing caught that.
-    if (throws && suspension && operation?.queue === 'microtasks' && !operation.frame && !this.#exceptions.isFlying())
-      this.#push('resume', frame, suspension.site);
-    this.#endSuspension(frame);
-    if (this.#stack?.frame !== frame) return;
-    const hasJustReturned = this.#returning?.stack?.frame === frame;
-    this.#returning = undefined;
-    if (throws) {
-      this.#raise(frame.putOffError ?? 0);
-      this.#lastSite = this.#stack.site;
-      this.step('throw');
-    } else if (!frame.returned) {
-      this.step('close');
-    } else if (frame.putOffReturn && !hasJustReturned) {
-      this.#stack = frame.putOffReturn.stack ?? this.#stack;
-      this.step('return', undefined, frame.putOffReturn.value);
-    }
-    this.#stack = this.#stack.below;
-  }
-
-  /** An exception has shown itself. Unless it is known to be under way, the top frame's statement has thrown it. */
-  #raise(number: number): void {
-    if (this.#exceptions.isFlying(number) || !this.#stack) return;
-    const goesOn = number > 0 && this.#stack.frame.putOffError === number;
-    const step = goesOn ? undefined : this.step('raise');
-    this.#exceptions.begin(step, this.#lastAt, goesOn ? number : 0);
-  }
-
-  #noteError([news, text, number, place]: number[]): void {
-    const exceptions = this.#exceptions;
-    this.showBeginning();
-    if (news === ErrorNews.Unhandled) {
-      this.#report('unhandled', text, number, place);
-    } else if (news === ErrorNews.Rejects) {
-      const wasThrown = exceptions.isFlying(number);
-      exceptions.identify(number, text);
-      exceptions.end();
-      // A rejection that only travels down a chain shows in the microtasks that carry it.
-      const isNew = !wasThrown && (this.#stack || exceptions.originOf(number) === undefined);
-      if (wasThrown || isNew) this.step('reject', undefined, text);
-      if (isNew) exceptions.originate(number, this.#lastAt);
-      // A framework may take it, and print it later.
-      if (wasThrown || isNew) this.shared.outputs.expect(this.#failureOf(text, number, 0));
-    } else if (news === ErrorNews.Thrown) {
-      exceptions.begin(this.step('raise', undefined, text), this.#lastAt, number);
-      exceptions.originate(number, this.#lastAt);
-      this.shared.outputs.expect(this.#failureOf(text, number, 0));
-    } else if (this.#stack) {
-      this.#raise(number);
-      exceptions.identify(number, text);
-      this.#stack.frame.putOffError = news === ErrorNews.Passes ? number : undefined;
-      if (news === ErrorNews.Caught) this.#caught = text;
-    }
-  }
-
-  #failureOf(text: number, number: number, place: number): Failure {
-    const { run } = this;
-    const at = this.#exceptions.originOf(number);
-    const site = run.steps[at ?? -1]?.stack?.site ?? lineSite(run, run.stored.texts[place]);
-    return { text: run.stored.texts[text], at: at ?? this.#lastAt, site };
-  }
-
-  /** An error has reached the host. */
-  #report(kind: StepKind, text: number, number: number, place: number): void {
-    this.#exceptions.identify(number, text);
-    const step = this.step(kind, undefined, text);
-    const failure = this.#failureOf(text, number, place);
-    step.failure = this.shared.outputs.report(failure);
-    this.#exceptions.end();
-    this.#rejecter = this.run.steps[failure.at].operation ?? this.#lastOperation;
+    if (cursor.detailed && operation.frame && cursor.lastStep?.kind !== 'end') cursor.step('end', operation);
+    operation.endAt = cursor.lastAt;
+    if (operation.beginAt !== NEVER) cursor.lastOperation = operation;
   }
 
   #output([stream, number, leftOut, isHandedOn]: number[]): void {
+    const { cursor } = this;
     const { outputs } = this.shared;
-    const text = this.run.stored.texts[number];
-    this.showBeginning();
+    const text = cursor.run.stored.texts[number];
+    cursor.showBeginning();
     // A child process that shares the terminal hands its output to that at once.
-    const last = this.#lastStep;
+    const last = cursor.lastStep;
     if (
       !isHandedOn &&
-      this.#lastAt === this.#next - 1 &&
+      cursor.lastAt === cursor.next - 1 &&
       last?.kind === 'handOn' &&
-      this.run.stored.texts[last.value] === text
+      cursor.run.stored.texts[last.value] === text
     )
       last.kind = 'output';
-    else this.step(isHandedOn ? 'handOn' : 'output', undefined, number);
-    const at = this.#lastAt;
+    else cursor.step(isHandedOn ? 'handOn' : 'output', undefined, number);
+    const at = cursor.lastAt;
     const sourceAt = outputs.sourceOf(at, text, stream === 2);
     if (isHandedOn) outputs.handOn(sourceAt, text);
-    else this.run.outputs.push({ at, sourceAt, text, isError: stream === 2, leftOut });
-  }
-
-  /** A frame's first variables come ahead of the frame. */
-  #variablesOf(frame: number): History<Variable[]> {
-    const history = this.#variables.get(frame) ?? [];
-    this.#variables.set(frame, history);
-    return history;
-  }
-
-  #addVariables(fields: number[], count: number): void {
-    const variables = new Map<string, Variable>();
-    for (let i = 1; i < count; ) {
-      for (const label of this.run.stored.texts[fields[i++]].split(' ')) {
-        const name = label.replace('^', '');
-        variables.set(name, { name, value: fields[i++], captured: name !== label });
-      }
-    }
-    remember(this.#variablesOf(fields[0]), this.#next, [...variables.values()]);
-  }
-
-  #addObject(fields: number[], count: number): void {
-    const [number, title, leftOut] = fields;
-    const object = this.thread.objects.get(number) ?? { number, contents: [], goneAt: NEVER };
-    this.thread.objects.set(number, object);
-    const entries: [number, number][] = [];
-    for (let i = 3; i < count; i += 2) entries.push([fields[i], fields[i + 1]]);
-    remember(object.contents, this.#next, { title: this.run.stored.texts[title], entries, leftOut });
+    else cursor.run.outputs.push({ at, sourceAt, text, isError: stream === 2, leftOut });
   }
 
   #passTime(microseconds: number): void {
+    const { cursor } = this;
     const waits =
-      microseconds >= LEAST_WAIT * 1000 && this.#running.length === 0 && !this.#stack && this.thread.steps.length > 0;
-    if (waits && this.#detailed) this.step('wait').phase = 'poll';
-    this.#microseconds += microseconds;
+      microseconds >= LEAST_WAIT * 1000 &&
+      cursor.running.length === 0 &&
+      !cursor.stack &&
+      cursor.thread.steps.length > 0;
+    if (waits && cursor.detailed) cursor.step('wait').phase = 'poll';
+    cursor.microseconds += microseconds;
   }
 
   add(event: Event, fields: number[], count: number, index: number): void {
-    const { run, thread } = this;
+    const { cursor } = this;
+    const { run, thread } = cursor;
     const { texts } = run.stored;
     switch (event) {
       case Event.Time:
         this.#passTime(fields[0]);
         break;
       case Event.Phase:
-        this.#phase = PHASES[fields[0]];
-        this.#turn += fields[1];
+        cursor.phase = PHASES[fields[0]];
+        cursor.turn += fields[1];
         this.#phaseIsNew = true;
         break;
       case Event.Queued:
@@ -517,15 +271,15 @@ export class ThreadBuilder {
         // What is ready as soon as it is queued is shown so in the same step.
         operation.readyAt = Math.min(
           operation.readyAt,
-          operation.queuedAt === this.#next - 1 && this.#stack ? operation.queuedAt : this.#next,
+          operation.queuedAt === cursor.next - 1 && cursor.stack ? operation.queuedAt : cursor.next,
         );
         break;
       }
       case Event.Cancelled: {
         const operation = this.#numberedOperation(fields[0]);
         if (operation.goneAt !== NEVER) break;
-        operation.goneAt = this.#next;
-        if (this.#stack && operation.site && !isBatch(operation)) this.step('cancel', operation);
+        operation.goneAt = cursor.next;
+        if (cursor.stack && operation.site && !isBatch(operation)) cursor.step('cancel', operation);
         break;
       }
       case Event.Begin: {
@@ -543,58 +297,6 @@ export class ThreadBuilder {
       case Event.Output:
         this.#output(fields);
         break;
-      case Event.Error:
-        this.#noteError(fields);
-        break;
-      case Event.Uncaught:
-        this.showBeginning();
-        // The top level of a script that has thrown is still held by a variable of the global scope.
-        if (this.#stack && !this.#stack.below && this.#stack.frame.site.end === 0)
-          this.#leave(this.#stack.frame, Leaving.ByException);
-        this.#report('uncaught', fields[0], fields[1], fields[2]);
-        break;
-      case Event.Enter: {
-        const site = { file: run.files[fields[0]], start: fields[1], end: fields[2] };
-        const variables = this.#variablesOf(this.#frames.length);
-        const frame = { name: texts[fields[3]], site, end: fields[4], variables, returned: false };
-        this.#frames.push(frame);
-        this.#push('call', frame, site);
-        break;
-      }
-      case Event.Statement:
-        this.#move('statement', fields);
-        break;
-      case Event.Return:
-        this.#move('return', fields);
-        break;
-      case Event.Await:
-      case Event.Yield:
-        this.#move(event === Event.Await ? 'await' : 'yield', fields);
-        this.#suspend(event === Event.Yield, fields[2]);
-        break;
-      case Event.Resume: {
-        const frame = this.#frames[fields[0]];
-        this.#push('resume', frame, frame.suspension?.site ?? frame.site);
-        break;
-      }
-      case Event.SetAside:
-        if (this.#stack?.frame.site.end === 0) this.#stack = this.#stack.below;
-        else this.#suspend(false);
-        break;
-      case Event.Leave:
-        this.#leave(this.#frames[fields[0]], fields[1]);
-        break;
-      case Event.Variables:
-        this.#addVariables(fields, count);
-        break;
-      case Event.Object:
-        this.#addObject(fields, count);
-        break;
-      case Event.Freed: {
-        const object = thread.objects.get(fields[0]);
-        if (object) object.goneAt = this.#next;
-        break;
-      }
       case Event.Dom:
       case Event.Tree: {
         const change = {
@@ -603,30 +305,33 @@ export class ThreadBuilder {
           text: texts[fields[2]],
           isMarkup: event === Event.Dom,
         };
-        remember(thread.dom, this.#next, count > 0 ? change : undefined);
+        thread.dom.push({ at: cursor.next, value: count > 0 ? change : undefined });
         break;
       }
       case Event.Coarse:
-        thread.coarseAt = this.#next;
-        this.#stack = this.#lastSite = this.#returning = undefined;
-        this.#exceptions.end();
+        thread.coarseAt = cursor.next;
+        cursor.stack = cursor.lastSite = cursor.returning = undefined;
+        this.#frames.endException();
         break;
       case Event.Departure: {
         const stored = run.stored.departures[run.departures.length];
-        if (stored) run.departures.push({ ...stored, at: this.#next });
-        if (fields[0] > 0) this.#numberedOperation(fields[0] - 1).heldAt = this.#next;
+        if (stored) run.departures.push({ ...stored, at: cursor.next });
+        if (fields[0] > 0) this.#numberedOperation(fields[0] - 1).heldAt = cursor.next;
         break;
       }
       case Event.ThreadEnd:
-        thread.endAt = this.#next;
+        thread.endAt = cursor.next;
         break;
+      default:
+        this.#frames.add(event, fields, count);
     }
   }
 
   /** A run can stop in the middle of an operation. */
   finish(): void {
-    this.showBeginning();
-    for (const operation of this.#running) operation.endAt = this.#next;
-    this.step('finish');
+    const { cursor } = this;
+    cursor.showBeginning();
+    for (const operation of cursor.running) operation.endAt = cursor.next;
+    cursor.step('finish');
   }
 }
