@@ -32,6 +32,19 @@ void engine_interrupt_again(Engine *engine)
         CONTAINER_OF(link, JSContext, link)->interrupt_counter = 0;
 }
 
+StackBounds engine_borrow_stack(Engine *engine)
+{
+    StackBounds own = {engine->rt->stack_top, engine->rt->stack_limit};
+    JS_UpdateStackTop(engine->rt);
+    return own;
+}
+
+void engine_return_stack(Engine *engine, StackBounds own)
+{
+    engine->rt->stack_top = own.top;
+    engine->rt->stack_limit = own.limit;
+}
+
 Interrupts engine_hold_interrupts(JSContext *ctx)
 {
     Interrupts held = {ctx->rt->interrupt_handler, ctx->interrupt_counter};

@@ -114,6 +114,14 @@ void engine_postpone_collection(Engine *engine);
  */
 void engine_interrupt_again(Engine *engine);
 
+/* Between these two, its script may run on the caller's stack, which is another fiber's. */
+typedef struct StackBounds {
+    uintptr_t top, limit;
+} StackBounds;
+
+StackBounds engine_borrow_stack(Engine *engine);
+void engine_return_stack(Engine *engine, StackBounds own);
+
 /* Between these two, script runs that the program must not notice: no interrupt comes or moves. */
 typedef struct Interrupts {
     JSInterruptHandler *handler;

@@ -11,13 +11,17 @@
 
 enum { MOST_SCRIPTS = 4096, MOST_MODULES = 1024, MOST_LIBRARIES = 16 };
 
-/* The orders of a job run one at a time, so it has no lock. */
-struct Loads {
+typedef struct Code {
     /* It grows last, so an order that is killed half-way leaves nothing behind. */
     atomic_size_t count;
-    uint64_t scripts[MOST_SCRIPTS];        /* Their keys on the shelf. */
-    bool has_module[MOST_MODULES];         /* Of the library's: some order has loaded it. */
-    const char *libraries[MOST_LIBRARIES]; /* The same for shared libraries. */
+    uint64_t scripts[MOST_SCRIPTS]; /* Their keys on the shelf. */
+    bool has_module[MOST_MODULES];  /* Of the library's: some order has loaded it. */
+} Code;
+
+/* The orders of a job run one at a time, so it has no lock. */
+struct Loads {
+    Code by_first_process, by_children;
+    const char *libraries[MOST_LIBRARIES]; /* Shared ones. */
 };
 
 Loads *loads_new(void)
@@ -46,16 +50,22 @@ static Loads *loads_of(const Loop *loop)
     return schedule && schedule->steering.forked ? schedule->steering.loads : NULL;
 }
 
-static void note_script(Loads *loads, uint64_t key)
+static Code *code_loaded_by(const Loop *loop)
 {
-    size_t count = loads->count;
+    Loads *loads = loads_of(loop);
+    return !loads ? NULL : loop->setup->is_child ? &loads->by_children : &loads->by_first_process;
+}
+
+static void note_script(Code *code, uint64_t key)
+{
+    size_t count = code->count;
     for (size_t i = 0; i < count; i++) {
-        if (loads->scripts[i] == key)
+        if (code->scripts[i] == key)
             return;
     }
     if (count < MOST_SCRIPTS) {
-        loads->scripts[count] = key;
-        loads->count = count + 1;
+        code->scripts[count] = key;
+        code->count = count + 1;
     }
 }
 
@@ -64,9 +74,9 @@ JSValue loop_compile(JSContext *ctx, const char *text, size_t length, const char
     Shelf *shelf = shelf_of(ctx);
     int type = is_module ? JS_EVAL_TYPE_MODULE : JS_EVAL_TYPE_GLOBAL;
     uint64_t key = shelf ? hash_combine(hash_combine(hash_bytes(text, length), hash_text(file)), type) : 0;
-    Loads *loads = loads_of(loop_of(ctx));
-    if (loads && !is_module)
-        note_script(loads, key);
+    Code *loaded = code_loaded_by(loop_of(ctx));
+    if (loaded && !is_module)
+        note_script(loaded, key);
     size_t size;
     const uint8_t *kept = shelf_find(shelf, key, &size);
     if (kept)
@@ -132,9 +142,9 @@ static size_t count_modules(const Loop *loop)
 
 void loop_note_loads(const Loop *loop)
 {
-    Loads *loads = loads_of(loop);
-    for (size_t i = 0; loads && i < count_modules(loop); i++)
-        loads->has_module[i] |= JS_IsObject(loop->engine.realm->modules[i]);
+    Code *code = code_loaded_by(loop);
+    for (size_t i = 0; code && i < count_modules(loop); i++)
+        code->has_module[i] |= JS_IsObject(loop->engine.realm->modules[i]);
 }
 
 void loop_load_ahead(Loop *loop)
@@ -144,13 +154,14 @@ void loop_load_ahead(Loop *loop)
         return;
     for (size_t i = 0; i < MOST_LIBRARIES && loads->libraries[i]; i++)
         dynamic_load(loads->libraries[i], "", NULL);
+    const Code *code = code_loaded_by(loop);
     for (size_t i = 0; i < count_modules(loop); i++) {
-        if (loads->has_module[i])
+        if (code->has_module[i])
             library_load_ahead(&loop->engine, i);
     }
-    for (size_t i = 0; i < loads->count; i++) {
+    for (size_t i = 0; i < code->count; i++) {
         size_t size;
-        const uint8_t *bytecode = shelf_find(loop->world->schedule->shelf, loads->scripts[i], &size);
+        const uint8_t *bytecode = shelf_find(loop->world->schedule->shelf, code->scripts[i], &size);
         if (bytecode)
             bytecode_read_ahead(&loop->engine, bytecode, size);
     }

@@ -92,9 +92,33 @@ static const char *refusal_of(Loop *loop)
     return bytes_text(&loop->failure) + strlen("rondo: ");
 }
 
+typedef struct EarlyChild {
+    Link link;
+    Loop *loop;
+} EarlyChild;
+
+void runtime_note_loads(const Runtime *runtime)
+{
+    loop_note_loads(runtime->loop);
+    LIST_EACH (link, &runtime->early_children)
+        loop_note_loads(CONTAINER_OF(link, EarlyChild, link)->loop);
+}
+
+void runtime_load_ahead(Runtime *runtime)
+{
+    LIST_EACH (link, &runtime->early_children) {
+        Loop *loop = CONTAINER_OF(link, EarlyChild, link)->loop;
+        StackBounds own = engine_borrow_stack(&loop->engine);
+        loop_load_ahead(loop);
+        engine_return_stack(&loop->engine, own);
+    }
+    loop_load_ahead(runtime->loop);
+}
+
 int runtime_run_child(void *data, World *world, char **arguments, bool is_shell, Cause cause)
 {
-    LoopSetup setup = ((const Runtime *)data)->setup;
+    Runtime *runtime = data;
+    LoopSetup setup = runtime->setup;
     setup.stopped = NULL;
     setup.is_child = true;
     setup.host = host_runs_pages(setup.host) ? runtime_find_host("node") : setup.host;
@@ -109,14 +133,20 @@ int runtime_run_child(void *data, World *world, char **arguments, bool is_shell,
         is_shell || (check_environment(world, &problem) && read_arguments(arguments + 1, &program, &problem));
     Loop *loop = is_right ? loop_new(&setup, world, false, cause, ENGINE_MAIN_STACK) : NULL;
     bool precedes_fork = loop && loop_will_fork(loop);
-    if (precedes_fork)
+    EarlyChild early = {.loop = loop};
+    if (precedes_fork) {
         values_free(loop->ctx, (JSValue[]){library_call(loop->ctx, setup.host->library, "preload", 0, NULL)}, 1);
+        list_append(&runtime->early_children, &early.link);
+    }
     bool begins = sim_process_begin(world);
     int status = begins && !is_right ? reject_options(world, &problem) : 0;
     if (begins && loop) {
         run_program(loop, &program);
         status = loop->status;
+        loop_note_loads(loop);
     }
+    if (precedes_fork)
+        list_remove(&early.link);
     sim_process_end(world, !begins || !is_right ? NULL : loop ? refusal_of(loop) : "out of memory.");
     /* Memory that was there as each order began is put back as it ends. */
     if (precedes_fork && !loop_will_fork(loop))

@@ -35,6 +35,7 @@ Runtime *runtime_new(const RuntimeOptions *options)
     Runtime *runtime = calloc(1, sizeof(Runtime));
     if (!runtime)
         return NULL;
+    list_init(&runtime->early_children);
     runtime->allowance.limit = options->memory_limit ? options->memory_limit : default_memory_limit();
     runtime->setup = (LoopSetup){
         .host = options->host,

@@ -46,6 +46,7 @@ typedef struct rondo {
     Allowance allowance;
     World *real, *world; /* The same, unless the world is simulated. */
     Loop *loop;
+    Link early_children;         /* Simulated ones that were started ahead of a search's fork. */
     struct Embedding *embedding; /* NULL if the process is rondo's own. */
 } Runtime;
 
@@ -68,3 +69,7 @@ static inline void runtime_start(Runtime *runtime, const Program *program)
 
 /* A simulation's `run_node`, whose data is the Runtime. */
 int runtime_run_child(void *data, World *world, char **arguments, bool is_shell, Cause cause);
+
+/* As in loop/forks.h, for the first process and for the children that are there at the fork. */
+void runtime_note_loads(const Runtime *runtime);
+void runtime_load_ahead(Runtime *runtime);

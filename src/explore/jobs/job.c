@@ -173,7 +173,7 @@ static void after_child(void *data, int signal)
 {
     Job *job = data;
     if (!signal) {
-        loop_load_ahead(job->runtime->loop);
+        runtime_load_ahead(job->runtime);
         return;
     }
     if (!job->board->running[job->index])
@@ -290,7 +290,7 @@ static _Noreturn void finish(Loop *loop, void *data)
     if (rewind_has(0))
         saved_points_resume(job->points, &await_order(job)->order);
     else
-        loop_note_loads(job->runtime->loop);
+        runtime_note_loads(job->runtime);
     _exit(0);
 }
 
