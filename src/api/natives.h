@@ -12,7 +12,7 @@ bool virtual_time_install(JSContext *ctx);
 bool chance_install(JSContext *ctx);
 
 /* In a search or a replay: see EngineSetup. */
-JSValue mocks_screen_global(JSContext *ctx, JSAtom name, JSValueConst function, bool is_getter);
+JSValue mocks_screen_global(JSContext *ctx, JSAtom name, JSValueConst value, bool is_getter);
 
 /* Always throws. */
 bool natives_refuse_callback(Loop *loop, JSValueConst value);

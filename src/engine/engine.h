@@ -29,9 +29,9 @@ typedef struct EngineSetup {
     /* As JS_Eval with JS_EVAL_FLAG_COMPILE_ONLY. It may keep what took no `revisions`. */
     JSValue (*compile)(JSContext *ctx, const char *text, size_t length, const char *file, bool is_module);
     bool await_wraps_promises;
-    /* Optional. Script is putting a function, or a getter, on the main global object. Returns what goes there instead.
-     */
-    JSValue (*screen_global)(JSContext *ctx, JSAtom name, JSValueConst function, bool is_getter);
+    /* Optional. Script is putting a value, or a getter, on the main global object. Returns what goes there instead, or
+     * JS_UNINITIALIZED for a name that is of no interest. */
+    JSValue (*screen_global)(JSContext *ctx, JSAtom name, JSValueConst value, bool is_getter);
 } EngineSetup;
 
 /* The program's last match of a regular expression. */

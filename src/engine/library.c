@@ -177,7 +177,8 @@ static JSValue access_global(JSContext *ctx, JSValueConst self, int argc, JSValu
         /* The program may have kept this getter, and put a value of its own in its place. */
         if (argc > 0 || (JS_IsObject(current.getter) && JS_SameValue(ctx, current.getter, current.setter))) {
             int flags = JS_PROP_CONFIGURABLE | JS_PROP_WRITABLE | (current.flags & JS_PROP_ENUMERABLE);
-            status = JS_DefinePropertyValue(ctx, global, name, JS_DupValue(ctx, value), flags);
+            flags |= JS_PROP_HAS_VALUE | JS_PROP_HAS_CONFIGURABLE | JS_PROP_HAS_WRITABLE | JS_PROP_HAS_ENUMERABLE;
+            status = hook_JS_DefineProperty(ctx, global, name, value, JS_UNDEFINED, JS_UNDEFINED, flags);
         }
         values_free(ctx, (JSValue[]){current.value, current.getter, current.setter}, 3);
     }

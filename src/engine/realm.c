@@ -1,5 +1,6 @@
 #include "engine/realm.h"
 
+#include "engine/fast/properties.h"
 #include "engine/insides.h"
 #include "engine/library.h"
 #include "engine/stacks.h"
@@ -98,35 +99,51 @@ Realm *realm_new(Engine *engine)
     return NULL;
 }
 
-/* Shows `screen_global` each function that script puts on the global object. An accessor there could do that too, but
- * mocks would see it, and `delete` would remove it. */
+/* Shows `screen_global` what script puts on the global object. An accessor there could do that too, but mocks would see
+ * it, and `delete` would remove it. */
 static JSValue screen(JSContext *ctx, JSValueConst object, JSAtom name, JSValueConst value, bool is_getter)
 {
     const Engine *engine = engine_of(ctx);
-    bool is_screened =
-        engine->setup.screen_global && ctx == engine->ctx && JS_IsObject(object) && JS_IsFunction(ctx, value);
-    return is_screened ? engine->setup.screen_global(ctx, name, value, is_getter) : JS_DupValue(ctx, value);
+    bool is_screened = engine->setup.screen_global && ctx == engine->ctx && JS_IsObject(object);
+    return is_screened ? engine->setup.screen_global(ctx, name, value, is_getter) : JS_UNINITIALIZED;
+}
+
+/* `name = value` stores straight into a global's cell, unless the cell looks constant. It then sets the property. */
+static void guard_cell(JSContext *ctx, JSAtom name, bool is_guarded)
+{
+    unsigned flags;
+    const JSProperty *property = property_find(object_of(ctx->global_obj), name, &flags);
+    if (property && (flags & JS_PROP_TMASK) == JS_PROP_VARREF)
+        property->u.var_ref->is_const = is_guarded || !(flags & JS_PROP_WRITABLE);
 }
 
 int screening_set_global(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value, JSValueConst receiver,
                          int flags)
 {
     JSValue screened = screen(ctx, receiver, name, value, false);
+    if (JS_IsUninitialized(screened))
+        return JS_SetPropertyInternal(ctx, object, name, value, receiver, flags);
     JS_FreeValue(ctx, value);
-    return JS_IsException(screened) ? -1 : JS_SetPropertyInternal(ctx, object, name, screened, receiver, flags);
+    guard_cell(ctx, name, false);
+    int status = JS_IsException(screened) ? -1 : JS_SetPropertyInternal(ctx, object, name, screened, receiver, flags);
+    guard_cell(ctx, name, true);
+    return status;
 }
 
 int hook_JS_DefineProperty(JSContext *ctx, JSValue object, JSAtom name, JSValue value, JSValue getter, JSValue setter,
                            int flags)
 {
-    if (js_likely(!screening_may_be_global(ctx, object)))
-        return JS_DefineProperty(ctx, object, name, value, getter, setter, flags);
     bool is_getter = flags & JS_PROP_HAS_GET;
-    JSValue screened = screen(ctx, object, name, is_getter ? getter : value, is_getter);
-    if (JS_IsException(screened))
-        return -1;
-    int status = JS_DefineProperty(ctx, object, name, is_getter ? value : screened, is_getter ? screened : getter,
-                                   setter, flags);
+    JSValue screened = js_unlikely(screening_may_be_global(ctx, object))
+                           ? screen(ctx, object, name, is_getter ? getter : value, is_getter)
+                           : JS_UNINITIALIZED;
+    if (js_likely(JS_IsUninitialized(screened)))
+        return JS_DefineProperty(ctx, object, name, value, getter, setter, flags);
+    guard_cell(ctx, name, false);
+    int status = JS_IsException(screened) ? -1
+                                          : JS_DefineProperty(ctx, object, name, is_getter ? value : screened,
+                                                              is_getter ? screened : getter, setter, flags);
+    guard_cell(ctx, name, true);
     JS_FreeValue(ctx, screened);
     return status;
 }

@@ -23,8 +23,8 @@ typedef struct LoopSetup {
     const Host *host;
     const Library *library;
     bool (*extend_realm)(JSContext *ctx);
-    JSValue (*screen_global)(JSContext *ctx, JSAtom name, JSValueConst function,
-                             bool is_getter); /* If it is steered. */
+    /* As in EngineSetup, for a run that is steered. */
+    JSValue (*screen_global)(JSContext *ctx, JSAtom name, JSValueConst value, bool is_getter);
     size_t memory_limit;
     Allowance *allowance;
     bool leaves_files_open; /* Those that a thread has opened stay open when it ends. */

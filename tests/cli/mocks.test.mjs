@@ -9,6 +9,8 @@ const outputsOf = (args) => [...new Set(explore(args).outcomes.map(({ stdout }) 
 const TWO_FETCHES = "for (const url of 'ab') globalThis.fetch(url).then(console.log);";
 const WAYS_TO_REPLACE = {
   assignment: 'fetch = mock',
+  'assignment, once the real one has been read': 'const real = fetch; fetch = mock',
+  'a second assignment': 'fetch = undefined; fetch = mock',
   'a computed key': "globalThis[['fetch'][0]] = mock",
   'delete, and then assignment': 'delete globalThis.fetch; globalThis.fetch = mock',
   'Object.assign': 'Object.assign(globalThis, { fetch: mock })',
@@ -37,6 +39,18 @@ test('a mock stays a plain property, and the real fetch can be put back', () => 
     fetch = real;
     console.log(fetch === real);`;
   assert.deepEqual(outputsOf(['-e', program]), ['1\ntrue\n']);
+});
+
+test('a page may still declare a fetch of its own, or make it read-only', () => {
+  const scripts = [
+    'fetch; fetch = () => 1; console.log(fetch.length)',
+    'var fetch = 2; fetch++; console.log(window.fetch)',
+    "Object.defineProperty(window, 'fetch', { writable: false }); fetch = 4; console.log(fetch)",
+    'XMLHttpRequest',
+    'function XMLHttpRequest() {} XMLHttpRequest = 5; console.log(window.XMLHttpRequest)',
+  ];
+  const cwd = folderWith({ 'page.html': scripts.map((script) => `<script>${script}</script>`).join('') });
+  assert.deepEqual(outputsOf([`${cwd}/page.html`]), ['0\n3\n3\n5\n']);
 });
 
 const MOCK_XHR = `globalThis.XMLHttpRequest = class extends EventTarget {

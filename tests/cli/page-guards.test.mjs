@@ -8,7 +8,7 @@ import path from 'node:path';
 import { after, test } from 'node:test';
 import { promisify } from 'node:util';
 import { findChromium, launchChromium } from './chromium.mjs';
-import { folderWith, RONDO } from './rondo.mjs';
+import { folderWith, RONDO, rondo } from './rondo.mjs';
 
 async function serve(handler) {
   const server = http.createServer(handler);
@@ -79,4 +79,11 @@ test('a body that nobody reads is left with its server, and one that is read lat
   assert.equal(await page(20, late), '20\n');
   const streamed = 'async (r) => { let n = 0; for await (const b of r.body) n += b.length; console.log(n / 2 ** 20) }';
   assert.equal(await page(20, streamed), '20\n');
+});
+
+test('a page is told that its Content Security Policy is not applied', () => {
+  const page = `<meta http-equiv="Content-Security-Policy" content="script-src 'none'"><script>console.log('ran')</script>`;
+  const { status, stdout, stderr } = rondo(['page.html'], { cwd: folderWith({ 'page.html': page }) });
+  assert.deepEqual([status, stdout], [0, 'ran\n']);
+  assert.match(stderr, /Content Security Policy is not applied/);
 });

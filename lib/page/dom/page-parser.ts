@@ -86,6 +86,8 @@ export function parsePage(content: Uint8Array | string, name: string): void {
     parser = undefined;
     if (dom.selectFirst(document, '[autofocus]'))
       require<typeof import('./interaction/focus')>('./interaction/focus').queueAutofocus();
+    if (dom.selectFirst(document, 'meta[http-equiv=content-security-policy i]'))
+      loop.write(2, "rondo: the page's Content Security Policy is not applied here, so it blocks nothing.\n");
     finishParsing();
   }
 

@@ -18,7 +18,7 @@ static void free_names(void *part)
     *names = (ClientNames){0};
 }
 
-JSValue mocks_screen_global(JSContext *ctx, JSAtom name, JSValueConst function, bool is_getter)
+JSValue mocks_screen_global(JSContext *ctx, JSAtom name, JSValueConst value, bool is_getter)
 {
     static const PartType names_part = {.size = sizeof(ClientNames), .close = free_names};
     ClientNames *names = engine_part(ctx, &names_part);
@@ -28,8 +28,10 @@ JSValue mocks_screen_global(JSContext *ctx, JSAtom name, JSValueConst function, 
         names->atoms[i] = JS_NewAtom(ctx, clients[i]);
     names->rt = JS_GetRuntime(ctx);
     if (name != names->atoms[0] && name != names->atoms[1])
-        return JS_DupValue(ctx, function);
-    JSValue argv[] = {JS_AtomToString(ctx, name), function, JS_NewBool(ctx, is_getter)};
+        return JS_UNINITIALIZED;
+    if (!JS_IsFunction(ctx, value))
+        return JS_DupValue(ctx, value);
+    JSValue argv[] = {JS_AtomToString(ctx, name), value, JS_NewBool(ctx, is_getter)};
     JSValue result =
         JS_IsException(argv[0]) ? JS_EXCEPTION : library_call(ctx, "web/fetch/mocks", "screen", COUNT_OF(argv), argv);
     JS_FreeValue(ctx, argv[0]);

@@ -192,7 +192,7 @@ int property_set(JSContext *ctx, JSValueConst target, JSAtom name, JSValue value
         adds = !holder->is_exotic;
     }
     return adds ? add_value(ctx, object, name, value, JS_PROP_C_W_E)
-                : JS_SetPropertyInternal(ctx, target, name, value, target, JS_PROP_THROW_STRICT);
+                : hook_JS_SetPropertyInternal(ctx, target, name, value, target, JS_PROP_THROW_STRICT);
 }
 
 JSValue values_plain_own(JSValueConst target, JSAtom name)
