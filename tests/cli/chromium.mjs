@@ -4,10 +4,14 @@ import path from 'node:path';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 
-export function findChromium() {
+export function findOnPath(names) {
   const folders = process.env.PATH.split(path.delimiter);
-  const candidates = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  return process.env.CHROMIUM ?? candidates.find((file) => fs.existsSync(file));
+  const candidates = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  return candidates.find((file) => fs.existsSync(file));
+}
+
+export function findChromium() {
+  return process.env.CHROMIUM ?? findOnPath(NAMES);
 }
 
 export async function launchChromium() {

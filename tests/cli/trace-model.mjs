@@ -4,7 +4,7 @@ import path from 'node:path';
 import { buildSync } from 'esbuild';
 import { folderWith, ROOT, rondo } from './rondo.mjs';
 
-const parts = ['build-run', 'labels', 'model', 'moment', 'outline', 'why'];
+const parts = ['build-run', 'labels', 'model', 'moment', 'outline', 'why', 'overviews/tree', 'overviews/parts'];
 const stdin = {
   contents: parts.map((name) => `export * from './${name}';`).join(''),
   resolveDir: path.join(ROOT, 'viewer'),
