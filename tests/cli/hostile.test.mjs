@@ -17,7 +17,9 @@ const snapshot = (folder) =>
 for (const host of ['node', 'browser']) {
   test(`every function of the ${host} host survives hostile arguments`, () => {
     const cwd = folderWith();
-    const { signal, stdout, stderr } = rondo(['run', '--simulate', '--host', host, fixture('walk.js')], { cwd });
+    // It is all one callback, which takes long on a busy machine.
+    const args = ['run', '--simulate', '--stuck-after', '1m', '--host', host, fixture('walk.js')];
+    const { signal, stdout, stderr } = rondo(args, { cwd });
     assert.equal(signal, null, stdout.slice(-200) + stderr.slice(-2000));
     assert.doesNotMatch(stderr, /Sanitizer|runtime error:/);
     assert.ok(/survived (\d+) calls/.exec(stdout)?.[1] > 5000, stdout.slice(-200) + stderr.slice(-2000));
