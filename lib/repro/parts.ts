@@ -9,6 +9,7 @@ const NEEDS = {
   pool: [],
   sockets: [],
   threads: ['sockets'],
+  ports: [],
   mocks: [],
 } satisfies Record<string, string[]>;
 

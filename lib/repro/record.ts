@@ -16,6 +16,10 @@ interface Tracked {
 const journal = binding('journal');
 const { stringify } = JSON;
 let isInstalled = false;
+let onMessage: ((port: object) => void) | undefined;
+
+/** src/api/messaging/port.c calls this ahead of the listeners. */
+export const noteMessage = (port: object): void => onMessage?.(port);
 
 /** The first bytes of a chunk, if they are text that will be the same on Node. */
 function sampleOf(chunk: Uint8Array): string | undefined {
@@ -47,6 +51,9 @@ export function install(isChild: boolean): void {
     },
     gate: (_step: undefined, run: () => void) => run(),
     recordTraffic: () => require<typeof import('./record-sockets')>('./record-sockets').traffic,
+    recordMessages(listener: typeof onMessage) {
+      onMessage = listener;
+    },
     passOn: (pairs: string[]) => pairs,
     stepOf: nothing,
     block: nothing,

@@ -323,6 +323,7 @@ export function planSteps(journal: Journal): { steps: Step[]; parts: Part[] } {
 
   const parts = drafts.map(({ call }) => call.part);
   if (late.size > 0) parts.push(late.has('watcher of *') ? 'watchers' : 'threads');
+  if (late.has('message *')) parts.push('ports');
   if (steps.some(({ thread }) => thread)) parts.push('threads');
   // A timer that is held must not be overtaken by the others.
   if (drafts.some(({ call }) => call.what.startsWith('socket timeout'))) parts.push('timers');

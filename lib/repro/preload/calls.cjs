@@ -16,7 +16,7 @@ function caller(mayBeIndirect) {
   // It is only text while another stack is being formatted.
   for (const site of Array.isArray(sites) ? sites : []) {
     const file = site.isAsync() ? undefined : site.getFileName();
-    if (!file || file === __filename || /^(node|rondo):.*\butil\b|\/(jsdom|happy-dom)\//.test(file)) continue;
+    if (!file || file === __filename || /^(node|rondo):.*\b(util|events)\b|\/(jsdom|happy-dom)\//.test(file)) continue;
     if (/^(node|rondo):.*fs\/streams/.test(file)) return 'a stream';
     if (BUILT_IN.test(file) && mayBeIndirect) continue;
     const name = /.*node_modules\/((@[^/]+\/)?[^/]+)/.exec(file)?.[1];

@@ -79,7 +79,8 @@ function go({ step, run }) {
 function gate(step, run, options) {
   const entry = { step, run, since: now(), ...options };
   if (step) step.isHere = true;
-  if (!step?.after && mayGo(entry) && !(step && ORDER[ORDER.indexOf(step) + 1]?.sameTurn)) return go(entry);
+  const mustWait = entry.isDeferred || step?.after || (step && ORDER[ORDER.indexOf(step) + 1]?.sameTurn);
+  if (!mustWait && mayGo(entry)) return go(entry);
   held.push({ ...entry, run: AsyncResource.bind(run) });
   review();
 }

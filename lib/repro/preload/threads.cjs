@@ -16,19 +16,6 @@ wrap(workers.Worker.prototype, 'removeAllListeners', (original, args, worker) =>
   return worker;
 });
 
-if (workers.parentPort) {
-  const port = workers.parentPort;
-  const holders = new WeakMap();
-  wrap(port, 'on', (original, [type, listener]) => {
-    if (type !== 'message' || typeof listener !== 'function') return original(type, listener);
-    const hold = (value) =>
-      void holdArrival('threads', 'message from the parent', () => listener.call(port, value), { lane: port });
-    return original(type, holders.get(listener) ?? holders.set(listener, hold).get(listener));
-  });
-  for (const name of ['off', 'removeListener'])
-    wrap(port, name, (original, [type, listener]) => original(type, holders.get(listener) ?? listener));
-}
-
 wrap(process, 'emit', (emit, event) => {
   if (!/^(SIG[A-Z\d]+|message|disconnect)$/.test(String(event[0])) || (IS_TEST && thread === 'main'))
     return emit(...event);

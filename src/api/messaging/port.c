@@ -233,6 +233,10 @@ static bool hand_over(Port *port, JSValueConst data, JSValueConst ports)
         JS_FreeValue(ctx, result);
         return !JS_IsException(result);
     }
+    const Schedule *schedule = port->loop->world->schedule;
+    if (js_unlikely(schedule && schedule->journal) &&
+        JS_IsException(library_call(ctx, "repro/record", "noteMessage", 1, &recipient)))
+        return false;
     if (JS_IsUndefined(ports))
         return event_fire_message(ctx, target, data, port->details) >= 0;
     JSValue details = library_call(ctx, PORT_LIBRARY, "withPorts", 2, (JSValue[]){port->details, ports});

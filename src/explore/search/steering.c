@@ -174,8 +174,8 @@ static void count_use(Steerer *steerer, const Sighting *sighting)
         memcpy(&entry->number, &use, sizeof use);
 }
 
-/* Operations are alike if they come from one site, and the same calls touch their subjects. So the read of a file that is
- * also written is not lost among a hundred others. NULL if memory ran out. */
+/* Operations are alike if they come from one site, and the same calls touch their subjects. So the read of a file that
+ * is also written is not lost among a hundred others. NULL if memory ran out. */
 static Tally *tally_of(Steerer *steerer, const Sighting *sighting)
 {
     uint64_t key = hash_combine(sighting->site.call, use_of(steerer, sighting).origins) | 1;
