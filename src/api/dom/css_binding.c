@@ -1,6 +1,7 @@
 /* Enough of CSS's syntax to find rules, declarations and the parts of a value. See lib/bindings/dom/css.d.ts. */
 #include <string.h>
 
+#include "api/dom/selectors.h"
 #include "engine/values.h"
 
 /* The end of the comment, the string or the escape that starts here, or else of the character. */
@@ -65,8 +66,36 @@ static JSValue split_outside(JSContext *ctx, JSValueConst self, int argc, JSValu
     return parts;
 }
 
+/* An id or a class narrows the search more than a type does. */
+static JSValue key_of(JSContext *ctx, const Compound *compound)
+{
+    JSAtom key = JS_ATOM_NULL;
+    for (const Test *test = compound->tests; test; test = test->next) {
+        if (test->kind == TEST_ID || test->kind == TEST_CLASS)
+            return JS_AtomToString(ctx, test->name);
+        key = test->kind == TEST_TYPE ? test->lower : key;
+    }
+    return key ? JS_AtomToString(ctx, key) : JS_NewString(ctx, "");
+}
+
+static JSValue keys_of(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    size_t length = 0;
+    const char *problem = NULL, *text = JS_ToCStringLen(ctx, &length, argv[0]);
+    Selector *selector = text ? selector_parse(ctx, text, length, &problem) : NULL;
+    JSValue keys = selector || problem ? JS_NewArray(ctx) : JS_EXCEPTION;
+    uint32_t count = 0;
+    for (const Complex *each = selector ? selector->list : NULL; each; each = each->next)
+        values_set_item(ctx, &keys, count++, key_of(ctx, each->subject));
+    if (selector)
+        selector_free(ctx, selector);
+    JS_FreeCString(ctx, text);
+    return keys;
+}
+
 JSValue css_binding(JSContext *ctx)
 {
-    static const JSCFunctionListEntry functions[] = {JS_CFUNC_DEF("splitOutside", 2, split_outside)};
+    static const JSCFunctionListEntry functions[] = {JS_CFUNC_DEF("splitOutside", 2, split_outside),
+                                                     JS_CFUNC_DEF("keysOf", 1, keys_of)};
     return values_new_object(ctx, functions, COUNT_OF(functions));
 }

@@ -2,17 +2,16 @@
 import { unsupported } from '../../../base/errors';
 import { page } from '../../page-state';
 import type { Element } from '../elements/element';
-import { checkElement, isHtml, pathOf, shadowRootOf } from '../tree/facts';
+import { checkElement, drawnParentOf, isHtml, pathOf, shadowRootOf } from '../tree/facts';
 import { dom, domError, HTML } from '../tree/native';
 import type { Node } from '../tree/node';
 import { hooks } from '../tree/reactions';
 import { Block } from './block';
 import { type CSSStyleDeclaration, declarationOver, inlineSourceOf } from './declaration';
-import { ownersIn } from './owners';
-import type { CSSGroupingRule, CSSRule, CSSStyleRule, CSSStyleSheet } from './sheets';
+import { type Rules, rulesIn, sheets } from './rules';
 import { splitOutside } from './syntax';
 import { isTimingShorthand, joinTimings, TIMINGS, timingIn, toMilliseconds } from './timings';
-import { formatColor, SHORTHAND_OF, SHORTHANDS } from './values';
+import { formatColor, SHORTHANDS } from './values';
 
 /** Each key lists the names that share its value. */
 function table(groups: Record<string, string>): Map<string, string> {
@@ -68,68 +67,6 @@ const BY_TAG: Record<string, Map<string, string> | undefined> = {
 const NOT_DISPLAYED =
   '[hidden], input[type=hidden], dialog:not([open], [popover]), [popover]:not(dialog[open], :popover-open)';
 
-const sheets = () => require<typeof import('./sheets')>('./sheets');
-
-/** The rules that apply to this screen, with groups opened. */
-function flatten(rules: CSSRule[]): CSSRule[] {
-  return rules.flatMap((rule) => {
-    const { cssRules, conditionText } = rule as CSSGroupingRule;
-    if (!cssRules) return [rule];
-    const applies = rule.type !== 4 || require<typeof import('./media')>('./media').matchesMedia(conditionText);
-    return applies ? flatten(cssRules) : [];
-  });
-}
-
-function isForThisScreen(sheet: CSSStyleSheet): boolean {
-  const media = sheet.ownerNode?.getAttribute('media') ?? sheet.media.mediaText;
-  return !media || require<typeof import('./media')>('./media').matchesMedia(media);
-}
-
-/** The style rules that apply in a tree. */
-export class Rules {
-  readonly all: CSSStyleRule[] = [];
-  readonly keyframes = new Set<string | undefined>();
-  #byProperty = new Map<string, CSSStyleRule[]>();
-
-  constructor(
-    readonly sheets: CSSStyleSheet[],
-    readonly version: number,
-  ) {
-    for (const rule of sheets.flatMap((sheet) => flatten(sheet.cssRules))) {
-      if (rule.type === 1) this.all.push(rule as CSSStyleRule);
-      else this.keyframes.add(/^@(?:-webkit-)?keyframes\s+([^\s{]+)/.exec(rule.cssText)?.[1]);
-    }
-  }
-
-  /** Those that may give the property a value. */
-  about(name: string): CSSStyleRule[] {
-    let rules = this.#byProperty.get(name);
-    if (!rules) {
-      const word = name.startsWith('--') ? name : (SHORTHAND_OF.get(name) ?? name).split('-')[0] || name;
-      // The longhands of one family share their list.
-      if (name === word || !name.startsWith(word))
-        rules = this.all.filter(
-          (rule) => sheets().mentions(rule, word.toLowerCase()) || (name !== word && sheets().mentions(rule, name)),
-        );
-      else rules = this.about(word);
-      this.#byProperty.set(name, rules);
-    }
-    return rules;
-  }
-}
-
-export function rulesIn(root: Node): Rules {
-  const state = dom.stateOf<{ adopted: CSSStyleSheet[]; rules: Rules }>(root);
-  const current = [...ownersIn(root).map((owner) => sheets().sheetOf(owner)), ...(state.adopted ?? [])].filter(
-    (sheet): sheet is CSSStyleSheet => sheet !== null && !sheet.disabled && isForThisScreen(sheet),
-  );
-  const version = current.length > 0 ? sheets().edits.count : 0;
-  const kept = state.rules;
-  const isFresh = kept?.version === version && kept.sheets.length === current.length;
-  if (isFresh && current.every((sheet, index) => sheet === kept.sheets[index])) return kept;
-  return (state.rules = new Rules(current, version));
-}
-
 /** A selector that cannot be parsed matches nothing. */
 function specificityOf(element: Element, selectors: string, pseudo: string): number {
   let selector = selectors;
@@ -164,31 +101,55 @@ function valueIn(block: Block, name: string): string {
 function cascade(element: Element, name: string, rules: Rules, pseudo = ''): string {
   let winner = '';
   let best = -1;
-  const offer = (block: Block, specificity: number) => {
+  const candidates = rules.near(element).about(name);
+  const count = candidates.length + (!pseudo && dom.hasAttribute(element, 'style') ? 1 : 0);
+  for (let i = 0; i < count; i++) {
+    const rule = candidates.at(i);
+    const specificity = rule ? specificityOf(element, rule.selectorText, pseudo) : INLINE_WEIGHT;
+    if (specificity < 0) continue;
+    const block = rule ? sheets().blockOf(rule) : inlineSourceOf(element).read();
     const value = valueIn(block, name);
     const weight = specificity + (value && block.isImportant(name) ? IMPORTANT_WEIGHT : 0);
     if (value && weight >= best) [winner, best] = [value, weight];
-  };
-  const candidates = rules.about(name);
-  for (let i = 0; i < candidates.length; i++) {
-    const specificity = specificityOf(element, candidates[i].selectorText, pseudo);
-    if (specificity >= 0) offer(sheets().blockOf(candidates[i]), specificity);
   }
-  if (pseudo) return winner;
-  if (dom.hasAttribute(element, 'style')) offer(inlineSourceOf(element).read(), INLINE_WEIGHT);
-  if (winner || element.namespaceURI !== HTML) return winner;
+  if (winner || pseudo || element.namespaceURI !== HTML) return winner;
   if (name === 'display' && dom.specificity(element, NOT_DISPLAYED) >= 0) return 'none';
   return BY_TAG[name]?.get(element.localName) ?? '';
 }
 
-/** The element and its ancestors as they are displayed, each with the rules of its tree. */
-function* lineageOf(element: Element): Generator<[Element, Rules]> {
-  const rules = new Map<Node, Rules>();
-  for (const node of pathOf(element)) {
-    const root = node.getRootNode();
-    if (!rules.has(root)) rules.set(root, rulesIn(root));
-    yield [node, rules.get(root) as Rules];
+/** What has been worked out in the current reading. */
+let known: { rules: Map<Node, Rules>; values: Map<Element, Map<string, string>> } | undefined;
+
+/** Runs `read`, during which the page must not change, and works out each style only once for it. */
+export function inOneReading<Result>(read: () => Result): Result {
+  const outer = known;
+  known = { rules: outer?.rules ?? new Map(), values: new Map() };
+  try {
+    return read();
+  } finally {
+    known = outer;
   }
+}
+
+function rulesFor(element: Element): Rules {
+  const root = element.getRootNode();
+  let rules = known?.rules.get(root);
+  if (!rules) {
+    rules = rulesIn(root);
+    known?.rules.set(root, rules);
+  }
+  return rules;
+}
+
+function ownValue(element: Element, name: string): string {
+  let values = known?.values.get(element);
+  let value = values?.get(name);
+  if (value === undefined) {
+    value = cascade(element, name, rulesFor(element));
+    if (!values) known?.values.set(element, (values = new Map()));
+    values?.set(name, value);
+  }
+  return value;
 }
 
 /** Custom properties may refer to each other, but not for ever. */
@@ -215,9 +176,11 @@ function resolve(element: Element, name: string, written: string, depth: number)
 }
 
 export function computedValue(element: Element, name: string, depth = 0): string {
-  for (const [node, rules] of lineageOf(element)) {
-    const value = cascade(node, name, rules);
-    if (value === 'inherit' || ((value === '' || value === 'unset') && INHERITED.test(name))) continue;
+  if (!known) return inOneReading(() => computedValue(element, name, depth));
+  const isInherited = INHERITED.test(name);
+  for (let node: Element | null = element; node; node = drawnParentOf(node)) {
+    const value = ownValue(node, name);
+    if (value === 'inherit' || ((value === '' || value === 'unset') && isInherited)) continue;
     if (value === '' || value === 'unset' || value === 'initial') break;
     return resolve(node, name, value, depth);
   }
@@ -226,15 +189,15 @@ export function computedValue(element: Element, name: string, depth = 0): string
 
 /** The properties that any rule, or its own style, gives the element. */
 export function declaredNames(element: Element): string[] {
-  const matched = rulesIn(element.getRootNode()).all.filter(
-    (rule) => specificityOf(element, rule.selectorText, '') >= 0,
-  );
+  const matched = rulesFor(element)
+    .near(element)
+    .all.filter((rule) => specificityOf(element, rule.selectorText, '') >= 0);
   const blocks = [...matched.map((rule) => sheets().blockOf(rule)), inlineSourceOf(element).read()];
   return blocks.flatMap((block) => [...block.values.keys()]);
 }
 
 function pseudoValue(element: Element, pseudo: string, name: string): string {
-  const value = cascade(element, name, rulesIn(element.getRootNode()), pseudo);
+  const value = cascade(element, name, rulesFor(element), pseudo);
   if (value === 'inherit' || ((value === '' || value === 'unset') && INHERITED.test(name)))
     return computedValue(element, name);
   if (value !== '' && value !== 'unset' && value !== 'initial') return resolve(element, name, value, 0);
@@ -243,10 +206,11 @@ function pseudoValue(element: Element, pseudo: string, name: string): string {
 
 /** `checkVisibility`, whose options each have two names. */
 export function isVisible(element: Element, options: Record<string, unknown>): boolean {
+  if (!known) return inOneReading(() => isVisible(element, options));
   if ((options.visibilityProperty || options.checkVisibilityCSS) && computedValue(element, 'visibility') !== 'visible')
     return false;
   if (options.opacityProperty || options.checkOpacity)
-    for (const [node] of lineageOf(element)) if (Number.parseFloat(computedValue(node, 'opacity')) <= 0) return false;
+    for (const node of pathOf(element)) if (Number.parseFloat(computedValue(node, 'opacity')) <= 0) return false;
   return isDisplayed(element);
 }
 
@@ -259,8 +223,9 @@ function isLeftOut(element: Element): boolean {
 }
 
 export function isDisplayed(element: Element): boolean {
-  for (const [node, rules] of lineageOf(element))
-    if (cascade(node, 'display', rules) === 'none' || (page.isRendered && isLeftOut(node))) return false;
+  if (!known) return inOneReading(() => isDisplayed(element));
+  for (let node: Element | null = element; node; node = drawnParentOf(node))
+    if (ownValue(node, 'display') === 'none' || (page.isRendered && isLeftOut(node))) return false;
   return element.isConnected;
 }
 

@@ -7,9 +7,10 @@ import { dom, pageDocument } from '../tree/native';
 import type { Node } from '../tree/node';
 import { hooks } from '../tree/reactions';
 import { STATE } from './changes';
-import { computedValue, declaredNames, isDisplayed, type Rules, rulesIn } from './computed';
+import { computedValue, declaredNames, inOneReading, isDisplayed } from './computed';
 import { CSSAnimation, CSSTransition } from './css-animations';
 import { clearLog, log } from './motion-log';
+import { type Rules, rulesIn } from './rules';
 import { listTimings, toMilliseconds } from './timings';
 import { SHORTHANDS } from './values';
 
@@ -139,7 +140,7 @@ function inThePast<Result>(read: () => Result): Result {
     return value === undefined ? undefined : value !== null;
   };
   try {
-    return read();
+    return inOneReading(read);
   } finally {
     hooks.pastState = undefined;
     swap();
@@ -188,8 +189,12 @@ function planFor(changed: Set<Element>): Action[] {
   const elements = moversAround(changed);
   // A change that nobody listened for at the time may be long over.
   const isCurrent = log.awaitsFrame || log.turn === binding('window').countTurns();
-  planTransitions(elements, isCurrent ? 0 : binding('loop').now() - log.since, plan);
-  for (const element of elements) planAnimations(element, plan);
+  const elapsed = isCurrent ? 0 : binding('loop').now() - log.since;
+  if (elements.size === 0) return plan;
+  inOneReading(() => {
+    planTransitions(elements, elapsed, plan);
+    for (const element of elements) planAnimations(element, plan);
+  });
   return plan;
 }
 

@@ -1,11 +1,14 @@
 /** The `<style>` and `<link>` elements of each tree, kept so that computing a style costs no search of the tree. */
-import { fileBehind, isSameOrigin, resolveUrl } from '../../../web/url/site';
+import { baseUrl, fileBehind, isSameOrigin, resolveUrl } from '../../../web/url/site';
 import { page } from '../../page-state';
 import type { Element } from '../elements/element';
 import { dom } from '../tree/native';
 import type { Node } from '../tree/node';
+import { remembering } from './syntax';
 
 const PRECEDING = 2;
+
+const resolve = remembering((base, reference) => resolveUrl(reference, base) ?? '');
 
 /** A root has its `owners`, and each of those has that same set as its `peers`. */
 const stateOf = dom.stateOf as (node: Node) => { owners?: Set<Element>; peers?: Set<Element> };
@@ -30,7 +33,7 @@ export function linkedUrl(link: Element): string | undefined {
     !link.matches('[rel~=stylesheet][href]:not([disabled])')
   )
     return undefined;
-  const url = resolveUrl(link.getAttribute('href') as string) ?? '';
+  const url = resolve(baseUrl(), link.getAttribute('href') as string);
   return isSameOrigin(url) ? url : undefined;
 }
 

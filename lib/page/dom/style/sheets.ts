@@ -11,6 +11,8 @@ import { splitOutside } from './syntax';
 import { isProperty, normalizeValue } from './values';
 import { isHtml } from '../tree/facts';
 
+const css = binding('css');
+
 /** An array that can pass for the standard's lists. */
 function listOf<Item>(items: Item[]): Item[] {
   return Object.defineProperty(items, 'item', { value: (index: number) => items[index] ?? null });
@@ -49,20 +51,34 @@ export const edits = { count: 0 };
 export let blockOf: (rule: CSSStyleRule) => Block;
 /** A quick test that spares parsing most rules. */
 export let mentions: (rule: CSSStyleRule, lowerCaseWord: string) => boolean;
+/** What a subject of the rule must have. */
+export let keysOf: (rule: CSSStyleRule) => string[];
 
 /** @global window */
 export class CSSStyleRule extends CSSRule {
+  #selectors: string;
+  #keys: string[] | undefined;
   #body: string;
   #lowerCase: string | undefined;
   #block: Block | undefined;
   #style: CSSStyleDeclaration | undefined;
 
-  constructor(
-    public selectorText: string,
-    body: string,
-  ) {
+  constructor(selectors: string, body: string) {
     super('');
+    this.#selectors = selectors;
     this.#body = body;
+  }
+
+  get selectorText(): string {
+    return this.#selectors;
+  }
+
+  set selectorText(text: string) {
+    const keys = css.keysOf(`${text}`);
+    if (keys.length === 0) return;
+    this.#selectors = `${text}`;
+    this.#keys = keys;
+    edits.count++;
   }
 
   get style(): CSSStyleDeclaration {
@@ -83,6 +99,7 @@ export class CSSStyleRule extends CSSRule {
 
   static {
     blockOf = (rule) => (rule.#block ??= new Block(rule.#body));
+    keysOf = (rule) => (rule.#keys ??= css.keysOf(rule.#selectors));
     mentions = (rule, word) => (rule.#lowerCase ??= rule.#body.toLowerCase()).includes(word);
   }
 }

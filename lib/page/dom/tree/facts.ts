@@ -15,11 +15,18 @@ export function shadowRootOf(node: Node): ShadowRoot | null {
   return inner && dom.flagsOf(inner) & SHADOW_ROOT ? (inner as ShadowRoot) : null;
 }
 
-/** The element and its ancestors as they are displayed: through slots and shadow roots, from the inside out. */
+/** The element that it is displayed in: through slots and shadow roots. */
+export function drawnParentOf(element: Element): Element | null {
+  let node: Node | null = element;
+  do node = dom.slotOf(node) ?? parentOrHost(node);
+  while (node && !isElement(node));
+  return node as Element | null;
+}
+
+/** The element and its ancestors as they are displayed, from the inside out. */
 export function pathOf(element: Element | null): Element[] {
   const path: Element[] = [];
-  for (let node: Node | null = element; node; node = dom.slotOf(node) ?? parentOrHost(node))
-    if (isElement(node)) path.push(node);
+  for (let node = element; node; node = drawnParentOf(node)) path.push(node);
   return path;
 }
 
