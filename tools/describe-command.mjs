@@ -33,7 +33,7 @@ const options = [
   { name: '--version', values: [], about: 'print the version' },
 ];
 const HOSTS = 'node node10 browser';
-const isFile = (value) => /^(FILE|OUT)/.test(value);
+const isFile = (value) => /^(FILE|OUT|DIR)/.test(value);
 
 const roff = (text) => text.replaceAll('\\', '\\e').replaceAll('-', '\\-').replace(/^[.']/gm, '\\&$&');
 const roffRows = (rows) => rows.map(({ term, about }) => `.TP\n\\fB${roff(term)}\\fR\n${roff(about)}`).join('\n');

@@ -2,7 +2,7 @@
 import { readEventsWithJobs } from './first-release';
 import { Event, type Queue, type StoredRun } from './format';
 import { shortName } from './labels';
-import { NEVER, type Run, type SourceFile, type Thread } from './model';
+import { NEVER, plainPath, type Run, type SourceFile, type Thread } from './model';
 import { Outputs } from './outputs';
 import { type Shared, ThreadBuilder } from './thread-builder';
 
@@ -12,6 +12,16 @@ function sourceFile(path: string, text: string, paths: string[]): SourceFile {
     lineStarts.push(offset + 1);
   }
   return { path, name: shortName(path, paths), text, lineStarts };
+}
+
+function filesOf({ files, texts }: StoredRun): SourceFile[] {
+  const paths = files.map(([path]) => plainPath(texts[path]));
+  const made: SourceFile[] = [];
+  for (const [number, path] of paths.entries()) {
+    const text = texts[files[number][1]];
+    made.push(made.find((file) => file.path === path && file.text === text) ?? sourceFile(path, text, paths));
+  }
+  return made;
 }
 
 /** Small enough for a million operations that never run to fit between two steps. */
@@ -28,11 +38,11 @@ function rankOperations({ operations }: Thread): void {
 }
 
 export function buildRun(stored: StoredRun): Run {
-  const paths = stored.files.map(([path]) => stored.texts[path]);
-  const files = stored.files.map(([path, text]) => sourceFile(stored.texts[path], stored.texts[text], paths));
+  const numberedFiles = filesOf(stored);
   const run: Run = {
     stored,
-    files,
+    files: [...new Set(numberedFiles)],
+    numberedFiles,
     threads: [],
     steps: [],
     operations: [],

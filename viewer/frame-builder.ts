@@ -201,7 +201,7 @@ export class FrameBuilder {
         this.#report('uncaught', fields[0], fields[1], fields[2]);
         break;
       case Event.Enter: {
-        const site = { file: run.files[fields[0]], start: fields[1], end: fields[2] };
+        const site = { file: run.numberedFiles[fields[0]], start: fields[1], end: fields[2] };
         const variables = this.#variablesOf(this.#frames.length);
         const frame = { name: texts[fields[3]], site, end: fields[4], variables, returned: false };
         this.#frames.push(frame);

@@ -10,6 +10,7 @@ import {
   type Origin,
   type Place,
   parsePlace,
+  plainPath,
   type Run,
   type Site,
   type SourceFile,
@@ -33,10 +34,13 @@ export function shortName(path: string, others: string[]): string {
 }
 
 export function departureLabel({ files }: Run, departure: Departure): string {
-  return files.reduce(
-    (text, { path, name }) => text.replaceAll(`(${path}:`, () => `(${name}:`),
-    words().departure(departure),
-  );
+  // A report's path may be relative, and for a module it is part of a URL.
+  const nameOf = (place: string) =>
+    files.find(({ path }) => [`/${place}`, plainPath(`file:///${place}`)].some((end) => `/${path}`.endsWith(end)))
+      ?.name;
+  return words()
+    .departure(departure)
+    .replace(/(?<=\((?:from )?|（)(?!from )[^()（]+?(?=:\d+[,)）])/g, (place) => nameOf(place) ?? place);
 }
 
 /** Of two orders, the second is the default. */
@@ -51,6 +55,13 @@ export function clip(text: string, length: number): string {
     .replace(/\s+/g, ' ')
     .trim();
   return line.length > length ? `${line.slice(0, length - 1)}…` : line;
+}
+
+/** Two operands mostly differ at their ends, as paths do. */
+export function clipMiddle(text: string, length: number): string {
+  const line = clip(text, 1000);
+  const head = Math.floor(length / 3);
+  return line.length > length ? `${line.slice(0, head)}…${line.slice(head + 1 - length)}` : line;
 }
 
 /** Drops colours and cursor movements that were meant for a terminal. */
@@ -76,17 +87,19 @@ export function queuedPlace({ place, site }: Origin): Place | undefined {
   return parsePlace(place) ?? (site?.end ? placeOf(site) : undefined);
 }
 
+function packageOf(path: string): string | undefined {
+  return /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(path)?.[1];
+}
+
 /** The file's name is left out if the program has only that one. */
 export function placeLabel(run: Run, place: Place | undefined): string {
   if (!place) return '';
   const isOnly = run.files.length === 1 && run.files[0].path === place.path;
   if (isOnly) return words().line(place.line);
+  const paths = run.files.map(({ path }) => path);
+  const ofPackage = packageOf(place.path);
   const name =
-    fileAt(run, place)?.name ??
-    shortName(
-      place.path,
-      run.files.map(({ path }) => path),
-    );
+    fileAt(run, place)?.name ?? (ofPackage ? `${ofPackage}/${baseName(place.path)}` : shortName(place.path, paths));
   return `${name}:${place.line}`;
 }
 
@@ -103,7 +116,7 @@ export function kindLabel(operation: Operation): string {
 }
 
 function anonymousLabel(defined: string): string {
-  const [, ofPackage] = /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(defined) ?? [];
+  const ofPackage = packageOf(defined);
   return ofPackage ? words().functionIn(ofPackage) : words().functionAt(parsePlace(defined)?.line ?? 0);
 }
 
@@ -131,7 +144,7 @@ export function operationLabel(operation: Operation): string {
 export function operandLabel(operation: Operation, step: number): string {
   if (operation.receipt?.isNotice) return words().notice;
   const isKnown = operation.deadline < 0 && !(operation.receipt?.isMessage && step < operation.originAt);
-  return isKnown ? clip(operation.operand, 40) : '';
+  return isKnown ? clipMiddle(operation.operand, 40) : '';
 }
 
 const twinNumbers = new WeakMap<Operation, number>();

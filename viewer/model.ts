@@ -210,6 +210,8 @@ export interface Departure extends StoredDeparture {
 export interface Run {
   stored: StoredRun;
   files: SourceFile[];
+  /** As events number them. A file that was tried as a script and then run as a module has two numbers. */
+  numberedFiles: SourceFile[];
   threads: Thread[];
   steps: Step[];
   /** All that ran, in order. */
@@ -244,9 +246,19 @@ export interface Place {
   line: number;
 }
 
+/** Node knows an ES module by its URL. */
+export function plainPath(name: string): string {
+  if (!name.startsWith('file:///')) return name;
+  try {
+    return decodeURIComponent(name.slice('file://'.length));
+  } catch {
+    return name;
+  }
+}
+
 export function parsePlace(place: string): Place | undefined {
   const colon = place.lastIndexOf(':');
-  return colon < 0 ? undefined : { path: place.slice(0, colon), line: Number(place.slice(colon + 1)) };
+  return colon < 0 ? undefined : { path: plainPath(place.slice(0, colon)), line: Number(place.slice(colon + 1)) };
 }
 
 /** The line that "file:line" names, if the page has that file. */

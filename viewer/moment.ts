@@ -58,6 +58,8 @@ export class Moment {
   readonly outside = new Map<Queue, Waiting>();
   /** What any thread has sent, and is not yet ready for its receiver. */
   readonly inFlight = new Waiting(({ originAt }) => originAt);
+  /** How many more of those are only the runtime's own, such as a worker's word that it is online. */
+  notices = 0;
 
   constructor(
     readonly run: Run,
@@ -68,7 +70,11 @@ export class Moment {
     // Another thread's queues are not shown, so what has reached them is still under way.
     const isInFlight = ({ receipt, originAt, thread, readyAt, goneAt }: Operation) =>
       receipt?.isMessage && originAt <= index && index < goneAt && (index < readyAt || thread !== this.thread);
-    for (const operation of run.deliveries) if (isInFlight(operation)) this.inFlight.add(operation);
+    for (const operation of run.deliveries) {
+      if (!isInFlight(operation)) continue;
+      if (operation.receipt?.isNotice && operation.heldAt > index) this.notices++;
+      else this.inFlight.add(operation);
+    }
     for (const operation of this.thread.operations) {
       if (operation.queuedAt > index) break;
       if (operation.goneAt <= index || operation.queue === 'script' || isBatch(operation)) continue;

@@ -1,5 +1,5 @@
 /** Finds what is behind each output that the runtime writes: an error that was reported, or another thread's printing. */
-import type { Failure, Run, Step } from './model';
+import { type Failure, lineSite, type Run, type Site, type Step } from './model';
 
 const FAILURES_KEPT = 16;
 const TELLING_LENGTH = 60;
@@ -10,6 +10,15 @@ function tellingPart({ text }: Failure): string {
     .replace(/^\w+: /, '')
     .split('\n')[0]
     .slice(0, TELLING_LENGTH);
+}
+
+/** The first line of the program that an error's text names. It is all that is known of a syntax error. */
+function siteNamedIn(run: Run, text: string): Site | undefined {
+  for (const [, place] of text.slice(0, 2000).matchAll(/(?:^|at |\()((?:file:\/\/)?\/.*?:\d+)/gm)) {
+    const site = lineSite(run, place);
+    if (site) return site;
+  }
+  return undefined;
 }
 
 export class Outputs {
@@ -53,7 +62,17 @@ export class Outputs {
   sourceOf(at: number, text: string, isError: boolean): number {
     const step = this.run.steps[at];
     step.failure = isError && !step.stack ? this.#takeFailure(text) : undefined;
+    if (step.failure) step.failure.site ??= siteNamedIn(this.run, text);
     return step.failure?.at ?? this.#takeHandedOn(step, text) ?? at;
+  }
+
+  /** What the last step points at: the last error that a failed run has printed, or the line at which it was stopped. */
+  lastFailure(): Failure | undefined {
+    const { steps, outputs, stored } = this.run;
+    const last = outputs.at(-1);
+    if (stored.status === 0 || !last) return undefined;
+    if (stored.end === 'exit') return steps[outputs.findLast(({ at }) => steps[at].failure)?.at ?? -1]?.failure;
+    return last.isError ? { text: last.text, at: last.at, site: siteNamedIn(this.run, last.text) } : undefined;
   }
 
   handOn(sourceAt: number, text: string): void {

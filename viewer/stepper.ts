@@ -1,6 +1,6 @@
 /** Which step is shown, and the ways to move to another. */
 import { inAddress, noteInAddress } from './address';
-import { byId, html, label, sentence, show } from './elements';
+import { byId, html, label, reveal, sentence, show } from './elements';
 import { departureLabel, kindLabel, milliseconds, threadName } from './labels';
 import { countUpTo, type Operation, type Run } from './model';
 import { laneOf, Moment } from './moment';
@@ -184,6 +184,7 @@ export class Stepper implements View {
         text,
       );
     show('departures', ...run.departures.map((each, number) => departure(each.at, departureLabel(run, each), number)));
+    reveal(byId('departures'), document.querySelector('.departure[aria-pressed=true]'));
   }
 
   #draw(): void {

@@ -332,6 +332,6 @@ export class ThreadBuilder {
     const { cursor } = this;
     cursor.showBeginning();
     for (const operation of cursor.running) operation.endAt = cursor.next;
-    cursor.step('finish');
+    cursor.step('finish').failure = this.shared.outputs.lastFailure();
   }
 }

@@ -226,7 +226,10 @@ export function whyNext(moment: Moment): string {
     case 'return':
       return step.value ? why.returnValue(name, quoted(valueLabel(moment, step.value))) : why.return(name);
     case 'finish':
-      return run.stored.cutShort ? words().cutShort : ends[run.stored.end](run.stored.status);
+      if (run.stored.cutShort) return words().cutShort;
+      if (step.failure && run.stored.end === 'exit')
+        return why.failed(run.stored.status, quoted(clip(step.failure.text, 120)));
+      return ends[run.stored.end](run.stored.status);
     default:
       return why[step.kind](name);
   }

@@ -61,7 +61,8 @@ async function exportLessons(folder: string, lessons: Program[], runner: Runner,
 
 /** The main script. src/cli/play.c gives the arguments. */
 export async function start({ args }: Main): Promise<void> {
-  const [before, after, lessonsJson, exportFolder, port, host, file, ...words] = args;
+  const [before, after, lessonsJson, exportFolder, port, limitWords, host, file, ...words] = args;
+  const [budget, ...limits] = limitWords.split(' ');
   const fill: Fill = (data) => before + JSON.stringify(data).replaceAll('<', '\\u003c') + after;
   require('../node/host');
   let folder: string | undefined;
@@ -83,14 +84,14 @@ export async function start({ args }: Main): Promise<void> {
     const programs = placeLessons(lessonsJson, folder);
     if (exportFolder) {
       const lessons = programs.filter(({ listed }) => listed.name !== SCRATCH);
-      await exportLessons(exportFolder, lessons, new Runner(folder, ['--runs', '500', '--budget', '30s']), fill);
+      await exportLessons(exportFolder, lessons, new Runner(folder, limits, ['--runs=500', '--budget=30s']), fill);
       cleanUp();
       return loop.stop(0);
     }
     if (file) programs.unshift(openFile(file, host, words));
     const page = () => fill({ programs: programs.map(({ listed }) => listed) });
     page();
-    const address = await serve(Number(port), page, programs, new Runner(folder, ['--budget', '2s']));
+    const address = await serve(Number(port), page, programs, new Runner(folder, limits, [budget]));
     loop.write(1, `${address}\n`);
     loop.write(2, `Open that address in a browser. Edits are not saved${file && ` to ${file}`}. Ctrl-C stops rondo.\n`);
   } catch (error) {

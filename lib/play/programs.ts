@@ -4,9 +4,6 @@ import { fs, kill, path, process, spawn } from '../suite/system';
 export const HOSTS = ['node', 'node10', 'browser'];
 export const VIEWS = ['trace', 'map', 'compare'];
 
-/** A program that is being typed is often endless. */
-const LIMITS = ['--stuck-after', '2s', '--max-callbacks', '20000', '--max-memory', '1G'];
-const MOST_MILLISECONDS = 60_000;
 const MOST_PROBLEM = 4000;
 
 const DATA_START = '<script id="trace" type="application/json">';
@@ -59,7 +56,8 @@ export class Runner {
 
   constructor(
     readonly folder: string,
-    /** The options that bound a search. */
+    /** The options that bound a run, and those that bound a search. */
+    readonly limits: string[],
     readonly bounds: string[],
   ) {}
 
@@ -75,13 +73,8 @@ export class Runner {
       fs.writeFileSync(draftFile, draft);
       command.push('--draft', draftFile);
     }
-    const options = {
-      cwd: program.folder,
-      stdio: ['ignore', 'ignore', 'pipe'],
-      timeout: MOST_MILLISECONDS,
-      killSignal: 'SIGKILL',
-    };
-    const child = spawn(process.execPath, [...command, ...LIMITS, ...program.words], options);
+    const options = { cwd: program.folder, stdio: ['ignore', 'ignore', 'pipe'] };
+    const child = spawn(process.execPath, [...command, ...this.limits, ...program.words], options);
     let said = '';
     child.stdio[2]?.setEncoding('utf8').on('data', (more) => (said = (said + more).slice(-MOST_PROBLEM)));
     child.on('error', (error) => (said = error.message));
@@ -91,7 +84,9 @@ export class Runner {
         const start = text.indexOf(DATA_START) + DATA_START.length;
         return text.subarray(start, text.indexOf('</script>', start));
       } catch {
-        return JSON.stringify({ problem: signal ? `rondo: the run was ended by ${signal}.` : said });
+        // That the page was not written is no news to its reader.
+        const lines = said.split('\n').filter((line, row) => row === 0 || !line.includes(page));
+        return JSON.stringify({ problem: signal ? `rondo: the run was ended by ${signal}.` : lines.join('\n') });
       } finally {
         for (const file of [page, draftFile]) fs.rmSync(file, { force: true });
       }

@@ -147,14 +147,14 @@ int page_of_failure(const Options *options, const SearchOptions *search, Report 
 /* As `StoredMap` in viewer/overviews/format.ts. The report's first outcomes are those that have a run. */
 static void describe_map(const Report *report, size_t leaves, Bytes *json)
 {
-    bytes_format(json, ",\"map\":{\"outcomeCount\":%zu,\"notTried\":[", report_count(report));
+    bytes_format(json, ",\"map\":{\"outcomeCount\":%zu,\"notTried\":{", report_count(report));
     for (int bit = 0, written = 0; CHANCE_NAMES[bit].name; bit++) {
         if (report->left_alone >> bit & 1) {
-            bytes_append_text(json, written++ ? "," : "");
+            bytes_format(json, "%s\"%s\":", written++ ? "," : "", CHANCE_NAMES[bit].name);
             escape_json(json, CHANCE_NAMES[bit].words, strlen(CHANCE_NAMES[bit].words));
         }
     }
-    bytes_append_text(json, "],\"report\":");
+    bytes_append_text(json, "},\"report\":");
     report_write_json(report, leaves, json);
     bytes_append_text(json, "}");
 }

@@ -5,6 +5,9 @@
 
 enum { MOST_PORT = 65535 };
 
+/* A program that is being typed is often endless. A search must have the time to find it stuck. In milliseconds. */
+enum { STUCK_AFTER = 1000, SEARCH_TIME = 2000, MOST_CALLBACKS = 20000, MOST_MEMORY = 1 << 30 };
+
 /* The build generates them from viewer/ and examples/lessons/. */
 extern const char play_before_data[], play_after_data[], lesson_before_data[], lesson_after_data[], play_lessons[];
 
@@ -33,6 +36,26 @@ static void check(const Options *options)
         cli_fail("%s is not a file that can be edited.", program->path);
 }
 
+static unsigned long long given_or(uint64_t given, uint64_t otherwise)
+{
+    return given ? given : otherwise;
+}
+
+/* As words with spaces between them. The first is only for a search. */
+static const char *limits_of(const Options *options, Bytes *text)
+{
+    unsigned long long stuck_after = given_or(options->bounds.stuck_after, STUCK_AFTER);
+    bytes_format(text, "--budget=%llums --stuck-after=%llums --max-callbacks=%llu --max-memory=%lluK",
+                 given_or(options->budget, stuck_after + SEARCH_TIME), stuck_after,
+                 given_or(options->bounds.callback_limit, MOST_CALLBACKS),
+                 given_or(options->max_memory, MOST_MEMORY) >> 10);
+    if (options->max_steps != UINT64_MAX)
+        bytes_format(text, " --max-steps=%llu", (unsigned long long)options->max_steps);
+    if (text->failed)
+        cli_fail("out of memory.");
+    return bytes_text(text);
+}
+
 /* The arguments are those that `start` in lib/play/command.ts names. */
 int command_play(const Options *options)
 {
@@ -42,11 +65,13 @@ int command_play(const Options *options)
     char port[24], seed[24];
     snprintf(port, sizeof port, "%llu", (unsigned long long)options->port);
     snprintf(seed, sizeof seed, "%llu", (unsigned long long)options->bounds.seed);
+    Bytes limits = {0};
     const char *fixed[] = {folder ? lesson_before_data : play_before_data,
                            folder ? lesson_after_data : play_after_data,
                            play_lessons,
                            folder ? folder : "",
                            port,
+                           limits_of(options, &limits),
                            options->host->name,
                            program->path ? program->path : "",
                            "--seed",
@@ -60,6 +85,7 @@ int command_play(const Options *options)
         add(&words, texts[i][1]);
     }
     add(&words, options->bounds.eager_input ? "--eager-input" : NULL);
+    add(&words, options->bounds.early_input ? "--early-input" : NULL);
     for (size_t i = 0; i < program->input_count; i++) {
         add(&words, program->input[i].option);
         add(&words, program->input[i].target);

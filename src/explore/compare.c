@@ -170,9 +170,14 @@ static Span error_line(const Column *column)
 
 static bool lacks_api(const Column *column)
 {
+    static const char *const signs[] = {"not defined", "Failed to resolve module", "outside a module",
+                                        "Unexpected token 'export'", "only valid in async functions"};
     Span line = error_line(column);
-    return !default_outcome(column) ||
-           (line.length && memmem(line.data, line.length, "not defined", strlen("not defined")));
+    for (size_t i = 0; line.length && i < COUNT_OF(signs); i++) {
+        if (memmem(line.data, line.length, signs[i], strlen(signs[i])))
+            return true;
+    }
+    return !default_outcome(column);
 }
 
 static void append_json_field(Bytes *json, const char *name, Span text)

@@ -1,6 +1,8 @@
 #include "trace/recorder.h"
 
+#include "base/utf8.h"
 #include "engine/microtasks.h"
+#include "loop/door.h"
 #include "schedule/schedule.h"
 #include "trace/frames.h"
 #include "world/system.h"
@@ -71,6 +73,8 @@ static uint64_t queue_microtask(const QueuedCall *call)
     Recorder *recorder = recorder_of(loop_of(call->realm));
     if (recorder->recording->full)
         return 0;
+    /* The ticks' labels are still origins, if those are followed. */
+    uint64_t (*find_origin)(const QueuedCall *) = recorder->loop->ticks.find_label;
     Job job = job_of(call);
     if (recorder->detailed)
         frames_refresh(recorder);
@@ -78,12 +82,21 @@ static uint64_t queue_microtask(const QueuedCall *call)
     bool wants_label = recorder->detailed || !JS_IsUndefined(values_code_of(job.function));
     FunctionLabel label = wants_label ? heap_function_label(&recorder->heap, job.function) : (FunctionLabel){0};
     uint64_t kind = job.kind << JOB_FLAG_BITS | job.is_rejection * JOB_IS_REJECTION | job.was_settled * JOB_WAS_SETTLED;
-    return add_short(recorder, EVENT_JOB, RECORDER_FIELDS(kind, label.name, label.place));
+    uint64_t event = add_short(recorder, EVENT_JOB, RECORDER_FIELDS(kind, label.name, label.place));
+    TableEntry *origin = find_origin ? table_put(&recorder->origins, event + 1) : NULL;
+    if (origin)
+        origin->number = find_origin(call);
+    return event;
 }
 
 static void microtask_begin(Loop *loop, uint64_t label)
 {
-    recorder_add(loop->observer_data, EVENT_MICROTASK, &label, 1);
+    Recorder *recorder = loop->observer_data;
+    if (loop->ticks.find_label) {
+        const TableEntry *origin = table_find(&recorder->origins, label + 1);
+        loop_enter_origin(loop, origin ? origin->number : 0);
+    }
+    recorder_add(recorder, EVENT_MICROTASK, &label, 1);
 }
 
 /* --- Tasks and ticks. --- */
@@ -291,6 +304,8 @@ static void queue_tick(Loop *loop, JSValueConst function)
 static void begin_tick(Loop *loop)
 {
     Recorder *recorder = loop->observer_data;
+    if (loop->ticks.find_label)
+        loop_enter_origin(loop, calls_first(&loop->ticks)->label);
     if (recorder->next_tick < BYTES_COUNT(&recorder->ticks, size_t))
         begin_operation(recorder, BYTES_ITEMS(&recorder->ticks, size_t)[recorder->next_tick++], 0);
     if (recorder->next_tick == BYTES_COUNT(&recorder->ticks, size_t))
@@ -318,20 +333,48 @@ static void rejected(JSContext *ctx, JSValueConst reason)
         errors_note(recorder, ERROR_REJECTS, reason);
 }
 
+/* The length without a last character that has only begun. */
+static size_t whole_characters(const uint8_t *bytes, size_t length)
+{
+    for (size_t tail = 1; tail < 4 && tail <= length; tail++) {
+        const uint8_t *lead = bytes + length - tail;
+        if (*lead >= 0xc2 && *lead <= 0xf4 && utf8_measure_sequence(lead, tail) == -(int)tail)
+            return length - tail;
+    }
+    return length;
+}
+
+static void add_output(Recorder *recorder, int stream, const void *bytes, size_t length, bool is_handed_on)
+{
+    if (!is_handed_on)
+        recording_note_output(recorder->recording, bytes, length);
+    size_t kept = length <= LONGEST_OUTPUT ? length : whole_characters(bytes, LONGEST_OUTPUT);
+    uint32_t text = (is_handed_on ? recording_value : recording_text)(recorder->recording, bytes, kept);
+    if (recorder->detailed)
+        frames_refresh(recorder);
+    if (recorder->loop->scope == SCOPE_WINDOW)
+        trace_dom(recorder);
+    add_short(recorder, EVENT_OUTPUT, RECORDER_FIELDS((uint64_t)stream, text, length - kept, is_handed_on));
+}
+
+/* A character that is cut between two writes shows with the second, as on a terminal. */
 static void output(Loop *loop, int stream, const void *bytes, size_t length, bool is_handed_on)
 {
     Recorder *recorder = loop->observer_data;
     if (recorder->recording->full)
         return;
-    if (!is_handed_on)
-        recording_note_output(recorder->recording, bytes, length);
-    size_t kept = length < LONGEST_OUTPUT ? length : LONGEST_OUTPUT;
-    uint32_t text = (is_handed_on ? recording_value : recording_text)(recorder->recording, bytes, kept);
-    if (recorder->detailed)
-        frames_refresh(recorder);
-    if (loop->scope == SCOPE_WINDOW)
-        trace_dom(recorder);
-    add_short(recorder, EVENT_OUTPUT, RECORDER_FIELDS((uint64_t)stream, text, length - kept, is_handed_on));
+    Bytes *unfinished = &recorder->unfinished[stream == 2][is_handed_on], joined = *unfinished;
+    *unfinished = (Bytes){0};
+    if (joined.length && bytes_append(&joined, bytes, length)) {
+        bytes = joined.data;
+        length = joined.length;
+    }
+    size_t whole = whole_characters(bytes, length);
+    if (whole < length)
+        bytes_append(unfinished, (const char *)bytes + whole, length - whole);
+    if (whole || !length)
+        add_output(recorder, stream, bytes, whole, is_handed_on);
+    bytes_free(&joined);
 }
 
 /* --- Its life. It is a part of the engine, since the finalizers of frames outlast the loop. --- */
@@ -340,9 +383,12 @@ static void free_recorder(void *part)
 {
     Recorder *recorder = part;
     operations_free(&recorder->operations);
+    table_free(&recorder->origins);
     table_free(&recorder->kinds);
     table_free(&recorder->sorts);
     table_free(&recorder->of_system);
+    for (size_t i = 0; i < 4; i++)
+        bytes_free(&recorder->unfinished[i / 2][i % 2]);
     bytes_free(&recorder->ticks);
     bytes_free(&recorder->stack);
     outline_free(&recorder->outline);
@@ -377,6 +423,9 @@ static void attach(Loop *loop)
         loop->muted--;
         own_files_watch(&recording->own_files, loop->world);
         if (attached) {
+            /* So that a departure names the same lines as in the report. */
+            if (recording->options.token && loop->world->schedule)
+                loop_follow_origins(loop);
             loop->engine.microtasks.find_label = queue_microtask;
             loop->engine.on_rejection = rejected;
             ask_for_operands(recorder);
@@ -393,7 +442,7 @@ static void detach(Loop *loop)
 {
     Recorder *recorder = loop->observer_data;
     recorder_add(recorder, EVENT_THREAD_END, NULL, 0);
-    loop->engine.microtasks.find_label = NULL;
+    loop->ticks.find_label = loop->engine.microtasks.find_label = NULL;
     loop->engine.on_rejection = NULL;
     errors_free(recorder);
     heap_free(&recorder->heap);

@@ -22,9 +22,13 @@ typedef struct Recorder {
     Table of_system; /* Operations by cause, for watches and signals, which go on long after they have run. */
     Bytes ticks;     /* Of size_t: the operations of ticks, from `next_tick` on. */
     size_t next_tick;
-    Table kinds; /* The text of each kind, by the top bits of its causes. */
-    Table sorts; /* How many operations there have been of each kind and function. */
+    Table origins; /* In a replay: by its label, the place in the user's code that led to each microtask. */
+    Table kinds;   /* The text of each kind, by the top bits of its causes. */
+    Table sorts;   /* How many operations there have been of each kind and function. */
     uint64_t spent_sort;
+
+    Bytes unfinished[2]
+                    [2]; /* The start of a character that a write has ended in, by stream and by whether handed on. */
 
     int64_t time;
     Phase phase;

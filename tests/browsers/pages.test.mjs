@@ -23,6 +23,8 @@ const BROWSERS = {
     extraPrefsFirefox: { 'network.dns.disabled': true },
   },
 };
+/** In milliseconds, for a busy machine. */
+const PATIENCE = 120_000;
 const MARKUP = '</script><img src=x><!--<script>';
 
 const cwd = folderWith({
@@ -55,6 +57,10 @@ const pages = {
   workers: traced('index.js'),
   map: written(['explore', '--map'], example('stale-cache.js')),
   hosts: written(['compare', '--budget', '60s', '--trace'], example('hosts-differ.js')),
+  orders: written(
+    ['explore', '--type', '#search', 'pa', '--expect', '#results', 'Paris, Parma', '--trace'],
+    example('search-box'),
+  ),
   lesson: (name) => pathToFileURL(path.join(site, `${name}.html`)).href,
 };
 
@@ -96,8 +102,9 @@ for (const [name, options] of Object.entries(BROWSERS)) {
     const errors = [];
     before(async () => {
       assert.ok(options.executablePath, `${name} is not on PATH`);
-      [browser, play] = await Promise.all([puppeteer.launch(options), startPlay()]);
+      [browser, play] = await Promise.all([puppeteer.launch({ ...options, timeout: PATIENCE }), startPlay()]);
       page = await browser.newPage();
+      page.setDefaultTimeout(PATIENCE);
       page.on('pageerror', (error) => errors.push(error.message));
     });
     after(async () => {
@@ -177,8 +184,7 @@ for (const [name, options] of Object.entries(BROWSERS)) {
         'b/index.js',
         'c/index.js',
       ]);
-      assert.deepEqual(await page.evaluate(areInSight, '#threads span'), Array(5).fill(true));
-      await checkSizes('workers', { '#threads .current': 1 });
+      await checkSizes('workers', { '#threads span': 5 });
     });
 
     test('output can be searched and is all within reach, and a click on it pauses', async () => {
@@ -219,6 +225,15 @@ for (const [name, options] of Object.entries(BROWSERS)) {
       await checkSizes('leaf', { '#why': 1, '#back': 1 });
       await page.evaluate(() => history.back());
       await page.waitForSelector('.leaf', { visible: true });
+    });
+
+    test('two orders of a page are in sight with its DOM, and their chips end in what differs', async () => {
+      await open(pages.orders);
+      assert.deepEqual(await texts('.cell.parting small:first-of-type'), [
+        '/suggestions/pa.json',
+        '/suggestions/p.json',
+      ]);
+      await checkSizes('orders', { '.order': 2, '#document-panel h2': 1 }, () => page.click('#panes [value=document]'));
     });
 
     test('the hosts open where they part, with the rule, and lead to their traces', async () => {
@@ -271,6 +286,18 @@ for (const [name, options] of Object.entries(BROWSERS)) {
       await page.click('#view-trace');
       await page.click('#reset');
       await until('.output', 'serve tea');
+    });
+
+    test('in play a syntax error marks its line, and a module stays in the editor', async () => {
+      await open(play.address.href, 'lesson=next-tick');
+      await edit('1;\nx(;');
+      await until('#why', 'SyntaxError');
+      assert.deepEqual(await texts('.cm-line.current'), ['x(;']);
+      await edit("export {};\nconsole.log('exported');");
+      await until('.output', 'exported');
+      await page.click('.output');
+      assert.deepEqual(await texts('.cm-line.current, #files .tab'), ['next-tick.js', "console.log('exported');"]);
+      assert.equal(await page.$eval('#editor', (editor) => editor.hidden), false);
     });
 
     test('a prediction is told where and why it differs, or that it is legal too', async () => {

@@ -112,3 +112,35 @@ test('each rule of a comparison has its Chinese sentence', () => {
     [],
   );
 });
+
+test("a departure in a package names the user's line, as the report does", () => {
+  const cwd = folderWith({
+    'node_modules/later/index.js': `module.exports = (name) =>
+      Promise.resolve().then(() => new Promise((done) => process.nextTick(() => require('fs').stat(name, done))));`,
+    'main.js':
+      "const later = require('later');\nlater('a').then(() => console.log('a'));\nlater('b').then(() => console.log('b'));",
+  });
+  const { stdout } = rondo(['explore', '--map', 'map.html', '--runs', '50', 'main.js'], { cwd });
+  const run = viewer.buildRun(storedTrace(path.join(cwd, 'map.html')).runs[1]);
+  const label = viewer.departureLabel(run, run.departures[0]);
+  assert.match(label, /main\.js:2.*later.*main\.js:3.*later/);
+  assert.ok(stdout.includes(label), label);
+  assert.equal(
+    viewer.placeLabel(run, viewer.queuedPlace(run.operations.find(({ kind }) => kind === 'stat'))),
+    'later/index.js:2',
+  );
+});
+
+test('a browser that cannot load the module is said to lack something', () => {
+  const cwd = folderWith({
+    'a.mjs': "import 'fs'; console.log(1);",
+    'b.js': 'console.log(1); export {};',
+    'c.js': 'console.log(await 1);',
+  });
+  for (const file of ['a.mjs', 'b.js', 'c.js'])
+    assert.match(
+      rondo(['compare', '--budget', '60s', file], { cwd }).stdout,
+      /something that browser does not have/,
+      file,
+    );
+});

@@ -5,7 +5,8 @@ import { folderWith, RONDO } from './rondo.mjs';
 
 export async function startPlay(args = [], cwd = folderWith()) {
   const temporary = folderWith();
-  const child = spawn(RONDO, ['play', ...args], { cwd, env: { ...process.env, TMPDIR: temporary } });
+  // On a busy machine the default would cut a search short.
+  const child = spawn(RONDO, ['play', '--budget', '60s', ...args], { cwd, env: { ...process.env, TMPDIR: temporary } });
   const closed = once(child, 'close');
   const [printed] = await Promise.race([once(child.stdout, 'data'), closed]);
   const stop = () => {

@@ -106,6 +106,15 @@ describe('rondo play FILE', () => {
   });
 });
 
+test('the limits that play is given hold for its runs', async (t) => {
+  const play = await startPlay(['--max-callbacks', '7', '--max-steps', '3']);
+  t.after(play.stop);
+  const body = JSON.stringify({ name: 'scratch', host: 'node', view: 'trace', source: 'setInterval(Object, 1)' });
+  const [run] = (await (await fetch(`${play.address}run`, { method: 'POST', body })).json()).runs;
+  assert.equal(run.maxSteps, 3);
+  assert.match(viewer.buildRun(run).outputs[0].text, /after 7 callbacks/);
+});
+
 test('play says what is wrong with its command line', () => {
   const cwd = folderWith({ 'long.js': ' '.repeat(2 ** 20 + 1) });
   for (const [args, message] of [

@@ -92,6 +92,19 @@ export function showsTheRealTree(run) {
   });
 }
 
+/** The console has all that came out of the stream, but for what it says that it leaves out. */
+export function showsWhatWasPrinted(run, stdout) {
+  let rest = Buffer.from(stdout);
+  const startOfRest = () => JSON.stringify(`${rest.subarray(0, 200)}`);
+  for (const { at, text, leftOut } of run.outputs.filter(({ isError }) => !isError)) {
+    const shown = Buffer.from(text);
+    if (!shown.equals(rest.subarray(0, shown.length)))
+      return [`step ${at + 1} shows ${JSON.stringify(text)} for ${startOfRest()}`];
+    rest = rest.subarray(shown.length + leftOut);
+  }
+  return rest.length > 0 && !run.stored.cutShort ? [`the console lacks ${startOfRest()}`] : [];
+}
+
 export const faultsOf = (run) =>
   [runsFromItsQueue, hasParents, namesTheNextTask, showsTheRealTree].flatMap((check) => check(run));
 
@@ -118,8 +131,8 @@ export function checkCase(specPath) {
   const result = { faults: [], trees: 0 };
   for (const host of ['node', 'node10', 'browser'].filter((each) => spec[each])) {
     const args = [...(spec.real_only ? ['--real'] : []), '--host', host, ...options];
-    const { run } = trace([...args, path.basename(program)], { cwd: path.dirname(program), input: '' });
-    result.faults.push(...faultsOf(run).map((fault) => `${host}: ${fault}`));
+    const { run, stdout } = trace([...args, path.basename(program)], { cwd: path.dirname(program), input: '' });
+    result.faults.push(...[...faultsOf(run), ...showsWhatWasPrinted(run, stdout)].map((fault) => `${host}: ${fault}`));
     if (!program.endsWith('.html')) continue;
     const withTrees = traceWithTrees(program, args);
     result.faults.push(...showsTheRealTree(withTrees.run));

@@ -11,6 +11,7 @@ import {
   namesTheNextTask,
   runsFromItsQueue,
   showsTheRealTree,
+  showsWhatWasPrinted,
   traceWithTrees,
 } from './trace-invariants.mjs';
 import { shownAt, trace, viewer } from './trace-model.mjs';
@@ -362,4 +363,45 @@ test('a trace that the first release stored opens whole', () => {
     run.outputs.map(({ at }) => viewer.kindLabel(run.steps[at].operation)),
     ['script', 'microtask', 'setTimeout'],
   );
+});
+
+describe('the last step', () => {
+  const last = ({ run }) => shownAt(run, run.steps.length - 1);
+
+  test('names the error that a failed run has printed, and marks its line', () => {
+    for (const host of ['node', 'browser']) {
+      for (const [code, error] of [
+        ['1;\nx(;', 'SyntaxError'],
+        ['setTimeout(() => {\n  null.x;\n});', 'TypeError'],
+      ]) {
+        const { line, why } = last(traced(code, '--host', host));
+        assert.equal(line, 2, `${error} on ${host}`);
+        assert.match(why, new RegExp(`exit status 1, after \`${error}`));
+      }
+    }
+  });
+
+  test('blames no error that was caught, and marks the line that is stuck', () => {
+    assert.equal(last(traced('try { null.x; } catch {}\nprocess.exitCode = 1;')).line, undefined);
+    const cwd = folderWith({ 'main.js': '1;\nfor (;;);' });
+    assert.equal(last(trace(['--stuck-after', '200ms', 'main.js'], { cwd })).line, 2);
+  });
+});
+
+test('a module is one file under its plain name, also if it was first tried as a script', () => {
+  const cwd = folderWith({ 'ça va/a%20 é.js': 'export {};\nsetTimeout(() => {});' });
+  const { run } = trace(['ça va/a%20 é.js'], { cwd });
+  assert.deepEqual(
+    run.files.map(({ name, path }) => [name, path]),
+    [['a%20 é.js', fs.realpathSync(path.join(cwd, 'ça va/a%20 é.js'))]],
+  );
+  assert.equal(viewer.placeLabel(run, viewer.queuedPlace(run.operations.at(-1))), 'line 2');
+});
+
+test('the console has what was printed, also a character that is cut between two writes', () => {
+  const { run, stdout } = traced(
+    "for (const byte of Buffer.from('né 中\\n')) process.stdout.write(Buffer.of(byte)); console.log('中'.repeat(6000));",
+  );
+  assert.deepEqual(showsWhatWasPrinted(run, stdout), []);
+  assert.equal(showsWhatWasPrinted(run, `${stdout}more`).length, 1);
 });

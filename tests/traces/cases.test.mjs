@@ -6,7 +6,10 @@ import { test } from 'node:test';
 import { ROOT } from '../cli/rondo.mjs';
 import { checkCase } from '../cli/trace-invariants.mjs';
 
-const specs = fs.globSync('tests/{cases,apps,packages}/**/*.expect.json', { cwd: ROOT, exclude: ['**/node_modules'] });
+const specs = fs.globSync('{tests/{cases,apps,packages},examples/lessons}/**/*.expect.json', {
+  cwd: ROOT,
+  exclude: ['**/node_modules'],
+});
 let trees = 0;
 
 for (const spec of specs.sort()) {

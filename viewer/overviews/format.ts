@@ -17,7 +17,8 @@ export interface StoredOutcome {
 export interface StoredMap {
   /** All that the search has kept. The report lists only those that have a run, in the same order, the default first. */
   outcomeCount: number;
-  notTried: string[];
+  /** In English, by their names in the report. */
+  notTried: Record<string, string>;
   report: {
     complete: boolean;
     orders: number;

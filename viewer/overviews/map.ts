@@ -37,15 +37,17 @@ function leaf({ report }: StoredMap, index: number): HTMLElement {
   const outcome = outcomes[index];
   const text = overviewWords();
   const disagrees = deterministic && outcome.stdout !== outcomes[0].stdout;
-  const verdict = outcome.failed ? text.fails(outcome.kind ?? '') : disagrees ? text.disagrees : text.passes;
   const hasFailed = outcome.failed || disagrees;
+  const isCutOff = !hasFailed && outcome.end !== 'exit' && outcome.end !== 'idle';
+  const failure = outcome.failed ? text.fails(outcome.kind ?? '') : text.disagrees;
+  const verdict = hasFailed ? `✗ ${failure}` : isCutOff ? `? ${text.noVerdict}` : `✓ ${text.passes}`;
   return html(
-    `button.leaf${hasFailed ? '.failed' : ''}`,
+    `button.leaf${hasFailed ? '.failed' : isCutOff ? '.cut-off' : ''}`,
     { id: `leaf-${index + 1}`, title: outcome.replay, onclick: () => navigate({ run: index + 1 }) },
     html(
       'header',
       {},
-      html('b', {}, `${hasFailed ? '✗' : '✓'} ${verdict}`),
+      html('b', {}, verdict),
       index === 0 && html('span.tag', {}, words().defaultOrder),
       outcome.end !== 'exit' && html('span.tag', {}, text.ends[outcome.end]),
       html('small', {}, `${text.openTrace} →`),
@@ -69,11 +71,13 @@ function headOf({ runs, happenings: [first, second] }: Branch): Child[] {
 function drawBranch(map: StoredMap, runs: Run[], branch: Branch): HTMLElement {
   const { departures, happenings, forks } = branch;
   const index = runs.indexOf(branch.runs[0]);
-  const hasOnlyFailures = branch.runs.every((run) => map.report.outcomes[runs.indexOf(run)].failed);
+  const fails = (run: Run) => map.report.outcomes[runs.indexOf(run)].failed;
+  // In a large tree a failure would be out of sight.
+  const failingFirst = forks.toSorted((one, other) => Number(other.runs.some(fails)) - Number(one.runs.some(fails)));
   const later = happenings.slice(1).filter(({ task }) => task).length;
   const onclick = () => navigate({ run: index + 1, step: (happenings[0]?.at ?? branch.runs[0].steps.length - 1) + 1 });
   return html(
-    `div.branch${hasOnlyFailures ? '.failed' : ''}`,
+    `div.branch${branch.runs.some(fails) ? '.failed' : ''}`,
     {},
     html(
       'button.way',
@@ -85,7 +89,9 @@ function drawBranch(map: StoredMap, runs: Run[], branch: Branch): HTMLElement {
         .map((each) => html('small.departs', {}, departureLabel(branch.runs[0], each))),
       departures.length > MOST_DEPARTURES && html('small', {}, words().more(departures.length - MOST_DEPARTURES)),
     ),
-    forks.length > 0 ? html('div.fork', {}, ...forks.map((fork) => drawBranch(map, runs, fork))) : leaf(map, index),
+    forks.length > 0
+      ? html('div.fork', {}, ...failingFirst.map((fork) => drawBranch(map, runs, fork)))
+      : leaf(map, index),
   );
 }
 
@@ -114,7 +120,7 @@ export function drawMap(map: StoredMap, runs: Run[]): void {
     report.unchecked && warn(text.unchecked(report.unchecked)),
     report.lacks && warn(text.lacks(report.lacks)),
     drawn,
-    notTried.length > 0 && note(text.notTried(notTried.join('; '))),
+    Object.keys(notTried).length > 0 && note(text.notTried(Object.entries(notTried))),
   );
   const panel = byId('overview');
   const fit = () => {

@@ -86,8 +86,16 @@ export function reasonFor(run: Run, lines: Line[], row: number): HTMLElement {
   );
 }
 
-/** The line of an error's text that has its name and its message. */
+/** An error's name and message. An assertion's goes on after a colon, with the values. */
 export function errorLine(text: string): string {
   const lines = splitLines(text).filter((line) => line.trim());
-  return (lines.find((line) => /^(Uncaught )?\w*(Error|Exception)\b.*:/.test(line)) ?? lines[0] ?? '').trim();
+  const first = Math.max(
+    0,
+    lines.findIndex((line) => /^(Uncaught )?\w*(Error|Exception)\b.*:/.test(line)),
+  );
+  const stack = lines.findIndex((line, row) => row > first && /^\s+at /.test(line));
+  return lines
+    .slice(first, lines[first]?.endsWith(':') && stack > 0 ? stack : first + 1)
+    .join(' ')
+    .trim();
 }

@@ -46,6 +46,22 @@ const KINDS: Record<string, string> = {
   fault: '某个操作出错',
 };
 
+const CHANCES: Record<string, string> = {
+  latency: '更慢的操作（--latency）',
+  stall: '线程停顿（--stall）',
+  network: '套接字上迟到或被截断的数据，或 mock 迟到的响应（--network slow）',
+  cuts: '在一次写入的任意位置结束的读取（--split-writes）',
+  taskSources: '较晚就绪的任务先执行（--any-source）',
+  input: '与页面竞争的输入：输入总是等页面处理完（--expect）',
+  random: '其他随机数（--seed）',
+  date: '其他日期',
+  faults: '文件或套接字出错（--fault）',
+  sharedMemory: '对共享内存的普通读写',
+  stop: 'worker 在两条消息之间被终止',
+  earlyInput: '页面加载期间的输入（--early-input）',
+  hiddenInput: '针对隐藏元素的竞争输入',
+};
+
 export const chinese: OverviewWords = {
   toMap: '顺序图',
   toHosts: '全部宿主',
@@ -60,15 +76,23 @@ export const chinese: OverviewWords = {
   notKept: (runs) => `另有 ${number(runs)} 次运行的结果没有保留。`,
   unchecked: (why) => `未能检查：${why}。`,
   lacks: (what) => `程序请求的某项功能不存在，但它继续运行了：${what}。`,
-  notTried: (list) => `没有尝试：${list}。`,
+  notTried: (chances) => `没有尝试：${chances.map(([name, text]) => CHANCES[name] ?? text).join('；')}。`,
   thenTasks: (tasks) => `随后还有 ${number(tasks)} 个任务`,
   prints: '输出',
   programEnds: '程序结束',
   printsNothing: '没有输出',
   passes: '通过',
+  noVerdict: '没有结论',
   fails: (kind) => `失败（${KINDS[kind] ?? kind}）`,
   disagrees: '输出不同',
-  ends: { exit: '退出', idle: '进入空闲', limit: '永不结束', stuck: '卡住', refused: '无法模拟', signal: '被终止' },
+  ends: {
+    exit: '退出',
+    idle: '进入空闲',
+    limit: '回调次数达到上限',
+    stuck: '卡住',
+    refused: '无法模拟',
+    signal: '被终止',
+  },
   agree: '三个宿主的输出相同。',
   partAt: (one, other, line) => `${one} 与 ${other} 从输出的第 ${line} 行开始不同。`,
   rule: (name, text) => RULES[name] ?? text,

@@ -1,5 +1,5 @@
 /** What has been printed so far, or all that matches a search. Each line leads to the step that printed it. */
-import { byId, html, note, show } from '../elements';
+import { byId, html, note, reveal, show } from '../elements';
 import { kindLabel, orderLabel, threadName, withoutEscapes } from '../labels';
 import { countUpTo, type Output, type Run } from '../model';
 import { laneOf } from '../moment';
@@ -79,7 +79,10 @@ class OutputList {
       wanted ? note(words().found(end)) : end === 0 && note(words().noOutput),
       first > 0 && html('button.note', { id: `${this.id}-earlier`, onclick }, words().earlier(first)),
     );
-    if (hasMoved) panel.scrollTop = wanted ? 0 : panel.scrollHeight;
+    if (!hasMoved) return;
+    panel.scrollTop = wanted ? 0 : panel.scrollHeight;
+    // An error says what it is at its start, and ends in its stack.
+    if (!wanted && this.#outputs[end - 1]?.isError) reveal(panel, this.#lines.lastElementChild);
   }
 }
 

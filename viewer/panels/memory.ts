@@ -81,7 +81,7 @@ class Memory {
     const box = html(
       `div.box.object${isReached ? '' : '.unreached'}${before ? '' : '.new'}`,
       { style: colourOf(object) },
-      html('header', {}, html('b', {}, title)),
+      html('header', {}, html('b', {}, ...title.split(/(?=[A-Z][a-z])/).flatMap((word) => [word, html('wbr')]))),
       ...rows,
       more,
     );
@@ -123,6 +123,7 @@ function drawStack(memory: Memory): void {
     else frames.push(memory.frame(stack.frame, stack.site, isTop ? 'top' : 'below', verb, step.value));
   }
   const host = hostFrame(moment);
+  const isUnknown = moment.isCoarse && step.operation !== undefined;
   const suspended = moment.isCoarse ? [] : thread.suspensions.filter(({ at, goneAt }) => at <= index && index < goneAt);
   byId('stack').dataset.lane = laneOf(step.operation?.queue ?? 'script');
   show(
@@ -130,7 +131,7 @@ function drawStack(memory: Memory): void {
     host,
     ...frames,
     hidden > 0 && note(words().more(hidden)),
-    !host && frames.length === 0 && html('p.note.empty', {}, words().emptyStack),
+    !host && frames.length === 0 && html('p.note.empty', {}, isUnknown ? words().notRecorded : words().emptyStack),
     suspended.length > 0 && html('h3', {}, words().suspended),
     ...suspended
       .slice(-MOST_SUSPENDED)

@@ -1,6 +1,15 @@
 /** The failing order above the default one, task by task. */
 import { byId, html, show } from '../elements';
-import { callbackLabel, clip, kindLabel, orderLabel, placeLabel, queuedPlace, threadName, twinLabel } from '../labels';
+import {
+  callbackLabel,
+  clipMiddle,
+  kindLabel,
+  orderLabel,
+  placeLabel,
+  queuedPlace,
+  threadName,
+  twinLabel,
+} from '../labels';
 import { countUpTo, isTask, type Operation, type Run, type Step } from '../model';
 import { laneOf } from '../moment';
 import type { View } from '../view';
@@ -43,7 +52,7 @@ function describe(run: Run, operation: Operation | undefined): string[] {
   const threads = run.threads.length > 1 ? from + threadName(thread) : '';
   return [
     `${kindLabel(operation)} ${twinLabel(operation)}`.trim(),
-    clip(operand, 40),
+    clipMiddle(operand, 40),
     placeLabel(run, queuedPlace(operation)),
     threads,
   ];
@@ -95,7 +104,7 @@ export function drawOrders(view: View, runs: Run[], parting: number): void {
       onclick: () => view.go(operation.beginAt, run),
     };
     const [kind, operand, place, threads] = describe(run, operation);
-    const details = [operand, place, threads].map((detail) => detail && html('small', {}, detail));
+    const details = [operand, place, threads].map((detail) => detail && html('small', {}, html('bdi', {}, detail)));
     const chip = operation && html('button.chip', attributes, html('b', {}, kind), ...details);
     const gap = skipped > 0 && html('span.note', {}, `… ${words().more(skipped)} …`);
     return html(`div.cell${classes}`, { 'data-label': order === 0 && words().parting }, gap, chip);

@@ -73,11 +73,18 @@ function chip(view: View, operation: Operation, isOutside: boolean): HTMLElement
 function row(view: View, lane: Lane, key: string, title: string, waiting: Waiting | undefined, isOutside: boolean) {
   const chips = waiting?.operations.map((operation) => chip(view, operation, isOutside)) ?? [];
   const more = (waiting?.count ?? 0) - chips.length;
+  const notices = waiting === view.moment.inFlight ? view.moment.notices : 0;
   return html(
-    `div.queue${chips.length ? '' : '.vacant'}`,
+    `div.queue${chips.length + notices ? '' : '.vacant'}`,
     { 'data-lane': lane, 'data-queue': key },
     html('h3', {}, title, chips.length >= CROWDED && html('small.count', {}, words().waiting(waiting?.count ?? 0))),
-    html('div.chips', {}, ...chips, more > 0 && html('span.note', {}, words().more(more))),
+    html(
+      'div.chips',
+      {},
+      ...chips,
+      more > 0 && html('span.note', {}, words().more(more)),
+      notices > 0 && html('span.note', {}, words().notices(notices)),
+    ),
   );
 }
 
@@ -108,7 +115,11 @@ export function drawQueues(view: View): void {
   const used = usageOf(run);
   const isBrowser = run.stored.host === 'browser';
   const lanes = (isBrowser ? BROWSER_LANES : LIBUV_LANES).filter((lane) => ALWAYS.has(lane) || used.lanes.has(lane));
-  show('queues', ...lanes.map((lane) => row(view, lane, lane, words().lanes[lane], ready.get(lane), false)));
+  show(
+    'queues',
+    ...lanes.map((lane) => row(view, lane, lane, words().lanes[lane], ready.get(lane), false)),
+    html('p.note.instead', {}, words().nothingReady),
+  );
 
   const usual: Queue = isBrowser ? 'network' : 'pool';
   const places = PLACES.filter((queue) => queue === 'timers' || queue === usual || used.places.has(queue));
@@ -119,6 +130,7 @@ export function drawQueues(view: View): void {
     run.deliveries.length > 0 && row(view, 'messages', 'in-flight', words().inFlight, inFlight, true),
     ...others.slice(0, MOST_THREADS).map((other) => threadRow(view, other)),
     others.length > MOST_THREADS && html('p.note', {}, words().more(others.length - MOST_THREADS)),
+    html('p.note.instead', {}, words().nothingOutside),
   );
   const panels = [byId('outside'), byId('queues')];
   for (const panel of panels) panel.classList.remove('tight');

@@ -105,7 +105,8 @@ export function drawSource(view: View): void {
   const { moment, selected } = view;
   editor = view.editor;
   const { run, step, index } = moment;
-  const about = step.subject ?? step.operation;
+  const awaited = step.kind === 'wait' ? moment.nextTask : undefined;
+  const about = step.subject ?? step.operation ?? (awaited && awaited.originAt <= index ? awaited : undefined);
   site = moment.site;
   pointed = selected && queuedPlace(originOf(selected, index));
   if (!pointed && !site && about && !step.failure && step.kind !== 'end' && step.kind !== 'finish')

@@ -4,7 +4,7 @@ export const chinese: Lessons = {
   stack: {
     title: '栈与堆',
     idea: '每次调用都把一个带有自己变量的栈帧压入调用栈，返回时再弹出。对象存放在堆中，变量只是指向它。',
-    watch: '按 → 直到 `rename` 执行。三个箭头指向同一个对象，而每个栈帧里的 `name` 互不相干。',
+    watch: '按 → 直到 `rename` 执行。三个箭头指向同一个对象，而两个函数里的 `name` 互不相干。',
     change: '把第 2 行改成 `user = { name };`。只有这个栈帧的箭头变了，Ada 的名字不变。',
   },
   tasks: {

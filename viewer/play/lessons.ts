@@ -15,7 +15,7 @@ const english = {
   stack: {
     title: 'Stack and heap',
     idea: 'Each call puts a frame with its own variables on the stack, and takes it off on return. Objects live on the heap, and a variable only points to one.',
-    watch: 'Press → until `rename` runs. Three arrows lead to one object, but each frame has a `name` of its own.',
+    watch: 'Press → until `rename` runs. Three arrows lead to one object, but each function has a `name` of its own.',
     change: 'Make line 2 `user = { name };`. Only that frame’s arrow moves, and Ada keeps her name.',
   },
   tasks: {

@@ -99,7 +99,13 @@ export class Prediction {
     const text = playWords();
     const [lines, guess] = [this.#lines, this.#guess];
     if (new Set(lines.map((line) => line.text)).size < 2 || lines.length > MOST_LINES) {
-      show('overview', html('h2.verdict', {}, text.task), note(text.cannotPredict(lines.length, MOST_LINES)));
+      const failure = this.run.steps.at(-1)?.failure;
+      show(
+        'overview',
+        html('h2.verdict', {}, text.task),
+        note(text.cannotPredict(lines.length, MOST_LINES)),
+        failure && html('samp.error', {}, clip(failure.text, 300)),
+      );
       return;
     }
     const printed = (line: Line) => html('samp', {}, line.text.slice(0, 200));

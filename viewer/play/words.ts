@@ -28,7 +28,7 @@ const english = {
   showStep: 'Show that step',
   showOrder: 'Show my order',
   right: '✓ That is the order.',
-  differsAt: (line: number) => `They differ at line ${line}.`,
+  differsAt: (line: number) => `They differ at line ${line} of the output.`,
   alsoLegal: '✓ Your order can happen too, though it is not the default.',
   comesFirst: (text: string, isDefault: boolean) => `${isDefault ? 'By default, ' : ''}\`${text}\` comes next.`,
   where: {
@@ -69,7 +69,7 @@ const chinese: typeof english = {
   showStep: '查看那一步',
   showOrder: '查看我的顺序',
   right: '✓ 正是这个顺序。',
-  differsAt: (line) => `从第 ${line} 行开始不同。`,
+  differsAt: (line) => `从输出的第 ${line} 行开始不同。`,
   alsoLegal: '✓ 你的顺序也可能发生，只是不是默认顺序。',
   comesFirst: (text, isDefault) => `${isDefault ? '在默认顺序中，' : ''}接下来输出的是 \`${text}\`。`,
   where: {
