@@ -38,6 +38,7 @@ const cwd = folderWith({
   'index.js':
     "const { Worker, isMainThread } = require('worker_threads');\nif (isMainThread) for (const name of 'abc') require('./' + name);\nif (isMainThread) for (let n = 0; n < 4; n++) new Worker(__filename);",
   ...Object.fromEntries([...'abc'].map((name) => [`${name}/index.js`, 'exports.a = 1;'])),
+  'twice.js': "queueMicrotask(() => { throw new Error('two'); });\nthrow new Error('one');",
   'markup.js': `for (const name of 'ab') require('fs').stat(name + '<img>', () => console.log(name + '${MARKUP}'));\nprocess.on('exit', () => { throw new Error('${MARKUP}'); });`,
 });
 
@@ -105,6 +106,7 @@ for (const [name, options] of Object.entries(BROWSERS)) {
       [browser, play] = await Promise.all([puppeteer.launch({ ...options, timeout: PATIENCE }), startPlay()]);
       page = await browser.newPage();
       page.setDefaultTimeout(PATIENCE);
+      await resize(SIZES[1]);
       page.on('pageerror', (error) => errors.push(error.message));
     });
     after(async () => {
@@ -236,6 +238,12 @@ for (const [name, options] of Object.entries(BROWSERS)) {
       await checkSizes('orders', { '.order': 2, '#document-panel h2': 1 }, () => page.click('#panes [value=document]'));
     });
 
+    test('an order that fails twice is one leaf', async () => {
+      await open(written(['explore', '--host', 'browser', '--map'], 'twice.js'));
+      assert.deepEqual(await texts('.verdict em, .leaf .error'), ['1 fails.', 'Error: one', 'Error: two']);
+      assert.equal((await texts('.leaf')).length, 1);
+    });
+
     test('the hosts open where they part, with the rule, and lead to their traces', async () => {
       await open(pages.hosts);
       assert.match((await texts('p.rule'))[0], /part at line 2 .*after each timer/);
@@ -284,7 +292,7 @@ for (const [name, options] of Object.entries(BROWSERS)) {
       await page.click('#view-compare');
       await until('p.rule', 'setImmediate is not defined');
       await page.click('#view-trace');
-      await page.click('#reset');
+      await clickText('#reset', '↺');
       await until('.output', 'serve tea');
     });
 

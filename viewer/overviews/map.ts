@@ -37,6 +37,7 @@ function leaf({ report }: StoredMap, index: number): HTMLElement {
   const outcome = outcomes[index];
   const text = overviewWords();
   const disagrees = deterministic && outcome.stdout !== outcomes[0].stdout;
+  const errors = outcomes.filter(({ failed, replay }) => failed && replay === outcome.replay);
   const hasFailed = outcome.failed || disagrees;
   const isCutOff = !hasFailed && outcome.end !== 'exit' && outcome.end !== 'idle';
   const failure = outcome.failed ? text.fails(outcome.kind ?? '') : text.disagrees;
@@ -53,7 +54,7 @@ function leaf({ report }: StoredMap, index: number): HTMLElement {
       html('small', {}, `${text.openTrace} →`),
     ),
     ...outputOf(outcome, outcomes[0]),
-    outcome.failed && html('samp.error', {}, clip(errorLine(outcome.error), 200) || words().status(outcome.exit)),
+    ...errors.map(({ error, exit }) => html('samp.error', {}, clip(errorLine(error), 200) || words().status(exit))),
   );
 }
 
@@ -96,11 +97,15 @@ function drawBranch(map: StoredMap, runs: Run[], branch: Branch): HTMLElement {
 }
 
 export function drawMap(map: StoredMap, runs: Run[]): void {
-  const { report, outcomeCount, notTried } = map;
+  const { report, notTried } = map;
+  // The report lists an order once for each of its failures.
+  const tokens = report.outcomes.map(({ replay }) => replay);
+  const leaves = runs.filter((_, index) => tokens.indexOf(tokens[index]) === index);
+  const outcomeCount = map.outcomeCount - (runs.length - leaves.length);
   const text = overviewWords();
-  const tree = growTree(runs);
+  const tree = growTree(leaves);
   const depth = depthOf(tree);
-  const failures = report.outcomes.filter(({ failed }) => failed).length;
+  const failures = leaves.filter((run) => report.outcomes[runs.indexOf(run)].failed).length;
   const warn = (warning: string) => html('p.note.warning', {}, warning);
   const coverage = report.complete
     ? text.allOrders(report.orders, outcomeCount)
@@ -112,10 +117,10 @@ export function drawMap(map: StoredMap, runs: Run[]): void {
       'h2.verdict',
       {},
       coverage,
-      failures > 0 && html('em', {}, text.failures(failures, runs.length < outcomeCount)),
+      failures > 0 && html('em', {}, text.failures(failures, leaves.length < outcomeCount)),
     ),
-    note(runs.length > 1 ? text.howToRead : text.noFork),
-    runs.length < outcomeCount && warn(text.leavesLeftOut(runs.length, outcomeCount)),
+    note(leaves.length > 1 ? text.howToRead : text.noFork),
+    leaves.length < outcomeCount && warn(text.leavesLeftOut(leaves.length, outcomeCount)),
     report.runsNotKept > 0 && warn(text.notKept(report.runsNotKept)),
     report.unchecked && warn(text.unchecked(report.unchecked)),
     report.lacks && warn(text.lacks(report.lacks)),

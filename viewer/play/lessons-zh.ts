@@ -17,7 +17,7 @@ export const chinese: Lessons = {
     title: '定时器的最小延时',
     idea: '延时只是至少要等多久。定时器里再设定时器，嵌套超过五层之后，浏览器会把不足 4 ms 的延时一律改为 4 ms。',
     watch: '按 Shift → 并留意时钟：它开始每次跳 4 ms。在深处，3 和 0 都等于 4，所以先设的定时器先执行。',
-    change: '把 8 改成 2。延时不再被改写，两次都是 0 ms 先于 3 ms。',
+    change: '把 8 改成 2。延时不再被改写，默认顺序下两次都是 0 ms 先于 3 ms。',
   },
   microtasks: {
     title: '微任务',

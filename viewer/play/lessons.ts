@@ -29,7 +29,7 @@ const english = {
     idea: 'A delay is only the least time to wait. Once timers have set timers more than five levels deep, a browser makes any shorter delay 4 ms.',
     watch:
       'Press Shift → and read the clock: it starts to jump by 4 ms. Deep down, 3 and 0 both mean 4, so the older timer wins.',
-    change: 'Change 8 to 2. Nothing is clamped, and 0 ms beats 3 ms both times.',
+    change: 'Change 8 to 2. Nothing is clamped, so by default 0 ms beats 3 ms both times.',
   },
   microtasks: {
     title: 'Microtasks',

@@ -35,6 +35,8 @@ export class Play {
   #predictions = new WeakMap<Run, Prediction>();
   #draws = 0;
   #pause: number | undefined;
+  /** What the bar was drawn for. */
+  #barState = '';
 
   constructor(
     readonly data: PlayData,
@@ -106,6 +108,7 @@ export class Play {
   }
 
   async #draw(): Promise<void> {
+    clearTimeout(this.#pause);
     const { programs, name = inAddress('lesson') } = this.data;
     const program = programs.find((each) => each.name === name) ?? programs[0];
     if (program !== this.#program) {
@@ -118,7 +121,11 @@ export class Play {
     }
     const draw = ++this.#draws;
     const view = this.#view;
-    this.#drawBar();
+    // After a mere edit the bar stays, or else a click that has begun on it would be lost.
+    const barState = [program.name, this.#host, view, document.documentElement.lang].join();
+    if (barState !== this.#barState) this.#drawBar();
+    this.#barState = barState;
+    this.#drawEdits();
     const waiting = setTimeout(() => draw === this.#draws && this.#setBusy(true), PATIENCE);
     const shown = await this.#get(view === 'predict' ? 'trace' : view);
     clearTimeout(waiting);
@@ -151,7 +158,7 @@ export class Play {
 
   #drawBar(): void {
     const { programs } = this.data;
-    const { editor, open } = this.backend;
+    const { open } = this.backend;
     const text = playWords();
     const focused = document.activeElement?.id;
     const program = this.#program;
@@ -206,14 +213,20 @@ export class Play {
         ),
       ),
     );
+    this.#drawLesson();
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+
+  #drawEdits(): void {
+    const { editor } = this.backend;
+    const text = playWords();
+    const input = this.#program.input.join(' ');
     show(
       'edits',
-      program.input.length > 0 && html('code', { title: text.input }, program.input.join(' ')),
+      input && html('code', { title: `${text.input}: ${input}` }, input),
       editor?.isChanged && html('button.tab', { id: 'reset', onclick: () => editor.reset() }, `↺ ${text.reset}`),
       editor && !editor.isChanged && note(text.editHint),
     );
-    this.#drawLesson();
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
   }
 
   #drawLesson(): void {
