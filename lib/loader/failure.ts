@@ -64,16 +64,16 @@ const packageOf = (frame: string) => /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.ex
 
 /** The same for a page, where most of a stack is the framework's: the source line is the app's, and the rest is folded. */
 export function describeFolded(error: unknown): string {
-  const own = framesOf(error).find(({ file, line }) => line > 0 && file[0] === '/' && !isInPackage(file));
+  const places = framesOf(error).filter(({ file, line }) => line > 0 && file[0] === '/');
+  const own = places.find(({ file }) => !isInPackage(file)) ?? places.at(0);
   if (!own || excerpted.has(error as object)) return describeFailure(error);
-  const folded = show(error).replace(
-    /^ +at .*\/node_modules\/.*\d\)?(?:\n +at .*(?:\/node_modules\/.*\d\)?|<anonymous>\)))+/gm,
-    (run) => {
+  const folded = show(error)
+    .replace(/\n +at (?:.* \()?rondo:.*\d\)?$/gm, '')
+    .replace(/^ +at .*\/node_modules\/.*\d\)?(?:\n +at .*(?:\/node_modules\/.*\d\)?|<anonymous>\)))+/gm, (run) => {
       const frames = run.split('\n');
       const packages = new Set(frames.map(packageOf).filter(Boolean));
       return `${/^ +/.exec(run)}… ${frames.length} frames in ${[...packages].join(', ')}`;
-    },
-  );
+    });
   return `${excerpt(own)}${folded}\n`;
 }
 

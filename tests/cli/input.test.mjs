@@ -157,6 +157,27 @@ test('--early-input finds a button that is there before its script', () => {
   assert.equal(rondo(['--early-input', ...words], options).status, 0);
 });
 
+test('a script that starts in a timeout is still loading, until --early-input', () => {
+  const options = site(`<button id=go></button><p id=out></p>
+    <script type=module>setTimeout(() => (go.onclick = () => (out.textContent = 'clicked')))</script>`);
+  const words = ['--click', '#go', '--expect', '#out', 'clicked', 'page.html'];
+  assert.deepEqual(
+    [explore(words, options).failed, explore(['--early-input', ...words], options).failed],
+    [false, true],
+  );
+});
+
+test('typing into a component reaches its field, and a failed check says if keys went elsewhere', () => {
+  const options = site(`<div id=box></div><input id=other><p id=out></p><script>
+    box.attachShadow({ mode: 'open' }).innerHTML = '<button></button><input>';
+    box.oninput = ({ data }) => data === '!' && other.focus();
+  </script>`);
+  const type = (target, text) => rondo(['--type', target, text, '--expect', '#box input', text, 'page.html'], options);
+  assert.equal(type('#box', 'ab').status, 0);
+  assert.match(type('#box', 'a!b').stderr, /its text is "a!"\n.*#box went elsewhere: the focus moved away/);
+  assert.match(type('#out', 'a').stderr, /#out went elsewhere: it does not take the focus/);
+});
+
 test('the pointer, a tick and the focus start transitions', () => {
   const options = site(`<style>
       * { transition: opacity 50ms }

@@ -263,7 +263,7 @@ static bool read_function(Parser *parser, Test *test, const char *name, size_t l
     skip_space(parser);
     if (words_include(" nth-child nth-last-child nth-of-type nth-last-of-type ", name, length))
         return read_nth(parser, test);
-    if (words_include(" lang dir ", name, length)) {
+    if (words_include(" lang dir state ", name, length)) {
         test->kind = TEST_STATE;
         test->name = keep_word(parser, false);
         return read_name_or_string(parser) && keep_value(parser, test);

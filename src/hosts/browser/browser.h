@@ -23,6 +23,7 @@ typedef struct Browser {
         int64_t since;
         int64_t deadline; /* As of this turn, like the next. */
         bool may_be_early;
+        bool has_started;   /* The page has run the timers that were due when it had loaded. */
         int64_t settled;    /* When the page will have shown what it last waited for. */
         bool awaited_work;  /* In the last turn. */
         bool is_paused_key; /* The request is a key that could have come already. */

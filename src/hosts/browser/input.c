@@ -54,6 +54,19 @@ static bool races(const Loop *loop)
     return loop->setup->eager_input && !JS_IsUndefined(browser_of(loop)->input.find_target);
 }
 
+/* A script that starts with setTimeout(start), as htmx does, is still part of the page's loading. */
+static bool is_starting(const Loop *loop)
+{
+    const Browser *browser = browser_of(loop);
+    if (browser->input.has_started || loop->setup->early_input || loop->setup->is_flat)
+        return false;
+    LIST_EACH (link, &browser->tasks) {
+        if (CONTAINER_OF(link, Task, link)->queue == QUEUE_TIMERS)
+            return true;
+    }
+    return false;
+}
+
 static void note_what_is_not_tried(const Loop *loop, bool is_due_on_hidden)
 {
     Schedule *schedule = loop->world->schedule;
@@ -80,7 +93,8 @@ void browser_input_look(Loop *loop, int64_t now)
     Target target = needs_target ? find_target(loop, is_racing && !loop->setup->is_flat) : TARGET_SHOWN;
     /* Anything that is still to happen may bring the target. */
     browser->input.deadline = is_over || target != TARGET_ABSENT ? soon : last;
-    browser->input.may_be_early = is_racing && target == TARGET_SHOWN;
+    browser->input.has_started = !is_starting(loop);
+    browser->input.may_be_early = is_racing && target == TARGET_SHOWN && browser->input.has_started;
     if (is_steered)
         note_what_is_not_tried(loop, target == TARGET_HIDDEN && browser->input.deadline <= now);
 }

@@ -3,7 +3,7 @@ import { fire } from '../../../web/events';
 import { defineInterface, illegalConstructor } from '../../../web/webidl';
 import { liveCollection, NodeList } from '../tree/collections';
 import type { Element } from './element';
-import { isDisabled, isHtml } from '../tree/facts';
+import { isDisabled, isHtml, orCustomControls, validatedOf } from '../tree/facts';
 import { HTMLElement } from './html-element';
 import { dom, ON_ATTRIBUTES } from '../tree/native';
 import type { HTMLFormElement } from './form';
@@ -19,13 +19,13 @@ export function formOf(control: Element): HTMLFormElement | null {
 
 export function controlOf(label: Element): Element | null {
   const id = dom.getAttribute(label, 'for');
-  if (id === null) return dom.selectFirst(label, LABELABLE);
+  if (id === null) return dom.selectFirst(label, orCustomControls(LABELABLE));
   const control = dom.getElementById.call(label.getRootNode(), id);
-  return control?.matches(LABELABLE) ? control : null;
+  return control?.matches(orCustomControls(LABELABLE)) ? control : null;
 }
 
 /** The flags of a ValidityState, with what is said of each. */
-const MESSAGES = {
+export const MESSAGES = {
   customError: '',
   valueMissing: 'Please fill out this field.',
   typeMismatch: 'Please enter a value of the right type.',
@@ -43,13 +43,22 @@ export type Problems = Partial<Record<keyof typeof MESSAGES, boolean>>;
 /** Keys of the methods by which a control takes part in its form. */
 export const PROBLEMS = Symbol('problems');
 export const RESET = Symbol('reset');
+export const ENTRIES = Symbol('entries');
 
 const CONTROL = Symbol('control');
-const stateOf = dom.stateOf as (control: Element) => { customMessage?: string; validity?: ValidityState };
+const stateOf = dom.stateOf as (control: Element) => {
+  customMessage?: string;
+  validity?: ValidityState;
+};
+
+export function isWrong(control: Element): boolean {
+  const validated = validatedOf(control);
+  return validated.willValidate && !validated.validity.valid;
+}
 
 const problemsOf = (control: Control): Problems => ({
-  ...control[PROBLEMS]?.(),
   customError: Boolean(stateOf(control).customMessage),
+  ...control[PROBLEMS]?.(),
 });
 
 /** @global window */
@@ -76,7 +85,7 @@ defineInterface(ValidityState);
 
 /** Returns false, after firing `invalid`, if the control is not valid. */
 export function validate(control: Control): boolean {
-  if (!control.willValidate || control.validity.valid) return true;
+  if (!isWrong(control)) return true;
   fire(control, 'invalid', { cancelable: true });
   return false;
 }
@@ -85,6 +94,7 @@ export function validate(control: Control): boolean {
 export class Control extends HTMLElement {
   [PROBLEMS]?(): Problems;
   [RESET]?(): void;
+  [ENTRIES]?(): [string, string][];
 
   get form(): HTMLFormElement | null {
     return formOf(this);

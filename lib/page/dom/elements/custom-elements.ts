@@ -16,11 +16,18 @@ import {
 } from '../tree/native';
 import { attributesOf, type Node } from '../tree/node';
 import { ADOPTED, ATTRIBUTE_CHANGED, CONNECTED, CREATED, DISCONNECTED, hooks, REACTION_SIZE } from '../tree/reactions';
-import { eachElement } from '../tree/facts';
+import { customControls, eachElement, isDisabled } from '../tree/facts';
 
 const loop = binding('loop');
 
-type Constructor = (new () => Element) & { observedAttributes?: Iterable<string> };
+/** Kinds of reaction that the tree does not know of. */
+const [FORM_ASSOCIATED, FORM_DISABLED, FORM_RESET] = [-1, -2, -3];
+
+type Constructor = (new () => Element) & {
+  observedAttributes?: Iterable<string>;
+  formAssociated?: boolean;
+  disabledFeatures?: string[];
+};
 
 interface Definition {
   name: string;
@@ -29,6 +36,7 @@ interface Definition {
   /** By the kind of reaction. */
   callbacks: Map<number, AnyFunction>;
   observed: Set<string>;
+  isFormAssociated: boolean;
   /** The elements that are being upgraded. Null marks one whose `super()` has been called. */
   upgrading: (Element | null)[];
 }
@@ -38,6 +46,9 @@ interface CustomState {
   definition: Definition;
   failed: boolean;
   is: string;
+  /** What the callbacks of a form's control were last told. */
+  toldForm: Element | null;
+  toldDisabled: boolean;
   queue: (() => void)[];
 }
 
@@ -56,7 +67,11 @@ function definitionFor(element: Element): Definition | undefined {
 
 function makeCustom(element: Element, definition: Definition): Element {
   stateOf(element).definition = definition;
-  dom.changeFlags(element, WATCH_CONNECTION | (definition.observed.size > 0 ? WATCH_ATTRIBUTES : 0), MAY_UPGRADE);
+  dom.changeFlags(
+    element,
+    WATCH_CONNECTION | (definition.observed.size > 0 || definition.isFormAssociated ? WATCH_ATTRIBUTES : 0),
+    MAY_UPGRADE,
+  );
   return element;
 }
 
@@ -85,6 +100,31 @@ function enqueueCallback(element: Element, definition: Definition, kind: number,
   const callback = definition.callbacks.get(kind);
   if (!callback || (kind === ATTRIBUTE_CHANGED && !definition.observed.has(args[0] as string))) return;
   enqueue(element, () => loop.invoke(callback, element, ...args));
+}
+
+/** Tells a form's control if it has another form, or has been disabled or enabled. */
+function enqueueFormChanges(element: Element): void {
+  const state = stateOf(element);
+  const { definition, toldForm = null, toldDisabled = false } = state;
+  if (!definition?.isFormAssociated) return;
+  state.toldForm = require<typeof import('./controls')>('./controls').formOf(element);
+  state.toldDisabled = isDisabled(element);
+  if (state.toldForm !== toldForm) enqueueCallback(element, definition, FORM_ASSOCIATED, state.toldForm);
+  if (state.toldDisabled !== toldDisabled) enqueueCallback(element, definition, FORM_DISABLED, state.toldDisabled);
+}
+
+function addControl(name: string): void {
+  customControls.push(name);
+  hooks.formWasReset = (control) => {
+    const { definition } = stateOf(control);
+    if (definition) enqueueCallback(control, definition, FORM_RESET);
+    runQueues([control]);
+  };
+  hooks.fieldsetChanged = (fieldset) => {
+    const inner = dom.selectAll(fieldset, '*');
+    inner.forEach(enqueueFormChanges);
+    runQueues(inner);
+  };
 }
 
 function runQueues(elements: Element[]): void {
@@ -119,6 +159,7 @@ function upgrade(element: Element, definition: Definition): void {
   });
   state.queue = queue;
   if (state.failed && queue) queue.length = 0;
+  enqueueFormChanges(element);
 }
 
 function enqueueUpgrade(element: Element): void {
@@ -139,6 +180,7 @@ function queueReactions(reactions: unknown[]): () => void {
       enqueueCallback(element, definition, kind, second, first, fourth, third);
     else if (definition) enqueueCallback(element, definition, kind, ...(kind === ADOPTED ? [first, second] : []));
     else if (kind === CREATED || kind === CONNECTED) enqueueUpgrade(element);
+    if (definition?.isFormAssociated) enqueueFormChanges(element);
     elements.push(element);
   }
   return () => runQueues(elements);
@@ -177,11 +219,13 @@ export function customize(element: Element, options: { is?: string } | undefined
 
 function readDefinition(name: string, localName: string, Class: Constructor): Definition {
   const callbacks = new Map<number, AnyFunction>();
+  const isFormAssociated = name === localName && Boolean(Class.formAssociated);
   const names = {
     connected: CONNECTED,
     disconnected: DISCONNECTED,
     adopted: ADOPTED,
     attributeChanged: ATTRIBUTE_CHANGED,
+    ...(isFormAssociated && { formAssociated: FORM_ASSOCIATED, formDisabled: FORM_DISABLED, formReset: FORM_RESET }),
   };
   for (const [event, kind] of Object.entries(names)) {
     const callback = Class.prototype[`${event}Callback`];
@@ -190,7 +234,14 @@ function readDefinition(name: string, localName: string, Class: Constructor): De
     callbacks.set(kind, callback);
   }
   const observed = new Set(callbacks.has(ATTRIBUTE_CHANGED) ? Array.from(Class.observedAttributes ?? [], String) : []);
-  return { name, localName, Class, callbacks, observed, upgrading: [] };
+  return { name, localName, Class, callbacks, observed, isFormAssociated, upgrading: [] };
+}
+
+/** Whether it is an autonomous custom element, or is being made one, and its class allows ElementInternals. */
+export function mayHaveInternals(element: Element): boolean {
+  const definition = byName.get(element.localName);
+  if (!definition || definition.Class.disabledFeatures?.includes('internals')) return false;
+  return stateOf(element).definition === definition || definition.upgrading.length > 0;
 }
 
 const invalidName = (name: string) => domError('SyntaxError', `"${name}" is not a valid custom element name`);
@@ -222,6 +273,7 @@ export class CustomElementRegistry {
       isDefining = false;
     }
     byClass.set(Class, byName.get(name) as Definition);
+    if (byName.get(name)?.isFormAssociated) addControl(name);
     hooks.custom = queueReactions;
     hooks.upgradeAll = upgradeAll;
     dom.enableCustomElements();

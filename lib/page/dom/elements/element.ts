@@ -1,6 +1,6 @@
 /** The Element interface. What is only declared here is written in C. */
 import { defineInterface } from '../../../web/webidl';
-import type { Timing } from '../style/animations';
+import type { Timing } from '../style/effects';
 import type { Attr, NamedNodeMap } from '../tree/attributes';
 import { Finder } from '../tree/collections';
 import type { DOMRect } from '../style/geometry';
@@ -13,6 +13,7 @@ import type { ShadowInit, ShadowRoot } from './shadow';
 import type { DOMTokenList } from '../tree/token-list';
 
 const attributes = () => require<typeof import('../tree/attributes')>('../tree/attributes');
+const capture = () => require<typeof import('../interaction/pointer-capture')>('../interaction/pointer-capture');
 
 /** Checks a qualified name against its namespace, and returns its local part. */
 export function localPartOf(namespace: string | null, name: string, isElement: boolean): string {
@@ -151,6 +152,18 @@ export class Element extends Node {
     return root && !(dom.flagsOf(root) & CLOSED) ? root : null;
   }
 
+  hasPointerCapture(id: number): boolean {
+    return capture().hasCapture(this, id);
+  }
+
+  setPointerCapture(id: number): void {
+    capture().setCapture(this, id);
+  }
+
+  releasePointerCapture(id: number): void {
+    capture().releaseCapture(this, id);
+  }
+
   animate(_keyframes: unknown, timing: Timing | undefined = undefined): object {
     return require<typeof import('../style/animations')>('../style/animations').animate(this, timing);
   }
@@ -190,15 +203,17 @@ export function defineWithoutLayout(prototype: object, measures: string, actions
   if (actions) Object.assign(prototype, Object.fromEntries(actions.split(' ').map((name) => [name, () => {}])));
 }
 
+/** Each is a property with `aria` before it. */
+export const ARIA = `Atomic AutoComplete Busy Checked ColCount ColIndex ColSpan Current Description Disabled Expanded HasPopup
+  Hidden Invalid KeyShortcuts Label Level Live Modal MultiLine MultiSelectable Orientation Placeholder PosInSet Pressed
+  ReadOnly Required RoleDescription RowCount RowIndex RowSpan Selected SetSize Sort ValueMax ValueMin ValueNow ValueText`;
+
 defineInterface(Element);
 for (const group of ['Element', 'Markup', 'ParentNode', 'ChildNode', 'Query', 'Match'] as const)
   dom.install(Element.prototype, group);
 include(Finder, Element);
 include(Slottable, Element);
-reflect(
-  Element,
-  `classList=class:tokens part:tokens role:nullable ${'Atomic Busy Checked Current Description Disabled Expanded HasPopup Hidden Invalid Label Level Live Modal Pressed ReadOnly Required Selected Sort ValueMax ValueMin ValueNow ValueText'.replace(/\w+/g, 'aria$&=aria-$&:nullable')}`,
-);
+reflect(Element, `classList=class:tokens part:tokens role:nullable ${ARIA.replace(/\w+/g, 'aria$&=aria-$&:nullable')}`);
 defineWithoutLayout(
   Element.prototype,
   'clientTop clientLeft clientWidth clientHeight scrollTop scrollLeft scrollWidth scrollHeight',

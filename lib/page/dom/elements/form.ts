@@ -15,18 +15,19 @@ import {
 import { Element } from './element';
 import { defineElement, HTMLElement } from './html-element';
 import { dom, domError, include, ON_ATTRIBUTES, quote } from '../tree/native';
-import { Control, type Field, formOf, RESET, validate } from './controls';
+import { hooks } from '../tree/reactions';
+import { Control, ENTRIES, type Field, formOf, isWrong, RESET, validate } from './controls';
 import type { HTMLDialogElement } from './dialog';
 import type { HTMLSelectElement } from './select';
-import { isHtml, isDisabled } from '../tree/facts';
+import { customControls, isHtml, isDisabled, orCustomControls } from '../tree/facts';
 
-const LISTED = 'button, fieldset, input:not([type=image]), object, output, select, textarea';
+const listed = () => orCustomControls('button, fieldset, input:not([type=image]), object, output, select, textarea');
 
 export const isSubmitButton = (element: Element): boolean =>
   dom.specificity(element, 'button:not([type=button], [type=reset]), input:is([type=submit], [type=image])') >= 0;
 
 /** The elements of this kind that belong to the form. */
-export const ownedBy = (form: Element, selector = LISTED): Field[] =>
+export const ownedBy = (form: Element, selector = listed()): Field[] =>
   dom
     .selectAll<Field>(form.isConnected && dom.hasAttribute(form, 'id') ? form.getRootNode() : form, selector)
     .filter((control) => formOf(control) === form);
@@ -47,7 +48,7 @@ defineInterface(RadioNodeList);
 const FORM = Symbol('form');
 
 function controlNamed(form: HTMLFormElement, name: string): object | null {
-  const find = () => ownedBy(form, `:is([id=${quote(name)}], [name=${quote(name)}]):is(${LISTED})`);
+  const find = () => ownedBy(form, `:is([id=${quote(name)}], [name=${quote(name)}]):is(${listed()})`);
   const found = name ? find() : [];
   return found.length > 1
     ? liveCollection(form, `#${name}`, ON_ATTRIBUTES, find, RadioNodeList.prototype)
@@ -77,15 +78,20 @@ function elementsOf(form: HTMLFormElement): HTMLCollection<Field> {
 
 /** https://html.spec.whatwg.org/multipage/form-control-infrastructure.html#constructing-the-form-data-set */
 function entriesOf(form: HTMLFormElement, submitter: unknown): [string, string][] {
-  return ownedBy(form, ':is(button, input, select, textarea)[name]').flatMap((field): [string, string][] => {
-    const { name, type } = field;
-    const isButton = field.matches('button, [type=submit], [type=image], [type=reset], [type=button]');
-    if (!name || isDisabled(field) || (isButton && field !== submitter)) return [];
-    if ((type === 'checkbox' || type === 'radio') && !field.matches(':checked')) return [];
-    if (!isHtml(field, 'select')) return [[name, field.value]];
-    const chosen = [...(field as unknown as HTMLSelectElement).selectedOptions].filter((option) => !isDisabled(option));
-    return chosen.map((option) => [name, option.value]);
-  });
+  return ownedBy(form, orCustomControls(':is(button, input, select, textarea)[name]')).flatMap(
+    (field): [string, string][] => {
+      if (customControls.includes(field.localName)) return (!isDisabled(field) && field[ENTRIES]?.()) || [];
+      const { name, type } = field;
+      const isButton = field.matches('button, [type=submit], [type=image], [type=reset], [type=button]');
+      if (!name || isDisabled(field) || (isButton && field !== submitter)) return [];
+      if ((type === 'checkbox' || type === 'radio') && !field.matches(':checked')) return [];
+      if (!isHtml(field, 'select')) return [[name, field.value]];
+      const chosen = [...(field as unknown as HTMLSelectElement).selectedOptions].filter(
+        (option) => !isDisabled(option),
+      );
+      return chosen.map((option) => [name, option.value]);
+    },
+  );
 }
 
 function leave(form: HTMLFormElement, submitter: Element | null): void {
@@ -105,7 +111,7 @@ const invalidIn = (form: Element) => ownedBy(form).filter((control) => !validate
 
 /** Validates, and shows the user the first field that is wrong. */
 function report(form: Element): boolean {
-  const wrong = ownedBy(form).filter((control) => control.willValidate && !control.validity.valid);
+  const wrong = ownedBy(form).filter(isWrong);
   const [first] = wrong.filter((control) => fire(control, 'invalid', { cancelable: true }));
   if (first) require<typeof import('../interaction/focus')>('../interaction/focus').focusOn(first);
   return wrong.length === 0;
@@ -128,7 +134,11 @@ export function resetForm(form: HTMLFormElement): void {
   const state = stateOf(form);
   if (state.isResetting) return;
   state.isResetting = true;
-  if (fire(form, 'reset', { bubbles: true, cancelable: true })) for (const control of ownedBy(form)) control[RESET]?.();
+  if (fire(form, 'reset', { bubbles: true, cancelable: true }))
+    for (const control of ownedBy(form)) {
+      control[RESET]?.();
+      hooks.formWasReset?.(control);
+    }
   state.isResetting = false;
 }
 
@@ -209,10 +219,14 @@ export class HTMLFieldSetElement extends HTMLElement {
   }
 
   get elements(): HTMLCollection {
-    return liveSelection(this, LISTED);
+    return liveSelection(this, listed());
   }
 }
-defineElement(HTMLFieldSetElement, 'name disabled?');
+defineElement(HTMLFieldSetElement, 'name disabled?', {
+  attributeChanged(fieldset, name) {
+    if (name === 'disabled') hooks.fieldsetChanged?.(fieldset);
+  },
+});
 include(Control, HTMLFieldSetElement);
 
 const outputState = dom.stateOf as (output: Element) => { defaultValue?: string };

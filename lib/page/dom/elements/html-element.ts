@@ -80,6 +80,10 @@ export class HTMLElement extends Element {
     require<typeof import('../interaction/activation')>('../interaction/activation').click(this, false);
   }
 
+  attachInternals(): object {
+    return require<typeof import('./internals')>('./internals').attachInternals(this);
+  }
+
   get innerText(): string {
     return require<typeof import('./inner-text')>('./inner-text').innerTextOf(this);
   }

@@ -40,7 +40,7 @@ function insertInField(field: TextField, text: string): boolean {
   return true;
 }
 
-const isEditable = (element: Element): boolean =>
+export const isEditable = (element: Element): boolean =>
   isTextField(element)
     ? !dom.hasAttribute(element, 'readonly') && !isDisabled(element)
     : (element as HTMLElement).isContentEditable;

@@ -8,7 +8,16 @@ import { focusedElement, focusTargetOf, moveFocus } from '../interaction/focus';
 import { KeyboardEvent } from '../interaction/ui-events';
 import { isHtml, shadowRootOf } from '../tree/facts';
 import { dom, pageDocument } from '../tree/native';
-import { deleteText, insertText, isTextField, moveCaret, selectAll, submitImplicitly, TRAVELS } from './editing';
+import {
+  deleteText,
+  insertText,
+  isEditable,
+  isTextField,
+  moveCaret,
+  selectAll,
+  submitImplicitly,
+  TRAVELS,
+} from './editing';
 import { type Key, keyFor, type Modifier, parseChord } from './keys';
 import { pickOption } from './pointer';
 
@@ -43,6 +52,12 @@ function drawnIn(parent: Element): Element[] {
     : [];
   const children = assigned.length > 0 ? assigned : ([...(shadowRootOf(parent) ?? parent).children] as Element[]);
   return children.flatMap((child) => [child, ...drawnIn(child)]);
+}
+
+/** What takes the keys of a person who types into the element. A component's field lies inside it. */
+export function fieldOf(element: Element): Element {
+  if (focusTargetOf(element)) return element;
+  return drawnIn(element).find((each) => isEditable(each) && focusTargetOf(each)) ?? element;
 }
 
 const tabIndexOf = (element: Element) => (element as Element & { tabIndex: number }).tabIndex;

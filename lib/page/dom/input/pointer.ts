@@ -6,6 +6,7 @@ import { lightDismiss } from '../interaction/dismissal';
 import { focusTargetOf, moveFocus } from '../interaction/focus';
 import { dom } from '../tree/native';
 import { hooks } from '../tree/reactions';
+import { MOUSE_ID } from '../interaction/pointer-capture';
 import { pointer } from '../interaction/pseudo-classes';
 import { MouseEvent, PointerEvent } from '../interaction/ui-events';
 import { isHtml, isDisabled, pathOf } from '../tree/facts';
@@ -16,11 +17,11 @@ function fireMouse(target: Element, type: string, init: Record<string, unknown> 
   if (type.startsWith('mouse')) return fire(target, new MouseEvent(type, all));
   return fire(
     target,
-    new PointerEvent(type, { pointerId: 1, pointerType: 'mouse', isPrimary: type !== 'click', ...all }),
+    new PointerEvent(type, { pointerId: MOUSE_ID, pointerType: 'mouse', isPrimary: type !== 'click', ...all }),
   );
 }
 
-export function moveTo(target: Element): void {
+function crossTo(target: Element): void {
   const old = pointer.over?.isConnected ? pointer.over : null;
   const [from, to] = [pathOf(old), pathOf(target)];
   const [wasOver, isOver] = [new Set(from), new Set(to)];
@@ -34,6 +35,10 @@ export function moveTo(target: Element): void {
     for (const entered of to.toReversed())
       if (!wasOver.has(entered)) fireMouse(entered, `${device}enter`, { relatedTarget: old });
   }
+}
+
+export function moveTo(target: Element): void {
+  crossTo(target);
   fireMouse(target, 'pointermove');
   fireMouse(target, 'mousemove');
 }
@@ -61,13 +66,29 @@ export function pickOption(option: Element & { selected?: boolean }): void {
 export const isInDisabled = (target: Element): boolean =>
   pathOf(target).some((element) => isDisabled(element) && !isHtml(element, 'fieldset'));
 
+/** The button comes up on the element that has captured the pointer, if one has. */
+function release(pressed: Element, hasMouseEvents: boolean): void {
+  const captor = pointer.captor?.isConnected ? pointer.captor : null;
+  const target = captor ?? pressed;
+  if (captor) {
+    crossTo(captor);
+    fireMouse(captor, 'gotpointercapture', { cancelable: false });
+  }
+  pointer.isDown = false;
+  fireMouse(target, 'pointerup');
+  if (hasMouseEvents && !isInDisabled(target)) fireMouse(target, 'mouseup', { detail: 1 });
+  pointer.captor = null;
+  if (captor) fireMouse(captor, 'lostpointercapture', { cancelable: false });
+  if (isHtml(target, 'option')) pickOption(target);
+  if (!isInDisabled(target) && target.isConnected) fireMouse(target, 'click', { detail: 1 });
+  if (captor && pressed.isConnected) crossTo(pressed);
+}
+
 export function clickOn(target: Element): void {
   moveTo(target);
+  pointer.isDown = true;
   const hasMouseEvents = fireMouse(target, 'pointerdown', { buttons: 1, pressure: 0.5 }) && !isInDisabled(target);
   if (!hasMouseEvents || fireMouse(target, 'mousedown', { buttons: 1, detail: 1 })) focusByMouse(target);
   lightDismiss(target);
-  fireMouse(target, 'pointerup');
-  if (hasMouseEvents && !isInDisabled(target)) fireMouse(target, 'mouseup', { detail: 1 });
-  if (isHtml(target, 'option')) pickOption(target);
-  if (!isInDisabled(target) && target.isConnected) fireMouse(target, 'click', { detail: 1 });
+  release(target, hasMouseEvents);
 }

@@ -1,7 +1,7 @@
 /** Plays the input of the command line in its order, and then checks `--expect`. */
 import type { UserInput } from '../../../base/host';
 import type { Element } from '../elements/element';
-import { focusOn, isInert } from '../interaction/focus';
+import { focusedElement, focusOn, isInert } from '../interaction/focus';
 import { isVisible } from '../style/computed';
 import { isHtml } from '../tree/facts';
 import { clickOn, isInDisabled, moveTo } from './pointer';
@@ -21,10 +21,22 @@ function titleOf({ option, target }: UserInput): string {
 }
 
 /** Each key is a task, by default behind those that the last one queued. */
-function typeKeys(keys: string[], index: number, done: () => void): void {
+function typeKeys(keys: string[], index: number, beforeKey: () => void, done: () => void): void {
+  beforeKey();
   if (index < keys.length) keyboard().typeCharacter(keys[index]);
-  if (index + 1 < keys.length) loop.queueLooseTask('input', 'key', () => typeKeys(keys, index + 1, done));
+  if (index + 1 < keys.length) loop.queueLooseTask('input', 'key', () => typeKeys(keys, index + 1, beforeKey, done));
   else done();
+}
+
+function typeInto(element: Element, input: UserInput, done: () => void): void {
+  // As by `focus()`, with no microtasks between the listeners.
+  loop.invoke(focusOn, undefined, browser.isFlat ? element : keyboard().fieldOf(element));
+  const field = focusedElement();
+  const stray = `${titleOf(input)} went elsewhere: ${field ? 'the focus moved away' : 'it does not take the focus'}`;
+  const beforeKey = () => {
+    if ((!field || focusedElement() !== field) && losses.at(-1) !== stray) losses.push(stray);
+  };
+  loop.queueTask('input', 'key', () => typeKeys([...input.text], 0, beforeKey, done));
 }
 
 function actOn(element: Element, input: UserInput, done: () => void): void {
@@ -33,9 +45,7 @@ function actOn(element: Element, input: UserInput, done: () => void): void {
   if (isLost)
     losses.push(`${titleOf(input)} was lost: it was ${isOutOfReach ? 'inert, or behind a modal dialog' : 'disabled'}`);
   if (input.option === '--type' && !isLost) {
-    // As by `focus()`, with no microtasks between the listeners.
-    loop.invoke(focusOn, undefined, element);
-    loop.queueTask('input', 'key', () => typeKeys([...input.text], 0, done));
+    typeInto(element, input, done);
     return;
   }
   // A disabled control still hears of the pointer.

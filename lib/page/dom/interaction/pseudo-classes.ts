@@ -5,10 +5,10 @@ import type { Control, Field } from '../elements/controls';
 import { dom, MAY_UPGRADE, SHADOW_ROOT } from '../tree/native';
 import { type Node, parentOrHost } from '../tree/node';
 import { hooks } from '../tree/reactions';
-import { isHtml, isDisabled } from '../tree/facts';
+import { isHtml, isDisabled, orCustomControls, validatedOf } from '../tree/facts';
 
-/** Where the user's pointer is. */
-export const pointer = { over: null as Element | null };
+/** Where the user's pointer is, and which element has asked for its events while its button is down. */
+export const pointer = { over: null as Element | null, isDown: false, captor: null as Element | null };
 
 const is = (element: Element, selector: string) => dom.specificity(element, selector) >= 0;
 const focus = () => require<typeof import('./focus')>('./focus');
@@ -33,8 +33,10 @@ function hasFocus(element: Element): boolean {
 /** Undefined for an element that is neither valid nor invalid. */
 function validityOf(element: Element): boolean | undefined {
   if (is(element, 'form, fieldset'))
-    return dom.selectAll(element, 'input, select, textarea').every((each) => validityOf(each) !== false);
-  const control = element as Control;
+    return dom
+      .selectAll(element, orCustomControls('input, select, textarea'))
+      .every((each) => validityOf(each) !== false);
+  const control = validatedOf(element);
   return control.willValidate ? control.validity.valid : undefined;
 }
 
@@ -69,7 +71,8 @@ const TESTS: Record<string, (element: Element, argument: string) => boolean> = {
   defined: (element) => !(dom.flagsOf(element) & MAY_UPGRADE),
   disabled: isDisabled,
   enabled: (element) =>
-    is(element, 'button, input, select, textarea, optgroup, option, fieldset') && !isDisabled(element),
+    is(element, orCustomControls('button, input, select, textarea, optgroup, option, fieldset')) &&
+    !isDisabled(element),
   focus: hasFocus,
   'focus-visible': (element) => element === focused(),
   'focus-within': (element) => holds(element, focused()),
@@ -89,6 +92,7 @@ const TESTS: Record<string, (element: Element, argument: string) => boolean> = {
   'read-write': isWritable,
   'read-only': (element) => !isWritable(element),
   target: (element) => element.id !== '' && currentSite().url.endsWith(`#${encodeURI(element.id)}`),
+  state: (element, name) => dom.stateOf<{ states: Set<string> }>(element).states?.has(name) === true,
   lang: (element, wanted) => `${inherited(element, 'lang') ?? ''}-`.startsWith(`${wanted.toLowerCase()}-`),
   dir: (element, wanted) => (inherited(element, 'dir') === 'rtl' ? 'rtl' : 'ltr') === wanted,
 };

@@ -5,6 +5,7 @@ import { atStep } from '../../frames';
 import type { Element } from '../elements/element';
 import { AnimationEvent, TransitionEvent } from './motion-events';
 import { Animation } from './animations';
+import { KeyframeEffect } from './effects';
 
 const { startTimer } = binding('timers');
 
@@ -21,10 +22,6 @@ class Announcer {
     readonly duration: number,
     readonly iterations: number,
   ) {}
-
-  get length(): number {
-    return Math.max(0, this.delay + (this.duration * this.iterations || 0));
-  }
 
   announce(what: string, elapsed: number): void {
     const { kind, element, name } = this;
@@ -81,7 +78,14 @@ class StyleAnimation extends Animation {
   #announcer: Announcer;
 
   constructor(announcer: Announcer) {
-    super(announcer.element, announcer.length);
+    const { element, delay, duration, iterations } = announcer;
+    super(
+      new KeyframeEffect(element, null, {
+        delay,
+        duration: Math.max(0, duration),
+        iterations: Math.max(0, iterations),
+      }),
+    );
     this.#announcer = announcer;
     if (announcer.kind === 'transition') announcer.announce('run', -announcer.delay);
     this.play();

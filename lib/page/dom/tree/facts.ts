@@ -1,8 +1,9 @@
 /** What can be asked of any node without loading its interface. */
 import type { Event } from '../../../web/events';
 import type { Document, DOMImplementation } from '../document';
+import type { Control } from '../elements/controls';
 import type { Element } from '../elements/element';
-import { DOCUMENT, dom, domError, HTML, SHADOW_ROOT } from './native';
+import { DOCUMENT, dom, domError, escapeName, HTML, SHADOW_ROOT } from './native';
 import { type DocumentFragment, isElement, type Node, parentOrHost } from './node';
 import type { ShadowRoot } from '../elements/shadow';
 
@@ -58,9 +59,25 @@ export function parseFor(parent: Node | null, markup: unknown): DocumentFragment
 
 const CAN_BE_DISABLED = new Set(['button', 'fieldset', 'input', 'optgroup', 'option', 'select', 'textarea']);
 
+/** The names of the custom elements that take part in forms. */
+export const customControls: string[] = [];
+
+export const orCustomControls = (selectors: string): string =>
+  customControls.length > 0
+    ? [selectors, ...customControls.map((name) => `${escapeName(name)}:defined`)].join()
+    : selectors;
+
+type Validated = Pick<Control, 'willValidate' | 'validity'>;
+
+/** A custom control has these on its ElementInternals. */
+export function validatedOf(control: Element): Validated {
+  if (!customControls.includes(control.localName)) return control as Control;
+  return dom.stateOf<{ internals: Validated }>(control).internals ?? ({ willValidate: false } as Validated);
+}
+
 export function isDisabled(element: Element): boolean {
   const { localName } = element;
-  if (!CAN_BE_DISABLED.has(localName)) return false;
+  if (!CAN_BE_DISABLED.has(localName) && !customControls.includes(localName)) return false;
   if (dom.hasAttribute(element, 'disabled')) return true;
   if (localName === 'option' || localName === 'optgroup')
     return dom.specificity(element, 'optgroup[disabled] > *') >= 0;

@@ -18,6 +18,8 @@ export const REACTION_SIZE = 6;
 export const hooks: {
   /** Queues the callbacks of custom elements, and returns what runs them. */
   custom?: (reactions: unknown[]) => () => void;
+  formWasReset?: (control: Element) => void;
+  fieldsetChanged?: (fieldset: Element) => void;
   upgradeAll?: (root: Node) => void;
   disconnected?: (element: Element) => void;
   cloned?: (copy: Element, original: Element) => void;

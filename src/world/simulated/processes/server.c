@@ -36,6 +36,8 @@ void sim_start_server(World *world, const char *path, Bytes *addresses)
     simulation->awaits_server = true;
     while (simulation->awaits_server && !sim_thread_is_over(world))
         sim_thread_block(world, NEVER);
+    /* The page's start does not follow from the server's last line. */
+    world->schedule->names.origin = NULL;
     sim_network_list_ports(world, addresses);
     if (!addresses->length)
         sim_refuse(world, "the server %s has not listened on a port within %d s", path, START_SECONDS);
