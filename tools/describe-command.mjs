@@ -12,7 +12,8 @@ const ask = (option) => execFileSync(rondo, [option], { encoding: 'utf8' }).trim
  * @param {string} paragraph
  */
 function parse(paragraph) {
-  const [heading, ...lines] = paragraph.split('\n');
+  // A long term has its second column on the next line.
+  const [heading, ...lines] = paragraph.replace(/\n {8,}/g, '  ').split('\n');
   if (!heading.endsWith(':')) return { prose: paragraph, rows: [] };
   const rows = lines.map((line) => {
     const [term, about = ''] = line.trim().split(/ {2,}/);
