@@ -34,6 +34,8 @@ export function watchListenerTypes(): void {
   const onMotion = (target: object) => motion().noteMotionListener(target);
   for (const type of MOTION.split(/\s/)) watchers[type] = onMotion;
   watchers.select = () => (page.awaitsSelect = true);
+  for (const type of ['pointerenter', 'pointerleave', 'mouseenter', 'mouseleave'])
+    watchers[type] = () => (page.awaitsCrossings = true);
   for (const [reason, types] of Object.entries(NEVER_FIRED)) {
     const tell = (target: object, type: string, count: number) => {
       if (target !== globalThis && !(page.document && binding('dom').isNode(target))) return;

@@ -29,6 +29,28 @@ export class Navigator {
 for (const [name, value] of Object.entries(FACTS)) {
   Object.defineProperty(Navigator.prototype, name, { get: () => value, configurable: true });
 }
+
+const services = () => require<typeof import('./navigator-services')>('./navigator-services');
+
+/** A mixin. */
+class InWindow {
+  get locks(): object {
+    return require<typeof import('./locks')>('./locks').locks;
+  }
+
+  get clipboard(): object {
+    return services().clipboard;
+  }
+
+  sendBeacon(url: string, data: unknown = null): boolean {
+    return services().sendBeacon(url, data);
+  }
+}
+// A page may take another path if it finds these, so a token from before them replays without.
+if (binding('loop').scope === 'window' && !binding('browser').isFlat) {
+  const { constructor: _, ...members } = Object.getOwnPropertyDescriptors(InWindow.prototype);
+  Object.defineProperties(Navigator.prototype, members);
+}
 defineInterface(Navigator);
 
 /** @global window worker enumerable */

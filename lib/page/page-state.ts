@@ -12,6 +12,8 @@ export const page = {
   /** Whether anything has listened for the events of transitions and animations, and for `select`. */
   awaitsMotion: false,
   awaitsSelect: false,
+  /** For `mouseenter` and its kin, which take an event for each ancestor. */
+  awaitsCrossings: false,
   /** Set as the page opens. */
   makeDocument: undefined as unknown as () => object,
   /** The rest are set when the document is made. */

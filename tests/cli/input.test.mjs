@@ -199,6 +199,25 @@ test('an element has a size only while it is displayed', () => {
   assert.equal(rondo(['page.html'], options).stdout, `true true 1 body\n${'false false 0 undefined\n'.repeat(2)}`);
 });
 
+test('what can scroll has room for the rows of a virtual list', () => {
+  const options = site('<div id=list style="overflow: auto"></div><script>console.log(list.offsetHeight)</script>');
+  assert.equal(rondo(['page.html'], options).stdout, '768\n');
+});
+
+test('a beacon reaches the server, and the clipboard keeps its text', () => {
+  const options = site(
+    `<p id=out></p><script type=module>
+      await navigator.clipboard.writeText('copied');
+      navigator.sendBeacon('/log', await navigator.clipboard.readText());
+    </script>`,
+    {
+      'server.cjs': `require('http').createServer((request, response) =>
+        request.on('data', (data) => console.log(request.method, request.url, \`\${data}\`)).on('end', () => response.end())).listen(3000)`,
+    },
+  );
+  assert.equal(rondo(['--server', 'server.cjs', 'page.html'], options).stdout, 'POST /log copied\n');
+});
+
 test('a search lets IndexedDB be slower than a timer', () => {
   const options = site(`<p id=out></p><script>
     indexedDB.open('notes').onsuccess = () => (out.textContent = 'stored');

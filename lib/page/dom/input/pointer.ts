@@ -1,5 +1,6 @@
 /** The mouse of `--click` and `--hover`. */
 import { fire } from '../../../web/events';
+import { page } from '../../page-state';
 import type { Element } from '../elements/element';
 import { fireInputAndChange } from '../elements/controls';
 import { lightDismiss } from '../interaction/dismissal';
@@ -12,13 +13,16 @@ import { MouseEvent, PointerEvent } from '../interaction/ui-events';
 import { isHtml, isDisabled, pathOf } from '../tree/facts';
 
 function fireMouse(target: Element, type: string, init: Record<string, unknown> = {}): boolean {
-  const travels = !/enter|leave/.test(type);
-  const all = { bubbles: travels, cancelable: travels, composed: travels, view: globalThis, ...init };
-  if (type.startsWith('mouse')) return fire(target, new MouseEvent(type, all));
-  return fire(
-    target,
-    new PointerEvent(type, { pointerId: MOUSE_ID, pointerType: 'mouse', isPrimary: type !== 'click', ...all }),
-  );
+  const travels = !type.endsWith('enter') && !type.endsWith('leave');
+  if (!travels && !page.awaitsCrossings) return true;
+  init.bubbles = init.composed = travels;
+  init.cancelable ??= travels;
+  init.view = globalThis;
+  if (type.startsWith('mouse')) return fire(target, new MouseEvent(type, init));
+  init.pointerId = MOUSE_ID;
+  init.pointerType = 'mouse';
+  init.isPrimary = type !== 'click';
+  return fire(target, new PointerEvent(type, init));
 }
 
 function crossTo(target: Element): void {

@@ -204,8 +204,15 @@ function pseudoValue(element: Element, pseudo: string, name: string): string {
   return name === 'content' && /^(?:before|after)$/.test(pseudo) ? 'none' : (INITIAL.get(name) ?? '');
 }
 
+const MAY_HIDE = `[style], details, ${NOT_DISPLAYED}, ${[...(BY_TAG.display ?? [])].flatMap(([tag, value]) => (value === 'none' ? tag : []))}`;
+
+/** A search asks this of its input's target at every turn, and many pages have no style sheet. */
+const isPlainlyShown = (element: Element): boolean =>
+  !page.hasShadowTrees && element.isConnected && rulesFor(element).all.length === 0 && !dom.closest(element, MAY_HIDE);
+
 /** `checkVisibility`, whose options each have two names. */
 export function isVisible(element: Element, options: Record<string, unknown>): boolean {
+  if (isPlainlyShown(element)) return true;
   if (!known) return inOneReading(() => isVisible(element, options));
   if ((options.visibilityProperty || options.checkVisibilityCSS) && computedValue(element, 'visibility') !== 'visible')
     return false;

@@ -2,7 +2,7 @@
 import { defineInterface } from '../../../web/webidl';
 import { page, VIEWPORT } from '../../page-state';
 import type { Element } from '../elements/element';
-import { computedValue, isDisplayed } from './computed';
+import { computedValue, inOneReading, isDisplayed } from './computed';
 
 /** @global window */
 export class DOMRect {
@@ -40,11 +40,18 @@ export class DOMRect {
 }
 defineInterface(DOMRect);
 
-/** Libraries take an element with no size for hidden, so one that is displayed gets a pixel. */
+/**
+ * Libraries take an element with no size for hidden, so one that is displayed gets a pixel. A virtual list shows as many
+ * rows as fit, so what can scroll gets the screen.
+ */
 export function boxOf(element: Element): DOMRect {
   const hasSizes = page.isRendered && element.ownerDocument === page.document && !binding('browser').isFlat;
-  if (!hasSizes || !isDisplayed(element) || computedValue(element, 'display') === 'contents') return new DOMRect();
-  return element.parentNode === page.document ? DOMRect.fromRect(VIEWPORT) : new DOMRect(0, 0, 1, 1);
+  return inOneReading(() => {
+    if (!hasSizes || !isDisplayed(element) || computedValue(element, 'display') === 'contents') return new DOMRect();
+    const scrolls = (axis: string) => /^(auto|scroll)$/.test(computedValue(element, `overflow-${axis}`));
+    const isLarge = element.parentNode === page.document || scrolls('y') || scrolls('x');
+    return isLarge ? DOMRect.fromRect(VIEWPORT) : new DOMRect(0, 0, 1, 1);
+  });
 }
 
 /** @global window enumerable */

@@ -114,9 +114,10 @@ function timingFor(timings: string[][], name: string): [delay: number, duration:
   return delay + duration > 0 ? [delay, duration] : undefined;
 }
 
+const NEVER_SMOOTH = /^(--|transition|animation|content$|font-family$|background-image$)/;
+
 /** Whether there are values between this one and others. An unknown initial value counts as such. */
 function isSmooth(name: string, value: string): boolean {
-  if (/^(--|transition|animation|content$|font-family$|background-image$)/.test(name)) return false;
   if (value === 'none') return /transform|translate|scale|rotate|filter|shadow/.test(name);
   return value === '' || /\d/.test(value) || /^(visibility|fill|stroke)$|color$/.test(name);
 }
@@ -164,7 +165,10 @@ function planTransitions(elements: Set<Element>, elapsed: number, plan: Action[]
   const valuesBefore = inThePast(() =>
     subjects.map(({ element, declared, names }) =>
       isDisplayed(element)
-        ? [...new Set([...names, ...declared()])].sort().map((name) => [name, computedValue(element, name)])
+        ? [...new Set([...names, ...declared()])]
+            .filter((name) => !NEVER_SMOOTH.test(name))
+            .sort()
+            .map((name) => [name, computedValue(element, name)])
         : [],
     ),
   );
