@@ -113,14 +113,14 @@ bool http_is_field_value(HttpSpan span, bool is_relaxed)
     return is_relaxed ? all_match(span, is_relaxed_value_char) : all_match(span, is_value_char);
 }
 
-bool http_span_is(HttpSpan span, const char *lower)
+bool http_span_spells(HttpSpan span, const char *lower)
 {
     for (size_t i = 0; i < span.length; i++) {
         char c = span.data[i];
-        if (!lower[i] || (is_letter(c) ? c | 0x20 : c) != lower[i])
+        if ((is_letter(c) ? c | 0x20 : c) != lower[i])
             return false;
     }
-    return !lower[span.length];
+    return true;
 }
 
 static HttpSpan trimmed(HttpSpan span)

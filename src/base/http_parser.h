@@ -4,6 +4,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 #include "base/bytes.h"
 
@@ -86,6 +87,11 @@ bool http_parser_is_busy(const HttpParser *parser);
 bool http_next_field(HttpSpan *lines, HttpSpan *name, HttpSpan *value);
 
 /* `lower` is in lower case, and the span may be in any. */
-bool http_span_is(HttpSpan span, const char *lower);
+bool http_span_spells(HttpSpan span, const char *lower); /* For one of the same length. */
+
+static inline bool http_span_is(HttpSpan span, const char *lower)
+{
+    return span.length == strlen(lower) && http_span_spells(span, lower);
+}
 bool http_is_token(HttpSpan span);
 bool http_is_field_value(HttpSpan span, bool is_relaxed);

@@ -18,9 +18,10 @@ static inline void values_replace(JSContext *ctx, JSValue *slot, JSValueConst va
     JS_FreeValue(ctx, previous);
 }
 
-/* As JS_GetProperty, JS_DefinePropertyValue and JS_NewObjectProtoClass, but by the short ways of
+/* As JS_GetProperty, JS_SetProperty, JS_DefinePropertyValue and JS_NewObjectProtoClass, but by the short ways of
  * fast/objects.c. */
 JSValue values_get(JSContext *ctx, JSValueConst object, JSAtom name);
+int values_put(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value);
 int values_define(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value, int flags);
 JSValue values_new_instance(JSContext *ctx, JSValueConst prototype, JSClassID class);
 

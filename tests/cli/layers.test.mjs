@@ -137,3 +137,18 @@ test('no API asks for the name of its host, or which world it is in', () => {
   const apis = [...read('src/api/**/*.[ch]'), ...read('lib/!(play)/**/*.ts')];
   assert.deepEqual(matching(apis, /host->name|['"]node10['"]|world->schedule/), []);
 });
+
+test('the fast path goes through each hook that the interpreter would', () => {
+  const [[, list]] = read('src/engine/hooks.txt');
+  const hooks = [...list.matchAll(/^hook (\w+)\S*(?: from (.*))?/gm)];
+  const names = hooks
+    .filter(([, , callers]) => !callers || /\bJS_CallInternal\b/.test(callers))
+    .map(([, name]) => name);
+  assert.ok(names.includes('JS_SetPropertyInternal'));
+  for (const name of names) {
+    const others = read('src/engine/fast/*').filter(
+      ([, text]) => !new RegExp(`^\\w.*\\bhook_${name}\\(`, 'm').test(text),
+    );
+    assert.deepEqual(matching(others, new RegExp(`\\b(real_)?${name}\\(`)), [], `they must call hook_${name}`);
+  }
+});

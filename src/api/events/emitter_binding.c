@@ -142,8 +142,8 @@ static bool clear(const Emitters *shared, JSValueConst self)
 {
     JSContext *ctx = shared->ctx;
     JSValue events = JS_NewObjectProto(ctx, JS_NULL);
-    return !JS_IsException(events) && JS_SetProperty(ctx, self, shared->keys[EVENTS], events) >= 0 &&
-           JS_SetProperty(ctx, self, shared->keys[COUNT], JS_NewInt32(ctx, 0)) >= 0;
+    return !JS_IsException(events) && values_put(ctx, self, shared->keys[EVENTS], events) >= 0 &&
+           values_put(ctx, self, shared->keys[COUNT], JS_NewInt32(ctx, 0)) >= 0;
 }
 
 static bool change_count(const Emitters *shared, JSValueConst self, int change)
@@ -153,7 +153,7 @@ static bool change_count(const Emitters *shared, JSValueConst self, int change)
     JSValue old = values_get(ctx, self, shared->keys[COUNT]);
     bool is_read = !JS_IsException(old) && JS_ToInt32(ctx, &count, old) == 0;
     JS_FreeValue(ctx, old);
-    return is_read && JS_SetProperty(ctx, self, shared->keys[COUNT], JS_NewInt64(ctx, (int64_t)count + change)) >= 0;
+    return is_read && values_put(ctx, self, shared->keys[COUNT], JS_NewInt64(ctx, (int64_t)count + change)) >= 0;
 }
 
 /* The function that `once` has wrapped, or else the listener itself. */
@@ -187,7 +187,7 @@ static bool add(const Emitters *shared, JSValueConst self, JSAtom type, JSValueC
     events = is_done ? values_get(ctx, self, shared->keys[EVENTS]) : JS_EXCEPTION;
     JSValue present = get(ctx, events, type);
     if (JS_IsUndefined(present)) {
-        is_done = JS_SetProperty(ctx, events, type, JS_DupValue(ctx, argv[1])) >= 0 && change_count(shared, self, 1);
+        is_done = values_put(ctx, events, type, JS_DupValue(ctx, argv[1])) >= 0 && change_count(shared, self, 1);
     } else {
         JSValue arguments[] = {argv[0], argv[1], present, JS_NewBool(ctx, in_front)};
         is_done = !JS_IsException(present) && drop(ctx, JS_Call(ctx, shared->hooks[ADD_TO_LIST], self, 4, arguments));

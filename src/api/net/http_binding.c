@@ -163,7 +163,7 @@ static JSValue parser_describe(JSContext *ctx, JSValueConst self, int argc, JSVa
     bool ok = true;
     for (size_t i = 0; i < COUNT_OF(facts); i++) {
         if (ok && !JS_IsException(facts[i].value)) {
-            ok = JS_SetProperty(ctx, argv[0], parser->http->names[facts[i].name], facts[i].value) >= 0;
+            ok = values_put(ctx, argv[0], parser->http->names[facts[i].name], facts[i].value) >= 0;
         } else {
             JS_FreeValue(ctx, facts[i].value);
             ok = false;

@@ -226,7 +226,7 @@ static JSValue js_set_field(JSContext *ctx, JSValueConst self, int argc, JSValue
     JSValue pair = JS_NewArray(ctx);
     values_set_item(ctx, &pair, 0, JS_DupValue(ctx, argv[1]));
     values_set_item(ctx, &pair, 1, JS_DupValue(ctx, argv[2]));
-    bool ok = !JS_IsException(pair) && JS_SetProperty(ctx, argv[0], key, pair) >= 0;
+    bool ok = !JS_IsException(pair) && values_put(ctx, argv[0], key, pair) >= 0;
     JS_FreeAtom(ctx, key);
     return ok ? JS_UNDEFINED : JS_EXCEPTION;
 }

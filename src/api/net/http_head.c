@@ -33,7 +33,7 @@ static void set(HeadWriter *writer, HttpName name, bool truth)
 {
     if (!writer->has_thrown)
         writer->has_thrown =
-            JS_SetProperty(writer->ctx, writer->message, writer->http->names[name], JS_NewBool(writer->ctx, truth)) < 0;
+            values_put(writer->ctx, writer->message, writer->http->names[name], JS_NewBool(writer->ctx, truth)) < 0;
 }
 
 static void add(HeadWriter *writer, const char *text)
@@ -166,7 +166,7 @@ JSValue http_store_head(JSContext *ctx, JSValueConst self, int argc, JSValueCons
         writer.has_thrown = true;
     }
     JSValue head = finish_lines(&writer.fields, !writer.has_thrown);
-    if (JS_IsException(head) || JS_SetProperty(ctx, argv[0], writer.http->names[HTTP_HEADER], head) < 0)
+    if (JS_IsException(head) || values_put(ctx, argv[0], writer.http->names[HTTP_HEADER], head) < 0)
         return JS_EXCEPTION;
     return JS_NewBool(ctx, found & FOUND_EXPECT);
 }

@@ -93,13 +93,16 @@ ALWAYS_INLINE bool is_truthy(JSContext *ctx, JSValue value)
 
 ALWAYS_INLINE bool are_identical(JSContext *ctx, JSValue left, JSValue right)
 {
-    if (JS_IsObject(left) || JS_IsSymbol(left))
+    if (JS_IsObject(left) || JS_IsSymbol(left) || JS_IsObject(right))
         return left.tag == right.tag && left.u.ptr == right.u.ptr;
     if ((uint64_t)left.tag <= JS_TAG_UNDEFINED && right.tag != JS_TAG_FLOAT64)
         return left.tag == right.tag && (left.tag >= JS_TAG_NULL || left.u.int32 == right.u.int32);
+    if (is_nullish(&right))
+        return false;
     if (left.tag == JS_TAG_STRING && right.tag == JS_TAG_STRING) {
         const JSString *one = left.u.ptr, *other = right.u.ptr;
-        if (one == other || one->len != other->len)
+        bool are_interned = one->atom_type == JS_ATOM_TYPE_STRING && other->atom_type == JS_ATOM_TYPE_STRING;
+        if (one == other || one->len != other->len || are_interned)
             return one == other;
     }
     return JS_StrictEq(ctx, left, right);
@@ -110,6 +113,7 @@ ALWAYS_INLINE JSAtom type_of(JSContext *ctx, JSValue value)
     return value.tag == JS_TAG_STRING                      ? JS_ATOM_string
            : value.tag == JS_TAG_INT                       ? JS_ATOM_number
            : value.tag == JS_TAG_UNDEFINED                 ? JS_ATOM_undefined
+           : class_of(value) == JS_CLASS_OBJECT            ? JS_ATOM_object
            : class_of(value) == JS_CLASS_BYTECODE_FUNCTION ? JS_ATOM_function
                                                            : (JSAtom)real_js_operator_typeof(ctx, value);
 }
@@ -123,14 +127,15 @@ ALWAYS_INLINE JSValue *element_at(const JSValue *array, const JSValue *index)
                                                                         : NULL;
 }
 
-/* The slot of an own property that a plain store may change, or NULL. */
-ALWAYS_INLINE JSValue *writable_at(const JSValue *target, JSAtom name)
+/* The name that a symbol is, or a string that the engine has interned and that cannot be an index. Otherwise none. */
+ALWAYS_INLINE JSAtom atom_in(JSRuntime *rt, const JSValue *key)
 {
-    unsigned flags;
-    JSProperty *property = target->tag == JS_TAG_OBJECT ? property_find(target->u.ptr, name, &flags) : NULL;
-    return property && (flags & (JS_PROP_TMASK | JS_PROP_WRITABLE | JS_PROP_LENGTH)) == JS_PROP_WRITABLE
-               ? &property->u.value
-               : NULL;
+    if (key->tag == JS_TAG_SYMBOL)
+        return atom_of_symbol(rt, slot_get(key));
+    const JSString *text = key->u.ptr;
+    bool is_name = key->tag == JS_TAG_STRING && text->atom_type == JS_ATOM_TYPE_STRING && !text->is_wide_char &&
+                   text->u.str8[0] > '9';
+    return is_name ? real_js_get_atom_index(rt, key->u.ptr) : JS_ATOM_NULL;
 }
 
 /* Moves the value `from` places below the top to `to` places below it, and closes the gap. */
@@ -147,14 +152,19 @@ ALWAYS_INLINE void move_operand(JSValue *sp, int from, int to)
 static JSValue run_script(JSContext *caller, JSValue function, JSValue self, JSValue new_target, int argc,
                           JSValue *argv, int flags);
 
-/* Calls the two usual kinds of C function itself, if they have all their arguments. */
+enum {
+    USUAL_NATIVES =
+        1 << JS_CFUNC_generic | 1 << JS_CFUNC_generic_magic | 1 << JS_CFUNC_getter | 1 << JS_CFUNC_getter_magic,
+};
+
+/* Calls the usual kinds of C function itself, if they have all their arguments. */
 static JSValue run_native(JSContext *caller, JSValue function, JSValue self, int argc, JSValue *argv, int flags)
 {
     JSRuntime *rt = caller->rt;
     const JSObject *object = object_of(function);
     if (is_interrupted(caller))
         return JS_EXCEPTION;
-    if (object->class_id != JS_CLASS_C_FUNCTION || object->u.cfunc.cproto > JS_CFUNC_generic_magic ||
+    if (object->class_id != JS_CLASS_C_FUNCTION || !(USUAL_NATIVES >> object->u.cfunc.cproto & 1) ||
         argc < object->u.cfunc.length || (uintptr_t)__builtin_frame_address(0) < rt->stack_limit)
         return rt->class_array[object->class_id].call(caller, function, self, argc, argv, flags);
     struct {
@@ -169,9 +179,12 @@ static JSValue run_native(JSContext *caller, JSValue function, JSValue self, int
     frame->js_mode = 0;
     rt->current_stack_frame = frame;
     JSContext *ctx = object->u.cfunc.realm;
-    JSValue result = object->u.cfunc.cproto == JS_CFUNC_generic
-                         ? object->u.cfunc.c_function.generic(ctx, self, argc, argv)
-                         : object->u.cfunc.c_function.generic_magic(ctx, self, argc, argv, object->u.cfunc.magic);
+    JSCFunctionType native = object->u.cfunc.c_function;
+    int kind = object->u.cfunc.cproto, magic = object->u.cfunc.magic;
+    JSValue result = kind == JS_CFUNC_generic         ? native.generic(ctx, self, argc, argv)
+                     : kind == JS_CFUNC_generic_magic ? native.generic_magic(ctx, self, argc, argv, magic)
+                     : kind == JS_CFUNC_getter        ? native.getter(ctx, self)
+                                                      : native.getter_magic(ctx, self, magic);
     rt->current_stack_frame = frame->prev_frame;
     return result;
 }
@@ -256,6 +269,7 @@ JSValue hook_JS_CallInternal(JSContext *caller, JSValue function, JSValue self, 
     result = property_get(ctx, slot_get(sp - 1), key); \
     if (js_unlikely(JS_IsException(result))) goto threw; \
     if (operands) DROP(); \
+    if ((operands) && *pc == OP_if_false8) { if (is_truthy(ctx, result)) JUMP(2) else JUMP(1 + (int8_t)pc[1]) } \
     PUSH(0, result) }
 
 #define TARGET(name) [OP_##name] = &&name // NOLINT(bugprone-macro-parentheses)
@@ -373,6 +387,11 @@ push_true: PUSH(1, word_of(JS_TAG_BOOL, true))
 push_atom_value:
     if (js_unlikely(atom_is_index(U32) || rt->atom_array[U32]->atom_type != JS_ATOM_TYPE_STRING))
         goto step;
+    if (pc[5] == OP_strict_eq || pc[5] == OP_strict_neq) {
+        JSValue literal = JS_MKPTR(JS_TAG_STRING, rt->atom_array[U32]);
+        pc += 5;
+        TEST_TOP(are_identical(ctx, slot_get(sp - 1), literal) == (*pc == OP_strict_eq))
+    }
     PUSH(5, JS_DupValue(ctx, JS_MKPTR(JS_TAG_STRING, rt->atom_array[U32])))
 push_this:
     if (js_likely(JS_IsObject(active.self) || code->js_mode & STRICT_MODE))
@@ -444,7 +463,7 @@ put_field: {
     sp--;
     if (slot)
         slot_replace(rt, slot, slot_get(sp));
-    else if (property_set(ctx, slot_get(sp - 1), name, slot_get(sp)) < 0)
+    else if (property_set(ctx, slot_get(sp - 1), name, slot_get(sp), JS_PROP_THROW_STRICT) < 0)
         goto threw;
     DROP();
     NEXT(0);
@@ -481,10 +500,11 @@ get_array_el: {
         slot_replace(rt, sp - 1, slot_copy(slot));
         NEXT(1);
     }
-    if (!JS_IsSymbol(sp[-1]) || !JS_IsObject(sp[-2]))
+    JSAtom name = atom_in(rt, sp - 1);
+    if (!name || !JS_IsObject(sp[-2]))
         goto step;
     PASS(1);
-    result = property_get(ctx, slot_get(sp - 2), atom_of_symbol(rt, sp[-1]));
+    result = property_get(ctx, slot_get(sp - 2), name);
     if (JS_IsException(result))
         goto threw;
     DROP();
@@ -492,13 +512,19 @@ get_array_el: {
     PUSH(0, result)
 }
 put_array_el: {
-    JSValue *slot = JS_IsSymbol(sp[-2]) ? writable_at(sp - 3, atom_of_symbol(rt, sp[-2])) : element_at(sp - 3, sp - 2);
-    if (!slot)
+    JSAtom name = JS_IsObject(sp[-3]) ? atom_in(rt, sp - 2) : JS_ATOM_NULL;
+    JSValue *slot = name ? writable_at(sp - 3, name) : element_at(sp - 3, sp - 2);
+    if (!slot && !name)
         goto step;
-    slot_replace(rt, slot, POP());
+    PASS(1);
+    sp--;
+    if (slot)
+        slot_replace(rt, slot, slot_get(sp));
+    else if (property_set(ctx, slot_get(sp - 2), name, slot_get(sp), JS_PROP_THROW_STRICT) < 0)
+        goto threw;
     DROP();
     DROP();
-    NEXT(1);
+    NEXT(0);
 }
 to_object: if (!JS_IsObject(sp[-1])) goto decline; NEXT(1);
 to_propkey: if (sp[-1].tag != JS_TAG_INT && sp[-1].tag != JS_TAG_STRING && !JS_IsSymbol(sp[-1])) goto decline; NEXT(1);
@@ -570,6 +596,11 @@ is_undefined_or_null: TEST_TOP(is_nullish(sp - 1))
 typeof_is_undefined: TEST_TOP(type_of(ctx, slot_get(sp - 1)) == JS_ATOM_undefined)
 typeof_is_function: TEST_TOP(type_of(ctx, slot_get(sp - 1)) == JS_ATOM_function)
 name_type:
+    if (pc[1] == OP_push_atom_value && (pc[6] == OP_strict_eq || pc[6] == OP_strict_neq)) {
+        JSAtom wanted = operand_u32(pc + 2);
+        pc += 6;
+        TEST_TOP((type_of(ctx, slot_get(sp - 1)) == wanted) == (*pc == OP_strict_eq))
+    }
     slot_replace(rt, sp - 1, JS_DupValue(ctx, JS_MKPTR(JS_TAG_STRING, rt->atom_array[type_of(ctx, slot_get(sp - 1))])));
     NEXT(1);
 

@@ -23,7 +23,8 @@ typedef struct ShapeStep {
 typedef struct KeptShapes {
     size_t count;
     JSShape *roots[1 << ROOT_BITS]; /* The empty shape of a prototype. */
-    uint8_t seen[STEP_SLOTS];       /* Some bits of the last step that was missing at each slot. */
+    ShapeStep naming;
+    uint8_t seen[STEP_SLOTS]; /* Some bits of the last step that was missing at each slot. */
     ShapeStep slots[STEP_SLOTS];
 } KeptShapes;
 
@@ -56,6 +57,8 @@ void heap_forget_shapes(Engine *engine)
         drop_shape(engine->rt, kept->slots[i].from);
         drop_shape(engine->rt, kept->slots[i].to);
     }
+    drop_shape(engine->rt, kept->naming.from);
+    drop_shape(engine->rt, kept->naming.to);
     free(kept);
 }
 
@@ -170,16 +173,77 @@ static int add_value(JSContext *ctx, JSObject *object, JSAtom name, JSValue valu
     return true;
 }
 
+/* Every closure, and each of a promise's two resolvers, gets a `length` and a `name`. Those two steps are kept as one.
+ */
+void hook_js_function_set_properties(JSContext *ctx, JSValue function, JSAtom name, int length)
+{
+    JSObject *object = object_of(function);
+    KeptShapes *kept = shapes_of(ctx);
+    JSShape *from = object->shape;
+    if (!kept || object->prop || from->proto != object_of(ctx->function_proto)) {
+        real_js_function_set_properties(ctx, function, name, length);
+    } else if (from == kept->naming.from &&
+               (object->prop = hook_js_malloc(ctx, (size_t)kept->naming.to->prop_size * sizeof(JSProperty)))) {
+        from->header.ref_count--;
+        (object->shape = kept->naming.to)->header.ref_count++;
+        slot_put(&object->prop[0].u.value, word_of(JS_TAG_INT, length));
+        slot_put(&object->prop[1].u.value, JS_AtomToString(ctx, name));
+    } else {
+        from->header.ref_count++;
+        real_js_function_set_properties(ctx, function, name, length);
+        if (kept->naming.from || object->shape->prop_count != 2) {
+            drop_shape(ctx->rt, from);
+            return;
+        }
+        object->shape->header.ref_count++;
+        kept->naming = (ShapeStep){from, object->shape};
+    }
+}
+
+/* Whether it is the one just past the end of a plain array that may grow. Its first property is `length`. */
+static bool is_next_element(JSValueConst target, JSAtom name)
+{
+    const JSObject *array = object_of(target);
+    if (!atom_is_index(name) || class_of(target) != JS_CLASS_ARRAY || !array->fast_array || !array->extensible ||
+        array->is_std_array_prototype)
+        return false;
+    const JSValue *length = &array->prop[0].u.value;
+    uint32_t index = name & INT32_MAX;
+    return index == array->u.array.count && length->tag == JS_TAG_INT && (uint32_t)length->u.int32 == index &&
+           index < INT32_MAX && array->shape->prop[0].flags & JS_PROP_WRITABLE;
+}
+
+static int add_element(JSContext *ctx, JSObject *array, JSValue value)
+{
+    uint32_t count = array->u.array.count + 1;
+    if (count > array->u.array.u1.size) {
+        uint32_t room = count + count / 2 + 1;
+        JSValue *moved = js_realloc(ctx, array->u.array.u.values, room * sizeof(JSValue));
+        if (!moved) {
+            JS_FreeValue(ctx, value);
+            return -1;
+        }
+        array->u.array.u.values = moved;
+        array->u.array.u1.size = room;
+    }
+    slot_put(&array->u.array.u.values[count - 1], value);
+    slot_put(&array->prop[0].u.value, word_of(JS_TAG_INT, (int32_t)count));
+    array->u.array.count = count;
+    return true;
+}
+
 int hook_JS_DefinePropertyValue(JSContext *ctx, JSValue target, JSAtom name, JSValue value, int flags)
 {
     unsigned present;
+    if (is_next_element(target, name) && (flags & (JS_PROP_C_W_E | JS_PROP_TMASK)) == JS_PROP_C_W_E)
+        return add_element(ctx, object_of(target), value);
     if (JS_IsObject(target) && property_is_addable(object_of(target), name) && !(flags & JS_PROP_TMASK) &&
         !property_find(object_of(target), name, &present))
         return add_value(ctx, object_of(target), name, value, flags & JS_PROP_C_W_E);
     return JS_DefinePropertyValue(ctx, target, name, value, flags);
 }
 
-int property_set(JSContext *ctx, JSValueConst target, JSAtom name, JSValue value)
+int property_set(JSContext *ctx, JSValueConst target, JSAtom name, JSValue value, int throws)
 {
     JSObject *object = object_of(target);
     bool adds = JS_IsObject(target) && property_is_addable(object, name);
@@ -192,7 +256,16 @@ int property_set(JSContext *ctx, JSValueConst target, JSAtom name, JSValue value
         adds = !holder->is_exotic;
     }
     return adds ? add_value(ctx, object, name, value, JS_PROP_C_W_E)
-                : hook_JS_SetPropertyInternal(ctx, target, name, value, target, JS_PROP_THROW_STRICT);
+                : hook_JS_SetPropertyInternal(ctx, target, name, value, target, throws);
+}
+
+int values_put(JSContext *ctx, JSValueConst object, JSAtom name, JSValue value)
+{
+    JSValue *slot = writable_at(&object, name);
+    if (!slot)
+        return property_set(ctx, object, name, value, JS_PROP_THROW);
+    slot_replace(ctx->rt, slot, value);
+    return true;
 }
 
 JSValue values_plain_own(JSValueConst target, JSAtom name)

@@ -75,5 +75,15 @@ ALWAYS_INLINE bool property_is_addable(const JSObject *object, JSAtom name)
            !atom_is_index(name);
 }
 
-/* As JS_SetProperty from script, which throws only in strict mode. It consumes `value`. */
-int property_set(JSContext *ctx, JSValueConst target, JSAtom name, JSValue value);
+/* The slot of an own property that a plain store may change, or NULL. */
+ALWAYS_INLINE JSValue *writable_at(const JSValue *target, JSAtom name)
+{
+    unsigned flags;
+    JSProperty *property = target->tag == JS_TAG_OBJECT ? property_find(target->u.ptr, name, &flags) : NULL;
+    return property && (flags & (JS_PROP_TMASK | JS_PROP_WRITABLE | JS_PROP_LENGTH)) == JS_PROP_WRITABLE
+               ? &property->u.value
+               : NULL;
+}
+
+/* As JS_SetPropertyInternal, where writable_at has found nothing. It consumes `value`. */
+int property_set(JSContext *ctx, JSValueConst target, JSAtom name, JSValue value, int throws);

@@ -100,7 +100,7 @@ static StepResult define_method(Activation *active, JSAtom name, int kind)
     if (kind & (GETTER | SETTER))
         return STEP_DECLINED;
     JSValue text = real_js_get_function_name(ctx, name);
-    if (JS_IsException(text) || JS_DefinePropertyValue(ctx, method, JS_ATOM_name, text, JS_PROP_CONFIGURABLE) < 0)
+    if (JS_IsException(text) || hook_JS_DefinePropertyValue(ctx, method, JS_ATOM_name, text, JS_PROP_CONFIGURABLE) < 0)
         return STEP_THREW;
     real_js_method_set_home_object(ctx, method, home);
     int flags = JS_PROP_CONFIGURABLE | JS_PROP_WRITABLE | JS_PROP_THROW | (kind & ENUMERABLE ? JS_PROP_ENUMERABLE : 0);

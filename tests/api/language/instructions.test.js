@@ -47,6 +47,8 @@ const OF_ONE = [
   'var n = a; n++; n--; n--; return n',
   'return [a == null, a != null, a === undefined, typeof a === "function", typeof a === "undefined", a?.a]',
   'return [a.a, a.length, a.NaN, a.toString === Object.prototype.toString]',
+  'return [typeof a === "object", typeof a !== "string", typeof a === "0", a === "a", a !== "length", a === "0"]',
+  'if (a.a) return 1; return a.length ? 2 : 3',
   'a.length = 1; return a',
   'return [a(), new a()]',
   'return (function () { return typeof this; }).call(a)',
@@ -111,4 +113,36 @@ assert.deepEqual(
     '26,false,true',
     '25,false,true',
   ],
+);
+
+// Nor do closures, which start from one shape.
+const closures = Array.from({ length: 4 }, (_, index) => (index % 2 ? (_a, _b) => {} : function named() {}));
+delete closures[1].length;
+assert.deepEqual(
+  closures.map((closure) => `${closure.name} ${Object.hasOwn(closure, 'length') && closure.length}`),
+  ['named 0', ' false', 'named 0', ' 2'],
+);
+
+// An element is added at an array's end only if its length can follow.
+const intoArray = (array) =>
+  Array.of.call(
+    function () {
+      return array;
+    },
+    'a',
+    'b',
+  );
+assert.deepEqual(intoArray([]), ['a', 'b']);
+assert.deepEqual(intoArray(new Array(5)), ['a', 'b']);
+for (const closed of [Object.preventExtensions([]), Object.defineProperty([], 'length', { writable: false })]) {
+  assert.throws(() => intoArray(closed), TypeError);
+  assert.deepEqual(Reflect.ownKeys(closed), ['length']);
+}
+
+// Only ASCII's letters change by the short way, and not in the string that was given.
+const mixed = '@AZ[`az{';
+assert.deepEqual([mixed.toLowerCase(), mixed.toUpperCase(), mixed], ['@az[`az{', '@AZ[`AZ{', '@A' + 'Z[`az{']);
+assert.deepEqual(
+  ['aÉ'.toLowerCase(), 'aß'.toUpperCase(), 'AΣ'.toLowerCase(), ''.toUpperCase()],
+  ['aé', 'ASS', 'aς', ''],
 );
