@@ -20,6 +20,7 @@ add_custom_command(
   COMMAND ${NODE} ${CMAKE_SOURCE_DIR}/tools/build-library.mjs ${library_folder}
   COMMAND embed-library ${library_folder}/bytecode ${library_source} ${bindings}
   WORKING_DIRECTORY ${library_folder}
-  DEPENDS embed-library tools/build-library.mjs src/engine/library.c package-lock.json ${library_folder}/inputs ${library_scripts}
+  DEPENDS embed-library tools/build-library.mjs tools/lighten-script.mjs src/engine/library.c package-lock.json
+          ${library_folder}/inputs ${library_scripts}
   COMMENT "Compiling the library to bytecode"
   VERBATIM)

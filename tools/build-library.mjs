@@ -27,8 +27,8 @@ function wrap(code) {
   return `(function (builtIns) {${originals}return function (exports, require, module, binding) {${code}\n}})`;
 }
 
-const recipe =
-  BUILT_INS + fs.readFileSync(import.meta.filename) + fs.readFileSync(path.join(root, 'package-lock.json'));
+const RECIPE_FILES = ['tools/build-library.mjs', 'tools/lighten-script.mjs', 'package-lock.json'];
+const recipe = BUILT_INS + RECIPE_FILES.map((name) => fs.readFileSync(path.join(root, name))).join('');
 
 /**
  * Returns the path of a file that holds what `make` returns, which is called only if `input` is new.
@@ -66,7 +66,8 @@ function transpile(name, source) {
   const { outputText, diagnostics } = ts.transpileModule(source, { compilerOptions, reportDiagnostics: true });
   if (diagnostics.length > 0)
     throw new Error(`lib/${name}: ${ts.flattenDiagnosticMessageText(diagnostics[0].messageText)}`);
-  return outputText
+  return require('./lighten-script.mjs')
+    .lighten(outputText)
     .replace('Object.defineProperty(exports, "__esModule", { value: true });', '')
     .replace(/\brequire\((["'])([^"']+)\1\)/g, (_, _quote, specifier) => `require("${resolve(specifier, name)}")`);
 }

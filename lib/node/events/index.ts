@@ -140,7 +140,8 @@ function lastPlaceOf(list: Listeners, listener: Listener): number {
 function removeFromList(this: Emitter, type: EventName, listener: Listener, list: Listeners): boolean {
   const at = lastPlaceOf(list, listener);
   if (at < 0) return false;
-  if (at === 0) list.shift();
+  if (at === list.length - 1) list.pop();
+  else if (at === 0) list.shift();
   else list.splice(at, 1);
   if (list.length === 1) this._events[type] = list[0];
   return true;

@@ -17,11 +17,13 @@ const { queueMicrotask } = binding('loop');
 const IDLE_TIMEOUT = 4000;
 const GLOBAL_DISPATCHER = Symbol.for('undici.globalDispatcher.2');
 
-const agents: Record<string, Agent> = {};
+const agents: Record<string, Agent | undefined> = {};
 
 function agentFor(protocol: string): Agent {
+  const known = agents[protocol];
+  if (known) return known;
   const scheme: { Agent: typeof Agent } = protocol === 'https:' ? require('../https') : require('../http');
-  return (agents[protocol] ??= new scheme.Agent({
+  return (agents[protocol] = new scheme.Agent({
     keepAlive: true,
     timeout: IDLE_TIMEOUT,
     proxyEnv:

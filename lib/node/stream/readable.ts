@@ -84,7 +84,7 @@ class ReadableMembers extends Stream {
 
   override on(type: string | symbol, listener: Listener): this {
     super.on(type, listener);
-    listenerAdded.call(this, type);
+    if (type === 'readable' || type === 'data') listenerAdded.call(this, type);
     return this;
   }
 

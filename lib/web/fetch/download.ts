@@ -54,7 +54,10 @@ export class Download implements Sink {
   data(bytes: Bytes): boolean {
     if (this.#isSettled || this.#failure) return true;
     let isWanted = false;
-    for (const copy of this.#copies) isWanted = (!copy.#failure && copy.data(new Uint8Array(bytes))) || isWanted;
+    for (let i = 0; i < this.#copies.length; i++) {
+      const copy = this.#copies[i];
+      if (!copy.#failure && copy.data(new Uint8Array(bytes))) isWanted = true;
+    }
     if (this.#sink && this.#chunks.length === 0) return this.#sink.data(bytes) !== false || isWanted;
     this.#chunks.push(bytes);
     this.#waiting += bytes.length;

@@ -10,7 +10,8 @@ const BAD_PORTS = new Set([
   6000, 6566, 6665, 6666, 6667, 6668, 6669, 6679, 6697, 10080,
 ]);
 
-const CONDITIONAL = /^if-(?:modified-since|none-match|unmodified-since|match|range)$/i;
+const CONDITIONAL = new Set(['if-modified-since', 'if-none-match', 'if-unmodified-since', 'if-match', 'if-range']);
+const isConditional = (field: Field) => CONDITIONAL.has(field[0].toLowerCase());
 
 /** Why a request may not go out over HTTP. `isForeign` says that it has left the origin that it belongs to. */
 export function objection({ mode, redirect, isForeign }: Partial<Question>, port: string): Error | undefined {
@@ -23,7 +24,7 @@ export function objection({ mode, redirect, isForeign }: Partial<Question>, port
 
 /** There is no cache here, but those on the way must hear of the request's wishes. */
 export function cacheFields({ cache = 'default', headers }: Question): Field[] {
-  if (cache === 'default' && !headers.some(([name]) => CONDITIONAL.test(name))) return [];
+  if (cache === 'default' && !headers.some(isConditional)) return [];
   if (cache === 'force-cache' || cache === 'only-if-cached') return [];
   const wanted: Field[] =
     cache === 'no-cache'
