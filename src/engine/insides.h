@@ -6,6 +6,8 @@
 
 #include "engine/values.h"
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 /* The line of the code at an offset, or of the function itself for -1. */
 int real_find_line_num(JSFunctionBytecode *code, uint32_t offset, int *column);
 
@@ -42,6 +44,22 @@ static inline bool code_is_library(const JSRuntime *rt, const JSFunctionBytecode
         return false;
     const JSString *name = rt->atom_array[code->debug.filename];
     return name->len > 6 && memcmp(name->u.str8, "rondo:", 6) == 0;
+}
+
+/* An own property and its flags, or NULL. */
+ALWAYS_INLINE JSProperty *property_find(const JSObject *object, JSAtom name, unsigned *flags)
+{
+    const JSShape *shape = object->shape;
+    const JSShapeProperty *rows = (const JSShapeProperty *)(shape + 1);
+    /* The buckets lie ahead of the shape, and count from 1. */
+    size_t place = ((const uint32_t *)shape)[-1 - (ptrdiff_t)(name & shape->prop_hash_mask)];
+    for (; place; place = rows[place - 1].hash_next) {
+        if (js_likely(rows[place - 1].atom == name)) {
+            *flags = rows[place - 1].flags;
+            return &object->prop[place - 1];
+        }
+    }
+    return NULL;
 }
 
 /* The value of an own data property, or undefined. It runs no script. */

@@ -1,6 +1,5 @@
 #include "engine/realm.h"
 
-#include "engine/fast/properties.h"
 #include "engine/insides.h"
 #include "engine/library.h"
 #include "engine/stacks.h"

@@ -14,22 +14,6 @@ ALWAYS_INLINE JSAtom atom_of_symbol(JSRuntime *rt, JSValueConst symbol)
     return js_likely(text->atom_type == JS_ATOM_TYPE_SYMBOL) ? text->hash_next : real_js_get_atom_index(rt, text);
 }
 
-/* An own property and its flags, or NULL. */
-ALWAYS_INLINE JSProperty *property_find(const JSObject *object, JSAtom name, unsigned *flags)
-{
-    const JSShape *shape = object->shape;
-    const JSShapeProperty *rows = (const JSShapeProperty *)(shape + 1);
-    /* The buckets lie ahead of the shape, and count from 1. */
-    size_t place = ((const uint32_t *)shape)[-1 - (ptrdiff_t)(name & shape->prop_hash_mask)];
-    for (; place; place = rows[place - 1].hash_next) {
-        if (js_likely(rows[place - 1].atom == name)) {
-            *flags = rows[place - 1].flags;
-            return &object->prop[place - 1];
-        }
-    }
-    return NULL;
-}
-
 /* Whether an object has nothing under this name unless its shape says so. */
 ALWAYS_INLINE bool shape_tells_all(const JSRuntime *rt, const JSObject *object, JSAtom name)
 {

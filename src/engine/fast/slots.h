@@ -3,8 +3,6 @@
 
 #include "engine/insides.h"
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 ALWAYS_INLINE JSValue slot_get(const JSValue *slot)
 {
     return JS_MKPTR(slot->tag, slot->u.ptr);
