@@ -3,56 +3,54 @@
 export const ON_NODE: string = `
 .QuotaExceededError .Storage .URLPattern .sessionStorage Error.prepareStackTrace Intl.DurationFormat JSON.isRawJSON
 JSON.rawJSON WebAssembly.JSTag WebAssembly.SuspendError WebAssembly.Suspending WebAssembly.promising
-async_hooks.asyncWrapProviders console.context console.createTask crypto.prng crypto.rng diagnostics_channel.BoundedChannel
-diagnostics_channel.boundedChannel ffi.exportArrayBuffer ffi.exportArrayBufferView ffi.exportBuffer ffi.exportString
-ffi.getCurrentEventLoop ffi.getFloat32 ffi.getFloat64 ffi.getInt16 ffi.getInt32 ffi.getInt64 ffi.getInt8
-ffi.getRawPointer ffi.getUint16 ffi.getUint32 ffi.getUint64 ffi.getUint8 ffi.setFloat32 ffi.setFloat64 ffi.setInt16
-ffi.setInt32 ffi.setInt64 ffi.setInt8 ffi.setUint16 ffi.setUint32 ffi.setUint64 ffi.setUint8 ffi.toArrayBuffer
-ffi.toBuffer ffi.toString ffi.types fs.Utf8Stream homedir.withoutStackTrace hostname.withoutStackTrace
-inspector.DOMStorage inspector.Network inspector.NetworkResources inspector.console inspector/promises.DOMStorage
-inspector/promises.Network inspector/promises.NetworkResources inspector/promises.console inspector/promises.url
-navigator.locks perf_hooks.PerformanceResourceTiming perf_hooks.constants perf_hooks.createSlidingWindowHistogram
-perf_hooks.eventLoopUtilization perf_hooks.importHistogram performance.eventLoopUtilization performance.nodeTiming
-performance.setResourceTimingBufferSize process.addUncaughtExceptionCaptureCallback process.moduleLoadList
-process.report repl.builtinModules repl.isValidSyntax repl.writer sqlite.constants
-startupSnapshot.addDeserializeCallback startupSnapshot.addSerializeCallback startupSnapshot.setDeserializeMainFunction
-stream/web.ReadableStreamTee tls.convertALPNProtocols tls.getCertificateCompressionAlgorithms tls.rootCertificates
-uptime.withoutStackTrace url.URLPattern util.debounce util.setTraceSigInt util.throttle
-validateHeaderName.withoutStackTrace validateHeaderValue.withoutStackTrace worker_threads.locks
+async_hooks.asyncWrapProviders console.context console.createTask crypto.prng crypto.rng
+diagnostics_channel.BoundedChannel diagnostics_channel.boundedChannel ffi.exportArrayBuffer ffi.exportArrayBufferView
+ffi.exportBuffer ffi.exportString ffi.getCurrentEventLoop ffi.getFloat32 ffi.getFloat64 ffi.getInt16 ffi.getInt32
+ffi.getInt64 ffi.getInt8 ffi.getRawPointer ffi.getUint16 ffi.getUint32 ffi.getUint64 ffi.getUint8 ffi.setFloat32
+ffi.setFloat64 ffi.setInt16 ffi.setInt32 ffi.setInt64 ffi.setInt8 ffi.setUint16 ffi.setUint32 ffi.setUint64
+ffi.setUint8 ffi.toArrayBuffer ffi.toBuffer ffi.toString ffi.types fs.Utf8Stream homedir.withoutStackTrace
+hostname.withoutStackTrace inspector.DOMStorage inspector.Network inspector.NetworkResources inspector.console
+inspector/promises.DOMStorage inspector/promises.Network inspector/promises.NetworkResources inspector/promises.console
+inspector/promises.url navigator.locks perf_hooks.PerformanceResourceTiming perf_hooks.constants
+perf_hooks.createSlidingWindowHistogram perf_hooks.eventLoopUtilization perf_hooks.importHistogram
+performance.eventLoopUtilization performance.nodeTiming performance.setResourceTimingBufferSize
+process.addUncaughtExceptionCaptureCallback process.moduleLoadList process.report repl.builtinModules
+repl.isValidSyntax repl.writer sqlite.constants startupSnapshot.addDeserializeCallback
+startupSnapshot.addSerializeCallback startupSnapshot.setDeserializeMainFunction stream/web.ReadableStreamTee
+tls.convertALPNProtocols tls.getCertificateCompressionAlgorithms tls.rootCertificates uptime.withoutStackTrace
+url.URLPattern util.debounce util.setTraceSigInt util.throttle validateHeaderName.withoutStackTrace
+validateHeaderValue.withoutStackTrace worker_threads.locks
 `;
 
 export const IN_A_PAGE: string = `
 #activeViewTransition #adAuctionComponents #alinkColor #altitudeAngle #ariaActionsElements #ariaActiveDescendantElement
-#ariaAutoComplete #ariaBrailleLabel #ariaBrailleRoleDescription #ariaColCount #ariaColIndex #ariaColIndexText
-#ariaColSpan #ariaControlsElements #ariaDescribedByElements #ariaDetailsElements #ariaErrorMessageElements
-#ariaFlowToElements #ariaKeyShortcuts #ariaLabelledByElements #ariaMultiLine #ariaMultiSelectable #ariaNotify
-#ariaOrientation #ariaPlaceholder #ariaPosInSet #ariaRelevant #ariaRoleDescription #ariaRowCount #ariaRowIndex
-#ariaRowIndexText #ariaRowSpan #ariaSetSize #attachInternals #attributeStyleMap #attributionSrc #autoIncrement
-#azimuthAngle #baseNode #baseOffset #booleanValue #boundingClientRect #browsingTopics #canLoadAdAuctionFencedFrame
-#captureEvents #caretPositionFromPoint #caretRangeFromPoint #clearAppBadge #clearOriginJoinedAdInterestGroups
-#clearResourceTimings #commitStyles #computedStyleMap #containsNode #cpuPerformance #createAuctionNonce #cssFloat
-#currentCSSZoom #currentSrc #customElementRegistry #dataLoss #dataLossMessage #deprecatedReplaceInURN
-#deprecatedRunAdAuctionEnforcesKAnonymity #deprecatedURNToURL #designMode #deviceMemory #devicePosture #doNotTrack
-#editContext #elementFromPoint #elementTiming #elementsFromPoint #eventCounts #execCommand #exitFullscreen
-#exitPictureInPicture #exitPointerLock #extentNode #extentOffset #featurePolicy #fetchPriority #focusGroup
-#focusGroupStart #fragmentDirective #fromElement #fullscreenElement #fullscreenEnabled #getBattery #getCoalescedEvents
-#getComposedRanges #getGamepads #getInstalledRelatedApps #getInterestGroupAdAuctionData #getPredictedEvents
-#getTargetRanges #getUserMedia #hasPointerCapture #hasPrivateToken #hasRedemptionRecord #hasStorageAccess
-#hasUAVisualTransition #hasUnpartitionedCookieAccess #indexNames #initCompositionEvent #initStorageEvent #initTextEvent
-#inputEncoding #interactionCount #intersectionRect #invalidIteratorState #isVisible #javaEnabled #joinAdInterestGroup
+#ariaBrailleLabel #ariaBrailleRoleDescription #ariaColIndexText #ariaControlsElements #ariaDescribedByElements
+#ariaDetailsElements #ariaErrorMessageElements #ariaFlowToElements #ariaLabelledByElements #ariaNotify #ariaRelevant
+#ariaRowIndexText #attributeStyleMap #attributionSrc #autoIncrement #azimuthAngle #baseNode #baseOffset #booleanValue
+#boundingClientRect #browsingTopics #canLoadAdAuctionFencedFrame #captureEvents #caretPositionFromPoint
+#caretRangeFromPoint #clearAppBadge #clearOriginJoinedAdInterestGroups #clearResourceTimings #commitStyles
+#computedStyleMap #containsNode #cpuPerformance #createAuctionNonce #cssFloat #currentCSSZoom #currentSrc
+#customElementRegistry #dataLoss #dataLossMessage #deprecatedReplaceInURN #deprecatedRunAdAuctionEnforcesKAnonymity
+#deprecatedURNToURL #designMode #deviceMemory #devicePosture #doNotTrack #editContext #elementFromPoint #elementTiming
+#elementsFromPoint #eventCounts #execCommand #exitFullscreen #exitPictureInPicture #exitPointerLock #extentNode
+#extentOffset #featurePolicy #fetchPriority #focusGroup #focusGroupStart #fragmentDirective #fromElement
+#fullscreenElement #fullscreenEnabled #getBattery #getCoalescedEvents #getComposedRanges #getGamepads
+#getInstalledRelatedApps #getInterestGroupAdAuctionData #getKeyframes #getPredictedEvents #getTargetRanges
+#getUserMedia #hasPrivateToken #hasRedemptionRecord #hasStorageAccess #hasUAVisualTransition
+#hasUnpartitionedCookieAccess #indexNames #initCompositionEvent #initStorageEvent #initTextEvent #inputEncoding
+#interactionCount #intersectionRect #invalidIteratorState #isVisible #javaEnabled #joinAdInterestGroup
 #lastModifiedDate #leaveAdInterestGroup #linkColor #longDesc #lowerOpen #mediaCapabilities #mediaDevices #mediaSession
 #mimeTypes #moveBefore #multiEntry #naturalHeight #naturalWidth #navigationId #newVersion #numberValue
 #objectStoreNames #oldVersion #outerText #overallProgress #ownerNode #ownerRule #parentRule #parentStyleSheet
-#pdfViewerEnabled #persistentDeviceId #pictureInPictureElement #pictureInPictureEnabled #playbackRate
-#pointerLockElement #productSub #protectedAudience #pseudoTarget #queryCommandEnabled #queryCommandIndeterm
-#queryCommandState #queryCommandSupported #queryCommandValue #rangeEnd #rangeStart #referenceTarget
-#registerProtocolHandler #releaseEvents #releasePointerCapture #removeRule #requestFullscreen #requestMIDIAccess
-#requestMediaKeySystemAccess #requestPointerLock #requestStorageAccess #resultType #rootBounds #rootElement
-#runAdAuction #scrollIntoViewIfNeeded #selectorText #sendBeacon #serviceWorker #setAppBadge #setAttributionReporting
-#setHTMLUnsafe #setPointerCapture #setPosition #setPrivateToken #setResourceTimingBufferSize #singleNodeValue
-#snapshotLength #sourceCapabilities #startViewTransition #storageBuckets #stringValue #styleMap #targetAddressSpace
-#toElement #toTemporalInstant #trackVisibility #transitionProperty #unregisterProtocolHandler #updateAdInterestGroups
-#updatePlaybackRate #upperOpen #userActivation #userAgentData #vendorSub #virtualKeyboard #virtualKeyboardPolicy
+#pdfViewerEnabled #persistentDeviceId #pictureInPictureElement #pictureInPictureEnabled #pointerLockElement #productSub
+#protectedAudience #pseudoTarget #queryCommandEnabled #queryCommandIndeterm #queryCommandState #queryCommandSupported
+#queryCommandValue #rangeEnd #rangeStart #referenceTarget #registerProtocolHandler #releaseEvents #removeRule
+#requestFullscreen #requestMIDIAccess #requestMediaKeySystemAccess #requestPointerLock #requestStorageAccess
+#resultType #rootBounds #rootElement #runAdAuction #scrollIntoViewIfNeeded #serviceWorker #setAppBadge
+#setAttributionReporting #setHTMLUnsafe #setKeyframes #setPosition #setPrivateToken #setResourceTimingBufferSize
+#singleNodeValue #snapshotLength #sourceCapabilities #startViewTransition #storageBuckets #stringValue #styleMap
+#targetAddressSpace #toElement #toTemporalInstant #trackVisibility #transitionProperty #unregisterProtocolHandler
+#updateAdInterestGroups #upperOpen #userActivation #userAgentData #vendorSub #virtualKeyboard #virtualKeyboardPolicy
 #vlinkColor #wakeLock #wasDiscarded #webkitCancelFullScreen #webkitCurrentFullScreenElement #webkitExitFullscreen
 #webkitFullscreenElement #webkitFullscreenEnabled #webkitGetUserMedia #webkitHidden #webkitIsFullScreen
 #webkitPersistentStorage #webkitRelativePath #webkitRequestFullScreen #webkitRequestFullscreen #webkitTemporaryStorage
@@ -74,19 +72,19 @@ export const IN_A_PAGE: string = `
 .CSSSkewY .CSSStartingStyleRule .CSSStyleValue .CSSSupportsRule .CSSTransformComponent .CSSTransformValue .CSSTranslate
 .CSSUnitValue .CSSUnparsedValue .CSSVariableReferenceValue .CSSViewTransitionRule .Cache .CacheStorage
 .CanvasCaptureMediaStreamTrack .CanvasGradient .CanvasPattern .CanvasRenderingContext2D .CaptureController
-.CaretPosition .ChannelMergerNode .ChannelSplitterNode .ChapterInformation .CharacterBoundsUpdateEvent .Clipboard
+.CaretPosition .ChannelMergerNode .ChannelSplitterNode .ChapterInformation .CharacterBoundsUpdateEvent
 .ClipboardChangeEvent .ClipboardItem .CloseWatcher .ConstantSourceNode .ContentVisibilityAutoStateChangeEvent
 .ConvolverNode .CookieChangeEvent .CookieStore .CookieStoreManager .CrashReportContext .CreateMonitor .Credential
 .CredentialsContainer .CropTarget .CustomStateSet .DOMError .DOMMatrix .DOMMatrixReadOnly .DOMPoint .DOMPointReadOnly
 .DOMQuad .DOMRectList .DOMRectReadOnly .DOMStringList .DataTransfer .DataTransferItem .DataTransferItemList .DelayNode
 .DelegatedInkTrailPresenter .DeviceMotionEvent .DeviceMotionEventAcceleration .DeviceMotionEventRotationRate
 .DeviceOrientationEvent .DevicePosture .DigitalCredential .DocumentPictureInPicture .DocumentPictureInPictureEvent
-.DocumentTimeline .DynamicsCompressorNode .EditContext .ElementInternals .EncodedAudioChunk .EncodedVideoChunk
-.EventCounts .External .EyeDropper .FeaturePolicy .FederatedCredential .Fence .FencedFrameConfig .FetchLaterResult
-.FileList .FileSystemDirectoryHandle .FileSystemFileHandle .FileSystemHandle .FileSystemObserver
-.FileSystemWritableFileStream .FontData .FontFace .FontFaceSet .FontFaceSetLoadEvent .FormDataEvent .FragmentDirective
-.GPU .GPUAdapter .GPUAdapterInfo .GPUBindGroup .GPUBindGroupLayout .GPUBuffer .GPUBufferUsage .GPUCanvasContext
-.GPUColorWrite .GPUCommandBuffer .GPUCommandEncoder .GPUCompilationInfo .GPUCompilationMessage .GPUComputePassEncoder
+.DocumentTimeline .DynamicsCompressorNode .EditContext .EncodedAudioChunk .EncodedVideoChunk .EventCounts .External
+.EyeDropper .FeaturePolicy .FederatedCredential .Fence .FencedFrameConfig .FetchLaterResult .FileList
+.FileSystemDirectoryHandle .FileSystemFileHandle .FileSystemHandle .FileSystemObserver .FileSystemWritableFileStream
+.FontData .FontFace .FontFaceSet .FontFaceSetLoadEvent .FormDataEvent .FragmentDirective .GPU .GPUAdapter
+.GPUAdapterInfo .GPUBindGroup .GPUBindGroupLayout .GPUBuffer .GPUBufferUsage .GPUCanvasContext .GPUColorWrite
+.GPUCommandBuffer .GPUCommandEncoder .GPUCompilationInfo .GPUCompilationMessage .GPUComputePassEncoder
 .GPUComputePipeline .GPUDevice .GPUDeviceLostInfo .GPUError .GPUExternalTexture .GPUInternalError .GPUMapMode
 .GPUOutOfMemoryError .GPUPipelineError .GPUPipelineLayout .GPUQuerySet .GPUQueue .GPURenderBundle
 .GPURenderBundleEncoder .GPURenderPassEncoder .GPURenderPipeline .GPUSampler .GPUShaderModule .GPUShaderStage
@@ -110,18 +108,18 @@ export const IN_A_PAGE: string = `
 .IIRFilterNode .IdentityCredential .IdentityCredentialError .IdentityProvider .IdleDetector .ImageBitmap
 .ImageBitmapRenderingContext .ImageCapture .ImageData .ImageDecoder .ImageTrack .ImageTrackList .Ink
 .InputDeviceCapabilities .InputDeviceInfo .IntegrityViolationReportBody .InteractionContentfulPaint .InterestEvent
-.Keyboard .KeyboardLayoutMap .KeyframeEffect .LanguageDetector .LanguageModel .LargestContentfulPaint .LaunchParams
-.LaunchQueue .LayoutShift .LayoutShiftAttribution .LinearAccelerationSensor .Lock .LockManager .MIDIAccess
-.MIDIConnectionEvent .MIDIInput .MIDIInputMap .MIDIMessageEvent .MIDIOutput .MIDIOutputMap .MIDIPort .MediaCapabilities
-.MediaDeviceInfo .MediaDevices .MediaElementAudioSourceNode .MediaEncryptedEvent .MediaError .MediaKeyMessageEvent
-.MediaKeySession .MediaKeyStatusMap .MediaKeySystemAccess .MediaKeys .MediaList .MediaMetadata .MediaQueryListEvent
-.MediaRecorder .MediaSession .MediaSource .MediaSourceHandle .MediaStream .MediaStreamAudioDestinationNode
-.MediaStreamAudioSourceNode .MediaStreamEvent .MediaStreamTrack .MediaStreamTrackAudioStats .MediaStreamTrackEvent
-.MediaStreamTrackGenerator .MediaStreamTrackProcessor .MediaStreamTrackVideoStats .MimeType .MimeTypeArray
-.NavigateEvent .Navigation .NavigationActivation .NavigationCurrentEntryChangeEvent .NavigationDestination
-.NavigationHistoryEntry .NavigationPrecommitController .NavigationPreloadManager .NavigationTransition .NavigatorLogin
-.NavigatorManagedData .NavigatorUAData .NetworkInformation .NodeRange .NotRestoredReasonDetails .NotRestoredReasons
-.Notification .OTPCredential .Observable .OfflineAudioCompletionEvent .OfflineAudioContext .OffscreenCanvas
+.Keyboard .KeyboardLayoutMap .LanguageDetector .LanguageModel .LargestContentfulPaint .LaunchParams .LaunchQueue
+.LayoutShift .LayoutShiftAttribution .LinearAccelerationSensor .MIDIAccess .MIDIConnectionEvent .MIDIInput
+.MIDIInputMap .MIDIMessageEvent .MIDIOutput .MIDIOutputMap .MIDIPort .MediaCapabilities .MediaDeviceInfo .MediaDevices
+.MediaElementAudioSourceNode .MediaEncryptedEvent .MediaError .MediaKeyMessageEvent .MediaKeySession .MediaKeyStatusMap
+.MediaKeySystemAccess .MediaKeys .MediaList .MediaMetadata .MediaQueryListEvent .MediaRecorder .MediaSession
+.MediaSource .MediaSourceHandle .MediaStream .MediaStreamAudioDestinationNode .MediaStreamAudioSourceNode
+.MediaStreamEvent .MediaStreamTrack .MediaStreamTrackAudioStats .MediaStreamTrackEvent .MediaStreamTrackGenerator
+.MediaStreamTrackProcessor .MediaStreamTrackVideoStats .MimeType .MimeTypeArray .NavigateEvent .Navigation
+.NavigationActivation .NavigationCurrentEntryChangeEvent .NavigationDestination .NavigationHistoryEntry
+.NavigationPrecommitController .NavigationPreloadManager .NavigationTransition .NavigatorLogin .NavigatorManagedData
+.NavigatorUAData .NetworkInformation .NodeRange .NotRestoredReasonDetails .NotRestoredReasons .Notification
+.OTPCredential .Observable .OfflineAudioCompletionEvent .OfflineAudioContext .OffscreenCanvas
 .OffscreenCanvasRenderingContext2D .OpaqueRange .OrientationSensor .Origin .OscillatorNode .OverconstrainedError
 .PageRevealEvent .PageSwapEvent .PannerNode .PasswordCredential .Path2D .PaymentAddress .PaymentManager
 .PaymentMethodChangeEvent .PaymentRequest .PaymentRequestUpdateEvent .PaymentResponse .PerformanceElementTiming
@@ -173,15 +171,15 @@ export const IN_A_PAGE: string = `
 .WakeLock .WakeLockSentinel .WaveShaperNode .WebGL2RenderingContext .WebGLActiveInfo .WebGLBuffer .WebGLContextEvent
 .WebGLFramebuffer .WebGLObject .WebGLProgram .WebGLQuery .WebGLRenderbuffer .WebGLRenderingContext .WebGLSampler
 .WebGLShader .WebGLShaderPrecisionFormat .WebGLSync .WebGLTexture .WebGLTransformFeedback .WebGLUniformLocation
-.WebGLVertexArrayObject .WebKitCSSMatrix .WebKitMutationObserver .WebSocketError .WebSocketStream
-.WebTransport .WebTransportBidirectionalStream .WebTransportDatagramDuplexStream .WebTransportError
-.WindowControlsOverlay .WindowControlsOverlayGeometryChangeEvent .Worklet .XPathExpression .XRAnchor .XRAnchorSet
-.XRBoundedReferenceSpace .XRCPUDepthInformation .XRCamera .XRCompositionLayer .XRCubeLayer .XRCylinderLayer
-.XRDOMOverlayState .XRDepthInformation .XREquirectLayer .XRFrame .XRHand .XRHitTestResult .XRHitTestSource
-.XRInputSource .XRInputSourceArray .XRInputSourceEvent .XRInputSourcesChangeEvent .XRJointPose .XRJointSpace .XRLayer
-.XRLayerEvent .XRLightEstimate .XRLightProbe .XRPlane .XRPlaneSet .XRPose .XRProjectionLayer .XRQuadLayer .XRRay
-.XRReferenceSpace .XRReferenceSpaceEvent .XRRenderState .XRRigidTransform .XRSession .XRSessionEvent .XRSpace
-.XRSubImage .XRSystem .XRTransientInputHitTestResult .XRTransientInputHitTestSource .XRView .XRViewerPose .XRViewport
+.WebGLVertexArrayObject .WebKitCSSMatrix .WebKitMutationObserver .WebSocketError .WebSocketStream .WebTransport
+.WebTransportBidirectionalStream .WebTransportDatagramDuplexStream .WebTransportError .WindowControlsOverlay
+.WindowControlsOverlayGeometryChangeEvent .Worklet .XPathExpression .XRAnchor .XRAnchorSet .XRBoundedReferenceSpace
+.XRCPUDepthInformation .XRCamera .XRCompositionLayer .XRCubeLayer .XRCylinderLayer .XRDOMOverlayState
+.XRDepthInformation .XREquirectLayer .XRFrame .XRHand .XRHitTestResult .XRHitTestSource .XRInputSource
+.XRInputSourceArray .XRInputSourceEvent .XRInputSourcesChangeEvent .XRJointPose .XRJointSpace .XRLayer .XRLayerEvent
+.XRLightEstimate .XRLightProbe .XRPlane .XRPlaneSet .XRPose .XRProjectionLayer .XRQuadLayer .XRRay .XRReferenceSpace
+.XRReferenceSpaceEvent .XRRenderState .XRRigidTransform .XRSession .XRSessionEvent .XRSpace .XRSubImage .XRSystem
+.XRTransientInputHitTestResult .XRTransientInputHitTestSource .XRView .XRViewerPose .XRViewport
 .XRVisibilityMaskChangeEvent .XRWebGLBinding .XRWebGLDepthInformation .XRWebGLLayer .XRWebGLSubImage .XSLTProcessor
 .caches .captureEvents .chrome .clientInformation .close .cookieStore .crashReport .createImageBitmap
 .documentPictureInPicture .external .fetchLater .find .getScreenDetails .launchQueue .locationbar .menubar .moveBy
@@ -209,18 +207,18 @@ document.queryCommandSupported document.queryCommandValue document.releaseEvents
 document.startViewTransition document.timeline document.webkitCancelFullScreen document.webkitExitFullscreen
 document.when location.ancestorOrigins location.valueOf navigator.adAuctionComponents
 navigator.canLoadAdAuctionFencedFrame navigator.clearAppBadge navigator.clearOriginJoinedAdInterestGroups
-navigator.clipboard navigator.connection navigator.createAuctionNonce navigator.credentials
-navigator.deprecatedReplaceInURN navigator.deprecatedURNToURL navigator.devicePosture navigator.geolocation
-navigator.getBattery navigator.getGamepads navigator.getInstalledRelatedApps navigator.getInterestGroupAdAuctionData
-navigator.getUserMedia navigator.gpu navigator.hid navigator.ink navigator.javaEnabled navigator.joinAdInterestGroup
-navigator.keyboard navigator.leaveAdInterestGroup navigator.locks navigator.login navigator.managed
-navigator.mediaCapabilities navigator.mediaDevices navigator.mediaSession navigator.mimeTypes navigator.permissions
-navigator.plugins navigator.presentation navigator.protectedAudience navigator.registerProtocolHandler
-navigator.requestMIDIAccess navigator.requestMediaKeySystemAccess navigator.runAdAuction navigator.scheduling
-navigator.sendBeacon navigator.serial navigator.serviceWorker navigator.setAppBadge navigator.storage
-navigator.storageBuckets navigator.unregisterProtocolHandler navigator.updateAdInterestGroups navigator.usb
-navigator.userActivation navigator.userAgentData navigator.vibrate navigator.virtualKeyboard navigator.wakeLock
-navigator.webkitGetUserMedia navigator.webkitPersistentStorage navigator.webkitTemporaryStorage
-navigator.windowControlsOverlay navigator.xr performance.clearResourceTimings performance.eventCounts
-performance.memory performance.navigation performance.setResourceTimingBufferSize performance.timing performance.when
+navigator.connection navigator.createAuctionNonce navigator.credentials navigator.deprecatedReplaceInURN
+navigator.deprecatedURNToURL navigator.devicePosture navigator.geolocation navigator.getBattery navigator.getGamepads
+navigator.getInstalledRelatedApps navigator.getInterestGroupAdAuctionData navigator.getUserMedia navigator.gpu
+navigator.hid navigator.ink navigator.javaEnabled navigator.joinAdInterestGroup navigator.keyboard
+navigator.leaveAdInterestGroup navigator.login navigator.managed navigator.mediaCapabilities navigator.mediaDevices
+navigator.mediaSession navigator.mimeTypes navigator.permissions navigator.plugins navigator.presentation
+navigator.protectedAudience navigator.registerProtocolHandler navigator.requestMIDIAccess
+navigator.requestMediaKeySystemAccess navigator.runAdAuction navigator.scheduling navigator.serial
+navigator.serviceWorker navigator.setAppBadge navigator.storage navigator.storageBuckets
+navigator.unregisterProtocolHandler navigator.updateAdInterestGroups navigator.usb navigator.userActivation
+navigator.userAgentData navigator.vibrate navigator.virtualKeyboard navigator.wakeLock navigator.webkitGetUserMedia
+navigator.webkitPersistentStorage navigator.webkitTemporaryStorage navigator.windowControlsOverlay navigator.xr
+performance.clearResourceTimings performance.eventCounts performance.memory performance.navigation
+performance.setResourceTimingBufferSize performance.timing performance.when
 `;

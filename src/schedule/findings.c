@@ -21,5 +21,6 @@ void findings_free(Findings *findings)
     bytes_free(&findings->unfinished);
     bytes_free(&findings->lack);
     bytes_free(&findings->never_fired);
+    bytes_free(&findings->bundles);
     bytes_free(&findings->shortfall);
 }

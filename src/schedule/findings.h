@@ -53,6 +53,7 @@ typedef struct Findings {
     Bytes unfinished;    /* The name of the test that is running, or is next. */
     Bytes lack;          /* The first thing that the program asked for, and that rondo or the simulation lacks. */
     Bytes never_fired;   /* The events that a page listens for in vain, with commas between them. */
+    Bytes bundles;       /* Scripts in which nothing tells a package's code from the app's, one to a line. */
     Bytes shortfall;     /* Why the run has checked nothing. */
     bool ends_with_test; /* The run was one test's, and is cut off as that ends. */
     bool test_failed, reads_arguments;

@@ -109,6 +109,27 @@ test('each --expect is checked, reads the value of a field, and ends a page that
   assert.deepEqual([status, stderr], [1, 'Expected "c" in b, but no element matches\n']);
 });
 
+test('--expect reads text as a person does', () => {
+  const options = site('<p id=out>\n  Cafe\u0301&nbsp;au\n  lait</p><input id=field value="a  b">');
+  const statusOf = (...words) => rondo(['--expect', ...words, 'page.html'], options).status;
+  assert.deepEqual(
+    [statusOf('#out', 'Caf\u00e9 au lait'), statusOf('#field', 'a  b'), statusOf('#field', 'a b')],
+    [0, 0, 1],
+  );
+});
+
+test('under --expect, what waits in minified code with no source map is no hang', () => {
+  const script =
+    "let end; new Promise((resolve) => (end = resolve)).then(() => {}); fetch('ok.json').then(() => end()); go.onclick = () => (end = () => {});";
+  const kindsFor = (source) => {
+    const options = site('<button id=go>go</button><script src=app.js></script>', { 'app.js': source });
+    return failuresOf(explore(['--click', '#go', '--expect', '#go', 'go', 'page.html'], options)).map(
+      ({ kind }) => kind,
+    );
+  };
+  assert.deepEqual([kindsFor(script), kindsFor(script + ';'.repeat(2000))], [['hang'], []]);
+});
+
 test('a bad key or selector is refused before any input comes', () => {
   const options = site('<button onclick="console.log(1)"></button>');
   for (const [bad, message] of [

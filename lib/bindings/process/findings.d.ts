@@ -9,6 +9,8 @@ interface Bindings {
     noteLack(sentence: string): void;
     /** All the events that a page has listened for so far, and that never fire here. */
     noteNeverFired(list: string): void;
+    /** What still waits in these scripts is no hang. One name to a line. */
+    noteBundles(names: string): void;
     /** The page's CSS has transitions or animations. False if they must not run, as the replayed token had none. */
     beginMotion(): boolean;
     /** It has looked at its arguments. */

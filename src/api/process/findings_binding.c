@@ -48,6 +48,12 @@ static JSValue note_never_fired(JSContext *ctx, JSValueConst self, int argc, JSV
     return !findings || set_text(ctx, &findings->never_fired, argv[0]) ? JS_UNDEFINED : JS_EXCEPTION;
 }
 
+static JSValue note_bundles(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
+{
+    Findings *findings = findings_of(ctx);
+    return !findings || set_text(ctx, &findings->bundles, argv[0]) ? JS_UNDEFINED : JS_EXCEPTION;
+}
+
 static JSValue note_arguments(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     Findings *findings = findings_of(ctx);
@@ -71,6 +77,7 @@ JSValue findings_binding(JSContext *ctx)
         JS_CFUNC_DEF("countTest", 1, count_test),
         JS_CFUNC_DEF("noteLack", 1, note_lack),
         JS_CFUNC_DEF("noteNeverFired", 1, note_never_fired),
+        JS_CFUNC_DEF("noteBundles", 1, note_bundles),
         JS_CFUNC_DEF("beginMotion", 0, begin_motion),
         JS_CFUNC_DEF("noteArguments", 0, note_arguments),
     };

@@ -1,5 +1,6 @@
 /** Plays the input of the command line in its order, and then checks `--expect`. */
 import type { UserInput } from '../../../base/host';
+import { origins } from '../../../loader/compile';
 import type { Element } from '../elements/element';
 import { focusedElement, focusOn, isInert } from '../interaction/focus';
 import { isVisible } from '../style/computed';
@@ -68,20 +69,37 @@ function perform(input: UserInput, done: () => void): void {
   actOn(element, input, done);
 }
 
-/** What a person reads there. */
-function textOf(element: Element): string {
-  const isField = isHtml(element, 'input') || isHtml(element, 'textarea') || isHtml(element, 'select');
-  return (isField ? (element as Element & { value: string }).value : (element.textContent ?? '')).trim();
+const isField = (element: Element) => ['input', 'textarea', 'select'].some((name) => isHtml(element, name));
+
+/** As a person reads it there: markup's line breaks are spaces, and an accent looks the same however it is encoded. */
+const asRead = (text: string, element: Element) =>
+  (isField(element) ? text : text.replace(/\s+/g, ' ')).trim().normalize();
+
+const textOf = (element: Element) =>
+  asRead(isField(element) ? (element as Element & { value: string }).value : (element.textContent ?? ''), element);
+
+const LONGEST_WRITTEN_LINE = 1000;
+
+function isMinified(source: string): boolean {
+  const lineAt = (at: number) => (source.indexOf('\n', at) + 1 || source.length) - source.lastIndexOf('\n', at);
+  return [0.25, 0.5, 0.75].some((part) => lineAt(source.length * part) > LONGEST_WRITTEN_LINE);
+}
+
+/** Packages often leave a promise waiting. Where they cannot be told from the app, the user's own check decides. */
+function excuseBundles(): void {
+  const bundles = [...origins.values()].filter(({ map, source }) => !map && isMinified(source));
+  binding('findings').noteBundles(bundles.map(({ name }) => name).join('\n'));
 }
 
 function check(expectations: UserInput[]): void {
   for (const { target, text } of expectations) {
     const element = findTarget(target);
-    if (element && textOf(element) === text.trim()) continue;
+    if (element && textOf(element) === asRead(text, element)) continue;
     const found = element ? `its text is ${JSON.stringify(textOf(element))}` : 'no element matches';
     loop.status = 1;
     loop.printFailure(`${[`Expected ${JSON.stringify(text)} in ${target}, but ${found}`, ...losses].join('\n  ')}\n`);
   }
+  excuseBundles();
   loop.stop(loop.status);
 }
 

@@ -55,13 +55,25 @@ static bool note_waiting(void *data, uint64_t function)
     return waiting->simulation->options.bounds.awaits || was_finished(baseline, function);
 }
 
+static bool is_in_bundle(Findings *findings, const char *place)
+{
+    for (const char *name = findings->bundles.length ? bytes_text(&findings->bundles) : ""; *name;) {
+        size_t length = strcspn(name, "\n");
+        if (strncmp(place, name, length) == 0 && place[length] == ':')
+            return true;
+        name += length + (name[length] != '\0');
+    }
+    return false;
+}
+
 static void add_wait(void *data, const Wait *wait, const char *text)
 {
     Waiting *waiting = data;
-    if (wait->is_abandoned || wait->since > waiting->newest)
+    const char *place = strchr(text, '(') + 1;
+    if (wait->is_abandoned || wait->since > waiting->newest ||
+        is_in_bundle(&waiting->simulation->schedule->findings, place))
         return;
     Left left = {*wait, waiting->texts.length};
-    const char *place = strchr(text, '(') + 1;
     if (bytes_format(&waiting->texts, "%.*s%s%c", (int)(place - text), text, explain_shorten(place), '\0'))
         bytes_append(&waiting->left, &left, sizeof left);
 }
