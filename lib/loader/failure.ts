@@ -62,19 +62,20 @@ export function describeFailure(error: unknown): string {
 const isInPackage = (place: string) => place.includes('/node_modules/');
 const packageOf = (frame: string) => /.*\/node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(frame)?.[1];
 
-/** The same for a page, where most of a stack is the framework's: the source line is the app's, and the rest is folded. */
-export function describeFolded(error: unknown): string {
-  const places = framesOf(error).filter(({ file, line }) => line > 0 && file[0] === '/');
-  const own = places.find(({ file }) => !isInPackage(file)) ?? places.at(0);
-  if (!own || excerpted.has(error as object)) return describeFailure(error);
-  const folded = show(error)
-    .replace(/\n +at (?:.* \()?rondo:.*\d\)?$/gm, '')
+function fold(text: string): string {
+  return text
+    .replace(/\n +at (?:.* \()?rondo:.*\d\)?(?=( \{)?$)/gm, '')
     .replace(/^ +at .*\/node_modules\/.*\d\)?(?:\n +at .*(?:\/node_modules\/.*\d\)?|<anonymous>\)))+/gm, (run) => {
       const frames = run.split('\n');
       const packages = new Set(frames.map(packageOf).filter(Boolean));
       return `${/^ +/.exec(run)}… ${frames.length} frames in ${[...packages].join(', ')}`;
     });
-  return `${excerpt(own)}${folded}\n`;
+}
+
+/** The same for a page, where most of a stack is the framework's: the source line is the app's, and the rest is folded. */
+export function describeFolded(error: unknown): string {
+  const own = framesOf(error).find(({ file, line }) => line > 0 && file[0] === '/' && !isInPackage(file));
+  return fold(own && !excerpted.has(error as object) ? `${excerpt(own)}${show(error)}\n` : describeFailure(error));
 }
 
 /** The name of the absent API whose use made the engine throw this. */

@@ -266,6 +266,12 @@ test("an error in a bundle shows the app's line, and folds the frames of package
   assert.match(stderr, /^\S*app.js:2\nouter\(\);\n.*Error: no\n {4}… 2 frames in frame\n {4}at \S*app.js:2/s);
 });
 
+test("an error shows none of rondo's own frames", () => {
+  const { stderr } = rondo(['page.html'], site("<script>fetch('nonsense://a')</script>"));
+  assert.match(stderr, /TypeError: Failed to fetch/);
+  assert.doesNotMatch(stderr, /at .*rondo:/);
+});
+
 test('a package in a bundle is not blamed for a request, nor for what it leaves waiting', () => {
   const library = [
     'function get(url) { return fetch(url) }',
