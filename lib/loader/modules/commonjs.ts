@@ -48,7 +48,8 @@ const loadImporter = () => require<typeof import('./import')>('./import');
 /** Set by `node:module`. It gives the text with its wrapper, if the program has changed that. */
 export const wrapHook: { wrap?: (source: string) => string | undefined } = {};
 
-const loading = new Set<Module>();
+/** The outermost first. Taking one off calls no method, since the module may have removed any. */
+const loading: Module[] = [];
 /** The exports of modules that a cycle has seen unfinished. */
 const unfinished = new Map<Module, object>();
 
@@ -78,7 +79,8 @@ function loadFile(filename: string, parent: Module | null | undefined, isMain?: 
     mainModule = module;
   }
   Module._cache[filename] = module;
-  loading.add(module);
+  const depth = loading.length;
+  loading[depth] = module;
   try {
     module.load(filename);
   } catch (error) {
@@ -87,7 +89,7 @@ function loadFile(filename: string, parent: Module | null | undefined, isMain?: 
     if (index >= 0) parent?.children.splice(index, 1);
     throw error;
   } finally {
-    loading.delete(module);
+    loading.length = depth;
     if (unfinished.size > 0) finishExports(module);
   }
   return module.exports;
@@ -114,7 +116,7 @@ Module._load = (request, parent, isMain) => {
   const cached = Module._cache[filename];
   if (!cached) return isBuiltin(filename) ? loadBuiltin(filename) : loadFile(filename, parent, isMain);
   if (parent?.children && !parent.children.includes(cached)) parent.children.push(cached);
-  if (loading.has(cached)) watchExports(cached);
+  if (loading.includes(cached)) watchExports(cached);
   return cached.exports;
 };
 

@@ -70,10 +70,16 @@ static JSValue call_with_primitives(JSContext *ctx, Method *method, JSValue self
     return result;
 }
 
+/* Any other array is refused before an argument is converted. */
+static int first_to_convert(JSValueConst array)
+{
+    return class_of(array) >= JS_CLASS_INT8_ARRAY && class_of(array) <= JS_CLASS_BIG_UINT64_ARRAY ? 1 : MOST_ARGUMENTS;
+}
+
 JSValue hook_js_atomics_op(JSContext *ctx, JSValue self, int argc, JSValue *argv, int operation)
 {
     int count = operation == ATOMICS_OP_LOAD ? 2 : operation == ATOMICS_OP_COMPARE_EXCHANGE ? 4 : 3;
-    return call_with_primitives(ctx, real_js_atomics_op, self, 1, count, argv, operation);
+    return call_with_primitives(ctx, real_js_atomics_op, self, first_to_convert(argv[0]), count, argv, operation);
 }
 
 static JSValue store(JSContext *ctx, JSValue self, int argc, JSValue *argv, int magic)
@@ -83,7 +89,7 @@ static JSValue store(JSContext *ctx, JSValue self, int argc, JSValue *argv, int 
 
 JSValue hook_js_atomics_store(JSContext *ctx, JSValue self, int argc, JSValue *argv)
 {
-    return call_with_primitives(ctx, store, self, 1, 3, argv, 0);
+    return call_with_primitives(ctx, store, self, first_to_convert(argv[0]), 3, argv, 0);
 }
 
 static JSValue with(JSContext *ctx, JSValue self, int argc, JSValue *argv, int magic)

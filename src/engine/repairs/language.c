@@ -29,7 +29,7 @@ static const Addition ADDITIONS[] = {
     {"Date", ON_PROTOTYPE, "toLocaleDateString", 0, "base/intl/date-time-format"},
     {"Date", ON_PROTOTYPE, "toLocaleTimeString", 0, "base/intl/date-time-format"},
     {"Array", ON_PROTOTYPE, "toLocaleString", 0, "base/intl/arrays"},
-    {"Uint8Array", ON_BASE, "toLocaleString", 0, "base/intl/arrays"},
+    {"Uint8Array", ON_BASE, "toLocaleString", 0, "base/intl/typed-arrays"},
     {"Array", ON_CLASS, "fromAsync", 1, "base/language/arrays"},
     {"RegExp", ON_CLASS, "escape", 1, "base/language/patterns"},
     {"Iterator", ON_CLASS, "from", 1, "base/language/iterators"},

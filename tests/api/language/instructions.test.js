@@ -74,7 +74,7 @@ function outcomeOf(run, first, second) {
 
 const count = operands().length;
 const isObject = (value) => Object(value) === value;
-for (const body of [...OF_TWO, ...OF_ONE]) {
+function compare(body) {
   for (const mode of /\] =|\.\w+ =|delete|this|arguments/.test(body) ? ['', '"use strict";'] : ['']) {
     const bodies = [body.replace('@', ''), HAND_OVER + body.replace('@', '')];
     if (body.includes('@')) bodies.push(body.replace('@', HAND_OVER));
@@ -90,6 +90,8 @@ for (const body of [...OF_TWO, ...OF_ONE]) {
     }
   }
 }
+// Each has a task of its own, since all of them in one would look endless on a slow build.
+for (const body of [...OF_TWO, ...OF_ONE]) setImmediate(compare, body);
 
 // Instances that share a shape do not share what is done to one of them.
 function Point() {
