@@ -293,8 +293,11 @@ class Drafter {
 
   name({ call, step }: Draft): Step {
     const { calls, randomNames, file } = this.journal;
-    // A delay that is no round number was computed.
-    const what = generalise(call.what, randomNames).replace(/(?<= of )\d+[1-46-9](?= ms)/, '*');
+    const what = generalise(call.what, randomNames)
+      // A delay that is no round number may have been computed.
+      .replace(/(?<= of )(\d+1|\d*[2-46-9])(?= ms)/, '*')
+      // Beside a random part, small numbers are as a rule a clock's or a counter's.
+      .replace(/(?<![a-zA-Z\d])([\d.,_-]*\*)+([.,_-]+\d+(?![a-zA-Z\d]))*/g, '*');
     const regex = toRegex(what);
     const isEarlier = (other: Call) => other.at < call.at && other.thread === call.thread && regex.test(other.what);
     // On Node only the test's own file runs.

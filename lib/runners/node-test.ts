@@ -6,6 +6,7 @@ import { keepKnownInEnvironment, knownOptionsIn, optionsIn, WITH_VALUE } from '.
 import { escapePattern, passedInTap } from './real-runs';
 import { type Project, type Runner, splitArguments, type Unit } from './runner';
 import type { Running } from './session';
+import { watchdogs } from './watchdog';
 
 function units({ args, paths }: Project): Unit[] {
   const patterns = splitArguments(args, WITH_VALUE)[1];
@@ -36,6 +37,7 @@ function run({ args }: Project, unit: Unit): void {
       if (test.parent?.depth === -1 && !session.hasEnded()) session.caughtUp();
       return !session.hasEnded();
     },
+    stuck: () => watchdogs.bark?.(),
     strayed: (error) => session.fail(error),
   };
   session.caughtUp();

@@ -1,6 +1,5 @@
 /** What `rondo repro`, `--repro` and `--confirm` share: from a journal to a preload, and a run of that on Node. */
-import { readText } from '../base/files';
-import { Journal } from '../repro/journal';
+import type { Journal } from '../repro/journal';
 import { type Subject, writePreload } from '../repro/write';
 import { Refusal } from '../repro/steps';
 import { NO_NODE } from './helper';
@@ -32,14 +31,12 @@ export function execute(file: string, args: string[], milliseconds: number, env?
 
 export const cannotExport = (reason: string): Problem => new Problem(`the token cannot be exported: ${reason}.`);
 
-export function exportJournal(file: string, output: string, subject: Subject): Journal {
-  const journal = new Journal(readText(file));
+export function exportJournal(journal: Journal, output: string, subject: Subject): void {
   try {
     save(output, writePreload(journal, subject));
   } catch (error) {
     throw error instanceof Refusal ? cannotExport(error.message) : error;
   }
-  return journal;
 }
 
 export function checkOutput(output: string): void {

@@ -1,6 +1,7 @@
 /** `rondo repro`, and one failure of `rondo explore --confirm`. This runs for real, and the replay in a child. */
-import { realPath } from '../base/files';
+import { readText, realPath } from '../base/files';
 import type { Program } from '../base/host';
+import { Journal } from '../repro/journal';
 import { isShownIn, patternOf, readFailure } from '../repro/likeness';
 import { toRegex } from '../repro/patterns';
 import {
@@ -53,7 +54,9 @@ async function exportOrder(options: Options, folder: string, output: string) {
   const problem = simulated.status === 2 && /.*^rondo: (.*)/ms.exec(simulated.stderr)?.[1].trim();
   if (problem || simulated.status === null) throw new Problem(problem || 'the replay was killed.');
   const command = ['node', '-r', specifierOf(output), ...programOf(options)].map(escapeShell).join(' ');
-  return { simulated, command, journal: exportJournal(file, output, { token, command, isTest: false }) };
+  const journal = new Journal(readText(file));
+  exportJournal(journal, output, { token, command, isTest: false });
+  return { simulated, command, journal };
 }
 
 async function findDoubt(options: Options, folder: string): Promise<string | undefined> {

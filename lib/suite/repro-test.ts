@@ -1,5 +1,6 @@
 /** `rondo test --repro` and `--confirm`: a test's failing order, under the project's own runner on Node. */
 import { kindOf, readText } from '../base/files';
+import { Journal } from '../repro/journal';
 import { isShownIn, readFailure } from '../repro/likeness';
 import { lettersOf } from '../runners/real-runs';
 import { type RealRun, RUNNERS } from '../runners/runner';
@@ -19,6 +20,7 @@ import type { Test } from './survey';
 import { path, process } from './system';
 
 const MILLISECONDS_TO_RUN = 120000;
+const MILLISECONDS_TO_HANG = 5000;
 /** The preload must be in the thread that runs the test, and that must be a process's main one. */
 const IN_MAIN_THREAD: Record<string, string[]> = {
   vitest: ['--pool=forks'],
@@ -29,6 +31,14 @@ const FOR_PROGRAMS =
   /^--(json|tap|outputFile=.*|(test-)?reporter=.*|no-cache|ci|coverage.*=false|.*fsModuleCache=false|watch(All)?=false|allowOnly)$/;
 
 let attempts = 0;
+
+/** Each runner has its own words for a test that does not end. */
+const timesOut = (text: string) => /\btime(d )?out\b|never resolved|still pending|has already resolved/i.test(text);
+
+function isHang(text: string): boolean {
+  const failure = readFailure(text);
+  return !failure || (!failure.place && timesOut(failure.lines[0]));
+}
 
 /** `all` are the tests of its unit, of which those that the simulation has refused are not to run for real. */
 async function exportTest(run: Run, test: Test, all: Test[], token: string, output?: string) {
@@ -42,15 +52,19 @@ async function exportTest(run: Run, test: Test, all: Test[], token: string, outp
   const files = way.skip.filter((each) => each !== file && kindOf(each));
   const real = RUNNERS[project.runner]().onNode(project, { ...way.unit, file }, { titles, files }, stem);
   if (!real) throw cannotExport(`${project.runner} cannot leave out the tests of ${file} that the simulation refuses`);
-  const args = [...project.nodeArgs, ...real.args, ...(IN_MAIN_THREAD[project.runner] ?? [])];
+  const stop = await replayQuietly(run, test, ['--replay', token, '--journal', `${stem}.journal`]);
+  const journal = new Journal(readText(`${stem}.journal`));
+  // Node's own runner waits for ever by default.
+  const needsLimit = project.runner === 'node' && isHang(stop.failure);
+  const limit = needsLimit ? [`--test-timeout=${journal.duration + MILLISECONDS_TO_HANG}`] : [];
+  const args = [...project.nodeArgs, ...limit, ...real.args, ...(IN_MAIN_THREAD[project.runner] ?? [])];
   const preload = output ?? `${stem}.order.cjs`;
   const requirement = (specifier: string) =>
     `--require ${/^[\w./-]+$/.test(specifier) ? specifier : JSON.stringify(specifier)}`;
   const words = args.filter((word) => !FOR_PROGRAMS.test(word) && !word.includes(stem));
   const shown = ['node', ...words.map((word) => word.replace(`${project.root}/`, ''))].map(escapeShell).join(' ');
   const command = `NODE_OPTIONS=${escapeShell(requirement(specifierOf(preload)))} ${shown}`;
-  const stop = await replayQuietly(run, test, ['--replay', token, '--journal', `${stem}.journal`]);
-  const journal = exportJournal(`${stem}.journal`, preload, { token, command, isTest: true });
+  exportJournal(journal, preload, { token, command, isTest: true });
   if (journal.begin === 0) throw cannotExport(`the replay did not get as far as the test: ${stop.failure.trim()}`);
   // With CI set, no runner writes a snapshot.
   const env = { ...real.env, CI: '1', NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} ${requirement(preload)}` };
@@ -83,9 +97,11 @@ function complaintIn(report: string, { titles }: Test): string {
     return results.flatMap(({ failureMessages = [] }) => failureMessages).join('\n');
   }
   const isIts = (part: string) => lettersOf(part.split('\n', 1)[0]).endsWith(lettersOf(title));
-  const parts = report.split(/^(?= *(?:not )?ok \d)/m).filter((part) => /^ *not ok/.test(part) && isIts(part));
+  // Node writes a message of one line as a string's literal.
+  const tap = report.replace(/^ *error: ['"`].*/gm, (line) => line.replace(/\\([\\'"`])/g, '$1'));
+  const parts = tap.split(/^(?= *(?:not )?ok \d)/m).filter((part) => /^ *not ok/.test(part) && isIts(part));
   // tape numbers assertions, and names its tests in comments.
-  return (parts.length > 0 ? parts : report.split(/^# /m).filter(isIts)).join('\n');
+  return (parts.length > 0 ? parts : tap.split(/^# /m).filter(isIts)).join('\n');
 }
 
 async function findDoubt(run: Run, test: Test, all: Test[]): Promise<string | undefined> {
@@ -98,12 +114,8 @@ async function findDoubt(run: Run, test: Test, all: Test[]): Promise<string | un
   // An error that nothing has caught may be no test's.
   const complaint = complaintIn(report, test) || stderr;
   const failure = readFailure(stop.failure);
-  const timesOut = (text: string) => /\btime(d )?out\b|never resolved|still pending|has already resolved/i.test(text);
-  // Each runner has its own words for a test that does not end.
   const isSame =
-    failure?.place || (failure && !timesOut(failure.lines[0]))
-      ? isShownIn(complaint, failure, journal.randomNames)
-      : timesOut(complaint);
+    failure && !isHang(stop.failure) ? isShownIn(complaint, failure, journal.randomNames) : timesOut(complaint);
   if (isSame) return undefined;
   if (report !== '' && real.passed(test, report)) return `it passed${remark}`;
   return `it failed in another way${readFailure(complaint)?.lines[0].replace(/^/, ', with ') ?? ''}${remark}`;

@@ -107,6 +107,12 @@ static inline bool loop_describes(const Loop *loop)
     return js_unlikely(loop->observed) && loop->world->schedule && loop->world->schedule->names.describes;
 }
 
+/* Whether the run is being written down for a preload. */
+static inline bool loop_keeps_journal(const Loop *loop)
+{
+    return js_unlikely(loop->world->schedule != NULL) && loop->world->schedule->journal;
+}
+
 /* From now on each tick and microtask knows the place in the user's code that led to it, for the names that it makes.
  */
 void loop_follow_origins(Loop *loop);

@@ -1,6 +1,8 @@
 #include "schedule/explain.h"
 
+#include <ctype.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/list.h"
@@ -10,13 +12,25 @@ static bool is_kind(const Names *names, Cause cause, const char *kind)
     return strcmp(names_kind(names, cause), kind) == 0;
 }
 
-const char *explain_shorten(const char *place)
+void explain_place(Bytes *text, const char *place)
 {
+    bool is_url = strncmp(place, "file://", strlen("file://")) == 0;
+    Bytes path = {0};
+    for (const char *at = is_url ? place + strlen("file://") : place; *at; at++) {
+        char byte = *at;
+        is_url &= byte != ' ';
+        if (is_url && byte == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
+            byte = (char)strtoul((char[]){at[1], at[2], '\0'}, NULL, 16);
+            at += 2;
+        }
+        bytes_append(&path, &byte, 1);
+    }
     char folder[PATH_MAX];
-    if (strncmp(place, "file://", strlen("file://")) == 0)
-        place += strlen("file://");
+    const char *whole = bytes_text(&path);
     size_t length = getcwd(folder, sizeof folder) ? strlen(folder) : 0;
-    return length && strncmp(place, folder, length) == 0 && place[length] == '/' ? place + length + 1 : place;
+    bool is_inside = length && strncmp(whole, folder, length) == 0 && whole[length] == '/';
+    bytes_append_text(text, is_inside ? whole + length + 1 : whole);
+    bytes_free(&path);
 }
 
 static const Description *description_of(const Names *names, Cause cause)
@@ -30,10 +44,13 @@ static void append_place(Bytes *text, const Description *description)
 {
     if (description->process)
         bytes_format(text, " in %s", description->process);
-    if (description->place)
-        bytes_format(text, " (%s%s%s%s)", description->is_descendant ? "from " : "",
-                     explain_shorten(description->place), description->package ? ", through " : "",
-                     description->package ? description->package : "");
+    if (!description->place)
+        return;
+    bytes_append_text(text, description->is_descendant ? " (from " : " (");
+    explain_place(text, description->place);
+    if (description->package)
+        bytes_format(text, ", through %s", description->package);
+    bytes_append_text(text, ")");
 }
 
 static const char *title_of(const Names *names, Cause cause)
@@ -102,10 +119,12 @@ static void append_name(Bytes *text, const Names *names, Cause cause, bool shows
         title += strncmp(title, "the ", 4) == 0 ? 4 : strncmp(title, "a ", 2) == 0 ? 2 : 0;
     }
     bytes_append_text(text, title);
-    if (shows_path)
-        bytes_format(text, " of %s", explain_shorten(description->path));
-    else if (description->operand)
+    if (shows_path) {
+        bytes_append_text(text, " of ");
+        explain_place(text, description->path);
+    } else if (description->operand) {
         bytes_format(text, " %s", description->operand);
+    }
     append_place(text, description);
 }
 

@@ -15,5 +15,5 @@ void explain_misfit(Bytes *text, const Schedule *schedule, const Departure *depa
 /* "readFile of theme (app.js:17)". */
 void explain_operation(Bytes *text, const Names *names, Cause cause);
 
-/* A place or a path, from the current folder if it is inside that. */
-const char *explain_shorten(const char *place);
+/* A place, a path or a file's URL, as a path: from the current folder if it is inside that. Words may follow it. */
+void explain_place(Bytes *text, const char *place);

@@ -1,12 +1,12 @@
 /* See lib/bindings/suite/journal.d.ts. */
-#include "loop/loop.h"
+#include "loop/door.h"
 #include "schedule/journal.h"
 #include "world/simulated/simulation.h"
 
 static JSValue start(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     const Loop *loop = loop_of(ctx);
-    if (!loop->world->schedule || !loop->world->schedule->journal)
+    if (!loop_keeps_journal(loop))
         return JS_UNDEFINED;
     JSValue is_child = JS_NewBool(ctx, loop->setup->is_child);
     return library_call(ctx, "repro/record", "install", 1, &is_child);
@@ -15,7 +15,7 @@ static JSValue start(JSContext *ctx, JSValueConst self, int argc, JSValueConst *
 static JSValue write_line(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv)
 {
     World *world = loop_of(ctx)->world;
-    if (!world->schedule || !world->schedule->journal)
+    if (!loop_keeps_journal(loop_of(ctx)))
         return JS_UNDEFINED;
     const char *object = JS_ToCString(ctx, argv[0]);
     if (!object)

@@ -31,6 +31,13 @@ test('a preload fails the program, and says so once the call is gone', () => {
   assert.match(edited.stderr, /did not come in time.*no longer has this.*setTimeout of 20 ms/s);
 });
 
+test("a departure names a module's place as a path", () => {
+  const source = `import { createRequire } from 'node:module';
+    const [require, __filename] = [createRequire(import.meta.url), '.'];${race("throw new Error('late')")}`;
+  const { stdout } = rondo(['explore', 'é 100%.mjs'], { cwd: folderWith({ 'é 100%.mjs': source }) });
+  assert.match(stdout, /stat of \. \(é 100%\.mjs:4\) waited/);
+});
+
 test('only the same failure is confirmed', () => {
   const verdicts = [
     ['process.exitCode = 3', /^confirmed on Node \d+$/],

@@ -53,6 +53,24 @@ describe('proofs', { concurrency: 4 }, () => {
     test(file, () => prove(races, file, options, [file, 'fixed']));
   }
 
+  const endings = { hang: 'isReady && done()', slow: "done(isReady ? null : new Error(JSON.stringify('a\\n')))" };
+  for (const [verdict, ending] of Object.entries(endings)) {
+    test(`a test of node:test, with a file named by the clock: ${verdict}`, async () => {
+      const cwd = folderWith({
+        'package.json': '{"scripts": {"test": "node --test"}}',
+        'a.test.js': `require('node:test')('is ready', (_, done) => {
+          let isReady = false;
+          require('node:fs').stat(['log', process.pid, process.hrtime()].join('-'), () => (isReady = true));
+          setTimeout(() => ${ending}, 100);
+        });`,
+      });
+      const { stdout } = await run(RONDO, ['test', '--json', '--confirm', '--runs', '50'], cwd);
+      const [failed] = JSON.parse(stdout).tests;
+      assert.equal(failed.verdict, verdict);
+      assert.match(failed.confirmation, CONFIRMED);
+    });
+  }
+
   for (const name of ['vitest-ts', 'react-vitest', 'jest-ts', 'mocha', 'node-test', 'ava', 'tape']) {
     test(`the flaky tests of ${name}`, async () => {
       const cwd = folderWith();

@@ -245,6 +245,7 @@ export class Harness implements Watcher {
       this.#runAfterHooks().then(() => this.#end());
       return;
     }
+    observer.current?.stuck();
     stuck.interrupt(
       failure('testAborted', 'Promise resolution is still pending but the event loop has already resolved'),
     );

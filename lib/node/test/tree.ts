@@ -35,6 +35,8 @@ export interface Observer {
   ended(test: Test): boolean;
   /** An error outside any test that is running. */
   strayed(error: unknown): void;
+  /** Nothing is left that could end the test that is running. */
+  stuck(): void;
 }
 
 export const observer: { current?: Observer } = {};

@@ -233,8 +233,7 @@ static bool hand_over(Port *port, JSValueConst data, JSValueConst ports)
         JS_FreeValue(ctx, result);
         return !JS_IsException(result);
     }
-    const Schedule *schedule = port->loop->world->schedule;
-    if (js_unlikely(schedule && schedule->journal) &&
+    if (loop_keeps_journal(port->loop) &&
         JS_IsException(library_call(ctx, "repro/record", "noteMessage", 1, &recipient)))
         return false;
     if (JS_IsUndefined(ports))

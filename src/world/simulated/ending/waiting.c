@@ -74,7 +74,9 @@ static void add_wait(void *data, const Wait *wait, const char *text)
         is_in_bundle(&waiting->simulation->schedule->findings, place))
         return;
     Left left = {*wait, waiting->texts.length};
-    if (bytes_format(&waiting->texts, "%.*s%s%c", (int)(place - text), text, explain_shorten(place), '\0'))
+    bytes_append(&waiting->texts, text, (size_t)(place - text));
+    explain_place(&waiting->texts, place);
+    if (bytes_append(&waiting->texts, "", 1))
         bytes_append(&waiting->left, &left, sizeof left);
 }
 
