@@ -15,6 +15,9 @@ const SHRINKING = `
 
 /** The body of an async function, which gives true where the language is right. The key names the repair's file. */
 const PROBES = {
+  'patterns.c: punctuation outside a class, with the v flag': `
+    const pattern = new RegExp('^(?<!x)a-b/c==[\\\\w--d]::$', 'v');
+    return pattern.test('a-b/c==e::') && !pattern.test('a-b/c==d::') && /-2/iv.source === '-2'`,
   'built_ins.c: asUintN': 'return BigInt.asUintN(64, -1n) > 0n',
   'built_ins.c: a negative number beside a BigInt':
     'return -0.5 > -5n && -100.5 < -5n && -(2n ** 63n) < -3e9 && -(2 ** 63) == -(2n ** 63n) && -1.5 < 0n && !(-Infinity >= -1n)',
