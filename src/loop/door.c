@@ -142,6 +142,9 @@ static bool run_export(Loop *loop, const char *kind, const char *module, const c
     }
     Callback callback;
     callback_init(loop, &callback, function, QUEUE_SCRIPT, kind, 0);
+    /* Its kind alone would be taken for a worker's exit. */
+    if (strcmp(kind, "exit") == 0)
+        loop_describe(loop, callback.cause, "the exit event", NULL, NULL);
     bool returned = JS_IsUndefined(function) || run_as_task(loop, &callback, JS_UNDEFINED, argc, argv);
     callback_free(loop->engine.rt, &callback);
     JS_FreeValue(loop->ctx, function);

@@ -115,7 +115,7 @@ void runtime_load_ahead(Runtime *runtime)
     loop_load_ahead(runtime->loop);
 }
 
-int runtime_run_child(void *data, World *world, char **arguments, bool is_shell, Cause cause)
+int runtime_run_child(void *data, World *world, char **arguments, const char *library, Cause cause)
 {
     Runtime *runtime = data;
     LoopSetup setup = runtime->setup;
@@ -123,14 +123,13 @@ int runtime_run_child(void *data, World *world, char **arguments, bool is_shell,
     setup.is_child = true;
     setup.host = host_runs_pages(setup.host) ? runtime_find_host("node") : setup.host;
     Program program = {0};
-    if (is_shell)
-        program = (Program){.path = arguments[0],
-                            .args = (const char *const *)arguments + 1,
-                            .arg_count = 2,
-                            .library = "node/child_process/shell"};
+    if (library)
+        program = (Program){.path = arguments[0], .args = (const char *const *)arguments + 1, .library = library};
+    while (library && program.args[program.arg_count])
+        program.arg_count++;
     Bytes problem = {0};
     bool is_right =
-        is_shell || (check_environment(world, &problem) && read_arguments(arguments + 1, &program, &problem));
+        library || (check_environment(world, &problem) && read_arguments(arguments + 1, &program, &problem));
     Loop *loop = is_right ? loop_new(&setup, world, false, cause, ENGINE_MAIN_STACK) : NULL;
     bool precedes_fork = loop && loop_will_fork(loop);
     EarlyChild early = {.loop = loop};

@@ -122,8 +122,24 @@ static JSValue start_server(Loop *loop, const char *path)
     return array;
 }
 
+static void name_first_process(World *world, const Program *program)
+{
+    Bytes words = {0};
+    bytes_append(&words, "node", sizeof "node");
+    for (size_t i = 0; i < program->exec_arg_count; i++)
+        bytes_append(&words, program->exec_args[i], strlen(program->exec_args[i]) + 1);
+    if (!program->source)
+        bytes_append(&words, program->path, strlen(program->path) + 1);
+    for (size_t i = 0; i < program->arg_count; i++)
+        bytes_append(&words, program->args[i], strlen(program->args[i]) + 1);
+    sim_set_command(world, &words);
+    bytes_free(&words);
+}
+
 void program_start(Loop *loop, const Program *program)
 {
+    if (loop->world->schedule && !loop->setup->is_child)
+        name_first_process(loop->world, program);
     JSContext *ctx = loop->ctx;
     JSValue description = JS_NewObject(ctx);
     values_set(ctx, &description, "path", JS_NewString(ctx, program->path));

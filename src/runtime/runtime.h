@@ -68,7 +68,7 @@ static inline void runtime_start(Runtime *runtime, const Program *program)
 }
 
 /* A simulation's `run_node`, whose data is the Runtime. */
-int runtime_run_child(void *data, World *world, char **arguments, bool is_shell, Cause cause);
+int runtime_run_child(void *data, World *world, char **arguments, const char *library, Cause cause);
 
 /* As in loop/forks.h, for the first process and for the children that are there at the fork. */
 void runtime_note_loads(const Runtime *runtime);

@@ -142,6 +142,9 @@ typedef struct WorldSystem {
     int (*set_priority)(World *world, int pid, int priority);
 
     DescriptorKind (*descriptor_kind)(World *world, int descriptor);
+    /* How much more standard output or standard error takes before Node would queue the rest. Negative if the world's
+     * `write` may just wait. */
+    int (*output_room)(World *world, int descriptor);
     /* A descriptor for the same terminal or stream, hidden from children. The caller may make it non-blocking, and
      * closes it. One above 2 is handed over as it is. */
     int (*reopen)(World *world, int descriptor);

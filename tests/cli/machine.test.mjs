@@ -104,7 +104,64 @@ test('/proc has the simulated processes, and no real one', () => {
   const code = `const has = (pid) => fs.existsSync('/proc/' + pid), child = ${node('')};
     console.log(has(process.pid + '/fd/1'), has(child.pid), has(${process.pid})); child.on('exit', () => console.log(has(child.pid)))`;
   assert.equal(simulate(code).stdout, 'true true false\nfalse\n');
-  assertRefused(simulate(`fs.readFileSync('/proc/' + ${node('')}.pid + '/stat')`), /of another process/);
+  assertRefused(simulate(`fs.readFileSync('/proc/' + ${node('')}.pid + '/maps')`), /of another process/);
+  const facts = `const { pid } = ${node('1')}, read = (file) => fs.readFileSync('/proc/' + file, 'utf8');
+    console.log(fs.readdirSync('/proc').filter(Number).join(), read('self/stat').split(' ', 4).join(), read('self/stat').split(' ').length,
+      /PPid:\\s+(\\d+)/.exec(read(pid + '/status'))[1], read(pid + '/cmdline').split('\\0').join())`;
+  assert.equal(simulate(facts).stdout, '4200,4201 4200,(node),R,4199 52 4200 node,-e,1,\n');
+});
+
+test('ps, pgrep, pkill and kill know the simulated processes, and answer as the real ones do', {
+  skip: spawnSync('pgrep', ['-V']).status !== 0,
+}, () => {
+  const commands = [
+    'ps -o comm=,ppid= -p $A',
+    'ps -o pid,ppid,args -p $A,$B',
+    'ps -o pid --no-headers --ppid $A',
+    'ps -p $A -o pid=',
+    'pgrep -P $SELF -f "idle.js a$"',
+    'pgrep -P $A',
+    'kill -0 $A && kill -s HUP $A',
+    'pkill -USR2 -P $SELF -f "idle.js b$"',
+  ];
+  const cwd = folderWith({
+    'idle.js': 'setTimeout(() => {}, 60000); console.log()',
+    'main.js': `${PRELUDE} const children = ['a', 'b'].map((name) => cp.spawn('node', ['idle.js', name]));
+      const pids = { SELF: process.pid, A: children[0].pid, B: children[1].pid };
+      const name = (pid) => Object.keys(pids).find((key) => pids[key] == pid);
+      process.on('exit', () => console.log(children.map((child) => child.signalCode)));
+      Promise.all(children.map((child) => require('events').once(child.stdout, 'data'))).then(() => {
+        for (const command of ${JSON.stringify(commands)}) {
+          const { status, stdout } = cp.spawnSync(command, { shell: true, env: { ...process.env, ...pids } });
+          // Node names its main thread in more ways than one.
+          console.log(status, String(stdout).replace(/\\d+/g, name).replace(/\\S*MainThread/, 'node').split(/\\s+/).join(' ').trim());
+        }
+      })`,
+  });
+  const real = spawnSync(process.execPath, ['main.js'], { cwd, encoding: 'utf8' });
+  assert.match(real.stdout, /SIGHUP.*SIGUSR2/);
+  assert.equal(rondo(['run', '--simulate', 'main.js'], { cwd }).stdout, real.stdout);
+  assertRefused(simulate("cp.execSync('ps -o rss')"), /ps -o rss cannot be simulated/);
+  for (const command of ['kill -0 4200', 'true; kill -0 4200'])
+    assertRefused(
+      simulate(`cp.execSync('${command}')`, '--allow-run=kill', '--allow-run=sh'),
+      /4200 is a simulated process/,
+    );
+});
+
+test('a child that exits loses the output that its pipe had no room for, unless it waits', () => {
+  const text = "'x'.repeat(300000)";
+  const lengths = (child) => {
+    const args = `'node', ['-e', ${JSON.stringify(child)}]`;
+    const code = `console.log(cp.execFileSync(${args}).length > 300000);
+      cp.execFile(${args}, (_, output) => console.log(/^x{300000}\\nend\\n$/.test(output)))`;
+    return outputs(code);
+  };
+  const print = `console.log(${text}); console.log('end');`;
+  assert.ok(lengths(`${print} process.exit()`).includes('false\nfalse'));
+  assert.ok(lengths(`process.stdout.write(${text} + '\\nend\\n'); process.exit()`).includes('false\nfalse'));
+  assert.deepEqual(lengths(print), ['true\ntrue']);
+  assert.deepEqual(lengths(`${print} process.stdout.write('', () => process.exit())`), ['true\ntrue']);
 });
 
 test('a child can inherit a connection', () => {
@@ -166,7 +223,7 @@ test('a shell that starts Node does what the real one does', () => {
   const real = spawnSync(process.execPath, ['main.js'], { cwd: folderWith(files), encoding: 'utf8' });
   assert.equal(rondo(['run', '--simulate', 'main.js'], { cwd: folderWith(files) }).stdout, real.stdout);
   assertRefused(simulate("cp.execSync('node -p 1 && ls')"), /--allow-run ls/);
-  for (const command of ['node *.js', 'node -p $(ls)', 'for a in 1; do node; done', 'node -p 1 &&', 'node -v; kill 1'])
+  for (const command of ['node *.js', 'node -p $(ls)', 'for a in 1; do node; done', 'node -p 1 &&', 'node -v; trap'])
     assertRefused(simulate(`cp.execSync('${command}')`), /a shell's .* --allow-run sh/);
 });
 

@@ -60,6 +60,7 @@ interface Bindings {
       setPriority(pid: number, priority: number): number;
       kill(pid: number, signal: number): number;
       descriptorKind(descriptor: number): 'closed' | 'file' | 'stream' | 'terminal';
+      outputRoom(descriptor: number): number;
       reopen(descriptor: number): number;
       windowSize(descriptor: number): [columns: number, rows: number] | number;
       setRawMode(descriptor: number, raw: boolean): number;

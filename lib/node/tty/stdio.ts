@@ -28,7 +28,8 @@ export function openOutput(fd: 1 | 2): object {
   };
   // The console passes the stream by, except while that would overtake what the stream holds.
   const { write } = stream;
-  const attach = () => binding('console').attach(fd, stream, stream.writable && !stream.writableCorked ? write : null);
+  const holdsNothing = () => stream.writable && !stream.writableCorked && !SyncOutput.isQueued(stream);
+  const attach = () => binding('console').attach(fd, stream, holdsNothing() ? write : null);
   for (const name of ['cork', 'uncork', 'end'] as const) {
     const original: AnyFunction = stream[name];
     const value = (...args: unknown[]) => {

@@ -1,4 +1,5 @@
 /** What the global console does when C cannot. */
+import { hasRoom } from '../../base/output';
 import { createMethods, type Descriptor } from './methods';
 import type { OutputStream } from './streams';
 
@@ -24,7 +25,7 @@ export const methods = createMethods({
   self: native.console,
   groupIndentation: 2,
   write(descriptor, text) {
-    if (native.isDirect(descriptor)) {
+    if (native.isDirect(descriptor) && hasRoom(descriptor, text)) {
       const errno = loop.write(descriptor, text.toWellFormed());
       if (errno < 0) writeFailed(descriptor, errno);
     } else {

@@ -71,6 +71,13 @@ static int may_bypass(JSContext *ctx, Console *console, Output *output)
     return result;
 }
 
+/* What a simulated child's pipe has no room for must wait in the stream. */
+static bool has_room(const Loop *loop, int stream, size_t length)
+{
+    int room = loop->setup->is_child ? loop->world->system->output_room(loop->world, stream) : -1;
+    return room < 0 || length <= (size_t)room;
+}
+
 /* Fills in argv[0] from the others. Returns how many it used, or 0 for a conversion that the library must do. */
 static int append_template(JSContext *ctx, Bytes *line, int argc, JSValueConst *argv)
 {
@@ -186,7 +193,7 @@ static JSValue call_method(JSContext *ctx, JSValueConst self, int argc, JSValueC
         return JS_EXCEPTION;
     if (loop->stopped)
         return loop_throw_stop(loop);
-    if (!is_direct || !format_line(ctx, console, stream, argc, argv))
+    if (!is_direct || !format_line(ctx, console, stream, argc, argv) || !has_room(loop, stream, console->line.length))
         return call_library(ctx, method, argc, argv);
 
     /* Taken out of the console, in case an observer of the write logs too. */

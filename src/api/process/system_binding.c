@@ -216,7 +216,7 @@ static JSValue change_by_text(JSContext *ctx, JSValueConst self, int argc, JSVal
     return result;
 }
 
-enum { UMASK, SET_PRIORITY, REOPEN, SET_RAW_MODE, KILL, DESCRIPTOR_KIND };
+enum { UMASK, SET_PRIORITY, REOPEN, SET_RAW_MODE, KILL, OUTPUT_ROOM, DESCRIPTOR_KIND };
 
 static JSValue call_with_integers(JSContext *ctx, JSValueConst self, int argc, JSValueConst *argv, int call)
 {
@@ -236,6 +236,8 @@ static JSValue call_with_integers(JSContext *ctx, JSValueConst self, int argc, J
         return JS_NewInt32(ctx, world->system->set_raw_mode(world, values[0], values[1]));
     case KILL:
         return JS_NewInt32(ctx, world->system->kill(world, values[0], values[1]));
+    case OUTPUT_ROOM:
+        return JS_NewInt32(ctx, world->system->output_room(world, values[0]));
     default:
         return JS_NewString(ctx, kinds[world->system->descriptor_kind(world, values[0])]);
     }
@@ -304,6 +306,7 @@ static const JSCFunctionListEntry members[] = {
     JS_CFUNC_MAGIC_DEF("reopen", 2, call_with_integers, REOPEN),
     JS_CFUNC_MAGIC_DEF("setRawMode", 2, call_with_integers, SET_RAW_MODE),
     JS_CFUNC_MAGIC_DEF("kill", 2, call_with_integers, KILL),
+    JS_CFUNC_MAGIC_DEF("outputRoom", 2, call_with_integers, OUTPUT_ROOM),
     JS_CFUNC_MAGIC_DEF("descriptorKind", 2, call_with_integers, DESCRIPTOR_KIND),
     JS_CFUNC_MAGIC_DEF("priority", 1, query_integers, PRIORITY),
     JS_CFUNC_MAGIC_DEF("windowSize", 1, query_integers, WINDOW_SIZE),

@@ -1,5 +1,5 @@
-/* With the `v` flag the engine refuses, outside a class too, what only a class forbids: `-`, `/`, and pairs such as `==`.
- * So it compiles a copy in which those are escaped. The pattern's `source` stays as it was written. */
+/* With the `v` flag the engine refuses, outside a class too, what only a class forbids: `-`, `/`, and pairs such as
+ * `==`. So it compiles a copy in which those are escaped. The pattern's `source` stays as it was written. */
 #include "engine/insides.h"
 
 uint8_t *lre_compile(int *size, char *error, int error_size, const char *pattern, size_t length, int flags, void *ctx);

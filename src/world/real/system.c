@@ -241,6 +241,11 @@ static int set_priority(World *world, int pid, int value)
     return uv_os_setpriority(pid, value);
 }
 
+static int output_room(World *world, int descriptor)
+{
+    return -1;
+}
+
 static bool watches_io(World *world)
 {
     return CONTAINER_OF(world, RealWorld, world)->has_uv;
@@ -275,6 +280,7 @@ const WorldSystem real_system = {
     .priority = priority,
     .set_priority = set_priority,
     .descriptor_kind = real_descriptor_kind,
+    .output_room = output_room,
     .reopen = real_reopen,
     .window_size = real_window_size,
     .set_raw_mode = real_set_raw_mode,

@@ -63,8 +63,9 @@ typedef struct SimulationOptions {
     int (*write)(void *data, int stream, const void *bytes, size_t length);
     const char *(*read_input)(void *data, size_t *length);
     void *data;
-    /* Runs Node or the library's shell as a child process, on that one's main thread, and returns its status. */
-    int (*run_node)(void *data, World *world, char **arguments, bool is_shell, Cause cause);
+    /* Runs Node, or else the `library` module, as a child process, on that one's main thread, and returns its status.
+     */
+    int (*run_node)(void *data, World *world, char **arguments, const char *library, Cause cause);
     void *node_data;
     /* The programs that may really run, ending in NULL, and a descriptor from outside_answers_new. Or NULL. */
     const char *const *allowed_programs;
@@ -73,6 +74,9 @@ typedef struct SimulationOptions {
     const char *draft_path;
     const Bytes *draft;
 } SimulationOptions;
+
+/* What /proc says that the first process was started with. Each word has its terminator. */
+void sim_set_command(World *world, const Bytes *words);
 
 /* `run_node` calls both. Up to the first, which returns false if the process must end at once, it may only prepare.
  * The second comes once no script is left to run, with the reason if rondo could not run it. */

@@ -4,7 +4,7 @@
 #include "world/simulated/simulated.h"
 #include "world/system.h"
 
-enum { FIRST_PID = 4200 };
+enum { FIRST_PID = 4200, INIT_PID = 1, SIM_UPTIME = 3600 /* The seconds before the run began. */ };
 
 typedef struct OpenFile OpenFile;
 
@@ -18,13 +18,14 @@ struct SimProcess {
     Cause cause;        /* The name of its exit. */
     Ticket ending;      /* For a recorder: the moment at which its loop ended. */
 
+    int64_t started_at;
     Bytes directory;
     int umask, priority;
     Bytes descriptors; /* Of OpenFile *, which is NULL if the number is free. */
     int first_free;
     char **arguments, **environment; /* Each is one block. NULL for the first process. */
     char *file;                      /* The program, if it is one that really runs. */
-    bool is_shell;
+    const char *library;             /* The module that is its program, if it is the shell or one of the tools. */
 
     Link signal_watches;
     int status, signal; /* Once there is a signal, it does nothing more. */
@@ -47,6 +48,11 @@ SimProcess *process_find(World *world, long pid);
 static inline bool process_is_first(const SimProcess *process)
 {
     return process->pid == FIRST_PID;
+}
+
+static inline int process_parent_pid(const SimProcess *process)
+{
+    return process->parent ? process->parent->pid : process_is_first(process) ? FIRST_PID - 1 : INIT_PID;
 }
 
 /* The working directory, valid until it changes. Empty if it cannot be told. */

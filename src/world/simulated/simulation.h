@@ -59,6 +59,7 @@ struct Simulation {
     Schedule *schedule;
     Parts parts;
     uint64_t random;
+    Bytes command; /* The first process's arguments, each with its terminator. */
     Bytes input;
     bool has_input;
 

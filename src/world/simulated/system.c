@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "world/simulated/files/overlay.h"
+#include "world/simulated/files/pipes.h"
 #include "world/simulated/processes/processes.h"
 #include "world/simulated/simulation.h"
 
@@ -48,7 +49,7 @@ static double number(World *world, SystemNumber which)
     case SYSTEM_PID:
         return process->pid;
     case SYSTEM_PARENT_PID:
-        return process->parent ? process->parent->pid : process_is_first(process) ? FIRST_PID - 1 : 1;
+        return process_parent_pid(process);
     case SYSTEM_UID:
     case SYSTEM_EFFECTIVE_UID:
     case SYSTEM_GID:
@@ -57,7 +58,7 @@ static double number(World *world, SystemNumber which)
     case SYSTEM_PARALLELISM:
         return PROCESSORS;
     case SYSTEM_UPTIME:
-        return 3600 + (double)world->core->elapsed(world) / 1e9;
+        return SIM_UPTIME + (double)world->core->elapsed(world) / 1e9;
     case SYSTEM_TOTAL_MEMORY:
         return MEBIBYTES(8192);
     case SYSTEM_FREE_MEMORY:
@@ -185,6 +186,13 @@ static DescriptorKind descriptor_kind(World *world, int descriptor)
     return !file ? DESCRIPTOR_CLOSED : file->pipe || file->socket ? DESCRIPTOR_STREAM : DESCRIPTOR_FILE;
 }
 
+static int output_room(World *world, int descriptor)
+{
+    const Overlay *overlay = process_is_first(sim_process(world)) ? NULL : overlay_of(world);
+    const OpenFile *file = overlay ? overlay_open_file(overlay, descriptor) : NULL;
+    return file && file->pipe ? (int)pipe_room(file->pipe) : -1;
+}
+
 static int reopen(World *world, int descriptor)
 {
     if (descriptor_kind(world, descriptor) != DESCRIPTOR_STREAM)
@@ -249,6 +257,7 @@ const WorldSystem simulated_system = {
     .priority = priority,
     .set_priority = set_priority,
     .descriptor_kind = descriptor_kind,
+    .output_room = output_room,
     .reopen = reopen,
     .window_size = window_size,
     .set_raw_mode = set_raw_mode,

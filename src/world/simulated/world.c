@@ -157,6 +157,7 @@ static void free_world(World *world)
     }
     parts_free(&simulation->parts);
     process_release(&simulation->first_process);
+    bytes_free(&simulation->command);
     bytes_free(&simulation->input);
     bytes_free(&simulation->runner_folders);
     table_free(&simulation->named_files);

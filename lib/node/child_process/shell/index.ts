@@ -89,8 +89,7 @@ const UTILITIES: Record<string, Builtin> = {
     if (!/^\d*\.?\d+$/.test(args.join(' '))) return undefined;
     return new Promise((resolve) => binding('timers').setTimeout(() => resolve(0), Number(args[0]) * 1000));
   },
-  // The real one would signal a process of the real machine.
-  kill: () => refuse('kill'),
+  kill: (args, stdio) => require<typeof import('../tools')>('../tools').runTool('kill', args, stdio),
 };
 
 /** Returns the descriptors that it has opened, or the status if one would not open. */

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "world/simulated/files/proc.h"
 #include "world/simulated/files/watches.h"
 #include "world/simulated/simulated.h"
 #include "world/system.h"
@@ -166,6 +167,8 @@ static int import_inode(Overlay *overlay, const char *path, Inode **inode)
     (*inode)->origin = origin;
     (*inode)->is_loaded = (*inode)->has_own_mode = false;
     (*inode)->lists_processes = strcmp(path, "/proc") == 0;
+    (*inode)->is_process =
+        fnmatch("/proc/[0-9]*", path, FNM_PATHNAME) == 0 && (getpid() == INIT_PID || strcmp(path, "/proc/1") != 0);
     (*inode)->lists_descriptors = fnmatch("/proc/[0-9]*/fd", path, 0) == 0;
     if (known)
         known->pointer = *inode;
@@ -198,7 +201,7 @@ static int look_up(Overlay *overlay, Inode *directory, const char *name, size_t 
     if (!entry)
         return -ENOMEM;
     memcpy(entry->name, name, length);
-    int status = directory->is_loaded ? 0 : import_entry(overlay, directory, entry);
+    int status = directory->is_loaded && !directory->lists_processes ? 0 : import_entry(overlay, directory, entry);
     TableEntry *slot = status < 0 ? NULL : table_put(&directory->entries, key);
     if (!slot) {
         free(entry);
@@ -207,6 +210,11 @@ static int look_up(Overlay *overlay, Inode *directory, const char *name, size_t 
     entry->next = slot->pointer;
     *found = slot->pointer = entry;
     return 0;
+}
+
+static bool is_number(const char *name, size_t length)
+{
+    return strspn(name, "0123456789") == length;
 }
 
 int overlay_load(Overlay *overlay, Inode *inode)
@@ -220,7 +228,8 @@ int overlay_load(Overlay *overlay, Inode *inode)
     for (size_t at = 1; is_directory && status >= 0 && at < read.output.length;) {
         size_t length = strlen(read.output.data + at);
         Entry *entry;
-        status = look_up(overlay, inode, read.output.data + at, length, &entry);
+        if (!inode->lists_processes || !is_number(read.output.data + at, length))
+            status = look_up(overlay, inode, read.output.data + at, length, &entry);
         at += length + 2;
     }
     inode->is_loaded = status >= 0;
@@ -256,6 +265,7 @@ typedef struct Walk {
     Overlay *overlay;
     Witness *witness;
     int links;
+    const SimProcess *process; /* Whose folder of /proc it has entered by number. */
 } Walk;
 
 static int walk_from(Walk *walk, Inode *directory, const char *path, Following following, Place *place);
@@ -263,8 +273,8 @@ static int walk_from(Walk *walk, Inode *directory, const char *path, Following f
 /* /dev/fd and its kin lead to the simulation's descriptors, and not to those of the real process. */
 static int walk_to_descriptor(Overlay *overlay, const char *name, size_t length, Place *place)
 {
-    bool is_number = length < 10 && strspn(name, "0123456789") == length;
-    const OpenFile *file = is_number ? overlay_open_file(overlay, (int)strtol(name, NULL, 10)) : NULL;
+    const OpenFile *file =
+        length < 10 && is_number(name, length) ? overlay_open_file(overlay, (int)strtol(name, NULL, 10)) : NULL;
     if (file)
         *place = (Place){.directory = place->inode, .inode = file->inode, .dots = 1};
     /* Its place in the tree may be gone. */
@@ -272,6 +282,33 @@ static int walk_to_descriptor(Overlay *overlay, const char *name, size_t length,
 }
 
 static int follow_link(Walk *walk, Place *place);
+
+static int refuse_other_process(Overlay *overlay, const char *name)
+{
+    sim_refuse(overlay->world, "what /proc says of another process cannot be simulated: %s", name);
+    return -EACCES;
+}
+
+/* A file that the simulation writes is made anew for each walk. Returns 1 for one that the disk has. */
+static int walk_in_process(Walk *walk, const char *name, size_t length, Place *place)
+{
+    Overlay *overlay = walk->overlay;
+    const SimProcess *own = sim_process(overlay->world), *process = walk->process ? walk->process : own;
+    Bytes text = {0};
+    if (!proc_write_file(overlay->world, process, name, length, &text))
+        return process == own ? 1 : refuse_other_process(overlay, name);
+    Inode *inode = text.failed ? NULL : new_inode(overlay, S_IFREG | 0444);
+    if (!inode) {
+        bytes_free(&text);
+        return -ENOMEM;
+    }
+    overlay->created--;
+    overlay->written += (int64_t)text.length;
+    inode->data = text;
+    inode->stat.size = (int64_t)text.length;
+    *place = (Place){.directory = place->inode, .inode = inode, .dots = 1};
+    return 0;
+}
 
 /* /proc/PID is there while that process of the simulation is. Returns 1 for init, and for where /proc/self leads. */
 static int walk_to_process(Walk *walk, const char *name, size_t length, Place *place)
@@ -285,10 +322,9 @@ static int walk_to_process(Walk *walk, const char *name, size_t length, Place *p
     const SimProcess *process = process_find(overlay->world, pid);
     if (!process && pid != FIRST_PID - 1)
         return -ENOENT;
-    if (process != sim_process(overlay->world) && name[length + strspn(name + length, "/")]) {
-        sim_refuse(overlay->world, "what /proc says of another process cannot be simulated: /proc/%s", name);
-        return -EACCES;
-    }
+    if (!process && name[length + strspn(name + length, "/")])
+        return refuse_other_process(overlay, name);
+    walk->process = process;
     *place = (Place){.directory = place->inode, .inode = self->inode};
     return follow_link(walk, place);
 }
@@ -309,8 +345,10 @@ static int walk_part(Walk *walk, const char *name, size_t length, Place *place)
     }
     if (directory->lists_descriptors)
         return walk_to_descriptor(walk->overlay, name, length, place);
-    if (directory->lists_processes && strspn(name, "0123456789") == length &&
+    if (directory->lists_processes && is_number(name, length) &&
         (status = walk_to_process(walk, name, length, place)) <= 0)
+        return status;
+    if (directory->is_process && (status = walk_in_process(walk, name, length, place)) <= 0)
         return status;
     Entry *entry;
     if ((status = look_up(walk->overlay, directory, name, length, &entry)) < 0)

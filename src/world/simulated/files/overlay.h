@@ -35,6 +35,7 @@ struct Inode {
     char *origin;           /* Its path on disk, if it came from there. */
     bool is_loaded;         /* `data` or `entries` has all that the disk has. */
     bool lists_processes;   /* It is /proc. */
+    bool is_process;        /* It is the real /proc/self, which stands for the folder of each simulated process. */
     bool lists_descriptors; /* It is /proc/PID/fd. */
     bool has_own_mode;      /* So the disk cannot say who may use it. */
     Bytes data;             /* A file's contents, or a link's text. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "world/simulated/files/proc.h"
 #include "world/simulated/files/watches.h"
 
 enum { TEMPORARY_SUFFIX = 6 };
@@ -73,7 +74,11 @@ int overlay_list(Overlay *overlay, FileRequest *call)
     size_t count = BYTES_COUNT(&found, Entry *);
     if (count > 1)
         qsort((void *)entries, count, sizeof(Entry *), compare_names);
+    if (status == 0 && place.inode->lists_processes)
+        proc_list(overlay->world, entry_type(place.inode), &call->output);
     for (size_t i = 0; i < count; i++) {
+        if (entries[i]->inode->is_process)
+            continue;
         bytes_append(&call->output, &(char){entry_type(entries[i]->inode)}, 1);
         bytes_append(&call->output, entries[i]->name, strlen(entries[i]->name) + 1);
     }

@@ -18,11 +18,22 @@ typedef struct User {
     bool reading, blocked, delivering, closed;
 } User;
 
-/* How much of what this end has written the system has no room for. */
-static size_t overflow(const PipeEnd *end)
+/* How much of what this end has written has not left the pipe. */
+static size_t backlog(const PipeEnd *end)
 {
     const PipeEnd *peer = end->peer;
-    return peer && !peer->collector && pipe_unread(peer) > CAPACITY ? pipe_unread(peer) - CAPACITY : 0;
+    return peer && pipe_unread(peer) > peer->collected ? pipe_unread(peer) - peer->collected : 0;
+}
+
+/* How much of that the system has no room for. */
+static size_t overflow(const PipeEnd *end)
+{
+    return backlog(end) > CAPACITY ? backlog(end) - CAPACITY : 0;
+}
+
+size_t pipe_room(const PipeEnd *end)
+{
+    return backlog(end) < CAPACITY ? CAPACITY - backlog(end) : 0;
 }
 
 static void update_user(User *user, uint64_t since)
@@ -59,7 +70,7 @@ void pipe_update(PipeEnd *end)
         else
             sim_thread_wake(user->world);
     }
-    if (end->collector && (end->input_ended || pipe_unread(end) > end->collects))
+    if (end->collector && (end->input_ended || pipe_unread(end) > end->collects || (end->peer && overflow(end->peer))))
         sim_thread_wake(end->collector);
 }
 

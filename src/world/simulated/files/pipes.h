@@ -14,9 +14,10 @@ struct PipeEnd {
     uint64_t changed_at;         /* The schedule's stamp when the last of the input came. */
     Ticket written_at, ended_at; /* For a recorder: the first write that is unread, and the peer's ending. */
     bool input_ended, output_ended, was_reset, has_kept_waiting;
-    /* A thread in a synchronous call takes the input as fast as it comes. It wakes at the end, or past this much. */
+    /* A thread in a synchronous call leaves the input here, and counts what it has `collected`. It wakes at the end,
+     * when the pipe is full, or once there is more than it `collects`. */
     World *collector;
-    size_t collects;
+    size_t collected, collects;
     const char *name; /* For reports. */
     Link users;
 };
@@ -35,6 +36,9 @@ bool pipe_keeps_waiting(PipeEnd *end);
 
 /* Tells those who use the end, which may be NULL, of its state. */
 void pipe_update(PipeEnd *end);
+
+/* How much more can be written to the end before the pipe is full. */
+size_t pipe_room(const PipeEnd *end);
 
 /* Takes no notice of how full the pipe is. */
 int pipe_put(World *world, PipeEnd *end, const void *bytes, size_t length);

@@ -1,9 +1,11 @@
 #include "world/simulated/processes/command.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "world/simulated/files/overlay.h"
+#include "world/simulated/simulation.h"
 
 static void join_path(Bytes *path, const char *directory, const char *name, int length)
 {
@@ -51,6 +53,17 @@ static bool names_node(World *world, const char *file)
     return is_node;
 }
 
+/* lib/node/child_process/tools/ has these. */
+static bool names_tool(const char *file)
+{
+    static const char *const tools[] = {"kill", "pgrep", "pkill", "ps"};
+    for (size_t i = 0; i < COUNT_OF(tools); i++) {
+        if (strcmp(file_base_name(file), tools[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
 static bool is_allowed(World *world, const char *file)
 {
     for (const char *const *name = sim_options(world)->allowed_programs; name && *name; name++) {
@@ -87,6 +100,25 @@ static int refuse_if_changed(World *world, Command *command, const char *name, c
     return is_stale ? -ENOSYS : 0;
 }
 
+/* On the real machine that number is another process, which `kill` would end. */
+static int refuse_if_given_pid(World *world, const Bytes *words)
+{
+    const char *tool = NULL;
+    for (const char *word = words->data; word < words->data + words->length; word += strlen(word) + 1) {
+        tool = names_tool(word) ? word : tool;
+        for (const char *at = word; tool && *(at += strcspn(at, "0123456789")); at += strspn(at, "0123456789")) {
+            long pid = strtol(at, NULL, 10);
+            if (pid != FIRST_PID && (pid < FIRST_PID || pid > simulation_of(world)->last_pid))
+                continue;
+            sim_refuse(world,
+                       "%s would really run, and %ld is a simulated process. Without --allow-run, %s is simulated too",
+                       tool, pid, file_base_name(tool));
+            return -ENOSYS;
+        }
+    }
+    return 0;
+}
+
 static int check_outside_call(World *world, const SpawnOptions *options, Command *command, const char *name)
 {
     if (!is_allowed(world, name) && !is_allowed(world, options->file)) {
@@ -96,7 +128,9 @@ static int check_outside_call(World *world, const SpawnOptions *options, Command
                    file_base_name(name));
         return -ENOSYS;
     }
-    int status = refuse_if_changed(world, command, name, bytes_text(&command->file));
+    int status = refuse_if_given_pid(world, &command->words);
+    if (status == 0)
+        status = refuse_if_changed(world, command, name, bytes_text(&command->file));
     if (status == 0 && (options->directory || access(bytes_text(&command->directory), F_OK) != 0))
         status = refuse_if_changed(world, command, name, bytes_text(&command->directory));
     const Bytes *words = &command->words;
@@ -160,8 +194,9 @@ static bool mentions_node(World *world, const SpawnOptions *options, Command *co
     bool is_found = false;
     for (size_t at = 0; !is_found && at < command->words.length; at += strlen(command->words.data + at) + 1) {
         const char *word = command->words.data + at;
-        is_found = names_node(world, word) || (find_program(overlay_of(world), options, word, command) == 0 &&
-                                               read_shebang(world, command, &unused));
+        is_found =
+            names_node(world, word) || names_tool(word) ||
+            (find_program(overlay_of(world), options, word, command) == 0 && read_shebang(world, command, &unused));
     }
     bytes_free(&unused);
     return is_found;
@@ -185,6 +220,8 @@ int command_read(World *world, const SpawnOptions *options, Command *command)
         return -ENOMEM;
     name = is_simple ? command->words.data : name;
     if ((command->is_node = names_node(world, name)))
+        return 0;
+    if ((command->is_node = command->is_tool = names_tool(name) && !is_allowed(world, name)))
         return 0;
     if (!is_allowed(world, name) && !is_allowed(world, options->file)) {
         bool is_found = find_program(overlay_of(world), options, name, command) == 0;

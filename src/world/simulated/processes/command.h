@@ -5,9 +5,9 @@
 
 typedef struct Command {
     Bytes directory;
-    bool is_node, is_shell; /* The shell is a program for our Node. */
-    Bytes words;            /* Its arguments, each with its terminator. */
-    Bytes file;             /* Unless it is Node. */
+    bool is_node, is_shell, is_tool; /* The shell, and tools such as ps, are programs for our Node. */
+    Bytes words;                     /* Its arguments, each with its terminator. */
+    Bytes file;                      /* Unless it is Node. */
 } Command;
 
 /* Fails as starting it would, or refuses the run. Free the command, which starts zeroed, either way. */

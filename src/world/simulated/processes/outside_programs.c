@@ -165,7 +165,7 @@ static Answer find_answer(World *world, Bytes *outputs)
     }
     if (pipe) {
         pipe->collector = world;
-        pipe->collects = SIZE_MAX;
+        pipe->collected = pipe->collects = SIZE_MAX;
         pipe_update(pipe->peer);
     }
     if (pipe && !pipe->input_ended && !sim_thread_block(world, (int64_t)INPUT_PATIENCE_SECONDS * 1000 * NS_PER_MS))

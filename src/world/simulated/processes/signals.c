@@ -7,7 +7,7 @@
 #include "world/simulated/processes/processes.h"
 #include "world/simulated/simulation.h"
 
-enum { INIT_PID = 1, MOST_PENDING = 4096 };
+enum { MOST_PENDING = 4096 };
 
 typedef struct Handler {
     Link link;

@@ -42,7 +42,7 @@ static void run_process(World *world, void *data)
     process->status = process->file
                           ? outside_program_main(world)
                           : simulation->options.run_node(simulation->options.node_data, world, process->arguments,
-                                                         process->is_shell, process->cause);
+                                                         process->library, process->cause);
     if (process->drops_handlers)
         process_take_turn(world, "the exit");
     overlay_close_all(overlay_of(world));
@@ -63,8 +63,9 @@ static void run_process(World *world, void *data)
 
 bool sim_process_begin(World *world)
 {
+    const SimProcess *process = sim_process(world);
     int64_t now = simulation_of(world)->now / NS_PER_MS;
-    sim_thread_await_start(world, (now + (sim_process(world)->file ? 1 : NODE_START)) * NS_PER_MS);
+    sim_thread_await_start(world, (now + (process->file || process->library ? 1 : NODE_START)) * NS_PER_MS);
     return !sim_thread_is_over(world);
 }
 
@@ -228,9 +229,12 @@ static int start(World *world, const SpawnOptions *options, Command *command, Si
     process->priority = parent->priority;
     process->directory = command->directory;
     command->directory = (Bytes){0};
+    process->started_at = simulation->now;
     process->arguments =
         command->is_node && !command->is_shell ? list_words(&command->words) : copy_list(options->arguments);
-    process->is_shell = command->is_shell;
+    process->library = command->is_shell  ? "node/child_process/shell"
+                       : command->is_tool ? "node/child_process/tools"
+                                          : NULL;
     process->environment = copy_list(options->environment);
     process->file = command->is_node ? NULL : strdup(bytes_text(&command->file));
     process->exit = (SimEvent){.cause = process->cause, .deliver = deliver_exit};
@@ -356,8 +360,11 @@ static int await_end(Wait *wait, int64_t deadline, size_t output_limit)
         size_t received = 0;
         for (size_t i = BYTES_COUNT(&wait->pipes, int); i-- > 1;) {
             PipeEnd *end = pipe_at(wait, i);
-            received += end ? pipe_unread(end) : 0;
-            is_open |= end && !end->input_ended;
+            if (!end)
+                continue;
+            received += end->collected = pipe_unread(end);
+            is_open |= !end->input_ended;
+            pipe_update(end->peer);
         }
         int64_t now = simulation_of(world)->now;
         if (received > output_limit)
