@@ -154,8 +154,9 @@ test('a child that exits loses the output that its pipe had no room for, unless 
   const lengths = (child) => {
     const args = `'node', ['-e', ${JSON.stringify(child)}]`;
     const code = `console.log(cp.execFileSync(${args}).length > 300000);
-      cp.execFile(${args}, (_, output) => console.log(/^x{300000}\\nend\\n$/.test(output)))`;
-    return outputs(code);
+      cp.execFile(${args}, (_, output) => console.log(output === ${text} + '\\nend\\n'))`;
+    const { outcomes } = explore(['--keep-going', '--runs', '200', ...program(code)]);
+    return outcomes.map(({ stdout }) => stdout.trim());
   };
   const print = `console.log(${text}); console.log('end');`;
   assert.ok(lengths(`${print} process.exit()`).includes('false\nfalse'));

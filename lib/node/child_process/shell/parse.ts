@@ -21,7 +21,7 @@ export function refuse(what: string): never {
 }
 
 const VARIABLE = String.raw`\$(?:[A-Za-z_]\w*|[?$!]|\{[A-Za-z_]\w*\})`;
-const IN_QUOTES = String.raw`\\[^]|${VARIABLE}|[^"\\$\x60]`;
+const IN_QUOTES = String.raw`\\[^]|${VARIABLE}|\$(?=["\s]|$)|[^"\\$\x60]`;
 const PIECE = String.raw`'[^']*'|"(?:${IN_QUOTES})*"|\\[^\n]|${VARIABLE}|[^ \t\n|&;<>()$\x60\\"'*?[{~]`;
 const TOKEN = new RegExp(
   String.raw`(?:[ \t]|\\\n)+|#.*|(?<number>\d?)(?<operator>>>|[<>]&?)|(?<control>&&|\|\||[|&;\n])|(?<word>(?:${PIECE})+)`,
@@ -78,7 +78,7 @@ export function parse(text: string): Chain[] {
 export function expand(word: string, lookUp: (name: string) => string, isWhole = false): string[] {
   const value = (variable: string) => lookUp(variable.slice(1).replace(/[{}]/g, ''));
   const unquote = (part: string) =>
-    part === '\\\n' ? '' : /^\\[$`"\\]/.test(part) ? part[1] : part[0] === '$' ? value(part) : part;
+    part === '\\\n' ? '' : /^\\[$`"\\]/.test(part) ? part[1] : /^\$./.test(part) ? value(part) : part;
   const fields: (string | undefined)[] = [isWhole ? '' : undefined];
   const add = (text: string) => fields.push((fields.pop() ?? '') + text);
   for (const [piece] of word.matchAll(new RegExp(PIECE, 'g'))) {

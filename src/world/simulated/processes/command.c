@@ -104,8 +104,10 @@ static int refuse_if_changed(World *world, Command *command, const char *name, c
 static int refuse_if_given_pid(World *world, const Bytes *words)
 {
     const char *tool = NULL;
-    for (const char *word = words->data; word < words->data + words->length; word += strlen(word) + 1) {
-        tool = names_tool(word) ? word : tool;
+    for (size_t start = 0; start < words->length; start += strlen(words->data + start) + 1) {
+        const char *word = words->data + start;
+        if (names_tool(word))
+            tool = word;
         for (const char *at = word; tool && *(at += strcspn(at, "0123456789")); at += strspn(at, "0123456789")) {
             long pid = strtol(at, NULL, 10);
             if (pid != FIRST_PID && (pid < FIRST_PID || pid > simulation_of(world)->last_pid))
