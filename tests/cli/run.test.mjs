@@ -48,10 +48,12 @@ test('a mistake on the command line is named, with status 2', () => {
 });
 
 test('recursion goes as deep as on Node, and then throws a RangeError', () => {
+  // A sanitizer pads each frame.
+  const least = process.env.SANITIZE ? 5000 : 11000;
   const { stdout } = rondo([
     '-e',
     `let depth = 0; const down = () => { depth++; down(); };
-    try { down(); } catch (error) { console.log(depth > 11000, error instanceof RangeError, error.name); }`,
+    try { down(); } catch (error) { console.log(depth > ${least}, error instanceof RangeError, error.name); }`,
   ]);
   assert.equal(stdout, 'true true RangeError\n');
 });

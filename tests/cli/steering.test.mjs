@@ -11,12 +11,16 @@ for (const [file, runs, slowFiles] of [
   ['one-window.js', '500', ['data.json']],
   ['two-windows.js', '2000', ['main', 'mirror']],
 ]) {
+  const program = ['-r', './routine.cjs', file];
+
   test(`${file} fails within ${runs} orders, among hundreds of unrelated operations`, { skip }, () => {
-    const program = ['-r', './routine.cjs', file];
     const found = explore(['--runs', runs, ...program], { cwd }).outcomes.find((outcome) => outcome.failed);
     for (const name of slowFiles) assert.match(found.reasons.join('\n'), new RegExp(`appendFile of ${name} .* waited`));
     assert.equal(rondo(['run', '--replay', found.replay, ...program], { cwd }).status, 1);
-    assert.equal(explore(['--runs', '200', ...program, 'fixed'], { cwd }).failed, false);
+  });
+
+  test(`${file} passes once it is mended`, () => {
+    assert.equal(explore(['--runs', skip ? '20' : '200', ...program, 'fixed'], { cwd }).failed, false);
   });
 }
 
