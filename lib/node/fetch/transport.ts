@@ -104,6 +104,13 @@ function upload(request: ClientRequest, body: Question['body']): void {
   source.pipe(request);
 }
 
+/** Without their cycles they are freed at once, and the next exchange gets memory that is still in the cache. */
+function forget(request: ClientRequest, response: IncomingMessage): void {
+  request.res = null;
+  request._events = Object.create(null);
+  response._events = Object.create(null);
+}
+
 export function send(question: Question, answered: Answered): Exchange {
   let isAnswered = false;
   const answer: Answered = (result) => {
@@ -132,7 +139,10 @@ export function send(question: Question, answered: Answered): Exchange {
   const request = requestFor(question.method, url, headers);
   request.on('response', (response) => answer(answerOf(question.url, request, response)));
   request.on('error', (error) => answer(causeOf(error)));
-  request.on('close', () => isAnswered || answer(new Error('the server left HTTP')));
+  request.on('close', () => {
+    if (!isAnswered) answer(new Error('the server left HTTP'));
+    else if (request.res?.readableEnded) forget(request, request.res);
+  });
   upload(request, question.body);
   return {
     abort() {

@@ -52,23 +52,22 @@ function placed(question: Question): Question {
   return question;
 }
 
-export function exchange(first: Question, answered: Answered): Exchange {
-  let current: Exchange;
-  const ask = (question: Question, count: number) => {
-    current = send(question, (result) => {
-      if (result instanceof Error) return answered(result);
-      result.redirected = count > 0;
-      result.isForeign = question.isForeign;
-      const next = nextQuestion(question, result, count);
-      if (!next) return answered(result.readable ? { ...result, headers: result.readable } : result);
-      result.body.cancel();
-      if (next instanceof Error) answered(next);
-      else ask(next, count + 1);
-    });
-  };
-  ask(placed(first), 0);
-  return { abort: () => current.abort() };
+function ask(question: Question, answered: Answered, count: number): Exchange {
+  let following: Exchange | undefined;
+  const sent = send(question, (result) => {
+    if (result instanceof Error) return answered(result);
+    result.redirected = count > 0;
+    result.isForeign = question.isForeign;
+    const next = nextQuestion(question, result, count);
+    if (!next) return answered(result.readable ? { ...result, headers: result.readable } : result);
+    result.body.cancel();
+    if (next instanceof Error) answered(next);
+    else following = ask(next, answered, count + 1);
+  });
+  return { abort: () => (following ?? sent).abort() };
 }
+
+export const exchange = (first: Question, answered: Answered): Exchange => ask(placed(first), answered, 0);
 
 /** Only for a page and its workers. */
 export function exchangeAndWait(question: Question, count = 0): Answer<Bytes> | Error {
