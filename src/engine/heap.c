@@ -35,7 +35,7 @@ void heap_prepare_process(void)
 #define block_allocate mi_umalloc
 #define block_free mi_free
 #define block_resize mi_realloc
-#define MOST_SPARES 128
+#define MOST_SPARES 4096
 
 /* Huge pages would double a small program's memory, and on a virtual machine they make a large heap no faster. */
 void heap_prepare_process(void)

@@ -134,7 +134,7 @@ static bool write_elements(Writer *writer, JSValueConst array, const JSPropertyE
 {
     JSContext *ctx = writer->ctx;
     uint32_t length;
-    if (JS_ToUint32(ctx, &length, JS_GetProperty(ctx, array, writer->state->length)))
+    if (JS_ToUint32(ctx, &length, values_get(ctx, array, writer->state->length)))
         return false;
     if (length && length <= key_count) {
         JSAtom last = JS_NewAtomUInt32(ctx, length - 1);
@@ -154,7 +154,7 @@ static bool write_properties(Writer *writer, JSValueConst object, Tag tag)
     JSContext *ctx = writer->ctx;
     JSPropertyEnum *keys;
     uint32_t count, elements = 0;
-    if (JS_GetOwnPropertyNames(ctx, &keys, &count, object, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY))
+    if (values_keys(ctx, object, &keys, &count))
         return false;
     bool written =
         put_byte(writer, tag) && (tag != TAG_ARRAY || write_elements(writer, object, keys, count, &elements));

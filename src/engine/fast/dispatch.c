@@ -201,7 +201,8 @@ ALWAYS_INLINE JSValue call_any(JSContext *caller, JSValue function, JSValue self
 JSValue hook_JS_CallInternal(JSContext *caller, JSValue function, JSValue self, JSValue new_target, int argc,
                              JSValue *argv, int flags)
 {
-    return call_any(caller, function, self, new_target, argc, argv, flags);
+    /* `new_target` is passed on the stack, and would be copied as a vector. */
+    return call_any(caller, function, self, slot_get(&new_target), argc, argv, flags);
 }
 
 /* `pc` is at the running instruction's opcode. Each has a jump of its own, which the processor predicts apart. */

@@ -278,6 +278,34 @@ JSValue values_plain_own(JSValueConst target, JSAtom name)
     return property && !(flags & JS_PROP_TMASK) ? slot_copy(&property->u.value) : JS_UNINITIALIZED;
 }
 
+int values_keys(JSContext *ctx, JSValueConst target, JSPropertyEnum **keys, uint32_t *count)
+{
+    const JSObject *object = object_of(target);
+    const JSShapeProperty *rows = (const JSShapeProperty *)(object->shape + 1);
+    bool is_list = object->class_id == JS_CLASS_ARRAY && object->fast_array;
+    bool is_plain = is_list || object->class_id == JS_CLASS_OBJECT;
+    /* Indices go first, and the large ones are strings. */
+    for (int i = 0; is_plain && i < object->shape->prop_count; i++) {
+        const JSString *name = rows[i].atom && !atom_is_index(rows[i].atom) ? ctx->rt->atom_array[rows[i].atom] : NULL;
+        is_plain = name && name->atom_type == JS_ATOM_TYPE_STRING && !name->is_wide_char && name->u.str8[0] > '9';
+    }
+    if (!is_plain)
+        return JS_GetOwnPropertyNames(ctx, keys, count, target, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY);
+    uint32_t elements = is_list ? object->u.array.count : 0;
+    JSPropertyEnum *next = *keys =
+        hook_js_malloc(ctx, (1 + (size_t)elements + object->shape->prop_count) * sizeof *next);
+    if (!next)
+        return -1;
+    for (uint32_t i = 0; i < elements; i++)
+        *next++ = (JSPropertyEnum){true, JS_NewAtomUInt32(ctx, i)};
+    for (int i = 0; i < object->shape->prop_count; i++) {
+        if (rows[i].flags & JS_PROP_ENUMERABLE)
+            *next++ = (JSPropertyEnum){true, JS_DupAtom(ctx, rows[i].atom)};
+    }
+    *count = (uint32_t)(next - *keys);
+    return 0;
+}
+
 JSValue values_get(JSContext *ctx, JSValueConst object, JSAtom name)
 {
     return property_get(ctx, object, name);

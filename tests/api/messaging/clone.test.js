@@ -208,3 +208,21 @@ for (const transfers of [false, true]) {
   };
   assert.throws(() => structuredClone(endless), RangeError);
 }
+
+// Only enumerable strings are copied, indices first, however the object came by them.
+const shrunk = { a: 1, b: 2, c: 3 };
+delete shrunk.b;
+const longer = [1, 2];
+longer.length = 4;
+for (const [value, keys] of [
+  [{ z: 1, 4294967294: 2, a: 3, 7: 4, '': 5, 键: 6 }, ['7', '4294967294', 'z', 'a', '', '键']],
+  [Object.defineProperty({ z: 1, a: 2 }, 'hidden', { value: 3 }), ['z', 'a']],
+  [{ z: 1, [Symbol('symbol')]: 2 }, ['z']],
+  [shrunk, ['a', 'c']],
+  [Object.assign([1, 2], { name: 3 }), ['0', '1', 'name']],
+  [longer, ['0', '1']],
+]) {
+  assert.deepEqual(Reflect.ownKeys(structuredClone(value)), Reflect.ownKeys(throughPort(value)));
+  assert.deepEqual(Object.keys(structuredClone(value)), keys);
+  assert.equal(structuredClone(value).length, value.length);
+}
