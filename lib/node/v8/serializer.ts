@@ -11,7 +11,8 @@ const isIndex = (key: string) => /^(?:0|[1-9]\d*)$/.test(key) && Number(key) < 2
 const viewNumber = (view: object) => VIEWS.findIndex(([, { name }]) => name === (typedArrayName(view) ?? 'DataView'));
 
 export class Serializer {
-  #bytes = Buffer.alloc(64);
+  #bytes = Buffer.alloc(0);
+  #room = 0;
   #length = 0;
   readonly #ids = new Map<object, number>();
   readonly #transfers = new Map<object, number>();
@@ -68,12 +69,12 @@ export class Serializer {
   #extend(size: number): number {
     const at = this.#length;
     this.#length += size;
-    if (this.#length > this.#bytes.length) this.#bytes = Buffer.concat([this.#bytes], this.#length + at);
+    if (this.#length > this.#room) this.#bytes = Buffer.concat([this.#bytes], (this.#room = this.#length + at + 64));
     return at;
   }
 
   #byte(byte: number): void {
-    const at = this.#extend(1);
+    const at = this.#length < this.#room ? this.#length++ : this.#extend(1);
     this.#bytes[at] = byte;
   }
 
@@ -105,12 +106,12 @@ export class Serializer {
 
   #string(value: string): void {
     const isLatin1 = text.isLatin1(value);
-    const bytes = text.encode(value, isLatin1 ? 'latin1' : 'utf16le');
+    const size = isLatin1 ? value.length : value.length * 2;
     // The characters must start at an even place.
-    if (!isLatin1 && (this.#length + 1 + Math.ceil((32 - Math.clz32(bytes.length)) / 7)) % 2)
-      this.#tagged(TAGS.padding);
-    this.#tagged(isLatin1 ? TAGS.latin1 : TAGS.utf16, bytes.length);
-    this.#raw(bytes);
+    if (!isLatin1 && (this.#length + 1 + Math.ceil((32 - Math.clz32(size)) / 7)) % 2) this.#tagged(TAGS.padding);
+    this.#tagged(isLatin1 ? TAGS.latin1 : TAGS.utf16, size);
+    const at = this.#extend(size);
+    text.write(this.#bytes, value, at, size, isLatin1 ? 'latin1' : 'utf16le');
   }
 
   #bigint(tag: string, value: bigint): void {
