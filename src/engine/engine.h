@@ -64,6 +64,7 @@ typedef struct Engine {
     bool has_other_queues; /* Some realm has a queue of microtasks of its own. */
 
     struct Waits *waits;      /* NULL unless they are watched. */
+    bool in_interval;         /* The running callback is that of one of Node's intervals, which is to go on. */
     bool is_attaching;        /* The running code is adding a reaction to a promise that has settled. */
     JSValue promise_listener; /* For `v8.promiseHooks`, if it is an object. */
     JSValue promise_parent;   /* Borrowed: the one whose `then` is about to make a promise. */

@@ -13,6 +13,7 @@ typedef struct Entry {
     JSValue promise, handler, on_error;
     JSValue resolver; /* That of the promise which the function's result goes to. */
     uint64_t function, since;
+    bool is_round; /* An interval has made the call. It is kept until the call is over. */
 } Entry;
 
 typedef struct Waits {
@@ -67,6 +68,14 @@ static JSValue function_of(JSValueConst handler)
     return awaiter_of(handler) ? awaiter_of(handler)->frame.cur_func : handler;
 }
 
+/* The promise that one of the engine's own resolving functions settles, or undefined. */
+static JSValue settled_by(JSValueConst resolver)
+{
+    int class = class_of(resolver);
+    bool resolves = class == JS_CLASS_PROMISE_RESOLVE_FUNCTION || class == JS_CLASS_PROMISE_REJECT_FUNCTION;
+    return resolves ? object_of(resolver)->u.promise_function_data->promise : JS_UNDEFINED;
+}
+
 static bool is_pending(JSValueConst promise)
 {
     return class_of(promise) == JS_CLASS_PROMISE &&
@@ -107,7 +116,7 @@ static void sweep(Waits *waits)
     Entry *entries = BYTES_ITEMS(&waits->entries, Entry);
     size_t kept = 0;
     for (size_t i = 0; i < BYTES_COUNT(&waits->entries, Entry); i++) {
-        if (is_pending(entries[i].promise))
+        if (is_pending(entries[i].promise) || (entries[i].is_round && is_pending(settled_by(entries[i].resolver))))
             entries[kept++] = entries[i];
         else
             free_entry(waits->engine->ctx, &entries[i]);
@@ -121,7 +130,7 @@ void waits_note(Engine *engine, JSValueConst promise, const JSValue *handlers, c
     JSValue handler = handlers[0];
     Waits *waits = engine->waits;
     uint64_t function = identify(waits, function_of(handler));
-    if (!function || !table_put(&waits->functions, function) || !is_pending(promise))
+    if (!function || !table_put(&waits->functions, function) || !(is_pending(promise) || engine->in_interval))
         return;
     if (BYTES_COUNT(&waits->entries, Entry) >= waits->next_sweep)
         sweep(waits);
@@ -135,20 +144,18 @@ void waits_note(Engine *engine, JSValueConst promise, const JSValue *handlers, c
                      JS_DupValue(engine->ctx, handlers[1]),
                      JS_DupValue(engine->ctx, resolver),
                      function,
-                     engine->checkpoints};
+                     engine->checkpoints,
+                     engine->in_interval};
 }
 
 /* --- Who wants a result --- */
 
 typedef enum Interest { NOBODY, ABANDONED, WANTED } Interest;
 
-/* The promise that one of the engine's own resolving functions settles, or undefined. */
-static JSValue settled_by(JSValueConst resolver)
-{
-    int class = class_of(resolver);
-    bool resolves = class == JS_CLASS_PROMISE_RESOLVE_FUNCTION || class == JS_CLASS_PROMISE_REJECT_FUNCTION;
-    return resolves ? object_of(resolver)->u.promise_function_data->promise : JS_UNDEFINED;
-}
+typedef struct Inquiry {
+    int effort;
+    const Table *unwanted; /* Promises, by address. */
+} Inquiry;
 
 /* Whether a handler is there to settle a promise that is settled already: it is that promise's resolving function, or a
  * callback that holds it, as in a timeout that is written out. */
@@ -166,33 +173,37 @@ static bool comes_too_late(JSValueConst handler)
     return has_settled;
 }
 
-static Interest interest_in(JSValueConst promise, int *effort);
+static Interest interest_in(JSValueConst promise, Inquiry *inquiry);
 
-static Interest interest_of(const JSPromiseReactionData *on_value, const JSPromiseReactionData *on_error, int *effort)
+static Interest interest_of(const JSPromiseReactionData *on_value, const JSPromiseReactionData *on_error,
+                            Inquiry *inquiry)
 {
     JSValue handler = microtasks_handler(on_value->handler), other = microtasks_handler(on_error->handler);
     if (comes_too_late(handler) || comes_too_late(other))
         return ABANDONED;
     JSValue target = settled_by(JS_IsObject(settled_by(handler)) ? handler : other);
     if (JS_IsObject(target))
-        return interest_in(target, effort);
+        return interest_in(target, inquiry);
     const JSValue *resolvers = awaiter_of(handler) ? awaiter_of(handler)->resolving_funcs : on_value->resolving_funcs;
-    Interest further = interest_in(settled_by(resolvers[0]), effort);
+    Interest further = interest_in(settled_by(resolvers[0]), inquiry);
     /* `catch` and `finally` only pass a value on. */
     return further == NOBODY && code_of(function_of(handler)) ? WANTED : further;
 }
 
-static Interest interest_in(JSValueConst promise, int *effort)
+static Interest interest_in(JSValueConst promise, Inquiry *inquiry)
 {
     if (!is_pending(promise))
         return NOBODY;
+    if (table_find(inquiry->unwanted, (uintptr_t)object_of(promise)))
+        return ABANDONED;
     const struct list_head *lists = object_of(promise)->u.promise_data->promise_reactions;
     Interest most = NOBODY;
     for (const struct list_head *value = lists[0].next, *error = lists[1].next;
          value != &lists[0] && error != &lists[1]; value = value->next, error = error->next) {
-        Interest interest = --*effort < 0 ? WANTED
-                                          : interest_of(CONTAINER_OF(value, JSPromiseReactionData, link),
-                                                        CONTAINER_OF(error, JSPromiseReactionData, link), effort);
+        Interest interest = --inquiry->effort < 0
+                                ? WANTED
+                                : interest_of(CONTAINER_OF(value, JSPromiseReactionData, link),
+                                              CONTAINER_OF(error, JSPromiseReactionData, link), inquiry);
         if (interest == WANTED)
             return WANTED;
         most = interest > most ? interest : most;
@@ -235,21 +246,28 @@ static uint64_t describe(Waits *waits, const Entry *entry, Bytes *text)
     return hash;
 }
 
-void waits_visit_pending(Engine *engine, bool (*is_wanted)(void *data, uint64_t function),
+void waits_visit_pending(Engine *engine, bool was_stopped, bool (*is_wanted)(void *data, uint64_t function),
                          void (*visit)(void *data, const Wait *wait, const char *text), void *data)
 {
     Waits *waits = engine->waits;
     Bytes text = {0};
+    Table rounds = {0};
+    for (size_t i = 0; waits && was_stopped && i < BYTES_COUNT(&waits->entries, Entry); i++) {
+        const Entry *entry = &BYTES_ITEMS(&waits->entries, Entry)[i];
+        if (entry->is_round && is_pending(settled_by(entry->resolver)))
+            table_put(&rounds, (uintptr_t)object_of(settled_by(entry->resolver)));
+    }
     for (size_t i = 0; waits && i < BYTES_COUNT(&waits->entries, Entry); i++) {
         const Entry *entry = &BYTES_ITEMS(&waits->entries, Entry)[i];
         if (!is_pending(entry->promise) || !is_wanted(data, entry->function))
             continue;
-        int effort = MOST_FOLLOWED;
+        Inquiry inquiry = {MOST_FOLLOWED, &rounds};
         text.length = 0;
         Wait wait = {entry->function, describe(waits, entry, &text), entry->since,
                      comes_too_late(entry->handler) || comes_too_late(entry->on_error) ||
-                         interest_in(settled_by(entry->resolver), &effort) == ABANDONED};
+                         interest_in(settled_by(entry->resolver), &inquiry) == ABANDONED};
         visit(data, &wait, bytes_text(&text));
     }
+    table_free(&rounds);
     bytes_free(&text);
 }

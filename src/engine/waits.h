@@ -16,8 +16,9 @@ bool waits_watch(Engine *engine);
 /* Called as a reaction is attached. */
 void waits_note(Engine *engine, JSValueConst promise, const JSValue *handlers, const JSValue *resolvers);
 
-/* `text` says where it waits, and for what. That may take parsing a source map, so `is_wanted` is asked first. */
-void waits_visit_pending(Engine *engine, bool (*is_wanted)(void *data, uint64_t function),
+/* `text` says where it waits, and for what. That may take parsing a source map, so `is_wanted` is asked first. A
+ * program that `was_stopped` with more to do has abandoned the round that an interval was in. */
+void waits_visit_pending(Engine *engine, bool was_stopped, bool (*is_wanted)(void *data, uint64_t function),
                          void (*visit)(void *data, const Wait *wait, const char *text), void *data);
 
 /* Has an entry for each function that has ever waited. NULL if the engine is not watched. */

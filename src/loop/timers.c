@@ -155,6 +155,7 @@ void timers_clear(Loop *loop, Timer *timer)
     if (js_unlikely(loop->observer != NULL) && !timer->finished)
         loop->observer->cancelled(loop, timer->cause);
     timer->cleared = timer->finished = true;
+    loop->engine.in_interval &= !timer->running;
     if (timer->list) {
         loop->timers.closed_a_list |= withdraw(loop, timer);
         JS_FreeValue(loop->ctx, TIMER_OBJECT(timer));

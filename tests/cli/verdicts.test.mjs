@@ -310,6 +310,27 @@ verdict(
   'hang',
   `(async function save() { await fsp.stat('.'); })(); fs.stat('/', () => process.exit(0));`,
 );
+const flush = `async function write() { await fsp.writeFile(file, 'a'); }
+  async function flush() { await fsp.stat('.'); await write(); }`;
+const exitLater = `sleep(150).then(() => fs.stat('/', () => process.exit(0)));`;
+verdict('an exit during the round of an interval', 'pass', `${flush} setInterval(flush, 100); ${exitLater}`);
+verdict('and of one that calls then', 'pass', `${flush} setInterval(() => flush().then(() => {}), 100); ${exitLater}`);
+verdict(
+  'an exit that cuts short the same function, called once',
+  'hang',
+  `${flush} setInterval(flush, 100); sleep(120).then(flush); ${exitLater}`,
+);
+verdict(
+  'an exit that cuts short the last round of a poll',
+  'hang',
+  `${flush} const poll = setInterval(() => { clearInterval(poll); flush(); }, 100); ${exitLater}`,
+);
+verdict(
+  'a round that never ends, with no exit',
+  'hang',
+  `const beat = setInterval(async () => { ${wakeUp} await fsp.stat('.'); await once(bell, 'ready'); }, 100);
+  setTimeout(clearInterval, 150, beat);`,
+);
 const rivals = `let timer;
   async function fallBack() { await new Promise((resolve) => (timer = setTimeout(resolve, 50))); }
   let cancelled;

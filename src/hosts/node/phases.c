@@ -116,6 +116,7 @@ bool phases_fire_timer(Loop *loop, Timer *timer)
     int64_t start =
         timer->repeats ? timers_read_clock(loop, READING_INTERVAL, timer->delay) : loop->timers.last_reading;
     timer->running = true;
+    loop->engine.in_interval = timer->repeats;
     phases_of(loop)->firing = timer;
     bool returned = timer_call(loop, timer);
     if (timer->repeats && !timer->cleared && (returned || !loop->rules->throw_stops_interval)) {
@@ -125,7 +126,7 @@ bool phases_fire_timer(Loop *loop, Timer *timer)
         if (!timers_start(loop, timer, start))
             loop_report_exception(loop);
     }
-    timer->running = false;
+    timer->running = loop->engine.in_interval = false;
     phases_of(loop)->firing = NULL;
     timer->finished = !timer->list;
     JS_FreeValue(loop->ctx, TIMER_OBJECT(timer));

@@ -151,7 +151,7 @@ int ending_conclude(Simulation *simulation, RunEnd end, int status, const char *
 int ending_conclude_thread(World *world, int status);
 
 /* Notes the functions that still wait as this thread ends. In a run that is cut off, only those that have for long. */
-void waiting_collect(Simulation *simulation, Loop *loop, bool only_old);
+void waiting_collect(Simulation *simulation, Loop *loop, RunEnd end);
 void waiting_set_baseline(Simulation *simulation, Baseline *baseline);
 
 /* Adds a line for each that the default order took to its end. Returns what a token needs to find the first, or 0. */

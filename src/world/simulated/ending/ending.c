@@ -267,9 +267,9 @@ int ending_conclude(Simulation *simulation, RunEnd end, int status, const char *
         findings->facts.hangs = true;
     } else if (findings->ends_with_test) {
         if (is_default)
-            waiting_collect(simulation, world->loop, false);
+            waiting_collect(simulation, world->loop, END_EXIT);
     } else {
-        waiting_collect(simulation, world->loop, end == END_LIMIT);
+        waiting_collect(simulation, world->loop, end);
         note_hang(&ending, status & 0xff);
     }
     bool is_unreal = note_missing_port(&ending);
@@ -301,6 +301,6 @@ int ending_conclude_thread(World *world, int status)
         return ending_conclude(simulation, END_EXIT, status, NULL);
     /* What a child leaves undone is its own affair. */
     if (process_is_first(sim_process(world)))
-        waiting_collect(simulation, world->loop, false);
+        waiting_collect(simulation, world->loop, END_EXIT);
     return status;
 }

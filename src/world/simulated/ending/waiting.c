@@ -80,7 +80,7 @@ static void add_wait(void *data, const Wait *wait, const char *text)
         bytes_append(&waiting->left, &left, sizeof left);
 }
 
-void waiting_collect(Simulation *simulation, Loop *loop, bool only_old)
+void waiting_collect(Simulation *simulation, Loop *loop, RunEnd end)
 {
     const Table *functions = waits_functions(&loop->engine);
     Waiting *waiting = functions && functions->count ? waiting_of(simulation) : NULL;
@@ -90,9 +90,11 @@ void waiting_collect(Simulation *simulation, Loop *loop, bool only_old)
         if (functions->entries[i].key)
             table_put(&waiting->functions, functions->entries[i].key);
     }
-    waiting->newest = only_old ? loop->engine.checkpoints / 2 : UINT64_MAX;
+    waiting->newest = end == END_LIMIT ? loop->engine.checkpoints / 2 : UINT64_MAX;
     waiting->simulation = simulation;
-    waits_visit_pending(&loop->engine, note_waiting, add_wait, waiting);
+    /* A token may have been stored for that very wait. */
+    bool was_stopped = end == END_EXIT && loop_is_alive(loop) && !simulation->options.bounds.awaits;
+    waits_visit_pending(&loop->engine, was_stopped, note_waiting, add_wait, waiting);
 }
 
 void waiting_set_baseline(Simulation *simulation, Baseline *baseline)
