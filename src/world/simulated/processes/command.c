@@ -104,8 +104,9 @@ static int refuse_if_changed(World *world, Command *command, const char *name, c
 static int refuse_if_given_pid(World *world, const Bytes *words)
 {
     const char *tool = NULL;
-    for (size_t start = 0; start < words->length; start += strlen(words->data + start) + 1) {
+    for (size_t start = 0; start < words->length;) {
         const char *word = words->data + start;
+        start += strlen(word) + 1;
         if (names_tool(word))
             tool = word;
         for (const char *at = word; tool && *(at += strcspn(at, "0123456789")); at += strspn(at, "0123456789")) {
