@@ -46,11 +46,16 @@ static inline bool code_is_library(const JSRuntime *rt, const JSFunctionBytecode
     return name->len > 6 && memcmp(name->u.str8, "rondo:", 6) == 0;
 }
 
+ALWAYS_INLINE const JSShapeProperty *rows_of(const JSShape *shape)
+{
+    return (const JSShapeProperty *)(shape + 1);
+}
+
 /* An own property and its flags, or NULL. */
 ALWAYS_INLINE JSProperty *property_find(const JSObject *object, JSAtom name, unsigned *flags)
 {
     const JSShape *shape = object->shape;
-    const JSShapeProperty *rows = (const JSShapeProperty *)(shape + 1);
+    const JSShapeProperty *rows = rows_of(shape);
     /* The buckets lie ahead of the shape, and count from 1. */
     size_t place = ((const uint32_t *)shape)[-1 - (ptrdiff_t)(name & shape->prop_hash_mask)];
     for (; place; place = rows[place - 1].hash_next) {

@@ -28,7 +28,7 @@ JSValue values_new_instance(JSContext *ctx, JSValueConst prototype, JSClassID cl
 /* An object's own data property or element, if a look at its shape finds that. Otherwise JS_UNINITIALIZED. */
 JSValue values_plain_own(JSValueConst object, JSAtom name);
 
-/* As JS_GetOwnPropertyNames for the enumerable strings, but off the shape where that has them in order. */
+/* As JS_GetOwnPropertyNames for an object's enumerable strings, but off the shape where that has them in order. */
 int values_keys(JSContext *ctx, JSValueConst object, JSPropertyEnum **keys, uint32_t *count);
 
 /* For building an object or an array with one check at the end. Both consume `value`. If that or `*target` is an

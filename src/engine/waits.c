@@ -111,12 +111,17 @@ static uint64_t identify(Waits *waits, JSValueConst function)
     return hash_combine(file->number, (uint64_t)line << 32 | (uint32_t)column) | 1;
 }
 
+static bool is_open_round(const Entry *entry)
+{
+    return entry->is_round && is_pending(settled_by(entry->resolver));
+}
+
 static void sweep(Waits *waits)
 {
     Entry *entries = BYTES_ITEMS(&waits->entries, Entry);
     size_t kept = 0;
     for (size_t i = 0; i < BYTES_COUNT(&waits->entries, Entry); i++) {
-        if (is_pending(entries[i].promise) || (entries[i].is_round && is_pending(settled_by(entries[i].resolver))))
+        if (is_pending(entries[i].promise) || is_open_round(&entries[i]))
             entries[kept++] = entries[i];
         else
             free_entry(waits->engine->ctx, &entries[i]);
@@ -254,7 +259,7 @@ void waits_visit_pending(Engine *engine, bool was_stopped, bool (*is_wanted)(voi
     Table rounds = {0};
     for (size_t i = 0; waits && was_stopped && i < BYTES_COUNT(&waits->entries, Entry); i++) {
         const Entry *entry = &BYTES_ITEMS(&waits->entries, Entry)[i];
-        if (entry->is_round && is_pending(settled_by(entry->resolver)))
+        if (is_open_round(entry))
             table_put(&rounds, (uintptr_t)object_of(settled_by(entry->resolver)));
     }
     for (size_t i = 0; waits && i < BYTES_COUNT(&waits->entries, Entry); i++) {

@@ -1,4 +1,5 @@
 /** How Node's `fetch` travels: over rondo's own HTTP client, so that it can reach a server in a simulation too. */
+import EventEmitter = require('../events');
 import { faults } from '../net/common';
 import { rules } from '../stream/base';
 import { URL } from '../../web/url';
@@ -107,8 +108,9 @@ function upload(request: ClientRequest, body: Question['body']): void {
 /** Without their cycles they are freed at once, and the next exchange gets memory that is still in the cache. */
 function forget(request: ClientRequest, response: IncomingMessage): void {
   request.res = null;
-  request._events = Object.create(null);
-  response._events = Object.create(null);
+  request.removeAllListeners();
+  // A readable's own method would take a tick.
+  EventEmitter.prototype.removeAllListeners.call(response);
 }
 
 export function send(question: Question, answered: Answered): Exchange {

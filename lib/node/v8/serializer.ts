@@ -12,6 +12,7 @@ const viewNumber = (view: object) => VIEWS.findIndex(([, { name }]) => name === 
 
 export class Serializer {
   #bytes = Buffer.alloc(0);
+  /** The length of `#bytes`, whose getter is too slow to call for each byte. */
   #room = 0;
   #length = 0;
   readonly #ids = new Map<object, number>();

@@ -327,7 +327,7 @@ static bool format_object(FieldLines *formatter, JSValueConst fields, bool is_pl
     JSContext *ctx = formatter->ctx;
     JSPropertyEnum *keys;
     uint32_t count;
-    if (JS_GetOwnPropertyNames(ctx, &keys, &count, fields, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY))
+    if (values_keys(ctx, fields, &keys, &count))
         return false;
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++) {

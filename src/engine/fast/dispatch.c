@@ -127,14 +127,12 @@ ALWAYS_INLINE JSValue *element_at(const JSValue *array, const JSValue *index)
                                                                         : NULL;
 }
 
-/* The name that a symbol is, or a string that the engine has interned and that cannot be an index. Otherwise none. */
+/* The name that a symbol is, or a plain string. Otherwise none. */
 ALWAYS_INLINE JSAtom atom_in(JSRuntime *rt, const JSValue *key)
 {
     if (key->tag == JS_TAG_SYMBOL)
         return atom_of_symbol(rt, slot_get(key));
-    const JSString *text = key->u.ptr;
-    bool is_name = key->tag == JS_TAG_STRING && text->atom_type == JS_ATOM_TYPE_STRING && !text->is_wide_char &&
-                   text->u.str8[0] > '9';
+    bool is_name = key->tag == JS_TAG_STRING && is_plain_name(key->u.ptr);
     return is_name ? real_js_get_atom_index(rt, key->u.ptr) : JS_ATOM_NULL;
 }
 

@@ -151,7 +151,7 @@ JSProperty *hook_add_property(JSContext *ctx, JSObject *object, JSAtom name, int
         if (steps->slots[slot].from != from)
             continue;
         JSShape *to = steps->slots[slot].to;
-        const JSShapeProperty *added = (const JSShapeProperty *)(to + 1) + from->prop_count;
+        const JSShapeProperty *added = rows_of(to) + from->prop_count;
         if (added->atom == name && added->flags == (unsigned)flags)
             return take_step(ctx, object, to);
     }
@@ -281,14 +281,12 @@ JSValue values_plain_own(JSValueConst target, JSAtom name)
 int values_keys(JSContext *ctx, JSValueConst target, JSPropertyEnum **keys, uint32_t *count)
 {
     const JSObject *object = object_of(target);
-    const JSShapeProperty *rows = (const JSShapeProperty *)(object->shape + 1);
+    const JSShapeProperty *rows = rows_of(object->shape);
     bool is_list = object->class_id == JS_CLASS_ARRAY && object->fast_array;
     bool is_plain = is_list || object->class_id == JS_CLASS_OBJECT;
     /* Indices go first, and the large ones are strings. */
-    for (int i = 0; is_plain && i < object->shape->prop_count; i++) {
-        const JSString *name = rows[i].atom && !atom_is_index(rows[i].atom) ? ctx->rt->atom_array[rows[i].atom] : NULL;
-        is_plain = name && name->atom_type == JS_ATOM_TYPE_STRING && !name->is_wide_char && name->u.str8[0] > '9';
-    }
+    for (int i = 0; is_plain && i < object->shape->prop_count; i++)
+        is_plain = rows[i].atom && !atom_is_index(rows[i].atom) && is_plain_name(ctx->rt->atom_array[rows[i].atom]);
     if (!is_plain)
         return JS_GetOwnPropertyNames(ctx, keys, count, target, JS_GPN_STRING_MASK | JS_GPN_ENUM_ONLY);
     uint32_t elements = is_list ? object->u.array.count : 0;

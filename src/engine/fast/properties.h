@@ -8,6 +8,12 @@ ALWAYS_INLINE bool atom_is_index(JSAtom name)
     return name >> 31;
 }
 
+/* Whether the engine has interned the string, and it cannot be an index. */
+ALWAYS_INLINE bool is_plain_name(const JSString *text)
+{
+    return text->atom_type == JS_ATOM_TYPE_STRING && !text->is_wide_char && text->u.str8[0] > '9';
+}
+
 ALWAYS_INLINE JSAtom atom_of_symbol(JSRuntime *rt, JSValueConst symbol)
 {
     JSString *text = JS_VALUE_GET_PTR(symbol);
